@@ -1,0 +1,135 @@
+package payment
+
+import "time"
+
+// Verdict is what one call to a gateway established.
+type Verdict int
+
+const (
+	// Unknown is the zero value: the call proves nothing either way.
+	Unknown Verdict = iota
+	// Found means the gateway showed a payment.
+	Found
+	// NotFound means the gateway said that it has no such payment now. An
+	// approval in flight can still land.
+	NotFound
+	// Refused means this call moved no money. An earlier one may have.
+	Refused
+)
+
+func (v Verdict) String() string { return [...]string{"unknown", "found", "not_found", "refused"}[v] }
+
+// Trouble qualifies a verdict.
+type Trouble string
+
+// The kinds of trouble.
+const (
+	// TroubleNoReply is a timeout or a broken connection.
+	TroubleNoReply Trouble = "no_reply"
+	// TroubleBusy means an earlier call under the same id is still running.
+	TroubleBusy Trouble = "busy"
+	// TroubleThrottled asks us to slow down.
+	TroubleThrottled Trouble = "throttled"
+	// TroubleSetup means the gateway refuses our keys, address or contract.
+	TroubleSetup Trouble = "setup"
+)
+
+// Answer is the classified result of one call to a gateway.
+type Answer struct {
+	Verdict Verdict
+	Trouble Trouble
+	Reason  Reason
+	// Payment is set when the verdict is Found.
+	Payment Snapshot
+}
+
+// State is a payment's state at its gateway.
+type State int
+
+const (
+	// StateUnknown is the zero value: a status that we do not know.
+	StateUnknown State = iota
+	// StatePending is authenticated at most, and not approved yet.
+	StatePending
+	// StateWaiting is a virtual account, issued and unfunded.
+	StateWaiting
+	// StateCharged has taken money. Balance says how much is left.
+	StateCharged
+	// StateVoid is a virtual account that was closed unfunded.
+	StateVoid
+	// StateFailed was refused or has lapsed.
+	StateFailed
+)
+
+// Snapshot is a payment as its gateway showed it.
+type Snapshot struct {
+	PGOrderID  string
+	PaymentKey string
+	State      State
+	Amount     Won
+	Balance    Won
+	// OtherCurrency is set when the amounts are not in won.
+	OtherCurrency bool
+	// TaxFree is nil where the gateway does not report it.
+	TaxFree    *Won
+	Method     string
+	ApprovedAt time.Time
+	ReceiptURL string
+	Account    *Account
+	Cancels    []Cancel
+	Failure    Reason
+}
+
+// Cancel is one completed return of money on a payment.
+type Cancel struct {
+	ID string
+	// Ref is the id we sent the cancel under, where the gateway shows it.
+	Ref     string
+	Amount  Won
+	TaxFree Won
+	Reason  string
+	At      time.Time
+}
+
+// Sighting is an answer that tells a payment's present state: a look-up, or
+// the reply to a request that cannot have been a replay.
+type Sighting struct {
+	Answer
+	AskedAt time.Time
+	// Foreign is set when the payment stands under an order id that we never issued.
+	Foreign bool
+	// CancelsTagged is set when the gateway shows a Ref on every cancel of ours.
+	CancelsTagged bool
+}
+
+// Tells reports whether the sighting says anything about that payment key.
+func (s Sighting) Tells(paymentKey string) bool {
+	return s.Verdict == NotFound ||
+		s.Verdict == Found && s.Payment.PaymentKey == paymentKey && s.Payment.State != StateUnknown
+}
+
+// NotApprovedYet reports whether the gateway answered that it has not approved
+// the payment, though it still could.
+func (s Sighting) NotApprovedYet(paymentKey string) bool {
+	return s.Tells(paymentKey) && (s.Verdict == NotFound || s.Payment.State == StatePending)
+}
+
+// Returnable reports whether there is something to cancel that we may cancel:
+// money, or an account that could still receive some, under one of our order ids.
+func (s Sighting) Returnable(paymentKey string) bool {
+	if !s.Tells(paymentKey) || s.Foreign {
+		return false
+	}
+	p := s.Payment
+	return p.State == StateCharged && p.Balance > 0 || p.State == StateWaiting && !p.Account.lapsed(s.AskedAt)
+}
+
+// returned reports whether the payment was approved and has been undone in full.
+func (p Snapshot) returned() bool {
+	return p.State == StateVoid || p.State == StateCharged && p.Balance == 0
+}
+
+// proves reports whether p is this attempt's payment, for this order's amount.
+func (o *Order) proves(a *Attempt, p Snapshot) bool {
+	return p.PGOrderID == a.PGOrderID && p.PaymentKey == a.PaymentKey && p.Amount == o.Amount && !p.OtherCurrency
+}

@@ -1,0 +1,102 @@
+package payment
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// These caps keep the largest possible order inside DynamoDB's 400 KB, so that
+// an outcome can always be written. Text limits count characters.
+const (
+	MaxAmount   Won = 1_000_000_000
+	MaxAttempts     = 20
+	// MaxRefunds caps the shop's refunds. As many again can be imported.
+	MaxRefunds = 50
+
+	maxCases       = 30
+	maxDeposits    = 5
+	maxID          = 64
+	maxName        = 100
+	maxReference   = 128
+	maxText        = 200
+	maxPaymentKey  = 200
+	maxURL         = 1000
+	maxMetadata    = 20
+	maxMetadataKey = 40
+	maxMetadataVal = 500
+)
+
+// Truncate cuts s to at most n characters.
+func Truncate(s string, n int) string {
+	for i := range s {
+		if n == 0 {
+			return s[:i]
+		}
+		n--
+	}
+	return s
+}
+
+// TruncateBytes cuts s to at most n bytes of UTF-8, on a character boundary.
+func TruncateBytes(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return strings.ToValidUTF8(s[:n], "")
+}
+
+func checkLength(field, value string, limit int) error {
+	if n := utf8.RuneCountInString(value); n > limit {
+		return Invalidf("%s has %d characters; the limit is %d", field, n, limit)
+	}
+	return nil
+}
+
+func checkText(field, value string, limit int) error {
+	if strings.TrimSpace(value) == "" {
+		return Invalidf("%s is required", field)
+	}
+	return checkLength(field, value, limit)
+}
+
+// checkKey is for text that identifies a request. A stray space or control
+// character would make a repeat look new, and move money twice.
+func checkKey(field, value string, limit int) error {
+	if err := checkText(field, value, limit); err != nil {
+		return err
+	}
+	invisible := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }
+	if value != strings.TrimSpace(value) || strings.ContainsFunc(value, invisible) {
+		return Invalidf("%s must not start or end with a space, or hold invisible characters", field)
+	}
+	return nil
+}
+
+// CheckAmounts checks an amount and its tax-free part.
+func CheckAmounts(amount, taxFree Won) error {
+	if amount < 1 || amount > MaxAmount {
+		return Invalidf("amount must be a whole number of won from 1 to %d", MaxAmount)
+	}
+	if taxFree < 0 || taxFree > amount {
+		return Invalidf("taxFreeAmount must be from 0 to amount")
+	}
+	return nil
+}
+
+// CheckReference checks a shop's own order id.
+func CheckReference(reference string) error { return checkKey("reference", reference, maxReference) }
+
+// CheckPaymentKey checks a key that came from a browser and will be put in a
+// gateway URL's path.
+func CheckPaymentKey(key string) error {
+	const field = "paymentKey (tid for NICEPAY)"
+	if err := checkText(field, key, maxPaymentKey); err != nil {
+		return err
+	}
+	unsafe := func(r rune) bool { return r <= ' ' || r > '~' || r == '/' || r == '\\' }
+	if strings.ContainsFunc(key, unsafe) || strings.Trim(key, ".") == "" {
+		return Invalidf("%s holds characters that no gateway issues", field)
+	}
+	return nil
+}

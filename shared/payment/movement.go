@@ -1,0 +1,50 @@
+package payment
+
+import "time"
+
+// Movement is money changing hands at a gateway. The amount is positive for a
+// charge and negative for a return.
+type Movement struct {
+	PGOrderID  string
+	PaymentKey string
+	Amount     Won
+	At         time.Time
+}
+
+// Movements lists what the record says that the gateway did with the attempt's
+// money, closed attempts included. Money returned by hand never passed there.
+func (o *Order) Movements(a *Attempt) []Movement {
+	var all []Movement
+	add := func(amount Won, at time.Time) {
+		if amount != 0 {
+			all = append(all, Movement{PGOrderID: a.PGOrderID, PaymentKey: a.PaymentKey, Amount: amount, At: at})
+		}
+	}
+	if a.Account == nil && a.Status == AttemptCompleted {
+		add(o.Amount, a.ApprovedAt)
+	}
+	for _, d := range a.Deposits {
+		add(o.Amount, d.At)
+	}
+	if r := a.Reversal; r != nil {
+		add(r.Amount, r.ChargedAt)
+		if r.Status == ReversalReturned {
+			add(-r.Amount, r.ReturnedAt)
+		}
+	}
+	for _, r := range o.Refunds {
+		if r.PGOrderID == a.PGOrderID && r.Status == RefundCompleted && r.Source != SourceManual {
+			add(-r.Amount, r.RefundedAt)
+		}
+	}
+	return all
+}
+
+// ClosedUnfunded reports whether the attempt had a virtual account that was
+// closed empty. Gateways list that as a cancel, though no money moved.
+func (a *Attempt) ClosedUnfunded() bool {
+	if a.Reversal != nil {
+		return a.Reversal.Amount == 0 && a.Reversal.Status == ReversalReturned
+	}
+	return a.Account != nil && a.Closed()
+}

@@ -1,0 +1,99 @@
+package payment
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+)
+
+// How long an order can be paid for.
+const (
+	DefaultLifetime = 30 * time.Minute
+	MaxLifetime     = 30 * 24 * time.Hour
+)
+
+// Terms are what the shop decides about an order.
+type Terms struct {
+	Reference string
+	Name      string
+	Amount    Won
+	TaxFree   Won
+	Lifetime  time.Duration
+	ReturnURL string
+	Metadata  map[string]string
+}
+
+// Check returns the first fault in the terms, naming its field.
+func (t Terms) Check() error {
+	return cmp.Or(
+		CheckReference(t.Reference),
+		CheckAmounts(t.Amount, t.TaxFree),
+		checkText("orderName", t.Name, maxName),
+		checkLifetime(t.Lifetime),
+		checkReturnURL(t.ReturnURL),
+		checkMetadata(t.Metadata),
+	)
+}
+
+// NewOrder opens an order on checked terms.
+func NewOrder(terms Terms, orderNo, checkoutToken string, now time.Time) *Order {
+	return &Order{
+		OrderNo:       orderNo,
+		Reference:     terms.Reference,
+		Name:          terms.Name,
+		Amount:        terms.Amount,
+		TaxFree:       terms.TaxFree,
+		ReturnURL:     terms.ReturnURL,
+		Metadata:      terms.Metadata,
+		CheckoutToken: checkoutToken,
+		CreatedAt:     now,
+		ExpiresAt:     now.Add(terms.Lifetime),
+	}
+}
+
+// CheckSameTerms returns nil if terms repeat the request that made this order.
+// Lifetime is left out: a shop that counts down to a fixed deadline sends a
+// smaller one with each retry.
+func (o *Order) CheckSameTerms(t Terms) error {
+	if o.Name == t.Name && o.Amount == t.Amount && o.TaxFree == t.TaxFree &&
+		o.ReturnURL == t.ReturnURL && maps.Equal(o.Metadata, t.Metadata) {
+		return nil
+	}
+	return Errorf(CodeIdempotencyMismatch,
+		"reference belongs to order %s, which has other terms; cancel that order or use another reference", o.OrderNo)
+}
+
+func checkLifetime(lifetime time.Duration) error {
+	if lifetime < time.Second || lifetime > MaxLifetime {
+		return Invalidf("expiresInSeconds must be from 1 to %d", MaxLifetime/time.Second)
+	}
+	return nil
+}
+
+// IsWebURL reports whether s is an absolute http or https URL.
+func IsWebURL(s string) bool {
+	u, err := url.Parse(s)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+func checkReturnURL(returnURL string) error {
+	if returnURL != "" && !IsWebURL(returnURL) {
+		return Invalidf("returnUrl must be an absolute http or https URL")
+	}
+	return checkLength("returnUrl", returnURL, maxURL)
+}
+
+func checkMetadata(metadata map[string]string) error {
+	if len(metadata) > maxMetadata {
+		return Invalidf("metadata has %d keys; the limit is %d", len(metadata), maxMetadata)
+	}
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		err := cmp.Or(checkText("metadata key", key, maxMetadataKey), checkLength("metadata."+key, metadata[key], maxMetadataVal))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

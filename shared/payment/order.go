@@ -1,0 +1,186 @@
+// Package payment holds orders, attempts, refunds and events, and every rule
+// for changing them. It does no I/O and reads no clock: a transition takes an
+// order, a fact and a [Moment], and the caller stores the result.
+//
+// The `store` tags name the stored attributes. Renaming one is a format change.
+package payment
+
+import (
+	"crypto/subtle"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Won is an amount of Korean won, which has no fractional unit.
+type Won int64
+
+// OrderStatus is derived from an order's attempts and refunds, never stored
+// beside them, so the two cannot disagree.
+type OrderStatus string
+
+// The statuses of an order.
+const (
+	OrderOpen              OrderStatus = "OPEN"
+	OrderProcessing        OrderStatus = "PROCESSING"
+	OrderWaitingForDeposit OrderStatus = "WAITING_FOR_DEPOSIT"
+	OrderPaid              OrderStatus = "PAID"
+	OrderPartiallyRefunded OrderStatus = "PARTIALLY_REFUNDED"
+	OrderRefunded          OrderStatus = "REFUNDED"
+	OrderCanceled          OrderStatus = "CANCELED"
+	OrderExpired           OrderStatus = "EXPIRED"
+)
+
+// OrderStatuses lists every status.
+func OrderStatuses() []OrderStatus {
+	return []OrderStatus{
+		OrderOpen, OrderProcessing, OrderWaitingForDeposit, OrderPaid,
+		OrderPartiallyRefunded, OrderRefunded, OrderCanceled, OrderExpired,
+	}
+}
+
+// Order is one sale with all that happened to its money. It is read and
+// written whole, so each decision rests on one consistent view.
+type Order struct {
+	OrderNo       string            `store:"orderNo"`
+	Reference     string            `store:"reference"`
+	Name          string            `store:"name"`
+	Amount        Won               `store:"amount"`
+	TaxFree       Won               `store:"taxFree,omitempty"`
+	ReturnURL     string            `store:"returnUrl,omitempty"`
+	Metadata      map[string]string `store:"metadata,omitempty"`
+	CheckoutToken string            `store:"token"`
+	CreatedAt     time.Time         `store:"createdAt"`
+	ExpiresAt     time.Time         `store:"expiresAt"`
+
+	// Previous is the closed order that held the same reference before this one.
+	Previous string `store:"previous,omitempty"`
+	// Closed is OrderCanceled or OrderExpired once set, and never changes again.
+	Closed OrderStatus `store:"closed,omitempty"`
+
+	Attempts []Attempt `store:"attempts,omitempty"`
+	Refunds  []Refund  `store:"refunds,omitempty"`
+	Cases    []Case    `store:"cases,omitempty"`
+
+	// Sequence is the number of the latest event.
+	Sequence int `store:"sequence,omitempty"`
+	// Outbox holds the events that the shop has not acknowledged yet.
+	Outbox []Delivery `store:"outbox,omitempty"`
+	// NewEvents were emitted since the order was read. They are stored in the
+	// same write as the change that caused them.
+	NewEvents []Event `store:"-"`
+
+	// Version rises by one with each write, and is that write's condition.
+	Version int64 `store:"version"`
+	// WriteID lets a writer whose reply was lost recognise its own write.
+	WriteID string `store:"writeId"`
+}
+
+// Status reports where the order stands.
+func (o *Order) Status() OrderStatus {
+	if o.Closed != "" {
+		return o.Closed
+	}
+	active := o.ActiveAttempt()
+	switch refunded := o.Refunded(); {
+	case active == nil:
+		return OrderOpen
+	case active.Status == AttemptWaitingForDeposit:
+		return OrderWaitingForDeposit
+	case active.Status != AttemptCompleted:
+		return OrderProcessing
+	case refunded >= o.Amount:
+		return OrderRefunded
+	case refunded > 0:
+		return OrderPartiallyRefunded
+	default:
+		return OrderPaid
+	}
+}
+
+// AcceptsToken reports whether token is this order's checkout token.
+func (o *Order) AcceptsToken(token string) bool {
+	return token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(o.CheckoutToken)) == 1
+}
+
+// Cancel closes an unpaid order. Cancelling twice is not an error.
+func (o *Order) Cancel(at Moment) error {
+	if o.Closed == OrderCanceled {
+		return nil
+	}
+	if err := o.CheckOpen(at.Now); err != nil {
+		return err
+	}
+	o.close(OrderCanceled, EventOrderCanceled, at)
+	return nil
+}
+
+// ShouldExpire reports whether the order's time is up with no payment under way.
+func (o *Order) ShouldExpire(now time.Time) bool {
+	return o.Status() == OrderOpen && !now.Before(o.ExpiresAt)
+}
+
+// Expire closes the order if its time is up.
+func (o *Order) Expire(at Moment) {
+	if o.ShouldExpire(at.Now) {
+		o.close(OrderExpired, EventOrderExpired, at)
+	}
+}
+
+func (o *Order) close(status OrderStatus, event EventType, at Moment) {
+	o.Closed = status
+	o.emit(Event{Type: event}, at)
+}
+
+// CheckOpen explains why the order can be neither paid nor cancelled now, or
+// returns nil.
+func (o *Order) CheckOpen(now time.Time) error {
+	switch status := o.Status(); {
+	case status == OrderExpired || o.ShouldExpire(now):
+		return Errorf(CodeOrderExpired, "the order has expired; create a new one")
+	case status == OrderOpen:
+		return nil
+	case status == OrderCanceled:
+		return Errorf(CodeOrderCanceled, "the order is canceled")
+	case status == OrderProcessing:
+		return ErrBusy
+	case status == OrderWaitingForDeposit:
+		return Errorf(CodeAwaitingDeposit, "the order is waiting for a deposit to its virtual account")
+	default:
+		return Errorf(CodeOrderPaid, "the order is already paid")
+	}
+}
+
+// Clone returns a copy that can be changed without touching o.
+func (o *Order) Clone() *Order {
+	c := *o
+	c.Metadata = maps.Clone(o.Metadata)
+	c.Refunds = slices.Clone(o.Refunds)
+	c.Cases = slices.Clone(o.Cases)
+	c.Outbox = slices.Clone(o.Outbox)
+	c.NewEvents = slices.Clone(o.NewEvents)
+	c.Attempts = slices.Clone(o.Attempts)
+	for i := range c.Attempts {
+		a := &c.Attempts[i]
+		a.Poll, a.Account, a.Reversal = clonePointer(a.Poll), clonePointer(a.Account), clonePointer(a.Reversal)
+		a.Deposits = slices.Clone(a.Deposits)
+	}
+	return &c
+}
+
+func clonePointer[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// find returns a pointer to the first matching element, or nil.
+func find[T any](items []T, match func(*T) bool) *T {
+	for i := range items {
+		if match(&items[i]) {
+			return &items[i]
+		}
+	}
+	return nil
+}

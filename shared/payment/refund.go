@@ -1,0 +1,226 @@
+package payment
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// RefundStatus is where a refund stands.
+type RefundStatus string
+
+// The statuses of a refund.
+const (
+	RefundInProgress RefundStatus = "IN_PROGRESS"
+	RefundCompleted  RefundStatus = "COMPLETED"
+	RefundFailed     RefundStatus = "FAILED"
+)
+
+// RefundSource says who moved a refund's money.
+type RefundSource string
+
+// The sources of a refund.
+const (
+	SourceAPI RefundSource = "api"
+	// SourceGateway was made outside hanbeon, as in the gateway's console.
+	SourceGateway RefundSource = "gateway"
+	// SourceManual was paid outside the gateway, as by bank transfer.
+	SourceManual RefundSource = "manual"
+)
+
+// importedPrefix starts the ids of imported refunds, and so no shop's id.
+const importedPrefix = "gateway:"
+
+// Refund is money going back from a paid order.
+type Refund struct {
+	RefundID    string       `store:"id"`
+	PGOrderID   string       `store:"attempt"`
+	Status      RefundStatus `store:"status"`
+	Source      RefundSource `store:"source"`
+	Amount      Won          `store:"amount"`
+	TaxFree     Won          `store:"taxFree,omitempty"`
+	Reason      string       `store:"reason,omitempty"`
+	Operator    string       `store:"operator,omitempty"`
+	RequestedAt time.Time    `store:"requestedAt"`
+	RefundedAt  time.Time    `store:"refundedAt,omitempty"`
+
+	// Ref is the id the gateway knows the refund by. Every send uses it: a
+	// fresh one could pay a partial refund twice.
+	Ref string `store:"ref,omitempty"`
+	// CancelID is the gateway's id for the cancel that paid the refund.
+	CancelID string `store:"cancelId,omitempty"`
+	// Account is kept for resends only, and erased when the refund settles.
+	Account *BankAccount `store:"account,omitempty"`
+	// Errors counts the sends that the gateway answered with an error.
+	Errors  int     `store:"errors,omitempty"`
+	Failure *Reason `store:"failure,omitempty"`
+}
+
+// BankAccount is where the refund of a deposit goes.
+type BankAccount struct {
+	Bank   string `store:"bank"`
+	Number string `store:"number"`
+	Holder string `store:"holder"`
+}
+
+// RefundRequest is a shop's request for a refund.
+type RefundRequest struct {
+	RefundID string
+	Amount   Won
+	// TaxFree may be nil: it is then zero, unless only one split is possible.
+	TaxFree  *Won
+	Reason   string
+	Operator string
+	Account  *BankAccount
+	Manual   bool
+}
+
+// Check returns the first fault in the request, naming its field.
+func (r RefundRequest) Check() error {
+	switch {
+	case strings.HasPrefix(r.RefundID, importedPrefix):
+		return Invalidf("refundId must not start with %q", importedPrefix)
+	case r.Manual && strings.TrimSpace(r.Operator) == "":
+		return Invalidf("operator is required for a manual refund")
+	}
+	return cmp.Or(
+		checkKey("refundId", r.RefundID, maxID),
+		CheckAmounts(r.Amount, *cmp.Or(r.TaxFree, new(Won))),
+		checkText("reason", r.Reason, maxText),
+		checkLength("operator", r.Operator, maxID),
+		r.Account.check(),
+	)
+}
+
+func (b *BankAccount) check() error {
+	if b == nil {
+		return nil
+	}
+	if strings.Trim(b.Number, "0123456789") != "" {
+		return Invalidf("refundAccount.accountNumber must hold only digits, hyphens and spaces")
+	}
+	return cmp.Or(
+		checkText("refundAccount.bank", b.Bank, 20),
+		checkText("refundAccount.accountNumber", b.Number, 20),
+		checkText("refundAccount.holderName", b.Holder, 60),
+	)
+}
+
+// Result is the answer to the request for the refund: nil if it was paid.
+func (r *Refund) Result() error {
+	switch r.Status {
+	case RefundCompleted:
+		return nil
+	case RefundFailed:
+		return &Error{Code: CodeRefundRefused, Detail: "the gateway refused the refund; another try needs a new refundId", Gateway: *r.Failure}
+	default:
+		return ErrUnknown
+	}
+}
+
+// CheckRepeat returns nil if req repeats the request that made the refund.
+func (r *Refund) CheckRepeat(req RefundRequest) error {
+	same := r.Amount == req.Amount && r.Reason == req.Reason && req.Manual == (r.Source == SourceManual) &&
+		(req.TaxFree == nil || *req.TaxFree == r.TaxFree) &&
+		(req.Account == nil || r.Account == nil || *req.Account == *r.Account)
+	if !same {
+		return Errorf(CodeIdempotencyMismatch, "refundId was already used for a different refund")
+	}
+	return nil
+}
+
+// Refund returns the refund with that id, or nil.
+func (o *Order) Refund(refundID string) *Refund {
+	return find(o.Refunds, func(r *Refund) bool { return r.RefundID == refundID })
+}
+
+// UnsettledRefund returns the one refund whose outcome is unknown, or nil.
+func (o *Order) UnsettledRefund() *Refund {
+	return find(o.Refunds, func(r *Refund) bool { return r.Status == RefundInProgress })
+}
+
+// Refunded is the total that has gone back to the buyer from the payment that
+// holds the order.
+func (o *Order) Refunded() Won {
+	total, _ := o.refundedFrom(o.ActiveAttempt())
+	return total
+}
+
+func (o *Order) refundedFrom(a *Attempt) (total, taxFree Won) {
+	for _, r := range o.Refunds {
+		if a != nil && r.PGOrderID == a.PGOrderID && r.Status == RefundCompleted {
+			total, taxFree = total+r.Amount, taxFree+r.TaxFree
+		}
+	}
+	return total, taxFree
+}
+
+// balances returns what can still be refunded of each kind.
+func (o *Order) balances(a *Attempt) (taxable, taxFree Won) {
+	total, refundedTaxFree := o.refundedFrom(a)
+	balance := max(o.Amount-total, 0)
+	taxFree = min(max(a.TaxFree-refundedTaxFree, 0), balance)
+	return balance - taxFree, taxFree
+}
+
+// StartRefund is phase 1 of a refund. It reserves the amount, since no other
+// refund starts while this one is unsettled. A manual refund completes at once.
+func (o *Order) StartRefund(req RefundRequest, at Moment) error {
+	a, err := o.checkRefundable(req, at)
+	if err != nil {
+		return err
+	}
+	taxFree, err := o.split(a, req)
+	if err != nil {
+		return err
+	}
+	o.Refunds = append(o.Refunds, Refund{
+		RefundID: req.RefundID, PGOrderID: a.PGOrderID, Status: RefundInProgress, Source: SourceAPI,
+		Amount: req.Amount, TaxFree: taxFree, Reason: req.Reason, Operator: req.Operator, RequestedAt: at.Now,
+	})
+	r := &o.Refunds[len(o.Refunds)-1]
+	if req.Manual {
+		r.Source = SourceManual
+		o.completeRefund(a, r, Cancel{}, at)
+		return nil
+	}
+	r.Ref = a.PGOrderID + "_r" + strconv.Itoa(len(o.Refunds))
+	if a.Account != nil {
+		r.Account = req.Account
+	}
+	a.expectLook(at)
+	return nil
+}
+
+func (o *Order) checkRefundable(req RefundRequest, at Moment) (*Attempt, error) {
+	a := o.ActiveAttempt()
+	switch {
+	case a == nil || a.Status != AttemptCompleted:
+		return nil, cmp.Or(o.CheckOpen(at.Now), Errorf(CodeRefundExceedsBalance, "the order is not paid"))
+	case o.UnsettledRefund() != nil || o.Refund(req.RefundID) != nil:
+		return nil, ErrBusy
+	case len(o.Refunds) >= MaxRefunds:
+		return nil, Errorf(CodeTooManyRefunds, "the order has had %d refunds; make this one in the gateway's console", MaxRefunds)
+	case a.Account != nil && req.Account == nil && !req.Manual:
+		return nil, Invalidf("refundAccount is required to refund a deposit")
+	}
+	return a, nil
+}
+
+// split returns the refund's tax-free part, or why the balances cannot pay it.
+func (o *Order) split(a *Attempt, req RefundRequest) (Won, error) {
+	taxable, taxFree := o.balances(a)
+	var part Won
+	switch {
+	case req.TaxFree != nil:
+		part = *req.TaxFree
+	case taxable == 0 || req.Amount == taxable+taxFree:
+		part = min(req.Amount, taxFree)
+	}
+	if part > taxFree || req.Amount-part > taxable {
+		return 0, Errorf(CodeRefundExceedsBalance,
+			"amount and taxFreeAmount ask for %d won taxable and %d tax-free; %d and %d are left", req.Amount-part, part, taxable, taxFree)
+	}
+	return part, nil
+}
