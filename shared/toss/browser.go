@@ -1,0 +1,46 @@
+package toss
+
+import (
+	"hanbeon/shared/payment"
+	"hanbeon/shared/service"
+)
+
+const maxOrderName = 100
+
+type amount struct {
+	Currency string      `json:"currency"`
+	Value    payment.Won `json:"value"`
+}
+
+// paymentRequest is what the widget's and the payment window's requestPayment
+// have in common. The window also needs `method` and `amount`.
+type paymentRequest struct {
+	OrderID    string      `json:"orderId"`
+	OrderName  string      `json:"orderName"`
+	SuccessURL string      `json:"successUrl"`
+	FailURL    string      `json:"failUrl"`
+	TaxFree    payment.Won `json:"taxFreeAmount,omitempty"`
+	// Amount is left out for a widget key, whose SDK takes it in setAmount.
+	Amount *amount `json:"amount,omitempty"`
+}
+
+// Window implements [service.Gateway].
+func (g *Gateway) Window(order *payment.Order, pgOrderID, returnURL string) service.Window {
+	price := amount{Currency: "KRW", Value: order.Amount}
+	request := paymentRequest{
+		OrderID: pgOrderID, OrderName: payment.Truncate(order.Name, maxOrderName),
+		SuccessURL: returnURL, FailURL: returnURL, TaxFree: order.TaxFree,
+	}
+	if kindOf(g.config.ClientKey) != "gck" {
+		request.Amount = &price
+	}
+	return service.Window{ClientKey: g.config.ClientKey, Amount: price, Request: request}
+}
+
+// Verify implements [service.Gateway]. Toss signs nothing that the browser carries.
+func (g *Gateway) Verify(auth service.Authentication) error {
+	if auth.PaymentType == "BRANDPAY" {
+		return payment.Invalidf("paymentType BRANDPAY is not supported; turn BrandPay off in the widget's settings")
+	}
+	return nil
+}

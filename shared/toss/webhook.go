@@ -1,0 +1,53 @@
+package toss
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"hanbeon/shared/service"
+)
+
+// ReadWebhook implements [service.Gateway].
+func (g *Gateway) ReadWebhook(header http.Header, body []byte) (service.Notice, bool) {
+	var event struct {
+		Type string `json:"eventType"`
+		Data struct {
+			OrderID    string `json:"orderId"`
+			PaymentKey string `json:"paymentKey"`
+			Status     string `json:"status"`
+		} `json:"data"`
+		// A deposit callback is flat, and has no type.
+		OrderID string `json:"orderId"`
+		Secret  string `json:"secret"`
+	}
+	if !g.signed(header, body) || json.Unmarshal(body, &event) != nil {
+		return service.Notice{}, false
+	}
+	if event.OrderID != "" {
+		return service.Notice{PGOrderID: event.OrderID, Secret: event.Secret, HasSecret: true}, true
+	}
+	return service.Notice{
+		PGOrderID: event.Data.OrderID, PaymentKey: event.Data.PaymentKey,
+		PlainApproval: event.Type == "PAYMENT_STATUS_CHANGED" && event.Data.Status == "DONE",
+	}, event.Data.OrderID != ""
+}
+
+// signed checks the signature if the shop has a key for it; widget-only
+// merchants have none. The key is used as text, although it looks like hex.
+func (g *Gateway) signed(header http.Header, body []byte) bool {
+	if g.config.WebhookKey == "" {
+		return true
+	}
+	mac := hmac.New(sha256.New, []byte(g.config.WebhookKey))
+	mac.Write(body)
+	mac.Write([]byte(":" + header.Get("Tosspayments-Webhook-Transmission-Time")))
+	want := []byte(base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	return slices.ContainsFunc(strings.Split(header.Get("Tosspayments-Webhook-Signature"), ","), func(signature string) bool {
+		return hmac.Equal([]byte(strings.TrimPrefix(strings.TrimSpace(signature), "v1:")), want)
+	})
+}
