@@ -1,0 +1,49 @@
+package audit
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// WriteCSV writes a report for a spreadsheet: each gateway's totals, then the
+// differences.
+func WriteCSV(w io.Writer, report Report) error {
+	// Without the byte-order mark, Excel reads the Korean as CP949.
+	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+		return err
+	}
+	rows := [][]string{{"kind", "gateway", "time (KST)", "amount here", "amount at gateway", "pgOrderId", "paymentKey", "reference", "orderName", "note"}}
+	for _, s := range report.Gateways {
+		note := string(report.Status)
+		if s.Error != "" {
+			note += ": " + s.Error
+		}
+		rows = append(rows,
+			[]string{"total_charged", string(s.Gateway), report.Day, won(s.Here.Charged), won(s.AtGateway.Charged), "", "", "", "", note},
+			[]string{"total_returned", string(s.Gateway), report.Day, won(-s.Here.Returned), won(-s.AtGateway.Returned), "", "", "", "", note})
+	}
+	for _, d := range report.Differences {
+		rows = append(rows, []string{
+			string(d.Kind), string(d.Gateway), d.At.In(payment.KST).Format(time.DateTime), won(d.Here), won(d.AtGateway),
+			asText(d.PGOrderID), asText(d.PaymentKey), asText(d.Reference), asText(d.OrderName), "",
+		})
+	}
+	out := csv.NewWriter(w)
+	out.UseCRLF = true
+	return out.WriteAll(rows)
+}
+
+func won(amount payment.Won) string { return strconv.FormatInt(int64(amount), 10) }
+
+// asText keeps a spreadsheet from running a cell as a formula.
+func asText(cell string) string {
+	if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

@@ -1,0 +1,97 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/service"
+)
+
+// requestLost is longer than the audit function can run.
+const requestLost = 16 * time.Minute
+
+var errRunning = payment.Errorf(payment.CodeInProgress, "the audit is running; ask again")
+
+// Report is a result with one page of its differences.
+type Report struct {
+	*Result
+	Differences []Difference `json:"differences"`
+	NextCursor  *string      `json:"nextCursor"`
+}
+
+// Request asks for a day to be audited again. An audit can outlast an HTTP
+// request, so it runs in its own function.
+func (a *Auditor) Request(ctx context.Context, day string) error {
+	if _, err := a.parseDay(day); err != nil {
+		return err
+	}
+	return a.Store.RequestAudit(ctx, day, Request{ID: a.newID(), At: a.Service.Host.Now().UTC()})
+}
+
+// RunRequested audits a day, unless a run that began since has answered the request.
+func (a *Auditor) RunRequested(ctx context.Context, day string) error {
+	_, pending, err := a.state(ctx, day)
+	if err != nil || pending == nil {
+		return err
+	}
+	_, err = a.Run(ctx, day)
+	return err
+}
+
+// Report returns a day's result. If the day has none, or only one made before
+// it ended, that starts an audit, and the caller is told to ask again.
+func (a *Auditor) Report(ctx context.Context, dayName, cursor string) (Report, error) {
+	d, err := a.parseDay(dayName)
+	if err != nil {
+		return Report{}, err
+	}
+	now := a.Service.Host.Now()
+	result, pending, err := a.state(ctx, dayName)
+	switch {
+	case err != nil:
+		return Report{}, err
+	case pending != nil && now.Sub(pending.At) < requestLost:
+		return Report{}, errRunning
+	case pending != nil || result == nil || result.StartedAt.Before(d.end) && !now.Before(d.end):
+		return Report{}, cmp.Or(a.Request(ctx, dayName), errRunning)
+	}
+
+	report := Report{Result: result, Differences: []Difference{}}
+	page := 0
+	if cursor != "" {
+		for page = 1; page < result.Pages && cursor != result.cursor(page); page++ {
+		}
+		if page >= result.Pages {
+			return Report{}, payment.Invalidf("cursor is not one of this audit's, which may have been run again; start without it")
+		}
+	}
+	if page+1 < result.Pages {
+		report.NextCursor = new(result.cursor(page + 1))
+	}
+	if result.Pages > 0 {
+		report.Differences, err = a.Store.Differences(ctx, result, page)
+	}
+	return report, err
+}
+
+func (r *Result) cursor(page int) string { return r.Run + "." + strconv.Itoa(page) }
+
+// state returns the day's result and its unanswered request. Either may be nil.
+func (a *Auditor) state(ctx context.Context, day string) (result *Result, pending *Request, err error) {
+	if pending, err = a.Store.AuditRequest(ctx, day); err != nil && !errors.Is(err, service.ErrNotFound) {
+		return nil, nil, err
+	}
+	if result, err = a.Store.Audit(ctx, day); err != nil && !errors.Is(err, service.ErrNotFound) {
+		return nil, nil, err
+	}
+	if pending != nil && result != nil && result.Answers == pending.ID {
+		pending = nil
+	}
+	return result, pending, nil
+}
+
+func (a *Auditor) newID() string { return strconv.FormatUint(a.Service.Host.Random(), 36) }

@@ -1,0 +1,90 @@
+package audit
+
+import (
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// Status is an audit's verdict on a day.
+type Status string
+
+// The verdicts.
+const (
+	Clean     Status = "clean"
+	Different Status = "differences"
+	// Incomplete means a list could not be read, so nothing is known to be clean.
+	Incomplete Status = "incomplete"
+)
+
+// Result is the comparison of one KST day.
+type Result struct {
+	Day    string `store:"day" json:"day"`
+	Status Status `store:"status" json:"status"`
+	// StartedAt is before the day's end if only part of the day was compared.
+	StartedAt time.Time `store:"startedAt" json:"startedAt"`
+	Gateways  []Summary `store:"gateways" json:"gateways"`
+
+	// Answers is the id of the latest request made before the run began.
+	Answers string `store:"answers,omitempty" json:"-"`
+	// Run and Pages locate the stored differences.
+	Run   string `store:"run" json:"-"`
+	Pages int    `store:"pages" json:"-"`
+}
+
+// Summary is one gateway's part of a result.
+type Summary struct {
+	Gateway payment.GatewayName `store:"gateway" json:"gateway"`
+	// Error says why the gateway could not be compared.
+	Error string `store:"error,omitempty" json:"error,omitempty"`
+
+	Here        Totals `store:"here" json:"here"`
+	AtGateway   Totals `store:"atGateway" json:"atGateway"`
+	Matched     int    `store:"matched" json:"matched"`
+	Differences int    `store:"differences" json:"differences"`
+	// These rows of the gateway's list are in no total.
+	NoMoneyRows int `store:"noMoneyRows" json:"noMoneyRows"`
+	ForeignRows int `store:"foreignRows" json:"foreignRows"`
+}
+
+// Totals sums a day's movements. Both amounts are positive.
+type Totals struct {
+	Movements int         `store:"movements" json:"movements"`
+	Charged   payment.Won `store:"charged" json:"charged"`
+	Returned  payment.Won `store:"returned" json:"returned"`
+}
+
+func (t *Totals) add(amount payment.Won) {
+	t.Movements++
+	t.Charged, t.Returned = t.Charged+max(amount, 0), t.Returned+max(-amount, 0)
+}
+
+// Kind says how the two sides differ.
+type Kind string
+
+// The kinds of difference.
+const (
+	OnlyAtGateway Kind = "only_at_gateway"
+	OnlyHere      Kind = "only_here"
+	AmountDiffers Kind = "amount_differs"
+)
+
+// Difference is a movement that the two sides do not agree on. Amounts are
+// negative for money returned, and zero on the side that lacks the movement.
+type Difference struct {
+	Kind       Kind                `store:"kind" json:"kind"`
+	Gateway    payment.GatewayName `store:"gateway" json:"gateway"`
+	At         time.Time           `store:"at" json:"at"`
+	PGOrderID  string              `store:"attempt" json:"pgOrderId"`
+	PaymentKey string              `store:"key" json:"paymentKey"`
+	Reference  string              `store:"reference,omitempty" json:"reference,omitempty"`
+	OrderName  string              `store:"name,omitempty" json:"orderName,omitempty"`
+	Here       payment.Won         `store:"here" json:"amountHere"`
+	AtGateway  payment.Won         `store:"atGateway" json:"amountAtGateway"`
+}
+
+// Request asks for a day to be audited.
+type Request struct {
+	ID string    `store:"id"`
+	At time.Time `store:"at"`
+}

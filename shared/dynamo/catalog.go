@@ -1,0 +1,143 @@
+package dynamo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/support"
+)
+
+func boundsOf(index string, span support.Span) keyRange {
+	bounds := keyRange{index: index, low: stamp(span.From), high: highest}
+	if !span.To.IsZero() {
+		// A bare stamp sorts before every entry of that instant, so To is excluded.
+		bounds.high = stamp(span.To)
+	}
+	return bounds
+}
+
+// Orders implements [support.Catalog].
+func (s *Store) Orders(ctx context.Context, orderNos []string) ([]*payment.Order, error) {
+	keys := make([]key, len(orderNos))
+	for i, orderNo := range orderNos {
+		keys[i] = orderKey(orderNo)
+	}
+	return s.ordersAt(ctx, keys)
+}
+
+func (s *Store) ordersAt(ctx context.Context, keys []key) ([]*payment.Order, error) {
+	items, err := s.getAll(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	return decodeAll[payment.Order](items)
+}
+
+func (s *Store) ordersPage(ctx context.Context, bounds keyRange, partitions []string, span support.Span) ([]*payment.Order, string, error) {
+	keys, next, err := s.readPage(ctx, bounds, partitions, span.Cursor, span.Limit)
+	if err != nil {
+		return nil, "", err
+	}
+	orders, err := s.ordersAt(ctx, keys)
+	return orders, next, err
+}
+
+// OrdersByStatus implements [support.Catalog].
+func (s *Store) OrdersByStatus(ctx context.Context, status payment.OrderStatus, span support.Span) ([]*payment.Order, string, error) {
+	var partitions []string
+	for _, each := range payment.OrderStatuses() {
+		if each == status || status == "" && each != payment.OrderProcessing {
+			partitions = append(partitions, allShards(statusList(each))...)
+		}
+	}
+	bounds := boundsOf(listIndex, span)
+	bounds.descending = true
+	return s.ordersPage(ctx, bounds, partitions, span)
+}
+
+// OrdersWithCases implements [support.Catalog].
+func (s *Store) OrdersWithCases(ctx context.Context, span support.Span) ([]*payment.Order, string, error) {
+	return s.ordersPage(ctx, boundsOf(caseIndex, span), []string{casesList}, span)
+}
+
+// OrderNosWithCases implements [support.Catalog].
+func (s *Store) OrderNosWithCases(ctx context.Context, limit int) ([]string, error) {
+	return s.orderNosIn(ctx, boundsOf(caseIndex, support.Span{}), []string{casesList}, limit)
+}
+
+// OrderNosWithEvents implements [audit.Store].
+func (s *Store) OrderNosWithEvents(ctx context.Context, from, to time.Time) ([]string, error) {
+	const all = 1 << 30
+	return s.orderNosIn(ctx, boundsOf(listIndex, support.Span{From: from, To: to}), allShards(eventsList), all)
+}
+
+// orderNosIn reads one partition at a time, to keep only the order numbers.
+func (s *Store) orderNosIn(ctx context.Context, bounds keyRange, partitions []string, limit int) ([]string, error) {
+	var orderNos []string
+	for _, bounds.partition = range partitions {
+		entries, err := s.readRange(ctx, bounds, limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			orderNos = append(orderNos, SubjectOf(keyOf(entry).pk))
+		}
+	}
+	return orderNos, nil
+}
+
+// EventsIn implements [support.Catalog].
+func (s *Store) EventsIn(ctx context.Context, span support.Span) ([]payment.Event, string, error) {
+	keys, next, err := s.readPage(ctx, boundsOf(listIndex, span), allShards(eventsList), span.Cursor, span.Limit)
+	if err != nil {
+		return nil, "", err
+	}
+	items, err := s.getAll(ctx, keys)
+	if err != nil {
+		return nil, "", err
+	}
+	events, err := decodeEvents(items)
+	return events, next, err
+}
+
+type heartbeat struct {
+	At time.Time `store:"at"`
+}
+
+// Beat implements [support.Catalog].
+func (s *Store) Beat(ctx context.Context, at time.Time) error {
+	return s.put(ctx, heartbeatKey(), heartbeat{At: at})
+}
+
+// LastBeat implements [support.Catalog].
+func (s *Store) LastBeat(ctx context.Context) (time.Time, error) {
+	beat, err := get[heartbeat](ctx, s, heartbeatKey())
+	if err != nil {
+		return time.Time{}, err
+	}
+	return beat.At, nil
+}
+
+// Probe implements [support.Catalog].
+func (s *Store) Probe(ctx context.Context) error {
+	if _, err := s.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &s.Locks, Key: item{"pk": text("probe")}}); err != nil {
+		return fmt.Errorf("table %s: %w", s.Locks, err)
+	}
+	for _, index := range []string{dueIndex, listIndex, caseIndex} {
+		if _, err := s.readRange(ctx, keyRange{index: index, partition: "probe", low: lowest, high: highest}, 1); err != nil {
+			return fmt.Errorf("table %s: %w", s.Attempts, err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) put(ctx context.Context, k key, value any) error {
+	var tx transaction
+	it, err := encode(k, value)
+	tx.put(s.Attempts, it, err, condition{})
+	return s.run(ctx, tx)
+}

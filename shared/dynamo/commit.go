@@ -1,0 +1,151 @@
+package dynamo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"hanbeon/shared/service"
+)
+
+// lockTidyDelay keeps TTL well away from a holder that is merely late.
+const lockTidyDelay = time.Hour
+
+// condition guards one item of a write.
+type condition struct {
+	expression string
+	values     item
+	// failure is reported when the condition does not hold.
+	failure error
+}
+
+// transaction collects a write's items. When several conditions fail, the one
+// added first is reported.
+type transaction struct {
+	items    []types.TransactWriteItem
+	failures []error
+	err      error
+}
+
+func (tx *transaction) put(table string, it item, err error, c condition) {
+	put := &types.Put{TableName: &table, Item: it, ExpressionAttributeValues: c.values}
+	if c.expression != "" {
+		put.ConditionExpression = &c.expression
+	}
+	tx.items, tx.failures = append(tx.items, types.TransactWriteItem{Put: put}), append(tx.failures, c.failure)
+	tx.err = errors.Join(tx.err, err)
+}
+
+// Commit implements [service.Store].
+func (s *Store) Commit(ctx context.Context, write service.Write) error {
+	var tx transaction
+	order := write.Order
+	s.addLock(&tx, write)
+
+	// Stops two writers who read the same version from both deciding.
+	unchanged := condition{"version = :read", item{":read": number(order.Version - 1)}, service.ErrStale}
+	if order.Version == 1 {
+		// Stops a colliding order number from overwriting another order.
+		unchanged = condition{"attribute_not_exists(pk)", nil, service.ErrStale}
+	}
+	it, err := orderItem(order, write.Wake)
+	tx.put(s.Attempts, it, err, unchanged)
+
+	if order.Version == 1 {
+		// Stops a double submit from making two live orders for one reference.
+		free := condition{"attribute_not_exists(pk) OR target = :previous", item{":previous": text(order.Previous)}, service.ErrReferenceTaken}
+		it, err = encode(referenceKey(order.Reference), pointer{Target: order.OrderNo})
+		tx.put(s.Attempts, it, err, free)
+	}
+	if write.ClaimFor != "" {
+		// Stops one payment from paying, or being cancelled by, two attempts.
+		unclaimed := condition{"attribute_not_exists(pk)", nil, service.ErrKeyClaimed}
+		it, err = encode(claimKey(order.Attempt(write.ClaimFor).PaymentKey), pointer{Target: write.ClaimFor})
+		tx.put(s.Attempts, it, err, unclaimed)
+	}
+	for _, event := range order.NewEvents {
+		it, err = eventItem(event)
+		tx.put(s.Attempts, it, err, condition{})
+	}
+	return s.run(ctx, tx)
+}
+
+func (s *Store) addLock(tx *transaction, write service.Write) {
+	orderNo, owner := text(write.Order.OrderNo), text(write.Lock.Owner)
+	lock := item{
+		"pk": orderNo, "holder": owner,
+		"leaseEnd": number(write.Lock.Until.UnixMilli()),
+		"tidyAt":   number(write.Lock.Until.Add(lockTidyDelay).Unix()),
+	}
+	// Stops a holder that stalled past its lease from recording stale news.
+	ours := condition{"holder = :us", item{":us": owner}, service.ErrLockLost}
+
+	switch write.LockStep {
+	case service.LockIgnore:
+	case service.LockTake:
+		// Stops two callers from talking to the gateway at once. It compares the
+		// lease because TTL leaves expired items for days, and accepts our own
+		// token because our first try may have been applied.
+		tx.put(s.Locks, lock, nil, condition{
+			"attribute_not_exists(pk) OR leaseEnd <= :now OR holder = :us",
+			item{":now": number(write.Now.UnixMilli()), ":us": owner}, service.ErrLocked,
+		})
+	case service.LockKeep:
+		tx.put(s.Locks, lock, nil, ours)
+	case service.LockRelease:
+		tx.failures = append(tx.failures, ours.failure)
+		tx.items = append(tx.items, types.TransactWriteItem{Delete: &types.Delete{
+			TableName: &s.Locks, Key: item{"pk": orderNo},
+			ConditionExpression: &ours.expression, ExpressionAttributeValues: ours.values,
+		}})
+	}
+}
+
+// run sends the items, as a plain put if there is one: a transaction costs double.
+func (s *Store) run(ctx context.Context, tx transaction) error {
+	err := tx.err
+	switch {
+	case err != nil:
+	case len(tx.items) == 1:
+		put := tx.items[0].Put
+		_, err = s.Client.PutItem(ctx, &dynamodb.PutItemInput{
+			TableName: put.TableName, Item: put.Item,
+			ConditionExpression: put.ConditionExpression, ExpressionAttributeValues: put.ExpressionAttributeValues,
+		})
+	default:
+		_, err = s.Client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: tx.items})
+	}
+	if err != nil {
+		return tx.explain(err)
+	}
+	return nil
+}
+
+// explain tells a failed condition, which is an answer, from a conflict, which
+// only means "try again".
+func (tx *transaction) explain(err error) error {
+	if errors.As(err, new(*types.ConditionalCheckFailedException)) {
+		return tx.failures[0]
+	}
+	conflict := errors.As(err, new(*types.TransactionConflictException))
+	if canceled, ok := errors.AsType[*types.TransactionCanceledException](err); ok && len(canceled.CancellationReasons) == len(tx.items) {
+		for i, reason := range canceled.CancellationReasons {
+			switch code := aws.ToString(reason.Code); {
+			case code == "ConditionalCheckFailed" && !conflict:
+				return tx.failures[i]
+			case code != "" && code != "None":
+				// This item's condition went unchecked, and it outranks later ones.
+				conflict = conflict || code == "TransactionConflict" || code == "ThrottlingError"
+			}
+		}
+	}
+	if conflict {
+		return fmt.Errorf("%w: %w", service.ErrContended, err)
+	}
+	return fmt.Errorf("writing to DynamoDB: %w", err)
+}
