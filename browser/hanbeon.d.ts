@@ -1,0 +1,95 @@
+export type AttemptStatus =
+  | "READY" | "IN_PROGRESS" | "COMPLETED" | "FAILED" | "NET_CANCELING" | "NET_CANCELED" | "WAITING_FOR_DEPOSIT";
+
+export type OrderStatus =
+  | "OPEN" | "PROCESSING" | "WAITING_FOR_DEPOSIT" | "PAID" | "PARTIALLY_REFUNDED" | "REFUNDED" | "CANCELED" | "EXPIRED";
+
+export interface TossAmount {
+  currency: "KRW";
+  value: number;
+}
+
+export interface TossWindow {
+  clientKey: string;
+  amount: TossAmount;
+  /** For the widget as it is. For the payment window, add `method` and `amount`. */
+  request: { orderId: string; orderName: string; successUrl: string; failUrl: string; taxFreeAmount?: number };
+}
+
+export interface NicePayWindow {
+  clientKey: string;
+  amount: number;
+  /** For AUTHNICE.requestPay. Add `method` and `fnError`. */
+  request: { clientId: string; orderId: string; amount: number; goodsName: string; returnUrl: string; taxFreeAmt?: number };
+}
+
+export type Prepared = { pgOrderId: string; attemptNumber: number; amount: number; orderName: string } & (
+  | { gateway: "toss"; window: TossWindow }
+  | { gateway: "nicepay"; window: NicePayWindow }
+);
+
+export interface VirtualAccount {
+  bank: string;
+  bankCode: string;
+  accountNumber: string;
+  dueAt?: string;
+}
+
+export interface Confirmed {
+  orderNo: string;
+  pgOrderId: string;
+  /** WAITING_FOR_DEPOSIT is not paid. */
+  status: "COMPLETED" | "WAITING_FOR_DEPOSIT";
+  amount: number;
+  paymentKey: string;
+  method: string;
+  approvedAt?: string;
+  receiptUrl?: string;
+  virtualAccount?: VirtualAccount;
+}
+
+export interface Payment {
+  pgOrderId: string;
+  status: AttemptStatus;
+  orderNo: string;
+  orderStatus: OrderStatus;
+  orderName: string;
+  reference: string;
+  amount: number;
+  returnUrl?: string;
+  receiptUrl?: string;
+  virtualAccount?: VirtualAccount;
+  gatewayCode?: string;
+  gatewayMessage?: string;
+}
+
+export class HanbeonError extends Error {
+  /** The HTTP status, or 0 if nothing answered. */
+  status: number;
+  code: string;
+  gatewayCode?: string;
+  gatewayMessage?: string;
+  /** The outcome is still unknown. Tell the buyer not to pay again. */
+  pending: boolean;
+}
+
+export interface Checkout {
+  prepare<G extends Prepared["gateway"] = Prepared["gateway"]>(request: {
+    orderNo: string;
+    gateway?: G;
+    abandonDeposit?: boolean;
+  }): Promise<Extract<Prepared, { gateway: G }>>;
+  /** Takes what the gateway handed the browser, such as `new URLSearchParams(location.search)`. */
+  confirm(fields: Record<string, string | number> | Iterable<[string, unknown]>): Promise<Confirmed>;
+  status(pgOrderId: string): Promise<Payment>;
+}
+
+export function checkout(options: {
+  /** The stack's URL. */
+  url: string;
+  /** The order's checkoutToken. */
+  token: string;
+  /** How long a call keeps retrying. The default, 200 s, outlasts a stuck payment. */
+  patienceMs?: number;
+  onRetry?: (retry: { tries: number; status: number; code?: string }) => void;
+}): Checkout;

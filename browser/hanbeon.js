@@ -1,0 +1,64 @@
+// The browser's side of hanbeon. It has no dependencies: copy it into your site.
+
+/** A refusal by hanbeon or, if `pending`, an outcome that is still unknown. */
+export class HanbeonError extends Error {
+  constructor({ status = 0, code, detail, gatewayCode, gatewayMessage }, pending = false) {
+    super(detail ?? code);
+    Object.assign(this, { name: "HanbeonError", status, code, gatewayCode, gatewayMessage, pending });
+  }
+}
+
+// API Gateway gives up after 30 seconds, so a longer silence is a dead connection.
+const REQUEST_TIMEOUT_MS = 35_000;
+const LONGEST_PAUSE_MS = 4_000;
+
+/** Returns the calls that one order's checkout token allows. */
+export function checkout({ url, token, patienceMs = 200_000, onRetry }) {
+  async function sendOnce(path, init) {
+    const abort = new AbortController();
+    const timer = setTimeout(() => abort.abort(), REQUEST_TIMEOUT_MS);
+    try {
+      const response = await fetch(url.replace(/\/+$/, "") + path, {
+        ...init,
+        headers: { Authorization: `Bearer ${token}`, ...init.headers },
+        signal: abort.signal,
+      });
+      // A success that cannot be read is no answer; a refusal stands without its body.
+      const body = response.ok ? await response.json() : await response.json().catch(() => ({}));
+      return { status: response.status, body, pauseMs: 1000 * Number(response.headers.get("Retry-After")) || 0 };
+    } catch {
+      return { status: 0, body: {}, pauseMs: 0 };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  // The one rule: after no answer, 409, 429 or 5xx, send the same request again.
+  async function send(path, init = {}) {
+    const giveUpAt = Date.now() + patienceMs;
+    for (let tries = 1; ; tries++) {
+      const { status, body, pauseMs } = await sendOnce(path, init);
+      if (status >= 200 && status < 300) return body;
+      if (status !== 0 && status !== 409 && status !== 429 && status < 500) {
+        throw new HanbeonError({ code: `http_${status}`, ...body, status });
+      }
+      if (Date.now() >= giveUpAt) {
+        throw new HanbeonError({ status, code: "outcome_unknown", detail: "no final answer yet; do not pay again" }, true);
+      }
+      onRetry?.({ tries, status, code: body?.code });
+      const backOffMs = Math.min(250 * 1.5 ** tries, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 2);
+      const waitMs = Math.min(Math.max(pauseMs, backOffMs), giveUpAt - Date.now());
+      await new Promise((resume) => setTimeout(resume, waitMs));
+    }
+  }
+
+  const post = (path, body, headers) =>
+    send(path, { method: "POST", headers: { "Content-Type": "application/json", ...headers }, body: JSON.stringify(body) });
+
+  return {
+    // One key for all its retries, so that they open one attempt.
+    prepare: (request) => post("/payments/prepare", request, { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") }),
+    confirm: (fields) => post("/payments/confirm", Symbol.iterator in fields ? Object.fromEntries(fields) : fields),
+    status: (pgOrderId) => send(`/payments/${encodeURIComponent(pgOrderId)}`),
+  };
+}

@@ -1,0 +1,10 @@
+// Audit compares a day's money movements with the gateways' lists (대사).
+package main
+
+import (
+	"github.com/aws/aws-lambda-go/lambda"
+
+	"hanbeon/shared/app"
+)
+
+func main() { lambda.Start(app.OnLambda().Audit) }

@@ -1,0 +1,10 @@
+// Orders serves the shop's routes: orders, refunds, events, cases and audits.
+package main
+
+import (
+	"github.com/aws/aws-lambda-go/lambda"
+
+	"hanbeon/shared/app"
+)
+
+func main() { lambda.Start(app.OnLambda().Orders().Handle) }

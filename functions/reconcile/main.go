@@ -1,0 +1,10 @@
+// Reconcile runs every minute and does all work that is due, net-cancels first.
+package main
+
+import (
+	"github.com/aws/aws-lambda-go/lambda"
+
+	"hanbeon/shared/app"
+)
+
+func main() { lambda.Start(app.OnLambda().Reconcile) }

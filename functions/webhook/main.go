@@ -1,0 +1,10 @@
+// Webhook marks the order that a gateway's notice is about for a look-up.
+package main
+
+import (
+	"github.com/aws/aws-lambda-go/lambda"
+
+	"hanbeon/shared/app"
+)
+
+func main() { lambda.Start(app.OnLambda().Webhook().Handle) }

@@ -1,0 +1,90 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/wire"
+)
+
+type response struct {
+	status   int
+	headers  map[string]string
+	body     string
+	isReplay bool
+}
+
+func text(status int, contentType, body string) response {
+	return response{status: status, body: body, headers: map[string]string{
+		"Content-Type": contentType, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
+	}}
+}
+
+func reply(status int, body any) (response, error) {
+	encoded, err := json.Marshal(body)
+	return text(status, "application/json", string(encoded)+"\n"), err
+}
+
+func (r response) replayed(isReplay bool) response {
+	r.isReplay = isReplay
+	return r
+}
+
+func (r response) event() events.APIGatewayV2HTTPResponse {
+	if r.isReplay {
+		r.headers["Idempotent-Replayed"] = "true"
+	}
+	return events.APIGatewayV2HTTPResponse{StatusCode: r.status, Headers: r.headers, Body: r.body}
+}
+
+// statusOf keeps the one rule for retries: only 409 and 5xx mean "send again".
+func statusOf(code payment.Code) int {
+	switch code {
+	case payment.CodeInvalidRequest:
+		return http.StatusBadRequest
+	case payment.CodeUnauthorized:
+		return http.StatusUnauthorized
+	case payment.CodePaymentFailed, payment.CodePaymentNetCanceled:
+		return http.StatusPaymentRequired
+	case payment.CodeNotFound:
+		return http.StatusNotFound
+	case payment.CodeInProgress:
+		return http.StatusConflict
+	case payment.CodeOrderPaid, payment.CodeOrderCanceled, payment.CodeOrderExpired, payment.CodeAwaitingDeposit,
+		payment.CodeTooManyAttempts, payment.CodeTooManyRefunds:
+		return http.StatusGone
+	case payment.CodeTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case payment.CodeIdempotencyMismatch, payment.CodeAmountMismatch, payment.CodePaymentKeyUsed, payment.CodeBadSignature,
+		payment.CodeRefundExceedsBalance, payment.CodeRefundRefused:
+		return http.StatusUnprocessableEntity
+	case payment.CodeOutcomeUnknown:
+		return http.StatusGatewayTimeout
+	default:
+		return http.StatusServiceUnavailable
+	}
+}
+
+func isForCaller(err error) bool { return errors.As(err, new(*payment.Error)) }
+
+func problem(err error) response {
+	shown := &payment.Error{Code: payment.CodeUnavailable, Detail: "the request could not be completed now; send it again"}
+	errors.As(err, &shown)
+	status := statusOf(shown.Code)
+	resp, _ := reply(status, wire.Problem{ // plain strings always encode
+		Status: status, Code: shown.Code, Title: http.StatusText(status), Detail: shown.Detail,
+		GatewayCode: shown.Gateway.Code, GatewayMessage: shown.Gateway.Message,
+	})
+	resp.headers["Content-Type"] = "application/problem+json"
+	switch {
+	case status == http.StatusUnauthorized:
+		resp.headers["WWW-Authenticate"] = "Bearer"
+	case status == http.StatusConflict || status >= http.StatusInternalServerError:
+		resp.headers["Retry-After"] = "1"
+	}
+	return resp
+}

@@ -1,0 +1,189 @@
+// Package wire holds the JSON that callers see, as docs/openapi.yaml describes
+// it. It is apart from the stored types so that a secret is shown only by choice.
+package wire
+
+import (
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// Order is an order as the shop sees it.
+type Order struct {
+	OrderNo   string              `json:"orderNo"`
+	Reference string              `json:"reference"`
+	Status    payment.OrderStatus `json:"status"`
+	Amount    payment.Won         `json:"amount"`
+	TaxFree   payment.Won         `json:"taxFreeAmount"`
+	Refunded  payment.Won         `json:"refundedAmount"`
+	Name      string              `json:"orderName"`
+	ReturnURL string              `json:"returnUrl,omitempty"`
+	Metadata  map[string]string   `json:"metadata,omitempty"`
+	CreatedAt time.Time           `json:"createdAt"`
+	ExpiresAt time.Time           `json:"expiresAt"`
+	// Sequence is that of the latest event, to compare a pull with what was pushed.
+	Sequence int       `json:"sequence"`
+	Attempts []Attempt `json:"attempts"`
+	Refunds  []Refund  `json:"refunds"`
+	Cases    []Case    `json:"cases"`
+	// CheckoutToken is shown only in answer to creating the order.
+	CheckoutToken string `json:"checkoutToken,omitempty"`
+}
+
+// Orders is a page of orders.
+type Orders struct {
+	Orders     []Order `json:"orders"`
+	NextCursor *string `json:"nextCursor"`
+}
+
+// Attempt is one try at paying.
+type Attempt struct {
+	PGOrderID      string                `json:"pgOrderId"`
+	Status         payment.AttemptStatus `json:"status"`
+	Gateway        payment.GatewayName   `json:"gateway"`
+	Livemode       bool                  `json:"livemode"`
+	PaymentKey     string                `json:"paymentKey,omitempty"`
+	StartedAt      time.Time             `json:"startedAt,omitzero"`
+	Method         string                `json:"method,omitempty"`
+	ApprovedAt     time.Time             `json:"approvedAt,omitzero"`
+	ReceiptURL     string                `json:"receiptUrl,omitempty"`
+	Account        *Account              `json:"virtualAccount,omitempty"`
+	Closing        bool                  `json:"closing,omitempty"`
+	GatewayCode    string                `json:"gatewayCode,omitempty"`
+	GatewayMessage string                `json:"gatewayMessage,omitempty"`
+	Reversal       *Reversal             `json:"reversal,omitempty"`
+	NextLookAt     time.Time             `json:"nextLookAt,omitzero"`
+}
+
+// Account is where and by when the buyer must deposit.
+type Account struct {
+	Bank     string    `json:"bank"`
+	BankCode string    `json:"bankCode"`
+	Number   string    `json:"accountNumber"`
+	DueAt    time.Time `json:"dueAt,omitzero"`
+}
+
+// Reversal is unwanted money on an attempt, and its way back.
+type Reversal struct {
+	Status     payment.ReversalStatus `json:"status"`
+	Amount     payment.Won            `json:"amount"`
+	ChargedAt  time.Time              `json:"chargedAt,omitzero"`
+	ReturnedAt time.Time              `json:"returnedAt,omitzero"`
+}
+
+// Refund is money going back from a paid order.
+type Refund struct {
+	RefundID       string               `json:"refundId"`
+	Status         payment.RefundStatus `json:"status"`
+	Source         payment.RefundSource `json:"source"`
+	Amount         payment.Won          `json:"amount"`
+	TaxFree        payment.Won          `json:"taxFreeAmount"`
+	Reason         string               `json:"reason"`
+	Operator       string               `json:"operator,omitempty"`
+	RequestedAt    time.Time            `json:"requestedAt"`
+	RefundedAt     time.Time            `json:"refundedAt,omitzero"`
+	GatewayCode    string               `json:"gatewayCode,omitempty"`
+	GatewayMessage string               `json:"gatewayMessage,omitempty"`
+}
+
+// Case is something that needs a person.
+type Case struct {
+	OrderNo   string           `json:"orderNo"`
+	Number    int              `json:"number"`
+	Kind      payment.CaseKind `json:"kind"`
+	PGOrderID string           `json:"pgOrderId,omitempty"`
+	Detail    string           `json:"detail"`
+	OpenedAt  time.Time        `json:"openedAt"`
+	// Findings are the ways to resolve it, while it is open.
+	Findings   []payment.Finding `json:"findings,omitempty"`
+	ClosedAt   time.Time         `json:"closedAt,omitzero"`
+	Resolution *Resolution       `json:"resolution,omitempty"`
+}
+
+// Cases is a page of open cases.
+type Cases struct {
+	Cases      []Case  `json:"cases"`
+	NextCursor *string `json:"nextCursor"`
+}
+
+// Resolution is an operator's decision on a case.
+type Resolution struct {
+	Finding  payment.Finding `json:"finding"`
+	Operator string          `json:"operator"`
+	Reason   string          `json:"reason"`
+}
+
+// local writes every time in Korea's zone, whichever it was read in.
+func local(t time.Time) time.Time { return t.In(payment.KST) }
+
+// FromOrder shows an order, without its checkout token.
+func FromOrder(o *payment.Order) Order {
+	order := Order{
+		OrderNo: o.OrderNo, Reference: o.Reference, Status: o.Status(), Amount: o.Amount, TaxFree: o.TaxFree, Refunded: o.Refunded(),
+		Name: o.Name, ReturnURL: o.ReturnURL, Metadata: o.Metadata, CreatedAt: local(o.CreatedAt), ExpiresAt: local(o.ExpiresAt),
+		Sequence: o.Sequence, Attempts: []Attempt{}, Refunds: []Refund{}, Cases: []Case{},
+	}
+	for i := range o.Attempts {
+		order.Attempts = append(order.Attempts, fromAttempt(&o.Attempts[i]))
+	}
+	for i := range o.Refunds {
+		order.Refunds = append(order.Refunds, FromRefund(&o.Refunds[i]))
+	}
+	for i := range o.Cases {
+		order.Cases = append(order.Cases, FromCase(o, &o.Cases[i]))
+	}
+	return order
+}
+
+func fromAttempt(a *payment.Attempt) Attempt {
+	attempt := Attempt{
+		PGOrderID: a.PGOrderID, Status: a.Status, Gateway: a.Gateway, Livemode: a.Livemode, PaymentKey: a.PaymentKey,
+		StartedAt: local(a.StartedAt), Method: a.Method, ApprovedAt: local(a.ApprovedAt), ReceiptURL: a.ReceiptURL,
+		Account: fromAccount(a.Account), Closing: a.Closing != "", NextLookAt: local(a.LookAt()),
+	}
+	if n := len(a.Deposits); n > 0 && a.Status == payment.AttemptCompleted {
+		attempt.ApprovedAt = local(a.Deposits[n-1].At)
+	}
+	if a.Failure != nil {
+		attempt.GatewayCode, attempt.GatewayMessage = a.Failure.Code, a.Failure.Message
+	}
+	if r := a.Reversal; r != nil {
+		attempt.Reversal = &Reversal{Status: r.Status, Amount: r.Amount, ChargedAt: local(r.ChargedAt), ReturnedAt: local(r.ReturnedAt)}
+	}
+	return attempt
+}
+
+func fromAccount(a *payment.Account) *Account {
+	if a == nil {
+		return nil
+	}
+	account := &Account{Bank: a.BankName, BankCode: a.BankCode, Number: a.Number, DueAt: local(a.DueAt)}
+	if account.Bank == "" {
+		account.Bank = "은행 코드 " + a.BankCode
+	}
+	return account
+}
+
+// FromRefund shows a refund, never its bank account.
+func FromRefund(r *payment.Refund) Refund {
+	refund := Refund{
+		RefundID: r.RefundID, Status: r.Status, Source: r.Source, Amount: r.Amount, TaxFree: r.TaxFree,
+		Reason: r.Reason, Operator: r.Operator, RequestedAt: local(r.RequestedAt), RefundedAt: local(r.RefundedAt),
+	}
+	if r.Status == payment.RefundFailed {
+		refund.GatewayCode, refund.GatewayMessage = r.Failure.Code, r.Failure.Message
+	}
+	return refund
+}
+
+// FromCase shows a case.
+func FromCase(o *payment.Order, c *payment.Case) Case {
+	shown := Case{
+		OrderNo: o.OrderNo, Number: c.Number, Kind: c.Kind, PGOrderID: c.PGOrderID, Detail: c.Detail,
+		OpenedAt: local(c.OpenedAt), ClosedAt: local(c.ClosedAt), Resolution: (*Resolution)(c.Resolution),
+	}
+	if c.Open() {
+		shown.Findings = o.Findings(c)
+	}
+	return shown
+}

@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"time"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/service"
+)
+
+// Prepared is the answer to prepare.
+type Prepared struct {
+	PGOrderID     string              `json:"pgOrderId"`
+	AttemptNumber int                 `json:"attemptNumber"`
+	Amount        payment.Won         `json:"amount"`
+	OrderName     string              `json:"orderName"`
+	Gateway       payment.GatewayName `json:"gateway"`
+	Window        service.Window      `json:"window"`
+}
+
+// Confirmed is the answer to confirm. It is built from fields that never
+// change, so a repeat gives the same bytes for ever.
+type Confirmed struct {
+	OrderNo    string                `json:"orderNo"`
+	PGOrderID  string                `json:"pgOrderId"`
+	Status     payment.AttemptStatus `json:"status"`
+	Amount     payment.Won           `json:"amount"`
+	PaymentKey string                `json:"paymentKey"`
+	Method     string                `json:"method"`
+	ApprovedAt time.Time             `json:"approvedAt,omitzero"`
+	ReceiptURL string                `json:"receiptUrl,omitempty"`
+	Account    *Account              `json:"virtualAccount,omitempty"`
+}
+
+// FromOutcome shows an approved attempt as it was when it was approved.
+func FromOutcome(o *payment.Order, a *payment.Attempt) Confirmed {
+	return Confirmed{
+		OrderNo: o.OrderNo, PGOrderID: a.PGOrderID, Status: a.Outcome, Amount: o.Amount, PaymentKey: a.PaymentKey,
+		Method: a.Method, ApprovedAt: local(a.ApprovedAt), ReceiptURL: a.ReceiptURL, Account: fromAccount(a.Account),
+	}
+}
+
+// Payment is an attempt's present state, with as much of its order as the
+// buyer may see.
+type Payment struct {
+	Attempt
+	OrderNo     string              `json:"orderNo"`
+	OrderStatus payment.OrderStatus `json:"orderStatus"`
+	OrderName   string              `json:"orderName"`
+	Reference   string              `json:"reference"`
+	Amount      payment.Won         `json:"amount"`
+	ReturnURL   string              `json:"returnUrl,omitempty"`
+}
+
+// FromPayment shows an attempt to its buyer.
+func FromPayment(o *payment.Order, a *payment.Attempt) Payment {
+	return Payment{
+		Attempt: fromAttempt(a), OrderNo: o.OrderNo, OrderStatus: o.Status(), OrderName: o.Name,
+		Reference: o.Reference, Amount: o.Amount, ReturnURL: o.ReturnURL,
+	}
+}
+
+// Problem is an error, as application/problem+json.
+type Problem struct {
+	Status         int          `json:"status"`
+	Code           payment.Code `json:"code"`
+	Title          string       `json:"title"`
+	Detail         string       `json:"detail"`
+	GatewayCode    string       `json:"gatewayCode,omitempty"`
+	GatewayMessage string       `json:"gatewayMessage,omitempty"`
+}
