@@ -1,0 +1,124 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"hanbeon/sandbox/stack"
+	"hanbeon/shared/httpapi"
+)
+
+// maxPayload is Lambda's limit on a request.
+const maxPayload = 6 << 20
+
+// HTTPFunctions returns the HTTP handlers, by the function that serves them.
+func HTTPFunctions(api *httpapi.API) map[string]httpapi.Function {
+	return map[string]httpapi.Function{"prepare": api.Prepare(), "confirm": api.Confirm(), "orders": api.Orders(), "webhook": api.Webhook()}
+}
+
+// routeAPI serves the template's routes as API Gateway does.
+func (s *Sandbox) routeAPI(mux *http.ServeMux) {
+	for name, f := range s.functions {
+		for _, route := range f.Routes {
+			mux.Handle(route.Key, s.integrate(f, route, HTTPFunctions(f.app.API)[name]))
+		}
+	}
+}
+
+func (s *Sandbox) integrate(f *function, route stack.Route, handler httpapi.Function) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))
+		if err != nil {
+			write(w, gatewayError(http.StatusRequestEntityTooLarge))
+			return
+		}
+		event := eventOf(route.Key, r, body)
+		answered := make(chan events.APIGatewayV2HTTPResponse, 1)
+		go func() {
+			var resp events.APIGatewayV2HTTPResponse
+			err := s.invoke(f, func(ctx context.Context) (err error) {
+				resp, err = handler.Handle(ctx, event)
+				return err
+			})
+			if err != nil {
+				resp = gatewayError(http.StatusInternalServerError)
+			}
+			answered <- resp
+		}()
+		select {
+		case resp := <-answered:
+			write(w, resp)
+		case <-time.After(route.Timeout):
+			write(w, gatewayError(http.StatusServiceUnavailable))
+		case <-r.Context().Done():
+		}
+	}
+}
+
+// eventOf builds a payload of version 2.0.
+func eventOf(routeKey string, r *http.Request, body []byte) events.APIGatewayV2HTTPRequest {
+	event := events.APIGatewayV2HTTPRequest{
+		Version: "2.0", RouteKey: routeKey, RawPath: r.URL.Path, RawQueryString: r.URL.RawQuery, Body: string(body),
+		Headers: map[string]string{}, QueryStringParameters: map[string]string{}, PathParameters: map[string]string{},
+		RequestContext: events.APIGatewayV2HTTPRequestContext{RequestID: rand.Text(), RouteKey: routeKey, DomainName: r.Host},
+	}
+	for name, values := range r.Header {
+		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
+	}
+	event.Headers["x-forwarded-proto"] = "http"
+	for name, values := range r.URL.Query() {
+		event.QueryStringParameters[name] = strings.Join(values, ",")
+	}
+	for part := range strings.SplitSeq(routeKey, "/") {
+		if name := strings.Trim(part, "{}"); name != part {
+			event.PathParameters[name] = r.PathValue(name)
+		}
+	}
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		event.Body, event.IsBase64Encoded = base64.StdEncoding.EncodeToString(body), true
+	}
+	return event
+}
+
+// gatewayError is an answer of API Gateway's own, which is not problem+json.
+func gatewayError(status int) events.APIGatewayV2HTTPResponse {
+	return events.APIGatewayV2HTTPResponse{
+		StatusCode: status, Headers: map[string]string{"Content-Type": "application/json"},
+		Body: `{"message":"` + http.StatusText(status) + `"}`,
+	}
+}
+
+func write(w http.ResponseWriter, resp events.APIGatewayV2HTTPResponse) {
+	for name, value := range resp.Headers {
+		w.Header().Set(name, value)
+	}
+	w.WriteHeader(resp.StatusCode)
+	_, _ = io.WriteString(w, resp.Body)
+}
+
+// withCORS applies the template's CORS configuration.
+func (s *Sandbox) withCORS(next http.Handler) http.Handler {
+	cors, allowed := s.template.CORS, s.options.AllowedOrigins
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if origin := r.Header.Get("Origin"); origin != "" && (len(allowed) == 0 || slices.Contains(allowed, origin)) {
+			w.Header().Set("Access-Control-Allow-Origin", origin)
+			w.Header().Set("Access-Control-Allow-Methods", strings.Join(cors.AllowMethods, ","))
+			w.Header().Set("Access-Control-Allow-Headers", strings.Join(cors.AllowHeaders, ","))
+			w.Header().Set("Access-Control-Expose-Headers", strings.Join(cors.ExposeHeaders, ","))
+			w.Header().Set("Vary", "Origin")
+		}
+		if r.Method == http.MethodOptions {
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}

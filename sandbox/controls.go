@@ -1,0 +1,120 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"hanbeon/sandbox/fakepg"
+)
+
+// Ledger is what a simulated gateway knows of an order, or of all.
+type Ledger struct {
+	// Net is the money that the shop holds.
+	Net     int64             `json:"net"`
+	Entries fakepg.Entries    `json:"entries"`
+	Calls   []fakepg.Received `json:"calls"`
+}
+
+func ledgerOf(g *fakepg.Gateway, orderID string) Ledger {
+	entries := g.Entries(orderID)
+	return Ledger{Net: entries.Net(), Entries: entries, Calls: g.Calls(orderID)}
+}
+
+// routeControls serves each simulated gateway's API, and the controls with
+// which a shop's own tests play the buyer, the bank and the network.
+func (s *Sandbox) routeControls(mux *http.ServeMux) {
+	for name, g := range s.Gateways {
+		base := "/sandbox/" + name
+		mux.Handle(base+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))
+		mux.HandleFunc("GET "+base+"/ledger", func(w http.ResponseWriter, r *http.Request) {
+			writeJSON(w, http.StatusOK, ledgerOf(g, cmp.Or(r.URL.Query().Get("orderNo"), r.URL.Query().Get("orderId"))))
+		})
+		mux.Handle("POST "+base+"/authenticate", control(func(p fakepg.Purchase) (map[string]string, error) {
+			p.Method = cmp.Or(p.Method, fakepg.Card)
+			if p.OrderID == "" || p.Amount < 1 || p.TaxFree < 0 || p.TaxFree > p.Amount || p.Method != fakepg.Card && p.Method != fakepg.VirtualAccount {
+				return nil, errors.New("orderId and amount are required, taxFreeAmount is at most amount, and method is card or virtual_account")
+			}
+			return g.Callback(g.Authenticate(p)), nil
+		}))
+		mux.Handle("POST "+base+"/faults", control(func(f fakepg.Fault) (fakepg.Fault, error) {
+			if f.Kind == fakepg.Late && f.DelayMS == 0 {
+				// Late enough to land after the net-cancel.
+				f.DelayMS = int((s.Settings.Timing.StuckAfter + s.Settings.Timing.LockLease + time.Second).Milliseconds())
+			}
+			if err := f.Check(); err != nil {
+				return f, err
+			}
+			g.Inject(f)
+			return f, nil
+		}))
+		mux.HandleFunc("DELETE "+base+"/faults", func(w http.ResponseWriter, _ *http.Request) {
+			g.Heal()
+			w.WriteHeader(http.StatusNoContent)
+		})
+		mux.Handle("PUT "+base+"/quirks", control(func(quirks []fakepg.Quirk) ([]fakepg.Quirk, error) {
+			if slices.ContainsFunc(quirks, func(q fakepg.Quirk) bool { return !slices.Contains(g.Quirks(), q) }) {
+				return nil, fmt.Errorf("the quirks are %v", g.Quirks())
+			}
+			g.SetQuirks(quirks...)
+			return quirks, nil
+		}))
+		mux.Handle("POST "+base+"/deposit", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.Deposit(m.Key) }))
+		mux.Handle("POST "+base+"/reverse-deposit", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.ReverseDeposit(m.Key) }))
+		mux.Handle("POST "+base+"/console-refund", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.ConsoleRefund(m.Key, m.Amount) }))
+	}
+}
+
+type move struct {
+	Key    string `json:"paymentKey"`
+	Amount int64  `json:"amount"`
+}
+
+func moveMoney(g *fakepg.Gateway, do func(move) (fakepg.Payment, error)) http.Handler {
+	return control(func(m move) (Ledger, error) {
+		p, err := do(m)
+		return ledgerOf(g, p.OrderID), err
+	})
+}
+
+func control[In, Out any](do func(In) (Out, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, 64<<10))
+		decoder.DisallowUnknownFields()
+		var in In
+		var out Out
+		err := decoder.Decode(&in)
+		if err == nil {
+			out, err = do(in)
+		}
+		if err != nil {
+			writeJSON(w, http.StatusBadRequest, map[string]string{"detail": err.Error()})
+			return
+		}
+		writeJSON(w, http.StatusOK, out)
+	})
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+// postWebhook sends a notice once. One that is lost is a case that must work anyway.
+func (s *Sandbox) postWebhook(gateway string, hook fakepg.Webhook) {
+	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.URL+"/webhooks/"+gateway, bytes.NewReader(hook.Body))
+	if err != nil {
+		return
+	}
+	req.Header = hook.Header
+	req.Header.Set("Content-Type", "application/json")
+	if resp, err := s.transport.RoundTrip(req); err == nil {
+		_ = resp.Body.Close()
+	}
+}

@@ -1,0 +1,216 @@
+// Package fakenicepay simulates NICEPAY's API, with its traps: failures under
+// HTTP 200, an approval that names no order, and cancel ids that a failed
+// request uses up.
+package fakenicepay
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"hanbeon/sandbox/fakepg"
+)
+
+// The simulated merchant's keys.
+const (
+	ClientKey = "S2_hanbeon_sandbox"
+	SecretKey = "hanbeon-sandbox-nicepay-secret"
+)
+
+// What NICEPAY's documents leave open. With none set, the other answer holds.
+const (
+	// ShowsUnapprovedAsReady and ShowsUnapprovedAsFailed replace "no such payment".
+	ShowsUnapprovedAsReady  fakepg.Quirk = "shows_unapproved_as_ready"
+	ShowsUnapprovedAsFailed fakepg.Quirk = "shows_unapproved_as_failed"
+	// NetCancelBlocksApproval makes a net-cancel stop an approval still in flight.
+	NetCancelBlocksApproval fakepg.Quirk = "net_cancel_blocks_approval"
+	// OtherCodes gives the second of two likely codes for repeats and misses.
+	OtherCodes fakepg.Quirk = "other_codes"
+	// FullCancelIgnoresID lets a cancel of the whole amount reuse its id.
+	FullCancelIgnoresID fakepg.Quirk = "full_cancel_ignores_id"
+	// ListsDatesOnly dates every row of the list at midnight.
+	ListsDatesOnly fakepg.Quirk = "lists_dates_only"
+)
+
+// Face implements [fakepg.Face].
+type Face struct{}
+
+// Name implements [fakepg.Face].
+func (Face) Name() string { return "nicepay" }
+
+// Quirks implements [fakepg.Face].
+func (Face) Quirks() []fakepg.Quirk {
+	return []fakepg.Quirk{ShowsUnapprovedAsReady, ShowsUnapprovedAsFailed, NetCancelBlocksApproval, OtherCodes, FullCancelIgnoresID, ListsDatesOnly}
+}
+
+// Codes implements [fakepg.Face].
+func (Face) Codes() fakepg.Codes {
+	return fakepg.Codes{Declined: "3095", Unclear: "9002", Refused: "2014"}
+}
+
+// Callback implements [fakepg.Face].
+func (Face) Callback(p fakepg.Payment) map[string]string {
+	amount, token := strconv.FormatInt(p.Amount, 10), "NICETOKN"+strings.ToUpper(p.Key)
+	return map[string]string{
+		"authResultCode": "0000", "authResultMsg": "인증 성공", "tid": p.Key, "clientId": ClientKey, "orderId": p.OrderID,
+		"amount": amount, "mallReserved": "", "authToken": token, "signature": sign(token, ClientKey, amount),
+	}
+}
+
+func sign(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "") + SecretKey))
+	return hex.EncodeToString(sum[:])
+}
+
+// Error implements [fakepg.Face].
+func (Face) Error(code string, status int) fakepg.Reply {
+	usual, message := http.StatusOK, "모의 결제사가 요청을 처리하지 못했습니다."
+	switch code {
+	case "U104", "U108":
+		usual = http.StatusUnauthorized
+	case "U109":
+		usual = http.StatusForbidden
+	case "U107", "U121", "U316":
+		usual = http.StatusNotFound
+	case "3095":
+		message = "카드사에서 승인을 거절했습니다."
+	}
+	return fakepg.JSON(cmp.Or(status, usual), paymentObject{Code: code, Message: message, PaidAt: "0"})
+}
+
+func fail(code string) fakepg.Reply { return Face{}.Error(code, 0) }
+
+func failEither(g *fakepg.Gateway, code, other string) fakepg.Reply {
+	if g.Has(OtherCodes) {
+		return fail(other)
+	}
+	return fail(code)
+}
+
+type request struct {
+	Amount       int64  `json:"amount"`
+	OrderID      string `json:"orderId"`
+	Reason       string `json:"reason"`
+	CancelAmount *int64 `json:"cancelAmt"`
+	TaxFree      int64  `json:"taxFreeAmt"`
+	Account      string `json:"refundAccount"`
+}
+
+// Parse implements [fakepg.Face].
+func (Face) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Call {
+	var req request
+	unreadable := r.Method == http.MethodPost && json.Unmarshal(body, &req) != nil
+	tid, action, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v1/payments/"), "/")
+
+	call := fakepg.Call{PaymentKey: tid, Do: func() fakepg.Reply { return fail("U320") }}
+	if p, err := g.Payment(tid); err == nil {
+		call.OrderID = p.OrderID
+	}
+	switch get := r.Method == http.MethodGet; {
+	case get && r.URL.Path == "/v1/transactions":
+		call.Op, call.Do = fakepg.OpList, func() fakepg.Reply { return list(g, r.URL.Query()) }
+	case get && action == "":
+		call.Op, call.Do = fakepg.OpLookUp, func() fakepg.Reply { return lookUp(g, tid) }
+	case !get && tid == "netcancel":
+		call.Op, call.OrderID, call.Do = fakepg.OpNetCancel, req.OrderID, func() fakepg.Reply { return netCancel(g, req.OrderID) }
+	case !get && action == "":
+		call.Op, call.Do = fakepg.OpApprove, func() fakepg.Reply { return approve(g, tid, req.Amount) }
+	case !get && action == "cancel":
+		call.Op, call.Ref, call.Partial = fakepg.OpCancel, req.OrderID, req.CancelAmount != nil
+		call.Do, call.Failed = func() fakepg.Reply { return cancel(g, tid, req) }, func() { g.Use(req.OrderID) }
+	}
+
+	switch user, password, _ := r.BasicAuth(); {
+	case user != ClientKey || password != SecretKey:
+		call.Do = func() fakepg.Reply { return fail("U104") }
+	case unreadable:
+		call.Do = func() fakepg.Reply { return fail("9000") }
+	}
+	return call
+}
+
+func approve(g *fakepg.Gateway, tid string, amount int64) fakepg.Reply {
+	if p, _ := g.Payment(tid); p.ApprovedAt.IsZero() && g.Has(NetCancelBlocksApproval) && g.Used("netcancel "+p.OrderID) {
+		return fail("A245")
+	}
+	p, err := g.Approve(tid, "", amount)
+	switch {
+	case err == nil:
+		return fakepg.JSON(http.StatusOK, show(p, g.Now()))
+	case errors.Is(err, fakepg.ErrApproved), errors.Is(err, fakepg.ErrOrderUsed):
+		return failEither(g, "U112", "2201")
+	case errors.Is(err, fakepg.ErrWrongAmount):
+		return fail("A123")
+	case errors.Is(err, fakepg.ErrLapsed):
+		return fail("A245")
+	default:
+		return fail("U121")
+	}
+}
+
+func lookUp(g *fakepg.Gateway, tid string) fakepg.Reply {
+	p, err := g.Payment(tid)
+	shown := show(p, g.Now())
+	switch unapproved := p.Status == fakepg.Authenticated; {
+	case unapproved && g.Has(ShowsUnapprovedAsFailed):
+		shown.Status = "failed"
+	case err != nil, unapproved && !g.Has(ShowsUnapprovedAsReady):
+		return failEither(g, "U107", "U126")
+	}
+	return fakepg.JSON(http.StatusOK, shown)
+}
+
+func netCancel(g *fakepg.Gateway, orderID string) fakepg.Reply {
+	g.Use("netcancel " + orderID)
+	p, err := g.ApprovedFor(orderID)
+	if err != nil {
+		return failEither(g, "U107", "2012")
+	}
+	if g.Now().Sub(p.ApprovedAt) > time.Hour {
+		return fail("2020")
+	}
+	p, err = g.Cancel(p.Key, fakepg.Return{Reason: "망취소", Ref: "netcancel"})
+	return cancelled(g, p, err)
+}
+
+func cancel(g *fakepg.Gateway, tid string, req request) fakepg.Reply {
+	const maxReasonBytes, maxIDBytes = 100, 64
+	if req.Reason == "" || len(req.Reason) > maxReasonBytes || req.OrderID == "" || len(req.OrderID) > maxIDBytes {
+		return fail("U100")
+	}
+	p, _ := g.Payment(tid)
+	full := req.CancelAmount == nil || *req.CancelAmount == p.Amount
+	if fresh := g.Use(req.OrderID) && req.OrderID != p.OrderID; !fresh && (!full || !g.Has(FullCancelIgnoresID)) {
+		return fail("U112")
+	}
+	if p.Status == fakepg.Waiting && !g.Now().Before(p.DueAt) {
+		return fail("2016")
+	}
+	p, err := g.Cancel(tid, fakepg.Return{Amount: req.CancelAmount, TaxFree: req.TaxFree, HasAccount: req.Account != "", Reason: req.Reason, Ref: req.OrderID})
+	return cancelled(g, p, err)
+}
+
+func cancelled(g *fakepg.Gateway, p fakepg.Payment, err error) fakepg.Reply {
+	switch {
+	case err == nil:
+		shown := show(p, g.Now())
+		shown.CancelledTID = &shown.Cancels[len(shown.Cancels)-1].TID
+		return fakepg.JSON(http.StatusOK, shown)
+	case errors.Is(err, fakepg.ErrCancelled):
+		return failEither(g, "2013", "2015")
+	case errors.Is(err, fakepg.ErrOverBalance):
+		return fail("2032")
+	case errors.Is(err, fakepg.ErrPartial):
+		return fail("2033")
+	case errors.Is(err, fakepg.ErrNeedsAccount):
+		return fail("U100")
+	default:
+		return fail("2012")
+	}
+}

@@ -1,0 +1,317 @@
+// Package fakepg is what the simulated gateways share: a ledger of real money
+// movements, and faults to inject. The ledger is the oracle of every test, so
+// nothing here imports the code that it judges.
+package fakepg
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Status is a payment's state, before a gateway puts its own word on it.
+type Status string
+
+// The states. A Paid payment stays so through its cancels.
+const (
+	Authenticated Status = "authenticated"
+	Declined      Status = "declined"
+	Waiting       Status = "waiting"
+	Paid          Status = "paid"
+	Closed        Status = "closed"
+)
+
+// Method is how the buyer pays.
+type Method string
+
+// The methods.
+const (
+	Card           Method = "card"
+	VirtualAccount Method = "virtual_account"
+)
+
+// approveWithin is how long an authentication can be approved.
+const approveWithin = 10 * time.Minute
+
+// Purchase is what a browser gives the payment window. Nothing checks it.
+type Purchase struct {
+	OrderID string `json:"orderId"`
+	Amount  int64  `json:"amount"`
+	TaxFree int64  `json:"taxFreeAmount"`
+	Method  Method `json:"method"`
+	// ValidSeconds is a virtual account's life. Zero means seven days.
+	ValidSeconds int64 `json:"validSeconds"`
+}
+
+// Payment is one authenticated purchase.
+type Payment struct {
+	Purchase
+	Key             string
+	Status          Status
+	DeclineCode     string
+	AuthenticatedAt time.Time
+	// ApprovedAt is when the account was issued, PaidAt when money last came in.
+	ApprovedAt, PaidAt, DueAt time.Time
+	Balance, TaxFreeBalance   int64
+	Cancels                   []Entry
+}
+
+// Lapsed reports whether it is too late to approve the payment.
+func (p Payment) Lapsed(now time.Time) bool {
+	return p.Status == Authenticated && now.Sub(p.AuthenticatedAt) > approveWithin
+}
+
+// Kind is what a ledger entry records.
+type Kind string
+
+// The kinds of entry. Issue and Close move no money.
+const (
+	Charge          Kind = "charge"
+	Cancel          Kind = "cancel"
+	Issue           Kind = "issue"
+	Close           Kind = "close"
+	Deposit         Kind = "deposit"
+	DepositReversal Kind = "deposit_reversal"
+)
+
+// Entry is one line of the ledger. Its amount is negative for money going back.
+type Entry struct {
+	ID      string    `json:"id"`
+	Kind    Kind      `json:"kind"`
+	OrderID string    `json:"orderId"`
+	Key     string    `json:"paymentKey"`
+	Amount  int64     `json:"amount"`
+	TaxFree int64     `json:"taxFreeAmount,omitempty"`
+	Reason  string    `json:"reason,omitempty"`
+	Ref     string    `json:"ref,omitempty"`
+	At      time.Time `json:"at"`
+}
+
+// Why the book refuses. Each gateway has its own codes for these.
+var (
+	ErrNoPayment    = errors.New("no such payment")
+	ErrWrongOrder   = errors.New("the order id is not the authenticated one")
+	ErrWrongAmount  = errors.New("the amount is not the authenticated one")
+	ErrLapsed       = errors.New("the authentication has lapsed or was declined")
+	ErrApproved     = errors.New("the payment is already approved")
+	ErrOrderUsed    = errors.New("the order id has another approved payment")
+	ErrUnapproved   = errors.New("the payment is not approved")
+	ErrCancelled    = errors.New("the payment is already cancelled")
+	ErrOverBalance  = errors.New("the amount is over the balance")
+	ErrPartial      = errors.New("an unfunded account can only be closed in full")
+	ErrNeedsAccount = errors.New("the refund of a deposit needs an account")
+	ErrNoDeposit    = errors.New("the payment is not a virtual account in that state")
+)
+
+// Book holds a gateway's payments and its ledger.
+type Book struct {
+	now    func() time.Time
+	random func() uint64
+	// onEntry is called with no lock held.
+	onEntry func(Payment, Entry)
+
+	mu       sync.Mutex
+	payments map[string]*Payment
+	approved map[string]*Payment // by order id
+	entries  []Entry
+}
+
+// newID has the 30 characters of a NICEPAY tid.
+func (b *Book) newID() string {
+	return fmt.Sprintf("sim%011d%016x", len(b.payments)+len(b.entries), b.random())
+}
+
+// Authenticate does what the payment window does. No money moves.
+func (b *Book) Authenticate(purchase Purchase) Payment {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	p := &Payment{Purchase: purchase, Key: b.newID(), Status: Authenticated, AuthenticatedAt: b.now()}
+	b.payments[p.Key] = p
+	return *p
+}
+
+// Payment returns the payment with that key.
+func (b *Book) Payment(key string) (Payment, error) {
+	return b.change(key, func(*Payment) (Entry, error) { return Entry{}, nil })
+}
+
+// ApprovedFor returns the approved payment under an order id.
+func (b *Book) ApprovedFor(orderID string) (Payment, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if p := b.approved[orderID]; p != nil {
+		return *p, nil
+	}
+	return Payment{}, ErrNoPayment
+}
+
+// change applies do to a payment, and enters what it returns in the ledger.
+func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, error) {
+	b.mu.Lock()
+	p := b.payments[key]
+	if p == nil {
+		b.mu.Unlock()
+		return Payment{}, ErrNoPayment
+	}
+	entry, err := do(p)
+	if entry.Kind != "" {
+		entry.ID, entry.OrderID, entry.Key, entry.At = b.newID(), p.OrderID, p.Key, b.now()
+		p.Balance, p.TaxFreeBalance = p.Balance+entry.Amount, p.TaxFreeBalance+entry.TaxFree
+		if entry.Kind == Cancel || entry.Kind == Close {
+			p.Cancels = append(slices.Clip(p.Cancels), entry)
+		}
+		b.entries = append(b.entries, entry)
+	}
+	after := *p
+	b.mu.Unlock()
+
+	if entry.Kind != "" {
+		b.onEntry(after, entry)
+	}
+	return after, err
+}
+
+// Approve charges a card or issues an account. An empty orderID is not checked.
+func (b *Book) Approve(key, orderID string, amount int64) (Payment, error) {
+	return b.change(key, func(p *Payment) (Entry, error) {
+		switch now := b.now(); {
+		case !p.ApprovedAt.IsZero():
+			return Entry{}, ErrApproved
+		case orderID != "" && orderID != p.OrderID:
+			return Entry{}, ErrWrongOrder
+		case p.Status == Declined || p.Lapsed(now):
+			return Entry{}, ErrLapsed
+		case amount != p.Amount:
+			return Entry{}, ErrWrongAmount
+		case b.approved[p.OrderID] != nil:
+			return Entry{}, ErrOrderUsed
+		default:
+			b.approved[p.OrderID], p.ApprovedAt = p, now
+		}
+		if p.Method != VirtualAccount {
+			p.Status, p.PaidAt = Paid, p.ApprovedAt
+			return Entry{Kind: Charge, Amount: p.Amount, TaxFree: p.TaxFree}, nil
+		}
+		p.Status, p.DueAt = Waiting, p.ApprovedAt.AddDate(0, 0, 7).Truncate(time.Second)
+		if p.ValidSeconds > 0 {
+			p.DueAt = p.ApprovedAt.Add(time.Duration(p.ValidSeconds) * time.Second).Truncate(time.Second)
+		}
+		return Entry{Kind: Issue}, nil
+	})
+}
+
+// Decline ends an unapproved payment. It fails if the payment was approved.
+func (b *Book) Decline(key, code string) error {
+	_, err := b.change(key, func(p *Payment) (Entry, error) {
+		if !p.ApprovedAt.IsZero() {
+			return Entry{}, ErrApproved
+		}
+		p.Status, p.DeclineCode = Declined, code
+		return Entry{}, nil
+	})
+	return err
+}
+
+// Return asks for money to go back.
+type Return struct {
+	// Amount is the whole balance if nil, as at the real gateways.
+	Amount      *int64
+	TaxFree     int64
+	HasAccount  bool
+	Reason, Ref string
+}
+
+// Cancel returns money, or closes an unfunded account.
+func (b *Book) Cancel(key string, r Return) (Payment, error) {
+	return b.change(key, func(p *Payment) (Entry, error) {
+		switch {
+		case p.ApprovedAt.IsZero():
+			return Entry{}, ErrUnapproved
+		case p.Status == Closed || p.Status == Paid && p.Balance == 0 && len(p.Cancels) == 1:
+			return Entry{}, ErrCancelled
+		case p.Status == Waiting && r.Amount != nil && *r.Amount != p.Amount:
+			return Entry{}, ErrPartial
+		case p.Status == Waiting:
+			p.Status = Closed
+			return Entry{Kind: Close, Reason: r.Reason, Ref: r.Ref}, nil
+		case p.Method == VirtualAccount && !r.HasAccount:
+			return Entry{}, ErrNeedsAccount
+		}
+		amount, taxFree := p.Balance, p.TaxFreeBalance
+		if r.Amount != nil {
+			amount, taxFree = *r.Amount, r.TaxFree
+		}
+		if amount <= 0 || taxFree < 0 || taxFree > p.TaxFreeBalance || amount-taxFree > p.Balance-p.TaxFreeBalance {
+			return Entry{}, ErrOverBalance
+		}
+		return Entry{Kind: Cancel, Amount: -amount, TaxFree: -taxFree, Reason: r.Reason, Ref: r.Ref}, nil
+	})
+}
+
+// ConsoleRefund refunds as a person in the gateway's console would, taking
+// the taxable part first.
+func (b *Book) ConsoleRefund(key string, amount int64) (Payment, error) {
+	p, err := b.Payment(key)
+	if err != nil || p.Status != Paid {
+		return p, errors.Join(err, ErrUnapproved)
+	}
+	taxFree := max(amount-(p.Balance-p.TaxFreeBalance), 0)
+	return b.Cancel(key, Return{Amount: &amount, TaxFree: taxFree, HasAccount: true, Reason: "관리자 취소"})
+}
+
+// Deposit funds a virtual account, if it is open and not past its deadline.
+func (b *Book) Deposit(key string) (Payment, error) {
+	return b.change(key, func(p *Payment) (Entry, error) {
+		if p.Status != Waiting || !b.now().Before(p.DueAt) {
+			return Entry{}, ErrNoDeposit
+		}
+		p.Status, p.PaidAt = Paid, b.now()
+		return Entry{Kind: Deposit, Amount: p.Amount, TaxFree: p.TaxFree}, nil
+	})
+}
+
+// ReverseDeposit undoes a deposit, as a bank can.
+func (b *Book) ReverseDeposit(key string) (Payment, error) {
+	return b.change(key, func(p *Payment) (Entry, error) {
+		if p.Method != VirtualAccount || p.Status != Paid || len(p.Cancels) > 0 {
+			return Entry{}, ErrNoDeposit
+		}
+		p.Status, p.PaidAt = Waiting, time.Time{}
+		return Entry{Kind: DepositReversal, Amount: -p.Amount, TaxFree: -p.TaxFree}, nil
+	})
+}
+
+// Entries is a part of the ledger, oldest first.
+type Entries []Entry
+
+// Entries returns the lines whose order id starts with prefix: an orderNo, a
+// pgOrderId, or "" for all.
+func (b *Book) Entries(prefix string) Entries {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	found := Entries{}
+	for _, entry := range b.entries {
+		if Under(entry.OrderID, prefix) {
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
+// Under reports whether orderID is prefix, or one of that order's attempts.
+func Under(orderID, prefix string) bool {
+	rest, ok := strings.CutPrefix(orderID, prefix)
+	return ok && (prefix == "" || rest == "" || rest[0] == '_')
+}
+
+// Net is the money that the merchant holds after these entries.
+func (entries Entries) Net() int64 {
+	var net int64
+	for _, entry := range entries {
+		net += entry.Amount
+	}
+	return net
+}

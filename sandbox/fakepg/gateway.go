@@ -1,0 +1,192 @@
+package fakepg
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+)
+
+// KST is the gateways' zone.
+var KST = time.FixedZone("KST", 9*60*60)
+
+// Op is a kind of call, by which faults are aimed.
+type Op string
+
+// The kinds of call.
+const (
+	OpApprove   Op = "approve"
+	OpLookUp    Op = "lookup"
+	OpCancel    Op = "cancel"
+	OpNetCancel Op = "netcancel"
+	OpList      Op = "list"
+)
+
+// Quirk is one answer to a question that a gateway's documents leave open.
+type Quirk string
+
+// Face is one gateway's protocol over the book.
+type Face interface {
+	Name() string
+	Quirks() []Quirk
+	// Parse reads a request, without acting on it.
+	Parse(g *Gateway, r *http.Request, body []byte) Call
+	// Error is the gateway's reply for a code. A zero status means the usual one.
+	Error(code string, status int) Reply
+	// Codes are the defaults of injected faults.
+	Codes() Codes
+	// Callback is what the payment window hands the browser.
+	Callback(p Payment) map[string]string
+	Webhooks(g *Gateway, p Payment, e Entry) []Webhook
+}
+
+// Codes are a gateway's words for common troubles.
+type Codes struct{ Declined, Unclear, Refused, Busy string }
+
+// Call is a parsed request.
+type Call struct {
+	Op         Op
+	OrderID    string
+	PaymentKey string
+	// ReplayKey, if set, makes the first reply that of every repeat.
+	ReplayKey string
+	// Ref is the id that a cancel was sent under.
+	Ref string
+	// Partial is set on a cancel that names an amount.
+	Partial bool
+	Do      func() Reply
+	// Failed, if set, runs in place of Do when a fault makes the call fail.
+	Failed func()
+}
+
+// Reply is a response.
+type Reply struct {
+	Status int
+	Body   []byte
+}
+
+// JSON builds a reply.
+func JSON(status int, body any) Reply {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		panic(err)
+	}
+	return Reply{Status: status, Body: encoded}
+}
+
+// Webhook is a notice for the merchant.
+type Webhook struct {
+	Header http.Header
+	Body   []byte
+}
+
+// Gateway is a simulated gateway.
+type Gateway struct {
+	*Book
+	Face
+	// Notify, if set, receives each webhook. Set it before the first call.
+	Notify func(Webhook)
+
+	mu       sync.Mutex
+	quirks   []Quirk
+	faults   []*Injected
+	received []Received
+	// replies holds nil for a call that is still running.
+	replies map[string]*Reply
+	used    map[string]bool
+}
+
+// Received records a call that reached the gateway.
+type Received struct {
+	Op      Op     `json:"op"`
+	OrderID string `json:"orderId"`
+	Ref     string `json:"ref,omitempty"`
+}
+
+// New returns a gateway with an empty ledger.
+func New(face Face, now func() time.Time, random func() uint64) *Gateway {
+	g := &Gateway{Face: face, replies: map[string]*Reply{}, used: map[string]bool{}}
+	g.Book = &Book{now: now, random: random, payments: map[string]*Payment{}, approved: map[string]*Payment{}}
+	g.onEntry = func(p Payment, e Entry) {
+		if g.Notify != nil {
+			for _, hook := range face.Webhooks(g, p, e) {
+				g.Notify(hook)
+			}
+		}
+	}
+	return g
+}
+
+// Now is the gateway's time.
+func (g *Gateway) Now() time.Time { return g.now() }
+
+// SetQuirks chooses the gateway's undocumented behaviours.
+func (g *Gateway) SetQuirks(quirks ...Quirk) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.quirks = quirks
+}
+
+// Has reports whether a quirk is on.
+func (g *Gateway) Has(quirk Quirk) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Contains(g.quirks, quirk)
+}
+
+// Use marks an id as used, and reports whether it was fresh.
+func (g *Gateway) Use(id string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	fresh := !g.used[id]
+	g.used[id] = true
+	return fresh
+}
+
+// Used reports whether Use was called for id.
+func (g *Gateway) Used(id string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.used[id]
+}
+
+// Calls returns the calls about the order ids under prefix.
+func (g *Gateway) Calls(prefix string) []Received {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.DeleteFunc(append([]Received{}, g.received...), func(r Received) bool { return !Under(r.OrderID, prefix) })
+}
+
+// ForgetsServerErrors makes a 5xx reply not stick to its idempotency key.
+const ForgetsServerErrors Quirk = "forgets_server_errors"
+
+// Receive takes a call in, and returns the function that carries it out. Until
+// that has run, a repeat under the same key is told that it is still running.
+func (g *Gateway) Receive(call Call, fault Fault) (finish func() Reply) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.received = append(g.received, Received{Op: call.Op, OrderID: call.OrderID, Ref: call.Ref})
+	if fault.Kind == Throttle {
+		return func() Reply { return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")} }
+	}
+	if first, repeated := g.replies[call.ReplayKey]; repeated {
+		if first == nil {
+			first = new(g.Error(g.Codes().Busy, 0))
+		}
+		return func() Reply { return fault.spoil(*first) }
+	}
+	if call.ReplayKey != "" {
+		g.replies[call.ReplayKey] = nil
+	}
+	return func() Reply {
+		reply := g.carryOut(call, fault)
+		forget := reply.Status >= http.StatusInternalServerError && g.Has(ForgetsServerErrors)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.replies[call.ReplayKey] = &reply; forget || call.ReplayKey == "" {
+			delete(g.replies, call.ReplayKey)
+		}
+		return fault.spoil(reply)
+	}
+}

@@ -1,0 +1,170 @@
+// Package sandbox runs the whole stack in one process on loopback: the same
+// Lambda handlers and AWS SDK, over an embedded DynamoDB emulator and simulated
+// gateways. It is never linked into a function.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"hanbeon/sandbox/demoshop"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/stack"
+	"hanbeon/shared/app"
+	"hanbeon/shared/host"
+)
+
+// Options set a sandbox up. The zero value is usable.
+type Options struct {
+	// Listen is a loopback address. If empty, a free port is taken.
+	Listen string
+	// Getenv supplies the same settings as a function's environment.
+	Getenv func(name string) string
+	// ReconcileEvery is zero to leave reconcile to [Sandbox.Reconcile].
+	ReconcileEvery time.Duration
+	// NoStream turns dispatch off, and NoWebhooks the gateways' notices.
+	NoStream, NoWebhooks bool
+	// AllowedOrigins is empty to allow any.
+	AllowedOrigins []string
+	Log            io.Writer
+
+	// Host replaces the real clock.
+	Host host.Host
+	// WrapAWS stands between a function and the emulator.
+	WrapAWS func(function string, next http.RoundTripper) http.RoundTripper
+}
+
+// Sandbox is a running stack.
+type Sandbox struct {
+	URL      string
+	Settings app.Settings
+	// Gateways are the simulated ones, by name. One that the settings point
+	// elsewhere is missing.
+	Gateways map[string]*fakepg.Gateway
+
+	options   Options
+	template  *stack.Template
+	functions map[string]*function
+	server    *http.Server
+	transport *http.Transport
+	drop      func()
+
+	ctx  context.Context // ends when the sandbox closes
+	stop context.CancelFunc
+	// tasks counts the work that nobody waits for: streams, webhooks, schedules.
+	tasks   tasks
+	inOrder keyedMutex
+}
+
+// Start returns a sandbox that is ready for requests.
+func Start(ctx context.Context, options Options) (*Sandbox, error) {
+	options.Listen = cmp.Or(options.Listen, "127.0.0.1:0")
+	options.Host = cmp.Or[host.Host](options.Host, host.Real{})
+	options.Log = &lockedWriter{w: cmp.Or(options.Log, io.Discard)}
+	if options.Getenv == nil {
+		options.Getenv = func(string) string { return "" }
+	}
+	template, err := stack.Load()
+	if err != nil {
+		return nil, fmt.Errorf("reading the template: %w", err)
+	}
+	listener, err := listen(ctx, options.Listen)
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Sandbox{URL: "http://" + listener.Addr().String(), options: options, template: template, drop: func() {}}
+	s.ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if err := s.configure(); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	if err := s.deploy(ctx); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+
+	mux := http.NewServeMux()
+	s.routeAPI(mux)
+	s.routeControls(mux)
+	demoshop.Route(mux, s.Settings, s.Gateways)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	s.server = &http.Server{Handler: s.withCORS(mux), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = s.server.Serve(listener) }()
+	if options.ReconcileEvery > 0 {
+		go s.runSchedule()
+	}
+	return s, nil
+}
+
+// listen refuses other interfaces: the API key is public, and the controls need none.
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	name, _, err := net.SplitHostPort(address)
+	if err != nil || !isLoopback(name) {
+		return nil, fmt.Errorf("cannot listen on %q: the sandbox takes only a loopback address and port, such as 127.0.0.1:8080", address)
+	}
+	return new(net.ListenConfig).Listen(ctx, "tcp", address)
+}
+
+func isLoopback(name string) bool { return name == "localhost" || net.ParseIP(name).IsLoopback() }
+
+// Wait returns once no stream record or webhook is on its way.
+func (s *Sandbox) Wait() { s.tasks.wait() }
+
+// Close stops the sandbox, and drops its tables if they were embedded.
+func (s *Sandbox) Close() {
+	s.stop()
+	_ = s.server.Close()
+	s.tasks.wait()
+	s.drop()
+	s.transport.CloseIdleConnections()
+}
+
+// tasks is a WaitGroup that may be added to while somebody waits.
+type tasks struct {
+	mu      sync.Mutex
+	running int
+	idle    chan struct{}
+}
+
+func (t *tasks) start(do func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running++; t.running == 1 {
+		t.idle = make(chan struct{})
+	}
+	go func() {
+		do()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.running--; t.running == 0 {
+			close(t.idle)
+		}
+	}()
+}
+
+func (t *tasks) wait() {
+	t.mu.Lock()
+	idle := t.idle
+	t.mu.Unlock()
+	if idle != nil {
+		<-idle
+	}
+}
+
+// lockedWriter lets the functions' loggers share one writer.
+type lockedWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (l *lockedWriter) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.w.Write(p)
+}

@@ -1,0 +1,172 @@
+// Package stack reads the SAM template as far as the sandbox and the tests need it.
+package stack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"go.yaml.in/yaml/v3"
+
+	"hanbeon"
+)
+
+// Template is a parsed template. An intrinsic function stands as its argument,
+// so `!Ref LocksTable` reads as "LocksTable".
+type Template struct {
+	Parameters map[string]struct{ Default string }
+	Globals    struct {
+		Function struct {
+			Timeout     int
+			Environment struct{ Variables map[string]string }
+		}
+	}
+	Resources map[string]Resource
+
+	Functions []Function `json:"-"`
+	CORS      CORS       `json:"-"`
+}
+
+// Resource is one resource, with its properties still to be decoded.
+type Resource struct {
+	Type           string
+	DeletionPolicy string
+	Properties     json.RawMessage
+}
+
+// Function is a Lambda function and what invokes it.
+type Function struct {
+	// Name is its folder under functions/.
+	Name    string
+	Role    string
+	Timeout time.Duration
+	Routes  []Route
+	// Wake is the value of `wake` that its stream filter lets through, if it has one.
+	Wake     string
+	Schedule string
+}
+
+// Route is a route key with its integration timeout.
+type Route struct {
+	Key     string
+	Timeout time.Duration
+}
+
+// CORS is the API's CORS configuration, less the origins.
+type CORS struct{ AllowMethods, AllowHeaders, ExposeHeaders []string }
+
+// Load parses the embedded template.
+func Load() (*Template, error) {
+	var root yaml.Node
+	if err := yaml.Unmarshal(hanbeon.Template, &root); err != nil {
+		return nil, err
+	}
+	// Going through JSON lets the properties fill the SDK's own input types.
+	var generic map[string]any
+	if err := root.Decode(&generic); err != nil {
+		return nil, err
+	}
+	for _, parameter := range generic["Parameters"].(map[string]any) {
+		if p, ok := parameter.(map[string]any); ok && p["Default"] != nil {
+			p["Default"] = fmt.Sprint(p["Default"])
+		}
+	}
+	encoded, err := json.Marshal(generic)
+	if err != nil {
+		return nil, err
+	}
+	t := new(Template)
+	if err := json.Unmarshal(encoded, t); err != nil {
+		return nil, err
+	}
+
+	var api struct{ CorsConfiguration CORS }
+	err = json.Unmarshal(t.Resources["Api"].Properties, &api)
+	t.CORS = api.CorsConfiguration
+	for _, name := range t.Named("AWS::Serverless::Function") {
+		function, functionErr := t.function(t.Resources[name].Properties)
+		t.Functions, err = append(t.Functions, function), errors.Join(err, functionErr)
+	}
+	return t, err
+}
+
+// Named returns the logical ids of the resources of one type, sorted.
+func (t *Template) Named(resourceType string) []string {
+	var names []string
+	for name, resource := range t.Resources {
+		if resource.Type == resourceType {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (t *Template) function(properties json.RawMessage) (Function, error) {
+	var p struct {
+		CodeURI, Role string
+		Timeout       int
+		Events        map[string]struct {
+			Type       string
+			Properties struct {
+				Method, Path, Schedule string
+				TimeoutInMillis        int
+				FilterCriteria         struct{ Filters []struct{ Pattern string } }
+			}
+		}
+	}
+	err := json.Unmarshal(properties, &p)
+	f := Function{Name: path.Base(p.CodeURI), Role: p.Role, Timeout: time.Duration(cmp.Or(p.Timeout, t.Globals.Function.Timeout)) * time.Second}
+	for _, event := range p.Events {
+		e := event.Properties
+		f.Schedule = cmp.Or(f.Schedule, e.Schedule)
+		if event.Type == "HttpApi" {
+			f.Routes = append(f.Routes, Route{Key: e.Method + " " + e.Path, Timeout: time.Duration(e.TimeoutInMillis) * time.Millisecond})
+		}
+		for _, filter := range e.FilterCriteria.Filters {
+			var pattern struct {
+				DynamoDB struct {
+					NewImage map[string]struct{ S [1]string }
+				}
+			}
+			err = errors.Join(err, json.Unmarshal([]byte(filter.Pattern), &pattern))
+			f.Wake = pattern.DynamoDB.NewImage["wake"].S[0]
+		}
+	}
+	return f, err
+}
+
+// Environment returns the functions' variables, with each reference to a
+// parameter replaced by its default and the others looked up in refs.
+func (t *Template) Environment(refs map[string]string) map[string]string {
+	variables := map[string]string{}
+	for name, value := range t.Globals.Function.Environment.Variables {
+		if parameter, ok := t.Parameters[value]; ok {
+			variables[name] = cmp.Or(refs[value], parameter.Default)
+		} else {
+			variables[name] = cmp.Or(refs[value], value)
+		}
+	}
+	return variables
+}
+
+// CreateTable creates the template's table under a name, unless it exists.
+func (t *Template) CreateTable(ctx context.Context, client *dynamodb.Client, logicalID, name string) error {
+	input := dynamodb.CreateTableInput{TableName: &name}
+	if err := json.Unmarshal(t.Resources[logicalID].Properties, &input); err != nil {
+		return err
+	}
+	// The sandbox stands in for the stream, and its tables are throwaway.
+	input.StreamSpecification, input.DeletionProtectionEnabled = nil, nil
+	if _, err := client.CreateTable(ctx, &input); err != nil && !errors.As(err, new(*types.ResourceInUseException)) {
+		return fmt.Errorf("creating table %s: %w", name, err)
+	}
+	return nil
+}
