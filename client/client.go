@@ -1,0 +1,138 @@
+// Package client calls a stack's HTTP API by its one rule for retries. The
+// command line, the demo and the tests use it.
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"hanbeon/shared/host"
+	"hanbeon/shared/wire"
+)
+
+// requestTimeout is a little over API Gateway's own.
+const requestTimeout = 35 * time.Second
+
+// ErrNoOutcome means that there was no final answer. The request is safe to repeat.
+var ErrNoOutcome = errors.New("no final answer")
+
+// Client calls one stack with one credential.
+type Client struct {
+	URL        string
+	Credential string
+	Header     http.Header
+	// Patience is how long Do keeps retrying.
+	Patience time.Duration
+	// OnRetry, if set, sees each answer that was not final.
+	OnRetry func(Response)
+}
+
+// Response is one answer.
+type Response struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// Final reports whether repeating the request cannot change the answer.
+func (r Response) Final() bool {
+	return r.Status != 0 && r.Status != http.StatusConflict && r.Status != http.StatusTooManyRequests && r.Status < http.StatusInternalServerError
+}
+
+// Replayed reports whether an earlier request had decided the answer.
+func (r Response) Replayed() bool { return r.Header.Get("Idempotent-Replayed") == "true" }
+
+// Problem returns the error in the body, as far as there is one.
+func (r Response) Problem() wire.Problem {
+	var problem wire.Problem
+	_ = json.Unmarshal(r.Body, &problem) // API Gateway's own errors have another shape
+	problem.Status = r.Status
+	return problem
+}
+
+func (r Response) String() string {
+	p := r.Problem()
+	text := strings.TrimSpace(fmt.Sprintf("%d %s", r.Status, cmp.Or(string(p.Code), http.StatusText(r.Status))))
+	if p.Detail != "" {
+		text += ": " + p.Detail
+	}
+	if p.GatewayCode != "" {
+		text += fmt.Sprintf(" (%s %s)", p.GatewayCode, p.GatewayMessage)
+	}
+	return text
+}
+
+// Refusal is a final answer that is not a success.
+type Refusal struct{ Response }
+
+func (r Refusal) Error() string { return r.String() }
+
+// Once sends a request one time. A body of []byte is sent as it is, any other as JSON.
+func (c Client) Once(ctx context.Context, method, path string, body any) (Response, error) {
+	data, raw := body.([]byte)
+	if !raw && body != nil {
+		var err error
+		if data, err = json.Marshal(body); err != nil {
+			return Response{}, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, bytes.NewReader(data))
+	if err != nil {
+		return Response{}, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if c.Credential != "" {
+		req.Header.Set("Authorization", "Bearer "+c.Credential)
+	}
+	for name, values := range c.Header {
+		req.Header[name] = values
+	}
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		return Response{}, err
+	}
+	defer resp.Body.Close()
+	if data, err = io.ReadAll(resp.Body); err != nil {
+		return Response{}, err
+	}
+	return Response{Status: resp.StatusCode, Header: resp.Header, Body: data}, nil
+}
+
+// Do sends a request until its answer is final, and decodes a success into
+// `into`. It fails with a [Refusal] or [ErrNoOutcome].
+func (c Client) Do(ctx context.Context, method, path string, body, into any) (Response, error) {
+	giveUp := time.Now().Add(c.Patience)
+	for try := 1; ; try++ {
+		resp, err := c.Once(ctx, method, path, body)
+		switch dial, _ := errors.AsType[*net.OpError](err); {
+		case resp.Final() && resp.Status/100 != 2:
+			return resp, Refusal{resp}
+		case resp.Final():
+			if err := json.Unmarshal(resp.Body, into); err != nil {
+				return resp, fmt.Errorf("%s does not answer like hanbeon: %w", c.URL, err)
+			}
+			return resp, nil
+		case try == 1 && dial != nil && dial.Op == "dial":
+			return resp, fmt.Errorf("%w: cannot reach %s: %w", ErrNoOutcome, c.URL, err)
+		}
+		if c.OnRetry != nil {
+			c.OnRetry(resp)
+		}
+		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
+		if !time.Now().Before(giveUp) || (host.Real{}).Sleep(ctx, time.Duration(max(seconds, 1))*time.Second) != nil {
+			return resp, fmt.Errorf("%w: %w", ErrNoOutcome, cmp.Or(err, errors.New(resp.String())))
+		}
+	}
+}

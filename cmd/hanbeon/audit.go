@@ -1,0 +1,100 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"hanbeon/client"
+	"hanbeon/shared/audit"
+	"hanbeon/shared/payment"
+)
+
+// auditPatience outlasts the audit function.
+const auditPatience = 17 * time.Minute
+
+type auditCmd struct {
+	Day   string `arg:"" optional:"" help:"A KST date, yyyy-mm-dd, or today. Defaults to yesterday."`
+	Rerun bool   `help:"Compare again instead of showing the stored result."`
+	CSV   string `placeholder:"FILE" help:"Also write the result to this file, for Excel."`
+	remote
+}
+
+func (cmd auditCmd) Run(ctx context.Context, c *console) error {
+	api, err := cmd.connect(c)
+	if err != nil {
+		return err
+	}
+	now := time.Now().In(payment.KST)
+	day := cmp.Or(cmd.Day, now.AddDate(0, 0, -1).Format(time.DateOnly))
+	if day == "today" {
+		day = now.Format(time.DateOnly)
+	}
+	// Today's result is out of date as soon as it is stored.
+	report, err := fetchAudit(ctx, c, api, day, cmd.Rerun || day == now.Format(time.DateOnly))
+	if err != nil {
+		return err
+	}
+	if cmd.CSV != "" {
+		var csv bytes.Buffer
+		if err := cmp.Or(audit.WriteCSV(&csv, report), os.WriteFile(cmd.CSV, csv.Bytes(), 0o600)); err != nil {
+			return err
+		}
+	}
+	if cmd.JSON {
+		err = printJSON(c.out, report)
+	} else {
+		printAudit(c.out, report)
+	}
+	if err == nil && report.Status != audit.Clean {
+		return errFound
+	}
+	return err
+}
+
+func fetchAudit(ctx context.Context, c *console, api client.Client, day string, rerun bool) (audit.Report, error) {
+	path, whole := "/audits/"+url.PathEscape(day), audit.Report{Differences: []audit.Difference{}}
+	if rerun {
+		if _, err := api.Do(ctx, http.MethodPost, path, nil, new(struct{})); err != nil {
+			return whole, err
+		}
+	}
+	bar := c.progress(-1, "auditing "+printable(day))
+	defer func() { _ = bar.Finish() }()
+	api.Patience, api.OnRetry = max(api.Patience, auditPatience), func(client.Response) { _ = bar.Add(0) }
+	err := eachPage(ctx, api, path, url.Values{}, func(page audit.Report) *string {
+		whole.Result, whole.Differences = page.Result, append(whole.Differences, page.Differences...)
+		return page.NextCursor
+	})
+	return whole, err
+}
+
+func printAudit(w io.Writer, report audit.Report) {
+	fmt.Fprintf(w, "%s: %s (compared at %s KST)\n\n", report.Day, report.Status, kst(report.StartedAt))
+	rows := [][]string{{"GATEWAY", "SIDE", "MOVEMENTS", "CHARGED", "RETURNED", "NOTE"}}
+	for _, s := range report.Gateways {
+		note := fmt.Sprintf("apart: %s rows with no money, %s of other systems", grouped(s.NoMoneyRows), grouped(s.ForeignRows))
+		if s.Error != "" {
+			note = "NOT COMPARED: " + s.Error
+		}
+		rows = append(rows,
+			[]string{string(s.Gateway), "here", grouped(s.Here.Movements), grouped(s.Here.Charged), grouped(s.Here.Returned), grouped(s.Matched) + " matched"},
+			[]string{"", "gateway", grouped(s.AtGateway.Movements), grouped(s.AtGateway.Charged), grouped(s.AtGateway.Returned), note})
+	}
+	table(w, rows...)
+	if len(report.Differences) == 0 {
+		return
+	}
+	rows = [][]string{{}, {"DIFFERENCE", "GATEWAY", "TIME (KST)", "HERE", "AT GATEWAY", "ATTEMPT", "NAME"}}
+	for _, d := range report.Differences {
+		rows = append(rows, []string{string(d.Kind), string(d.Gateway), kst(d.At), grouped(d.Here), grouped(d.AtGateway), d.PGOrderID, d.OrderName})
+	}
+	table(w, rows...)
+	fmt.Fprintln(w, "\nThese orders were marked for a look-up. In a minute, --rerun shows which have healed.")
+}

@@ -1,0 +1,100 @@
+// Hanbeon is the command line: it runs the sandbox, the demo and the simulator,
+// and operates a stack over its HTTP API.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"hanbeon/client"
+)
+
+// Exit codes.
+const (
+	exitFailed    = 1
+	exitUsage     = 2
+	exitNoOutcome = 3
+)
+
+const description = `A payment backend that moves money exactly once.
+
+Exit codes: 0 done; 1 refused, or a check found a fault; 2 wrong usage; 3 no final answer, so run the same command again.`
+
+type commands struct {
+	Sandbox  sandboxCmd  `cmd:"" group:"Try" help:"Run the whole stack locally, with simulated gateways and a demo shop."`
+	Demo     demoCmd     `cmd:"" group:"Try" help:"Play five payments that go wrong, and compare our record with the gateway's ledger."`
+	Simulate simulateCmd `cmd:"" group:"Try" help:"Check the guarantees under injected faults."`
+
+	Show    showCmd    `cmd:"" group:"Operate" help:"Show an order with its whole timeline."`
+	List    listCmd    `cmd:"" group:"Operate" help:"List orders, newest first."`
+	Sync    syncCmd    `cmd:"" group:"Operate" help:"Ask the gateway about an order now."`
+	Cancel  cancelCmd  `cmd:"" group:"Operate" help:"Close an unpaid order."`
+	Refund  refundCmd  `cmd:"" group:"Operate" help:"Refund a paid order. It asks first, and is safe to repeat."`
+	Resend  resendCmd  `cmd:"" group:"Operate" help:"Post an order's events to the shop again."`
+	Cases   casesCmd   `cmd:"" group:"Operate" help:"List everything that needs a person."`
+	Resolve resolveCmd `cmd:"" group:"Operate" help:"Close a case, recording who and why."`
+	Audit   auditCmd   `cmd:"" group:"Operate" help:"Compare a day with the gateways' transaction lists."`
+	Doctor  doctorCmd  `cmd:"" group:"Operate" help:"Check a stack, and say how to fix what fails."`
+}
+
+// console is a command's surroundings.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	getenv   func(string) string
+}
+
+// errFound ends a command that has already printed the fault it found.
+var errFound = errors.New("a check found a fault")
+
+// usageError is a mistake in how a command was called.
+type usageError struct{ error }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	code := run(ctx, os.Args[1:], &console{in: os.Stdin, out: os.Stdout, err: os.Stderr, getenv: os.Getenv})
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, c *console) int {
+	helped := false
+	parser := kong.Must(&commands{}, kong.Name("hanbeon"), kong.Description(description), kong.Writers(c.out, c.err),
+		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		err = usageError{err}
+	default:
+		err = command.Run()
+	}
+
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return exitFailed
+	case errors.As(err, new(usageError)):
+		fmt.Fprintf(c.err, "hanbeon: %s\nSee hanbeon --help.\n", printable(err.Error()))
+		return exitUsage
+	case errors.Is(err, client.ErrNoOutcome):
+		fmt.Fprintf(c.err, "hanbeon: %s\nThe same command is safe to run again.\n", printable(err.Error()))
+		return exitNoOutcome
+	default:
+		fmt.Fprintln(c.err, "hanbeon:", printable(err.Error()))
+		return exitFailed
+	}
+}

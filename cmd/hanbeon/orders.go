@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strconv"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/wire"
+)
+
+type listCmd struct {
+	Status string `help:"OPEN, PROCESSING (every unknown outcome), WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED or EXPIRED."`
+	From   string `help:"Created on or after this KST date or RFC 3339 time."`
+	To     string `help:"Created on or before this KST date, or before this time."`
+	Limit  int    `default:"50" help:"The most orders to list, or 0 for all."`
+	remote
+}
+
+func (cmd listCmd) Run(ctx context.Context, c *console) error {
+	api, err := cmd.connect(c)
+	if err != nil {
+		return err
+	}
+	orders, cut := []wire.Order{}, false
+	bar := c.progress(-1, "listing")
+	query := url.Values{"status": {cmd.Status}, "from": {cmd.From}, "to": {cmd.To}, "limit": {"100"}}
+	err = eachPage(ctx, api, "/orders", query, func(page wire.Orders) *string {
+		_ = bar.Add(len(page.Orders))
+		if orders = append(orders, page.Orders...); cmd.Limit > 0 && len(orders) > cmd.Limit {
+			orders, cut = orders[:cmd.Limit], true
+			return nil
+		}
+		return page.NextCursor
+	})
+	_ = bar.Finish()
+	if cut {
+		defer fmt.Fprintf(c.err, "Only the newest %d are shown; --limit 0 lists all.\n", cmd.Limit)
+	}
+	switch {
+	case err != nil:
+		return err
+	case cmd.JSON:
+		return printJSON(c.out, orders)
+	case len(orders) == 0:
+		fmt.Fprintln(c.out, "No orders.")
+		return nil
+	}
+	rows := [][]string{{"ORDER", "CREATED (KST)", "STATUS", "AMOUNT", "REFUNDED", "REFERENCE AND NAME"}}
+	for _, o := range orders {
+		rows = append(rows, []string{o.OrderNo, kst(o.CreatedAt), string(o.Status), grouped(o.Amount), grouped(o.Refunded), o.Reference + "  " + o.Name})
+	}
+	table(c.out, rows...)
+	return nil
+}
+
+type syncCmd struct{ target }
+
+func (cmd syncCmd) Run(ctx context.Context, c *console) error { return cmd.act(ctx, c, "/sync", nil) }
+
+type cancelCmd struct{ target }
+
+func (cmd cancelCmd) Run(ctx context.Context, c *console) error {
+	return cmd.act(ctx, c, "/cancel", nil)
+}
+
+type resendCmd struct {
+	target
+	Sequence int `help:"Resend only this event, not all."`
+}
+
+func (cmd resendCmd) Run(ctx context.Context, c *console) error {
+	err := cmd.act(ctx, c, "/events/resend", wire.Resend{Sequence: wire.Whole(cmd.Sequence)})
+	if err == nil && !cmd.JSON {
+		fmt.Fprintln(c.out, "\nQueued. hanbeon show marks the events that the shop has not accepted yet.")
+	}
+	return err
+}
+
+type casesCmd struct{ remote }
+
+func (cmd casesCmd) Run(ctx context.Context, c *console) error {
+	api, err := cmd.connect(c)
+	if err != nil {
+		return err
+	}
+	cases := []wire.Case{}
+	err = eachPage(ctx, api, "/cases", url.Values{}, func(page wire.Cases) *string {
+		cases = append(cases, page.Cases...)
+		return page.NextCursor
+	})
+	switch {
+	case err != nil:
+		return err
+	case cmd.JSON:
+		return printJSON(c.out, cases)
+	case len(cases) == 0:
+		fmt.Fprintln(c.out, "Nothing needs a person.")
+		return nil
+	}
+	rows := [][]string{{"ORDER", "CASE", "KIND", "OPENED (KST)", "FINDINGS", "DETAIL"}}
+	for _, each := range cases {
+		rows = append(rows, []string{each.OrderNo, strconv.Itoa(each.Number), string(each.Kind), kst(each.OpenedAt), fmt.Sprint(each.Findings), each.Detail})
+	}
+	table(c.out, rows...)
+	return nil
+}
+
+type resolveCmd struct {
+	target
+	Case     int    `arg:"" help:"The case's number, from hanbeon cases."`
+	Finding  string `required:"" enum:"returned,not_returned,noted" help:"returned: the buyer has the money back. not_returned: the refund was not paid. noted: no money is at stake."`
+	Operator string `required:"" help:"Who decided."`
+	Reason   string `required:"" help:"Why."`
+}
+
+func (cmd resolveCmd) Run(ctx context.Context, c *console) error {
+	resolution := wire.Resolution{Finding: payment.Finding(cmd.Finding), Operator: cmd.Operator, Reason: cmd.Reason}
+	return cmd.act(ctx, c, fmt.Sprintf("/cases/%d/resolve", cmd.Case), resolution)
+}

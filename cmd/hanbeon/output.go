@@ -1,0 +1,76 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"hanbeon/shared/payment"
+)
+
+// printable keeps text from buyers and gateways from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return ' '
+		}
+		return r
+	}, strings.ReplaceAll(text, "\n", "; "))
+}
+
+// table prints aligned rows. Korean is twice as wide as it counts, so free
+// text belongs in the last column.
+func table(w io.Writer, rows ...[]string) {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = printable(cell)
+		}
+		fmt.Fprintln(out, strings.TrimRight(strings.Join(cells, "\t"), " "))
+	}
+	_ = out.Flush()
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// grouped writes a number with thousands separators.
+func grouped[N ~int | ~int64](n N) string {
+	text := strconv.FormatInt(int64(n), 10)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+func kst(t time.Time) string { return t.In(payment.KST).Format(time.DateTime) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// progress returns a bar on standard error, or a spinner if total is -1. A log
+// gets only a bar, and seldom.
+func (c *console) progress(total int, label string) *progressbar.ProgressBar {
+	every := 100 * time.Millisecond
+	if !isTerminal(c.err) {
+		every = 10 * time.Second
+	}
+	return progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(c.err), progressbar.OptionSetVisibility(total > 0 || isTerminal(c.err)), progressbar.OptionThrottle(every),
+		progressbar.OptionSetDescription(label), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"hanbeon/client"
+	"hanbeon/sandbox"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/wire"
+)
+
+const sandboxURL = "http://127.0.0.1:8080"
+
+// remote holds the flags of every command that operates a stack.
+type remote struct {
+	URL    string        `help:"The stack's URL. Defaults to HANBEON_URL, or else the local sandbox."`
+	APIKey string        `help:"The stack's API key. Prefer HANBEON_API_KEY, which stays out of the shell's history."`
+	JSON   bool          `help:"Print JSON, for scripts."`
+	Wait   time.Duration `default:"60s" help:"How long to keep retrying for a final answer."`
+}
+
+func (r remote) connect(c *console) (client.Client, error) {
+	api := client.Client{
+		URL:        strings.TrimSpace(cmp.Or(r.URL, c.getenv("HANBEON_URL"), sandboxURL)),
+		Credential: strings.TrimSpace(cmp.Or(r.APIKey, c.getenv("HANBEON_API_KEY"))),
+		Patience:   r.Wait,
+	}
+	address, err := url.Parse(api.URL)
+	switch {
+	case err != nil || !payment.IsWebURL(api.URL):
+		return api, usageError{fmt.Errorf("--url must start with https://, not %q", api.URL)}
+	case address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback():
+		api.Credential = cmp.Or(api.Credential, sandbox.APIKey)
+	case address.Scheme != "https":
+		return api, usageError{errors.New("--url must start with https://, or the API key would travel in the clear")}
+	case api.Credential == "":
+		return api, usageError{errors.New("set HANBEON_API_KEY to the value of the stack's API key secret")}
+	}
+	return api, nil
+}
+
+// target names an order in whichever way the operator was given it.
+type target struct {
+	Order string `arg:"" help:"An order number, reference, pgOrderId or payment key."`
+	remote
+}
+
+func orderPath(orderNo string) string { return "/orders/" + url.PathEscape(orderNo) }
+
+// find returns a client and the order. A reference gives its newest order.
+func (t target) find(ctx context.Context, c *console) (client.Client, wire.Order, error) {
+	var order wire.Order
+	api, err := t.connect(c)
+	if err != nil {
+		return api, order, err
+	}
+	id := strings.TrimSpace(t.Order)
+	if payment.ValidOrderNo(id) {
+		if resp, err := api.Do(ctx, http.MethodGet, orderPath(id), nil, &order); resp.Status != http.StatusNotFound {
+			return api, order, err
+		}
+	}
+	for _, filter := range []string{"pgOrderId", "reference", "paymentKey"} {
+		var page wire.Orders
+		resp, err := api.Do(ctx, http.MethodGet, "/orders?"+url.Values{filter: {id}}.Encode(), nil, &page)
+		if err != nil && resp.Status != http.StatusBadRequest {
+			return api, order, err
+		}
+		if len(page.Orders) > 0 {
+			return api, page.Orders[0], nil
+		}
+	}
+	return api, order, fmt.Errorf("no order has the number, reference, pgOrderId or payment key %q", id)
+}
+
+// act posts to one of the order's routes, and shows the order that comes back.
+func (t target) act(ctx context.Context, c *console, route string, body any) error {
+	api, order, err := t.find(ctx, c)
+	if err != nil {
+		return err
+	}
+	var after wire.Order
+	if _, err := api.Do(ctx, http.MethodPost, orderPath(order.OrderNo)+route, body, &after); err != nil {
+		return err
+	}
+	if t.JSON {
+		return printJSON(c.out, after)
+	}
+	printOrder(c.out, after)
+	return nil
+}
+
+// eachPage follows a list's cursor while more asks for it.
+func eachPage[Page any](ctx context.Context, api client.Client, path string, query url.Values, more func(Page) (cursor *string)) error {
+	for {
+		var page Page
+		if _, err := api.Do(ctx, http.MethodGet, path+"?"+query.Encode(), nil, &page); err != nil {
+			return err
+		}
+		cursor := more(page)
+		if cursor == nil {
+			return nil
+		}
+		query.Set("cursor", *cursor)
+	}
+}

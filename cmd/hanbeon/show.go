@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"hanbeon/shared/wire"
+)
+
+type showCmd struct{ target }
+
+func (cmd showCmd) Run(ctx context.Context, c *console) error {
+	api, order, err := cmd.find(ctx, c)
+	if err != nil {
+		return err
+	}
+	var events wire.Events
+	if _, err := api.Do(ctx, http.MethodGet, orderPath(order.OrderNo)+"/events", nil, &events); err != nil {
+		return err
+	}
+	if cmd.JSON {
+		return printJSON(c.out, struct {
+			wire.Order
+			Events      []wire.Event `json:"events"`
+			Undelivered []int        `json:"undelivered,omitempty"`
+		}{order, events.Events, events.Undelivered})
+	}
+	printOrder(c.out, order)
+	fmt.Fprintln(c.out)
+	table(c.out, timeline(order, events)...)
+	return nil
+}
+
+func words(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+func printOrder(w io.Writer, o wire.Order) {
+	table(w,
+		[]string{"Order", o.OrderNo + "  " + string(o.Status)},
+		[]string{"Reference", o.Reference},
+		[]string{"Name", o.Name},
+		[]string{"Amount", fmt.Sprintf("%s won, of which %s tax-free; %s refunded", grouped(o.Amount), grouped(o.TaxFree), grouped(o.Refunded))})
+
+	attempts := [][]string{{}, {"ATTEMPT", "STATUS", "GATEWAY", "MODE", "PAYMENT KEY", "DETAIL"}}
+	for _, a := range o.Attempts {
+		mode, detail := "test", words(a.Method, a.GatewayCode, a.GatewayMessage)
+		if a.Livemode {
+			mode = "live"
+		}
+		if a.Account != nil {
+			detail = words(detail, a.Account.Bank, a.Account.Number, "until", kst(a.Account.DueAt))
+		}
+		if a.Reversal != nil && a.Reversal.Amount > 0 {
+			detail = words(detail, "reversal of", grouped(a.Reversal.Amount), "won", string(a.Reversal.Status))
+		}
+		attempts = append(attempts, []string{a.PGOrderID, string(a.Status), string(a.Gateway), mode, a.PaymentKey, detail})
+	}
+	refunds := [][]string{{}, {"REFUND", "STATUS", "SOURCE", "AMOUNT", "DETAIL"}}
+	for _, r := range o.Refunds {
+		refunds = append(refunds, []string{r.RefundID, string(r.Status), string(r.Source), grouped(r.Amount), words(r.Reason, by(r.Operator), r.GatewayCode, r.GatewayMessage)})
+	}
+	cases := [][]string{{}, {"CASE", "KIND", "STATE", "DETAIL"}}
+	for _, each := range o.Cases {
+		state := "closed"
+		if each.ClosedAt.IsZero() {
+			state = "OPEN"
+		}
+		cases = append(cases, []string{grouped(each.Number), string(each.Kind), state, each.Detail})
+	}
+	for _, rows := range [][][]string{attempts, refunds, cases} {
+		if len(rows) > 2 {
+			table(w, rows...)
+		}
+	}
+}
+
+func by(operator string) string {
+	if operator == "" {
+		return ""
+	}
+	return "(by " + operator + ")"
+}
+
+// timeline merges what the order and its events say, oldest first.
+func timeline(o wire.Order, events wire.Events) [][]string {
+	type moment struct {
+		at         time.Time
+		what, more string
+	}
+	moments := []moment{{o.CreatedAt, "order created", "payable until " + kst(o.ExpiresAt)}}
+	for _, a := range o.Attempts {
+		moments = append(moments, moment{a.StartedAt, "confirm started", a.PGOrderID}, moment{a.NextLookAt, "next look-up (planned)", a.PGOrderID})
+	}
+	for _, r := range o.Refunds {
+		moments = append(moments, moment{r.RequestedAt, "refund started", words(r.RefundID, grouped(r.Amount), "won", by(r.Operator))})
+	}
+	for _, each := range o.Cases {
+		closed := moment{each.ClosedAt, "case " + grouped(each.Number) + " closed", "its cause went away"}
+		if r := each.Resolution; r != nil {
+			closed.more = words(string(r.Finding)+":", r.Reason, by(r.Operator))
+		}
+		moments = append(moments, moment{each.OpenedAt, "case " + grouped(each.Number) + " opened", string(each.Kind)}, closed)
+	}
+	for _, e := range events.Events {
+		more := words("event", grouped(e.Data.Sequence), "→", string(e.Data.OrderStatus), e.Data.PGOrderID, e.Data.RefundID)
+		if slices.Contains(events.Undelivered, e.Data.Sequence) {
+			more += " (not yet accepted by the shop)"
+		}
+		moments = append(moments, moment{e.Timestamp, string(e.Type), more})
+	}
+	slices.SortStableFunc(moments, func(a, b moment) int { return a.at.Compare(b.at) })
+
+	rows := [][]string{{"TIME (KST)", "WHAT", "DETAIL"}}
+	for _, m := range moments {
+		if !m.at.IsZero() {
+			rows = append(rows, []string{kst(m.at), m.what, m.more})
+		}
+	}
+	return rows
+}

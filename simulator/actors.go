@@ -1,0 +1,208 @@
+package simulator
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"hanbeon/sandbox/fakepg"
+)
+
+const (
+	orderLife   = 30 * time.Minute
+	accountLife = 40 * time.Minute
+	// patient outlasts STUCK_AFTER, as the return page does.
+	patient = 200 * time.Second
+)
+
+// sale is one order as the people around it know it.
+type sale struct {
+	OrderNo         string `json:"orderNo"`
+	Token           string `json:"checkoutToken"`
+	amount, taxFree int64
+	// decided are the requests that have had an outcome, to be repeated at the end.
+	decided []request
+	refunds int
+	// approved are the attempts for which a confirm answered 200.
+	approved []string
+}
+
+// card is one authentication, with what the buyer did to it.
+type card struct {
+	gateway *fakepg.Gateway
+	key     string
+	// foreign ones belong to another system on the same merchant account.
+	foreign, wrongTaxFree bool
+}
+
+func jsonOf(value any) string { return string(fakepg.JSON(0, value).Body) }
+
+// crowd starts n sales, each with its own mix of people.
+func (w *world) crowd(n int) {
+	for i := range n {
+		w.actor(between(w.rng, 0, arrivalSpan), func() {
+			s := w.order(i)
+			for range pick(w.rng, 1, 1, 1, 1, 1, 2) { // tabs
+				w.actor(between(w.rng, 0, 2*time.Second), func() { w.buyer(s) })
+			}
+			if w.chance(0.08) {
+				w.actor(between(w.rng, 0, pick(w.rng, 3*time.Second, 10*time.Minute)), func() {
+					w.insist(w.patience(), func() answer {
+						return w.send(request{route: "POST /orders/{orderNo}/cancel", credential: apiKey, id: s.OrderNo})
+					})
+				})
+			}
+			refundAt := between(w.rng, 3*time.Second, 15*time.Minute)
+			for range pick(w.rng, 0, 0, 0, 0, 0, 1, 2, 3) {
+				w.actor(refundAt+pick(w.rng, 0, time.Second, time.Minute), func() {
+					w.refund(s, pick(w.rng, 3000, 3000, 4000, s.amount), w.chance(0.1), w.patience())
+				})
+			}
+		})
+	}
+}
+
+func (w *world) patience() time.Duration { return pick(w.rng, 0, 10*time.Second, patient, patient) }
+
+// order creates the i-th order, sometimes twice at once, however long it takes.
+func (w *world) order(i int) *sale {
+	s := &sale{amount: 10_000, taxFree: pick[int64](w.rng, 0, 0, 0, 3000)}
+	create := request{route: "POST /orders", credential: apiKey, body: fmt.Sprintf(
+		`{"reference":"ref-%d","amount":%d,"taxFreeAmount":%d,"orderName":"감귤","expiresInSeconds":%d}`, i, s.amount, s.taxFree, orderLife/time.Second)}
+	if w.chance(0.1) {
+		w.actor(0, func() { w.send(create) })
+	}
+	got := w.insist(2*longestOutage, func() answer { return w.send(create) })
+	if got.status != http.StatusCreated {
+		panic(fmt.Sprintf("creating an order: %d %s", got.status, got.body))
+	}
+	got.into(s)
+	w.sales = append(w.sales, s)
+	w.report.Payments++
+	return s
+}
+
+// buyer tries to pay up to three times, and may give up at any point.
+func (w *world) buyer(s *sale) {
+	for range 3 {
+		g := w.gateways[pick(w.rng, "toss", "nicepay")]
+		id := w.prepare(s, g)
+		if id == "" || w.chance(0.03) {
+			return
+		}
+		w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 30*time.Second)))
+		fields := w.authenticate(s, g, id, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.VirtualAccount), true)
+		confirm := w.confirmer(s, g, fields)
+		for range pick(w.rng, 0, 0, 0, 1, 3) { // double clicks
+			w.actor(between(w.rng, 0, 300*time.Millisecond), func() { confirm() })
+		}
+		// Some who have paid, or do not know, try again all the same.
+		if got := w.insist(w.patience(), confirm); got.status != http.StatusPaymentRequired && w.chance(0.8) {
+			return
+		}
+		w.sleep(between(w.rng, 0, time.Minute))
+	}
+}
+
+// prepare returns the pgOrderId, or "" if the order cannot be paid.
+func (w *world) prepare(s *sale, g *fakepg.Gateway) string {
+	r := request{
+		route: prepareRoute, credential: s.Token, id: s.OrderNo,
+		body: fmt.Sprintf(`{"orderNo":%q,"gateway":%q,"abandonDeposit":%t}`, s.OrderNo, g.Name(), w.chance(0.7)),
+	}
+	got := w.insist(patient, func() answer { return w.send(r) })
+	var prepared struct{ PGOrderID string }
+	if got.status == http.StatusOK {
+		got.into(&prepared)
+	}
+	return prepared.PGOrderID
+}
+
+// authenticate goes through the payment window, and returns the body to confirm
+// with. A few buyers tamper with it.
+func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, method fakepg.Method, mayTamper bool) map[string]string {
+	purchase := fakepg.Purchase{OrderID: pgOrderID, Amount: s.amount, TaxFree: s.taxFree, Method: method, ValidSeconds: int64(accountLife / time.Second)}
+	fields := g.Callback(g.Authenticate(purchase))
+	keyField := "tid"
+	if fields[keyField] == "" {
+		keyField = "paymentKey"
+	}
+	c := &card{gateway: g}
+	trick := w.rng.IntN(100)
+	if !mayTamper {
+		trick = -1
+	}
+	switch trick {
+	case 0: // pays less, and says otherwise
+		purchase.Amount, purchase.TaxFree = 100, 0
+	case 1:
+		purchase.TaxFree, c.wrongTaxFree = s.taxFree+1000, true
+	case 2: // brings another system's payment
+		purchase.OrderID, purchase.Method, c.foreign = fmt.Sprintf("OTHER-%d", len(w.cards)), fakepg.Card, true
+	case 3, 4: // brings another order's payment, paid or not
+		if len(w.cards) > 0 {
+			fields[keyField] = pick(w.rng, w.cards[max(0, len(w.cards)-4):]...).key
+			return fields
+		}
+	}
+	if trick >= 0 && trick <= 2 {
+		fields[keyField] = g.Authenticate(purchase).Key
+	}
+	c.key = fields[keyField]
+	w.cards = append(w.cards, c)
+
+	switch {
+	case c.foreign && w.chance(0.5):
+		_, _ = g.Approve(c.key, "", purchase.Amount) // it was just authenticated
+	case c.foreign || !mayTamper:
+	case purchase.Method == fakepg.VirtualAccount:
+		w.actor(0, func() { w.depositor(c) })
+	}
+	if mayTamper && !c.foreign && w.chance(0.06) {
+		w.actor(between(w.rng, 0, 15*time.Minute), func() {
+			_, _ = g.ConsoleRefund(c.key, pick(w.rng, 1500, 3000, s.amount)) // refused unless paid
+		})
+	}
+	return fields
+}
+
+// depositor may know the account from the gateway's own text message, so it
+// deposits whatever confirm answered. The gateway refuses what is not possible.
+func (w *world) depositor(c *card) {
+	for w.chance(0.8) {
+		w.sleep(between(w.rng, time.Second, pick(w.rng, time.Minute, 10*time.Minute, accountLife+time.Minute)))
+		if _, err := c.gateway.Deposit(c.key); err != nil || !w.chance(0.25) {
+			return
+		}
+		w.sleep(between(w.rng, time.Second, 2*time.Minute))
+		_, _ = c.gateway.ReverseDeposit(c.key)
+	}
+}
+
+// confirmer returns a function that sends one confirm and has it checked.
+func (w *world) confirmer(s *sale, g *fakepg.Gateway, fields map[string]string) func() answer {
+	r := request{route: confirmRoute, credential: s.Token, id: s.OrderNo, body: jsonOf(fields)}
+	return func() answer {
+		got := w.send(r)
+		w.checkConfirm(s, g, r, got)
+		return got
+	}
+}
+
+func (w *world) refund(s *sale, amount int64, manual bool, patience time.Duration) {
+	s.refunds++
+	// The reason reaches the gateway's ledger, where the oracle finds it again.
+	id := fmt.Sprintf("refund-%d.", s.refunds)
+	r := request{route: "POST /orders/{orderNo}/refunds", credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(
+		`{"refundId":%q,"reason":%q,"amount":%d,"manual":%t,"operator":"sim","refundAccount":{"bank":"20","accountNumber":"1","holderName":"예금주"}}`,
+		id, id, amount, manual)}
+	refund := func() answer {
+		got := w.send(r)
+		w.checkRefund(s, r, got)
+		return got
+	}
+	if patience > 0 && w.chance(0.2) {
+		w.actor(between(w.rng, 0, time.Second), func() { refund() })
+	}
+	w.insist(patience, refund)
+}

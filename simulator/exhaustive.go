@@ -1,0 +1,124 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/service"
+)
+
+// Flow is one short story whose every call can be struck.
+type Flow struct {
+	Name, Gateway string
+	policy        service.Policy
+	// story calls open where the faults may begin.
+	story func(w *world, s *sale, confirm func() answer, open func())
+}
+
+// Flows lists confirm, net-cancel and refund on each gateway.
+func Flows() []Flow {
+	confirm := func(w *world, _ *sale, confirm func() answer, open func()) {
+		open()
+		w.insist(patient, confirm)
+	}
+	// The function dies right after the approval, and the buyer has left.
+	stuck := func(w *world, _ *sale, confirm func() answer, open func()) {
+		const approval = 2 // after the read and phase 1
+		w.weather = &script{strikes: map[int]Fault{approval: deathAfter}}
+		if confirm().final() {
+			panic("the confirm was meant to die")
+		}
+		open()
+	}
+	refund := func(w *world, s *sale, confirm func() answer, open func()) {
+		confirm()
+		w.sleep(time.Minute)
+		open()
+		w.refund(s, 3000, false, patient)
+	}
+	var flows []Flow
+	for _, gateway := range []string{"toss", "nicepay"} {
+		flows = append(flows,
+			Flow{"confirm", gateway, service.PolicyCancel, confirm},
+			Flow{"net-cancel", gateway, service.PolicyCancel, stuck},
+			Flow{"stuck, policy complete", gateway, service.PolicyComplete, stuck},
+			Flow{"refund", gateway, service.PolicyCancel, refund})
+	}
+	return flows
+}
+
+// strikeWithin ends the enumeration. Later calls only repeat the polls before them.
+const strikeWithin = 5 * time.Minute
+
+// play returns the report, and the calls that could be struck.
+func (f Flow) play(strikes map[int]Fault) (Report, []site) {
+	var calls []site
+	report := explained(fmt.Sprintf("%s on %s, faults by call %v", f.Name, f.Gateway, strikes), func(tracing bool) *world {
+		w := newWorld(1, 1)
+		w.tracing, w.policy, w.streamOn, w.webhookLoss = tracing, f.policy, true, 1
+		g := w.gateways[f.Gateway]
+		g.SetQuirks()
+		s := &script{strikes: strikes}
+		w.play(func() {
+			w.actor(0, func() {
+				sale := w.order(0)
+				confirm := w.confirmer(sale, g, w.authenticate(sale, g, w.prepare(sale, g), fakepg.Card, false))
+				f.story(w, sale, confirm, func() { w.weather = s })
+			})
+		}, w.start.Add(strikeWithin))
+		calls = s.calls
+		return w
+	})
+	return report, calls
+}
+
+// Enumerate plays the flow with every fault at every call: singly for depth 1,
+// and for depth 2 also followed by every fault at every later call, those of
+// the recovery included. The report counts each run as one payment.
+func (f Flow) Enumerate(ctx context.Context, depth int, progress func(int)) Report {
+	total, calls := f.play(nil)
+	first := following(nil, 0, calls)
+	found := inParallel(ctx, len(first), progress, func(i int) Report { return f.descend(first[i], depth) })
+	if total.add(found); total.Violation == nil {
+		total.Violation = found.Violation
+	}
+	return total
+}
+
+// plan is some strikes, and the first call after them.
+type plan struct {
+	strikes map[int]Fault
+	from    int
+}
+
+// following returns each way to add one strike at or after call number from.
+func following(strikes map[int]Fault, from int, calls []site) []plan {
+	var plans []plan
+	for i := from; i < len(calls); i++ {
+		for _, fault := range calls[i].faults {
+			more := map[int]Fault{i: fault}
+			maps.Copy(more, strikes)
+			plans = append(plans, plan{more, i + 1})
+		}
+	}
+	return plans
+}
+
+func (f Flow) descend(p plan, depth int) Report {
+	total, calls := f.play(p.strikes)
+	if depth == 1 {
+		return total
+	}
+	for _, next := range following(p.strikes, p.from, calls) {
+		if total.Violation != nil {
+			break
+		}
+		report := f.descend(next, depth-1)
+		total.add(report)
+		total.Violation = report.Violation
+	}
+	return total
+}

@@ -1,0 +1,125 @@
+package simulator
+
+import (
+	"math/rand/v2"
+	"time"
+)
+
+// Fault is what goes wrong at one call.
+type Fault string
+
+// The faults.
+const (
+	noFault     Fault = ""
+	lostRequest Fault = "lost request"
+	lostReply   Fault = "lost reply"
+	// timeout takes effect at once, and the caller waits out its deadline.
+	timeout Fault = "timeout"
+	// lateArrival and slowEffect both take effect after the caller has given up.
+	// A gateway knows of a slow call meanwhile, but not of a late one.
+	lateArrival Fault = "late arrival"
+	slowEffect  Fault = "slow effect"
+	// stallBefore and stallAfter freeze the process past its lease. It then goes on.
+	stallBefore Fault = "stall before"
+	stallAfter  Fault = "stall after"
+	deathBefore Fault = "death before"
+	deathAfter  Fault = "death after"
+	garbage     Fault = "garbage"
+	throttling  Fault = "throttling"
+	refusal     Fault = "refusal"
+	errorBefore Fault = "error, no effect"
+	errorAfter  Fault = "error after effect"
+	conflict    Fault = "transaction conflict"
+	staleIndex  Fault = "stale index"
+	outage      Fault = "outage"
+)
+
+// site is a kind of call, with the faults that can strike it.
+type site struct {
+	name   string
+	faults []Fault
+}
+
+var (
+	storeRead  = site{"store", []Fault{lostRequest, throttling, stallAfter, deathBefore}}
+	storeWrite = site{"store", []Fault{
+		lostRequest, lostReply, lateArrival, stallBefore, stallAfter, deathBefore, deathAfter, throttling, conflict, staleIndex,
+	}}
+	shopCall = site{"shop", []Fault{lostRequest, lostReply, deathBefore, deathAfter}}
+
+	lookUpFaults = []Fault{lostRequest, timeout, stallAfter, deathAfter, garbage, throttling, errorBefore}
+	moneyFaults  = []Fault{
+		lostRequest, lostReply, timeout, lateArrival, slowEffect, stallBefore, stallAfter, deathBefore, deathAfter,
+		garbage, throttling, refusal, errorBefore, errorAfter,
+	}
+)
+
+// weather decides the fault of each call.
+type weather interface {
+	at(s site, now time.Time) Fault
+}
+
+// fair is the weather once the world has healed.
+type fair struct{}
+
+func (fair) at(site, time.Time) Fault { return noFault }
+
+// storm strikes calls at random, and takes whole services down for hours.
+type storm struct {
+	rng *rand.Rand
+	// rate is the chance of a fault for each call, by site.
+	rate    map[string]float64
+	outages map[string][2]time.Time
+}
+
+func newStorm(rng *rand.Rand, start time.Time) *storm {
+	s := &storm{rng: rng, rate: map[string]float64{}, outages: map[string][2]time.Time{}}
+	for _, name := range []string{"store", "shop", "toss", "nicepay"} {
+		s.rate[name] = pick(rng, 0.02, 0.1, 0.25, 0.5)
+		if name == "store" {
+			s.rate[name] /= 3 // a request makes several of these calls
+		}
+		if rng.IntN(12) == 0 {
+			from := start.Add(between(rng, 0, arrivalSpan))
+			s.outages[name] = [2]time.Time{from, from.Add(between(rng, time.Minute, longestOutage))}
+		}
+	}
+	return s
+}
+
+func (s *storm) at(site site, now time.Time) Fault {
+	if down, ok := s.outages[site.name]; ok && now.After(down[0]) && now.Before(down[1]) {
+		return outage
+	}
+	if s.rng.Float64() < s.rate[site.name] {
+		return pick(s.rng, site.faults...)
+	}
+	return noFault
+}
+
+// end is when the last outage is over.
+func (s *storm) end() (last time.Time) {
+	for _, down := range s.outages {
+		if down[1].After(last) {
+			last = down[1]
+		}
+	}
+	return last
+}
+
+// script strikes chosen calls, counted from the first, and notes every call.
+type script struct {
+	strikes map[int]Fault
+	calls   []site
+}
+
+func (s *script) at(site site, _ time.Time) Fault {
+	s.calls = append(s.calls, site)
+	return s.strikes[len(s.calls)-1]
+}
+
+func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
+
+func between(rng *rand.Rand, low, high time.Duration) time.Duration {
+	return low + time.Duration(rng.Int64N(int64(high-low)+1))
+}

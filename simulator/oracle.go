@@ -1,0 +1,124 @@
+package simulator
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"hanbeon/sandbox/fakepg"
+)
+
+// The oracle judges by the gateways' ledgers and by the JSON that callers saw.
+// It calls none of the service's logic. This file holds the checks made while
+// faults are striking; verdict.go holds those made at rest.
+
+// evidence is what the oracle has gathered.
+type evidence struct {
+	sales []*sale
+	cards []*card
+	// delivered holds the ids of the events that reached the shop.
+	delivered map[string]bool
+	// outcomes holds the first outcome of each request, by its order and body.
+	outcomes map[string]answer
+}
+
+// refundJSON is a refund as callers see it.
+type refundJSON struct {
+	RefundID, Status, Source string
+	Amount                   int64
+}
+
+// entries returns the lines of both ledgers under an order's ids.
+func (w *world) entries(orderNo string) fakepg.Entries {
+	return append(w.gateways["toss"].Entries(orderNo), w.gateways["nicepay"].Entries(orderNo)...)
+}
+
+func count[T any](items []T, match func(T) bool) (n int) {
+	for _, item := range items {
+		if match(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// checkIntent is G2: a call that can move money must find its intent stored.
+func (w *world) checkIntent(call fakepg.Call) {
+	holder := w.store.claims[call.PaymentKey]
+	if call.Op == fakepg.OpNetCancel {
+		holder = call.OrderID
+	}
+	orderNo, _, _ := strings.Cut(holder, "_")
+	if order := w.store.orders[orderNo]; order != nil {
+		for _, a := range order.Attempts {
+			if a.PGOrderID != holder || a.Status == "READY" {
+				continue
+			}
+			switch {
+			case call.Op == fakepg.OpApprove && a.PaymentKey == call.PaymentKey:
+				return
+			case call.Partial:
+				// Any id will do here. That it stays the same is G7's business.
+				if len(order.Refunds) > 0 {
+					return
+				}
+			case a.Status == "NET_CANCELING" || a.Status == "NET_CANCELED" || a.Reversal != nil || a.Closing != "",
+				// A stalled process can send a close that a deposit has since overtaken.
+				a.Account != nil && call.Op == fakepg.OpCancel:
+				return
+			}
+		}
+	}
+	w.violate("G2", call.OrderID, "a call to %s was sent with no stored intent", call.Op)
+}
+
+// checkSame is G5: after an outcome, each final answer is that outcome.
+func (w *world) checkSame(s *sale, r request, got answer, isOutcome bool) (first bool) {
+	key := s.OrderNo + r.body
+	earlier, known := w.outcomes[key]
+	if known && got.final() && got != earlier {
+		w.violate("G5", s.OrderNo, "%s answered %d %s and later %d %s", r.route, earlier.status, earlier.body, got.status, got.body)
+	}
+	if isOutcome && !known {
+		w.outcomes[key], s.decided = got, append(s.decided, r)
+	}
+	return isOutcome && !known
+}
+
+// checkConfirm is G3: "paid" is said only of this attempt's own charge.
+func (w *world) checkConfirm(s *sale, g *fakepg.Gateway, r request, got answer) {
+	if !w.checkSame(s, r, got, got.status == http.StatusOK || got.status == http.StatusPaymentRequired) || got.status != http.StatusOK {
+		return
+	}
+	var said struct{ PGOrderID, PaymentKey, Status string }
+	got.into(&said)
+	proof := func(e fakepg.Entry) bool {
+		return e.Key == said.PaymentKey && (e.Amount == s.amount || said.Status == "WAITING_FOR_DEPOSIT" && e.Kind == fakepg.Issue)
+	}
+	if !slices.ContainsFunc(g.Entries(said.PGOrderID), proof) {
+		w.violate("G3", s.OrderNo, "confirm said %s of %s, and the ledger has no such payment", said.Status, said.PGOrderID)
+	}
+	s.approved = append(s.approved, said.PGOrderID)
+}
+
+// checkRefund is half of G7: "refunded" is said only once the money has gone.
+func (w *world) checkRefund(s *sale, r request, got answer) {
+	if !w.checkSame(s, r, got, got.status == http.StatusOK || strings.Contains(got.body, "refund_refused")) || got.status != http.StatusOK {
+		return
+	}
+	var said refundJSON
+	if got.into(&said); said.Source == "api" && !w.wasPaidOut(s.OrderNo, said) {
+		w.violate("G7", s.OrderNo, "%s was reported paid, and the ledger has no such cancel", said.RefundID)
+	}
+}
+
+func sentFor(refundID string) func(fakepg.Entry) bool {
+	return func(e fakepg.Entry) bool { return strings.HasPrefix(e.Reason, refundID) }
+}
+
+// wasPaidOut allows for a known limit. NICEPAY does not say whose a cancel is,
+// so another cancel of the same amount at the same time passes for the refund.
+func (w *world) wasPaidOut(orderNo string, r refundJSON) bool {
+	twin := func(e fakepg.Entry) bool { return e.Amount == -r.Amount && e.Kind == fakepg.Cancel }
+	return slices.ContainsFunc(w.entries(orderNo), sentFor(r.RefundID)) || slices.ContainsFunc(w.gateways["nicepay"].Entries(orderNo), twin)
+}

@@ -1,0 +1,149 @@
+// Package simulator runs the production service and gateway adapters through
+// injected faults on a fake clock, and checks guarantees G1 to G8 against the
+// simulated gateways' ledgers. A seed reproduces a run exactly.
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// paymentsPerWorld keeps memory flat: a run is many small worlds, each thrown
+// away once it is judged.
+const paymentsPerWorld = 25
+
+// Report sums up a run.
+type Report struct {
+	Payments int `json:"payments"`
+	// Calls counts the calls to the store, the gateways and the shop.
+	Calls    int            `json:"calls"`
+	Faults   map[Fault]int  `json:"faults"`
+	Orders   map[string]int `json:"orders"`
+	Attempts map[string]int `json:"attempts"`
+	// Alarms counts the cases that were open at the end, by cause.
+	Alarms map[string]int `json:"alarms"`
+	// Limits counts the times that a documented limit was met.
+	Limits map[string]int `json:"knownLimits"`
+	// Digest is the same for two runs only if every call came at the same instant.
+	Digest uint64 `json:"digest"`
+	// Violation is the first one found, if any.
+	Violation *Violation `json:"violation,omitempty"`
+}
+
+// Violation is a broken guarantee.
+type Violation struct {
+	Guarantee string   `json:"guarantee"`
+	Detail    string   `json:"detail"`
+	OrderNo   string   `json:"orderNo"`
+	Where     string   `json:"where"`
+	Timeline  []string `json:"timeline"`
+}
+
+func (v *Violation) Error() string {
+	return fmt.Sprintf("%s is broken: %s\n%s, order %s:\n%s", v.Guarantee, v.Detail, v.Where, v.OrderNo, strings.Join(v.Timeline, "\n"))
+}
+
+func newReport() Report {
+	return Report{Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{}, Alarms: map[string]int{}, Limits: map[string]int{}}
+}
+
+func addCounts[K comparable](to, from map[K]int) {
+	for key, n := range from {
+		to[key] += n
+	}
+}
+
+func (r *Report) add(other Report) {
+	r.Payments, r.Calls, r.Digest = r.Payments+other.Payments, r.Calls+other.Calls, r.Digest+other.Digest
+	addCounts(r.Faults, other.Faults)
+	addCounts(r.Orders, other.Orders)
+	addCounts(r.Attempts, other.Attempts)
+	addCounts(r.Alarms, other.Alarms)
+	addCounts(r.Limits, other.Limits)
+}
+
+func (w *world) tally(fault Fault) {
+	const prime = 1099511628211
+	w.report.Calls++
+	w.report.Digest = (w.report.Digest ^ uint64(w.now.UnixNano())) * prime
+	if fault != noFault {
+		w.report.Faults[fault]++
+	}
+}
+
+func (w *world) violate(guarantee, subject, format string, args ...any) {
+	if w.report.Violation == nil {
+		w.report.Violation = &Violation{Guarantee: guarantee, OrderNo: orderNoIn(subject), Detail: fmt.Sprintf(format, args...)}
+		w.note(subject, "VIOLATION of %s", guarantee)
+	}
+}
+
+// explained plays a world and, if it fails, plays it again for its timeline.
+func explained(where string, play func(tracing bool) *world) Report {
+	if w := play(false); w.report.Violation == nil {
+		return w.report
+	}
+	w := play(true)
+	v := w.report.Violation
+	v.Where, v.Timeline = fmt.Sprintf("%s, policy %s", where, w.policy), w.timeline(v.OrderNo)
+	return w.report
+}
+
+// World plays one world of a seed's run alone, with that many payments.
+func World(seed uint64, number, payments int) Report {
+	return explained(fmt.Sprintf("seed %d, world %d", seed, number), func(tracing bool) *world {
+		w := newWorld(seed, uint64(number))
+		storm := newStorm(w.rng, w.start)
+		w.tracing, w.weather = tracing, storm
+		// Faults go on for the first part of every watch, even with no outage.
+		until := w.start.Add(arrivalSpan + accountLife)
+		if storm.end().After(until) {
+			until = storm.end()
+		}
+		w.play(func() { w.crowd(min(payments, paymentsPerWorld)) }, until)
+		return w
+	})
+}
+
+// Run simulates that many payments. It calls progress with each batch's size.
+func Run(ctx context.Context, seed uint64, payments int, progress func(int)) Report {
+	worlds := (payments + paymentsPerWorld - 1) / paymentsPerWorld
+	return inParallel(ctx, worlds, progress, func(i int) Report { return World(seed, i, payments-i*paymentsPerWorld) })
+}
+
+// inParallel sums n independent reports. It stops at a violation, and reports
+// the lowest-numbered one, so the result does not depend on the machine.
+func inParallel(ctx context.Context, n int, progress func(int), play func(i int) Report) Report {
+	var (
+		mu       sync.Mutex
+		next     atomic.Int64
+		workers  sync.WaitGroup
+		total    = newReport()
+		failedAt = n
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for failed := false; !failed && ctx.Err() == nil; {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return
+				}
+				report := play(i)
+				mu.Lock()
+				total.add(report)
+				if report.Violation != nil && i < failedAt {
+					total.Violation, failedAt = report.Violation, i
+				}
+				failed = total.Violation != nil
+				progress(report.Payments)
+				mu.Unlock()
+			}
+		})
+	}
+	workers.Wait()
+	return total
+}

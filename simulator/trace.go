@@ -1,0 +1,88 @@
+package simulator
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hanbeon/shared/service"
+)
+
+// trace is a world's timeline. It is kept only on the rerun of a world that
+// failed, so that a passing run pays nothing for it.
+type trace struct {
+	tracing bool
+	clock   *time.Time
+	lines   []traceLine
+}
+
+type traceLine struct {
+	at            time.Time
+	orderNo, text string
+}
+
+func orderNoIn(id string) string {
+	orderNo, _, _ := strings.Cut(id, "_")
+	return orderNo
+}
+
+func (t *trace) note(subject, format string, args ...any) {
+	if t.tracing {
+		t.lines = append(t.lines, traceLine{*t.clock, orderNoIn(subject), fmt.Sprintf(format, args...)})
+	}
+}
+
+func (t *trace) noteWrite(by string, write service.Write) {
+	if !t.tracing {
+		return
+	}
+	order := write.Order
+	text := fmt.Sprintf("%s: wrote v%d %s%s", by, order.Version, order.Status(), [...]string{"", ", took the lock", ", kept the lock", ", freed the lock"}[write.LockStep])
+	for i, a := range order.Attempts {
+		text += fmt.Sprintf("; attempt %d %s", i+1, a.Status)
+	}
+	for _, r := range order.Refunds {
+		text += fmt.Sprintf("; %.12s %d %s", r.RefundID, r.Amount, r.Status)
+	}
+	for _, e := range order.NewEvents {
+		text += "; event " + string(e.Type)
+	}
+	t.note(order.OrderNo, "%s", text)
+}
+
+// gist returns the code or status in a JSON body.
+func gist(body []byte) string {
+	var said struct {
+		Code, ResultCode string
+		Status           json.RawMessage
+	}
+	if len(body) > 0 && json.Unmarshal(body, &said) != nil {
+		return "(unreadable)"
+	}
+	if said.Code != "" {
+		return said.Code
+	}
+	return strings.TrimSpace(said.ResultCode + " " + strings.Trim(string(said.Status), `"`))
+}
+
+// timeline returns an order's lines, with its ledger entries among them.
+func (w *world) timeline(orderNo string) []string {
+	entries := w.entries(orderNo)
+	var lines []string
+	add := func(at time.Time, text string) {
+		lines = append(lines, fmt.Sprintf("%10.3fs  %s", at.Sub(w.start).Seconds(), text))
+	}
+	for _, line := range w.lines {
+		if line.orderNo == orderNo {
+			add(line.at, line.text)
+		}
+	}
+	for _, e := range entries {
+		add(e.At, fmt.Sprintf("LEDGER %s %+d on %s %s", e.Kind, e.Amount, e.OrderID, e.Reason))
+	}
+	// The times are padded to one width, so text order is time order.
+	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:11], b[:11]) })
+	return lines
+}
