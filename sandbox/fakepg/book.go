@@ -101,6 +101,7 @@ var (
 	ErrUnapproved   = errors.New("the payment is not approved")
 	ErrCancelled    = errors.New("the payment is already cancelled")
 	ErrOverBalance  = errors.New("the amount is over the balance")
+	ErrOtherBalance = errors.New("the balance is not the expected one")
 	ErrPartial      = errors.New("an unfunded account can only be closed in full")
 	ErrNeedsAccount = errors.New("the refund of a deposit needs an account")
 	ErrNoDeposit    = errors.New("the payment is not a virtual account in that state")
@@ -218,7 +219,9 @@ func (b *Book) Decline(key, code string) error {
 // Return asks for money to go back.
 type Return struct {
 	// Amount is the whole balance if nil, as at the real gateways.
-	Amount      *int64
+	Amount *int64
+	// IfBalance, if set, must be the balance.
+	IfBalance   *int64
 	TaxFree     int64
 	HasAccount  bool
 	Reason, Ref string
@@ -239,6 +242,9 @@ func (b *Book) Cancel(key string, r Return) (Payment, error) {
 			return Entry{Kind: Close, Reason: r.Reason, Ref: r.Ref}, nil
 		case p.Method == VirtualAccount && !r.HasAccount:
 			return Entry{}, ErrNeedsAccount
+		}
+		if r.IfBalance != nil && *r.IfBalance != p.Balance {
+			return Entry{}, ErrOtherBalance
 		}
 		amount, taxFree := p.Balance, p.TaxFreeBalance
 		if r.Amount != nil {

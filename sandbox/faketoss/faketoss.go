@@ -87,6 +87,7 @@ type request struct {
 
 	Reason       string `json:"cancelReason"`
 	CancelAmount *int64 `json:"cancelAmount"`
+	Refundable   *int64 `json:"refundableAmount"`
 	TaxFree      int64  `json:"taxFreeAmount"`
 	Account      *struct {
 		Number string `json:"accountNumber"`
@@ -170,7 +171,9 @@ func cancel(g *fakepg.Gateway, key, ref string, req request) fakepg.Reply {
 	if p, _ := g.Payment(key); p.Status == fakepg.Waiting && !g.Now().Before(p.DueAt) && g.Has(KeepsLapsedAccounts) {
 		return fail("NOT_CANCELABLE_PAYMENT")
 	}
-	p, err := g.Cancel(key, fakepg.Return{Amount: req.CancelAmount, TaxFree: req.TaxFree, HasAccount: req.Account != nil, Reason: req.Reason, Ref: ref})
+	p, err := g.Cancel(key, fakepg.Return{
+		Amount: req.CancelAmount, IfBalance: req.Refundable, TaxFree: req.TaxFree, HasAccount: req.Account != nil, Reason: req.Reason, Ref: ref,
+	})
 	switch {
 	case err == nil:
 		return fakepg.JSON(http.StatusOK, show(p, g.Now()))
@@ -178,6 +181,8 @@ func cancel(g *fakepg.Gateway, key, ref string, req request) fakepg.Reply {
 		return fail("ALREADY_CANCELED_PAYMENT")
 	case errors.Is(err, fakepg.ErrOverBalance):
 		return fail("NOT_CANCELABLE_AMOUNT")
+	case errors.Is(err, fakepg.ErrOtherBalance):
+		return fail("NOT_MATCHES_REFUNDABLE_AMOUNT")
 	case errors.Is(err, fakepg.ErrPartial):
 		return fail("NOT_ALLOWED_PARTIAL_REFUND_WAITING_DEPOSIT")
 	case errors.Is(err, fakepg.ErrNeedsAccount):

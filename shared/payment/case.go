@@ -17,7 +17,7 @@ const (
 	CaseForeignPayment CaseKind = "foreign_payment"
 	// CaseAmbiguousRefund is a refund that several cancels could be.
 	CaseAmbiguousRefund CaseKind = "ambiguous_refund"
-	// CaseLateRefund is a refund that may have been paid after it was refused.
+	// CaseLateRefund is a refund that may have been paid after it had ended.
 	CaseLateRefund CaseKind = "late_refund"
 	// CaseOverdue is a question that the gateway has left open for WatchFor.
 	CaseOverdue CaseKind = "overdue"
@@ -144,6 +144,10 @@ func (o *Order) Resolve(number int, res Resolution, at Moment) error {
 // the very same one.
 func (o *Order) openCase(kind CaseKind, pgOrderID, detail string, at Moment) {
 	detail = Truncate(detail, maxText)
+	if kind != CaseOverdue && kind.holdsMoney() {
+		// The cause is known now, and one sum of money must have one case.
+		o.closeCases(CaseOverdue, pgOrderID, at)
+	}
 	number := 1
 	for _, c := range o.Cases {
 		if c.Kind == kind && c.PGOrderID == pgOrderID && (c.Open() || c.Resolution != nil && c.Detail == detail) {

@@ -101,13 +101,7 @@ func (o *Order) compareBalance(a *Attempt, p Snapshot, at Moment) {
 	if o.UnsettledRefund() != nil {
 		return
 	}
-	ours := o.Amount
-	for _, r := range o.Refunds {
-		if r.PGOrderID == a.PGOrderID && r.Status == RefundCompleted && r.Source != SourceManual {
-			ours -= r.Amount
-		}
-	}
-	theirs := p.Balance
+	ours, theirs := o.heldByGateway(a), p.Balance
 	if p.State != StateCharged {
 		theirs = 0
 	}

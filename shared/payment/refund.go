@@ -48,6 +48,9 @@ type Refund struct {
 	// Ref is the id the gateway knows the refund by. Every send uses it: a
 	// fresh one could pay a partial refund twice.
 	Ref string `store:"ref,omitempty"`
+	// BalanceBefore is what the gateway held when the refund began. Sent as a
+	// condition, it stops a second payout even if the gateway forgets the Ref.
+	BalanceBefore Won `store:"balanceBefore,omitempty"`
 	// CancelID is the gateway's id for the cancel that paid the refund.
 	CancelID string `store:"cancelId,omitempty"`
 	// Account is kept for resends only, and erased when the refund settles.
@@ -156,6 +159,17 @@ func (o *Order) refundedFrom(a *Attempt) (total, taxFree Won) {
 	return total, taxFree
 }
 
+// heldByGateway is the balance that the record expects the gateway to show.
+func (o *Order) heldByGateway(a *Attempt) Won {
+	held := o.Amount
+	for _, r := range o.Refunds {
+		if r.PGOrderID == a.PGOrderID && r.Status == RefundCompleted && r.Source != SourceManual {
+			held -= r.Amount
+		}
+	}
+	return held
+}
+
 // balances returns what can still be refunded of each kind.
 func (o *Order) balances(a *Attempt) (taxable, taxFree Won) {
 	total, refundedTaxFree := o.refundedFrom(a)
@@ -185,7 +199,7 @@ func (o *Order) StartRefund(req RefundRequest, at Moment) error {
 		o.completeRefund(a, r, Cancel{}, at)
 		return nil
 	}
-	r.Ref = a.PGOrderID + "_r" + strconv.Itoa(len(o.Refunds))
+	r.Ref, r.BalanceBefore = a.PGOrderID+"_r"+strconv.Itoa(len(o.Refunds)), o.heldByGateway(a)
 	if a.Account != nil {
 		r.Account = req.Account
 	}

@@ -102,9 +102,9 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at Moment) {
 		if len(o.Refunds) >= 2*MaxRefunds || o.Refund(importedPrefix+c.ID) != nil {
 			continue
 		}
-		if late := o.givenUpFor(a, c); late != nil {
+		if late := o.endedBefore(a, c); late != nil {
 			o.openCase(CaseLateRefund, a.PGOrderID,
-				fmt.Sprintf("refund %q was reported refused, and a cancel of its %d won has since appeared", late.RefundID, c.Amount), at)
+				fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", late.RefundID, late.Status, c.Amount), at)
 		}
 		taxable, _ := o.balances(a)
 		o.Refunds = append(o.Refunds, Refund{
@@ -115,11 +115,11 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at Moment) {
 	}
 }
 
-// givenUpFor returns the refund that c may have paid after it was given up.
-func (o *Order) givenUpFor(a *Attempt, c Cancel) *Refund {
+// endedBefore returns the refund that c may have paid after the refund had ended.
+func (o *Order) endedBefore(a *Attempt, c Cancel) *Refund {
 	return find(o.Refunds, func(r *Refund) bool {
-		return r.Status == RefundFailed && r.PGOrderID == a.PGOrderID &&
-			(r.tags(&c) || c.Ref == "" && r.Errors >= refundErrorLimit && r.Amount == c.Amount)
+		givenUp := r.Status == RefundFailed && r.Errors >= refundErrorLimit
+		return r.PGOrderID == a.PGOrderID && (r.tags(&c) || givenUp && c.Ref == "" && r.Amount == c.Amount)
 	})
 }
 

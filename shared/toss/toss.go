@@ -99,9 +99,12 @@ func (g *Gateway) LookUp(ctx context.Context, paymentKey string) payment.Answer 
 func (g *Gateway) NetCancel(context.Context, string) payment.Answer { return payment.Answer{} }
 
 type cancelRequest struct {
-	Reason  string         `json:"cancelReason"`
-	Amount  *payment.Won   `json:"cancelAmount,omitempty"`
-	TaxFree *payment.Won   `json:"taxFreeAmount,omitempty"`
+	Reason  string       `json:"cancelReason"`
+	Amount  *payment.Won `json:"cancelAmount,omitempty"`
+	TaxFree *payment.Won `json:"taxFreeAmount,omitempty"`
+	// Balance makes Toss refuse unless the balance is exactly this. It is
+	// deprecated, but nothing says that a 5xx sticks to an idempotency key.
+	Balance payment.Won    `json:"refundableAmount,omitempty"`
 	Account *refundAccount `json:"refundReceiveAccount,omitempty"`
 }
 
@@ -119,7 +122,8 @@ func (g *Gateway) CancelAll(ctx context.Context, paymentKey, ref string) payment
 // Refund implements [service.Gateway].
 func (g *Gateway) Refund(ctx context.Context, paymentKey string, refund payment.Refund) payment.Answer {
 	return g.cancel(ctx, paymentKey, refund.Ref, cancelRequest{
-		Reason: refund.Reason, Amount: &refund.Amount, TaxFree: &refund.TaxFree, Account: (*refundAccount)(refund.Account),
+		Reason: refund.Reason, Amount: &refund.Amount, TaxFree: &refund.TaxFree, Balance: refund.BalanceBefore,
+		Account: (*refundAccount)(refund.Account),
 	})
 }
 
