@@ -171,15 +171,20 @@ func (r record) refunded(sources ...string) (sum int64) {
 func (w *world) judgeRefunds(r record) {
 	entries := w.entries(r.OrderNo)
 	late := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "late_refund" })
+	// adopted is a refund that was matched to a cancel that it did not send.
+	adopted := func(f refundJSON) bool {
+		return f.Status == "COMPLETED" && f.Source == "api" && !slices.ContainsFunc(entries, sentFor(f.RefundID))
+	}
 	for _, f := range r.Refunds {
+		paidAnother := slices.ContainsFunc(r.Refunds, func(other refundJSON) bool { return adopted(other) && other.Amount == f.Amount })
 		switch paidOut := count(entries, func(e fakepg.Entry) bool { return sentFor(f.RefundID)(e) && e.Amount != 0 }); {
 		case paidOut > 1:
 			w.violate("G7", r.OrderNo, "%s moved money %d times", f.RefundID, paidOut)
-		case f.Status == "FAILED" && paidOut > 0 && !late:
+		case f.Status == "FAILED" && paidOut > 0 && !late && !paidAnother:
 			w.violate("G7", r.OrderNo, "%s was reported refused, moved money, and raised no alarm", f.RefundID)
-		case f.Status == "COMPLETED" && f.Source == "api" && !w.wasPaidOut(r.OrderNo, f):
+		case adopted(f) && !w.wasPaidOut(r.OrderNo, f):
 			w.violate("G7", r.OrderNo, "%s is COMPLETED, and moved no money", f.RefundID)
-		case f.Status == "COMPLETED" && f.Source == "api" && !slices.ContainsFunc(entries, sentFor(f.RefundID)):
+		case adopted(f):
 			w.report.Limits["NICEPAY refund matched to another cancel of its amount"]++
 		}
 	}

@@ -77,7 +77,9 @@ type Snapshot struct {
 	ReceiptURL string
 	Account    *Account
 	Cancels    []Cancel
-	Failure    Reason
+	// CancelsTagged is set where the gateway shows a Ref on every cancel of ours.
+	CancelsTagged bool
+	Failure       Reason
 }
 
 // Cancel is one completed return of money on a payment.
@@ -98,8 +100,6 @@ type Sighting struct {
 	AskedAt time.Time
 	// Foreign is set when the payment stands under an order id that we never issued.
 	Foreign bool
-	// CancelsTagged is set when the gateway shows a Ref on every cancel of ours.
-	CancelsTagged bool
 }
 
 // Tells reports whether the sighting says anything about that payment key.

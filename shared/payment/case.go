@@ -133,7 +133,7 @@ func (o *Order) Resolve(number int, res Resolution, at Moment) error {
 		o.completeRefund(a, r, Cancel{}, at)
 		o.Hint(a.PGOrderID, at)
 	default:
-		o.failRefund(a, r, Reason{Code: "NOT_RETURNED", Message: "환불되지 않은 것으로 확인되었습니다."}, at)
+		o.giveUpRefund(a, r, Reason{Code: "NOT_RETURNED", Message: "환불되지 않은 것으로 확인되었습니다."}, at)
 		o.Hint(a.PGOrderID, at)
 	}
 	o.reschedule(a, time.Time{}, at)

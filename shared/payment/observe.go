@@ -88,10 +88,10 @@ func (o *Order) observeApproved(a *Attempt, seen Sighting, at Moment) {
 	}
 	if a.Status == AttemptCompleted {
 		o.matchCancels(a, seen, at)
-		o.giveUpRefund(a, seen, at)
+		o.endUnseenRefund(a, seen, at)
 		o.compareBalance(a, seen.Payment, at)
 	} else if r := o.UnsettledRefund(); r != nil {
-		o.failRefund(a, r, Reason{Code: "DEPOSIT_REVERSED", Message: "입금이 취소되어 환불할 금액이 없습니다."}, at)
+		o.giveUpRefund(a, r, Reason{Code: "DEPOSIT_REVERSED", Message: "입금이 취소되어 환불할 금액이 없습니다."}, at)
 	}
 }
 

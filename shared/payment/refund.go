@@ -56,7 +56,9 @@ type Refund struct {
 	// Account is kept for resends only, and erased when the refund settles.
 	Account *BankAccount `store:"account,omitempty"`
 	// Errors counts the sends that the gateway answered with an error.
-	Errors  int     `store:"errors,omitempty"`
+	Errors int `store:"errors,omitempty"`
+	// GivenUp is set on a failed refund if a send may still be on its way.
+	GivenUp bool    `store:"givenUp,omitempty"`
 	Failure *Reason `store:"failure,omitempty"`
 }
 

@@ -62,7 +62,7 @@ func (o *Order) unrecorded(a *Attempt, p Snapshot) []Cancel {
 // its tag or, where the gateway shows no tags, those of its amount.
 func (o *Order) candidates(r *Refund, seen Sighting) []Cancel {
 	return slices.DeleteFunc(o.unrecorded(o.Attempt(r.PGOrderID), seen.Payment), func(c Cancel) bool {
-		if seen.CancelsTagged {
+		if seen.Payment.CancelsTagged {
 			return !r.tags(&c)
 		}
 		return c.Amount != r.Amount || !c.At.IsZero() && c.At.Before(r.RequestedAt.Add(-clockDoubt))
@@ -83,7 +83,7 @@ func (o *Order) matchCancels(a *Attempt, seen Sighting, at Moment) {
 			r.CancelID = found[0].ID
 		case len(found) == 1:
 			o.completeRefund(a, r, found[0], at)
-			if !seen.CancelsTagged {
+			if !seen.Payment.CancelsTagged {
 				// That may have been somebody else's cancel, with ours still in flight.
 				a.watchFor(at.WatchFor, at)
 			}
@@ -102,7 +102,7 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at Moment) {
 		if len(o.Refunds) >= 2*MaxRefunds || o.Refund(importedPrefix+c.ID) != nil {
 			continue
 		}
-		if late := o.endedBefore(a, c); late != nil {
+		if late := o.endedBefore(a, p, c); late != nil {
 			o.openCase(CaseLateRefund, a.PGOrderID,
 				fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", late.RefundID, late.Status, c.Amount), at)
 		}
@@ -116,16 +116,15 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at Moment) {
 }
 
 // endedBefore returns the refund that c may have paid after the refund had ended.
-func (o *Order) endedBefore(a *Attempt, c Cancel) *Refund {
+func (o *Order) endedBefore(a *Attempt, p Snapshot, c Cancel) *Refund {
 	return find(o.Refunds, func(r *Refund) bool {
-		givenUp := r.Status == RefundFailed && r.Errors >= refundErrorLimit
-		return r.PGOrderID == a.PGOrderID && (r.tags(&c) || givenUp && c.Ref == "" && r.Amount == c.Amount)
+		return r.PGOrderID == a.PGOrderID && (r.tags(&c) || r.GivenUp && !p.CancelsTagged && r.Amount == c.Amount)
 	})
 }
 
-// giveUpRefund fails the unsettled refund when a look-up does not show it and
+// endUnseenRefund fails the unsettled refund when a look-up does not show it and
 // it can no longer be paid, or has met only errors for long enough.
-func (o *Order) giveUpRefund(a *Attempt, seen Sighting, at Moment) {
+func (o *Order) endUnseenRefund(a *Attempt, seen Sighting, at Moment) {
 	r := o.UnsettledRefund()
 	if r == nil || len(o.candidates(r, seen)) > 0 {
 		return
@@ -139,9 +138,16 @@ func (o *Order) giveUpRefund(a *Attempt, seen Sighting, at Moment) {
 	case left < r.Amount:
 		o.failRefund(a, r, Reason{Code: "BALANCE_TOO_LOW", Message: "취소할 수 있는 금액이 부족합니다."}, at)
 	case r.Errors >= refundErrorLimit && !seen.AskedAt.Before(r.RequestedAt.Add(at.StuckAfter)):
-		o.failRefund(a, r, *r.Failure, at)
-		a.watchFor(at.WatchFor, at)
+		o.giveUpRefund(a, r, *r.Failure, at)
 	}
+}
+
+// giveUpRefund fails a refund that the gateway never refused outright, and
+// watches for it to be paid after all.
+func (o *Order) giveUpRefund(a *Attempt, r *Refund, why Reason, at Moment) {
+	r.GivenUp = true
+	o.failRefund(a, r, why, at)
+	a.watchFor(at.WatchFor, at)
 }
 
 func (o *Order) completeRefund(a *Attempt, r *Refund, c Cancel, at Moment) {

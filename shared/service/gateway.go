@@ -47,8 +47,6 @@ type Traits struct {
 	ResendsApproval bool
 	// NetCancelWindow is zero for a gateway with no net-cancel of its own.
 	NetCancelWindow time.Duration
-	// TagsCancels is set where a look-up shows the Ref of our cancels.
-	TagsCancels bool
 }
 
 // Window is what a page needs to open the gateway's payment window.

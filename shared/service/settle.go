@@ -167,7 +167,7 @@ func (t *turn) observeCancel(ctx context.Context, askedAt time.Time, answer paym
 
 // observe finds out whose payment the gateway showed, and applies the sighting.
 func (t *turn) observe(ctx context.Context, askedAt time.Time, answer payment.Answer) payment.Sighting {
-	seen := payment.Sighting{Answer: answer, AskedAt: askedAt, CancelsTagged: t.traits.TagsCancels}
+	seen := payment.Sighting{Answer: answer, AskedAt: askedAt}
 	if answer.Verdict == payment.Found && answer.Payment.PGOrderID != t.pgOrderID {
 		_, _, err := t.Attempt(ctx, TheShop, answer.Payment.PGOrderID)
 		seen.Foreign = payment.CodeOf(err) == payment.CodeNotFound

@@ -63,8 +63,8 @@ func read(classify func(code string) class, reply gatewayhttp.Reply) payment.Ans
 func (p paymentObject) snapshot() payment.Snapshot {
 	s := payment.Snapshot{
 		PGOrderID: p.OrderID, PaymentKey: p.PaymentKey, Amount: p.Total, TaxFree: p.TaxFree,
-		OtherCurrency: p.Currency != "" && p.Currency != "KRW",
-		Method:        p.Method, ApprovedAt: parseTime(p.ApprovedAt), ReceiptURL: p.Receipt.URL, Failure: payment.Reason(p.Failure),
+		OtherCurrency: p.Currency != "" && p.Currency != "KRW", CancelsTagged: true,
+		Method: p.Method, ApprovedAt: parseTime(p.ApprovedAt), ReceiptURL: p.Receipt.URL, Failure: payment.Reason(p.Failure),
 	}
 	s.State, s.Balance = p.state()
 	if a := p.Account; a != nil {

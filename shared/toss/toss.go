@@ -73,7 +73,7 @@ func New(config Config, transport http.RoundTripper, h host.Host) *Gateway {
 
 // Traits implements [service.Gateway].
 func (g *Gateway) Traits() service.Traits {
-	return service.Traits{Livemode: g.config.Livemode(), ResendsApproval: true, TagsCancels: true}
+	return service.Traits{Livemode: g.config.Livemode(), ResendsApproval: true}
 }
 
 // Approve implements [service.Gateway]. An attempt has one payment key for
