@@ -85,6 +85,7 @@ Globals:
         GATEWAY_SECRET_ID: !Ref GatewaySecret
         EVENTS_SECRET_ID: !Ref EventsSecret
         # Empty means "not set". `sam local` can only override what is listed here.
+        AWS_ENDPOINT_URL_DYNAMODB: ""
         API_KEY: ""
         TOSS_API_URL: ""
         TOSS_CLIENT_KEY: ""

@@ -68,7 +68,7 @@ func (a *Auditor) Run(ctx context.Context, name string) (*Result, error) {
 		return nil, err
 	}
 	now := a.Service.Host.Now()
-	result := &Result{Day: name, Status: Clean, StartedAt: now.In(payment.KST), Run: a.newID()}
+	result := &Result{Day: name, Status: Clean, StartedAt: now.In(payment.KST), Gateways: []Summary{}, Run: a.newID()}
 	if request, err := a.Store.AuditRequest(ctx, name); err == nil {
 		result.Answers = request.ID
 	} else if !errors.Is(err, service.ErrNotFound) {

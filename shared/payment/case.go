@@ -155,7 +155,7 @@ func (o *Order) openCase(kind CaseKind, pgOrderID, detail string, at Moment) {
 		}
 		number = c.Number + 1
 	}
-	if len(o.Cases) >= maxCases {
+	if len(o.Cases) >= MaxCases {
 		oldest := slices.IndexFunc(o.Cases, func(c Case) bool { return !c.Open() })
 		if oldest < 0 {
 			return // the alarm is ringing for this order already

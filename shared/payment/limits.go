@@ -14,7 +14,7 @@ const (
 	// MaxRefunds caps the shop's refunds. As many again can be imported.
 	MaxRefunds = 50
 
-	maxCases       = 30
+	MaxCases       = 30
 	maxDeposits    = 5
 	maxID          = 64
 	maxName        = 100

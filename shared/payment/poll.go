@@ -127,12 +127,6 @@ func (o *Order) unsettled(a *Attempt) bool {
 	return a.Status == AttemptInProgress || a.WantsCancel() || r != nil && r.PGOrderID == a.PGOrderID
 }
 
-// Unanswered reports whether the latest look at a settled attempt got no answer.
-func (o *Order) Unanswered(pgOrderID string) bool {
-	a := o.Attempt(pgOrderID)
-	return !o.unsettled(a) && a.Poll != nil && !a.Poll.UnsettledSince.IsZero()
-}
-
 // reschedule sets the next look after an answer to a look-up begun at askedAt.
 func (o *Order) reschedule(a *Attempt, askedAt time.Time, at Moment) {
 	if o.unsettled(a) {

@@ -42,7 +42,7 @@ func (s *Service) Confirm(ctx context.Context, caller Caller, auth Authenticatio
 		return confirmed(Outcome{Order: order, Replayed: true}, auth, nil)
 	}
 	replayed := false
-	order, err = s.look(ctx, order, auth.PGOrderID, onRetry, func(o *payment.Order, _ payment.Moment) error {
+	order, err = s.newTurn(ctx, order, auth.PGOrderID).look(ctx, onRetry, func(o *payment.Order, _ payment.Moment) error {
 		if replayed = o.Attempt(auth.PGOrderID).Outcome != ""; replayed {
 			return errSettled
 		}

@@ -54,7 +54,7 @@ func (s *Service) deliver(ctx context.Context, order *payment.Order, deliveries 
 	var accepted, failed []int
 	for _, event := range events {
 		i := slices.IndexFunc(deliveries, func(d payment.Delivery) bool { return d.Sequence == event.Sequence })
-		if i < 0 || !s.hasTime(ctx, DeliveryTimeout/2) {
+		if i < 0 || !s.mayStartWork(ctx) {
 			continue
 		}
 		if s.post(ctx, event, deliveries[i]) {

@@ -24,7 +24,7 @@ func (s *Service) CreateOrder(ctx context.Context, terms payment.Terms) (Outcome
 		now := s.moment().Now
 		order := payment.NewOrder(terms, payment.NewOrderNo(s.Prefix, now, uint16(s.Host.Random())), TokenPrefix+s.newID(3), now)
 		order.Previous = previous
-		order, err := s.update(ctx, order, Write{}, func(*payment.Order, payment.Moment) error { return nil })
+		order, err := s.update(ctx, order, Write{}, noChange)
 		if errors.Is(err, ErrStale) {
 			continue
 		}
@@ -86,7 +86,7 @@ func (s *Service) closeAccount(ctx context.Context, order *payment.Order, why pa
 		return order, nil
 	}
 	id := order.ActiveAttempt().PGOrderID
-	order, err := s.look(ctx, order, id, inPassing, func(o *payment.Order, at payment.Moment) error {
+	order, err := s.newTurn(ctx, order, id).look(ctx, inPassing, func(o *payment.Order, at payment.Moment) error {
 		o.StartClosing(id, why, at)
 		return nil
 	})
@@ -111,11 +111,11 @@ func (s *Service) Sync(ctx context.Context, orderNo string) (*payment.Order, err
 	}
 	answered := true
 	for _, id := range asked {
-		order, err = s.look(ctx, order, id, inPassing, func(*payment.Order, payment.Moment) error { return nil })
-		if err != nil {
+		t := s.newTurn(ctx, order, id)
+		if order, err = t.look(ctx, inPassing, noChange); err != nil {
 			return nil, err
 		}
-		answered = answered && !order.Unanswered(id)
+		answered = answered && t.heard
 	}
 	if !answered {
 		return nil, payment.Errorf(payment.CodeOutcomeUnknown, "the gateway did not answer; it will be asked again")

@@ -94,7 +94,7 @@ func (s *Service) work(ctx context.Context, queue []string, deliver func(context
 // contain runs one order's work if there is time, and keeps its failure, even
 // a panic, from reaching any other order.
 func (s *Service) contain(ctx context.Context, count *tally, do func(context.Context) error) {
-	if !s.hasTime(ctx, s.Timing.GatewayTimeout/3) {
+	if !s.mayStartWork(ctx) {
 		count.left.Add(1)
 		return
 	}
@@ -120,7 +120,7 @@ func (s *Service) advance(ctx context.Context, orderNo string) (*payment.Order, 
 		return nil, err
 	}
 	for _, id := range order.LooksDue(s.Host.Now()) {
-		order, err = s.look(ctx, order, id, inPassing, func(o *payment.Order, at payment.Moment) error {
+		order, err = s.newTurn(ctx, order, id).look(ctx, inPassing, func(o *payment.Order, at payment.Moment) error {
 			if !o.Attempt(id).LookDue(at.Now) {
 				return errSettled
 			}

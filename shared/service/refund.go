@@ -28,7 +28,7 @@ func (s *Service) Refund(ctx context.Context, orderNo string, req payment.Refund
 	case refund == nil:
 		order, err = s.refundFirst(ctx, order, req)
 	case refund.Status == payment.RefundInProgress:
-		order, err = s.look(ctx, order, refund.PGOrderID, onRetry, func(*payment.Order, payment.Moment) error { return nil })
+		order, err = s.newTurn(ctx, order, refund.PGOrderID).look(ctx, onRetry, noChange)
 	default:
 		replayed = true
 	}

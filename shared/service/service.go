@@ -78,9 +78,10 @@ func (s *Service) cutOff(ctx context.Context, limit time.Time) time.Time {
 	return limit
 }
 
-// hasTime reports whether a call that takes d could start now.
-func (s *Service) hasTime(ctx context.Context, d time.Duration) bool {
-	end := s.Host.Now().Add(d)
+// mayStartWork reports whether enough of the invocation is left for another
+// piece of background work to be worth starting.
+func (s *Service) mayStartWork(ctx context.Context) bool {
+	end := s.Host.Now().Add(s.Timing.GatewayTimeout / 3)
 	return ctx.Err() == nil && s.cutOff(ctx, end).Equal(end)
 }
 

@@ -23,17 +23,16 @@ const (
 
 // look takes the lock, settles one attempt as far as its gateway allows, and
 // returns the order as stored. `also` is applied with the lock, and can refuse.
-func (s *Service) look(ctx context.Context, order *payment.Order, pgOrderID string, why occasion, also change) (*payment.Order, error) {
-	ctx = About(ctx, pgOrderID)
-	t := s.newTurn(ctx, order, pgOrderID)
+func (t *turn) look(ctx context.Context, why occasion, also change) (*payment.Order, error) {
+	ctx = About(ctx, t.pgOrderID)
 	err := t.begin(ctx, Write{}, func(o *payment.Order, at payment.Moment) error {
 		if err := also(o, at); err != nil {
 			return err
 		}
-		if s.Policy == PolicyCancel && o.Attempt(pgOrderID).Stuck(at) {
-			o.StartNetCancel(pgOrderID, at)
+		if t.Policy == PolicyCancel && o.Attempt(t.pgOrderID).Stuck(at) {
+			o.StartNetCancel(t.pgOrderID, at)
 		}
-		o.BeginLook(pgOrderID, at)
+		o.BeginLook(t.pgOrderID, at)
 		return nil
 	})
 	if errors.Is(err, errSettled) {
@@ -176,6 +175,7 @@ func (t *turn) observe(ctx context.Context, askedAt time.Time, answer payment.An
 			return payment.Sighting{}
 		}
 	}
+	t.heard = t.heard || seen.Tells(t.attempt().PaymentKey)
 	t.apply(func(o *payment.Order, at payment.Moment) { o.Observe(t.pgOrderID, seen, at) })
 	return seen
 }

@@ -23,6 +23,8 @@ type turn struct {
 	gateway  Gateway
 	unusable error
 	traits   Traits
+	// heard is set once the gateway has said how the payment stands.
+	heard bool
 
 	stored  *payment.Order
 	draft   *payment.Order
@@ -82,6 +84,7 @@ func (t *turn) end(ctx context.Context, err error) *payment.Order {
 	if err == nil {
 		err = t.write(ctx, Write{LockStep: LockRelease})
 	}
+	t.heard = t.heard && err == nil
 	switch {
 	case errors.Is(err, ErrLockLost):
 		t.Log.WarnContext(ctx, "lost the lock; discarded what the gateway said")

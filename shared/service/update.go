@@ -19,6 +19,8 @@ const (
 // change is a pure transition. It may run several times, on newer orders.
 type change func(order *payment.Order, at payment.Moment) error
 
+func noChange(*payment.Order, payment.Moment) error { return nil }
+
 // errUnchanged lets a change say that there is nothing to write.
 var errUnchanged = errors.New("nothing to write")
 

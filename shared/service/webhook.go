@@ -34,6 +34,7 @@ func (s *Service) Webhook(ctx context.Context, name payment.GatewayName, header 
 		// Every payment sends one of these. It is known, or being settled already.
 		return nil
 	}
+	s.Log.InfoContext(About(ctx, attempt.PGOrderID), "webhook asks for a look-up", "gateway", name)
 	return s.Hint(ctx, order, attempt.PGOrderID)
 }
 

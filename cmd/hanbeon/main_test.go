@@ -1,0 +1,272 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/client"
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/demo"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/support"
+	"hanbeon/shared/wire"
+	"hanbeon/tests/testkit"
+)
+
+// operator types commands at one sandbox.
+type operator struct {
+	*sandbox.Sandbox
+	t     *testing.T
+	clock *testkit.Clock
+	toss  *fakepg.Gateway
+}
+
+func newOperator(t *testing.T, env map[string]string) operator {
+	t.Helper()
+	clock := new(testkit.Clock)
+	s, err := sandbox.Start(t.Context(), sandbox.Options{
+		Host: clock, NoWebhooks: true, AllowedOrigins: []string{"https://shop.example"}, Getenv: func(name string) string { return env[name] },
+	})
+	require.NoError(t, err)
+	t.Cleanup(s.Close)
+	return operator{s, t, clock, s.Gateways["toss"]}
+}
+
+// answering runs a command with that input, asserts its exit code, and returns all that it printed.
+func (o operator) answering(input string, code int, args ...string) string {
+	o.t.Helper()
+	var out strings.Builder
+	env := map[string]string{"USER": "on-call"}
+	if o.Sandbox != nil {
+		env["HANBEON_URL"] = o.URL
+	}
+	got := run(o.t.Context(), args, &console{in: strings.NewReader(input), out: &out, err: &out, getenv: func(name string) string { return env[name] }})
+	require.Equal(o.t, code, got, "%v printed:\n%s", args, &out)
+	return out.String()
+}
+
+func (o operator) types(code int, args ...string) string {
+	o.t.Helper()
+	return o.answering("", code, args...)
+}
+
+func (o operator) post(path string, body, into any) {
+	o.t.Helper()
+	_, err := client.Client{URL: o.URL, Credential: sandbox.APIKey}.Do(o.t.Context(), http.MethodPost, path, body, into)
+	require.NoError(o.t, err)
+}
+
+// sells returns a paid order's number and payment key.
+func (o operator) sells(reference, name string, taxFree int64) (orderNo, key string) {
+	o.t.Helper()
+	var order wire.Order
+	var prepared wire.Prepared
+	o.post("/orders", wire.CreateOrder{Reference: reference, Amount: 15_000, Name: name}, &order)
+	o.post("/payments/prepare", wire.Prepare{OrderNo: order.OrderNo}, &prepared)
+	p := o.toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: 15_000, TaxFree: taxFree})
+	o.post("/payments/confirm", o.toss.Callback(p), new(wire.Confirmed))
+	o.clock.Advance(time.Second)
+	return order.OrderNo, p.Key
+}
+
+func TestShowListSyncAndCancel(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t, nil)
+	orderNo, key := o.sells("주문 1", "감귤\x1b[2J", 0)
+	shown := o.types(0, "show", orderNo)
+	require.Regexp(t, `(?s)PAID.*15,000 won.*order created.*confirm started.*payment.completed`, shown)
+	require.NotContains(t, shown, "\x1b")
+	for _, id := range []string{"주문 1", orderNo + "_1", key, " " + orderNo + "\n"} {
+		require.Equal(t, shown, o.types(0, "show", id))
+	}
+	require.Contains(t, o.types(exitFailed, "show", "없음"), "no order has")
+
+	_, err := o.toss.ConsoleRefund(key, 15_000)
+	require.NoError(t, err)
+	o.toss.Inject(fakepg.Fault{Kind: fakepg.Fail})
+	require.Contains(t, o.types(exitNoOutcome, "sync", orderNo, "--wait=0"), "safe to run again")
+	require.Contains(t, o.types(0, "sync", orderNo), "REFUNDED")
+	require.Contains(t, o.types(exitFailed, "cancel", orderNo), "order_paid")
+
+	o.post("/orders", wire.CreateOrder{Reference: "unpaid", Amount: 1, Name: "n"}, new(wire.Order))
+	require.Contains(t, o.types(0, "cancel", "unpaid"), "CANCELED")
+	var listed []wire.Order
+	require.NoError(t, json.Unmarshal([]byte(o.types(0, "list", "--json", "--status=refunded", "--from=2090-03-14")), &listed))
+	require.Equal(t, []any{1, orderNo}, []any{len(listed), listed[0].OrderNo})
+	require.Regexp(t, `(?s)unpaid.*Only the newest 1 `, o.types(0, "list", "--limit=1"))
+}
+
+func TestRefund_AsksFirstAndIsSafeToRepeat(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t, nil)
+	orderNo, _ := o.sells("r", "감귤", 0)
+	held := func() int64 { return o.toss.Entries("").Net() }
+	refund := []string{"refund", orderNo, "--amount", "5,000원", "--reason", "파손"}
+
+	o.answering("n\n", exitFailed, refund...)
+	o.answering("", exitFailed, refund...)
+	o.types(exitUsage, "refund", orderNo, "--amount", "50,00", "--reason", "파손", "--yes")
+	require.EqualValues(t, 15_000, held())
+
+	require.Contains(t, o.answering("y\r\n", 0, refund...), "Refund 5,000 won? [y/N]")
+	require.Contains(t, o.types(0, append(refund, "--yes")...), "already made")
+	require.EqualValues(t, 10_000, held())
+	o.types(0, append(refund, "--yes", "--id=second")...)
+	require.EqualValues(t, 5000, held())
+	require.Contains(t, o.types(0, "show", orderNo), "파손 (by on-call)")
+}
+
+func shopAnswering(t *testing.T, status int, posted chan<- struct{}) string {
+	t.Helper()
+	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if w.WriteHeader(status); posted != nil {
+			posted <- struct{}{}
+		}
+	}))
+	t.Cleanup(shop.Close)
+	return shop.URL
+}
+
+func TestCasesResolveAndResend(t *testing.T) {
+	t.Parallel()
+	posted := make(chan struct{}, 10)
+	o := newOperator(t, map[string]string{"EVENTS_URL": shopAnswering(t, http.StatusOK, posted)})
+	orderNo, _ := o.sells("r", "감귤", 3000)
+	require.Regexp(t, orderNo+` +1 +tax_free_mismatch .*\[noted\]`, o.types(0, "cases"))
+	o.types(0, "resolve", orderNo, "1", "--finding=noted", "--operator=finance", "--reason=세금계산서 수정")
+	require.Contains(t, o.types(0, "cases"), "Nothing needs a person")
+	require.Contains(t, o.types(0, "show", orderNo), "noted: 세금계산서 수정 (by finance)")
+
+	o.Wait()
+	o.types(0, "resend", orderNo)
+	o.Wait()
+	require.Len(t, posted, 2)
+}
+
+func TestAudit_WritesACSVThatExcelReadsAsText(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t, nil)
+	_, key := o.sells("-2+3", `=HYPERLINK("http://x","감귤")`, 0)
+	_, err := o.toss.ConsoleRefund(key, 2000)
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "audit.csv")
+	require.Contains(t, o.types(exitFailed, "audit", "2090-03-14", "--csv", path), "only_at_gateway")
+
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	text, marked := strings.CutPrefix(string(data), "\uFEFF")
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	require.Equal(t, []any{true, nil}, []any{marked, err})
+	last := rows[len(rows)-1]
+	require.Equal(t, []string{"-2000", "'-2+3", `'=HYPERLINK("http://x","감귤")`}, []string{last[4], last[7], last[8]})
+
+	o.Wait()
+	require.Contains(t, o.types(0, "audit", "2090-03-14", "--rerun"), "2090-03-14: clean")
+}
+
+func TestDoctor_FindsEachMisconfiguration(t *testing.T) {
+	t.Parallel()
+	refuse := func(code string) func(operator) {
+		return func(o operator) { o.toss.Inject(fakepg.Fault{Kind: fakepg.Fail, Code: code}) }
+	}
+	for name, c := range map[string]struct {
+		env    map[string]string
+		breaks func(operator)
+		args   []string
+		fails  string
+	}{
+		"healthy":         {env: map[string]string{"EVENTS_URL": shopAnswering(t, http.StatusNoContent, nil)}, args: []string{"--origin=https://shop.example/"}},
+		"wrong API key":   {args: []string{"--api-key=wrong"}, fails: "api key"},
+		"nothing there":   {breaks: func(o operator) { o.Close() }, fails: "url"},
+		"other origin":    {args: []string{"--origin=https://other.example"}, fails: "cors"},
+		"not live":        {args: []string{"--live"}, fails: "mode"},
+		"shop refuses":    {env: map[string]string{"EVENTS_URL": shopAnswering(t, http.StatusBadRequest, nil)}, fails: "events"},
+		"reconcile stops": {breaks: func(o operator) { o.clock.Advance(6 * time.Minute) }, fails: "reconcile"},
+		"address refused": {breaks: refuse("API_KEY_ACCESS_DENIED"), fails: "toss"},
+		"gateway down":    {breaks: refuse(""), fails: "toss"},
+		"wrong gateway key": {fails: "nicepay", env: map[string]string{
+			"NICEPAY_API_URL": newOperator(t, nil).Settings.NicePay.URL, "NICEPAY_CLIENT_KEY": "S2_other", "NICEPAY_SECRET_KEY": "wrong",
+		}},
+		"table missing": {fails: "tables", breaks: func(o operator) {
+			_, err := dynamodb.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), nil)).DeleteTable(t.Context(), &dynamodb.DeleteTableInput{TableName: &o.Settings.LocksTable})
+			require.NoError(t, err)
+		}},
+	} {
+		o := newOperator(t, c.env)
+		_, err := o.Reconcile()
+		require.NoError(t, err)
+		if c.breaks != nil {
+			c.breaks(o)
+		}
+		var checks []support.Check
+		require.NoError(t, json.Unmarshal([]byte(o.types(min(len(c.fails), exitFailed), append([]string{"doctor", "--json"}, c.args...)...)), &checks))
+		failing := ""
+		for _, check := range checks {
+			if check.Health == support.Failing {
+				failing += check.Name
+				require.NotEmpty(t, check.Fix, name)
+			}
+		}
+		require.Equal(t, c.fails, failing, name)
+	}
+}
+
+func TestUsage(t *testing.T) {
+	t.Parallel()
+	o := operator{t: t}
+	require.Contains(t, o.types(0), "Exit codes")
+	require.Contains(t, o.types(0, "refund", "--help"), "--amount")
+	o.types(exitUsage, "refund")
+	o.types(exitUsage, "nonsense")
+	require.Contains(t, o.types(exitUsage, "list", "--url=https://stack.invalid"), "HANBEON_API_KEY")
+	require.Contains(t, o.types(exitUsage, "list", "--url=http://stack.invalid", "--api-key=k"), "in the clear")
+	require.Contains(t, o.types(0, "simulate", "--payments=30"), "No violation")
+}
+
+func TestSandbox_ServesUntilInterrupted(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	banner, w := io.Pipe()
+	code := make(chan int)
+	go func() {
+		code <- run(ctx, []string{"sandbox", "--listen=127.0.0.1:0"}, &console{out: io.Discard, err: w, getenv: func(string) string { return "" }})
+	}()
+	var printed string
+	for lines := bufio.NewScanner(banner); lines.Scan() && !strings.HasPrefix(lines.Text(), "Ready"); {
+		printed += lines.Text() + "\n"
+	}
+	require.Contains(t, printed, sandbox.APIKey)
+	resp, err := client.Client{URL: regexp.MustCompile(`http://\S+`).FindString(printed)}.Once(ctx, http.MethodGet, "/healthz", nil)
+	require.Equal(t, []any{nil, http.StatusOK}, []any{err, resp.Status})
+	interrupt()
+	require.Zero(t, <-code)
+}
+
+func TestDemo(t *testing.T) {
+	t.Parallel()
+	for _, gateway := range payment.GatewayNames() {
+		t.Run(string(gateway), func(t *testing.T) {
+			t.Parallel()
+			out := operator{t: t}.types(0, "demo", "--gateway", string(gateway))
+			require.Equal(t, 5, strings.Count(out, "they agree        yes"))
+			require.Contains(t, out, "charge +15000, cancel -15000: 0 won")
+		})
+	}
+	require.False(t, demo.Scene{Told: 1, Recorded: 1}.Agrees())
+	require.False(t, demo.Scene{Recorded: 1, Held: 1}.Agrees())
+}

@@ -1,0 +1,777 @@
+openapi: 3.0.3
+info:
+  title: hanbeon
+  version: "1"
+  description: |
+    Amounts are whole won, times are RFC 3339, and text limits count characters. Answers may gain fields.
+
+    **One rule for retries:** after no answer, 409, 429 or 5xx, send the same request again. Anything else is final.
+security: [{apiKey: []}]
+paths:
+  /orders:
+    post:
+      operationId: createOrder
+      summary: Create an order
+      description: >-
+        A repeat with the same reference and terms gives the same order. A reference is free again once its order is CANCELED or EXPIRED.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CreateOrder"}}}
+      responses:
+        "201":
+          description: The order, with its checkoutToken
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    get:
+      operationId: listOrders
+      summary: Find or list orders, newest first
+      description: >-
+        Takes at most one of reference, paymentKey, pgOrderId and status. from and to apply to lists, and select by creation time. A page can be short or empty while nextCursor is set.
+      parameters:
+        - {name: reference, in: query, description: "Every order that has had this reference", schema: {type: string}}
+        - {name: paymentKey, in: query, description: "A payment key or tid that was confirmed with", schema: {type: string}}
+        - {name: pgOrderId, in: query, description: "An attempt's id", schema: {type: string}}
+        - {name: status, in: query, description: "An order status. PROCESSING lists every unknown outcome, those of refunds included", schema: {type: string}}
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Orders"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}:
+    get:
+      operationId: getOrder
+      summary: Read an order
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      responses:
+        "200":
+          description: The order
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/cancel:
+    post:
+      operationId: cancelOrder
+      summary: Close an unpaid order
+      description: >-
+        Also closes its virtual account. A deposit that comes first wins, and the answer is 410 order_paid.
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      responses:
+        "200":
+          description: The canceled order
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/refunds:
+    post:
+      operationId: refund
+      summary: Refund in full or in part, once for each refundId
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CreateRefund"}}}
+      responses:
+        "200":
+          description: The completed refund
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Refund"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/sync:
+    post:
+      operationId: syncOrder
+      summary: Ask the gateway about the order now
+      description: >-
+        It never sends an approval.
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      responses:
+        "200":
+          description: The order after the look-up
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/events:
+    get:
+      operationId: getOrderEvents
+      summary: Read an order's events in sequence
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      responses:
+        "200":
+          description: All of them
+          content: {application/json: {schema: {$ref: "#/components/schemas/Events"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/events/resend:
+    post:
+      operationId: resendEvents
+      summary: Post an order's events to the shop again
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: false
+        content: {application/json: {schema: {$ref: "#/components/schemas/Resend"}}}
+      responses:
+        "200":
+          description: The events are queued
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/cases/{number}/resolve:
+    post:
+      operationId: resolveCase
+      summary: Close a case, with who and why
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+        - {name: number, in: path, required: true, schema: {type: integer}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Resolution"}}}
+      responses:
+        "200":
+          description: The order
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /cases:
+    get:
+      operationId: listCases
+      summary: List everything that needs a person
+      description: >-
+        from and to select by the order's creation time.
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Cases"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /events:
+    get:
+      operationId: listEvents
+      summary: List events by time, oldest first
+      description: >-
+        An event can appear up to a minute after its timestamp, so let successive ranges overlap.
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Events"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /audits/{day}:
+    get:
+      operationId: getAudit
+      summary: Read a day's comparison with the gateways
+      description: >-
+        If the day has no result yet, this starts an audit. The answer is 409 while one runs.
+      parameters:
+        - {name: day, in: path, required: true, description: "A KST date, yyyy-mm-dd", schema: {type: string}}
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: The result, with a page of its differences
+          content: {application/json: {schema: {$ref: "#/components/schemas/Audit"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    post:
+      operationId: requestAudit
+      summary: Audit a day again
+      parameters:
+        - {name: day, in: path, required: true, description: "A KST date, yyyy-mm-dd", schema: {type: string}}
+      responses:
+        "202":
+          description: The audit will run
+          content: {application/json: {schema: {$ref: "#/components/schemas/AuditRequested"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /doctor:
+    post:
+      operationId: doctor
+      summary: Check the stack from the inside
+      description: >-
+        Looks up a payment that does not exist at each gateway, and posts an event of type ping to the shop.
+      responses:
+        "200":
+          description: The findings
+          content: {application/json: {schema: {$ref: "#/components/schemas/Checks"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /payments/prepare:
+    post:
+      operationId: prepare
+      summary: Open the next attempt
+      description: >-
+        No money moves. Any READY attempt can be confirmed, and the first to pay wins. An order has at most 20.
+      security: [{apiKey: []}, {checkoutToken: []}]
+      parameters:
+        - {name: Idempotency-Key, in: header, description: A repeat with the same key gets the same attempt, schema: {type: string, maxLength: 128}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Prepare"}}}
+      responses:
+        "200":
+          description: The attempt
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Prepared"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /payments/confirm:
+    post:
+      operationId: confirm
+      summary: Take the payment, once
+      description: >-
+        Once there is an outcome (200 or 402), a repeat gives the same status and body for ever. Read the present state with GET.
+      security: [{apiKey: []}, {checkoutToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Confirm"}}}
+      responses:
+        "200":
+          description: Paid, or a virtual account was issued
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Confirmed"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "402": {$ref: "#/components/responses/NotPaid"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /payments/{pgOrderId}:
+    get:
+      operationId: getPayment
+      summary: Read an attempt's present state
+      security: [{apiKey: []}, {checkoutToken: []}]
+      parameters:
+        - $ref: "#/components/parameters/PgOrderId"
+      responses:
+        "200":
+          description: The attempt
+          content: {application/json: {schema: {$ref: "#/components/schemas/Payment"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /return/{gateway}/{pgOrderId}/{token}:
+    get:
+      operationId: returnByRedirect
+      summary: The page that takes Toss's redirects
+      description: >-
+        Serving it changes nothing. Its script confirms, then goes to returnUrl with orderNo, reference, result (paid, waiting, failed or pending) and code.
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/Gateway"
+        - $ref: "#/components/parameters/PgOrderId"
+        - {name: token, in: path, required: true, description: The checkout token, schema: {type: string}}
+      responses:
+        "200":
+          description: The page
+          content: {text/html: {schema: {type: string}}}
+        "401":
+          description: A page that says the link is wrong
+          content: {text/html: {schema: {type: string}}}
+        "404":
+          description: The same page
+          content: {text/html: {schema: {type: string}}}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    post:
+      operationId: returnByForm
+      summary: The same page, for NICEPAY's form post
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/Gateway"
+        - $ref: "#/components/parameters/PgOrderId"
+        - {name: token, in: path, required: true, description: The checkout token, schema: {type: string}}
+      requestBody:
+        content: {application/x-www-form-urlencoded: {schema: {type: object}}}
+      responses:
+        "200":
+          description: The page
+          content: {text/html: {schema: {type: string}}}
+        "401":
+          description: A page that says the link is wrong
+          content: {text/html: {schema: {type: string}}}
+        "404":
+          description: The same page
+          content: {text/html: {schema: {type: string}}}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /webhooks/{gateway}:
+    post:
+      operationId: webhook
+      summary: Take a gateway's notice
+      description: >-
+        A notice only marks its order for a look-up. Forged and unknown ones are acknowledged too.
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/Gateway"
+      requestBody:
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: OK
+          content: {text/html: {schema: {type: string, enum: [OK]}}}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+components:
+  securitySchemes:
+    apiKey: {type: http, scheme: bearer, description: The shop's API key. Keep it on the backend}
+    checkoutToken: {type: http, scheme: bearer, description: One order's token. It opens only that order's /payments routes}
+  headers:
+    Replayed: {description: Set when an earlier request had decided this answer, schema: {type: string, enum: ["true"]}}
+  parameters:
+    OrderNo: {name: orderNo, in: path, required: true, schema: {type: string}}
+    PgOrderId: {name: pgOrderId, in: path, required: true, schema: {type: string}}
+    Gateway: {name: gateway, in: path, required: true, schema: {$ref: "#/components/schemas/Gateway"}}
+    From: {name: from, in: query, description: "A time, included, or a KST date", schema: {type: string}}
+    To: {name: to, in: query, description: "A time, excluded, or a KST date, included", schema: {type: string}}
+    Cursor: {name: cursor, in: query, description: The nextCursor of the page before, schema: {type: string}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
+  responses:
+    Invalid:
+      description: invalid_request. detail names the field
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Unauthorized:
+      description: unauthorized, whether or not the order exists
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    NotPaid:
+      description: payment_failed or payment_net_canceled. Prepare again to retry
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    NotFound:
+      description: not_found
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Busy:
+      description: in_progress. Send the same request again
+      headers: {Retry-After: {required: true, description: Seconds, schema: {type: integer}}}
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Gone:
+      description: order_paid, order_canceled, order_expired, awaiting_deposit, too_many_attempts or too_many_refunds
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    TooLarge:
+      description: too_large. The body is over 64 KiB
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Refused:
+      description: idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance or refund_refused
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Unknown:
+      description: outcome_unknown. It settles by itself; send the same request again
+      headers: {Retry-After: {required: true, description: Seconds, schema: {type: integer}}}
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    TryAgain:
+      description: unavailable, or an answer of API Gateway's own. It says nothing about the money; send the same request again
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+        application/json: {schema: {type: object, properties: {message: {type: string}}}}
+  schemas:
+    Won: {type: integer, format: int64}
+    Time: {type: string, format: date-time}
+    Cursor: {type: string, nullable: true, description: Null on the last page}
+    Gateway: {type: string, enum: [toss, nicepay]}
+    OrderStatus: {type: string, enum: [OPEN, PROCESSING, WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED, EXPIRED]}
+    AttemptStatus: {type: string, enum: [READY, IN_PROGRESS, COMPLETED, FAILED, NET_CANCELING, NET_CANCELED, WAITING_FOR_DEPOSIT]}
+    Finding: {type: string, enum: [returned, not_returned, noted]}
+    Problem:
+      type: object
+      required: [status, code, title, detail]
+      properties:
+        status: {type: integer}
+        code: {type: string, enum: [invalid_request, unauthorized, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, outcome_unknown, unavailable]}
+        title: {type: string}
+        detail: {type: string}
+        gatewayCode: {type: string}
+        gatewayMessage: {type: string}
+    CreateOrder:
+      type: object
+      additionalProperties: false
+      required: [reference, amount, orderName]
+      properties:
+        reference: {type: string, maxLength: 128, description: The shop's own order id}
+        amount: {type: integer, minimum: 1, maximum: 1000000000}
+        orderName: {type: string, maxLength: 100}
+        taxFreeAmount: {type: integer, minimum: 0, default: 0}
+        expiresInSeconds: {type: integer, minimum: 1, maximum: 2592000, default: 1800, description: A repeat may differ here; the first one stands}
+        returnUrl: {type: string, maxLength: 1000, description: An http or https URL}
+        metadata: {type: object, maxProperties: 20, description: Keys of up to 40 characters, additionalProperties: {type: string, maxLength: 500}}
+    Order:
+      type: object
+      required: [orderNo, reference, status, amount, taxFreeAmount, refundedAmount, orderName, createdAt, expiresAt, sequence, attempts, refunds, cases]
+      properties:
+        orderNo: {type: string, example: SHOP-261231093000-1A2B}
+        reference: {type: string}
+        status: {$ref: "#/components/schemas/OrderStatus"}
+        amount: {$ref: "#/components/schemas/Won"}
+        taxFreeAmount: {$ref: "#/components/schemas/Won"}
+        refundedAmount: {$ref: "#/components/schemas/Won"}
+        orderName: {type: string}
+        returnUrl: {type: string}
+        metadata: {type: object, additionalProperties: {type: string}}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        expiresAt: {$ref: "#/components/schemas/Time"}
+        sequence: {type: integer, description: That of the order's latest event}
+        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        refunds: {type: array, items: {$ref: "#/components/schemas/Refund"}}
+        cases: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        checkoutToken: {type: string, description: Only in the answer to POST /orders}
+    Orders:
+      type: object
+      required: [orders, nextCursor]
+      properties:
+        orders: {type: array, items: {$ref: "#/components/schemas/Order"}}
+        nextCursor: {$ref: "#/components/schemas/Cursor"}
+    Attempt:
+      type: object
+      required: [pgOrderId, status, gateway, livemode]
+      properties:
+        pgOrderId: {type: string}
+        status: {$ref: "#/components/schemas/AttemptStatus"}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        livemode: {type: boolean}
+        paymentKey: {type: string}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        method: {type: string}
+        approvedAt: {$ref: "#/components/schemas/Time"}
+        receiptUrl: {type: string}
+        virtualAccount: {$ref: "#/components/schemas/VirtualAccount"}
+        closing: {type: boolean, description: The virtual account is being closed}
+        gatewayCode: {type: string}
+        gatewayMessage: {type: string}
+        reversal: {$ref: "#/components/schemas/Reversal"}
+        nextLookAt: {$ref: "#/components/schemas/Time"}
+    Payment:
+      type: object
+      description: An attempt, with as much of its order as the buyer may see
+      required: [pgOrderId, status, gateway, livemode, orderNo, orderStatus, orderName, reference, amount]
+      properties:
+        pgOrderId: {type: string}
+        status: {$ref: "#/components/schemas/AttemptStatus"}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        livemode: {type: boolean}
+        paymentKey: {type: string}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        method: {type: string}
+        approvedAt: {$ref: "#/components/schemas/Time"}
+        receiptUrl: {type: string}
+        virtualAccount: {$ref: "#/components/schemas/VirtualAccount"}
+        closing: {type: boolean, description: The virtual account is being closed}
+        gatewayCode: {type: string}
+        gatewayMessage: {type: string}
+        reversal: {$ref: "#/components/schemas/Reversal"}
+        nextLookAt: {$ref: "#/components/schemas/Time"}
+        orderNo: {type: string}
+        orderStatus: {$ref: "#/components/schemas/OrderStatus"}
+        orderName: {type: string}
+        reference: {type: string}
+        amount: {$ref: "#/components/schemas/Won"}
+        returnUrl: {type: string}
+    VirtualAccount:
+      type: object
+      required: [bank, bankCode, accountNumber]
+      properties:
+        bank: {type: string}
+        bankCode: {type: string}
+        accountNumber: {type: string}
+        dueAt: {$ref: "#/components/schemas/Time"}
+    Reversal:
+      type: object
+      description: Money found on an attempt that must not keep it
+      required: [status, amount]
+      properties:
+        status: {type: string, enum: [PENDING, RETURNED, MANUAL]}
+        amount: {$ref: "#/components/schemas/Won"}
+        chargedAt: {$ref: "#/components/schemas/Time"}
+        returnedAt: {$ref: "#/components/schemas/Time"}
+    Prepare:
+      type: object
+      description: The gateway defaults to toss where that is set up, and else to nicepay
+      required: [orderNo]
+      properties:
+        orderNo: {type: string}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        abandonDeposit: {type: boolean, description: Close the unfunded virtual account first}
+    Prepared:
+      type: object
+      required: [pgOrderId, attemptNumber, amount, orderName, gateway, window]
+      properties:
+        pgOrderId: {type: string}
+        attemptNumber: {type: integer}
+        amount: {$ref: "#/components/schemas/Won"}
+        orderName: {type: string}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        window: {$ref: "#/components/schemas/Window"}
+    Window:
+      type: object
+      required: [clientKey, amount, request]
+      properties:
+        clientKey: {type: string}
+        amount: {description: "Toss: {currency, value}. NICEPAY: a number", oneOf: [{type: integer}, {type: object}]}
+        request: {type: object, description: The argument of Toss's requestPayment or NICEPAY's requestPay}
+    Confirm:
+      type: object
+      description: What the gateway handed the browser. Other fields are ignored
+      required: [orderId, amount]
+      properties:
+        orderId: {type: string, description: The pgOrderId}
+        amount: {oneOf: [{type: integer}, {type: string, pattern: "^[0-9]+$"}]}
+        paymentKey: {type: string, maxLength: 200, description: Toss}
+        paymentType: {type: string, description: Toss. BRANDPAY is refused}
+        tid: {type: string, description: NICEPAY}
+        authResultCode: {type: string, description: NICEPAY}
+        authToken: {type: string, description: NICEPAY}
+        clientId: {type: string, description: NICEPAY}
+        signature: {type: string, description: NICEPAY}
+    Confirmed:
+      type: object
+      required: [orderNo, pgOrderId, status, amount, paymentKey, method]
+      properties:
+        orderNo: {type: string}
+        pgOrderId: {type: string}
+        status: {type: string, enum: [COMPLETED, WAITING_FOR_DEPOSIT]}
+        amount: {$ref: "#/components/schemas/Won"}
+        paymentKey: {type: string}
+        method: {type: string, description: The gateway's own word}
+        approvedAt: {$ref: "#/components/schemas/Time"}
+        receiptUrl: {type: string}
+        virtualAccount: {$ref: "#/components/schemas/VirtualAccount"}
+    CreateRefund:
+      type: object
+      additionalProperties: false
+      required: [refundId, amount, reason]
+      properties:
+        refundId: {type: string, maxLength: 64, description: "Unique in the order, and not starting with gateway:"}
+        amount: {type: integer, minimum: 1, maximum: 1000000000}
+        reason: {type: string, maxLength: 200}
+        taxFreeAmount: {type: integer, minimum: 0, description: "Defaults to 0, unless the refund takes the whole balance or only tax-free money is left"}
+        operator: {type: string, maxLength: 64, description: Required with manual}
+        refundAccount: {$ref: "#/components/schemas/RefundAccount"}
+        manual: {type: boolean, description: Only record money that was returned outside the gateway}
+    RefundAccount:
+      type: object
+      description: Required to refund a deposit. Never logged or returned, and erased once the refund has settled
+      additionalProperties: false
+      required: [bank, accountNumber, holderName]
+      properties:
+        bank: {type: string, description: The gateway's code for the bank}
+        accountNumber: {type: string, description: Up to 20 digits. Hyphens and spaces are dropped}
+        holderName: {type: string, maxLength: 60}
+    Refund:
+      type: object
+      required: [refundId, status, source, amount, taxFreeAmount, reason, requestedAt]
+      properties:
+        refundId: {type: string}
+        status: {type: string, enum: [IN_PROGRESS, COMPLETED, FAILED]}
+        source: {type: string, enum: [api, gateway, manual]}
+        amount: {$ref: "#/components/schemas/Won"}
+        taxFreeAmount: {$ref: "#/components/schemas/Won"}
+        reason: {type: string}
+        operator: {type: string}
+        requestedAt: {$ref: "#/components/schemas/Time"}
+        refundedAt: {$ref: "#/components/schemas/Time"}
+        gatewayCode: {type: string}
+        gatewayMessage: {type: string}
+    Event:
+      type: object
+      description: Also the body that is posted to EVENTS_URL
+      required: [id, type, timestamp, data]
+      properties:
+        id: {type: string}
+        type: {type: string, enum: [payment.completed, payment.failed, payment.net_canceled, payment.reversed, payment.waiting_for_deposit, payment.deposit_reversed, refund.completed, refund.failed, order.canceled, order.expired]}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        data: {$ref: "#/components/schemas/EventData"}
+    EventData:
+      type: object
+      required: [orderNo, reference, sequence, orderStatus, amount, refundedAmount, livemode]
+      properties:
+        orderNo: {type: string}
+        reference: {type: string}
+        sequence: {type: integer}
+        orderStatus: {$ref: "#/components/schemas/OrderStatus"}
+        amount: {$ref: "#/components/schemas/Won"}
+        refundedAmount: {$ref: "#/components/schemas/Won"}
+        livemode: {type: boolean}
+        pgOrderId: {type: string}
+        refundId: {type: string}
+        reversibleUntil: {type: string, format: date-time, description: Until when a bank may undo this deposit}
+    Events:
+      type: object
+      required: [events, nextCursor]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        nextCursor: {$ref: "#/components/schemas/Cursor"}
+        undelivered: {type: array, items: {type: integer}, description: "For one order, the sequences that the shop has not accepted"}
+    Resend:
+      type: object
+      additionalProperties: false
+      properties:
+        sequence: {type: integer, description: Defaults to all}
+    Case:
+      type: object
+      required: [orderNo, number, kind, detail, openedAt]
+      properties:
+        orderNo: {type: string}
+        number: {type: integer}
+        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, overdue, balance_mismatch, tax_free_mismatch, undelivered_event]}
+        pgOrderId: {type: string}
+        detail: {type: string}
+        openedAt: {$ref: "#/components/schemas/Time"}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        closedAt: {$ref: "#/components/schemas/Time"}
+        resolution: {$ref: "#/components/schemas/Resolution"}
+    Cases:
+      type: object
+      required: [cases, nextCursor]
+      properties:
+        cases: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        nextCursor: {$ref: "#/components/schemas/Cursor"}
+    Resolution:
+      type: object
+      additionalProperties: false
+      required: [finding, operator, reason]
+      properties:
+        finding: {$ref: "#/components/schemas/Finding"}
+        operator: {type: string, maxLength: 64}
+        reason: {type: string, maxLength: 200}
+    Audit:
+      type: object
+      required: [day, status, startedAt, gateways, differences, nextCursor]
+      properties:
+        day: {type: string}
+        status: {type: string, enum: [clean, differences, incomplete]}
+        startedAt: {$ref: "#/components/schemas/Time"}
+        gateways: {type: array, items: {$ref: "#/components/schemas/AuditSummary"}}
+        differences: {type: array, items: {$ref: "#/components/schemas/Difference"}}
+        nextCursor: {$ref: "#/components/schemas/Cursor"}
+    AuditSummary:
+      type: object
+      required: [gateway, here, atGateway, matched, differences, noMoneyRows, foreignRows]
+      properties:
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        error: {type: string, description: Why this gateway could not be compared}
+        here: {$ref: "#/components/schemas/Totals"}
+        atGateway: {$ref: "#/components/schemas/Totals"}
+        matched: {type: integer}
+        differences: {type: integer}
+        noMoneyRows: {type: integer}
+        foreignRows: {type: integer, description: Rows of other systems on the merchant account}
+    Totals:
+      type: object
+      required: [movements, charged, returned]
+      properties:
+        movements: {type: integer}
+        charged: {$ref: "#/components/schemas/Won"}
+        returned: {$ref: "#/components/schemas/Won"}
+    Difference:
+      type: object
+      description: Amounts are negative for money returned, and zero on the side that lacks the movement
+      required: [kind, gateway, at, pgOrderId, paymentKey, amountHere, amountAtGateway]
+      properties:
+        kind: {type: string, enum: [only_at_gateway, only_here, amount_differs]}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        at: {$ref: "#/components/schemas/Time"}
+        pgOrderId: {type: string}
+        paymentKey: {type: string}
+        reference: {type: string}
+        orderName: {type: string}
+        amountHere: {$ref: "#/components/schemas/Won"}
+        amountAtGateway: {$ref: "#/components/schemas/Won"}
+    AuditRequested:
+      type: object
+      required: [day]
+      properties:
+        day: {type: string}
+    Checks:
+      type: object
+      required: [checks]
+      properties:
+        checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
+    Check:
+      type: object
+      required: [name, health, detail]
+      properties:
+        name: {type: string}
+        health: {type: string, enum: [ok, skipped, failed]}
+        detail: {type: string}
+        fix: {type: string}
+        livemode: {type: boolean}

@@ -1,0 +1,79 @@
+package sandbox_test
+
+import (
+	"context"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/client"
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/wire"
+	"hanbeon/tests/testkit"
+)
+
+func options(env map[string]string) sandbox.Options {
+	return sandbox.Options{Getenv: func(name string) string { return env[name] }}
+}
+
+func TestStart_RefusesLiveKeysAndOtherInterfaces(t *testing.T) {
+	t.Parallel()
+	for want, refused := range map[string]sandbox.Options{
+		"live key":          options(map[string]string{"TOSS_CLIENT_KEY": "live_ck_a", "TOSS_SECRET_KEY": "live_sk_a"}),
+		"for live payments": options(map[string]string{"NICEPAY_CLIENT_KEY": "0a1b2c", "NICEPAY_SECRET_KEY": "s"}),
+		"only a loopback":   {Listen: ":0"},
+		"LOCK_LEASE":        options(map[string]string{"GATEWAY_TIMEOUT": "30s"}),
+	} {
+		_, err := sandbox.Start(t.Context(), refused)
+		require.ErrorContains(t, err, want)
+	}
+}
+
+// Nothing here is called, so no request leaves the machine.
+func TestStart_TestKeysMeanTheRealGatewayAndItsTimeouts(t *testing.T) {
+	t.Parallel()
+	s, err := sandbox.Start(t.Context(), options(map[string]string{"TOSS_CLIENT_KEY": "test_ck_a", "TOSS_SECRET_KEY": "test_sk_a"}))
+	require.NoError(t, err)
+	defer s.Close()
+	require.Equal(t, []any{"https://api.tosspayments.com", 30 * time.Second, 1}, []any{s.Settings.Toss.URL, s.Settings.Timing.GatewayTimeout, len(s.Gateways)})
+}
+
+func TestSandboxes_ShareTablesAndAHandlerOutlivesItsCaller(t *testing.T) {
+	t.Parallel()
+	store, ctx := testkit.NewStore(t), t.Context()
+	env := map[string]string{"AWS_ENDPOINT_URL_DYNAMODB": testkit.Endpoint(), "ATTEMPTS_TABLE": store.Attempts, "LOCKS_TABLE": store.Locks}
+	start := func() (*sandbox.Sandbox, client.Client) {
+		o := options(env)
+		o.Host = new(testkit.Clock)
+		s, err := sandbox.Start(ctx, o)
+		require.NoError(t, err)
+		t.Cleanup(s.Close)
+		return s, client.Client{URL: s.URL, Credential: sandbox.APIKey, Patience: time.Minute}
+	}
+	first, viaFirst := start()
+	env["TOSS_API_URL"] = first.Settings.Toss.URL
+	_, viaSecond := start()
+
+	var order wire.Order
+	var prepared wire.Prepared
+	_, err := viaFirst.Do(ctx, http.MethodPost, "/orders", wire.CreateOrder{Reference: "r", Amount: 1000, Name: "n"}, &order)
+	require.NoError(t, err)
+	_, err = viaSecond.Do(ctx, http.MethodPost, "/payments/prepare", wire.Prepare{OrderNo: order.OrderNo}, &prepared)
+	require.NoError(t, err)
+	toss := first.Gateways["toss"]
+	fields := toss.Callback(toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: 1000}))
+
+	slow := toss.Inject(fakepg.Fault{Kind: fakepg.Late})
+	impatient, hangUp := context.WithCancel(ctx)
+	go func() { <-slow.Struck; hangUp() }()
+	_, err = viaSecond.Once(impatient, http.MethodPost, "/payments/confirm", fields)
+	require.ErrorIs(t, err, context.Canceled)
+	slow.Release()
+
+	// The clock stands still, so only the first handler can have freed the lock.
+	resp, err := viaFirst.Do(ctx, http.MethodPost, "/payments/confirm", fields, new(wire.Confirmed))
+	require.Equal(t, []any{nil, true, int64(1000)}, []any{err, resp.Replayed(), toss.Entries("").Net()})
+}

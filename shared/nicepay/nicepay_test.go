@@ -1,0 +1,97 @@
+package nicepay_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/shared/host"
+	"hanbeon/shared/nicepay"
+	"hanbeon/shared/payment"
+	"hanbeon/tests/testkit"
+)
+
+func answering(status int, body string) (*nicepay.Gateway, *testkit.Canned) {
+	canned := &testkit.Canned{Status: status, Body: []byte(body)}
+	return nicepay.New(nicepay.Config{URL: "http://127.0.0.1:1", SecretKey: "secret", ClientKey: "S2_a"}, canned, host.Real{}), canned
+}
+
+func signature(ediDate string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte("key115000"+ediDate+"secret")))
+}
+
+var paid = `{"resultCode":"0000","tid":"key1","orderId":"SHOP-900314090000-0001_1","status":"paid","amount":15000,"balanceAmt":15000,` +
+	`"paidAt":"2090-03-14T08:59:58.447+0900","cancelledAt":"0","ediDate":"now","signature":"` + signature("now") + `",` +
+	`"card":{"cardQuota":0,"canPartCancel":"true"},"vbank":null,"cancels":null}`
+
+func TestErrors_GoByCodeAndEndpoint(t *testing.T) {
+	t.Parallel()
+	const unknown, refused, missing = payment.Unknown, payment.Refused, payment.NotFound
+	for code, want := range map[string][3]payment.Verdict{ // approve, look up, cancel
+		"3095": {refused, unknown, unknown}, "A123": {refused, unknown, unknown}, "U107": {unknown, missing, refused},
+		"U316": {refused, unknown, refused}, "2032": {unknown, unknown, refused},
+		"U112": {}, "2201": {}, "2013": {}, "2003": {}, "U503": {}, "A299": {}, "3001": {}, "NEW": {}, "": {},
+	} {
+		for _, status := range []int{200, 404} {
+			g, _ := answering(status, `{"resultCode":"`+code+`","resultMsg":"m","amount":"drifted"}`)
+			ctx := t.Context()
+			require.Equal(t, want, [3]payment.Verdict{g.Approve(ctx, "o", "k", 1).Verdict, g.LookUp(ctx, "k").Verdict, g.CancelAll(ctx, "k", "r").Verdict}, code)
+		}
+	}
+	g, _ := answering(http.StatusBadGateway, `{"resultCode":"3095"}`)
+	require.Equal(t, unknown, g.Approve(t.Context(), "o", "k", 1).Verdict)
+}
+
+func TestReplies_ArePaidOnlyWithProof(t *testing.T) {
+	t.Parallel()
+	for change, want := range map[[2]string]payment.AttemptStatus{
+		{"", ""}:                  payment.AttemptCompleted,
+		{`"now"`, `"then"`}:       payment.AttemptInProgress, // the signature no longer fits
+		{`"paid"`, `"ready"`}:     payment.AttemptInProgress,
+		{`"0000"`, `"3001"`}:      payment.AttemptInProgress,
+		{`"paid"`, `"failed"`}:    payment.AttemptFailed,
+		{`"paid"`, `"cancelled"`}: payment.AttemptNetCanceled,
+		{"0001_1", "0002_1"}:      payment.AttemptNetCanceling,
+	} {
+		g, _ := answering(http.StatusOK, strings.ReplaceAll(paid, change[0], change[1]))
+		require.Equal(t, want, testkit.AfterAnswer(t, g.LookUp(t.Context(), "key1")).Attempts[0].Status, change)
+	}
+	g, _ := answering(http.StatusOK, paid)
+	require.WithinDuration(t, testkit.Epoch.Add(-1553*time.Millisecond), g.LookUp(t.Context(), "key1").Payment.ApprovedAt, 0)
+}
+
+func TestRefund_NamesItsAmountEvenInFull(t *testing.T) {
+	t.Parallel()
+	g, canned := answering(http.StatusOK, "")
+	g.Refund(t.Context(), "key1", payment.Refund{Ref: "ours", Amount: 15_000, Reason: strings.Repeat("환", 200)})
+	require.JSONEq(t, `{"orderId":"ours","cancelAmt":15000,"reason":"`+strings.Repeat("환", 33)+`"}`, string(canned.Sent))
+}
+
+func FuzzReply(f *testing.F) {
+	f.Add(200, paid)
+	f.Add(404, paid)
+	f.Add(200, strings.NewReplacer(`"paid"`, `"ready"`, `"vbank":null`, `"vbank":{"vbankNumber":"1","vbankExpDate":"0"}`).Replace(paid))
+	f.Add(200, strings.NewReplacer(`"paid"`, `"partialCancelled"`, `"cancels":null`, `"cancels":[{"tid":"c","amount":1}]`).Replace(paid))
+	f.Add(200, `{"resultCode":"U112"}`)
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		g, _ := answering(status, body)
+		_, _ = g.ReadWebhook(http.Header{}, []byte(body))
+		if testkit.AfterAnswer(t, g.Approve(t.Context(), testkit.PGOrderID, testkit.PaymentKey, testkit.Amount)).Attempts[0].Status != payment.AttemptCompleted {
+			return
+		}
+		var proof struct {
+			ResultCode, TID, OrderID, Status, EDIDate, Signature string
+			Amount                                               int
+		}
+		require.NoError(t, json.Unmarshal([]byte(body), &proof))
+		require.Equal(t, []any{200, "0000", testkit.PaymentKey, testkit.PGOrderID, testkit.Amount, signature(proof.EDIDate)},
+			[]any{status, proof.ResultCode, proof.TID, proof.OrderID, proof.Amount, strings.ToLower(proof.Signature)})
+		require.Contains(t, []string{"paid", "partialCancelled"}, proof.Status)
+	})
+}

@@ -1,0 +1,128 @@
+package payment_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"hanbeon/shared/payment"
+)
+
+func TestMain(m *testing.M) {
+	// Seeded, so that a failure is the same for everybody. A flag still overrides these.
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// next is the diagram in attempt.go. One step can pass through NET_CANCELING,
+// or through an undone deposit.
+var next = map[payment.AttemptStatus][]payment.AttemptStatus{
+	payment.AttemptReady: {payment.AttemptInProgress},
+	payment.AttemptInProgress: {
+		payment.AttemptCompleted, payment.AttemptFailed, payment.AttemptNetCanceling, payment.AttemptNetCanceled, payment.AttemptWaitingForDeposit,
+	},
+	payment.AttemptNetCanceling:      {payment.AttemptNetCanceled},
+	payment.AttemptWaitingForDeposit: {payment.AttemptCompleted, payment.AttemptFailed},
+	payment.AttemptCompleted:         {payment.AttemptWaitingForDeposit, payment.AttemptFailed},
+}
+
+// anySighting draws from all that a gateway could say, sensible or not.
+func anySighting(t *rapid.T, a *payment.Attempt, at payment.Moment) payment.Sighting {
+	mostly := func(usual, other string) string {
+		return rapid.SampledFrom([]string{usual, usual, usual, other}).Draw(t, "id")
+	}
+	seen := payment.Sighting{AskedAt: at.Now}
+	if seen.Verdict = rapid.SampledFrom([]payment.Verdict{payment.Found, payment.Found, payment.NotFound, payment.Unknown, payment.Refused}).Draw(t, "verdict"); seen.Verdict != payment.Found {
+		return seen
+	}
+	p := payment.Snapshot{
+		PGOrderID: mostly(a.PGOrderID, "other"), PaymentKey: mostly(a.PaymentKey, "other"), Amount: 100, CancelsTagged: rapid.Bool().Draw(t, "tagged"),
+		State: payment.State(rapid.IntRange(0, int(payment.StateFailed)).Draw(t, "state")), Balance: rapid.SampledFrom([]payment.Won{100, 60, 0}).Draw(t, "balance"),
+	}
+	if p.State == payment.StateWaiting || rapid.Bool().Draw(t, "account") {
+		p.Account = &payment.Account{DueAt: at.Now.Add(time.Hour)}
+	}
+	for i := range rapid.IntRange(0, 2).Draw(t, "cancels") {
+		p.Cancels = append(p.Cancels, payment.Cancel{ID: fmt.Sprint(i), Amount: 40})
+	}
+	seen.Payment, seen.Foreign = p, p.PGOrderID != a.PGOrderID && rapid.Bool().Draw(t, "foreign")
+	return seen
+}
+
+func step(t *rapid.T, o *payment.Order, at payment.Moment) {
+	a := &o.Attempts[rapid.IntRange(0, len(o.Attempts)-1).Draw(t, "attempt")]
+	id := a.PGOrderID
+	switch rapid.IntRange(0, 13).Draw(t, "step") {
+	case 0, 1:
+		_ = o.Start(id, "key"+id, false, at)
+	case 2:
+		o.StartNetCancel(id, at)
+	case 3:
+		o.StartClosing(id, payment.CloseOrderCanceled, at)
+	case 4:
+		o.Expire(at)
+	case 5:
+		_ = o.StartRefund(payment.RefundRequest{RefundID: fmt.Sprint(len(o.Refunds)), Amount: 40, Account: &payment.BankAccount{}}, at)
+	case 6:
+		o.RefundAnswered(anySighting(t, a, at).Answer, rapid.Bool().Draw(t, "first"), at)
+	case 7:
+		if o.Hint(id, at); a.LookDue(at.Now) {
+			o.BeginLook(id, at)
+			o.CancelRefused(id, payment.Reason{}, at)
+		}
+	case 8:
+		for _, c := range o.Cases {
+			_ = o.Resolve(c.Number, payment.Resolution{Finding: rapid.SampledFrom(o.Findings(&c)).Draw(t, "finding")}, at)
+		}
+	default:
+		o.Observe(id, anySighting(t, a, at), at)
+	}
+}
+
+func TestOrder_KeepsItsInvariantsWhateverTheGatewaySays(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		at := payment.Moment{Timing: payment.DefaultTiming(), Now: time.Date(2026, 12, 31, 0, 0, 0, 0, time.UTC)}
+		o := payment.NewOrder(payment.Terms{Amount: 100, Lifetime: 24 * time.Hour}, "SHOP-261231090000-0001", "", at.Now)
+		for range 2 {
+			require.NoError(t, o.Prepare(payment.Toss, false, "", at))
+		}
+		for range 40 {
+			at.Now = at.Now.Add(rapid.SampledFrom([]time.Duration{0, time.Minute, 2 * time.Hour}).Draw(t, "pause"))
+			before, printed := o, fmt.Sprintf("%+v", o.Attempts[0].Poll)
+			o = o.Clone()
+			step(t, o, at)
+			require.Equal(t, printed, fmt.Sprintf("%+v", before.Attempts[0].Poll), "a clone shares state")
+
+			active := 0
+			for i, a := range o.Attempts {
+				was := before.Attempts[i]
+				require.True(t, a.Status == was.Status || slices.Contains(next[was.Status], a.Status), "%s → %s", was.Status, a.Status)
+				require.True(t, was.Outcome == "" || a.Outcome == was.Outcome && fmt.Sprint(a.Result()) == fmt.Sprint(was.Result()), "the answer changed")
+				require.False(t, a.Status == payment.AttemptCompleted && a.WantsCancel(), "a paid attempt is to be cancelled")
+				if a.Status != payment.AttemptReady && !a.Closed() {
+					active++
+				}
+				if a.WantsCancel() || a.Status == payment.AttemptInProgress || a.Status == payment.AttemptWaitingForDeposit {
+					require.False(t, a.LookAt().IsZero(), "%s has no look planned", a.Status)
+				}
+			}
+			require.LessOrEqual(t, active, 1)
+			require.False(t, o.Closed != "" && active > 0, "a closed order holds money")
+			require.False(t, o.UnsettledRefund() != nil && o.Due().UnknownSince.IsZero(), "an unknown refund is not in the index")
+			if o.Status() != before.Status() && o.Status() != payment.OrderProcessing {
+				require.Equal(t, o.Status(), o.NewEvents[len(o.NewEvents)-1].OrderStatus, "a change has no event")
+			}
+		}
+	})
+}

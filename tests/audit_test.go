@@ -1,0 +1,180 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/audit"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/service"
+)
+
+const today, tomorrow = "2090-03-14", "2090-03-15"
+
+// audit reruns a day, and returns its report with this gateway's summary.
+func (w *world) audit(day string) (audit.Report, audit.Summary) {
+	w.t.Helper()
+	w.call(post, "/audits/"+day, nil).is(http.StatusAccepted)
+	w.Wait()
+	report := decode[audit.Report](w.call(get, "/audits/"+day, nil).is(http.StatusOK))
+	return report, report.Gateways[map[bool]int{true: 0, false: 1}[w.isToss()]]
+}
+
+// rewrite changes the stored record behind the service's back.
+func (c *card) rewrite(change func(*payment.Order)) {
+	c.t.Helper()
+	order, err := c.store.Order(c.t.Context(), c.OrderNo)
+	require.NoError(c.t, err)
+	change(order)
+	order.Version++
+	require.NoError(c.t, c.store.Commit(c.t.Context(), service.Write{Order: order}))
+}
+
+func TestAudit_ACleanDay(t *testing.T) {
+	onEveryVariant(t, func(t *testing.T, w *world) {
+		w.stuck()
+		w.pass(stuckAfter)
+		w.call(post, w.waiting().path("/cancel"), nil).is(http.StatusOK)
+		funded := w.waiting()
+		w.does(w.gateway.Deposit(funded.key))
+		w.pass(time.Minute)
+		w.paid().refund("by hand", 1000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		w.does(w.gateway.Approve(w.gateway.Authenticate(fakepg.Purchase{OrderID: "LEGACY-1", Amount: 777}).Key, "", 777))
+
+		w.clock.Advance(14*time.Hour + 56*time.Minute)
+		late := w.paid() // at 23:59
+		w.clock.Advance(2 * time.Minute)
+		late.refund("r1", 4000).is(http.StatusOK) // at 00:01
+		w.clock.Advance(6 * time.Hour)
+		require.NoError(t, w.Audit())
+		scheduled := decode[audit.Report](w.call(get, "/audits/"+today, nil).is(http.StatusOK))
+
+		report, summary := w.audit(today)
+		require.Equal(t, scheduled.Gateways, report.Gateways, "a rerun gives other totals")
+		totals := audit.Totals{Movements: 5, Charged: 4 * price, Returned: price}
+		require.Equal(t, audit.Summary{
+			Gateway: summary.Gateway, Here: totals, AtGateway: totals, Matched: 5, ForeignRows: 1,
+			NoMoneyRows: map[bool]int{true: 3, false: 1}[w.isToss()],
+		}, summary)
+		require.Equal(t, audit.Clean, report.Status)
+
+		report, summary = w.audit(tomorrow)
+		require.Equal(t, []any{audit.Clean, audit.Totals{Movements: 1, Returned: 4000}}, []any{report.Status, summary.Here})
+	})
+}
+
+func TestAudit_ClocksThatDifferAcrossMidnight(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		w.clock.Advance(15*time.Hour - time.Second)
+		w.paid().rewrite(func(o *payment.Order) { o.Attempts[0].ApprovedAt = o.Attempts[0].ApprovedAt.Add(3 * time.Second) })
+		w.clock.Advance(time.Hour)
+		for day, movements := range map[string]int{today: 1, tomorrow: 0} {
+			report, summary := w.audit(day)
+			require.Equal(t, []any{audit.Clean, movements}, []any{report.Status, summary.Here.Movements})
+		}
+	})
+}
+
+func TestAudit_FindsEachKindAndHealsWhatItCan(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		// An approval that lands after the watch has ended, and a console refund.
+		late, _ := w.landLate()
+		w.pass(watchFor)
+		w.clock.Advance(-watchFor) // the gateway would refuse so old an authentication
+		w.does(w.gateway.Approve(late.key, "", price))
+		w.clock.Advance(watchFor)
+		console := w.paid()
+		w.does(w.gateway.ConsoleRefund(console.key, 2000))
+		// And what only a fault of our own could cause.
+		wrong, invented := w.paid(), w.paid()
+		wrong.rewrite(func(o *payment.Order) { o.Amount++ })
+		invented.refund("r1", 3000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		invented.rewrite(func(o *payment.Order) { o.Refunds[0].Source = payment.SourceAPI })
+		const unknownID = "SHOP-900314090000-0000_1"
+		w.does(w.gateway.Approve(w.gateway.Authenticate(fakepg.Purchase{OrderID: unknownID, Amount: 500}).Key, "", 500))
+
+		found := func(report audit.Report) map[string][3]any {
+			byID := map[string][3]any{}
+			for _, d := range report.Differences {
+				byID[d.PGOrderID] = [3]any{d.Kind, int(d.Here), int(d.AtGateway)}
+			}
+			return byID
+		}
+		want := map[string][3]any{
+			late.id: {audit.OnlyAtGateway, 0, price}, console.id: {audit.OnlyAtGateway, 0, -2000}, unknownID: {audit.OnlyAtGateway, 0, 500},
+			wrong.id: {audit.AmountDiffers, price + 1, price}, invented.id: {audit.OnlyHere, -3000, 0},
+		}
+		report, _ := w.audit(today)
+		require.Equal(t, []any{audit.Different, want}, []any{report.Status, found(report)})
+
+		late.ends("EXPIRED", price, -price)
+		console.ends("PARTIALLY_REFUNDED", price, -2000)
+		invented.needs("balance_mismatch")
+		delete(want, late.id)
+		delete(want, console.id)
+		report, _ = w.audit(today)
+		require.Equal(t, want, found(report))
+	})
+}
+
+func TestAudit_FollowsPagingOnBothSides(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		const foreign, unknown = 5100, 450
+		for i := range foreign + unknown {
+			orderID := payment.NewOrderNo(map[bool]string{true: "OTHER", false: "SHOP"}[i < foreign], w.clock.Now(), uint16(i)) + "_1"
+			_, err := w.gateway.Approve(w.gateway.Authenticate(fakepg.Purchase{OrderID: orderID, Amount: 100}).Key, "", 100)
+			require.NoError(t, err)
+		}
+		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Throttle, Op: fakepg.OpList})
+		report, summary := w.audit(today)
+		require.Equal(t, []int{foreign, unknown}, []int{summary.ForeignRows, summary.Differences})
+
+		seen, firstCursor := map[string]bool{}, *report.NextCursor
+		for {
+			for _, d := range report.Differences {
+				seen[d.PGOrderID] = true
+			}
+			if report.NextCursor == nil {
+				break
+			}
+			report = decode[audit.Report](w.call(get, "/audits/"+today+"?cursor="+*report.NextCursor, nil).is(http.StatusOK))
+		}
+		require.Len(t, seen, unknown)
+		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Garbage, Op: fakepg.OpList})
+		w.audit(today)
+		w.call(get, "/audits/"+today+"?cursor="+firstCursor, nil).is(http.StatusBadRequest)
+	})
+}
+
+func TestAudit_AListThatFailsIsNeverClean(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		w.paid()
+		for _, kind := range []fakepg.FaultKind{fakepg.Fail, fakepg.Decline, fakepg.Garbage, fakepg.LostReply} {
+			w.gateway.Inject(fakepg.Fault{Kind: kind, Op: fakepg.OpList, Times: fakepg.Always})
+			report, summary := w.audit(today)
+			require.Equal(t, []any{audit.Incomplete, 0}, []any{report.Status, len(report.Differences)})
+			require.NotEmpty(t, summary.Error)
+			w.gateway.Heal()
+		}
+	})
+}
+
+func TestAudit_ReadingADayStartsIt(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	read := func() audit.Report {
+		w.call(get, "/audits/"+today, nil).is(http.StatusConflict, "in_progress")
+		w.Wait()
+		return decode[audit.Report](w.call(get, "/audits/"+today, nil).is(http.StatusOK))
+	}
+	require.Zero(t, read().Gateways[0].Matched)
+	w.paid()
+	w.clock.Advance(24 * time.Hour)
+	require.Equal(t, 1, read().Gateways[0].Matched, "a part of the day passed for the whole")
+	w.call(get, "/audits/2090-03-16", nil).is(http.StatusBadRequest)
+	w.call(post, "/audits/14-03-2090", nil).is(http.StatusBadRequest)
+}

@@ -1,0 +1,171 @@
+package tests
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"hanbeon/tests/testkit"
+)
+
+// awsCall is one request from a function to AWS.
+type awsCall struct {
+	function, operation string
+	body                []byte
+}
+
+func (c awsCall) writes() bool {
+	return c.operation == "PutItem" || c.operation == "TransactWriteItems"
+}
+
+// writing matches the writes whose items hold a text, such as a status.
+func writing(text string) func(awsCall) bool {
+	return func(c awsCall) bool { return c.writes() && bytes.Contains(c.body, []byte(text)) }
+}
+
+// awsFault answers in the emulator's place. send passes the request on.
+type awsFault func(call awsCall, send func() (*http.Response, error)) (*http.Response, error)
+
+type awsRule struct {
+	matches func(awsCall) bool
+	times   int
+	fault   awsFault
+}
+
+// awsTap records the functions' calls to AWS, and injects faults beneath the
+// SDK, so that its own retries are part of what is tested.
+type awsTap struct {
+	mu    sync.Mutex
+	calls []awsCall
+	rules []*awsRule
+}
+
+const always = 1 << 30
+
+func (t *awsTap) inject(times int, matches func(awsCall) bool, fault awsFault) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rules = append(t.rules, &awsRule{matches, times, fault})
+}
+
+func (t *awsTap) heal() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rules = nil
+}
+
+// during returns the calls that are made while do runs.
+func (t *awsTap) during(do func()) []awsCall {
+	t.mu.Lock()
+	before := len(t.calls)
+	t.mu.Unlock()
+	do()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.calls[before:])
+}
+
+func operations(calls []awsCall) (names []string) {
+	for _, call := range calls {
+		names = append(names, call.operation)
+	}
+	return names
+}
+
+func writes(calls []awsCall) int {
+	return len(slices.DeleteFunc(calls, func(c awsCall) bool { return !c.writes() }))
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+func (t *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper {
+	return roundTripFunc(func(req *http.Request) (*http.Response, error) {
+		body, err := io.ReadAll(req.Body)
+		if err = errors.Join(err, req.Context().Err()); err != nil {
+			return nil, err
+		}
+		_, operation, _ := strings.Cut(req.Header.Get("X-Amz-Target"), ".")
+		call := awsCall{function, operation, body}
+		// Once on its way, a request lands whether or not its sender still waits.
+		send := func() (*http.Response, error) {
+			onItsWay := req.WithContext(context.WithoutCancel(req.Context()))
+			onItsWay.Body = io.NopCloser(bytes.NewReader(body))
+			return testkit.Transport{}.RoundTrip(onItsWay)
+		}
+		if fault := t.record(call); fault != nil {
+			return fault(call, send)
+		}
+		return send()
+	})
+}
+
+func (t *awsTap) record(call awsCall) awsFault {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.calls = append(t.calls, call)
+	for _, rule := range t.rules {
+		if rule.times > 0 && rule.matches(call) {
+			rule.times--
+			return rule.fault
+		}
+	}
+	return nil
+}
+
+func awsError(status int, kind string, more object) *http.Response {
+	body, _ := json.Marshal(object{"__type": "com.amazonaws.dynamodb.v20120810#" + kind, "message": "injected"}.with(more))
+	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {"application/x-amz-json-1.0"}}, Body: io.NopCloser(bytes.NewReader(body))}
+}
+
+func refusedWith(kind string) awsFault {
+	return func(awsCall, func() (*http.Response, error)) (*http.Response, error) {
+		return awsError(http.StatusBadRequest, kind, nil), nil
+	}
+}
+
+var (
+	throttled = refusedWith("ProvisionedThroughputExceededException")
+	// denied is an error that the SDK does not retry.
+	denied = refusedWith("AccessDeniedException")
+)
+
+func appliedButUnanswered(_ awsCall, send func() (*http.Response, error)) (*http.Response, error) {
+	resp, err := send()
+	if err != nil {
+		return nil, err
+	}
+	return awsError(http.StatusInternalServerError, "InternalServerError", nil), resp.Body.Close()
+}
+
+// conflicted is what a write gets that meets a running transaction. No
+// emulator raises it.
+func conflicted(call awsCall, _ func() (*http.Response, error)) (*http.Response, error) {
+	var tx struct{ TransactItems []json.RawMessage }
+	if err := json.Unmarshal(call.body, &tx); err != nil || len(tx.TransactItems) == 0 {
+		return awsError(http.StatusBadRequest, "TransactionConflictException", nil), err
+	}
+	reasons := slices.Repeat([]object{{"Code": "None"}}, len(tx.TransactItems))
+	reasons[1] = object{"Code": "TransactionConflict"}
+	return awsError(http.StatusBadRequest, "TransactionCanceledException", object{"CancellationReasons": reasons}), nil
+}
+
+// hold stops the next matching call on its way. It returns a function that
+// waits for the call, and one that lets it go on and waits until it has landed.
+func (t *awsTap) hold(matches func(awsCall) bool) (arrival, release func()) {
+	arrived, released, landed := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	t.inject(1, matches, func(_ awsCall, send func() (*http.Response, error)) (*http.Response, error) {
+		close(arrived)
+		<-released
+		defer close(landed)
+		return send()
+	})
+	return func() { <-arrived }, func() { close(released); <-landed }
+}

@@ -1,0 +1,84 @@
+package tests
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/shared/app"
+	"hanbeon/tests/testkit"
+)
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func codeBlocks(t *testing.T, path, language string) (blocks []string) {
+	t.Helper()
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, path), -1) {
+		blocks = append(blocks, match[1])
+	}
+	require.NotEmpty(t, blocks)
+	return blocks
+}
+
+func TestDocs_TheCurlCommandsRunAsWritten(t *testing.T) {
+	t.Parallel()
+	for _, tool := range []string{"bash", "curl", "jq"} {
+		_, err := exec.LookPath(tool)
+		testkit.Need(t, tool, err == nil)
+	}
+	for path, want := range map[string]struct {
+		says string
+		net  int64
+	}{
+		"../README.md": {`"PAID"`, price}, "../README.ko.md": {`"PAID"`, price}, "../docs/sandbox.md": {`"PARTIALLY_REFUNDED"`, price - 5000},
+	} {
+		w := start(t, "toss")
+		var script string
+		for _, block := range codeBlocks(t, path, "sh") {
+			if strings.Contains(block, "curl") {
+				script += strings.ReplaceAll(block, "http://127.0.0.1:8080", w.URL)
+			}
+		}
+		out, err := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script).CombinedOutput()
+		require.NoError(t, err, "%s: %s", path, out)
+		require.Contains(t, string(out), want.says, path)
+		require.Equal(t, want.net, w.gateway.Entries("").Net(), path)
+	}
+}
+
+func TestDocs_ShowTheReceiverThatIsTested(t *testing.T) {
+	t.Parallel()
+	require.Contains(t, readFile(t, "../examples/receiver/receiver.go"), codeBlocks(t, "../docs/events.md", "go")[0])
+}
+
+func TestDocs_NameEverySettingAndParameter(t *testing.T) {
+	t.Parallel()
+	for _, name := range app.SettingNames() {
+		require.Contains(t, readFile(t, "../docs/settings.md"), "`"+name+"`")
+	}
+	for name := range testkit.Template().Parameters {
+		require.Contains(t, readFile(t, "../docs/settings.md"), "`"+name+"`")
+	}
+}
+
+func TestDocs_LinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	pages, err := filepath.Glob("../docs/*.md")
+	require.NoError(t, err)
+	for _, page := range append(pages, "../README.md", "../README.ko.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(readFile(t, page), -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(page), link[1]))
+			require.NoError(t, err, page)
+		}
+	}
+}

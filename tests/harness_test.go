@@ -1,0 +1,267 @@
+// Package tests holds the acceptance tests. They drive a sandbox over HTTP on a
+// fake clock, check every response against docs/openapi.yaml, and judge money
+// by the simulated gateway's ledger.
+package tests
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/getkin/kin-openapi/routers/legacy"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/client"
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/dynamo"
+	"hanbeon/shared/service"
+	"hanbeon/tests/testkit"
+)
+
+// Production's timing, under which these tests run.
+const (
+	gatewayTimeout = 30 * time.Second
+	lockLease      = 40 * time.Second
+	stuckAfter     = 2 * time.Minute
+	watchFor       = time.Hour
+)
+
+// world is one stack, and the gateway that its buyers use unless told otherwise.
+type world struct {
+	*sandbox.Sandbox
+	t       *testing.T
+	gateway *fakepg.Gateway
+	clock   *testkit.Clock
+	store   *dynamo.Store
+	aws     *awsTap
+	log     *syncBuffer
+}
+
+type setup struct {
+	sandbox.Options
+	env map[string]string
+}
+
+type option func(*setup)
+
+func env(name, value string) option { return func(s *setup) { s.env[name] = value } }
+
+func withWebhooks(s *setup)  { s.NoWebhooks = false }
+func withoutStream(s *setup) { s.NoStream = true }
+
+func start(t *testing.T, gateway string, options ...option) *world {
+	t.Helper()
+	w := &world{t: t, clock: new(testkit.Clock), store: testkit.NewStore(t), aws: new(awsTap), log: new(syncBuffer)}
+	s := setup{Options: sandbox.Options{NoWebhooks: true, Host: w.clock, Log: w.log, WrapAWS: w.aws.wrap}, env: map[string]string{
+		"AWS_ENDPOINT_URL_DYNAMODB": testkit.Endpoint(), "ATTEMPTS_TABLE": w.store.Attempts, "LOCKS_TABLE": w.store.Locks,
+		"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h",
+	}}
+	for _, apply := range options {
+		apply(&s)
+	}
+	s.Getenv = func(name string) string { return s.env[name] }
+	var err error
+	w.Sandbox, err = sandbox.Start(t.Context(), s.Options)
+	require.NoError(t, err)
+	w.gateway = w.Gateways[gateway]
+	t.Cleanup(func() {
+		w.Close()
+		for _, secret := range []string{service.TokenPrefix, sandbox.APIKey, "test_sk_", "nicepay-secret", refundAccountNumber} {
+			assert.NotContains(t, w.log.String(), `"`+secret, "a secret is in the log")
+			assert.NotContains(t, w.log.String(), `/`+secret, "a secret is in the log")
+		}
+	})
+	return w
+}
+
+// onBoth runs a test against each gateway.
+func onBoth(t *testing.T, test func(t *testing.T, w *world), options ...option) {
+	t.Helper()
+	t.Parallel()
+	for _, gateway := range []string{"toss", "nicepay"} {
+		t.Run(gateway, func(t *testing.T) {
+			t.Parallel()
+			test(t, start(t, gateway, options...))
+		})
+	}
+}
+
+// onEveryVariant also runs it under each of the gateways' undocumented behaviours.
+func onEveryVariant(t *testing.T, test func(t *testing.T, w *world), options ...option) {
+	t.Helper()
+	onBoth(t, func(t *testing.T, w *world) {
+		test(t, w)
+		if testkit.OtherDynamoDB() != "" {
+			return // the variants are the gateway's, and moto is slow
+		}
+		for _, quirk := range w.gateway.Quirks() {
+			t.Run(string(quirk), func(t *testing.T) {
+				w := start(t, w.gateway.Name(), options...)
+				w.gateway.SetQuirks(quirk)
+				test(t, w)
+			})
+		}
+	}, options...)
+}
+
+func (w *world) isToss() bool { return w.gateway.Name() == "toss" }
+
+// pass moves the clock on and runs reconcile, once the stream is quiet.
+func (w *world) pass(d time.Duration) service.Report {
+	w.t.Helper()
+	w.Wait()
+	w.clock.Advance(d)
+	report, err := w.Reconcile()
+	require.NoError(w.t, err)
+	w.Wait()
+	return report
+}
+
+// reply is an answer that has been checked against the published API.
+type reply struct {
+	client.Response
+	t *testing.T
+}
+
+// is asserts the status and, if given, the problem's code.
+func (r reply) is(status int, code ...string) reply {
+	r.t.Helper()
+	require.Equal(r.t, status, r.Status, "%s", r.Body)
+	for _, want := range code {
+		require.Equal(r.t, want, string(r.Problem().Code), "%s", r.Body)
+	}
+	return r
+}
+
+func decode[T any](r reply) (value T) {
+	r.t.Helper()
+	require.NoError(r.t, json.Unmarshal(r.Body, &value))
+	return value
+}
+
+func (w *world) call(method, path string, body any) reply {
+	w.t.Helper()
+	return w.callAs(client.Client{Credential: sandbox.APIKey}, method, path, body)
+}
+
+// callAs may run on any goroutine.
+func (w *world) callAs(as client.Client, method, path string, body any) reply {
+	w.t.Helper()
+	as.URL = w.URL
+	resp, err := as.Once(w.t.Context(), method, path, body)
+	if assert.NoError(w.t, err) {
+		assert.NoError(w.t, conforms(w.t, method, path, resp), "%s %s answered %d %s", method, path, resp.Status, resp.Body)
+	}
+	return reply{resp, w.t}
+}
+
+var spec = sync.OnceValue(func() *openapi3.T {
+	doc, err := openapi3.NewLoader().LoadFromFile("../docs/openapi.yaml")
+	if err != nil {
+		panic(err)
+	}
+	// Callers must allow for new fields, but the document must list today's.
+	for _, schema := range doc.Components.Schemas {
+		if len(schema.Value.Properties) > 0 {
+			schema.Value.AdditionalProperties.Has = new(false)
+		}
+	}
+	openapi3filter.RegisterBodyDecoder("text/html", openapi3filter.PlainBodyDecoder)
+	return doc
+})
+
+var router = sync.OnceValues(func() (routers.Router, error) { return legacy.NewRouter(spec()) })
+
+func conforms(t *testing.T, method, path string, resp client.Response) error {
+	t.Helper()
+	routes, err := router()
+	if err != nil {
+		return err
+	}
+	req := httptest.NewRequestWithContext(t.Context(), method, path, nil)
+	route, parameters, err := routes.FindRoute(req)
+	if err != nil {
+		return err
+	}
+	return openapi3filter.ValidateResponse(t.Context(), &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: req, Route: route, PathParams: parameters},
+		Status:                 resp.Status, Header: resp.Header, Body: io.NopCloser(bytes.NewReader(resp.Body)),
+		Options: &openapi3filter.Options{IncludeResponseStatus: true},
+	})
+}
+
+// together makes n calls at once.
+func together(n int, do func(i int) reply) []reply {
+	replies, gun := make([]reply, n), make(chan struct{})
+	var group sync.WaitGroup
+	for i := range n {
+		group.Go(func() { <-gun; replies[i] = do(i) })
+	}
+	close(gun)
+	group.Wait()
+	return replies
+}
+
+// inBackground starts a call, and returns the function that waits for its answer.
+func inBackground(do func() reply) func() reply {
+	done := make(chan reply, 1)
+	go func() { done <- do() }()
+	return func() reply { return <-done }
+}
+
+// object is a JSON body in a test.
+type object map[string]any
+
+func (o object) with(changes ...object) object {
+	merged := maps.Clone(o)
+	for _, change := range changes {
+		maps.Copy(merged, change)
+	}
+	return merged
+}
+
+type syncBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (b *syncBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
+
+func (b *syncBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
+
+// lines returns the log's records.
+func (w *world) lines() []object {
+	w.t.Helper()
+	var lines []object
+	for text := range strings.Lines(w.log.String()) {
+		var line object
+		require.NoError(w.t, json.Unmarshal([]byte(text), &line), text)
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+const (
+	get  = http.MethodGet
+	post = http.MethodPost
+)

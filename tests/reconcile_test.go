@@ -1,0 +1,171 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/service"
+	"hanbeon/tests/testkit"
+)
+
+// reconcileInBackground returns the function that waits for the run's report.
+func (w *world) reconcileInBackground() func() service.Report {
+	done := make(chan service.Report, 1)
+	go func() {
+		report, err := w.Reconcile()
+		assert.NoError(w.t, err)
+		done <- report
+	}()
+	return func() service.Report { return <-done }
+}
+
+func TestReconcile_OverlappingRunsCancelOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		var cards []*card
+		for range 10 {
+			cards = append(cards, w.stuck())
+		}
+		w.clock.Advance(stuckAfter)
+		for _, wait := range []func() service.Report{w.reconcileInBackground(), w.reconcileInBackground(), w.reconcileInBackground()} {
+			require.Zero(t, wait().Failed)
+		}
+		for _, c := range cards {
+			c.ends("OPEN", price, -price)
+			require.Equal(t, 1, c.calls(fakepg.OpCancel, fakepg.OpNetCancel))
+		}
+	})
+}
+
+func TestReconcile_ABadOrderHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	bad, good := w.stuck(), w.stuck()
+	text := func(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }
+	stored, err := testkit.Client().GetItem(t.Context(), &dynamodb.GetItemInput{
+		TableName: &w.store.Attempts, Key: map[string]types.AttributeValue{"pk": text("ORDER#" + bad.OrderNo), "sk": text("ORDER")},
+	})
+	require.NoError(t, err)
+	stored.Item["format"] = &types.AttributeValueMemberN{Value: "2"}
+	_, err = testkit.Client().PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &w.store.Attempts, Item: stored.Item})
+	require.NoError(t, err)
+
+	require.Equal(t, service.Report{Due: 2, Failed: 1}, w.pass(stuckAfter))
+	good.ends("OPEN", price, -price)
+	require.Zero(t, writes(w.aws.during(func() {
+		bad.confirm().is(http.StatusServiceUnavailable)
+		w.call(post, bad.path("/cancel"), nil).is(http.StatusServiceUnavailable)
+	})), "an item of a newer format was rewritten")
+}
+
+func TestReconcile_ADeadGatewayHoldsUpNoOtherAndTheRunEndsInTime(t *testing.T) {
+	t.Parallel()
+	const workers = 64
+	w := start(t, "toss")
+	var dead []*card
+	for range 2*workers + 2 {
+		dead = append(dead, w.stuck())
+	}
+	w.clock.Advance(time.Second) // so that the other gateway's order is last in line
+	other := (&sale{world: w}).at("nicepay").stuck()
+	hang := func() (waitForAll func()) {
+		var faults []*fakepg.Injected
+		for range workers {
+			faults = append(faults, w.gateway.Inject(fakepg.Fault{Kind: fakepg.Hang}))
+		}
+		return func() {
+			for _, fault := range faults {
+				<-fault.Struck
+			}
+		}
+	}
+	firstWave, secondWave := hang(), hang()
+	arrival, release := w.aws.hold(writing(`"NET_CANCELED"`))
+
+	w.clock.Advance(stuckAfter)
+	report := w.reconcileInBackground()
+	firstWave()
+	arrival()
+	release()
+	other.ends("OPEN", price, -price)
+
+	w.clock.Advance(gatewayTimeout)
+	secondWave()
+	w.clock.Advance(26 * time.Second) // to the margin before the function's timeout
+	require.Equal(t, service.Report{Due: len(dead) + 1, Left: 2}, report())
+
+	w.pass(5 * time.Minute)
+	require.Zero(t, w.gateway.Entries("").Net())
+}
+
+func TestReconcile_BacksOffWhenThrottled(t *testing.T) {
+	onBoth(t, func(_ *testing.T, w *world) {
+		c := w.stuck()
+		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Throttle, Times: 3})
+		w.pass(stuckAfter)
+		c.ends("OPEN", price, -price)
+	})
+}
+
+func TestReconcile_ExpiresUnpaidOrdersOnly(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	unpaid, paid := w.order().authenticate(), w.paid()
+	require.Zero(t, w.pass(30*time.Minute-time.Second).Due)
+	require.Equal(t, 1, w.pass(time.Second).Due)
+	require.Equal(t, []string{unpaid.OrderNo}, w.list("status=EXPIRED"))
+	unpaid.confirm().is(http.StatusGone, "order_expired")
+	unpaid.ends("EXPIRED")
+	paid.ends("PAID", price)
+}
+
+func TestReconcile_AGatewayThatNeverAnswersEndsInAnAlarm(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.stuck()
+		c.injectAlways(fakepg.LostRequest, "")
+		w.pass(stuckAfter)
+		c.needs()
+		require.Equal(t, []string{c.OrderNo}, w.list("status=PROCESSING"))
+		w.pass(watchFor)
+		c.needs("overdue")
+
+		w.gateway.Heal()
+		w.pass(5 * time.Minute)
+		c.needs()
+		c.ends("EXPIRED", price, -price)
+		c.resolve("returned").is(http.StatusUnprocessableEntity)
+	})
+}
+
+func TestStrayMoney_ThatTheGatewayRefusesToReturn(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c, land := w.landLate()
+		land()
+		c.injectAlways(fakepg.Decline, fakepg.OpCancel)
+		w.pass(5 * time.Minute)
+		c.needs("stray_money")
+		tries := c.calls(fakepg.OpCancel)
+		w.pass(48 * time.Hour)
+		require.Greater(t, c.calls(fakepg.OpCancel), tries, "it stopped trying")
+		c.needs("stray_money")
+
+		c.resolve("noted").is(http.StatusBadRequest)
+		require.False(t, c.resolve("returned").is(http.StatusOK).Replayed())
+		require.True(t, c.resolve("returned").is(http.StatusOK).Replayed())
+		c.needs()
+		require.Equal(t, "on-call", c.read().Cases[0].Resolution.Operator)
+
+		// The operator has paid the buyer, so the gateway must not as well.
+		w.gateway.Heal()
+		w.call(post, c.path("/sync"), nil).is(http.StatusOK)
+		require.Zero(t, w.pass(watchFor).Due)
+		c.ends("EXPIRED", price)
+		c.emitted("payment.net_canceled", "order.expired", "payment.reversed")
+	})
+}

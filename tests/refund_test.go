@@ -1,0 +1,218 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/toss"
+	"hanbeon/shared/wire"
+)
+
+func TestRefund_OncePerID(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		w.order().refund("r1", 1).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
+		c := w.paid()
+		long := object{"reason": strings.Repeat("사유", 100)}
+		first := c.refund("r1", 5000, long).is(http.StatusOK)
+		c.refund("r1", 6000, long).is(http.StatusUnprocessableEntity, "idempotency_mismatch")
+		c.refund("r2", 10_001).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
+		c.refund("r2", 5000).is(http.StatusOK)
+		c.refund("r3", 5000).is(http.StatusOK)
+
+		again := c.refund("r1", 5000, long).is(http.StatusOK)
+		require.Equal(t, []any{first.Body, true}, []any{again.Body, again.Replayed()})
+		w.call(post, c.path("/sync"), nil).is(http.StatusOK)
+		c.ends("REFUNDED", price, -5000, -5000, -5000)
+		require.Len(t, c.read().Refunds, 3, "one of ours was imported again")
+		c.needs()
+	})
+}
+
+func TestRefund_Faults(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []fakepg.FaultKind{fakepg.LostRequest, fakepg.LostReply, fakepg.Garbage, fakepg.FailAfter, fakepg.Throttle, fakepg.Crash} {
+		for _, settler := range []string{"retry", "reconcile"} {
+			t.Run(fmt.Sprint(kind, " then ", settler), func(t *testing.T) {
+				onEveryVariant(t, func(t *testing.T, w *world) {
+					c := w.paid()
+					c.inject(kind, fakepg.OpCancel)
+					c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
+					require.False(t, c.refund("r1", 5000).Final())
+					c.refund("r2", 1000).is(http.StatusConflict, "in_progress")
+					require.Equal(t, []string{c.OrderNo}, w.list("status=PROCESSING"))
+
+					w.gateway.Heal()
+					w.clock.Advance(lockLease)
+					if settler == "reconcile" {
+						w.pass(time.Minute)
+						c.ends("PARTIALLY_REFUNDED", price, -5000)
+					}
+					c.refund("r1", 5000).is(http.StatusOK)
+					w.pass(watchFor)
+					c.ends("PARTIALLY_REFUNDED", price, -5000)
+					c.emitted("payment.completed", "refund.completed")
+				})
+			})
+		}
+	}
+}
+
+func TestRefund_FiveAtOnceNeverExceedTheBalance(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		statuses := map[int]int{}
+		for _, r := range together(5, func(i int) reply {
+			for {
+				if r := c.refund(fmt.Sprint("r", i), 4000); r.Status != http.StatusConflict {
+					return r
+				}
+			}
+		}) {
+			statuses[r.Status]++
+		}
+		require.Equal(t, map[int]int{http.StatusOK: 3, http.StatusUnprocessableEntity: 2}, statuses)
+		require.Equal(t, 3, c.calls(fakepg.OpCancel))
+		c.ends("PARTIALLY_REFUNDED", price, -4000, -4000, -4000)
+	})
+}
+
+func TestRefund_KeepsTaxableAndTaxFreeApart(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid(object{"taxFreeAmount": 4000})
+		taxFree := func(won int) object { return object{"taxFreeAmount": won} }
+		c.refund("too much taxable", 11_001).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
+		c.refund("too much tax-free", 5000, taxFree(4001)).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
+		require.Zero(t, c.calls(fakepg.OpCancel))
+
+		c.refund("r1", 3333, taxFree(1234)).is(http.StatusOK)
+		c.refund("r2", 7001).is(http.StatusOK)
+		require.EqualValues(t, 2766, decode[wire.Refund](c.refund("r3", 4666).is(http.StatusOK)).TaxFree)
+		c.ends("REFUNDED", price, -3333, -7001, -4666)
+		p, _ := w.gateway.Payment(c.key)
+		require.Zero(t, p.TaxFreeBalance)
+	})
+}
+
+func TestApproval_WithAnotherTaxFreePartIsPaidAndFlagged(t *testing.T) {
+	t.Parallel()
+	c := start(t, "toss").order().authenticate(func(p *fakepg.Purchase) { p.TaxFree = 9000 })
+	c.confirm().is(http.StatusOK)
+	c.needs("tax_free_mismatch")
+	c.refund("all", price).is(http.StatusOK)
+	c.ends("REFUNDED", price, -price)
+}
+
+func TestRefund_ARefusalReleasesTheAmount(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		c.inject(fakepg.Decline, fakepg.OpCancel)
+		refused := c.refund("r1", price).is(http.StatusUnprocessableEntity, "refund_refused")
+		require.Equal(t, w.gateway.Codes().Refused, refused.Problem().GatewayCode)
+		c.refund("r2", price).is(http.StatusOK)
+		require.Equal(t, refused.Body, c.refund("r1", price).Body)
+		c.ends("REFUNDED", price, -price)
+		c.emitted("payment.completed", "refund.failed", "refund.completed")
+	})
+}
+
+func TestRefund_RepeatedErrorsEndAsRefusedAndStayWatched(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		c.inject(fakepg.Fail, fakepg.OpCancel) // it sticks to the refund's id
+		c.refund("r1", 5000).is(http.StatusGatewayTimeout)
+		for range 3 {
+			w.pass(5 * time.Minute)
+		}
+		c.refund("r1", 5000).is(http.StatusUnprocessableEntity, "refund_refused")
+		sent := w.gateway.Calls(c.OrderNo)
+		refs := map[string]bool{}
+		for _, call := range sent {
+			refs[call.Ref] = call.Op == fakepg.OpCancel
+		}
+		require.Equal(t, map[string]bool{"": false, c.id + "_r1": true}, refs, "a resend used a fresh id")
+
+		// The gateway pays it after all.
+		w.does(w.gateway.Cancel(c.key, fakepg.Return{Amount: new(int64(5000)), Reason: "고객 요청 [hanbeon:" + c.id + "_r1]"}))
+		w.pass(15 * time.Minute)
+		c.ends("PARTIALLY_REFUNDED", price, -5000)
+		c.needs("late_refund")
+		c.refund("r1", 5000).is(http.StatusUnprocessableEntity, "refund_refused")
+	})
+}
+
+func TestRefund_FromTheConsoleIsImportedOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		w.does(w.gateway.ConsoleRefund(c.key, 5000))
+		// Ours has the same amount and never arrives, so the console's must not pass for it.
+		c.inject(fakepg.LostRequest, fakepg.OpCancel)
+		c.refund("r1", 5000).is(http.StatusGatewayTimeout)
+		c.refund("r1", 5000).is(http.StatusOK)
+		for range 2 {
+			w.call(post, c.path("/sync"), nil).is(http.StatusOK)
+		}
+		c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
+		order := c.read()
+		require.EqualValues(t, []any{2, "gateway", "api"}, []any{len(order.Refunds), string(order.Refunds[0].Source), string(order.Refunds[1].Source)})
+	})
+}
+
+func TestRefund_TwoCancelsThatCouldBeOursNeedAPerson(t *testing.T) {
+	t.Parallel()
+	for finding, status := range map[string]int{"returned": http.StatusOK, "not_returned": http.StatusUnprocessableEntity} {
+		w := start(t, "nicepay")
+		c := w.paid()
+		c.inject(fakepg.Crash, fakepg.OpCancel)
+		c.refund("r1", 5000)
+		w.does(w.gateway.ConsoleRefund(c.key, 5000))
+		w.pass(time.Minute)
+		c.needs("ambiguous_refund")
+		require.Equal(t, 1, c.calls(fakepg.OpCancel))
+
+		c.resolve(finding).is(http.StatusOK)
+		w.pass(time.Minute)
+		c.refund("r1", 5000).is(status)
+		c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
+		require.EqualValues(t, 10_000, c.read().Refunded)
+	}
+}
+
+func TestRefund_ManualOnlyRecords(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		said := decode[wire.Refund](c.refund("r1", 10_000, object{"manual": true, "operator": "finance"}).is(http.StatusOK))
+		require.Equal(t, []string{"manual", "finance"}, []string{string(said.Source), said.Operator})
+		c.refund("r2", 5001).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
+		c.refund("r2", 5000).is(http.StatusOK)
+		w.call(post, c.path("/sync"), nil).is(http.StatusOK)
+		c.ends("REFUNDED", price, -5000)
+		c.needs()
+
+		w.does(w.gateway.ConsoleRefund(c.key, 10_000))
+		w.call(post, c.path("/sync"), nil).is(http.StatusOK)
+		c.needs("balance_mismatch")
+	})
+}
+
+// If Toss does not keep a 5xx under its key, only the expected balance stops
+// a first send that arrives after the resend has paid.
+func TestRefund_ALateFirstSendCannotPayAgain(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	w.gateway.SetQuirks(fakepg.ForgetsServerErrors)
+	c := w.paid()
+	c.inject(fakepg.FailAfter, fakepg.OpCancel)
+	c.refund("r1", 5000).is(http.StatusOK)
+
+	order, err := w.store.Order(t.Context(), c.OrderNo)
+	require.NoError(t, err)
+	require.Equal(t, payment.Refused, toss.New(w.Settings.Toss, http.DefaultTransport, w.clock).Refund(t.Context(), c.key, order.Refunds[0]).Verdict)
+	c.ends("PARTIALLY_REFUNDED", price, -5000)
+}

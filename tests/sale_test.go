@@ -1,0 +1,191 @@
+package tests
+
+import (
+	"crypto/rand"
+	"net/http"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/client"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/wire"
+)
+
+const (
+	price               = 15_000
+	refundAccountNumber = "110222333444"
+)
+
+// sale is one order, with helpers that act as its shop and its buyer.
+type sale struct {
+	*world
+	wire.Order
+}
+
+func orderBody() object {
+	return object{"reference": rand.Text(), "amount": price, "orderName": "제주 감귤 3kg"}
+}
+
+func (w *world) order(changes ...object) *sale {
+	w.t.Helper()
+	return &sale{w, decode[wire.Order](w.call(post, "/orders", orderBody().with(changes...)).is(http.StatusCreated))}
+}
+
+// paid returns the card that has paid a new order.
+func (w *world) paid(changes ...object) *card {
+	w.t.Helper()
+	c := w.order(changes...).authenticate()
+	c.confirm().is(http.StatusOK)
+	return c
+}
+
+// stuck returns a card that was charged by a function that then died.
+func (w *world) stuck() *card {
+	w.t.Helper()
+	c := w.order().authenticate()
+	c.inject(fakepg.Crash, fakepg.OpApprove)
+	c.confirm().is(http.StatusInternalServerError)
+	return c
+}
+
+func (s *sale) asBuyer(method, path string, body any) reply {
+	s.t.Helper()
+	return s.callAs(client.Client{Credential: s.CheckoutToken}, method, path, body)
+}
+
+func (s *sale) prepare(changes ...object) reply {
+	s.t.Helper()
+	return s.asBuyer(post, "/payments/prepare", object{"orderNo": s.OrderNo, "gateway": s.gateway.Name()}.with(changes...))
+}
+
+// at returns the same sale with its buyer at another gateway.
+func (s *sale) at(gateway string) *sale {
+	w := *s.world
+	w.gateway = w.Gateways[gateway]
+	return &sale{&w, s.Order}
+}
+
+func (s *sale) path(rest string) string { return "/orders/" + s.OrderNo + rest }
+
+func (s *sale) read() wire.Order {
+	s.t.Helper()
+	return decode[wire.Order](s.call(get, s.path(""), nil).is(http.StatusOK))
+}
+
+func (s *sale) refund(id string, amount int, changes ...object) reply {
+	s.t.Helper()
+	return s.call(post, s.path("/refunds"), object{"refundId": id, "amount": amount, "reason": "고객 요청"}.with(changes...))
+}
+
+func (s *sale) resolve(finding string) reply {
+	s.t.Helper()
+	return s.call(post, s.path("/cases/1/resolve"), object{"finding": finding, "operator": "on-call", "reason": "은행 이체 내역 확인"})
+}
+
+// inject aims a fault at this order's next call of one kind.
+func (s *sale) inject(kind fakepg.FaultKind, op fakepg.Op) *fakepg.Injected {
+	return s.gateway.Inject(fakepg.Fault{Kind: kind, Op: op, OrderID: s.OrderNo})
+}
+
+// injectAlways lasts until the gateway is healed.
+func (s *sale) injectAlways(kind fakepg.FaultKind, op fakepg.Op) {
+	s.gateway.Inject(fakepg.Fault{Kind: kind, Op: op, OrderID: s.OrderNo, Times: fakepg.Always})
+}
+
+// calls counts the calls of these kinds that reached the gateway.
+func (s *sale) calls(ops ...fakepg.Op) int {
+	return len(slices.DeleteFunc(s.gateway.Calls(s.OrderNo), func(r fakepg.Received) bool { return !slices.Contains(ops, r.Op) }))
+}
+
+// ends asserts the order's status, and every movement in the gateways' ledgers.
+func (s *sale) ends(status string, movements ...int64) {
+	s.t.Helper()
+	var moved []int64
+	for _, name := range []string{"toss", "nicepay"} {
+		for _, entry := range s.Gateways[name].Entries(s.OrderNo) {
+			if entry.Amount != 0 {
+				moved = append(moved, entry.Amount)
+			}
+		}
+	}
+	require.Equal(s.t, movements, moved, "the ledger")
+	require.Equal(s.t, status, string(s.read().Status))
+}
+
+// emitted asserts the types of all of the order's events.
+func (s *sale) emitted(types ...string) {
+	s.t.Helper()
+	var got []string
+	for _, event := range s.events().Events {
+		got = append(got, string(event.Type))
+	}
+	require.Equal(s.t, types, got)
+}
+
+func (s *sale) events() wire.Events {
+	s.t.Helper()
+	return decode[wire.Events](s.call(get, s.path("/events"), nil).is(http.StatusOK))
+}
+
+// needs asserts the kinds of the order's open cases, as an operator lists them.
+func (s *sale) needs(kinds ...string) {
+	s.t.Helper()
+	var got []string
+	for _, c := range decode[wire.Cases](s.call(get, "/cases", nil).is(http.StatusOK)).Cases {
+		if c.OrderNo == s.OrderNo {
+			got = append(got, string(c.Kind))
+		}
+	}
+	require.Equal(s.t, kinds, got)
+}
+
+// card is an attempt whose buyer has been through the payment window.
+type card struct {
+	*sale
+	id, key string
+	fields  object
+}
+
+func (s *sale) authenticate(tamper ...func(*fakepg.Purchase)) *card {
+	s.t.Helper()
+	id := decode[wire.Prepared](s.prepare().is(http.StatusOK)).PGOrderID
+	purchase := fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), TaxFree: int64(s.TaxFree), Method: fakepg.Card}
+	for _, change := range tamper {
+		change(&purchase)
+	}
+	p := s.gateway.Authenticate(purchase)
+	c := &card{sale: s, id: id, key: p.Key, fields: object{}}
+	for name, value := range s.gateway.Callback(p) {
+		c.fields[name] = value
+	}
+	return c
+}
+
+func (c *card) confirm() reply { return c.confirmWith(nil) }
+
+func (c *card) confirmWith(change object) reply {
+	c.t.Helper()
+	return c.asBuyer(post, "/payments/confirm", c.fields.with(change))
+}
+
+// keyed is the change that swaps in another payment key.
+func (c *card) keyed(key string) object {
+	if c.isToss() {
+		return object{"paymentKey": key}
+	}
+	return object{"tid": key}
+}
+
+// is asserts the attempt's status, as its buyer reads it.
+func (c *card) is(status string) {
+	c.t.Helper()
+	require.Equal(c.t, status, string(decode[wire.Payment](c.asBuyer(get, "/payments/"+c.id, nil).is(http.StatusOK)).Status))
+}
+
+// does asserts that something done at the gateway itself succeeded.
+func (w *world) does(_ fakepg.Payment, err error) {
+	w.t.Helper()
+	require.NoError(w.t, err)
+	w.Wait()
+}

@@ -1,0 +1,76 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+)
+
+func TestStoreFaults_AtEveryWriteChangeNothing(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]awsFault{"reply lost": appliedButUnanswered, "throttled": throttled, "conflict": conflicted} {
+		t.Run(name, func(t *testing.T) {
+			onBoth(t, func(t *testing.T, w *world) {
+				// Four times outlasts the SDK's own retries.
+				strike := func(text string) { w.aws.inject(4, writing(text), fault) }
+				strike("OPEN")
+				s := w.order()
+				w.aws.heal()
+				strike("READY")
+				c := s.authenticate()
+				require.Equal(t, s.OrderNo+"_1", c.id)
+
+				w.aws.heal()
+				strike("IN_PROGRESS")
+				strike("payment.completed")
+				require.False(t, c.confirm().is(http.StatusOK).Replayed())
+				w.aws.heal()
+				strike("IN_PROGRESS")
+				strike("refund.completed")
+				c.refund("r1", 5000).is(http.StatusOK)
+
+				c.ends("PARTIALLY_REFUNDED", price, -5000)
+				c.emitted("payment.completed", "refund.completed")
+				require.Equal(t, 2, c.calls(fakepg.OpApprove, fakepg.OpCancel))
+			})
+		})
+	}
+}
+
+func TestStoreFaults_NoIntentNoCall(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.order().authenticate()
+		w.aws.inject(always, awsCall.writes, conflicted)
+		c.confirm().is(http.StatusServiceUnavailable, "unavailable")
+		require.Empty(t, w.gateway.Calls(""))
+		w.aws.heal()
+		c.confirm().is(http.StatusOK)
+
+		w.aws.inject(always, writing("IN_PROGRESS"), denied)
+		require.False(t, c.refund("r1", 5000).Final())
+		w.aws.heal()
+		c.ends("PAID", price)
+
+		// With policy complete not yet ruled out, a cancel must wait for NET_CANCELING.
+		c = w.order().authenticate()
+		c.inject(fakepg.LostReply, fakepg.OpApprove)
+		c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
+		w.aws.inject(always, writing("NET_CANCELING"), denied)
+		c.confirm().is(http.StatusGatewayTimeout)
+		w.pass(stuckAfter)
+		require.Zero(t, c.calls(fakepg.OpCancel, fakepg.OpNetCancel))
+	})
+}
+
+func TestStoreFaults_AnApprovalThatCannotBeRecordedIsNotReportedPaid(t *testing.T) {
+	onBoth(t, func(_ *testing.T, w *world) {
+		c := w.order().authenticate()
+		w.aws.inject(always, writing("COMPLETED"), denied)
+		c.confirm().is(http.StatusGatewayTimeout, "outcome_unknown")
+		w.pass(stuckAfter)
+		c.ends("OPEN", price, -price)
+	})
+}

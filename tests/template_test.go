@@ -1,0 +1,351 @@
+package tests
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakenicepay"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/app"
+	"hanbeon/shared/httpapi"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/telemetry"
+	"hanbeon/tests/testkit"
+)
+
+func properties[T any](t *testing.T, logicalID string) (value T) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal(testkit.Template().Resources[logicalID].Properties, &value), logicalID)
+	return value
+}
+
+func TestTemplate_RoutesAreThoseOfTheCodeAndOfOpenAPI(t *testing.T) {
+	t.Parallel()
+	served := sandbox.HTTPFunctions(new(httpapi.API))
+	var all, documented, folders, functions []string
+	for _, f := range testkit.Template().Functions {
+		var keys []string
+		for _, route := range f.Routes {
+			keys = append(keys, route.Key)
+			require.Equal(t, 29*time.Second, route.Timeout, route.Key)
+		}
+		require.ElementsMatch(t, served[f.Name].RouteKeys(), keys, f.Name)
+		all, functions = append(all, keys...), append(functions, f.Name)
+	}
+	for path, item := range spec().Paths.Map() {
+		for method := range item.Operations() {
+			documented = append(documented, method+" "+path)
+		}
+	}
+	require.ElementsMatch(t, all, documented)
+
+	entries, err := os.ReadDir("../functions")
+	require.NoError(t, err)
+	for _, entry := range entries {
+		folders = append(folders, entry.Name())
+	}
+	require.ElementsMatch(t, folders, functions)
+}
+
+func TestTemplate_SettingsAndTimeouts(t *testing.T) {
+	t.Parallel()
+	variables := testkit.Template().Environment(nil)
+	require.Subset(t, append(app.SettingNames(), "AWS_ENDPOINT_URL_DYNAMODB"), slices.Collect(maps.Keys(variables)), "the template sets what the code does not read")
+	settings := app.Defaults()
+	require.NoError(t, settings.Read(func(name string) string { return variables[name] }))
+	require.NoError(t, settings.Check())
+	timing := settings.Timing
+	require.Equal(t, payment.DefaultTiming(), timing)
+
+	for _, f := range testkit.Template().Functions {
+		switch f.Name {
+		case "prepare", "confirm", "orders":
+			// An approval, an inline net-cancel and the final write fit, and the lease outlives them.
+			require.Greater(t, f.Timeout, timing.GatewayTimeout+3*timing.Margin(), f.Name)
+			require.Less(t, f.Timeout, timing.LockLease, f.Name)
+		case "reconcile":
+			require.Equal(t, "rate(1 minute)", f.Schedule)
+			require.Greater(t, f.Timeout, timing.GatewayTimeout+timing.Margin())
+			require.Less(t, f.Timeout, time.Minute)
+		case "webhook":
+			require.Less(t, f.Timeout, 10*time.Second)
+		}
+	}
+
+	var local struct{ Parameters map[string]string }
+	data, err := os.ReadFile("../events/env.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &local))
+	for name := range local.Parameters {
+		require.Contains(t, variables, name, "sam local ignores a variable that the template lacks")
+	}
+}
+
+func TestTemplate_KeepsRecordsAndLogsNoToken(t *testing.T) {
+	t.Parallel()
+	table := properties[struct {
+		DeletionProtectionEnabled        bool
+		PointInTimeRecoverySpecification struct{ PointInTimeRecoveryEnabled bool }
+		TimeToLiveSpecification          *struct{}
+	}](t, "AttemptsTable")
+	require.True(t, table.DeletionProtectionEnabled && table.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled)
+	require.Nil(t, table.TimeToLiveSpecification)
+	require.Equal(t, "Retain", testkit.Template().Resources["AttemptsTable"].DeletionPolicy)
+
+	w := start(t, "toss")
+	ttl := properties[struct {
+		TimeToLiveSpecification struct{ AttributeName string }
+	}](t, "LocksTable").TimeToLiveSpecification.AttributeName
+	want := fmt.Sprintf(`"%s":{"N":"%d"}`, ttl, w.clock.Now().Add(lockLease+time.Hour).Unix())
+	require.True(t, slices.ContainsFunc(w.aws.during(func() { w.paid() }), writing(want)), "no lock has %s", want)
+
+	format := properties[struct{ AccessLogSettings struct{ Format string } }](t, "Api").AccessLogSettings.Format
+	require.NotRegexp(t, `(?i)path|header|query`, format)
+}
+
+// newSecret stores a secret in the embedded emulator, and returns its id.
+func newSecret(t *testing.T, logicalID, value string) string {
+	t.Helper()
+	id := rand.Text()[:10] + "-" + logicalID
+	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), testkit.Transport{}))
+	_, err := secrets.CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: &id, SecretString: &value})
+	require.NoError(t, err)
+	return id
+}
+
+// gatewaySecret has a stray newline, as a pasted key does.
+var gatewaySecret = fmt.Sprintf(`{"TOSS_CLIENT_KEY":%q,"TOSS_SECRET_KEY":%q,"NICEPAY_CLIENT_KEY":%q,"NICEPAY_SECRET_KEY":%q}`,
+	faketoss.ClientKey, faketoss.SecretKey+"\n", fakenicepay.ClientKey, fakenicepay.SecretKey)
+
+// badDay takes every function through all of its kinds of work, on a stack that
+// reads its secrets as a deployed one does. It returns the calls to AWS.
+func badDay(t *testing.T) (*world, []awsCall) {
+	t.Helper()
+	failingShop := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	w := start(t, "toss", withWebhooks, env("EVENTS_URL", failingShop), env("STACK_NAME", "AWS::StackName"),
+		env("API_KEY_SECRET_ID", newSecret(t, "ApiKeySecret", sandbox.APIKey)),
+		env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", gatewaySecret)),
+		env("EVENTS_SECRET_ID", newSecret(t, "EventsSecret", sandbox.EventsSecret)))
+	return w, w.aws.during(func() {
+		c := w.waiting()
+		w.call(post, "/payments/prepare", object{"orderNo": c.OrderNo, "abandonDeposit": true}).is(http.StatusOK)
+		c = w.order().authenticate()
+		w.call(post, "/payments/confirm", c.fields).is(http.StatusOK)
+		w.Wait()
+		c.refund("r1", 1000).is(http.StatusOK)
+		w.Wait()
+
+		refusedKeys := w.order().authenticate()
+		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: "API_KEY_ACCESS_DENIED"})
+		refusedKeys.confirm().is(http.StatusPaymentRequired)
+		w.stuck().injectAlways(fakepg.Fail, "")
+		w.pass(stuckAfter)
+		w.pass(2 * watchFor)
+
+		w.list("status=PAID")
+		w.call(post, "/doctor", nil).is(http.StatusOK)
+		w.aws.inject(5, func(c awsCall) bool { return c.function == "orders" }, denied)
+		for range 5 {
+			w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
+		}
+		w.Gateways["nicepay"].Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpList})
+		w.gateway.Heal()
+		w.audit(today)
+	})
+}
+
+// permissionsOf returns what a call needs, as "action resource".
+func permissionsOf(t *testing.T, call awsCall) []string {
+	t.Helper()
+	type target struct{ TableName, IndexName, SecretID string }
+	var body struct {
+		target
+		RequestItems  map[string]json.RawMessage
+		TransactItems []map[string]target
+	}
+	require.NoError(t, json.Unmarshal(call.body, &body))
+	logical := func(name string) string { return name[strings.Index(name, "-")+1:] }
+	var needs []string
+	for table := range body.RequestItems {
+		needs = append(needs, "dynamodb:BatchGetItem "+logical(table))
+	}
+	for _, item := range body.TransactItems {
+		for verb, on := range item {
+			needs = append(needs, "dynamodb:"+verb+"Item "+logical(on.TableName))
+		}
+	}
+	switch {
+	case body.SecretID != "":
+		needs = append(needs, "secretsmanager:"+call.operation+" "+logical(body.SecretID))
+	case body.TableName != "":
+		needs = append(needs, strings.TrimSuffix("dynamodb:"+call.operation+" "+logical(body.TableName)+"/index/"+body.IndexName, "/index/"))
+	}
+	require.NotEmpty(t, needs, call.operation)
+	return needs
+}
+
+type policy struct {
+	PolicyDocument struct {
+		Statement []struct {
+			Action   []string
+			Resource json.RawMessage
+		}
+	}
+}
+
+// grantsOf returns what a role allows the function's own code, in the same form.
+func grantsOf(t *testing.T, roleArn string) map[string]bool {
+	t.Helper()
+	role := properties[struct {
+		ManagedPolicyArns []any
+		Policies          []policy
+	}](t, strings.TrimSuffix(roleArn, ".Arn"))
+	for _, managed := range role.ManagedPolicyArns {
+		// The VPC policy is conditional, and it and the stream's are for Lambda itself.
+		if name, plain := managed.(string); plain && name != "StreamAccess" {
+			role.Policies = append(role.Policies, properties[policy](t, name))
+		}
+	}
+	grants := map[string]bool{}
+	for _, p := range role.Policies {
+		for _, statement := range p.PolicyDocument.Statement {
+			resources := regexp.MustCompile(`[\w/*]+`).FindAllString(strings.NewReplacer(".Arn}", "", ".Arn", "").Replace(string(statement.Resource)), -1)
+			for _, action := range statement.Action {
+				for _, resource := range resources {
+					if !strings.HasPrefix(action, "logs:") {
+						grants[action+" "+resource] = true
+					}
+				}
+			}
+		}
+	}
+	return grants
+}
+
+func TestTemplate_EachRoleAllowsExactlyTheCallsOfItsFunction(t *testing.T) {
+	t.Parallel()
+	_, calls := badDay(t)
+	for _, f := range testkit.Template().Functions {
+		used := map[string]bool{}
+		for _, call := range calls {
+			for _, need := range permissionsOf(t, call) {
+				if call.function == f.Name {
+					used[need] = true
+				}
+			}
+		}
+		require.Equal(t, grantsOf(t, f.Role), used, f.Name)
+		require.NotContains(t, used, "dynamodb:DeleteItem AttemptsTable")
+		require.NotContains(t, used, "dynamodb:Scan AttemptsTable")
+	}
+}
+
+type metricRef struct {
+	Namespace, MetricName string
+	Dimensions            []struct{ Name, Value string }
+}
+
+// emitted sums what the log's embedded-format lines publish under a metric.
+func emitted(t *testing.T, lines []object, metric metricRef) (sum float64) {
+	t.Helper()
+	for _, line := range lines {
+		var envelope telemetry.Envelope
+		encoded, err := json.Marshal(line["_aws"])
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(encoded, &envelope))
+		for _, directive := range envelope.CloudWatchMetrics {
+			dimension := metric.Dimensions[0]
+			named := slices.ContainsFunc(directive.Metrics, func(d telemetry.Definition) bool { return d.Name == metric.MetricName })
+			if named && directive.Namespace == metric.Namespace && len(metric.Dimensions) == 1 &&
+				slices.Equal(directive.Dimensions[0], []string{dimension.Name}) && line[dimension.Name] == dimension.Value {
+				require.WithinDuration(t, time.Now(), time.UnixMilli(envelope.Timestamp), time.Hour)
+				sum += line[metric.MetricName].(float64)
+			}
+		}
+	}
+	return sum
+}
+
+func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.T) {
+	t.Parallel()
+	w, _ := badDay(t)
+	lines := w.lines()
+	runbook, err := os.ReadFile("../docs/operations.md")
+	require.NoError(t, err)
+
+	var watchedFunctions []string
+	for _, name := range testkit.Template().Named("AWS::CloudWatch::Alarm") {
+		require.Contains(t, string(runbook), "\n### "+name+"\n")
+		alarm := properties[struct {
+			metricRef
+			Threshold    float64
+			AlarmActions []string
+			Metrics      []struct{ MetricStat *struct{ Metric metricRef } }
+		}](t, name)
+		require.Equal(t, []string{"AlarmTopic"}, alarm.AlarmActions)
+		if alarm.MetricName != "" {
+			require.Greater(t, emitted(t, lines, alarm.metricRef), alarm.Threshold, name)
+		}
+		for _, part := range alarm.Metrics {
+			switch {
+			case part.MetricStat == nil:
+			case part.MetricStat.Metric.Namespace == "AWS/Lambda":
+				watchedFunctions = append(watchedFunctions, part.MetricStat.Metric.Dimensions[0].Value)
+			default:
+				require.Positive(t, emitted(t, lines, part.MetricStat.Metric), name)
+			}
+		}
+	}
+	require.ElementsMatch(t, testkit.Template().Named("AWS::Serverless::Function"), watchedFunctions)
+
+	var dashboard struct {
+		Widgets []struct{ Properties struct{ Metrics [][4]string } }
+	}
+	require.NoError(t, json.Unmarshal([]byte(properties[struct{ DashboardBody string }](t, "Dashboard").DashboardBody), &dashboard))
+	for _, widget := range dashboard.Widgets {
+		for _, m := range widget.Properties.Metrics {
+			if m[0] != "AWS/ApiGateway" {
+				require.Positive(t, emitted(t, lines, metricRef{m[0], m[1], []struct{ Name, Value string }{{m[2], strings.Trim(m[3], "${}")}}}), m[1])
+			}
+		}
+	}
+}
+
+func TestSecrets_AShopMaySetUpOneGateway(t *testing.T) {
+	t.Parallel()
+	secret := fmt.Sprintf(`{"TOSS_CLIENT_KEY":"","NICEPAY_CLIENT_KEY":%q,"NICEPAY_SECRET_KEY":%q}`, fakenicepay.ClientKey, fakenicepay.SecretKey)
+	w := start(t, "nicepay", env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", secret)))
+	s := w.order()
+	require.Contains(t, string(s.prepare(object{"gateway": nil}).is(http.StatusOK).Body), `"gateway":"nicepay"`)
+	s.at("toss").prepare().is(http.StatusBadRequest)
+	s.authenticate().confirm().is(http.StatusOK)
+	w.call(post, "/audits/"+today, nil)
+	w.Wait()
+	require.Contains(t, string(w.call(get, "/audits/"+today, nil).Body), `"status":"clean"`)
+}
+
+// Keys of the other mode would answer "no such payment" about real money.
+func TestSecrets_AnAttemptIsNotSettledWithKeysOfTheOtherMode(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.stuck()
+	c.rewrite(func(o *payment.Order) { o.Attempts[0].Livemode = true })
+	w.pass(stuckAfter)
+	w.pass(2 * watchFor)
+	require.Zero(t, c.calls(fakepg.OpLookUp, fakepg.OpCancel))
+	c.needs("overdue")
+}

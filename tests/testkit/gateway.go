@@ -1,0 +1,48 @@
+package testkit
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/shared/payment"
+)
+
+// Canned is a gateway that gives one reply to everything.
+type Canned struct {
+	Status int
+	Body   []byte
+	// Sent is the body of the last request.
+	Sent []byte
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (c *Canned) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		c.Sent, _ = io.ReadAll(req.Body) // it is in memory
+	}
+	return &http.Response{StatusCode: c.Status, Body: io.NopCloser(bytes.NewReader(c.Body))}, nil
+}
+
+// The attempt that [AfterAnswer] applies an answer to.
+const (
+	PGOrderID  = "SHOP-900314090000-0001_1"
+	PaymentKey = "key1"
+	Amount     = 15_000
+)
+
+// AfterAnswer returns an order whose attempt in progress has met the answer twice.
+func AfterAnswer(t *testing.T, answer payment.Answer) *payment.Order {
+	t.Helper()
+	at := payment.Moment{Timing: payment.DefaultTiming(), Now: Epoch}
+	order := payment.NewOrder(payment.Terms{Amount: Amount, Lifetime: payment.DefaultLifetime}, payment.NewOrderNo("SHOP", Epoch, 1), "", Epoch)
+	require.NoError(t, order.Prepare(payment.Toss, false, "", at))
+	require.NoError(t, order.Start(PGOrderID, PaymentKey, false, at))
+	for range 2 {
+		order.Observe(PGOrderID, payment.Sighting{Answer: answer, AskedAt: Epoch}, at)
+	}
+	return order
+}

@@ -1,0 +1,130 @@
+package tests
+
+import (
+	"bytes"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/client"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+)
+
+// notices returns what the gateway sends about the card's latest ledger entry.
+func (c *card) notices() []fakepg.Webhook {
+	p, _ := c.gateway.Payment(c.key)
+	entries := c.gateway.Entries(c.id)
+	return c.gateway.Webhooks(c.gateway, p, entries[len(entries)-1])
+}
+
+func (w *world) notify(hooks ...fakepg.Webhook) {
+	w.t.Helper()
+	for _, hook := range hooks {
+		r := w.callAs(client.Client{Header: hook.Header}, post, "/webhooks/"+w.gateway.Name(), hook.Body).is(http.StatusOK)
+		require.Equal(w.t, []string{"OK", "text/html"}, []string{string(r.Body), r.Header.Get("Content-Type")})
+	}
+}
+
+func TestWebhook_EveryShapeIsAcknowledgedAndWritesNothing(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		require.Zero(t, writes(w.aws.during(func() {
+			w.notify(c.notices()...) // the ordinary notice of a payment that we know of
+			for _, body := range []string{
+				``, `{`, `[]`, `{"eventType":"SOMETHING_NEW","data":[1]}`, `{"eventType":"BILLING_DELETED","billingKey":"b","reason":"r"}`,
+				`{"eventType":"CANCEL_STATUS_CHANGED","data":{"transactionKey":"t","cancelStatus":"DONE"}}`, `{"eventType":"payout.changed","entityBody":{}}`,
+				`{"eventType":"PAYMENT_STATUS_CHANGED","data":{"orderId":"LEGACY-1","paymentKey":"k","status":"DONE"}}`,
+				`{"createdAt":"2090-03-14T09:00:00.000000","orderId":"SHOP-900314090000-0000_1","secret":"s","status":"DONE"}`,
+				`{"resultCode":"0000","tid":"dummy","orderId":"dummy","amount":1004,"status":"paid","signature":""}`,
+			} {
+				w.notify(fakepg.Webhook{Body: []byte(body)})
+			}
+		})))
+		w.callAs(client.Client{}, post, "/webhooks/paypal", nil).is(http.StatusNotFound)
+	})
+}
+
+func TestWebhook_ALieChangesNothing(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.waiting()
+		w.does(w.gateway.Deposit(c.key))
+		stale := c.notices()
+		w.does(w.gateway.ReverseDeposit(c.key))
+		w.notify(stale...)
+		w.Wait()
+		require.Positive(t, c.calls(fakepg.OpLookUp))
+		c.ends("WAITING_FOR_DEPOSIT", price, -price)
+		c.emitted("payment.waiting_for_deposit")
+	})
+}
+
+func TestWebhook_AWrongSignatureOrSecretIsIgnored(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.waiting()
+		w.does(w.gateway.Deposit(c.key))
+		genuine := c.notices()[0]
+		require.Zero(t, writes(w.aws.during(func() {
+			w.notify(fakepg.Webhook{Header: genuine.Header, Body: bytes.Replace(genuine.Body, []byte("15000"), []byte("15001"), 1)})
+			w.notify(faketoss.Sign(w.clock.Now(), object{"orderId": c.id, "secret": "guess", "status": "DONE"}))
+		})))
+		w.notify(genuine)
+		w.Wait()
+		c.ends("PAID", price)
+	}, env("TOSS_WEBHOOK_KEY", faketoss.WebhookKey))
+}
+
+func TestWebhook_AFloodCostsLittle(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		w.does(w.gateway.ConsoleRefund(c.key, 1000))
+		hook := c.notices()[0]
+		calls := w.aws.during(func() {
+			for range 100 {
+				w.notify(hook)
+				w.Wait()
+			}
+		})
+		require.LessOrEqual(t, writes(calls), 13)
+		require.LessOrEqual(t, c.calls(fakepg.OpLookUp), 4)
+		c.emitted("payment.completed", "refund.completed")
+
+		// What was put off is not dropped.
+		w.does(w.gateway.ConsoleRefund(c.key, 2000))
+		w.notify(c.notices()...)
+		w.pass(time.Minute)
+		require.EqualValues(t, 3000, c.read().Refunded)
+	})
+}
+
+func TestWebhook_DuringAConfirmOrARefund(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.order().authenticate()
+		interrupt := func(call func() reply, finalWrite string) {
+			arrival, release := w.aws.hold(writing(finalWrite))
+			answer := inBackground(call)
+			arrival()
+			w.Wait() // for the notice of the call's own effect
+			w.does(w.gateway.ConsoleRefund(c.key, 1000))
+			release()
+			answer().is(http.StatusOK)
+			w.pass(time.Minute)
+		}
+		interrupt(c.confirm, "payment.completed")
+		require.EqualValues(t, 1000, c.read().Refunded)
+		interrupt(func() reply { return c.refund("r1", 5000) }, `"refund":{"S":"r1"}`)
+		c.ends("PARTIALLY_REFUNDED", price, -1000, -5000, -1000)
+		require.EqualValues(t, 7000, c.read().Refunded)
+	}, withWebhooks)
+}
+
+func TestWebhook_ThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
+	onBoth(t, func(_ *testing.T, w *world) {
+		c := w.waiting()
+		w.does(w.gateway.Deposit(c.key))
+		w.aws.inject(always, awsCall.writes, denied)
+		w.callAs(client.Client{}, post, "/webhooks/"+w.gateway.Name(), c.notices()[0].Body).is(http.StatusServiceUnavailable)
+	})
+}
