@@ -70,6 +70,7 @@ Globals:
       - !Ref AWS::NoValue
     Environment:
       Variables:
+        GOMAXPROCS: "1" # at these sizes a function has less than one core
         STACK_NAME: !Ref AWS::StackName
         ATTEMPTS_TABLE: !Ref AttemptsTable
         LOCKS_TABLE: !Ref LocksTable
@@ -352,7 +353,7 @@ Resources:
             Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
             Resource: !GetAtt AttemptsTable.Arn
           - Effect: Allow
-            Action: ["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"]
+            Action: ["secretsmanager:GetSecretValue"]
             Resource: !Ref GatewaySecret
 
   # For functions that record what a gateway said.
@@ -374,7 +375,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: ["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"]
+            Action: ["secretsmanager:GetSecretValue"]
             Resource: !Ref ApiKeySecret
 
   # For functions that read events and post them.
@@ -388,7 +389,7 @@ Resources:
             Action: ["dynamodb:Query"]
             Resource: !GetAtt AttemptsTable.Arn
           - Effect: Allow
-            Action: ["secretsmanager:DescribeSecret", "secretsmanager:GetSecretValue"]
+            Action: ["secretsmanager:GetSecretValue"]
             Resource: !Ref EventsSecret
 
   # Used by Lambda itself, to follow the stream.

@@ -68,10 +68,7 @@ func (s *Sandbox) deploy(ctx context.Context) error {
 		if s.options.WrapAWS != nil {
 			transport = s.options.WrapAWS(f.Name, transport)
 		}
-		world, err := app.OnAWS(AWSConfig(endpoint, transport))
-		if err != nil {
-			return err
-		}
+		world := app.OnAWS(AWSConfig(endpoint, transport))
 		world.DynamoDB = &stream{API: world.DynamoDB, sandbox: s}
 		world.Transport, world.Host, world.Log = lethal{world.Transport}, s.options.Host, s.options.Log
 		s.functions[f.Name] = &function{Function: f, app: app.New(s.Settings, world)}

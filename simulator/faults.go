@@ -27,6 +27,7 @@ const (
 	garbage     Fault = "garbage"
 	throttling  Fault = "throttling"
 	refusal     Fault = "refusal"
+	keysRefused Fault = "keys refused"
 	errorBefore Fault = "error, no effect"
 	errorAfter  Fault = "error after effect"
 	conflict    Fault = "transaction conflict"
@@ -47,10 +48,10 @@ var (
 	}}
 	shopCall = site{"shop", []Fault{lostRequest, lostReply, deathBefore, deathAfter}}
 
-	lookUpFaults = []Fault{lostRequest, timeout, stallAfter, deathAfter, garbage, throttling, errorBefore}
+	lookUpFaults = []Fault{lostRequest, timeout, stallAfter, deathAfter, garbage, throttling, keysRefused, errorBefore}
 	moneyFaults  = []Fault{
 		lostRequest, lostReply, timeout, lateArrival, slowEffect, stallBefore, stallAfter, deathBefore, deathAfter,
-		garbage, throttling, refusal, errorBefore, errorAfter,
+		garbage, throttling, refusal, keysRefused, errorBefore, errorAfter,
 	}
 )
 

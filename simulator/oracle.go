@@ -44,27 +44,19 @@ func count[T any](items []T, match func(T) bool) (n int) {
 
 // checkIntent is G2: a call that can move money must find its intent stored.
 func (w *world) checkIntent(call fakepg.Call) {
-	holder := w.store.claims[call.PaymentKey]
-	if call.Op == fakepg.OpNetCancel {
-		holder = call.OrderID
-	}
-	orderNo, _, _ := strings.Cut(holder, "_")
-	if order := w.store.orders[orderNo]; order != nil {
-		for _, a := range order.Attempts {
-			if a.PGOrderID != holder || a.Status == "READY" {
-				continue
-			}
+	for _, order := range w.store.orders {
+		for i := range order.Attempts {
+			a := &order.Attempts[i]
+			closing := a.Status == "NET_CANCELING" || a.Status == "NET_CANCELED"
 			switch {
-			case call.Op == fakepg.OpApprove && a.PaymentKey == call.PaymentKey:
+			case call.Op == fakepg.OpNetCancel && a.PGOrderID == call.OrderID && closing:
 				return
-			case call.Partial:
-				// Any id will do here. That it stays the same is G7's business.
-				if len(order.Refunds) > 0 {
-					return
-				}
-			case a.Status == "NET_CANCELING" || a.Status == "NET_CANCELED" || a.Reversal != nil || a.Closing != "",
-				// A stalled process can send a close that a deposit has since overtaken.
-				a.Account != nil && call.Op == fakepg.OpCancel:
+			case call.Op == fakepg.OpNetCancel || a.PaymentKey != call.PaymentKey:
+			case call.Op == fakepg.OpApprove,
+				// Any refund will do here. That its id stays the same is G7's business.
+				call.Partial && len(order.Refunds) > 0,
+				// An account counts, since a deposit can overtake the close of a stalled process.
+				!call.Partial && (closing || a.Reversal != nil || a.Account != nil):
 				return
 			}
 		}

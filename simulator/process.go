@@ -228,7 +228,8 @@ func (p *process) gateway(_ context.Context, name payment.GatewayName) (service.
 
 // atGateway holds the faults that a gateway applies itself.
 var atGateway = map[Fault]fakepg.FaultKind{
-	garbage: fakepg.Garbage, throttling: fakepg.Throttle, refusal: fakepg.Decline, errorBefore: fakepg.Fail, errorAfter: fakepg.FailAfter,
+	garbage: fakepg.Garbage, throttling: fakepg.Throttle, refusal: fakepg.Decline, keysRefused: fakepg.RefuseKeys,
+	errorBefore: fakepg.Fail, errorAfter: fakepg.FailAfter,
 }
 
 // RoundTrip carries an adapter's request to its gateway.

@@ -160,7 +160,7 @@ const (
 // insist follows the retry rule until its patience runs out.
 func (w *world) insist(patience time.Duration, send func() answer) answer {
 	giveUp := w.now.Add(patience)
-	for pause := time.Second; ; pause = min(pause*2, 40*time.Second) {
+	for pause := time.Second; ; pause = min(pause*2, max(40*time.Second, patience/40)) {
 		if got := send(); got.final() || !w.now.Before(giveUp) {
 			return got
 		}

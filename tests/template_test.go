@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,13 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox"
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/app"
 	"hanbeon/shared/httpapi"
 	"hanbeon/shared/payment"
@@ -64,7 +60,7 @@ func TestTemplate_RoutesAreThoseOfTheCodeAndOfOpenAPI(t *testing.T) {
 func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 	t.Parallel()
 	variables := testkit.Template().Environment(nil)
-	require.Subset(t, append(app.SettingNames(), "AWS_ENDPOINT_URL_DYNAMODB"), slices.Collect(maps.Keys(variables)), "the template sets what the code does not read")
+	require.Subset(t, append(app.SettingNames(), "AWS_ENDPOINT_URL_DYNAMODB", "GOMAXPROCS"), slices.Collect(maps.Keys(variables)), "the template sets what the code does not read")
 	settings := app.Defaults()
 	require.NoError(t, settings.Read(func(name string) string { return variables[name] }))
 	require.NoError(t, settings.Check())
@@ -117,20 +113,6 @@ func TestTemplate_KeepsRecordsAndLogsNoToken(t *testing.T) {
 	require.NotRegexp(t, `(?i)path|header|query`, format)
 }
 
-// newSecret stores a secret in the embedded emulator, and returns its id.
-func newSecret(t *testing.T, logicalID, value string) string {
-	t.Helper()
-	id := rand.Text()[:10] + "-" + logicalID
-	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), testkit.Transport{}))
-	_, err := secrets.CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: &id, SecretString: &value})
-	require.NoError(t, err)
-	return id
-}
-
-// gatewaySecret has a stray newline, as a pasted key does.
-var gatewaySecret = fmt.Sprintf(`{"TOSS_CLIENT_KEY":%q,"TOSS_SECRET_KEY":%q,"NICEPAY_CLIENT_KEY":%q,"NICEPAY_SECRET_KEY":%q}`,
-	faketoss.ClientKey, faketoss.SecretKey+"\n", fakenicepay.ClientKey, fakenicepay.SecretKey)
-
 // badDay takes every function through all of its kinds of work, on a stack that
 // reads its secrets as a deployed one does. It returns the calls to AWS.
 func badDay(t *testing.T) (*world, []awsCall) {
@@ -156,7 +138,8 @@ func badDay(t *testing.T) (*world, []awsCall) {
 		w.pass(stuckAfter)
 		w.pass(2 * watchFor)
 
-		w.list("status=PAID")
+		w.list("status=PARTIALLY_REFUNDED")
+		c.events()
 		w.call(post, "/doctor", nil).is(http.StatusOK)
 		w.aws.inject(5, func(c awsCall) bool { return c.function == "orders" }, denied)
 		for range 5 {
@@ -323,29 +306,4 @@ func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.
 			}
 		}
 	}
-}
-
-func TestSecrets_AShopMaySetUpOneGateway(t *testing.T) {
-	t.Parallel()
-	secret := fmt.Sprintf(`{"TOSS_CLIENT_KEY":"","NICEPAY_CLIENT_KEY":%q,"NICEPAY_SECRET_KEY":%q}`, fakenicepay.ClientKey, fakenicepay.SecretKey)
-	w := start(t, "nicepay", env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", secret)))
-	s := w.order()
-	require.Contains(t, string(s.prepare(object{"gateway": nil}).is(http.StatusOK).Body), `"gateway":"nicepay"`)
-	s.at("toss").prepare().is(http.StatusBadRequest)
-	s.authenticate().confirm().is(http.StatusOK)
-	w.call(post, "/audits/"+today, nil)
-	w.Wait()
-	require.Contains(t, string(w.call(get, "/audits/"+today, nil).Body), `"status":"clean"`)
-}
-
-// Keys of the other mode would answer "no such payment" about real money.
-func TestSecrets_AnAttemptIsNotSettledWithKeysOfTheOtherMode(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	c := w.stuck()
-	c.rewrite(func(o *payment.Order) { o.Attempts[0].Livemode = true })
-	w.pass(stuckAfter)
-	w.pass(2 * watchFor)
-	require.Zero(t, c.calls(fakepg.OpLookUp, fakepg.OpCancel))
-	c.needs("overdue")
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"regexp"
 	"time"
 
 	"hanbeon/sandbox"
@@ -15,14 +17,32 @@ type sandboxCmd struct {
 	ReconcileEvery time.Duration `default:"1s" help:"How often reconcile runs. 0 turns it off."`
 	NoStream       bool          `help:"Turn dispatch off, leaving all background work to reconcile."`
 	NoWebhooks     bool          `help:"Lose every webhook of the simulated gateways."`
+	Verbose        bool          `help:"Also log idle reconcile runs and successful reads."`
+}
+
+// routine matches the log lines that a quiet sandbox would print every second.
+var routine = regexp.MustCompile(`"msg":"(unknown outcomes"|reconciled","due":0,|request","route":"GET [^"]*","status":200)`)
+
+// withoutRoutine drops those lines. The logger writes one line at a time.
+type withoutRoutine struct{ io.Writer }
+
+func (w withoutRoutine) Write(line []byte) (int, error) {
+	if routine.Match(line) {
+		return len(line), nil
+	}
+	return w.Writer.Write(line)
 }
 
 func (cmd sandboxCmd) Run(ctx context.Context, c *console) error {
 	if cmd.ReconcileEvery < 0 {
 		return usageError{errors.New("--reconcile-every must not be negative")}
 	}
+	log := c.out
+	if !cmd.Verbose {
+		log = withoutRoutine{log}
+	}
 	s, err := sandbox.Start(ctx, sandbox.Options{
-		Listen: cmd.Listen, ReconcileEvery: cmd.ReconcileEvery, NoStream: cmd.NoStream, NoWebhooks: cmd.NoWebhooks, Getenv: c.getenv, Log: c.out,
+		Listen: cmd.Listen, ReconcileEvery: cmd.ReconcileEvery, NoStream: cmd.NoStream, NoWebhooks: cmd.NoWebhooks, Getenv: c.getenv, Log: log,
 	})
 	if err != nil {
 		return err

@@ -51,7 +51,7 @@ func (Face) Quirks() []fakepg.Quirk {
 
 // Codes implements [fakepg.Face].
 func (Face) Codes() fakepg.Codes {
-	return fakepg.Codes{Declined: "3095", Unclear: "9002", Refused: "2014"}
+	return fakepg.Codes{Declined: "3095", Unclear: "9002", Refused: "2014", BadKeys: "U315"}
 }
 
 // Callback implements [fakepg.Face].

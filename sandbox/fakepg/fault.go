@@ -18,6 +18,7 @@ const (
 	FailAfter   FaultKind = "error_after"  // yes; an error code
 	Garbage     FaultKind = "garbage"      // yes; an unreadable reply
 	Throttle    FaultKind = "throttle"     // no; HTTP 429
+	RefuseKeys  FaultKind = "refuse_keys"  // no; "who are you?", even to a repeat
 	LostRequest FaultKind = "lost_request" // no; a broken connection
 	LostReply   FaultKind = "lost_reply"   // yes; a broken connection
 	Hang        FaultKind = "hang"         // no; silence
@@ -28,7 +29,7 @@ const (
 
 // FaultKinds lists the faults.
 func FaultKinds() []FaultKind {
-	return []FaultKind{Decline, Fail, FailAfter, Garbage, Throttle, LostRequest, LostReply, Hang, Timeout, Late, Crash}
+	return []FaultKind{Decline, Fail, FailAfter, Garbage, Throttle, RefuseKeys, LostRequest, LostReply, Hang, Timeout, Late, Crash}
 }
 
 // Always is the Times of a fault that stays until it is cleared.

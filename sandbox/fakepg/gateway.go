@@ -42,7 +42,7 @@ type Face interface {
 }
 
 // Codes are a gateway's words for common troubles.
-type Codes struct{ Declined, Unclear, Refused, Busy string }
+type Codes struct{ Declined, Unclear, Refused, Busy, BadKeys string }
 
 // Call is a parsed request.
 type Call struct {
@@ -169,6 +169,9 @@ func (g *Gateway) Receive(call Call, fault Fault) (finish func() Reply) {
 	g.received = append(g.received, Received{Op: call.Op, OrderID: call.OrderID, Ref: call.Ref})
 	if fault.Kind == Throttle {
 		return func() Reply { return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")} }
+	}
+	if fault.Kind == RefuseKeys {
+		return func() Reply { return g.Error(g.Codes().BadKeys, 0) }
 	}
 	if first, repeated := g.replies[call.ReplayKey]; repeated {
 		if first == nil {

@@ -51,7 +51,7 @@ func (Face) Quirks() []fakepg.Quirk {
 func (Face) Codes() fakepg.Codes {
 	return fakepg.Codes{
 		Declined: "REJECT_CARD_PAYMENT", Unclear: "FAILED_INTERNAL_SYSTEM_PROCESSING",
-		Refused: "NOT_CANCELABLE_PAYMENT", Busy: "IDEMPOTENT_REQUEST_PROCESSING",
+		Refused: "NOT_CANCELABLE_PAYMENT", Busy: "IDEMPOTENT_REQUEST_PROCESSING", BadKeys: "API_KEY_ACCESS_DENIED",
 	}
 }
 

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"hanbeon/client"
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/dynamo"
+	"hanbeon/shared/wire"
+	"hanbeon/tests/testkit"
+)
+
+const price = 15_000
+
+// rig is a sandbox with production's timing, which counts its calls to DynamoDB.
+type rig struct {
+	*sandbox.Sandbox
+	toss  *fakepg.Gateway
+	shop  client.Client
+	store *dynamo.Store
+	calls atomic.Int64
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// newRig passes each request's body to watch, if that is set.
+func newRig(ctx context.Context, options sandbox.Options, env map[string]string, watch func(body []byte)) *rig {
+	r := new(rig)
+	settings := map[string]string{"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h"}
+	maps.Copy(settings, env)
+	options.Getenv = func(name string) string { return settings[name] }
+	options.WrapAWS = func(_ string, next http.RoundTripper) http.RoundTripper {
+		return roundTripFunc(func(req *http.Request) (*http.Response, error) {
+			if r.calls.Add(1); watch != nil {
+				body := must(io.ReadAll(req.Body))
+				req.Body = io.NopCloser(bytes.NewReader(body))
+				watch(body)
+			}
+			return next.RoundTrip(req)
+		})
+	}
+	r.Sandbox = must(sandbox.Start(ctx, options))
+	r.toss, r.shop = r.Gateways["toss"], client.Client{URL: r.URL, Credential: sandbox.APIKey, Patience: time.Minute}
+	r.store = &dynamo.Store{Client: testkit.Client(), Attempts: r.Settings.AttemptsTable, Locks: r.Settings.LocksTable}
+	return r
+}
+
+// checkout is an order whose buyer is back from the payment window.
+type checkout struct {
+	orderNo, token string
+	body           wire.Confirm
+}
+
+// newCheckout uses texts of the length that a real shop's have.
+func (r *rig) newCheckout(ctx context.Context) checkout {
+	var order wire.Order
+	var prepared wire.Prepared
+	must(r.shop.Do(ctx, http.MethodPost, "/orders", wire.CreateOrder{
+		Reference: rand.Text(), Amount: price, Name: "제주 감귤 3kg 외 2건", ReturnURL: "https://www.shop.example/checkout/done",
+	}, &order))
+	must(r.shop.Do(ctx, http.MethodPost, "/payments/prepare", wire.Prepare{OrderNo: order.OrderNo}, &prepared))
+	key := r.toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: price}).Key
+	return checkout{order.OrderNo, order.CheckoutToken, wire.Confirm{OrderID: prepared.PGOrderID, PaymentKey: key, Amount: price}}
+}
+
+// environment is the template's, for a real binary that shares the rig's tables.
+func (r *rig) environment() map[string]string {
+	env := testkit.Template().Environment(map[string]string{"AttemptsTable": r.store.Attempts, "LocksTable": r.store.Locks})
+	maps.Copy(env, map[string]string{
+		"TOSS_API_URL": r.Settings.Toss.URL, "TOSS_CLIENT_KEY": faketoss.ClientKey, "TOSS_SECRET_KEY": faketoss.SecretKey,
+		"GATEWAY_SECRET_ID": "", "AWS_LAMBDA_FUNCTION_TIMEOUT": "900",
+	})
+	return env
+}
+
+func runtimeEmulator(ctx context.Context) string {
+	return strings.TrimSpace(string(must(exec.CommandContext(ctx, "go", "tool", "-modfile=tools.mod", "-n", "aws-lambda-rie").Output())))
+}
+
+// peakMiB is the most memory that a function's process has had resident.
+func peakMiB(r *testkit.Runtime) float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", must(r.Function()).Pid)))
+	return must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
+}
+
+func millisSince(start time.Time) float64 {
+	return float64(time.Since(start)) / float64(time.Millisecond)
+}

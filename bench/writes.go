@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"hanbeon/sandbox"
+	"hanbeon/shared/wire"
+	"hanbeon/tests/testkit"
+)
+
+type item = map[string]types.AttributeValue
+
+// meter applies DynamoDB's billing rules to the writes that it is shown.
+type meter struct {
+	mu      sync.Mutex
+	indexes []types.GlobalSecondaryIndex
+	stored  map[string]item
+	// units has an entry for each write: the table's, and the indexes'.
+	units   [][2]int
+	largest int
+	reads   int
+}
+
+func (m *meter) watch(body []byte) {
+	type write struct {
+		TableName string
+		Item, Key json.RawMessage
+	}
+	var request struct {
+		write
+		TransactItems []struct{ Put, Delete *write }
+	}
+	try(json.Unmarshal(body, &request))
+	m.mu.Lock()
+	defer m.mu.Unlock()
+
+	var total [2]int
+	add := func(w *write, cost int) {
+		var after item
+		key := w.Key
+		if w.Item != nil {
+			after, key = must(attributevalue.UnmarshalMapJSON(w.Item)), w.Item
+		}
+		k := must(attributevalue.UnmarshalMapJSON(key))
+		id := fmt.Sprint(w.TableName, k["pk"], k["sk"])
+		before := m.stored[id]
+		size := max(testkit.ItemSize(before), testkit.ItemSize(after))
+		total[0], total[1] = total[0]+cost*((size+1023)/1024), total[1]+m.indexUnits(before, after)
+		m.stored[id], m.largest = after, max(m.largest, size)
+	}
+	if request.Item != nil {
+		add(&request.write, 1)
+	}
+	for _, each := range request.TransactItems {
+		if each.Put != nil {
+			add(each.Put, 2)
+		} else {
+			add(each.Delete, 2)
+		}
+	}
+	if total[0] > 0 {
+		m.units = append(m.units, total)
+	} else {
+		m.reads++
+	}
+}
+
+// indexUnits is one for each entry that is added or removed. The indexes hold
+// only keys, so an entry is always under 1 KB, and is untouched unless they change.
+func (m *meter) indexUnits(before, after item) (units int) {
+	for _, index := range m.indexes {
+		partition, sort := *index.KeySchema[0].AttributeName, *index.KeySchema[1].AttributeName
+		if reflect.DeepEqual([]any{before[partition], before[sort]}, []any{after[partition], after[sort]}) {
+			continue
+		}
+		for _, it := range []item{before, after} {
+			if it[partition] != nil {
+				units++
+			}
+		}
+	}
+	return units
+}
+
+// writeUnits follows one paid order, with the gateway's webhook and its event.
+func writeUnits(ctx context.Context) {
+	var table dynamodb.CreateTableInput
+	try(json.Unmarshal(testkit.Template().Resources["AttemptsTable"].Properties, &table))
+	m := &meter{indexes: table.GlobalSecondaryIndexes, stored: map[string]item{}}
+	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer shop.Close()
+	r := newRig(ctx, sandbox.Options{}, map[string]string{"EVENTS_URL": shop.URL}, m.watch)
+	defer r.Close()
+
+	c := r.newCheckout(ctx)
+	must(r.shop.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))
+	r.Wait()
+	steps, total := []string{"create", "prepare", "phase 1", "phase 2", "event delivered"}, 0
+	check(len(m.units) == len(steps), "a paid order took %d writes", len(m.units))
+	for i, units := range m.units {
+		fmt.Printf("%-16s %2d in the tables, %d in the indexes\n", steps[i], units[0], units[1])
+		total += units[0] + units[1]
+	}
+	fmt.Printf("%d write units and %d reads; the largest item has %d bytes\n", total, m.reads, m.largest)
+}
