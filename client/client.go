@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"strconv"
@@ -96,9 +97,7 @@ func (c Client) Once(ctx context.Context, method, path string, body any) (Respon
 	if c.Credential != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Credential)
 	}
-	for name, values := range c.Header {
-		req.Header[name] = values
-	}
+	maps.Copy(req.Header, c.Header)
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
 		return Response{}, err

@@ -39,17 +39,18 @@ func (t *trace) noteWrite(by string, write service.Write) {
 		return
 	}
 	order := write.Order
-	text := fmt.Sprintf("%s: wrote v%d %s%s", by, order.Version, order.Status(), [...]string{"", ", took the lock", ", kept the lock", ", freed the lock"}[write.LockStep])
+	lock := [...]string{"", ", took the lock", ", kept the lock", ", freed the lock"}[write.LockStep]
+	parts := []string{fmt.Sprintf("%s: wrote v%d %s%s", by, order.Version, order.Status(), lock)}
 	for i, a := range order.Attempts {
-		text += fmt.Sprintf("; attempt %d %s", i+1, a.Status)
+		parts = append(parts, fmt.Sprintf("attempt %d %s", i+1, a.Status))
 	}
 	for _, r := range order.Refunds {
-		text += fmt.Sprintf("; %.12s %d %s", r.RefundID, r.Amount, r.Status)
+		parts = append(parts, fmt.Sprintf("%.12s %d %s", r.RefundID, r.Amount, r.Status))
 	}
 	for _, e := range order.NewEvents {
-		text += "; event " + string(e.Type)
+		parts = append(parts, "event "+string(e.Type))
 	}
-	t.note(order.OrderNo, "%s", text)
+	t.note(order.OrderNo, "%s", strings.Join(parts, "; "))
 }
 
 // gist returns the code or status in a JSON body.

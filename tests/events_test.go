@@ -174,13 +174,14 @@ func TestEvents_ASlowShopDelaysNoMoney(t *testing.T) {
 	})))
 	defer close(hangUp)
 	paid, stuck := w.paid(), w.stuck()
+	arrival, release := w.aws.hold(writing(`"NET_CANCELED"`))
 	w.clock.Advance(stuckAfter)
 	report := w.reconcileInBackground()
 	<-posted
 
 	paid.refund("r1", 1000).is(http.StatusOK) // delivery holds no lock
-	for stuck.read().Status == "PROCESSING" { // its queue runs beside the one that hangs
-	}
+	arrival()
+	release()
 	stuck.ends("OPEN", price, -price)
 	w.clock.Advance(10 * time.Second)
 	require.Zero(t, report().Failed)

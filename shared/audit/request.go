@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"hanbeon/shared/payment"
@@ -63,22 +64,19 @@ func (a *Auditor) Report(ctx context.Context, dayName, cursor string) (Report, e
 	report := Report{Result: result, Differences: []Difference{}}
 	page := 0
 	if cursor != "" {
-		for page = 1; page < result.Pages && cursor != result.cursor(page); page++ {
-		}
-		if page >= result.Pages {
+		page, err = strconv.Atoi(strings.TrimPrefix(cursor, result.Run+"."))
+		if err != nil || page < 1 || page >= result.Pages {
 			return Report{}, payment.Invalidf("cursor is not one of this audit's, which may have been run again; start without it")
 		}
 	}
 	if page+1 < result.Pages {
-		report.NextCursor = new(result.cursor(page + 1))
+		report.NextCursor = new(result.Run + "." + strconv.Itoa(page+1))
 	}
 	if result.Pages > 0 {
 		report.Differences, err = a.Store.Differences(ctx, result, page)
 	}
 	return report, err
 }
-
-func (r *Result) cursor(page int) string { return r.Run + "." + strconv.Itoa(page) }
 
 // state returns the day's result and its unanswered request. Either may be nil.
 func (a *Auditor) state(ctx context.Context, day string) (result *Result, pending *Request, err error) {

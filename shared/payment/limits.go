@@ -6,11 +6,13 @@ import (
 	"unicode/utf8"
 )
 
+// MaxAmount is the most that one order can cost.
+const MaxAmount Won = 1_000_000_000
+
 // These caps keep the largest possible order inside DynamoDB's 400 KB, so that
 // an outcome can always be written. Text limits count characters.
 const (
-	MaxAmount   Won = 1_000_000_000
-	MaxAttempts     = 20
+	MaxAttempts = 20
 	// MaxRefunds caps the shop's refunds. As many again can be imported.
 	MaxRefunds = 50
 

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"hanbeon/shared/payment"
 )
@@ -103,15 +104,12 @@ func (s *Service) Sync(ctx context.Context, orderNo string) (*payment.Order, err
 	if err != nil {
 		return nil, err
 	}
-	var asked []string
-	for i := len(order.Attempts) - 1; i >= 0; i-- {
-		if a := order.Attempts[i]; a.Status != payment.AttemptReady {
-			asked = append(asked, a.PGOrderID)
-		}
-	}
 	answered := true
-	for _, id := range asked {
-		t := s.newTurn(ctx, order, id)
+	for _, a := range slices.Backward(order.Attempts) {
+		if a.Status == payment.AttemptReady {
+			continue
+		}
+		t := s.newTurn(ctx, order, a.PGOrderID)
 		if order, err = t.look(ctx, inPassing, noChange); err != nil {
 			return nil, err
 		}

@@ -55,13 +55,13 @@ func (s *Service) moment() payment.Moment {
 	return payment.Moment{Timing: s.Timing, Now: s.Host.Now().UTC().Truncate(time.Millisecond)}
 }
 
-// newID returns 12 random characters for each word asked for.
+// newID returns an id made of that many random 64-bit words.
 func (s *Service) newID(words int) string {
-	var id string
+	var random []byte
 	for range words {
-		id += base32.StdEncoding.EncodeToString(binary.BigEndian.AppendUint64(nil, s.Host.Random()))[:12]
+		random = binary.BigEndian.AppendUint64(random, s.Host.Random())
 	}
-	return id
+	return base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(random)
 }
 
 // jitter returns a random time between half of d and d.
