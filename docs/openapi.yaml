@@ -428,7 +428,7 @@ components:
       headers: {Retry-After: {required: true, description: Seconds, schema: {type: integer}}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Gone:
-      description: order_paid, order_canceled, order_expired, awaiting_deposit, too_many_attempts or too_many_refunds
+      description: order_paid, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds or needs_review
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     TooLarge:
       description: too_large. The body is over 64 KiB
@@ -458,7 +458,7 @@ components:
       required: [status, code, title, detail]
       properties:
         status: {type: integer}
-        code: {type: string, enum: [invalid_request, unauthorized, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, outcome_unknown, unavailable]}
+        code: {type: string, enum: [invalid_request, unauthorized, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, outcome_unknown, unavailable]}
         title: {type: string}
         detail: {type: string}
         gatewayCode: {type: string}
@@ -692,7 +692,7 @@ components:
       properties:
         orderNo: {type: string}
         number: {type: integer}
-        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, overdue, balance_mismatch, tax_free_mismatch, undelivered_event]}
+        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, refund_bounced, overdue, balance_mismatch, tax_free_mismatch, undelivered_event]}
         pgOrderId: {type: string}
         detail: {type: string}
         openedAt: {$ref: "#/components/schemas/Time"}

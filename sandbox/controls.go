@@ -50,6 +50,7 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 			if err := f.Check(); err != nil {
 				return f, err
 			}
+			f.Times = cmp.Or(f.Times, 1)
 			g.Inject(f)
 			return f, nil
 		}))
@@ -89,6 +90,9 @@ func control[In, Out any](do func(In) (Out, error)) http.Handler {
 		var in In
 		var out Out
 		err := decoder.Decode(&in)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s must not be a %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+		}
 		if err == nil {
 			out, err = do(in)
 		}

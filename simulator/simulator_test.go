@@ -37,17 +37,10 @@ func TestRun_ASeedReproducesIt(t *testing.T) {
 	require.NotEqual(t, first.Digest, simulator.Run(t.Context(), 6, 260, quiet).Digest)
 }
 
-// These worlds each found a fault. A change to the calls that the code makes
-// reshuffles them, so tests/ holds each fault as a scenario too.
-func TestWorld_ThatOnceFailed(t *testing.T) {
+func TestRareWorlds(t *testing.T) {
 	t.Parallel()
-	for name, world := range map[string][2]int{
-		"one sum of stray money had two cases":                        {2, 17},
-		"Toss forgot a 5xx and paid a refund twice":                   {2, 105},
-		"the same, after the refund had completed":                    {3, 865},
-		"a refund was paid between an undone deposit and another one": {2, 1062},
-	} {
-		t.Run(name, func(t *testing.T) { holds(t, simulator.World(uint64(world[0]), world[1], 25)) })
+	for _, world := range simulator.RareWorlds() {
+		holds(t, simulator.World(1, world, 25))
 	}
 }
 

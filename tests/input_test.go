@@ -35,13 +35,13 @@ func TestBadInput_NamesTheFieldAndWritesNothing(t *testing.T) {
 	}{
 		{"/orders", orderBody(), map[string][]any{
 			"amount": append(amounts, "15000"), "taxFreeAmount": {-1, price + 1, 0.5}, "expiresInSeconds": {0, -1, 1 << 62, "60"},
-			"reference": {nil, "", " ", 7, korean(129), "A-1 ", "A\n1", "A\u200b1"}, "orderName": {nil, "", 7, korean(101)},
+			"reference": {nil, "", " ", 7, korean(129), "A-1 ", "A\n1", "A\u200b1", "\u110c\u116e"}, "orderName": {nil, "", 7, korean(101)},
 			"returnUrl": {"javascript:alert(1)", "ftp://shop.example", "/done", "https://", "https://shop.example/" + korean(1000)},
 			"metadata":  {"x", object{"n": 1}, object{korean(41): ""}, object{"k": korean(501)}, manyKeys}, "return_url": {"https://shop.example"},
 		}},
 		{"/payments/prepare", object{"orderNo": open.OrderNo}, map[string][]any{"orderNo": {nil, "", 7}, "gateway": {"x", 7}, "abandonDeposit": {"yes"}}},
 		{"/payments/confirm", open.fields, map[string][]any{
-			"amount": append(amounts, "", "1.5", "-1"), "orderId": {nil, 7}, "paymentKey": {nil, "", 7, "a/b", "..", "키", strings.Repeat("k", 201)},
+			"amount": append(amounts, "", "1.5", "-1"), "orderId": {nil, 7, open.OrderNo}, "paymentKey": {nil, "", 7, "a/b", "..", "키", strings.Repeat("k", 201)},
 		}},
 		{paid.path("/refunds"), object{"refundId": "r1", "amount": 1000, "reason": "고객 요청"}, map[string][]any{
 			"amount": amounts, "refundId": {nil, 7, korean(65), "gateway:1", " r1"}, "reason": {nil, korean(201)}, "taxFreeAmount": {-1, 1001},

@@ -140,10 +140,14 @@ func TestRefund_RepeatedErrorsEndAsRefusedAndStayWatched(t *testing.T) {
 
 		// The gateway pays it after all.
 		w.does(w.gateway.Cancel(c.key, fakepg.Return{Amount: new(int64(5000)), Reason: "고객 요청 [hanbeon:" + c.id + "_r1]"}))
-		w.pass(15 * time.Minute)
+		c.inject(fakepg.Fail, fakepg.OpLookUp)
+		c.refund("r1 again", 5000).is(http.StatusServiceUnavailable)
+		c.refund("r1 again", 5000).is(http.StatusGone, "needs_review")
 		c.ends("PARTIALLY_REFUNDED", price, -5000)
 		c.needs("late_refund")
 		c.refund("r1", 5000).is(http.StatusUnprocessableEntity, "refund_refused")
+		c.resolve("noted").is(http.StatusOK)
+		c.refund("r2", 1000).is(http.StatusOK)
 	})
 }
 
@@ -176,11 +180,14 @@ func TestRefund_TwoCancelsThatCouldBeOursNeedAPerson(t *testing.T) {
 		c.needs("ambiguous_refund")
 		require.Equal(t, 1, c.calls(fakepg.OpCancel))
 
+		w.clock.Advance(watchFor / 2)
 		c.resolve(finding).is(http.StatusOK)
 		w.pass(time.Minute)
 		c.refund("r1", 5000).is(status)
 		c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
 		require.EqualValues(t, 10_000, c.read().Refunded)
+		_, summary := w.audit(today)
+		require.Equal(t, []int{3, 0}, []int{summary.Matched, summary.Differences})
 	}
 }
 

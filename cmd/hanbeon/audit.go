@@ -20,7 +20,7 @@ import (
 const auditPatience = 17 * time.Minute
 
 type auditCmd struct {
-	Day   string `arg:"" optional:"" help:"A KST date, yyyy-mm-dd, or today. Defaults to yesterday."`
+	Day   string `arg:"" optional:"" default:"yesterday" help:"A KST date as yyyy-mm-dd, today, or yesterday, which is the default."`
 	Rerun bool   `help:"Compare again instead of showing the stored result."`
 	CSV   string `placeholder:"FILE" help:"Also write the result to this file, for Excel."`
 	remote
@@ -32,9 +32,9 @@ func (cmd auditCmd) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	now := time.Now().In(payment.KST)
-	day := cmp.Or(cmd.Day, now.AddDate(0, 0, -1).Format(time.DateOnly))
-	if day == "today" {
-		day = now.Format(time.DateOnly)
+	day := cmd.Day
+	if ago, named := map[string]int{"today": 0, "yesterday": 1}[day]; named {
+		day = now.AddDate(0, 0, -ago).Format(time.DateOnly)
 	}
 	// Today's result is out of date as soon as it is stored.
 	report, err := fetchAudit(ctx, c, api, day, cmd.Rerun || day == now.Format(time.DateOnly))
@@ -79,13 +79,12 @@ func printAudit(w io.Writer, report audit.Report) {
 	fmt.Fprintf(w, "%s: %s (compared at %s KST)\n\n", report.Day, report.Status, kst(report.StartedAt))
 	rows := [][]string{{"GATEWAY", "SIDE", "MOVEMENTS", "CHARGED", "RETURNED", "NOTE"}}
 	for _, s := range report.Gateways {
-		note := fmt.Sprintf("apart: %s rows with no money, %s of other systems", grouped(s.NoMoneyRows), grouped(s.ForeignRows))
+		theirs := []string{"", "gateway", grouped(s.AtGateway.Movements), grouped(s.AtGateway.Charged), grouped(s.AtGateway.Returned),
+			fmt.Sprintf("rows apart: %s with no money, %s of other systems", grouped(s.NoMoneyRows), grouped(s.ForeignRows))}
 		if s.Error != "" {
-			note = "NOT COMPARED: " + s.Error
+			theirs = []string{"", "gateway", "?", "?", "?", "NOT COMPARED: " + s.Error}
 		}
-		rows = append(rows,
-			[]string{string(s.Gateway), "here", grouped(s.Here.Movements), grouped(s.Here.Charged), grouped(s.Here.Returned), grouped(s.Matched) + " matched"},
-			[]string{"", "gateway", grouped(s.AtGateway.Movements), grouped(s.AtGateway.Charged), grouped(s.AtGateway.Returned), note})
+		rows = append(rows, []string{string(s.Gateway), "here", grouped(s.Here.Movements), grouped(s.Here.Charged), grouped(s.Here.Returned), grouped(s.Matched) + " matched"}, theirs)
 	}
 	table(w, rows...)
 	if len(report.Differences) == 0 {

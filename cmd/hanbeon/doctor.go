@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hanbeon/client"
+	"hanbeon/shared/payment"
 	"hanbeon/shared/support"
 )
 
@@ -22,6 +23,11 @@ func (cmd doctorCmd) Run(ctx context.Context, c *console) error {
 	api, err := cmd.connect(c)
 	if err != nil {
 		return err
+	}
+	for _, origin := range cmd.Origin {
+		if !payment.IsWebURL(origin) || strings.Count(strings.TrimRight(origin, "/"), "/") != 2 {
+			return usageError{fmt.Errorf("--origin must be a scheme and a host, such as https://shop.example, not %q", origin)}
+		}
 	}
 	checks := cmd.examine(ctx, api)
 	if cmd.JSON {

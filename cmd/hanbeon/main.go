@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -69,8 +71,8 @@ func run(ctx context.Context, args []string, c *console) int {
 	parser := kong.Must(&commands{}, kong.Name("hanbeon"), kong.Description(description), kong.Writers(c.out, c.err),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
-	if len(args) == 0 {
-		args = []string{"--help"}
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(len(args), 1):], "--help")
 	}
 	command, err := parser.Parse(args)
 	switch {
@@ -82,19 +84,29 @@ func run(ctx context.Context, args []string, c *console) int {
 		err = command.Run()
 	}
 
-	switch {
-	case err == nil:
+	return c.report(err)
+}
+
+// asFlags puts the API's field names in the command line's words.
+var asFlags = strings.NewReplacer("refundAccount.bank", "--bank", "refundAccount.accountNumber", "--account", "refundAccount.holderName", "--holder",
+	"refundAccount", "an account (--bank, --account and --holder)", "refundId", "--id", "taxFreeAmount", "--tax-free")
+
+// report prints a command's error, and returns its exit code.
+func (c *console) report(err error) int {
+	if err == nil {
 		return 0
+	}
+	code, advice := exitFailed, ""
+	switch refusal, _ := errors.AsType[client.Refusal](err); {
 	case errors.Is(err, errFound):
 		return exitFailed
-	case errors.As(err, new(usageError)):
-		fmt.Fprintf(c.err, "hanbeon: %s\nSee hanbeon --help.\n", printable(err.Error()))
-		return exitUsage
+	case refusal.Status == http.StatusUnauthorized:
+		err = errors.New("the stack refuses this API key; check HANBEON_API_KEY")
+	case refusal.Status == http.StatusBadRequest || errors.As(err, new(usageError)):
+		code, advice = exitUsage, "See hanbeon --help.\n"
 	case errors.Is(err, client.ErrNoOutcome):
-		fmt.Fprintf(c.err, "hanbeon: %s\nThe same command is safe to run again.\n", printable(err.Error()))
-		return exitNoOutcome
-	default:
-		fmt.Fprintln(c.err, "hanbeon:", printable(err.Error()))
-		return exitFailed
+		code, advice = exitNoOutcome, "The same command is safe to run again.\n"
 	}
+	fmt.Fprintf(c.err, "hanbeon: %s\n%s", printable(asFlags.Replace(err.Error())), advice)
+	return code
 }

@@ -125,6 +125,10 @@ func TestRefund_AsksFirstAndIsSafeToRepeat(t *testing.T) {
 
 	require.Contains(t, o.answering("y\r\n", 0, refund...), "Refund 5,000 won? [y/N]")
 	require.Contains(t, o.types(0, append(refund, "--yes")...), "already made")
+	o.types(0, "refund", orderNo, "--amount=5000", "--reason=파손 ", "--yes")
+	require.Contains(t, o.types(exitFailed, "refund", orderNo, "--amount=5000", "--reason=깨짐", "--yes"), "--id")
+	require.Contains(t, o.types(0, "refund", orderNo, "--amount=1000", "--reason=이체", "--manual", "--yes"), "moved no money")
+	o.types(exitUsage, "refund", orderNo, "--amount=0", "--reason=파손", "--yes")
 	require.EqualValues(t, 10_000, held())
 	o.types(0, append(refund, "--yes", "--id=second")...)
 	require.EqualValues(t, 5000, held())
@@ -177,6 +181,12 @@ func TestAudit_WritesACSVThatExcelReadsAsText(t *testing.T) {
 
 	o.Wait()
 	require.Contains(t, o.types(0, "audit", "2090-03-14", "--rerun"), "2090-03-14: clean")
+
+	o.toss.Inject(fakepg.Fault{Kind: fakepg.Decline})
+	require.Contains(t, o.types(exitFailed, "audit", "2090-03-14", "--rerun", "--csv", path), "NOT COMPARED")
+	data, err = os.ReadFile(path)
+	require.NoError(t, err)
+	require.Contains(t, string(data), "total_charged,toss,2090-03-14,15000,,", "an unknown total must not read as zero")
 }
 
 func TestDoctor_FindsEachMisconfiguration(t *testing.T) {

@@ -110,7 +110,7 @@ func (cmd casesCmd) Run(ctx context.Context, c *console) error {
 type resolveCmd struct {
 	target
 	Case     int    `arg:"" help:"The case's number, from hanbeon cases."`
-	Finding  string `required:"" enum:"returned,not_returned,noted" help:"returned: the buyer has the money back. not_returned: the refund was not paid. noted: no money is at stake."`
+	Finding  string `required:"" enum:"returned,not_returned,noted" help:"returned: the refund was paid, or you return the money by hand. not_returned: the refund was not paid. noted: no money needs recording."`
 	Operator string `required:"" help:"Who decided."`
 	Reason   string `required:"" help:"Why."`
 }

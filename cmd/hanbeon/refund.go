@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
+	"os/user"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,7 +36,7 @@ type refundCmd struct {
 	Amount   won    `required:"" help:"How much, in won."`
 	Reason   string `required:"" help:"Why. The gateway and the buyer may see it."`
 	TaxFree  *won   `help:"The tax-free part of the amount."`
-	ID       string `help:"The refund's id. The default comes from the amount and reason, so the same command refunds once."`
+	ID       string `help:"The refund's id. The default comes from the amount, so one amount is refunded once."`
 	Operator string `help:"Who is refunding. Defaults to your user name."`
 	Manual   bool   `help:"Only record money that was already returned outside the gateway."`
 	Bank     string `and:"account" help:"For a deposit: the gateway's code for the buyer's bank."`
@@ -50,15 +50,17 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	terms := sha256.Sum256(fmt.Append(nil, cmd.Amount, " ", cmd.Manual, " ", cmd.Reason))
 	body := wire.CreateRefund{
-		RefundID: cmp.Or(cmd.ID, fmt.Sprintf("cli-%x", terms[:6])), Amount: wire.Whole(cmd.Amount), TaxFree: (*wire.Whole)(cmd.TaxFree),
-		Reason: cmd.Reason, Operator: cmp.Or(cmd.Operator, c.getenv("USER"), c.getenv("USERNAME")), Manual: cmd.Manual,
+		RefundID: cmp.Or(cmd.ID, fmt.Sprint("cli-", cmd.Amount)), Amount: wire.Whole(cmd.Amount), TaxFree: (*wire.Whole)(cmd.TaxFree),
+		Reason: strings.TrimSpace(cmd.Reason), Operator: cmp.Or(cmd.Operator, c.userName()), Manual: cmd.Manual,
 	}
 	if cmd.Account != "" {
 		body.Account = &wire.BankAccount{Bank: cmd.Bank, Number: cmd.Account, Holder: cmd.Holder}
 	}
 	repeat := slices.ContainsFunc(order.Refunds, func(r wire.Refund) bool { return r.RefundID == body.RefundID })
+	if order.Status != payment.OrderPaid && order.Status != payment.OrderPartiallyRefunded && !repeat {
+		return fmt.Errorf("%s is %s, so there is nothing to refund", order.OrderNo, order.Status)
+	}
 	if !cmd.Yes && !repeat && !cmd.approved(ctx, c, order) {
 		return errors.New("nothing was refunded; answer y, or pass --yes")
 	}
@@ -66,8 +68,8 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 	var refund wire.Refund
 	resp, err := api.Do(ctx, http.MethodPost, orderPath(order.OrderNo)+"/refunds", body, &refund)
 	switch {
-	case resp.Problem().Code == payment.CodeRefundRefused:
-		return fmt.Errorf("%w. To try again, pass a new --id", err)
+	case resp.Problem().Code == payment.CodeIdempotencyMismatch:
+		return fmt.Errorf("the order already has a refund %s, on other terms; for a second one, pass a new --id", body.RefundID)
 	case err != nil:
 		return err
 	case cmd.JSON:
@@ -75,10 +77,19 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 	case repeat:
 		fmt.Fprintf(c.out, "Refund %s of %s won was already made; nothing more was refunded. For a second one, pass a new --id.\n",
 			printable(refund.RefundID), grouped(refund.Amount))
+	case cmd.Manual:
+		fmt.Fprintf(c.out, "Recorded %s won of %s as returned by hand. hanbeon moved no money: the transfer is yours to make.\n", grouped(refund.Amount), order.OrderNo)
 	default:
 		fmt.Fprintf(c.out, "Refunded %s won of %s as %s.\n", grouped(refund.Amount), order.OrderNo, printable(refund.RefundID))
 	}
 	return nil
+}
+
+func (c *console) userName() string {
+	if current, err := user.Current(); err == nil && c.getenv("USER") == "" {
+		return current.Username
+	}
+	return c.getenv("USER")
 }
 
 func (cmd refundCmd) approved(ctx context.Context, c *console, order wire.Order) bool {

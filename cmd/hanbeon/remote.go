@@ -36,7 +36,7 @@ func (r remote) connect(c *console) (client.Client, error) {
 	address, err := url.Parse(api.URL)
 	switch {
 	case err != nil || !payment.IsWebURL(api.URL):
-		return api, usageError{fmt.Errorf("--url must start with https://, not %q", api.URL)}
+		return api, usageError{fmt.Errorf("--url must start with https://, or http:// for a sandbox, not %q", api.URL)}
 	case address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback():
 		api.Credential = cmp.Or(api.Credential, sandbox.APIKey)
 	case address.Scheme != "https":

@@ -49,16 +49,17 @@ func printOrder(w io.Writer, o wire.Order) {
 
 	attempts := [][]string{{}, {"ATTEMPT", "STATUS", "GATEWAY", "MODE", "PAYMENT KEY", "DETAIL"}}
 	for _, a := range o.Attempts {
-		mode, detail := "test", words(a.Method, a.GatewayCode, a.GatewayMessage)
+		mode, details := "test", []string{a.Method, words(a.GatewayCode, a.GatewayMessage)}
 		if a.Livemode {
 			mode = "live"
 		}
 		if a.Account != nil {
-			detail = words(detail, a.Account.Bank, a.Account.Number, "until", kst(a.Account.DueAt))
+			details = append(details, words(a.Account.Bank, a.Account.Number, "until", kst(a.Account.DueAt)))
 		}
 		if a.Reversal != nil && a.Reversal.Amount > 0 {
-			detail = words(detail, "reversal of", grouped(a.Reversal.Amount), "won", string(a.Reversal.Status))
+			details = append(details, words("reversal of", grouped(a.Reversal.Amount), "won", string(a.Reversal.Status)))
 		}
+		detail := strings.Join(slices.DeleteFunc(details, func(d string) bool { return d == "" }), "; ")
 		attempts = append(attempts, []string{a.PGOrderID, string(a.Status), string(a.Gateway), mode, a.PaymentKey, detail})
 	}
 	refunds := [][]string{{}, {"REFUND", "STATUS", "SOURCE", "AMOUNT", "DETAIL"}}

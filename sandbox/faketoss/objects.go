@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
@@ -41,6 +42,7 @@ type accountObject struct {
 	Number   string  `json:"accountNumber"`
 	BankCode string  `json:"bankCode"`
 	DueDate  *string `json:"dueDate"`
+	Payout   string  `json:"refundStatus"`
 }
 
 type cancelObject struct {
@@ -76,6 +78,24 @@ func secretOf(p fakepg.Payment) string { return "ps_" + p.Key[len(p.Key)-12:] }
 // size is an entry's amount as Toss shows it: closing an account cancels its total.
 func size(p fakepg.Payment, e fakepg.Entry) int64 { return cmp.Or(max(e.Amount, -e.Amount), p.Amount) }
 
+// payout takes half an hour here, not two business days.
+func payout(p fakepg.Payment, now time.Time) string {
+	if p.Status != fakepg.Paid || len(p.Cancels) == 0 {
+		return "NONE"
+	}
+	switch last := p.Cancels[len(p.Cancels)-1]; {
+	case now.Sub(last.At) < 30*time.Minute:
+		return "PENDING"
+	case strings.Contains(last.Reason, Bounces):
+		return "FAILED"
+	default:
+		return "COMPLETED"
+	}
+}
+
+// Bounces, in the reason for a deposit's refund, makes its bank transfer fail.
+const Bounces = "[bounce]"
+
 func show(p fakepg.Payment, now time.Time) paymentObject {
 	// Unpaid payments show a full balance.
 	o := paymentObject{
@@ -101,7 +121,7 @@ func show(p fakepg.Payment, now time.Time) paymentObject {
 	if !p.ApprovedAt.IsZero() {
 		o.Receipt = &receiptObject{"https://receipts.example/receipt/redirection?ref=PX&transactionId=" + p.Key}
 		if p.Method == fakepg.VirtualAccount {
-			o.Method, o.Account = "가상계좌", &accountObject{Number: "X" + p.Key[3:14], BankCode: "20", DueDate: stamp(p.DueAt)}
+			o.Method, o.Account = "가상계좌", &accountObject{Number: "X" + p.Key[3:14], BankCode: "20", DueDate: stamp(p.DueAt), Payout: payout(p, now)}
 		}
 	}
 	for _, c := range p.Cancels {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -19,13 +20,13 @@ func WriteCSV(w io.Writer, report Report) error {
 	}
 	rows := [][]string{{"kind", "gateway", "time (KST)", "amount here", "amount at gateway", "pgOrderId", "paymentKey", "reference", "orderName", "note"}}
 	for _, s := range report.Gateways {
-		note := string(report.Status)
+		charged, returned, note := won(s.AtGateway.Charged), won(-s.AtGateway.Returned), fmt.Sprintf("differences: %d", s.Differences)
 		if s.Error != "" {
-			note += ": " + s.Error
+			charged, returned, note = "", "", "not compared: "+s.Error
 		}
 		rows = append(rows,
-			[]string{"total_charged", string(s.Gateway), report.Day, won(s.Here.Charged), won(s.AtGateway.Charged), "", "", "", "", note},
-			[]string{"total_returned", string(s.Gateway), report.Day, won(-s.Here.Returned), won(-s.AtGateway.Returned), "", "", "", "", note})
+			[]string{"total_charged", string(s.Gateway), report.Day, won(s.Here.Charged), charged, "", "", "", "", note},
+			[]string{"total_returned", string(s.Gateway), report.Day, won(-s.Here.Returned), returned, "", "", "", "", note})
 	}
 	for _, d := range report.Differences {
 		rows = append(rows, []string{

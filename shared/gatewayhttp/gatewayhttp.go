@@ -1,4 +1,4 @@
-// Package gatewayhttp sends one HTTP request to a gateway, exactly once.
+// Package gatewayhttp calls a gateway over HTTP, and sends no POST twice.
 package gatewayhttp
 
 import (

@@ -71,6 +71,8 @@ func (r *request) decode(into any, strict fields) error {
 	err := decoder.Decode(into)
 	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
+	case isWrongType && wrongType.Field == "metadata":
+		return payment.Invalidf("metadata must be an object whose values are all strings")
 	case isWrongType && wrongType.Field != "":
 		return payment.Invalidf("%s must be %s", wrongType.Field, describe(wrongType.Type))
 	case isWrongType:
@@ -93,7 +95,7 @@ func describe(t reflect.Type) string {
 	case reflect.Bool:
 		return "true or false"
 	case reflect.Int64:
-		return "a whole number, in digits with no separators"
+		return "a whole number with no quotes or separators, such as 15000"
 	default:
 		return "an object"
 	}

@@ -55,7 +55,7 @@ func statusOf(code payment.Code) int {
 	case payment.CodeInProgress:
 		return http.StatusConflict
 	case payment.CodeOrderPaid, payment.CodeOrderCanceled, payment.CodeOrderExpired, payment.CodeAwaitingDeposit,
-		payment.CodeTooManyAttempts, payment.CodeTooManyRefunds:
+		payment.CodeTooManyAttempts, payment.CodeTooManyRefunds, payment.CodeNeedsReview:
 		return http.StatusGone
 	case payment.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge

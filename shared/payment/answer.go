@@ -79,8 +79,21 @@ type Snapshot struct {
 	Cancels    []Cancel
 	// CancelsTagged is set where the gateway shows a Ref on every cancel of ours.
 	CancelsTagged bool
+	Payout        Payout
 	Failure       Reason
 }
+
+// Payout is how far the bank transfer that refunds a deposit has come.
+type Payout int
+
+const (
+	// PayoutNone means that none is under way, or the gateway does not say.
+	PayoutNone Payout = iota
+	// PayoutPending takes some business days.
+	PayoutPending
+	// PayoutFailed did not reach the buyer, although the cancel stands.
+	PayoutFailed
+)
 
 // Cancel is one completed return of money on a payment.
 type Cancel struct {

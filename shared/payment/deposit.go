@@ -4,11 +4,16 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
+	"fmt"
 	"time"
 )
 
-// depositDoubt is how long after a deposit we keep looking for the bank to undo it.
-const depositDoubt = 5 * time.Minute
+const (
+	// depositDoubt is how long after a deposit we keep looking for the bank to undo it.
+	depositDoubt = 5 * time.Minute
+	// payoutWithin allows two business days to span Korea's longest holidays.
+	payoutWithin = 14 * 24 * time.Hour
+)
 
 // Account is a virtual account that a gateway issued for one payment.
 type Account struct {
@@ -140,4 +145,17 @@ func (o *Order) closeUnfunded(a *Attempt, at Moment) {
 	if why == CloseOrderCanceled {
 		o.close(OrderCanceled, EventOrderCanceled, at)
 	}
+}
+
+// followPayout keeps watch until the refund of a deposit has reached the buyer.
+func (o *Order) followPayout(a *Attempt, p Snapshot, at Moment) {
+	if p.Payout == PayoutNone || len(o.Refunds) == 0 {
+		return
+	}
+	last := o.Refunds[len(o.Refunds)-1]
+	if p.Payout == PayoutPending && at.Now.Sub(last.RequestedAt) < at.Scaled(payoutWithin) {
+		a.extendWatch(at.Now.Add(at.WatchFor))
+		return
+	}
+	o.openCase(CaseRefundBounced, a.PGOrderID, fmt.Sprintf("a refund's bank transfer, up to refund %q, has not reached the buyer", last.RefundID), at)
 }

@@ -22,6 +22,7 @@ const (
 	CodeAwaitingDeposit      Code = "awaiting_deposit"
 	CodeTooManyAttempts      Code = "too_many_attempts"
 	CodeTooManyRefunds       Code = "too_many_refunds"
+	CodeNeedsReview          Code = "needs_review"
 	CodeTooLarge             Code = "too_large"
 	CodeIdempotencyMismatch  Code = "idempotency_mismatch"
 	CodeAmountMismatch       Code = "amount_mismatch"

@@ -110,7 +110,7 @@ func (o *Order) Undelivered(sequence int, at Moment) {
 	if d := o.Delivery(sequence); d != nil && at.Now.Sub(d.Since) >= at.Scaled(deliverFor) {
 		d.At = time.Time{}
 		o.openCase(CaseUndeliveredEvent, "",
-			"the shop has not accepted event "+strconv.Itoa(sequence)+" since "+d.Since.Format(time.RFC3339), at)
+			"the shop has not accepted event "+strconv.Itoa(sequence)+" since "+inKorea(d.Since), at)
 	}
 }
 

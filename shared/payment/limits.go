@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxAmount is the most that one order can cost.
@@ -71,6 +73,9 @@ func checkKey(field, value string, limit int) error {
 	invisible := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }
 	if value != strings.TrimSpace(value) || strings.ContainsFunc(value, invisible) {
 		return Invalidf("%s must not start or end with a space, or hold invisible characters", field)
+	}
+	if !norm.NFC.IsNormalString(value) {
+		return Invalidf("%s must be composed Unicode (NFC); Hangul copied from a macOS file name is not", field)
 	}
 	return nil
 }

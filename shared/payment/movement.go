@@ -1,6 +1,9 @@
 package payment
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Movement is money changing hands at a gateway. The amount is positive for a
 // charge and negative for a return.
@@ -34,7 +37,7 @@ func (o *Order) Movements(a *Attempt) []Movement {
 	}
 	for _, r := range o.Refunds {
 		if r.PGOrderID == a.PGOrderID && r.Status == RefundCompleted && r.Source != SourceManual {
-			add(-r.Amount, r.RefundedAt)
+			add(-r.Amount, cmp.Or(r.CanceledAt, r.RefundedAt))
 		}
 	}
 	return all

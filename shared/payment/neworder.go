@@ -62,7 +62,7 @@ func (o *Order) CheckSameTerms(t Terms) error {
 		return nil
 	}
 	return Errorf(CodeIdempotencyMismatch,
-		"reference belongs to order %s, which has other terms; cancel that order or use another reference", o.OrderNo)
+		"reference belongs to order %s, which is %s and has other terms; it is free again once that order is canceled or expired", o.OrderNo, o.Status())
 }
 
 func checkLifetime(lifetime time.Duration) error {

@@ -90,6 +90,7 @@ func (o *Order) observeApproved(a *Attempt, seen Sighting, at Moment) {
 		o.matchCancels(a, seen, at)
 		o.endUnseenRefund(a, seen, at)
 		o.compareBalance(a, seen.Payment, at)
+		o.followPayout(a, seen.Payment, at)
 	} else if r := o.UnsettledRefund(); r != nil {
 		o.giveUpRefund(a, r, Reason{Code: "DEPOSIT_REVERSED", Message: "입금이 취소되어 환불할 금액이 없습니다."}, at)
 	}

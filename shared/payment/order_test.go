@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"hanbeon/shared/payment"
+	"hanbeon/tests/testkit"
 )
 
 func TestMain(m *testing.M) {
@@ -125,4 +126,23 @@ func TestOrder_KeepsItsInvariantsWhateverTheGatewaySays(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The gateway may lower its balance before it lists the cancel.
+func TestRefund_IsNotGivenUpWhileMoneyIsUnexplained(t *testing.T) {
+	t.Parallel()
+	shown := payment.Answer{Verdict: payment.Found, Payment: payment.Snapshot{
+		PGOrderID: testkit.PGOrderID, PaymentKey: testkit.PaymentKey, State: payment.StateCharged, Amount: testkit.Amount, Balance: testkit.Amount,
+	}}
+	for balance, want := range map[payment.Won]payment.RefundStatus{testkit.Amount: payment.RefundFailed, testkit.Amount - 3000: payment.RefundInProgress} {
+		o, at := testkit.AfterAnswer(t, shown), payment.Moment{Timing: payment.DefaultTiming(), Now: testkit.Epoch}
+		require.NoError(t, o.StartRefund(payment.RefundRequest{RefundID: "r1", Amount: 3000}, at))
+		for range 3 {
+			o.RefundAnswered(payment.Answer{Reason: payment.Reason{Code: "UNCLEAR"}}, false, at)
+		}
+		later := payment.Sighting{Answer: shown, AskedAt: at.Now.Add(time.Hour)}
+		later.Payment.Balance = balance
+		o.Observe(testkit.PGOrderID, later, at)
+		require.Equal(t, want, o.Refunds[0].Status)
+	}
 }

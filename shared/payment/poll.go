@@ -95,7 +95,21 @@ func (o *Order) BeginLook(pgOrderID string, at Moment) {
 	p.HintAt, p.UnsettledSince = time.Time{}, cmp.Or(p.UnsettledSince, at.Now)
 	p.At = at.backOff(p.UnsettledSince, at.Scaled(shortestPoll), min(at.Scaled(longestUnknownPoll), at.WatchFor/4))
 	if at.Now.Sub(p.UnsettledSince) > at.WatchFor && !o.needsPersonFor(pgOrderID) {
-		o.openCase(CaseOverdue, pgOrderID, "the gateway has not settled this since "+p.UnsettledSince.Format(time.RFC3339), at)
+		o.openCase(CaseOverdue, pgOrderID, o.question(a)+" has had no usable answer since "+inKorea(p.UnsettledSince), at)
+	}
+}
+
+// question says what the gateway is being asked about the attempt.
+func (o *Order) question(a *Attempt) string {
+	switch {
+	case a.Closing != "":
+		return "the closing of the virtual account"
+	case a.Status == AttemptCompleted && o.unsettled(a):
+		return "a refund, which may have been paid,"
+	case o.unsettled(a):
+		return "a payment, for which the buyer may have been charged,"
+	default:
+		return "a routine look-up, with no money known to be at stake,"
 	}
 }
 
@@ -113,9 +127,12 @@ func (a *Attempt) expectLook(at Moment) {
 }
 
 func (a *Attempt) watchFor(d time.Duration, at Moment) {
-	p := a.poll()
-	p.Since = at.Now
-	if until := at.Now.Add(d); until.After(p.WatchUntil) {
+	a.poll().Since = at.Now
+	a.extendWatch(at.Now.Add(d))
+}
+
+func (a *Attempt) extendWatch(until time.Time) {
+	if p := a.poll(); until.After(p.WatchUntil) {
 		p.WatchUntil = until
 	}
 }

@@ -53,6 +53,8 @@ type Refund struct {
 	BalanceBefore Won `store:"balanceBefore,omitempty"`
 	// CancelID is the gateway's id for the cancel that paid the refund.
 	CancelID string `store:"cancelId,omitempty"`
+	// CanceledAt is the gateway's time, if it was learnt only after RefundedAt was told.
+	CanceledAt time.Time `store:"canceledAt,omitempty"`
 	// Account is kept for resends only, and erased when the refund settles.
 	Account *BankAccount `store:"account,omitempty"`
 	// Errors counts the sends that the gateway answered with an error.
@@ -118,7 +120,11 @@ func (r *Refund) Result() error {
 	case RefundCompleted:
 		return nil
 	case RefundFailed:
-		return &Error{Code: CodeRefundRefused, Detail: "the gateway refused the refund; another try needs a new refundId", Gateway: *r.Failure}
+		detail := "the gateway refused the refund; another try needs a new refundId"
+		if r.GivenUp {
+			detail = "the refund could not be made, and is watched in case the gateway pays it late; wait before trying a new refundId"
+		}
+		return &Error{Code: CodeRefundRefused, Detail: detail, Gateway: *r.Failure}
 	default:
 		return ErrUnknown
 	}
@@ -143,6 +149,14 @@ func (o *Order) Refund(refundID string) *Refund {
 // UnsettledRefund returns the one refund whose outcome is unknown, or nil.
 func (o *Order) UnsettledRefund() *Refund {
 	return find(o.Refunds, func(r *Refund) bool { return r.Status == RefundInProgress })
+}
+
+// WatchesRefund reports whether a refund that was given up may still be paid.
+func (o *Order) WatchesRefund() bool {
+	return nil != find(o.Refunds, func(r *Refund) bool {
+		poll := o.Attempt(r.PGOrderID).Poll
+		return r.GivenUp && poll != nil && !poll.WatchUntil.IsZero()
+	})
 }
 
 // Refunded is the total that has gone back to the buyer from the payment that
@@ -218,6 +232,8 @@ func (o *Order) checkRefundable(req RefundRequest, at Moment) (*Attempt, error) 
 		return nil, ErrBusy
 	case len(o.Refunds) >= MaxRefunds:
 		return nil, Errorf(CodeTooManyRefunds, "the order has had %d refunds; make this one in the gateway's console", MaxRefunds)
+	case !req.Manual && o.hasOpenCase(CaseLateRefund):
+		return nil, Errorf(CodeNeedsReview, "an earlier refund was paid after it had ended, and this may be its retry; resolve that case first")
 	case a.Account != nil && req.Account == nil && !req.Manual:
 		return nil, Invalidf("refundAccount is required to refund a deposit")
 	}

@@ -29,6 +29,7 @@ func (o *Order) RefundAnswered(answer Answer, firstSend bool, at Moment) {
 		if ours != nil && answer.Payment.PaymentKey == a.PaymentKey {
 			o.completeRefund(a, r, *ours, at)
 			o.importCancels(a, answer.Payment, at)
+			o.followPayout(a, answer.Payment, at)
 			o.reschedule(a, time.Time{}, at)
 		}
 	case answer.Verdict == Refused && firstSend:
@@ -59,10 +60,11 @@ func (o *Order) unrecorded(a *Attempt, p Snapshot) []Cancel {
 }
 
 // candidates returns the new cancels that could be this refund: the one with
-// its tag or, where the gateway shows no tags, those of its amount.
+// its tag or, where the gateway shows no tags, those of its amount. An operator
+// who vouched for the refund may have made it in the console, with no tag.
 func (o *Order) candidates(r *Refund, seen Sighting) []Cancel {
 	return slices.DeleteFunc(o.unrecorded(o.Attempt(r.PGOrderID), seen.Payment), func(c Cancel) bool {
-		if seen.Payment.CancelsTagged {
+		if seen.Payment.CancelsTagged && (r.Status != RefundCompleted || c.Ref != "") {
 			return !r.tags(&c)
 		}
 		return c.Amount != r.Amount || !c.At.IsZero() && c.At.Before(r.RequestedAt.Add(-clockDoubt))
@@ -80,7 +82,7 @@ func (o *Order) matchCancels(a *Attempt, seen Sighting, at Moment) {
 		switch found := o.candidates(r, seen); {
 		case len(found) == 0:
 		case r.Status == RefundCompleted: // an operator vouched for it
-			r.CancelID = found[0].ID
+			r.CancelID, r.CanceledAt = found[0].ID, found[0].At
 		case len(found) == 1:
 			o.completeRefund(a, r, found[0], at)
 			if !seen.Payment.CancelsTagged {
@@ -129,12 +131,13 @@ func (o *Order) endUnseenRefund(a *Attempt, seen Sighting, at Moment) {
 	if r == nil || len(o.candidates(r, seen)) > 0 {
 		return
 	}
-	// The listed cancels decide, not the balance, which drops while a cancel is pending.
 	left := o.Amount
 	for _, c := range seen.Payment.Cancels {
 		left -= c.Amount
 	}
 	switch {
+	case seen.Payment.Balance < left:
+		// Money has gone that no listed cancel explains. It may be this refund's.
 	case left < r.Amount:
 		o.failRefund(a, r, Reason{Code: "BALANCE_TOO_LOW", Message: "취소할 수 있는 금액이 부족합니다."}, at)
 	case r.Errors >= refundErrorLimit && !seen.AskedAt.Before(r.RequestedAt.Add(at.StuckAfter)):

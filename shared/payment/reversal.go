@@ -31,6 +31,9 @@ func (a *Attempt) reversalIs(status ReversalStatus) bool {
 	return a.Reversal != nil && a.Reversal.Status == status
 }
 
+// owes reports whether money was seen on the attempt that has yet to go back.
+func (a *Attempt) owes() bool { return a.reversalIs(ReversalPending) && a.Reversal.Amount > 0 }
+
 // WantsCancel reports whether the attempt records the intent to cancel its
 // payment in full. Nothing is cancelled until a stored attempt says so.
 func (a *Attempt) WantsCancel() bool {
@@ -49,7 +52,7 @@ func (o *Order) StartNetCancel(pgOrderID string, at Moment) {
 // CancelRefused records that the gateway will not return the attempt's money.
 // The polling goes on, and ends the case if the money goes back after all.
 func (o *Order) CancelRefused(pgOrderID string, why Reason, at Moment) {
-	if a := o.Attempt(pgOrderID); a.reversalIs(ReversalPending) && a.Reversal.Amount > 0 {
+	if a := o.Attempt(pgOrderID); a.owes() {
 		o.openCase(CaseStrayMoney, pgOrderID,
 			fmt.Sprintf("the gateway refuses to return %d won: %s %s", a.Reversal.Amount, why.Code, why.Message), at)
 	}
@@ -88,6 +91,9 @@ func (o *Order) observeClosed(a *Attempt, seen Sighting, at Moment) {
 			o.reportForeign(a, seen.Payment, at)
 		}
 	case a.reversalIs(ReversalManual):
+		if seen.Payment.returned() {
+			o.openCase(CaseBalanceMismatch, a.PGOrderID, "money that was returned by hand has been returned by the gateway too", at)
+		}
 	case seen.Returnable(a.PaymentKey):
 		a.findMoney(seen.Payment, at)
 	case seen.Payment.returned() && !a.reversalIs(ReversalReturned):
@@ -103,7 +109,7 @@ func (o *Order) observeClosed(a *Attempt, seen Sighting, at Moment) {
 // stillOwes guards money that was seen against a later answer that merely
 // fails to show it. Only a bank undoing a deposit takes it away.
 func (a *Attempt) stillOwes(seen Sighting) bool {
-	return a.reversalIs(ReversalPending) && a.Reversal.Amount > 0 && seen.Payment.State != StateWaiting
+	return a.owes() && seen.Payment.State != StateWaiting
 }
 
 func (a *Attempt) findMoney(p Snapshot, at Moment) {
@@ -128,10 +134,10 @@ func (o *Order) recordReturn(a *Attempt, p Snapshot, at Moment) {
 	a.poll().WatchUntil = time.Time{}
 }
 
-// returnByHand records that an operator has given the money back.
+// returnByHand records that an operator pays the buyer outside the gateway.
 func (o *Order) returnByHand(a *Attempt, at Moment) {
-	if a.Reversal == nil {
-		a.Reversal = &Reversal{}
+	if !a.owes() {
+		a.Reversal = &Reversal{Amount: o.Amount, ChargedAt: a.StartedAt}
 	}
 	a.Reversal.Status, a.Reversal.ReturnedAt = ReversalManual, at.Now
 	if a.Closed() {

@@ -70,3 +70,5 @@ func earliest(a, b time.Time) time.Time {
 }
 
 func reached(t, now time.Time) bool { return !t.IsZero() && !now.Before(t) }
+
+func inKorea(t time.Time) string { return t.In(KST).Format(time.DateTime + " MST") }

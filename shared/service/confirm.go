@@ -55,6 +55,8 @@ func (auth Authentication) check() error {
 	switch {
 	case auth.PGOrderID == "":
 		return payment.Invalidf("orderId is required")
+	case payment.ValidOrderNo(auth.PGOrderID):
+		return payment.Invalidf("orderId must be the pgOrderId that prepare gave, not the orderNo")
 	case auth.ResultCode != "" && auth.PaymentKey == "":
 		return payment.Invalidf("tid is missing, as it is when authResultCode says that the buyer was not authenticated; prepare again")
 	}

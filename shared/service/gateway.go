@@ -15,8 +15,8 @@ type Gateways func(ctx context.Context, name payment.GatewayName) (Gateway, erro
 // ErrNotSetUp means the shop has no keys for that gateway.
 var ErrNotSetUp = errors.New("the gateway has no keys")
 
-// Gateway is one payment gateway. Each method that answers sends one request
-// and never repeats it; all that can go wrong is in the [payment.Answer].
+// Gateway is one payment gateway. No method repeats a request that can move
+// money, and all that can go wrong is in the [payment.Answer].
 type Gateway interface {
 	Traits() Traits
 	// Window returns the arguments for the gateway's browser SDK.

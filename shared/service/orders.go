@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"hanbeon/shared/payment"
 )
@@ -95,51 +94,4 @@ func (s *Service) closeAccount(ctx context.Context, order *payment.Order, why pa
 		err = payment.ErrUnknown
 	}
 	return order, err
-}
-
-// Sync asks the gateway about every attempt that reached it. It fails with
-// ErrUnknown if the gateway left a question open.
-func (s *Service) Sync(ctx context.Context, orderNo string) (*payment.Order, error) {
-	order, err := s.Order(ctx, orderNo)
-	if err != nil {
-		return nil, err
-	}
-	answered := true
-	for _, a := range slices.Backward(order.Attempts) {
-		if a.Status == payment.AttemptReady {
-			continue
-		}
-		t := s.newTurn(ctx, order, a.PGOrderID)
-		if order, err = t.look(ctx, inPassing, noChange); err != nil {
-			return nil, err
-		}
-		answered = answered && t.heard
-	}
-	if !answered {
-		return nil, payment.Errorf(payment.CodeOutcomeUnknown, "the gateway did not answer; it will be asked again")
-	}
-	return order, nil
-}
-
-// Resolve closes a case. It takes the lock, because it can settle an outcome.
-func (s *Service) Resolve(ctx context.Context, orderNo string, number int, res payment.Resolution) (Outcome, error) {
-	if err := res.Check(); err != nil {
-		return Outcome{}, err
-	}
-	order, err := s.read(ctx, TheShop, orderNo)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if order.Case(number) == nil {
-		return Outcome{}, payment.Errorf(payment.CodeNotFound, "no such case")
-	}
-	if done, err := order.CheckResolved(number, res); done {
-		return Outcome{Order: order, Replayed: err == nil}, err
-	}
-	t := &turn{Service: s, stored: order, draft: order}
-	err = t.begin(ctx, Write{}, func(o *payment.Order, at payment.Moment) error { return o.Resolve(number, res, at) })
-	if err != nil {
-		return Outcome{}, err
-	}
-	return Outcome{Order: t.end(ctx, nil)}, nil
 }

@@ -63,11 +63,16 @@ func (s *Service) refundFirst(ctx context.Context, order *payment.Order, req pay
 	}
 
 	// Learn of console refunds first: they change the balance, and one could
-	// later pass for ours. No answer is no reason to refuse the refund.
+	// later pass for ours. Only an earlier refund in doubt makes the answer vital.
 	if !req.Manual {
 		t.lookUp(ctx, s.Timing.GatewayTimeout/3)
 	}
-	if err := t.try(start); err != nil {
+	if !req.Manual && !t.heard && t.draft.WatchesRefund() {
+		err = payment.Errorf(payment.CodeUnavailable, "the gateway must first say whether an earlier refund was paid; nothing was sent")
+	} else {
+		err = t.try(start)
+	}
+	if err != nil {
 		t.end(ctx, nil)
 		return nil, err
 	}

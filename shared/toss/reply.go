@@ -29,6 +29,7 @@ type paymentObject struct {
 		Number   string `json:"accountNumber"`
 		BankCode string `json:"bankCode"`
 		DueDate  string `json:"dueDate"`
+		Payout   string `json:"refundStatus"`
 	} `json:"virtualAccount"`
 	Cancels []struct {
 		Key        string      `json:"transactionKey"`
@@ -71,6 +72,12 @@ func (p paymentObject) snapshot() payment.Snapshot {
 		s.Account = &payment.Account{
 			BankCode: a.BankCode, BankName: bankName(a.BankCode), Number: a.Number,
 			DueAt: parseTime(a.DueDate), SecretHash: payment.HashSecret(p.Secret),
+		}
+		switch a.Payout {
+		case "PENDING":
+			s.Payout = payment.PayoutPending
+		case "FAILED", "PARTIAL_FAILED":
+			s.Payout = payment.PayoutFailed
 		}
 	}
 	for _, c := range p.Cancels {

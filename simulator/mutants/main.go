@@ -38,6 +38,8 @@ var inSimulator = []mutant{
 	{"stable refund key", "shared/service/refund.go", "refund := *t.draft.UnsettledRefund()", "refund := *t.draft.UnsettledRefund()\nif !firstSend { refund.Ref += t.newID(1) }"},
 	{"expected balance on a Toss refund", "shared/toss/toss.go", "Balance: refund.BalanceBefore,", ""},
 	{"only a first send's refusal counts", "shared/payment/refundmatch.go", "case answer.Verdict == Refused && firstSend:", "case answer.Verdict == Refused:"},
+	{"watch on a refund that was given up", "shared/payment/observe.go", "o.giveUpRefund(", "o.failRefund("},
+	{"one case for one sum of money", "shared/payment/case.go", "if kind != CaseOverdue && kind.HoldsMoney() {", "if false {"},
 }
 
 // inDynamoDB are the conditions of the real store, judged by its contract suite.
@@ -53,7 +55,7 @@ var inDynamoDB = []mutant{
 const (
 	commit = "shared/dynamo/commit.go"
 	// patience is how many payments a mutant may survive.
-	patience = 200_000
+	patience = 1_000_000
 	judgeArg = "judge"
 )
 
@@ -61,8 +63,8 @@ func main() {
 	ctx := context.Background()
 	if len(os.Args) > 1 && os.Args[1] == judgeArg {
 		// This is the mutant.
-		if report := simulator.Run(ctx, 1, patience, func(int) {}); report.Violation != nil {
-			fmt.Printf("BROKEN %s, in %s: %s\n", report.Violation.Guarantee, report.Violation.Where, report.Violation.Detail)
+		if v := judge(ctx); v != nil {
+			fmt.Printf("BROKEN %s, in %s: %s\n", v.Guarantee, v.Where, v.Detail)
 		}
 		return
 	}
@@ -73,6 +75,21 @@ func main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+// judge plays a short run, then the rare worlds that are known, then a long run.
+func judge(ctx context.Context) *simulator.Violation {
+	const short = 1000
+	found := simulator.Run(ctx, 1, short, func(int) {}).Violation
+	for _, world := range simulator.RareWorlds() {
+		if found == nil {
+			found = simulator.World(1, world, short).Violation
+		}
+	}
+	if found == nil {
+		found = simulator.Run(ctx, 1, patience, func(int) {}).Violation
+	}
+	return found
 }
 
 // try runs a go command on each mutant, and demands that its output shows a break.

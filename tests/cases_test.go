@@ -1,0 +1,131 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+)
+
+func TestOverdue_ClosesWhenTheGatewayAnswers(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.stuck()
+		c.injectAlways(fakepg.LostRequest, "")
+		w.pass(stuckAfter)
+		c.needs()
+		require.Equal(t, []string{c.OrderNo}, w.list("status=PROCESSING"))
+		w.pass(watchFor)
+		c.needs("overdue")
+
+		w.gateway.Heal()
+		w.pass(5 * time.Minute)
+		c.needs()
+		c.ends("EXPIRED", price, -price)
+		c.resolve("returned").is(http.StatusUnprocessableEntity)
+	})
+}
+
+func TestStrayMoney_ThatTheGatewayRefusesToReturn(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c, land := w.landLate()
+		land()
+		c.injectAlways(fakepg.Decline, fakepg.OpCancel)
+		w.pass(5 * time.Minute)
+		c.needs("stray_money")
+		tries := c.calls(fakepg.OpCancel)
+		w.pass(48 * time.Hour)
+		require.Greater(t, c.calls(fakepg.OpCancel), tries, "it stopped trying")
+		c.needs("stray_money")
+
+		c.resolve("noted").is(http.StatusBadRequest)
+		require.False(t, c.resolve("returned").is(http.StatusOK).Replayed())
+		require.True(t, c.resolve("returned").is(http.StatusOK).Replayed())
+		c.needs()
+		require.Equal(t, "on-call", c.read().Cases[0].Resolution.Operator)
+
+		// The operator has paid the buyer, so the gateway must not as well.
+		w.gateway.Heal()
+		w.pass(watchFor)
+		require.Zero(t, w.pass(watchFor).Due)
+		c.ends("EXPIRED", price)
+		c.emitted("payment.net_canceled", "order.expired", "payment.reversed")
+
+		w.does(w.gateway.ConsoleRefund(c.key, price))
+		w.call(post, c.path("/sync"), nil).is(http.StatusOK)
+		c.needs("balance_mismatch")
+	})
+}
+
+func TestStrayMoney_IsNotResolvedOnceTheGatewayHasReturnedIt(t *testing.T) {
+	onBoth(t, func(_ *testing.T, w *world) {
+		c, land := w.landLate()
+		land()
+		c.inject(fakepg.Decline, fakepg.OpCancel)
+		w.pass(5 * time.Minute)
+		c.needs("stray_money")
+		w.does(w.gateway.ConsoleRefund(c.key, price))
+
+		c.inject(fakepg.Fail, fakepg.OpLookUp)
+		c.resolve("returned").is(http.StatusServiceUnavailable)
+		c.resolve("returned").is(http.StatusUnprocessableEntity)
+		c.needs()
+		c.ends("OPEN", price, -price)
+	})
+}
+
+// overdue makes the gateway silent about the order until it has a case.
+func (c *card) overdue() {
+	c.injectAlways(fakepg.LostRequest, "")
+	c.pass(stuckAfter)
+	c.pass(watchFor)
+	c.needs("overdue")
+}
+
+func TestOverdue_APaymentThatTheOperatorSawNoMoneyForIsStillWatched(t *testing.T) {
+	onBoth(t, func(_ *testing.T, w *world) {
+		c := w.stuck()
+		c.overdue()
+		c.resolve("noted").is(http.StatusOK)
+		c.confirm().is(http.StatusPaymentRequired, "payment_net_canceled")
+		w.gateway.Heal()
+		w.pass(time.Minute)
+		c.ends("EXPIRED", price, -price)
+	})
+}
+
+func TestOverdue_ARefundMadeInTheConsoleInsteadCountsOnce(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		c.inject(fakepg.LostRequest, fakepg.OpCancel)
+		c.refund("r1", 3000).is(http.StatusGatewayTimeout)
+		c.overdue()
+		w.does(w.gateway.ConsoleRefund(c.key, 3000))
+		c.resolve("returned").is(http.StatusOK)
+		w.gateway.Heal()
+		w.pass(5 * time.Minute)
+		c.ends("PARTIALLY_REFUNDED", price, -3000)
+		require.EqualValues(t, 3000, c.read().Refunded)
+		c.needs()
+	})
+}
+
+func TestRefundOfADeposit_IsFollowedUntilItReachesTheBuyer(t *testing.T) {
+	t.Parallel()
+	for reason, cases := range map[string][]string{"파손": nil, "파손 " + faketoss.Bounces: {"refund_bounced"}} {
+		w := start(t, "toss")
+		c := w.waiting()
+		w.does(w.gateway.Deposit(c.key))
+		w.pass(time.Minute)
+		c.refund("r1", price, object{"reason": reason, "refundAccount": object{"bank": "88", "accountNumber": "1", "holderName": "예금주"}}).is(http.StatusOK)
+		for range 3 {
+			w.pass(29 * time.Minute)
+		}
+		c.needs(cases...)
+		w.pass(watchFor)
+		require.Zero(t, w.pass(watchFor).Due)
+	}
+}
