@@ -156,7 +156,7 @@ func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, metho
 		_, _ = g.Approve(c.key, "", purchase.Amount) // it was just authenticated
 	case c.foreign || !mayTamper:
 	case purchase.Method == fakepg.VirtualAccount:
-		w.actor(0, func() { w.depositor(c) })
+		w.actor(0, func() { w.depositor(s, c) })
 	}
 	if mayTamper && !c.foreign && w.chance(0.06) {
 		w.actor(between(w.rng, 0, 15*time.Minute), func() {
@@ -168,13 +168,17 @@ func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, metho
 
 // depositor may know the account from the gateway's own text message, so it
 // deposits whatever confirm answered. The gateway refuses what is not possible.
-func (w *world) depositor(c *card) {
+func (w *world) depositor(s *sale, c *card) {
 	for w.chance(0.8) {
 		w.sleep(between(w.rng, time.Second, pick(w.rng, time.Minute, 10*time.Minute, accountLife+time.Minute)))
 		if _, err := c.gateway.Deposit(c.key); err != nil || !w.chance(0.25) {
 			return
 		}
-		w.sleep(between(w.rng, time.Second, 2*time.Minute))
+		undoneAfter := between(w.rng, time.Second, 2*time.Minute)
+		if w.chance(0.3) { // the shop refunds just then
+			w.actor(undoneAfter-between(w.rng, 0, 5*time.Second), func() { w.refund(s, 3000, false, w.patience()) })
+		}
+		w.sleep(undoneAfter)
 		_, _ = c.gateway.ReverseDeposit(c.key)
 	}
 }

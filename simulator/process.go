@@ -1,20 +1,12 @@
 package simulator
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
-	"net/http"
 	"time"
 
-	"hanbeon/sandbox/fakenicepay"
-	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
-	"hanbeon/shared/nicepay"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/service"
-	"hanbeon/shared/toss"
 )
 
 var errNetwork = errors.New("no answer")
@@ -215,54 +207,4 @@ func (p *process) Deliver(_ context.Context, event payment.Event) error {
 	return p.cross(p.fault(shopCall, event.OrderNo, "event"), 100*time.Millisecond, service.DeliveryTimeout, func() {
 		p.delivered[event.ID()] = true
 	})
-}
-
-// gateway returns the real adapter, wired to the simulated gateway.
-func (p *process) gateway(_ context.Context, name payment.GatewayName) (service.Gateway, error) {
-	if name == payment.Toss {
-		config := toss.Config{URL: "http://toss", ClientKey: faketoss.ClientKey, SecretKey: faketoss.SecretKey, WebhookKey: faketoss.WebhookKey}
-		return toss.New(config, p, p), nil
-	}
-	return nicepay.New(nicepay.Config{URL: "http://nicepay", ClientKey: fakenicepay.ClientKey, SecretKey: fakenicepay.SecretKey}, p, p), nil
-}
-
-// atGateway holds the faults that a gateway applies itself.
-var atGateway = map[Fault]fakepg.FaultKind{
-	garbage: fakepg.Garbage, throttling: fakepg.Throttle, refusal: fakepg.Decline, keysRefused: fakepg.RefuseKeys,
-	errorBefore: fakepg.Fail, errorAfter: fakepg.FailAfter,
-}
-
-// RoundTrip carries an adapter's request to its gateway.
-func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
-	var body []byte
-	if req.Body != nil {
-		body, _ = io.ReadAll(req.Body) // it is in memory
-	}
-	g := p.gateways[req.URL.Host]
-	call := g.Parse(g, req, body)
-	s := site{g.Name(), moneyFaults}
-	if req.Method == http.MethodGet {
-		s.faults = lookUpFaults
-	} else if p.alive() {
-		p.checkIntent(call)
-	}
-	fault := p.fault(s, call.OrderID, string(call.Op))
-
-	var reply fakepg.Reply
-	receive := func() func() fakepg.Reply { return g.Receive(call, fakepg.Fault{Kind: atGateway[fault]}) }
-	if fault == slowEffect {
-		finish := receive()
-		receive = func() func() fakepg.Reply { return finish }
-	}
-	cutOff, _ := req.Context().Deadline()
-	err := p.cross(fault, 300*time.Millisecond, cutOff.Sub(p.Now()), func() {
-		reply = receive()()
-		if p.tracing {
-			p.note(call.OrderID, "%s: %s %s → HTTP %d %s", p.name, g.Name(), call.Op, reply.Status, gist(reply.Body))
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &http.Response{StatusCode: reply.Status, Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil
 }

@@ -6,5 +6,10 @@ package simulator
 // A change to the calls that the code makes reshuffles every world. The mutants
 // command then searches again, slowly, and prints the numbers to put here.
 func RareWorlds() []int {
-	return []int{}
+	return []int{
+		496,   // one sum of stray money had two cases
+		726,   // a resend's refusal passed for that of the first send
+		3325,  // Toss forgot a 5xx under its key, and paid a refund twice
+		17020, // a refund was paid after an undone deposit, with no alarm
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -62,32 +61,6 @@ type Payment struct {
 // Lapsed reports whether it is too late to approve the payment.
 func (p Payment) Lapsed(now time.Time) bool {
 	return p.Status == Authenticated && now.Sub(p.AuthenticatedAt) > approveWithin
-}
-
-// Kind is what a ledger entry records.
-type Kind string
-
-// The kinds of entry. Issue and Close move no money.
-const (
-	Charge          Kind = "charge"
-	Cancel          Kind = "cancel"
-	Issue           Kind = "issue"
-	Close           Kind = "close"
-	Deposit         Kind = "deposit"
-	DepositReversal Kind = "deposit_reversal"
-)
-
-// Entry is one line of the ledger. Its amount is negative for money going back.
-type Entry struct {
-	ID      string    `json:"id"`
-	Kind    Kind      `json:"kind"`
-	OrderID string    `json:"orderId"`
-	Key     string    `json:"paymentKey"`
-	Amount  int64     `json:"amount"`
-	TaxFree int64     `json:"taxFreeAmount,omitempty"`
-	Reason  string    `json:"reason,omitempty"`
-	Ref     string    `json:"ref,omitempty"`
-	At      time.Time `json:"at"`
 }
 
 // Why the book refuses. Each gateway has its own codes for these.
@@ -288,36 +261,4 @@ func (b *Book) ReverseDeposit(key string) (Payment, error) {
 		p.Status, p.PaidAt = Waiting, time.Time{}
 		return Entry{Kind: DepositReversal, Amount: -p.Amount, TaxFree: -p.TaxFree}, nil
 	})
-}
-
-// Entries is a part of the ledger, oldest first.
-type Entries []Entry
-
-// Entries returns the lines whose order id starts with prefix: an orderNo, a
-// pgOrderId, or "" for all.
-func (b *Book) Entries(prefix string) Entries {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	found := Entries{}
-	for _, entry := range b.entries {
-		if Under(entry.OrderID, prefix) {
-			found = append(found, entry)
-		}
-	}
-	return found
-}
-
-// Under reports whether orderID is prefix, or one of that order's attempts.
-func Under(orderID, prefix string) bool {
-	rest, ok := strings.CutPrefix(orderID, prefix)
-	return ok && (prefix == "" || rest == "" || rest[0] == '_')
-}
-
-// Net is the money that the merchant holds after these entries.
-func (entries Entries) Net() int64 {
-	var net int64
-	for _, entry := range entries {
-		net += entry.Amount
-	}
-	return net
 }

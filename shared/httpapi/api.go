@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 
@@ -94,13 +95,7 @@ func (a *API) Webhook() Function {
 }
 
 // RouteKeys lists the routes, as the template must.
-func (f Function) RouteKeys() []string {
-	keys := make([]string, 0, len(f.routes))
-	for key := range f.routes {
-		keys = append(keys, key)
-	}
-	return keys
-}
+func (f Function) RouteKeys() []string { return slices.Sorted(maps.Keys(f.routes)) }
 
 // Handle is the Lambda handler. Every failure becomes a response.
 func (f Function) Handle(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {

@@ -1,0 +1,64 @@
+package fakepg
+
+import (
+	"strings"
+	"time"
+)
+
+// Kind is what a ledger entry records.
+type Kind string
+
+// The kinds of entry. Issue and Close move no money.
+const (
+	Charge          Kind = "charge"
+	Cancel          Kind = "cancel"
+	Issue           Kind = "issue"
+	Close           Kind = "close"
+	Deposit         Kind = "deposit"
+	DepositReversal Kind = "deposit_reversal"
+)
+
+// Entry is one line of the ledger. Its amount is negative for money going back.
+type Entry struct {
+	ID      string    `json:"id"`
+	Kind    Kind      `json:"kind"`
+	OrderID string    `json:"orderId"`
+	Key     string    `json:"paymentKey"`
+	Amount  int64     `json:"amount"`
+	TaxFree int64     `json:"taxFreeAmount,omitempty"`
+	Reason  string    `json:"reason,omitempty"`
+	Ref     string    `json:"ref,omitempty"`
+	At      time.Time `json:"at"`
+}
+
+// Entries is a part of the ledger, oldest first.
+type Entries []Entry
+
+// Entries returns the lines whose order id starts with prefix: an orderNo, a
+// pgOrderId, or "" for all.
+func (b *Book) Entries(prefix string) Entries {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	found := Entries{}
+	for _, entry := range b.entries {
+		if Under(entry.OrderID, prefix) {
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
+// Under reports whether orderID is prefix, or one of that order's attempts.
+func Under(orderID, prefix string) bool {
+	rest, ok := strings.CutPrefix(orderID, prefix)
+	return ok && (prefix == "" || rest == "" || rest[0] == '_')
+}
+
+// Net is the money that the merchant holds after these entries.
+func (entries Entries) Net() int64 {
+	var net int64
+	for _, entry := range entries {
+		net += entry.Amount
+	}
+	return net
+}
