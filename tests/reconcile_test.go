@@ -110,6 +110,14 @@ func TestReconcile_BacksOffWhenThrottled(t *testing.T) {
 		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Throttle, Times: 3})
 		w.pass(stuckAfter)
 		c.ends("OPEN", price, -price)
+
+		// One that is put off is tried again in the next run, however long it has waited.
+		c = w.stuck()
+		c.injectAlways(fakepg.Throttle, "")
+		w.pass(10 * time.Minute)
+		w.gateway.Heal()
+		w.pass(time.Minute)
+		c.ends("OPEN", price, -price)
 	})
 }
 

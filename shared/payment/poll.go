@@ -93,7 +93,12 @@ func (o *Order) BeginLook(pgOrderID string, at Moment) {
 	}
 	p := a.poll()
 	p.HintAt, p.UnsettledSince = time.Time{}, cmp.Or(p.UnsettledSince, at.Now)
-	p.At = at.backOff(p.UnsettledSince, at.Scaled(shortestPoll), min(at.Scaled(longestUnknownPoll), at.WatchFor/4))
+	// The gaps grow from our first try at the present question, however old the attempt.
+	firstTry := p.UnsettledSince
+	if p.Since.After(firstTry) {
+		firstTry = p.Since
+	}
+	p.At = at.backOff(firstTry, at.Scaled(shortestPoll), min(at.Scaled(longestUnknownPoll), at.WatchFor/4))
 	if at.Now.Sub(p.UnsettledSince) > at.WatchFor && !o.needsPersonFor(pgOrderID) {
 		o.openCase(CaseOverdue, pgOrderID, o.question(a)+" has had no usable answer since "+inKorea(p.UnsettledSince), at)
 	}
@@ -123,7 +128,7 @@ func (a *Attempt) changed(at Moment) {
 // expectLook schedules a look soon, in case the call that follows is lost.
 func (a *Attempt) expectLook(at Moment) {
 	p := a.poll()
-	p.At, p.UnsettledSince = at.Now.Add(at.Scaled(shortestPoll)), cmp.Or(p.UnsettledSince, at.Now)
+	p.At, p.Since, p.UnsettledSince = at.Now.Add(at.Scaled(shortestPoll)), at.Now, cmp.Or(p.UnsettledSince, at.Now)
 }
 
 func (a *Attempt) watchFor(d time.Duration, at Moment) {
