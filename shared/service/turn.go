@@ -141,9 +141,9 @@ func (t *turn) call(ctx context.Context, name string, timeout time.Duration, sen
 // callPatiently is for calls that are safe to repeat. While the gateway asks
 // us to slow down it waits longer each time, which also paces a whole run.
 func (t *turn) callPatiently(ctx context.Context, name string, timeout time.Duration, send func(context.Context) payment.Answer) payment.Answer {
-	const tries = 5
+	const tries = 10
 	pause := t.Timing.Scaled(250 * time.Millisecond)
-	for try := 1; ; try, pause = try+1, pause*2 {
+	for try := 1; ; try, pause = try+1, min(2*pause, t.Timing.Scaled(2*time.Second)) {
 		answer := t.call(ctx, name, timeout, send)
 		if answer.Trouble != payment.TroubleThrottled || try == tries ||
 			t.timeForCalls(ctx) < 2*pause || t.Host.Sleep(ctx, t.jitter(pause)) != nil {
