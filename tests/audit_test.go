@@ -178,3 +178,18 @@ func TestAudit_ReadingADayStartsIt(t *testing.T) {
 	w.call(get, "/audits/2090-03-16", nil).is(http.StatusBadRequest)
 	w.call(post, "/audits/14-03-2090", nil).is(http.StatusBadRequest)
 }
+
+// The refund before midnight has its own row, which the next day's audit must
+// see too, or it would take the console's row for that refund's.
+func TestAudit_ARefundBeforeMidnightHidesNoneAfterIt(t *testing.T) {
+	onEveryVariant(t, func(t *testing.T, w *world) {
+		w.clock.Advance(14*time.Hour + 52*time.Minute)
+		c := w.paid()
+		c.refund("r1", 3000).is(http.StatusOK)
+		w.clock.Advance(11 * time.Minute)
+		w.does(w.gateway.ConsoleRefund(c.key, 3000))
+		_, summary := w.audit(tomorrow)
+		require.Equal(t, []int{0, 1}, []int{summary.Matched, summary.Differences})
+		require.EqualValues(t, 6000, c.read().Refunded)
+	})
+}

@@ -99,7 +99,8 @@ func (a *Auditor) Run(ctx context.Context, name string) (*Result, error) {
 
 // compare holds the gateways' rows in memory and streams our orders past them.
 func (a *Auditor) compare(ctx context.Context, d day, result *Result) ([]Difference, error) {
-	from, to := d.start.Add(-slack), d.end.Add(slack)
+	// A movement near enough to be matched into the day must meet its own row too.
+	from, to := d.start.Add(-2*slack), d.end.Add(2*slack)
 	comparisons := map[payment.GatewayName]*comparison{}
 	var orderNos []string
 	for _, name := range payment.GatewayNames() {

@@ -34,7 +34,8 @@ func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payme
 	year, month, day := from.In(payment.KST).Date()
 	for date := time.Date(year, month, day, 0, 0, 0, 0, payment.KST); !date.After(to); date = date.AddDate(0, 0, 1) {
 		err := g.eachRow(ctx, date, func(m payment.Movement) {
-			if !m.At.Before(from) && !m.At.After(to) {
+			// A row with no time of day may lie anywhere in its day.
+			if m.At.Equal(date) || !m.At.Before(from) && !m.At.After(to) {
 				list = append(list, m)
 			}
 		})
