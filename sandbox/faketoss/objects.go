@@ -93,7 +93,7 @@ func payout(p fakepg.Payment, now time.Time) string {
 	}
 }
 
-// Bounces, in the reason for a deposit's refund, makes its bank transfer fail.
+// Bounces makes a deposit's refund fail at the bank, if its reason holds it.
 const Bounces = "[bounce]"
 
 func show(p fakepg.Payment, now time.Time) paymentObject {
