@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 
@@ -33,12 +34,13 @@ func Endpoint() string {
 var oneAtATime sync.Mutex
 
 // Transport reaches the emulator under test. Another emulator gets one request
-// at a time, because moto's concurrent transactions are not atomic.
+// at a time, because moto's concurrent transactions are not atomic. So does the
+// embedded Secrets Manager, whose reads race with each other.
 type Transport struct{}
 
 // RoundTrip implements [http.RoundTripper].
 func (Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if OtherDynamoDB() == "" {
+	if OtherDynamoDB() == "" && strings.HasPrefix(req.Header.Get("X-Amz-Target"), "DynamoDB") {
 		return http.DefaultTransport.RoundTrip(req)
 	}
 	oneAtATime.Lock()
