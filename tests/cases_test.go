@@ -129,3 +129,30 @@ func TestRefundOfADeposit_IsFollowedUntilItReachesTheBuyer(t *testing.T) {
 		require.Zero(t, w.pass(watchFor).Due)
 	}
 }
+
+// An operator pays the buyer on a 200, so one is given only for what is stored.
+func TestResolve_ThroughACrashAFailedWriteAndALostReply(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c, land := w.landLate()
+		land()
+		c.injectAlways(fakepg.Decline, fakepg.OpCancel)
+		w.pass(5 * time.Minute)
+
+		c.inject(fakepg.Crash, fakepg.OpLookUp)
+		c.resolve("returned").is(http.StatusInternalServerError)
+		c.needs("stray_money")
+
+		w.clock.Advance(lockLease)
+		w.aws.inject(always, writing("MANUAL"), denied)
+		c.resolve("returned").is(http.StatusGatewayTimeout, "outcome_unknown")
+		c.needs("stray_money")
+
+		w.clock.Advance(lockLease)
+		w.aws.heal()
+		w.aws.inject(4, writing("MANUAL"), appliedButUnanswered)
+		require.False(t, c.resolve("returned").is(http.StatusOK).Replayed())
+		c.needs()
+		c.emitted("payment.net_canceled", "payment.reversed")
+		c.ends("OPEN", price)
+	})
+}
