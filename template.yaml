@@ -31,8 +31,17 @@ Parameters:
   PublicUrl:
     Type: String
     Default: ""
-    Description: The API's address as buyers reach it, if that is through a proxy or a base path
+    Description: The API's address as browsers reach it. Needed behind a proxy or a base path, and for the console
     AllowedPattern: ^(https://\S+)?$
+  ConsoleOidcIssuer:
+    Type: String
+    Default: ""
+    Description: The OpenID Connect provider that staff sign in with, such as https://accounts.google.com
+    AllowedPattern: ^(https://\S+)?$
+  ConsoleOidcClientId:
+    Type: String
+    Default: ""
+    Description: The console's client at that provider. Its secret goes in the ConsoleSecretArn output
   AlarmEmail:
     Type: String
     Default: ""
@@ -88,6 +97,12 @@ Rules:
         Assert: !Or
           - !And [!Equals [!Ref ExistingTableName, ""], !Equals [!Ref ExistingTableStreamArn, ""]]
           - !And [!Not [!Equals [!Ref ExistingTableName, ""]], !Not [!Equals [!Ref ExistingTableStreamArn, ""]]]
+  TheConsoleHasAClientAndAnAddress:
+    Assertions:
+      - AssertDescription: ConsoleOidcIssuer needs ConsoleOidcClientId, and PublicUrl, which may be the ApiUrl output
+        Assert: !Or
+          - !Equals [!Ref ConsoleOidcIssuer, ""]
+          - !And [!Not [!Equals [!Ref ConsoleOidcClientId, ""]], !Not [!Equals [!Ref PublicUrl, ""]]]
 
 # Each condition that an !If uses is false by default. The sandbox counts on that.
 Conditions:
@@ -129,6 +144,9 @@ Globals:
         API_KEY_SECRET_ID: !Ref ApiKeySecret
         GATEWAY_SECRET_ID: !Ref GatewaySecret
         EVENTS_SECRET_ID: !Ref EventsSecret
+        CONSOLE_OIDC_ISSUER: !Ref ConsoleOidcIssuer
+        CONSOLE_OIDC_CLIENT_ID: !Ref ConsoleOidcClientId
+        CONSOLE_OIDC_CLIENT_SECRET_ID: !Ref ConsoleSecret
         # Empty means "not set". `sam local` can only override what is listed here.
         AWS_ENDPOINT_URL_DYNAMODB: ""
         API_KEY: ""
@@ -235,6 +253,21 @@ Resources:
         Resolve:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/orders/{orderNo}/cases/{number}/resolve", TimeoutInMillis: 29000}
+        Search:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/search", TimeoutInMillis: 29000}
+        ListStaff:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/staff", TimeoutInMillis: 29000}
+        AddMember:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/staff", TimeoutInMillis: 29000}
+        RemoveMember:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/staff/remove", TimeoutInMillis: 29000}
+        SignMemberOut:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/staff/sign-out", TimeoutInMillis: 29000}
         ListEvents:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/events", TimeoutInMillis: 29000}
@@ -264,6 +297,24 @@ Resources:
         MakeAgain:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/statements/{month}", TimeoutInMillis: 29000}
+
+  ConsoleFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      CodeUri: functions/console
+      Role: !GetAtt ConsoleRole.Arn
+      Timeout: 28 # so that staff see our page about an unknown outcome, and never API Gateway's timeout
+      Events:
+        Home:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/console", TimeoutInMillis: 29000}
+        Page:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/console/{proxy+}", TimeoutInMillis: 29000}
+        Form:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/console/{proxy+}", TimeoutInMillis: 29000}
 
   WebhookFunction:
     Type: AWS::Serverless::Function
@@ -330,6 +381,9 @@ Resources:
         EveryMorning:
           Type: Schedule
           Properties: {Schedule: "cron(0 21 * * ? *)"} # 06:00 in Korea
+        EveryMinute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute), Input: '{"countSales": true}'}
         Stream:
           Type: DynamoDB
           Properties:
@@ -363,6 +417,7 @@ Resources:
         - {AttributeName: listPK, AttributeType: S}
         - {AttributeName: listSK, AttributeType: S}
         - {AttributeName: casePK, AttributeType: S}
+        - {AttributeName: searchPK, AttributeType: S}
       KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
       GlobalSecondaryIndexes:
         - IndexName: Due
@@ -373,6 +428,9 @@ Resources:
           Projection: {ProjectionType: KEYS_ONLY}
         - IndexName: Cases
           KeySchema: [{AttributeName: casePK, KeyType: HASH}, {AttributeName: listSK, KeyType: RANGE}]
+          Projection: {ProjectionType: KEYS_ONLY}
+        - IndexName: Search
+          KeySchema: [{AttributeName: searchPK, KeyType: HASH}, {AttributeName: listSK, KeyType: RANGE}]
           Projection: {ProjectionType: KEYS_ONLY}
 
   LocksTable:
@@ -443,6 +501,15 @@ Resources:
       # Never edit this line: a change would overwrite the keys of every stack.
       SecretString: '{"TOSS_CLIENT_KEY":"","TOSS_SECRET_KEY":"","NICEPAY_CLIENT_KEY":"","NICEPAY_SECRET_KEY":""}'
 
+  ConsoleSecret:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: The console's client secret at its OpenID Connect provider, filled in once there is one
+      # Never edit this line: a change would overwrite the secret of every stack.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
   FunctionLogs:
     Type: AWS::Logs::LogGroup
     Properties: {RetentionInDays: !Ref LogRetentionDays}
@@ -505,6 +572,28 @@ Resources:
           - Effect: Allow
             Action: ["secretsmanager:GetSecretValue"]
             Resource: !Ref EventsSecret
+
+  # For functions that answer people's questions about any order, and talk to the console's provider.
+  StaffAccess:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:Query"]
+            Resource:
+              - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}", !GetAtt AttemptsTable.Arn]
+              - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Due", !Sub "${AttemptsTable.Arn}/index/Due"]
+              - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/List", !Sub "${AttemptsTable.Arn}/index/List"]
+              - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Cases", !Sub "${AttemptsTable.Arn}/index/Cases"]
+              - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Search", !Sub "${AttemptsTable.Arn}/index/Search"]
+          - Effect: Allow
+            Action: ["dynamodb:BatchGetItem"]
+            Resource: !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}", !GetAtt AttemptsTable.Arn]
+          - Effect: Allow
+            Action: ["secretsmanager:GetSecretValue"]
+            Resource: !Ref ConsoleSecret
 
   # For functions that read statements, or sign links to them.
   StatementAccess:
@@ -591,26 +680,31 @@ Resources:
         - !Ref LockAccess
         - !Ref ApiKeyAccess
         - !Ref EventAccess
+        - !Ref StaffAccess
         - !If [InVpc, !Ref VpcAccess, !Ref AWS::NoValue]
       Policies:
-        - PolicyName: lists
+        - PolicyName: doctor
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: ["dynamodb:Query"]
-                Resource:
-                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Due", !Sub "${AttemptsTable.Arn}/index/Due"]
-                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/List", !Sub "${AttemptsTable.Arn}/index/List"]
-                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Cases", !Sub "${AttemptsTable.Arn}/index/Cases"]
-              - Effect: Allow
-                Action: ["dynamodb:BatchGetItem"]
-                Resource:
-                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}", !GetAtt AttemptsTable.Arn]
-              - Effect: Allow
                 Action: ["dynamodb:GetItem"]
                 Resource:
                   - !GetAtt LocksTable.Arn
+
+  # It can read neither the API key nor the secret that signs events.
+  ConsoleRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns:
+        - !Ref OrderAccess
+        - !Ref LockAccess
+        - !Ref StaffAccess
+        - !Ref StatementAccess
+        - !If [InVpc, !Ref VpcAccess, !Ref AWS::NoValue]
 
   StatementsRole:
     Type: AWS::IAM::Role
@@ -1018,6 +1112,12 @@ Resources:
             Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref StatementsFunction}]}
             Stat: Sum
             Period: 300
+        - Id: console
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ConsoleFunction}]}
+            Stat: Sum
+            Period: 300
         - Id: webhook
           ReturnData: false
           MetricStat:
@@ -1078,6 +1178,12 @@ Resources:
           ReturnData: false
           MetricStat:
             Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref StatementsFunction}]}
+            Stat: Sum
+            Period: 300
+        - Id: console
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref ConsoleFunction}]}
             Stat: Sum
             Period: 300
         - Id: webhook
@@ -1187,6 +1293,8 @@ Outputs:
     Value: !Ref GatewaySecret
   EventsSecretArn:
     Value: !Ref EventsSecret
+  ConsoleSecretArn:
+    Value: !Ref ConsoleSecret
   AttemptsTableName:
     Description: The table that holds the payment records
     Value: !If [AdoptsTable, !Ref ExistingTableName, !Ref AttemptsTable]

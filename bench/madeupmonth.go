@@ -138,7 +138,7 @@ func (m madeUpMonth) settlements(w io.Writer, req *http.Request) {
 	for i := first; i < min(first+size, m.firstAt(day.AddDate(0, 0, 1))); i++ {
 		orderNo, at := m.nth(i)
 		rows = append(rows, fmt.Sprintf(`{"paymentKey":%q,"transactionKey":"%032X","orderId":"%s_1","method":"카드","amount":%d,"fee":495,"vat":45,"payOutAmount":14505,"approvedAt":%q,"paidOutDate":%q}`,
-			keyOf(orderNo), i, orderNo, price, at.Format(time.RFC3339), books.DayOf(at.AddDate(0, 0, 5))))
+			keyOf(orderNo), i, orderNo, price, at.Format(time.RFC3339), payment.DayOf(at.AddDate(0, 0, 5))))
 	}
 	fmt.Fprintf(w, "[%s]", strings.Join(rows, ","))
 }

@@ -17,6 +17,7 @@ import (
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/background"
 	"hanbeon/shared/app/buyer"
+	"hanbeon/shared/app/consoles"
 	"hanbeon/shared/app/shop"
 	"hanbeon/shared/app/statements"
 	"hanbeon/shared/httpapi"
@@ -29,7 +30,7 @@ const maxPayload = 6 << 20
 func HTTPFunctions(core app.Core) map[string]httpapi.Function {
 	return map[string]httpapi.Function{
 		"prepare": buyer.Prepare(core), "confirm": buyer.Confirm(core), "orders": shop.Orders(core), "webhook": background.Webhook(core),
-		"statements": statements.Serve(core),
+		"statements": statements.Serve(core), "console": consoles.Serve(core),
 	}
 }
 
@@ -37,7 +38,7 @@ func HTTPFunctions(core app.Core) map[string]httpapi.Function {
 func (s *Sandbox) routeAPI(mux *http.ServeMux) {
 	for name, f := range s.functions {
 		for _, route := range f.Routes {
-			mux.Handle(route.Key, s.integrate(name, route))
+			mux.Handle(strings.Replace(route.Key, "+}", "...}", 1), s.integrate(name, route))
 		}
 	}
 }
@@ -93,12 +94,16 @@ func eventOf(routeKey string, r *http.Request, body []byte) events.APIGatewayV2H
 	for name, values := range r.Header {
 		event.Headers[strings.ToLower(name)] = strings.Join(values, ",")
 	}
+	for _, line := range r.Header.Values("Cookie") {
+		event.Cookies = append(event.Cookies, strings.Split(line, "; ")...)
+	}
+	delete(event.Headers, "cookie")
 	event.Headers["x-forwarded-proto"] = "http"
 	for name, values := range r.URL.Query() {
 		event.QueryStringParameters[name] = strings.Join(values, ",")
 	}
 	for part := range strings.SplitSeq(routeKey, "/") {
-		if name := strings.Trim(part, "{}"); name != part {
+		if name := strings.Trim(part, "{+}"); name != part {
 			event.PathParameters[name] = r.PathValue(name)
 		}
 	}
@@ -119,6 +124,9 @@ func gatewayError(status int) events.APIGatewayV2HTTPResponse {
 func write(w http.ResponseWriter, resp events.APIGatewayV2HTTPResponse) {
 	for name, value := range resp.Headers {
 		w.Header().Set(name, value)
+	}
+	for _, cookie := range resp.Cookies {
+		w.Header().Add("Set-Cookie", cookie)
 	}
 	w.WriteHeader(resp.StatusCode)
 	_, _ = io.WriteString(w, resp.Body)

@@ -97,7 +97,7 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 		}
 		if next.Equal(to) {
 			s.Wait()
-			return nil
+			return s.CountSales()
 		}
 	}
 	return ctx.Err()

@@ -86,6 +86,7 @@ func (s *Sandbox) deploy(ctx context.Context) error {
 		world.DynamoDB = &stream{API: world.DynamoDB, sandbox: s}
 		world.Transport, world.Host, world.Log = lethal{world.Transport}, s.options.Host, s.options.Log
 		core := app.New(s.Settings, world)
+		core.WallClock = s.clock.Host.Now
 		s.functions[f.Name] = &function{Function: f, core: core, routes: HTTPFunctions(core)[f.Name]}
 	}
 	return nil
@@ -143,7 +144,15 @@ func (s *Sandbox) Audit() error {
 	return s.invoke(f, func(ctx context.Context) error { return finance.Audit(f.core)(ctx, finance.AuditEvent{}) })
 }
 
-// runSchedule starts reconcile on each tick. As on AWS, runs may overlap.
+// CountSales invokes it as its other schedule does.
+func (s *Sandbox) CountSales() error {
+	f := s.functions["audit"]
+	return s.invoke(f, func(ctx context.Context) error {
+		return finance.Audit(f.core)(ctx, finance.AuditEvent{CountSales: true})
+	})
+}
+
+// runSchedule starts reconcile, and the count of sales, on each tick. As on AWS, runs may overlap.
 func (s *Sandbox) runSchedule() {
 	const maxOverlap = 16
 	running := make(chan struct{}, maxOverlap)
@@ -151,8 +160,9 @@ func (s *Sandbox) runSchedule() {
 		select {
 		case running <- struct{}{}:
 			s.tasks.start(func() {
-				if _, err := s.Reconcile(); err != nil && s.ctx.Err() == nil {
-					s.functions["reconcile"].core.Orders.Log.Error("reconcile failed", "error", err)
+				_, err := s.Reconcile()
+				if err = errors.Join(err, s.CountSales()); err != nil && s.ctx.Err() == nil {
+					s.functions["reconcile"].core.Orders.Log.Error("a scheduled run failed", "error", err)
 				}
 				<-running
 			})

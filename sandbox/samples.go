@@ -71,6 +71,7 @@ func (s *Sandbox) environment(base string) map[string]string {
 		"ATTEMPTS_TABLE": settings.AttemptsTable, "LOCKS_TABLE": settings.LocksTable, dynamoDBEndpoint: base + "/dynamodb/",
 		"API_KEY": settings.APIKey, "ORDER_PREFIX": settings.OrderPrefix, "RECOVERY_POLICY": string(settings.Policy),
 		"PUBLIC_URL": s.URL, "EVENTS_URL": "", "STATEMENTS_BUCKET": "", "API_KEY_SECRET_ID": "", "GATEWAY_SECRET_ID": "", "EVENTS_SECRET_ID": "",
+		"CONSOLE_OIDC_ISSUER": "", "CONSOLE_OIDC_CLIENT_SECRET_ID": "",
 		"GATEWAY_TIMEOUT": settings.Timing.GatewayTimeout.String(), "LOCK_LEASE": settings.Timing.LockLease.String(),
 		"STUCK_AFTER": settings.Timing.StuckAfter.String(), "WATCH_FOR": settings.Timing.WatchFor.String(),
 	}
@@ -124,6 +125,7 @@ func (m *sampleMaker) samples(ctx context.Context) []Sample {
 		{"AuditFunction", "audit.json", "audits today", map[string]string{"day": now.In(payment.KST).Format(time.DateOnly)}},
 		{"StatementsFunction", "statement.json", "stores a request for last month's statement",
 			m.request(ctx, "POST /statements/{month}", string(books.MonthOf(now).Previous()), nil)},
+		{"ConsoleFunction", "console.json", "serves the page that says how to set the console up", m.request(ctx, "GET /console", "", nil)},
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"hanbeon/sandbox/demoshop"
+	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/stack"
 	"hanbeon/shared/app"
@@ -33,6 +34,8 @@ type Options struct {
 	NoStream, NoWebhooks bool
 	// RealTiming keeps production's timeouts, for a sandbox that shares its tables with real functions.
 	RealTiming bool
+	// Fill starts the sandbox with a month of a made-up shop's orders.
+	Fill bool
 	// AllowedOrigins is empty to allow any.
 	AllowedOrigins []string
 	Log            io.Writer
@@ -53,6 +56,9 @@ type Sandbox struct {
 
 	options Options
 	clock   *clock
+	log     *lockedWriter
+	// provider is nil if the settings name another.
+	provider *fakeoidc.Provider
 	// dynamoDB is the URL of the emulator that holds the tables.
 	dynamoDB  string
 	template  *stack.Template
@@ -75,7 +81,8 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	options.Listen = cmp.Or(options.Listen, "127.0.0.1:0")
 	clock := &clock{Host: cmp.Or[host.Host](options.Host, host.Real{})}
 	options.Host = clock
-	options.Log = &lockedWriter{w: cmp.Or(options.Log, io.Discard)}
+	log := &lockedWriter{w: cmp.Or(options.Log, io.Discard)}
+	options.Log = log
 	if options.Getenv == nil {
 		options.Getenv = func(string) string { return "" }
 	}
@@ -88,7 +95,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 
-	s := &Sandbox{URL: "http://" + listener.Addr().String(), options: options, clock: clock, template: template, drop: func() {}}
+	s := &Sandbox{URL: "http://" + listener.Addr().String(), options: options, clock: clock, log: log, template: template, drop: func() {}}
 	s.ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.configure(); err != nil {
 		return nil, errors.Join(err, listener.Close())
@@ -100,10 +107,19 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	mux := http.NewServeMux()
 	s.routeAPI(mux)
 	s.routeControls(mux)
+	if err := s.routeProvider(ctx, mux); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
 	demoshop.Route(mux, s.Settings, s.Gateways)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.server = &http.Server{Handler: s.withCORS(mux), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = s.server.Serve(listener) }()
+	if options.Fill {
+		if err := s.fill(ctx); err != nil {
+			s.Close()
+			return nil, fmt.Errorf("filling the sandbox: %w", err)
+		}
+	}
 	if options.ReconcileEvery > 0 {
 		go s.runSchedule()
 	}
@@ -169,6 +185,14 @@ func (t *tasks) wait() {
 type lockedWriter struct {
 	mu sync.Mutex
 	w  io.Writer
+}
+
+// redirect returns the writer that was in use.
+func (l *lockedWriter) redirect(to io.Writer) (from io.Writer) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	from, l.w = l.w, to
+	return from
 }
 
 func (l *lockedWriter) Write(p []byte) (int, error) {

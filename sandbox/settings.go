@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hanbeon/sandbox/fakenicepay"
+	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/app"
@@ -73,6 +74,15 @@ func (s *Sandbox) configure() error {
 	}
 	if settings.EventsSecretID == "" {
 		settings.EventsSecret = cmp.Or(settings.EventsSecret, EventsSecret)
+	}
+
+	settings.Console.StackURL = cmp.Or(settings.PublicURL, s.URL)
+	if settings.Console.Issuer == "" {
+		s.provider = &fakeoidc.Provider{Issuer: s.URL + providerPath, RedirectURL: settings.Console.StackURL + "/console/callback", Accounts: accounts()}
+		settings.Console.Issuer, settings.Console.ClientID = s.provider.Issuer, fakeoidc.ClientID
+		if settings.Console.ClientSecretID == "" {
+			settings.Console.ClientSecret = cmp.Or(settings.Console.ClientSecret, fakeoidc.ClientSecret)
+		}
 	}
 
 	s.Gateways = map[string]*fakepg.Gateway{}

@@ -75,7 +75,7 @@ func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 			require.Greater(t, f.Timeout, limits.GatewayTimeout+3*limits.Margin(), f.Name)
 			require.Less(t, f.Timeout, limits.LockLease, f.Name)
 		case "reconcile":
-			require.Equal(t, "rate(1 minute)", f.Schedule)
+			require.Equal(t, []string{"rate(1 minute)"}, f.Schedules)
 			require.Greater(t, f.Timeout, limits.GatewayTimeout+limits.Margin())
 			require.Less(t, f.Timeout, time.Minute)
 		case "webhook":

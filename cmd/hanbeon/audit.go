@@ -15,6 +15,7 @@ import (
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payment"
+	"hanbeon/shared/typed"
 )
 
 // auditPatience outlasts the audit function.
@@ -70,13 +71,11 @@ const maxAuditDays = 62
 func (cmd auditCmd) days(today time.Time) ([]string, error) {
 	var ends [2]time.Time
 	for i, text := range []string{cmd.Day, cmp.Or(cmd.Through, cmd.Day)} {
-		if ago, named := map[string]int{"today": 0, "yesterday": 1}[text]; named {
-			text = today.AddDate(0, 0, -ago).Format(time.DateOnly)
+		day, ok := typed.Time(text, today)
+		if !ok || !day.IsDay() {
+			return nil, fmt.Errorf("a day must be a date such as 2026-12-31, today or yesterday, not %q", text)
 		}
-		var err error
-		if ends[i], err = time.Parse(time.DateOnly, text); err != nil {
-			return nil, fmt.Errorf("a day must be yyyy-mm-dd, today or yesterday, not %q", text)
-		}
+		ends[i] = day.Start
 	}
 	if ends[1].Before(ends[0]) || ends[1].After(ends[0].AddDate(0, 0, maxAuditDays-1)) {
 		return nil, fmt.Errorf("--through must be from the first day to %d days after it", maxAuditDays-1)

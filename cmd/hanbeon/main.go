@@ -35,6 +35,7 @@ type commands struct {
 	Simulate simulateCmd `cmd:"" group:"Try" help:"Check the guarantees under injected faults."`
 	Probe    probeCmd    `cmd:"" group:"Try" help:"Check hanbeon's assumptions against a gateway, with test keys and test money."`
 
+	Search    searchCmd    `cmd:"" group:"Operate" help:"Find orders by any id, a customer id, a card's approval number or an amount."`
 	Show      showCmd      `cmd:"" group:"Operate" help:"Show an order with its whole timeline."`
 	List      listCmd      `cmd:"" group:"Operate" help:"List orders, newest first."`
 	Sync      syncCmd      `cmd:"" group:"Operate" help:"Ask the gateway about an order now."`
@@ -45,6 +46,7 @@ type commands struct {
 	Resolve   resolveCmd   `cmd:"" group:"Operate" help:"Close a case, recording who and why."`
 	Audit     auditCmd     `cmd:"" group:"Operate" help:"Compare a day with the gateways' transaction lists."`
 	Statement statementCmd `cmd:"" group:"Operate" help:"Show a month's totals, and save its workbook with VAT, fees and payouts."`
+	Staff     staffCmd     `cmd:"" group:"Operate" help:"Manage who may use the console."`
 	Doctor    doctorCmd    `cmd:"" group:"Operate" help:"Check a stack, and say how to fix what fails."`
 }
 
@@ -91,7 +93,7 @@ func run(ctx context.Context, args []string, c *console) int {
 
 // asFlags puts the API's field names in the command line's words.
 var asFlags = strings.NewReplacer("refundAccount.bank", "--bank", "refundAccount.accountNumber", "--account", "refundAccount.holderName", "--holder",
-	"refundAccount", "an account (--bank, --account and --holder)", "refundId", "--id", "taxFreeAmount", "--tax-free")
+	"refundAccount", "an account (--bank, --account and --holder)", "refundId", "--id", "taxFreeAmount", "--tax-free", "customerId", "--customer", "approvalNumber", "--approval")
 
 // report prints a command's error, and returns its exit code.
 func (c *console) report(err error) int {

@@ -16,10 +16,12 @@ import (
 	"hanbeon/shared/payment"
 )
 
+func drivesTerminal(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+
 // printable keeps text from buyers and gateways from driving the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if drivesTerminal(r) {
 			return ' '
 		}
 		return r
@@ -40,10 +42,22 @@ func table(w io.Writer, rows ...[]string) {
 	_ = out.Flush()
 }
 
+// printJSON also escapes the controls that JSON allows as they are, so that the text reads back the same.
 func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, r := range string(encoded) {
+		if r != '\n' && drivesTerminal(r) {
+			fmt.Fprintf(&text, `\u%04x`, r)
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	_, err = fmt.Fprintln(w, text.String())
+	return err
 }
 
 // grouped writes a number with thousands separators.

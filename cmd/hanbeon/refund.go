@@ -8,23 +8,20 @@ import (
 	"fmt"
 	"net/http"
 	"os/user"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hanbeon/shared/payment"
+	"hanbeon/shared/typed"
 	"hanbeon/shared/wire"
 )
 
-// won is an amount as people type it: 15000, 15,000 or 15,000원.
+// won is an amount as people type it: 15000, ₩15,000 or 15,000원.
 type won wire.Whole
 
-var wonPattern = regexp.MustCompile(`^(\d+|\d{1,3}(,\d{3})+)원?$`)
-
 func (w *won) UnmarshalText(text []byte) error {
-	n, err := strconv.ParseInt(strings.NewReplacer(",", "", "원", "").Replace(string(text)), 10, 64)
-	if err != nil || !wonPattern.Match(text) {
+	n, ok := typed.Won(string(text))
+	if !ok {
 		return fmt.Errorf("%q is not a whole number of won", text)
 	}
 	*w = won(n)
@@ -33,9 +30,10 @@ func (w *won) UnmarshalText(text []byte) error {
 
 type refundCmd struct {
 	target
-	Amount   won    `required:"" help:"How much, in won."`
+	Amount   *won   `xor:"sum" required:"" help:"How much, in won."`
+	All      bool   `xor:"sum" required:"" help:"All that is left, in place of --amount."`
 	Reason   string `required:"" help:"Why. The gateway and the buyer may see it."`
-	TaxFree  *won   `help:"The tax-free part of the amount. Required, even if 0, while both kinds of money are left."`
+	TaxFree  *won   `help:"The tax-free part of the amount. Required, even if 0, for a part of the money while both kinds are left."`
 	ID       string `help:"The refund's id. The default comes from the amount, so one amount is refunded once."`
 	Operator string `help:"Who is refunding. Defaults to your user name."`
 	Manual   bool   `help:"Only record money that was already returned outside the gateway."`
@@ -45,38 +43,59 @@ type refundCmd struct {
 	Yes      bool   `short:"y" help:"Do not ask."`
 }
 
+// request also returns the order's refund with the same id, if this is a repeat.
+func (cmd refundCmd) request(c *console, order wire.Order) (body wire.CreateRefund, earlier *wire.Refund) {
+	body = wire.CreateRefund{
+		RefundID: cmp.Or(cmd.ID, "cli-all"), Amount: wire.Whole(order.Amount - order.Refunded), TaxFree: (*wire.Whole)(cmd.TaxFree),
+		Reason: strings.TrimSpace(cmd.Reason), Operator: cmp.Or(cmd.Operator, c.userName()), Manual: cmd.Manual,
+	}
+	if !cmd.All {
+		body.RefundID, body.Amount = cmp.Or(cmd.ID, fmt.Sprint("cli-", *cmd.Amount)), wire.Whole(*cmd.Amount)
+	}
+	if cmd.Account != "" {
+		body.Account = &wire.BankAccount{Bank: cmd.Bank, Number: cmd.Account, Holder: cmd.Holder}
+	}
+	if i := slices.IndexFunc(order.Refunds, func(r wire.Refund) bool { return r.RefundID == body.RefundID }); i >= 0 {
+		if earlier = &order.Refunds[i]; cmd.All {
+			body.Amount = wire.Whole(cmp.Or(earlier.Requested, earlier.Amount)) // what was left then
+		}
+	}
+	return body, earlier
+}
+
 func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 	api, order, err := cmd.find(ctx, c)
 	if err != nil {
 		return err
 	}
-	body := wire.CreateRefund{
-		RefundID: cmp.Or(cmd.ID, fmt.Sprint("cli-", cmd.Amount)), Amount: wire.Whole(cmd.Amount), TaxFree: (*wire.Whole)(cmd.TaxFree),
-		Reason: strings.TrimSpace(cmd.Reason), Operator: cmp.Or(cmd.Operator, c.userName()), Manual: cmd.Manual,
-	}
-	if cmd.Account != "" {
-		body.Account = &wire.BankAccount{Bank: cmd.Bank, Number: cmd.Account, Holder: cmd.Holder}
-	}
-	repeat := slices.ContainsFunc(order.Refunds, func(r wire.Refund) bool { return r.RefundID == body.RefundID })
-	if !order.Status.Paid() && !repeat {
-		return fmt.Errorf("%s is %s, so there is nothing to refund", order.OrderNo, order.Status)
-	}
-	if !cmd.Yes && !repeat && !cmd.approved(ctx, c, order) {
-		return errors.New("nothing was refunded; answer y, or pass --yes")
+	body, earlier := cmd.request(c, order)
+	if earlier == nil {
+		if !order.Status.Paid() {
+			return fmt.Errorf("%s is %s, so there is nothing to refund", order.OrderNo, order.Status)
+		}
+		if err := cmd.ask(ctx, c, order, body); err != nil {
+			return err
+		}
 	}
 
 	var refund wire.Refund
 	resp, err := api.Do(ctx, http.MethodPost, orderPath(order.OrderNo)+"/refunds", body, &refund)
+	another := fmt.Sprintf("add --id %s-%d", printable(body.RefundID), len(order.Refunds)+1)
+	repeat := fmt.Sprintf("Refund %s of %s won was already made, so no new money moved. For a second one, %s.\n", printable(refund.RefundID), grouped(refund.Amount), another)
 	switch {
 	case resp.Problem().Code == payment.CodeIdempotencyMismatch:
-		return fmt.Errorf("the order already has a refund %s, on other terms; for a second one, pass a new --id", body.RefundID)
+		return fmt.Errorf("the order already has a refund %s, on other terms, so no new money moved; for a second one, %s", body.RefundID, another)
+	case resp.Problem().Code == payment.CodeRefundRefused:
+		return fmt.Errorf("%w; to try again, %s", err, another)
 	case err != nil:
 		return err
 	case cmd.JSON:
+		if earlier != nil && earlier.Status == payment.RefundCompleted {
+			fmt.Fprint(c.err, repeat)
+		}
 		return printJSON(c.out, refund)
-	case repeat:
-		fmt.Fprintf(c.out, "Refund %s of %s won was already made; nothing more was refunded. For a second one, pass a new --id.\n",
-			printable(refund.RefundID), grouped(refund.Amount))
+	case earlier != nil && earlier.Status == payment.RefundCompleted:
+		fmt.Fprint(c.out, repeat)
 	case cmd.Manual:
 		fmt.Fprintf(c.out, "Recorded %s won of %s as returned by hand. hanbeon moved no money: the transfer is yours to make.\n", grouped(refund.Amount), order.OrderNo)
 	default:
@@ -92,23 +111,48 @@ func (c *console) userName() string {
 	return c.getenv("USER")
 }
 
-func (cmd refundCmd) approved(ctx context.Context, c *console, order wire.Order) bool {
+// taxFreePart is the part that the stack will take for a refund. It is not known if the stack will ask for it.
+func taxFreePart(order wire.Order, body wire.CreateRefund) (part payment.Won, known bool) {
+	var left payment.Won
+	for _, e := range order.Entries {
+		if e.Sale {
+			left += e.TaxFree
+		}
+	}
+	amount, balance := payment.Won(body.Amount), order.Amount-order.Refunded
+	if body.TaxFree != nil {
+		return payment.Won(*body.TaxFree), true
+	}
+	return min(amount, left), left == 0 || left == balance || amount >= balance
+}
+
+// ask returns nil once the operator has agreed.
+func (cmd refundCmd) ask(ctx context.Context, c *console, order wire.Order, body wire.CreateRefund) error {
+	part, known := taxFreePart(order, body)
+	switch {
+	case cmd.Yes:
+		return nil
+	case !known:
+		return usageError{errors.New("--tax-free is required, even if 0, since both taxable and tax-free money are left")}
+	}
 	action := "Refund"
 	if cmd.Manual {
 		action = "Record as returned by hand"
 	}
-	fmt.Fprintf(c.err, "%s %s (%s) is %s: %s won, %s refunded so far.\n%s %s won? [y/N] ", order.OrderNo, printable(order.Name),
-		printable(order.Reference), order.Status, grouped(order.Amount), grouped(order.Refunded), action, grouped(cmd.Amount))
+	fmt.Fprintf(c.err, "%s %s (%s) is %s: %s won, %s refunded so far.\n%s %s won, of which %s tax-free? [y/N] ", order.OrderNo, printable(order.Name),
+		printable(order.Reference), order.Status, grouped(order.Amount), grouped(order.Refunded), action, grouped(body.Amount), grouped(part))
 	// Reading cannot be interrupted, so it must not stand between Ctrl-C and the exit.
-	answered := make(chan string, 1)
+	agreed := make(chan bool, 1)
 	go func() {
 		line, _ := bufio.NewReader(c.in).ReadString('\n')
-		answered <- strings.ToLower(strings.TrimSpace(line))
+		agreed <- typed.Yes(line)
 	}()
 	select {
-	case answer := <-answered:
-		return answer == "y" || answer == "yes"
+	case yes := <-agreed:
+		if yes {
+			return nil
+		}
 	case <-ctx.Done():
-		return false
 	}
+	return errors.New("nothing was refunded; answer y or 네, or pass --yes")
 }

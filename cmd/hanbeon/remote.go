@@ -50,7 +50,7 @@ func (r remote) connect(c *console) (client.Client, error) {
 
 // target names an order in whichever way the operator was given it.
 type target struct {
-	Order string `arg:"" help:"An order number, reference, pgOrderId or payment key."`
+	Order string `arg:"" help:"An order number, reference, pgOrderId, payment key or approval number."`
 	remote
 }
 
@@ -63,23 +63,11 @@ func (t target) find(ctx context.Context, c *console) (client.Client, wire.Order
 	if err != nil {
 		return api, order, err
 	}
-	id := strings.TrimSpace(t.Order)
-	if payment.ValidOrderNo(id) {
-		if resp, err := api.Do(ctx, http.MethodGet, orderPath(id), nil, &order); resp.Status != http.StatusNotFound {
-			return api, order, err
-		}
+	found, err := search(ctx, api, url.Values{"q": {t.Order}})
+	if err == nil {
+		order, err = theOrder(found)
 	}
-	for _, filter := range []string{"pgOrderId", "reference", "paymentKey"} {
-		var page wire.Orders
-		resp, err := api.Do(ctx, http.MethodGet, "/orders?"+url.Values{filter: {id}}.Encode(), nil, &page)
-		if err != nil && resp.Status != http.StatusBadRequest {
-			return api, order, err
-		}
-		if len(page.Orders) > 0 {
-			return api, page.Orders[0], nil
-		}
-	}
-	return api, order, fmt.Errorf("no order has the number, reference, pgOrderId or payment key %q", id)
+	return api, order, err
 }
 
 // act posts to one of the order's routes, and shows the order that comes back.

@@ -20,13 +20,14 @@ type sandboxCmd struct {
 	ReconcileEvery time.Duration `default:"1s" help:"How often reconcile runs. 0 turns it off."`
 	NoStream       bool          `help:"Turn dispatch off, leaving all background work to reconcile."`
 	NoWebhooks     bool          `help:"Lose every webhook of the simulated gateways."`
+	Fill           bool          `help:"Start with a month of a made-up shop's orders, to see the console alive."`
 	Verbose        bool          `help:"Also log idle reconcile runs and successful reads."`
 	SAMLocal       string        `name:"sam-local" placeholder:"DIR" help:"Serve sam local invoke: write an env file and events to this folder, and leave reconcile, dispatch and webhooks to you."`
 	HostAddress    string        `placeholder:"ADDRESS" help:"With --sam-local: the name or IP address at which containers reach this machine. The default is Docker's bridge if there is one, or else host.docker.internal."`
 }
 
 // routine matches the log lines that a quiet sandbox would print every second.
-var routine = regexp.MustCompile(`"msg":"(unknown outcomes"|reconciled","due":0,|request","route":"GET [^"]*","status":200)`)
+var routine = regexp.MustCompile(`"msg":"(unknown outcomes"|reconciled","due":0,|request","route":"GET [^"]*","status":(200|303))`)
 
 // withoutRoutine drops those lines. The logger writes one line at a time.
 type withoutRoutine struct{ io.Writer }
@@ -47,13 +48,18 @@ func (cmd sandboxCmd) Run(ctx context.Context, c *console) error {
 		log = withoutRoutine{log}
 	}
 	options := sandbox.Options{
-		Listen: cmd.Listen, ReconcileEvery: cmd.ReconcileEvery, NoStream: cmd.NoStream, NoWebhooks: cmd.NoWebhooks, Getenv: c.getenv, Log: log,
+		Listen: cmd.Listen, ReconcileEvery: cmd.ReconcileEvery, NoStream: cmd.NoStream, NoWebhooks: cmd.NoWebhooks, Fill: cmd.Fill, Getenv: c.getenv, Log: log,
 	}
 	if cmd.SAMLocal != "" {
 		// The sandbox's own functions would do the samples' work first.
 		options.ReconcileEvery, options.NoStream, options.NoWebhooks, options.RealTiming = 0, true, true, true
 	} else if cmd.HostAddress != "" {
 		return usageError{errors.New("--host-address goes with --sam-local")}
+	}
+	if cmd.Fill && cmd.SAMLocal != "" {
+		return usageError{errors.New("--fill does not go with --sam-local")}
+	} else if cmd.Fill {
+		fmt.Fprintln(c.err, "Filling the sandbox with a month of orders.")
 	}
 	s, err := sandbox.Start(ctx, options)
 	if err != nil {
@@ -74,7 +80,7 @@ func (cmd sandboxCmd) Run(ctx context.Context, c *console) error {
 		return "as you set it"
 	}
 	t := s.Settings.Timing
-	rows := [][]string{{"Demo shop and API", s.URL}, {"API key", shown(s.Settings.APIKey, sandbox.APIKey)}}
+	rows := [][]string{{"Demo shop and API", s.URL}, {"Console", s.Settings.Console.StackURL + "/console"}, {"API key", shown(s.Settings.APIKey, sandbox.APIKey)}}
 	for _, driver := range gateways.All {
 		name, where := string(driver.Name()), driver.BaseURL(s.Settings.Gateways[driver.Name()])
 		if s.Gateways[name] != nil {

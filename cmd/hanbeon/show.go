@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"hanbeon/shared/payment"
 	"hanbeon/shared/wire"
 )
 
@@ -45,7 +48,11 @@ func printOrder(w io.Writer, o wire.Order) {
 		[]string{"Order", o.OrderNo + "  " + string(o.Status)},
 		[]string{"Reference", strings.TrimSpace(o.Reference + " " + labelled("for customer", o.CustomerID))},
 		[]string{"Name", o.Name},
-		[]string{"Amount", fmt.Sprintf("%s won, of which %s tax-free; %s refunded", grouped(o.Amount), grouped(o.TaxFree), grouped(o.Refunded))})
+		[]string{"Amount", fmt.Sprintf("%s won, of which %s tax-free; %s refunded", grouped(o.Amount), grouped(o.TaxFree), grouped(o.Refunded))},
+		[]string{"Buyer", buyersSide(o)})
+	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
+		table(w, []string{"Metadata ", key + " = " + o.Metadata[key]})
+	}
 
 	attempts := [][]string{{}, {"ATTEMPT", "STATUS", "GATEWAY", "MODE", "PAYMENT KEY", "DETAIL"}}
 	for _, a := range o.Attempts {
@@ -62,6 +69,7 @@ func printOrder(w io.Writer, o wire.Order) {
 				details = append(details, words("cash receipt", d.CashReceipt.IssueNumber))
 			}
 		}
+		details = append(details, labelled("receipt", a.ReceiptURL))
 		if a.Account != nil {
 			details = append(details, words(a.Account.Bank, a.Account.Number, "until", kst(a.Account.DueAt)))
 		}
@@ -75,7 +83,7 @@ func printOrder(w io.Writer, o wire.Order) {
 			details = append(details, "another system's order "+a.ForeignOrderID)
 		}
 		if a.WaitingReason != "" {
-			details = append(details, "waiting: "+a.WaitingReason)
+			details = append(details, "waiting: "+a.WaitingReason+" (next look-up "+kst(a.NextLookAt)+")")
 		}
 		detail := strings.Join(slices.DeleteFunc(details, func(d string) bool { return d == "" }), "; ")
 		attempts = append(attempts, []string{a.PGOrderID, string(a.Status), string(a.Gateway), mode, a.PaymentKey, detail})
@@ -97,6 +105,26 @@ func printOrder(w io.Writer, o wire.Order) {
 			table(w, rows...)
 		}
 	}
+}
+
+// buyersSide answers "I was charged twice".
+func buyersSide(o wire.Order) string {
+	var charges int
+	var charged, back payment.Won
+	for _, e := range o.Entries {
+		switch undone := slices.ContainsFunc(o.Entries, func(later wire.Entry) bool { return later.Reverses == e.EntryID }); {
+		case undone || e.Reverses != "":
+		case e.Kind == payment.EntryCharge:
+			charges, charged = charges+1, charged+e.Amount
+		default:
+			back -= e.Amount
+		}
+	}
+	if charges == 0 {
+		return "no charge is known of"
+	}
+	times := map[bool]string{true: "once", false: grouped(charges) + " times"}[charges == 1]
+	return fmt.Sprintf("charged %s, %s won in all; %s has gone back, so %s is paid", times, grouped(charged), grouped(back), grouped(charged-back))
 }
 
 func ledger(o wire.Order) [][]string {
@@ -141,6 +169,16 @@ func timeline(o wire.Order, events wire.Events) [][]string {
 	}
 	for _, r := range o.Refunds {
 		moments = append(moments, moment{r.RequestedAt, "refund started", words(r.RefundID, grouped(r.Amount), "won", by(r.Operator))})
+	}
+	for _, e := range o.Entries {
+		// A gateway tells whole seconds, which can lie before the call that moved the money.
+		at := e.At
+		for _, cause := range moments {
+			if cause.at.After(at) && cause.at.Truncate(time.Second).Equal(e.At) && slices.Contains(strings.Fields(cause.more), cmp.Or(e.RefundID, e.PGOrderID)) {
+				at = cause.at
+			}
+		}
+		moments = append(moments, moment{at, strings.ReplaceAll(string(e.Kind), "_", " "), words(grouped(e.Amount), "won", e.PGOrderID, e.RefundID)})
 	}
 	for _, each := range o.Cases {
 		closed := moment{each.ClosedAt, "case " + grouped(each.Number) + " closed", "its cause went away"}

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/payment"
+	"hanbeon/shared/typed"
 )
 
 // statementPatience allows for a first statement, which reads every order that there is.
@@ -30,21 +30,16 @@ type statementCmd struct {
 	remote
 }
 
-var monthPattern = regexp.MustCompile(`^(\d{4})[-./년 ]*(\d{1,2})[.월]?$`)
-
 func (cmd statementCmd) month(now time.Time) (books.Month, error) {
-	switch typed := strings.TrimSpace(cmd.Month); typed {
-	case "this":
+	switch month, ok := typed.Time(cmd.Month, now); {
+	case typed.Fold(cmd.Month) == "this":
 		return books.MonthOf(now), nil
-	case "last":
+	case typed.Fold(cmd.Month) == "last":
 		return books.MonthOf(now).Previous(), nil
+	case ok && month.IsMonth():
+		return books.MonthOf(month.Start), nil
 	default:
-		if parts := monthPattern.FindStringSubmatch(typed); parts != nil {
-			if month := books.Month(fmt.Sprintf("%s-%02s", parts[1], parts[2])); !month.Start().IsZero() {
-				return month, nil
-			}
-		}
-		return "", usageError{fmt.Errorf("a month must be yyyy-mm, this or last, not %q", typed)}
+		return "", usageError{fmt.Errorf("a month must be yyyy-mm, this or last, not %q", cmd.Month)}
 	}
 }
 

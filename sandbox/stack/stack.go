@@ -49,8 +49,8 @@ type Function struct {
 	Timeout time.Duration
 	Routes  []Route
 	// Wake is the value of `wake` that its stream filter lets through, if it has one.
-	Wake     string
-	Schedule string
+	Wake      string
+	Schedules []string
 }
 
 // Route is a route key with its integration timeout.
@@ -137,7 +137,9 @@ func (t *Template) function(properties json.RawMessage) (Function, error) {
 	f := Function{Name: path.Base(p.CodeURI), Role: p.Role, Timeout: time.Duration(cmp.Or(p.Timeout, t.Globals.Function.Timeout)) * time.Second}
 	for _, event := range p.Events {
 		e := event.Properties
-		f.Schedule = cmp.Or(f.Schedule, e.Schedule)
+		if e.Schedule != "" {
+			f.Schedules = append(f.Schedules, e.Schedule)
+		}
 		if event.Type == "HttpApi" {
 			f.Routes = append(f.Routes, Route{Key: e.Method + " " + e.Path, Timeout: time.Duration(e.TimeoutInMillis) * time.Millisecond})
 		}

@@ -2,7 +2,12 @@
 // allows and whom it records never depend on the way in.
 package actor
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+
+	"hanbeon/shared/engine/record"
+)
 
 // Kind is the sort of credential that was shown.
 type Kind string
@@ -15,6 +20,22 @@ const (
 	KindSelf  Kind = "hanbeon"
 )
 
+// Role is what a member of staff may do. Each role may do all that the one before it may.
+type Role string
+
+// The roles.
+const (
+	// Viewer reads.
+	Viewer Role = "viewer"
+	// Support also acts on orders and cases.
+	Support Role = "support"
+	// Finance also gets statements.
+	Finance Role = "finance"
+)
+
+// Roles lists the roles, the least first.
+func Roles() []Role { return []Role{Viewer, Support, Finance} }
+
 // Actor is whoever asked for something. The zero value may do nothing.
 type Actor struct {
 	Kind Kind
@@ -22,6 +43,7 @@ type Actor struct {
 	token string
 	// name is that of a member of staff, as their sign-in verified it.
 	name string
+	role Role
 }
 
 var (
@@ -35,10 +57,24 @@ var (
 func Buyer(token string) Actor { return Actor{Kind: KindBuyer, token: token} }
 
 // Staff is a signed-in member of the shop's staff.
-func Staff(name string) Actor { return Actor{Kind: KindStaff, name: name} }
+func Staff(name string, role Role) Actor { return Actor{Kind: KindStaff, name: name, role: role} }
 
-// Trusted reports whether the actor may act on any order.
-func (a Actor) Trusted() bool { return a.Kind == KindShop || a.Kind == KindStaff || a.Kind == KindSelf }
+// Trusted reports whether the actor may read any order.
+func (a Actor) Trusted() bool { return a.May(Viewer) }
+
+// May reports whether the actor may do the work of that role. The shop and hanbeon may do all of it.
+func (a Actor) May(role Role) bool {
+	return a.Kind == KindShop || a.Kind == KindSelf || a.Kind == KindStaff && slices.Index(Roles(), a.role) >= slices.Index(Roles(), role)
+}
+
+// Did returns the action under the actor's verified name, or nil for anyone but staff.
+func (a Actor) Did(action record.Action) *record.Action {
+	if a.Kind != KindStaff {
+		return nil
+	}
+	action.By = a.name
+	return &action
+}
 
 // Token is empty for anyone but a buyer.
 func (a Actor) Token() string { return a.token }

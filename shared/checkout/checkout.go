@@ -9,6 +9,7 @@ import (
 
 	"hanbeon/shared/actor"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/settle"
@@ -28,7 +29,7 @@ const maxCreateTries = 8
 
 // CreateOrder opens an order, or returns the live one with the same reference.
 func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment.Terms) (orders.Outcome, error) {
-	if err := orders.Authorize(by); err != nil {
+	if err := orders.Authorize(by, actor.Support); err != nil {
 		return orders.Outcome{}, err
 	}
 	if err := terms.Check(); err != nil {
@@ -50,7 +51,7 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 		if previous, err = t.Store.HolderOf(ctx, reference); err != nil {
 			return orders.Outcome{}, err
 		}
-		holder, err := t.Current(ctx, by, previous)
+		holder, err := t.Current(ctx, by, actor.Support, previous)
 		if err != nil {
 			return orders.Outcome{}, err
 		}
@@ -66,7 +67,7 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 
 // CloseOrder ends an unpaid order as CANCELED. Against a confirm, the version decides.
 func (c Checkout) CloseOrder(ctx context.Context, by actor.Actor, orderNo string) (orders.Outcome, error) {
-	order, err := c.Orders.ReadTrusted(ctx, by, orderNo)
+	order, err := c.Orders.ReadAs(ctx, by, actor.Support, orderNo)
 	if err != nil {
 		return orders.Outcome{}, err
 	}
@@ -74,13 +75,14 @@ func (c Checkout) CloseOrder(ctx context.Context, by actor.Actor, orderNo string
 	if order, err = c.AbandonIfStuck(ctx, order); err != nil {
 		return orders.Outcome{}, err
 	}
-	if order, err = c.closeAccount(ctx, order, payment.CloseOrderCanceled); err != nil {
+	if order, err = c.closeAccount(ctx, by, order, payment.CloseOrderCanceled); err != nil {
 		return orders.Outcome{}, err
 	}
 	order, err = c.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at timing.Moment) error {
 		if o.Closed == payment.OrderCanceled {
 			return engine.ErrUnchanged
 		}
+		orders.Log(o, by, record.Action{Kind: record.ActionCancel}, at)
 		return o.Close(at)
 	})
 	return orders.Outcome{Order: order, Replayed: replayed}, c.Orders.Refusal(ctx, order, err)
@@ -88,7 +90,7 @@ func (c Checkout) CloseOrder(ctx context.Context, by actor.Actor, orderNo string
 
 // closeAccount closes the order's virtual account if it is waiting on one. It
 // returns no error if the account is closed, or a deposit came first.
-func (c Checkout) closeAccount(ctx context.Context, order *payment.Order, why payment.CloseReason) (*payment.Order, error) {
+func (c Checkout) closeAccount(ctx context.Context, by actor.Actor, order *payment.Order, why payment.CloseReason) (*payment.Order, error) {
 	if order.Status() != payment.OrderWaitingForDeposit {
 		return order, nil
 	}
@@ -97,6 +99,7 @@ func (c Checkout) closeAccount(ctx context.Context, order *payment.Order, why pa
 		if err := o.CheckClosable(o.Attempt(id)); err != nil {
 			return err
 		}
+		orders.Log(o, by, record.Action{Kind: record.ActionCancel}, at)
 		o.StartClosing(id, why, at)
 		return nil
 	})

@@ -51,7 +51,7 @@ func (c Checkout) Prepare(ctx context.Context, by actor.Actor, req PrepareReques
 	if err != nil {
 		return Prepared{}, err
 	}
-	if order, err = c.makeWay(ctx, order, req.AbandonDeposit); err != nil {
+	if order, err = c.makeWay(ctx, by, order, req.AbandonDeposit); err != nil {
 		return Prepared{}, err
 	}
 
@@ -79,7 +79,7 @@ func (c Checkout) prepared(ctx context.Context, outcome orders.Outcome, attempt 
 }
 
 // makeWay frees the order from an attempt that its buyer has given up.
-func (c Checkout) makeWay(ctx context.Context, order *payment.Order, abandonDeposit bool) (*payment.Order, error) {
+func (c Checkout) makeWay(ctx context.Context, by actor.Actor, order *payment.Order, abandonDeposit bool) (*payment.Order, error) {
 	if !abandonDeposit || order.Status() != payment.OrderWaitingForDeposit {
 		return c.AbandonIfStuck(ctx, order)
 	}
@@ -87,7 +87,7 @@ func (c Checkout) makeWay(ctx context.Context, order *payment.Order, abandonDepo
 	if err := order.CheckAnotherAttempt(); err != nil {
 		return nil, err
 	}
-	return c.closeAccount(ctx, order, payment.CloseAbandoned)
+	return c.closeAccount(ctx, by, order, payment.CloseAbandoned)
 }
 
 func (c Checkout) chooseGateway(ctx context.Context, wanted payment.GatewayName) (payment.GatewayName, gateway.Gateway, error) {

@@ -29,6 +29,12 @@ type Documents interface {
 	Save(ctx context.Context, key Key, value any) error
 }
 
+// Actions keeps the log of what staff did.
+type Actions interface {
+	// AppendAction is for an action that changes no record. A repeat with the same id adds nothing.
+	AppendAction(ctx context.Context, id string, action record.Action) error
+}
+
 // Files keeps what is too large for a table.
 type Files interface {
 	// Get fails with ErrNotFound for a name that was never put.

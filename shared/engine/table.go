@@ -76,6 +76,7 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, decide Chan
 		case err == nil:
 			t.logWrite(ctx, r, next)
 			next.MarkStored()
+			next.Head().NewAction = nil
 			return next, nil
 		case errors.Is(err, ErrLocked):
 			return r, t.Busy(r)

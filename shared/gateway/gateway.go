@@ -26,6 +26,8 @@ func (c Config) SetUp() bool { return c.SecretKey != "" || c.ClientKey != "" }
 // Driver is all that is known of a gateway without its keys.
 type Driver interface {
 	Name() payment.GatewayName
+	// Title is what people call the gateway.
+	Title() (korean, english string)
 	// Settings gives c's URL and keys the names that they are set under.
 	Settings(c *Config) (url string, keys map[string]*string)
 	// BaseURL is where calls go.

@@ -23,6 +23,14 @@ func (drivers Drivers) Find(name payment.GatewayName) Driver {
 	return nil
 }
 
+// Title is what people call a gateway. One that has no driver goes by its name.
+func (drivers Drivers) Title(name payment.GatewayName) (korean, english string) {
+	if d := drivers.Find(name); d != nil {
+		return d.Title()
+	}
+	return string(name), string(name)
+}
+
 // Names lists the gateways.
 func (drivers Drivers) Names() []payment.GatewayName {
 	names := make([]payment.GatewayName, len(drivers))

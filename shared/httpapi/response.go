@@ -1,9 +1,12 @@
 package httpapi
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/aws/aws-lambda-go/events"
 
@@ -15,6 +18,7 @@ import (
 type Response struct {
 	status   int
 	headers  map[string]string
+	cookies  []string
 	body     string
 	isReplay bool
 }
@@ -30,6 +34,13 @@ func Text(status int, contentType, body string) Response {
 func Reply(status int, body any) (Response, error) {
 	encoded, err := json.Marshal(body)
 	return Text(status, "application/json", string(encoded)+"\n"), err
+}
+
+// SourceHash names a script or a style in a Content-Security-Policy. It reads line
+// ends as a browser does, in case a checkout has changed them.
+func SourceHash(source string) string {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(source, "\r\n", "\n")))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
 // With adds a header.
@@ -51,7 +62,7 @@ func (r Response) event() events.APIGatewayV2HTTPResponse {
 	if r.isReplay {
 		r.headers["Idempotent-Replayed"] = "true"
 	}
-	return events.APIGatewayV2HTTPResponse{StatusCode: r.status, Headers: r.headers, Body: r.body}
+	return events.APIGatewayV2HTTPResponse{StatusCode: r.status, Headers: r.headers, Cookies: r.cookies, Body: r.body}
 }
 
 // StatusOf keeps the one rule for retries: only 409 and 5xx mean "send again".
@@ -61,6 +72,8 @@ func StatusOf(code payment.Code) int {
 		return http.StatusBadRequest
 	case payment.CodeUnauthorized:
 		return http.StatusUnauthorized
+	case payment.CodeForbidden:
+		return http.StatusForbidden
 	case payment.CodePaymentFailed, payment.CodePaymentNetCanceled:
 		return http.StatusPaymentRequired
 	case payment.CodeNotFound:

@@ -9,6 +9,7 @@ import (
 
 	"hanbeon/shared/actor"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/telemetry"
 	"hanbeon/shared/timing"
@@ -38,10 +39,13 @@ func NewTable(runtime engine.Runtime, store engine.Store[*payment.Order], publis
 	}}
 }
 
-// Authorize refuses an actor who may act on one order at most.
-func Authorize(by actor.Actor) error {
-	if !by.Trusted() {
+// Authorize refuses a buyer, and a member of staff with less than that role.
+func Authorize(by actor.Actor, role actor.Role) error {
+	switch {
+	case !by.Trusted():
 		return payment.ErrUnauthorized
+	case !by.May(role):
+		return payment.Errorf(payment.CodeForbidden, "this needs the role %s", role)
 	}
 	return nil
 }
@@ -65,21 +69,27 @@ func (t Table) Read(ctx context.Context, by actor.Actor, orderNo string) (*payme
 	return order, nil
 }
 
-// ReadTrusted is Read for the use cases that no buyer may start, even on their own order.
-func (t Table) ReadTrusted(ctx context.Context, by actor.Actor, orderNo string) (*payment.Order, error) {
-	if err := Authorize(by); err != nil {
+// ReadAs is Read for the use cases that need a role, which no buyer has.
+func (t Table) ReadAs(ctx context.Context, by actor.Actor, role actor.Role, orderNo string) (*payment.Order, error) {
+	if err := Authorize(by, role); err != nil {
 		return nil, err
 	}
 	return t.Read(ctx, by, orderNo)
 }
 
-// Current returns an order to a trusted actor, expired if its time is up.
-func (t Table) Current(ctx context.Context, by actor.Actor, orderNo string) (*payment.Order, error) {
-	order, err := t.ReadTrusted(ctx, by, orderNo)
+// Current is ReadAs, with the order expired if its time is up.
+func (t Table) Current(ctx context.Context, by actor.Actor, role actor.Role, orderNo string) (*payment.Order, error) {
+	order, err := t.ReadAs(ctx, by, role, orderNo)
 	if err != nil {
 		return nil, err
 	}
 	return t.ExpireIfDue(ctx, order)
+}
+
+// Log puts what a member of staff did into the order's next write.
+func Log(o *payment.Order, by actor.Actor, action record.Action, at timing.Moment) {
+	action.At, action.Subject = at.Now, o.OrderNo
+	o.NewAction = by.Did(action)
 }
 
 // Attempt returns an attempt with its order, changing nothing.

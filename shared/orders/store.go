@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payment"
 )
 
@@ -14,6 +15,8 @@ type Store interface {
 	engine.Store[*payment.Order]
 	// Events returns an order's events in sequence.
 	Events(ctx context.Context, orderNo string) ([]payment.Event, error)
+	// ActionsOn returns what staff did to an order, oldest first.
+	ActionsOn(ctx context.Context, orderNo string) ([]record.Action, error)
 	Catalog
 }
 
@@ -31,9 +34,11 @@ type Catalog interface {
 	OrderNosChanged(ctx context.Context, from, to time.Time) ([]string, error)
 	// Charges lists by when the money came in, newest first.
 	Charges(ctx context.Context, span Span) ([]Charge, string, error)
-	// IndexCharges adds an order's charges to that list. A commit does so for new
-	// ones, so this is for orders that the first release stored.
-	IndexCharges(ctx context.Context, order *payment.Order) error
+	// Search lists a term's entries, newest first. A reference has one, for its newest order.
+	Search(ctx context.Context, term Term, span Span) ([]Hit, string, error)
+	// Backfill lists an order under its amount and its charges. A commit does so
+	// for new ones, so this is for orders that the first release stored.
+	Backfill(ctx context.Context, order *payment.Order) error
 	// EventsIn lists oldest first.
 	EventsIn(ctx context.Context, span Span) ([]payment.Event, string, error)
 	// Probe reads from each table and index.
@@ -52,4 +57,9 @@ type Span struct {
 	From, To time.Time
 	Cursor   string
 	Limit    int
+}
+
+// Contains reports whether a time is in the range.
+func (s Span) Contains(t time.Time) bool {
+	return !t.Before(s.From) && (s.To.IsZero() || t.Before(s.To))
 }

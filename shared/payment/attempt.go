@@ -26,7 +26,8 @@ type Attempt struct {
 	Merchant string `store:"merchant,omitempty"`
 
 	// Outcome is the first settled status. Confirm answers from it and from the
-	// five fields below, which are set with it and never change.
+	// five fields below, which are set with it and never change. An attempt that
+	// was not approved gets Details too, if it turns out to have been charged.
 	Outcome    AttemptStatus `store:"outcome,omitempty"`
 	Method     string        `store:"method,omitempty"`
 	ApprovedAt time.Time     `store:"approvedAt,omitempty"`

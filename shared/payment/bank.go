@@ -71,6 +71,9 @@ var banks = []Bank{
 	{"294", "SR", "한국포스증권", "펀드온라인코리아"},
 }
 
+// Banks lists the banks, and then the securities firms.
+func Banks() []Bank { return slices.Clone(banks) }
+
 // FindBank takes a bank's Korean name, with or without 은행, or either of its codes.
 func FindBank(text string) (Bank, bool) {
 	if text == "" {

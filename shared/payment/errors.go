@@ -12,6 +12,7 @@ type Code string
 const (
 	CodeInvalidRequest       Code = "invalid_request"
 	CodeUnauthorized         Code = "unauthorized"
+	CodeForbidden            Code = "forbidden"
 	CodePaymentFailed        Code = "payment_failed"
 	CodePaymentNetCanceled   Code = "payment_net_canceled"
 	CodeNotFound             Code = "not_found"

@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -47,6 +48,8 @@ type Event struct {
 	Failure *Reason `store:"failure,omitempty"`
 	// ReversibleUntil is set on a deposit, which a bank can still undo.
 	ReversibleUntil time.Time `store:"reversibleUntil,omitempty"`
+	// MovedOn is the KST day of the sale or refund that the event is about, if that is not the day of At.
+	MovedOn string `store:"movedOn,omitempty"`
 }
 
 // ID is the same on every delivery of the event.
@@ -54,6 +57,17 @@ func (e Event) ID() string { return "evt_" + e.OrderNo + "_" + strconv.Itoa(e.Se
 
 // Number is the event's place among those of its order.
 func (e Event) Number() int { return e.Sequence }
+
+// Day is the KST day on which the event's money counts, as yyyy-mm-dd.
+func (e Event) Day() string { return cmp.Or(e.MovedOn, DayOf(e.At)) }
+
+// otherDay names the day of a movement that was learnt of on a later one, and is otherwise empty.
+func otherDay(moved time.Time, at timing.Moment) string {
+	if moved.IsZero() || DayOf(moved) == DayOf(at.Now) {
+		return ""
+	}
+	return DayOf(moved)
+}
 
 func (o *Order) emit(e Event, at timing.Moment) {
 	o.Sequence++

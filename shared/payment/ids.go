@@ -12,6 +12,9 @@ import (
 // daylight saving.
 var KST = time.FixedZone("KST", 9*60*60)
 
+// DayOf names a time's day in Korea, as yyyy-mm-dd.
+func DayOf(t time.Time) string { return t.In(KST).Format(time.DateOnly) }
+
 var (
 	prefixPattern  = regexp.MustCompile(`^[A-Za-z0-9]+$`)
 	orderNoPattern = regexp.MustCompile(`^[A-Za-z0-9]+-\d{12}-[0-9A-F]{4}$`)

@@ -99,6 +99,16 @@ func (o *Order) standingCharge(a *Attempt) *Entry {
 	return nil
 }
 
+// latestCharge returns the attempt's last charge, standing or not, or the zero entry.
+func (o *Order) latestCharge(a *Attempt) Entry {
+	for _, e := range slices.Backward(o.Entries) {
+		if chargeOf(a)(&e) {
+			return e
+		}
+	}
+	return Entry{}
+}
+
 // ChargedAt is when the money that stands on an attempt came in, or zero.
 func (o *Order) ChargedAt(a *Attempt) time.Time {
 	if charge := o.standingCharge(a); charge != nil {

@@ -84,6 +84,14 @@ func CheckAmounts(amount, taxFree Won) error {
 // CheckReference checks a shop's own order id.
 func CheckReference(reference string) error { return checkKey("reference", reference, maxReference) }
 
+// CheckCustomerID checks a shop's own id for a buyer.
+func CheckCustomerID(id string) error { return checkKey("customerId", id, maxReference) }
+
+// CheckApprovalNumber checks a card's approval number that is searched for.
+func CheckApprovalNumber(number string) error {
+	return checkText("approvalNumber", number, MaxWordBytes)
+}
+
 // CheckPaymentKey checks a key that came from a browser and will be put in a
 // gateway URL's path.
 func CheckPaymentKey(field, key string) error {

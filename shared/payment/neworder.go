@@ -88,7 +88,7 @@ func checkCustomerID(id string) error {
 	if id == "" {
 		return nil
 	}
-	return checkKey("customerId", id, maxReference)
+	return CheckCustomerID(id)
 }
 
 func checkLifetime(lifetime time.Duration) error {

@@ -162,29 +162,5 @@ func (o *Order) nextWithOutcome(a *Attempt, run Run, at timing.Moment) (step Ste
 
 // Waiting says what an attempt waits for between runs, and until when.
 func (o *Order) Waiting(a *Attempt) Step {
-	step := Step{Action: ActionWait, Until: a.LookUpAt()}
-	switch {
-	case step.Until.IsZero():
-	case o.needsPersonFor(a):
-		step.Reason = "a case needs a person, and the gateway is still being asked"
-	case a.Status == AttemptInProgress:
-		step.Reason = "the gateway has yet to say whether it approved the payment"
-	case a.Status == AttemptClosing:
-		step.Reason = "the gateway has yet to confirm that the account is closed"
-	case o.WantsCancel(a):
-		step.Reason = "the gateway has yet to confirm that any charge has gone back"
-	case o.refunding(a):
-		step.Reason = "the gateway has yet to confirm a refund"
-	case a.Status == AttemptWaitingForDeposit:
-		step.Reason = "the buyer has yet to deposit"
-	case !a.Poll.RequestedAt.IsZero():
-		step.Reason = "a webhook, an audit or an operator has asked for a look-up"
-	case a.Poll.PayoutPending:
-		step.Reason = "a refund is on its way to the buyer's bank"
-	case !o.depositUndoableUntil(a).IsZero():
-		step.Reason = "the bank could still undo the deposit"
-	default:
-		step.Reason = "a call that was given up could still reach the gateway"
-	}
-	return step
+	return Step{Action: ActionWait, Until: a.LookUpAt(), Reason: string(o.Awaits(a))}
 }

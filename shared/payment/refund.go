@@ -101,6 +101,9 @@ type RefundRequest struct {
 	Operator string
 	Account  *BankAccount
 	Manual   bool
+	// After, if set, is how many refunds the order had when a person decided on this one.
+	// Any made since then, here or at the gateway, may be the very refund that they mean.
+	After *int
 }
 
 // Check returns the first fault in the request, naming its field.

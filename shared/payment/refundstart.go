@@ -17,6 +17,9 @@ type RefundForm struct {
 
 // CheckRefund makes every check of a new refund that needs no look-up.
 func (o *Order) CheckRefund(req RefundRequest, at timing.Moment) error {
+	if req.After != nil && *req.After != len(o.Refunds) && o.Refund(req.RefundID) == nil {
+		return Errorf(CodeIdempotencyMismatch, "the order has had another refund since this one was decided on")
+	}
 	a := o.ActiveAttempt()
 	if a == nil || a.Status != AttemptCompleted {
 		return cmp.Or(o.CheckOpen(at.Now), Errorf(CodeRefundExceedsBalance, "the order is not paid"))
@@ -52,10 +55,9 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 	if !req.Manual && !o.ledgerHasRoom() && len(o.unrecorded(a, seen.Payment)) > 0 {
 		return Errorf(CodeTooManyRefunds, "the gateway shows more cancels than the order can record; make this refund in its console too")
 	}
-	taxFree, _ := o.split(a, req) // checked above
 	o.Refunds = append(o.Refunds, Refund{
 		RefundID: req.RefundID, PGOrderID: a.PGOrderID, Status: RefundInProgress, Source: SourceAPI,
-		Amount: req.Amount, TaxFree: taxFree, Reason: req.Reason, Operator: req.Operator, RequestedAt: at.Now,
+		Amount: req.Amount, TaxFree: o.TaxFreePart(req), Reason: req.Reason, Operator: req.Operator, RequestedAt: at.Now,
 	})
 	r := &o.Refunds[len(o.Refunds)-1]
 	if req.Manual {
@@ -111,12 +113,26 @@ func (o *Order) ownRefunds() (n int) {
 	return n
 }
 
+// Refundable returns what the shop can still refund of each kind of money.
+func (o *Order) Refundable() (taxable, taxFree Won) {
+	if !o.Status().Paid() {
+		return 0, 0
+	}
+	return o.balances(o.ActiveAttempt())
+}
+
 // balances returns what can still be refunded of each kind.
 func (o *Order) balances(a *Attempt) (taxable, taxFree Won) {
 	total, refundedTaxFree := o.refundedFrom(a)
 	balance := max(o.Amount-total, 0)
 	taxFree = min(max(a.TaxFree-refundedTaxFree, 0), balance)
 	return balance - taxFree, taxFree
+}
+
+// TaxFreePart returns how much of a refund that passes [Order.CheckRefund] is tax-free.
+func (o *Order) TaxFreePart(req RefundRequest) Won {
+	part, _ := o.split(o.ActiveAttempt(), req)
+	return part
 }
 
 // split returns the refund's tax-free part, or why the balances cannot pay it.

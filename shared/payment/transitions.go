@@ -96,6 +96,9 @@ func (o *Order) move(a *Attempt, to AttemptStatus, at timing.Moment) {
 	a.Status, a.Outcome = to, cmp.Or(a.Outcome, t.outcome)
 	a.restartBackOff(at)
 	event := Event{Type: t.event, PGOrderID: a.PGOrderID}
+	if t.event == EventPaymentCompleted || t.event == EventPaymentDepositReversed {
+		event.MovedOn = otherDay(o.latestCharge(a).At, at)
+	}
 	if to == AttemptCompleted && a.Account != nil {
 		event.ReversibleUntil = at.Now.Add(depositDoubt)
 	}
@@ -112,7 +115,9 @@ func (o *Order) moveRefund(r *Refund, to RefundStatus, at timing.Moment) {
 	if t, ok := o.allow(r.Status, to); ok {
 		r.Status, r.Account, r.Secret = to, nil, ""
 		o.Attempt(r.PGOrderID).restartBackOff(at)
-		o.emit(Event{Type: t.event, PGOrderID: r.PGOrderID, RefundID: r.RefundID, RefundAmount: r.Amount, Failure: r.Failure}, at)
+		o.emit(Event{
+			Type: t.event, PGOrderID: r.PGOrderID, RefundID: r.RefundID, RefundAmount: r.Amount, Failure: r.Failure, MovedOn: otherDay(r.RefundedAt, at),
+		}, at)
 	}
 }
 

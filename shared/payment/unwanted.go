@@ -180,6 +180,8 @@ func (o *Order) recordUnwanted(a *Attempt, seen Observation, at timing.Moment) {
 	}
 	if o.standingCharge(a) == nil && p.State == StateCharged {
 		o.enter(a, Entry{Kind: EntryCharge, Amount: p.Amount, At: cmp.Or(p.ApprovedAt, at.Now), Deposit: p.Account != nil})
+		// The buyer's card statement shows this charge, and support is asked about it by its approval number.
+		a.Details = cmp.Or(a.Details, p.Details.kept(p.Amount, p.Account != nil))
 	}
 	charged := o.standingCharge(a) != nil
 	if charged && (p.State == StateCharged || p.State == StateVoid) {

@@ -2,9 +2,11 @@
 package refunds
 
 import (
+	"cmp"
 	"context"
 
 	"hanbeon/shared/actor"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/settle"
@@ -21,7 +23,7 @@ func (r Refunds) Refund(ctx context.Context, by actor.Actor, orderNo string, req
 	if err := req.Check(); err != nil {
 		return orders.Outcome{}, err
 	}
-	order, err := r.Orders.ReadTrusted(ctx, by, orderNo)
+	order, err := r.Orders.ReadAs(ctx, by, actor.Support, orderNo)
 	if err != nil {
 		return orders.Outcome{}, err
 	}
@@ -35,7 +37,7 @@ func (r Refunds) Refund(ctx context.Context, by actor.Actor, orderNo string, req
 	replayed := false
 	switch {
 	case refund == nil:
-		order, err = r.refundFirst(ctx, order, req)
+		order, err = r.refundFirst(ctx, by, order, req)
 	case refund.Status == payment.RefundInProgress:
 		order, _, err = r.Settle(ctx, order, refund.PGOrderID, payment.Background, settle.NoChange)
 	default:
@@ -47,7 +49,28 @@ func (r Refunds) Refund(ctx context.Context, by actor.Actor, orderNo string, req
 	return orders.Outcome{Order: order, Replayed: replayed}, order.Refund(req.RefundID).Result()
 }
 
-func (r Refunds) refundFirst(ctx context.Context, order *payment.Order, req payment.RefundRequest) (*payment.Order, error) {
+// Check makes every check of a new refund that needs no look-up, and changes nothing.
+func (r Refunds) Check(ctx context.Context, by actor.Actor, order *payment.Order, req payment.RefundRequest) error {
+	req.Operator = by.Operator(req.Operator)
+	if err := cmp.Or(orders.Authorize(by, actor.Support), req.Check(), order.CheckRefund(req, r.Orders.Moment())); err != nil {
+		return err
+	}
+	_, err := formOf(ctx, r.Open(ctx, order, order.ActiveAttempt().PGOrderID), req)
+	return err
+}
+
+// TakesAccount reports whether the gateway of a paid order would use a bank account for its refund.
+func (r Refunds) TakesAccount(ctx context.Context, order *payment.Order) bool {
+	a := order.ActiveAttempt()
+	g, err := r.Gateways.Open(ctx, a.Gateway)
+	if err != nil {
+		return false
+	}
+	form, _ := g.RefundForm(order, a, payment.RefundRequest{}) // only an account can be at fault
+	return form.WithAccount
+}
+
+func (r Refunds) refundFirst(ctx context.Context, by actor.Actor, order *payment.Order, req payment.RefundRequest) (*payment.Order, error) {
 	if err := order.CheckRefund(req, r.Orders.Moment()); err != nil {
 		return nil, r.Orders.Refusal(ctx, order, err)
 	}
@@ -74,7 +97,10 @@ func (r Refunds) refundFirst(ctx context.Context, order *payment.Order, req paym
 		seen.Keys = session.Keys()
 	}
 	if err == nil {
-		err = session.Try(func(o *payment.Order, at timing.Moment) error { return o.StartRefund(req, form, seen, at) })
+		err = session.Try(func(o *payment.Order, at timing.Moment) error {
+			orders.Log(o, by, actionOf(req), at)
+			return o.StartRefund(req, form, seen, at)
+		})
 	}
 	if err != nil {
 		session.End(ctx, nil, nil)
@@ -88,6 +114,14 @@ func (r Refunds) refundFirst(ctx context.Context, order *payment.Order, req paym
 	// Phase 2.
 	session.End(ctx, session.Run(ctx, payment.FirstRefund), nil)
 	return session.Stored, nil
+}
+
+func actionOf(req payment.RefundRequest) record.Action {
+	action := record.Action{Kind: record.ActionRefund, Part: req.RefundID, Amount: int64(req.Amount), Reason: req.Reason}
+	if req.Manual {
+		action.Kind = record.ActionManualRefund
+	}
+	return action
 }
 
 func formOf(ctx context.Context, session *settle.Session, req payment.RefundRequest) (payment.RefundForm, error) {

@@ -27,7 +27,7 @@ func TestRefund_RecordsTheVerifiedNameAndIsNotForBuyers(t *testing.T) {
 	_, err := r.Refund(t.Context(), actor.Buyer(order.CheckoutToken), order.OrderNo, request)
 	require.ErrorIs(t, err, payment.ErrUnauthorized)
 
-	outcome, err := r.Refund(t.Context(), actor.Staff("support@shop.example"), order.OrderNo, request)
+	outcome, err := r.Refund(t.Context(), actor.Staff("support@shop.example", actor.Support), order.OrderNo, request)
 	require.NoError(t, err)
 	require.Equal(t, "support@shop.example", outcome.Order.Refunds[0].Operator)
 }

@@ -7,15 +7,14 @@ package returnpage
 
 import (
 	"cmp"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"strings"
 
 	"hanbeon/browser"
 	"hanbeon/shared/gateway"
+	"hanbeon/shared/httpapi"
 	"hanbeon/shared/payment"
 )
 
@@ -76,16 +75,10 @@ func (p Page) Render() (html, policy string, err error) {
 	data, err := json.Marshal(p) // escapes <, > and &, so it cannot end its element
 	confirm := browser.Client + strings.Replace(confirmScript, clientImport, "", 1)
 	html = strings.NewReplacer("{{style}}", style, "{{data}}", string(data), "{{confirm}}", confirm, "{{show}}", showScript).Replace(layout)
-	policy = "default-src 'none'; script-src " + hash(confirm) + " " + hash(showScript) + "; style-src " + hash(style) +
+	policy = "default-src 'none'; script-src " + httpapi.SourceHash(confirm) + " " + httpapi.SourceHash(showScript) + "; style-src " + httpapi.SourceHash(style) +
 		"; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 	return html, policy, err
 }
 
 // clientImport is there for the type checker. The page has the client's own text in its place.
 const clientImport = `import { checkout } from "../../browser/hanbeon.js";`
-
-// hash reads line ends as a browser does, in case a checkout has changed them.
-func hash(source string) string {
-	sum := sha256.Sum256([]byte(strings.ReplaceAll(source, "\r\n", "\n")))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}

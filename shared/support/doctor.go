@@ -12,6 +12,7 @@ import (
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/recovery"
+	"hanbeon/shared/signin"
 )
 
 // Health is how one check came out.
@@ -46,13 +47,13 @@ const (
 // Examine checks the stack from the inside, so that gateways and the shop are
 // called from the address that real calls come from. It moves no money.
 func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
-	if err := orders.Authorize(by); err != nil {
+	if err := orders.Authorize(by, actor.Support); err != nil {
 		return nil, err
 	}
 	ctx, cancel := s.Orders.Host.WithDeadline(ctx, s.Orders.Host.Now().Add(checkTimeout))
 	defer cancel()
 
-	examine := []func(context.Context) Check{s.checkTables, s.checkReconcile, s.checkEvents}
+	examine := []func(context.Context) Check{s.checkTables, s.checkReconcile, s.checkEvents, s.checkConsole}
 	firstGateway := len(examine)
 	for _, driver := range s.Gateways.Drivers {
 		examine = append(examine, func(ctx context.Context) Check { return s.checkGateway(ctx, driver) })
@@ -98,6 +99,26 @@ func (s Support) checkEvents(ctx context.Context) Check {
 			"EVENTS_URL must answer 2xx, with no redirect, to a signed event of any type. Check that the receiver has this stack's EVENTS_SECRET.")
 	}
 	return Check{Name: "events", Health: Healthy, Detail: "the shop accepted a signed test event"}
+}
+
+func (s Support) checkConsole(ctx context.Context) Check {
+	if err := s.SignIn.CheckSettings(); errors.Is(err, signin.ErrNotSetUp) {
+		return Check{Name: "console", Health: Skipped, Detail: "CONSOLE_OIDC_ISSUER is not set, so nobody can sign in"}
+	} else if err != nil {
+		return failing("console", err.Error(), "Deploy with the parameters ConsoleOidcIssuer, ConsoleOidcClientId and PublicUrl.")
+	}
+	if err := s.SignIn.Try(ctx); errors.As(err, new(signin.CodeError)) {
+		return failing("console", err.Error(), "Check ConsoleOidcClientId, and put that client's secret in the secret of the ConsoleSecretArn output.")
+	} else if err != nil {
+		return failing("console", err.Error(), "ConsoleOidcIssuer must be the provider's issuer exactly. In a VPC, the subnets need a NAT gateway.")
+	}
+	switch members, err := s.Staff.List(ctx, actor.Self); {
+	case err != nil:
+		return failing("console", err.Error(), "Fix the tables first.")
+	case len(members) == 0:
+		return failing("console", "nobody is a member", "Run hanbeon staff add EMAIL --role support.")
+	}
+	return Check{Name: "console", Health: Healthy, Detail: "the provider accepts our client, and must allow the redirect to " + s.SignIn.RedirectURL()}
 }
 
 func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check {

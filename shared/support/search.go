@@ -21,7 +21,7 @@ type Page struct {
 
 // ByReference returns the orders that have had a reference, newest first.
 func (s Support) ByReference(ctx context.Context, by actor.Actor, reference string, span orders.Span) (Page, error) {
-	if err := cmp.Or(orders.Authorize(by), payment.CheckReference(reference)); err != nil {
+	if err := cmp.Or(orders.Authorize(by, actor.Viewer), payment.CheckReference(reference)); err != nil {
 		return Page{}, err
 	}
 	page, err := Page{Next: span.Cursor}, error(nil)
@@ -30,7 +30,7 @@ func (s Support) ByReference(ctx context.Context, by actor.Actor, reference stri
 	}
 	for err == nil && page.Next != "" && len(page.Orders) < span.Limit {
 		var order *payment.Order
-		if order, err = s.Orders.Current(ctx, by, page.Next); err == nil {
+		if order, err = s.Orders.Current(ctx, by, actor.Viewer, page.Next); err == nil {
 			page.Orders, page.Next = append(page.Orders, order), order.Previous
 		}
 	}
@@ -39,7 +39,7 @@ func (s Support) ByReference(ctx context.Context, by actor.Actor, reference stri
 
 // ByPGOrderID returns the order that has that attempt, if any.
 func (s Support) ByPGOrderID(ctx context.Context, by actor.Actor, pgOrderID string) (Page, error) {
-	if err := orders.Authorize(by); err != nil {
+	if err := orders.Authorize(by, actor.Viewer); err != nil {
 		return Page{}, err
 	}
 	order, _, err := s.Orders.Attempt(ctx, by, pgOrderID)
@@ -48,7 +48,7 @@ func (s Support) ByPGOrderID(ctx context.Context, by actor.Actor, pgOrderID stri
 
 // ByPaymentKey returns the orders that were confirmed with that key: at most one for each gateway.
 func (s Support) ByPaymentKey(ctx context.Context, by actor.Actor, paymentKey string) (Page, error) {
-	if err := cmp.Or(orders.Authorize(by), payment.CheckPaymentKey("paymentKey", paymentKey)); err != nil {
+	if err := cmp.Or(orders.Authorize(by, actor.Viewer), payment.CheckPaymentKey("paymentKey", paymentKey)); err != nil {
 		return Page{}, err
 	}
 	var page Page
@@ -75,7 +75,7 @@ func noneIfMissing(page Page, err error) (Page, error) {
 // lists every order with an unknown outcome, those of refunds and of abandoned
 // attempts included.
 func (s Support) ByStatus(ctx context.Context, by actor.Actor, status payment.OrderStatus, span orders.Span) (Page, error) {
-	if err := cmp.Or(orders.Authorize(by), checkStatus(status)); err != nil {
+	if err := cmp.Or(orders.Authorize(by, actor.Viewer), checkStatus(status)); err != nil {
 		return Page{}, err
 	}
 	if status == payment.OrderProcessing {
@@ -88,7 +88,7 @@ func (s Support) ByStatus(ctx context.Context, by actor.Actor, status payment.Or
 
 // ByPaidAt lists the orders that were paid in a span, newest first, whether or not they were refunded since.
 func (s Support) ByPaidAt(ctx context.Context, by actor.Actor, status payment.OrderStatus, span orders.Span) (Page, error) {
-	if err := cmp.Or(orders.Authorize(by), checkStatus(status)); err != nil {
+	if err := cmp.Or(orders.Authorize(by, actor.Viewer), checkStatus(status)); err != nil {
 		return Page{}, err
 	}
 	charges, next, err := s.Store.Charges(ctx, span)
@@ -128,14 +128,14 @@ func (s Support) unknown(ctx context.Context, span orders.Span) (Page, error) {
 	}
 	found, err := s.Store.Orders(ctx, orderNos)
 	page.Orders = slices.DeleteFunc(found, func(o *payment.Order) bool {
-		return o.Due().UnknownSince.IsZero() || o.CreatedAt.Before(span.From) || !span.To.IsZero() && !o.CreatedAt.Before(span.To)
+		return o.Due().UnknownSince.IsZero() || !span.Contains(o.CreatedAt)
 	})
 	return page, err
 }
 
 // WithCases lists the orders that need a person.
 func (s Support) WithCases(ctx context.Context, by actor.Actor, span orders.Span) (Page, error) {
-	if err := orders.Authorize(by); err != nil {
+	if err := orders.Authorize(by, actor.Viewer); err != nil {
 		return Page{}, err
 	}
 	found, next, err := s.Store.OrdersWithCases(ctx, span)
@@ -144,7 +144,7 @@ func (s Support) WithCases(ctx context.Context, by actor.Actor, span orders.Span
 
 // EventsIn lists the events of all orders, oldest first, with the cursor of the rest.
 func (s Support) EventsIn(ctx context.Context, by actor.Actor, span orders.Span) ([]payment.Event, string, error) {
-	if err := orders.Authorize(by); err != nil {
+	if err := orders.Authorize(by, actor.Viewer); err != nil {
 		return nil, "", err
 	}
 	return s.Store.EventsIn(ctx, span)

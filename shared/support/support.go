@@ -13,6 +13,8 @@ import (
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/settle"
+	"hanbeon/shared/signin"
+	"hanbeon/shared/staff"
 	"hanbeon/shared/timing"
 )
 
@@ -21,27 +23,36 @@ type Support struct {
 	settle.Settler
 	Store     orders.Store
 	Documents engine.Documents
+	// Prefix starts each new order number.
+	Prefix string
 	// Ping posts a test event to the shop. It is nil if events are only pulled.
 	Ping func(ctx context.Context) error
+	// SignIn and Staff are for the doctor's check of the console.
+	SignIn *signin.Provider
+	Staff  staff.Staff
 }
 
 // Sync asks the gateway about every attempt that reached it. It fails with an
 // unknown outcome if the gateway left a question open.
 func (s Support) Sync(ctx context.Context, by actor.Actor, orderNo string) (*payment.Order, error) {
-	order, err := s.Orders.Current(ctx, by, orderNo)
+	order, err := s.Orders.Current(ctx, by, actor.Support, orderNo)
 	if err != nil {
 		return nil, err
 	}
 	allAnswered := true
+	first := func(o *payment.Order, at timing.Moment) error {
+		orders.Log(o, by, record.Action{Kind: record.ActionSync}, at)
+		return nil
+	}
 	for _, a := range slices.Backward(order.Attempts) {
 		if a.Status == payment.AttemptReady {
 			continue
 		}
 		var answered bool
-		if order, answered, err = s.Settle(ctx, order, a.PGOrderID, payment.Background, settle.NoChange); err != nil {
+		if order, answered, err = s.Settle(ctx, order, a.PGOrderID, payment.Background, first); err != nil {
 			return nil, err
 		}
-		allAnswered = allAnswered && answered
+		allAnswered, first = allAnswered && answered, settle.NoChange
 	}
 	if !allAnswered {
 		return nil, payment.Errorf(payment.CodeOutcomeUnknown, "the gateway did not answer; it will be asked again")
@@ -56,7 +67,7 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 	if err := payment.CheckResolution(res); err != nil {
 		return orders.Outcome{}, err
 	}
-	order, err := s.Orders.ReadTrusted(ctx, by, orderNo)
+	order, err := s.Orders.ReadAs(ctx, by, actor.Support, orderNo)
 	if err != nil {
 		return orders.Outcome{}, err
 	}
@@ -67,27 +78,37 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 	case !c.IsOpen():
 		return orders.Outcome{Order: order, Replayed: true}, nil
 	case order.DecidesMoney(*c):
-		order, err = s.resolveUnsettled(orders.About(ctx, c.Subject), order, *c, res)
+		order, err = s.resolveUnsettled(orders.About(ctx, c.Subject), by, order, *c, res)
 	default:
 		order, err = s.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at timing.Moment) error {
 			if c := o.Cases.Find(number); c != nil && o.DecidesMoney(*c) {
 				return payment.ErrBusy // it has come to need the lock
 			}
-			return o.Resolve(number, res, payment.Observation{}, at)
+			return resolution(by, number, res, payment.Observation{})(o, at)
 		})
 	}
 	return orders.Outcome{Order: order}, err
 }
 
+func resolution(by actor.Actor, number int, res record.Resolution, seen payment.Observation) orders.Change {
+	return func(o *payment.Order, at timing.Moment) error {
+		// A double click finds the case closed by its twin, and is one action.
+		if c := o.Cases.Find(number); c != nil && c.IsOpen() {
+			orders.Log(o, by, record.Action{Kind: record.ActionResolve, Part: string(res.Finding), Reason: res.Reason}, at)
+		}
+		return o.Resolve(number, res, seen, at)
+	}
+}
+
 // resolveUnsettled takes the lock, and first asks whether the gateway has just settled the money.
-func (s Support) resolveUnsettled(ctx context.Context, order *payment.Order, c payment.Case, res record.Resolution) (*payment.Order, error) {
+func (s Support) resolveUnsettled(ctx context.Context, by actor.Actor, order *payment.Order, c payment.Case, res record.Resolution) (*payment.Order, error) {
 	session := s.Open(ctx, order, c.Subject)
 	if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
 		return nil, err
 	}
 	seen, err := session.LookUp(ctx, "an operator is about to decide", s.Orders.Timing.GatewayTimeout/3)
 	if err == nil {
-		err = session.Try(func(o *payment.Order, at timing.Moment) error { return o.Resolve(c.Number, res, seen, at) })
+		err = session.Try(resolution(by, c.Number, res, seen))
 	}
 	var declared *engine.Claim
 	if a := order.Attempt(c.Subject); err == nil && res.Finding == payment.FindingSameAccount {
@@ -109,7 +130,7 @@ func (s Support) resolveUnsettled(ctx context.Context, order *payment.Order, c p
 // Events returns an order's events with the order, whose outbox says which
 // are still undelivered.
 func (s Support) Events(ctx context.Context, by actor.Actor, orderNo string) (*payment.Order, []payment.Event, error) {
-	order, err := s.Orders.Current(ctx, by, orderNo)
+	order, err := s.Orders.Current(ctx, by, actor.Viewer, orderNo)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -122,7 +143,7 @@ const maxResent = 200
 
 // Resend queues one of an order's events again, or with sequence 0 all of them.
 func (s Support) Resend(ctx context.Context, by actor.Actor, orderNo string, sequence int) (*payment.Order, error) {
-	order, err := s.Orders.Current(ctx, by, orderNo)
+	order, err := s.Orders.Current(ctx, by, actor.Support, orderNo)
 	switch {
 	case err != nil:
 		return nil, err
@@ -132,6 +153,7 @@ func (s Support) Resend(ctx context.Context, by actor.Actor, orderNo string, seq
 		return nil, payment.Invalidf("sequence must be from 1 to %d", order.Sequence)
 	}
 	return s.Orders.Update(ctx, order, engine.Options{Wake: true}, func(o *payment.Order, at timing.Moment) error {
+		orders.Log(o, by, record.Action{Kind: record.ActionResend}, at)
 		first, last := sequence, sequence
 		if sequence == 0 {
 			first, last = max(1, o.Sequence-maxResent+1), o.Sequence

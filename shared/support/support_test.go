@@ -53,7 +53,7 @@ func TestResolve_AChargeThatOnlyTheOperatorSawIsCorrectedByALookUp(t *testing.T)
 	_, _ = s.Checkout.Confirm(t.Context(), actor.Shop, auth)
 	s.Clock.Advance(2 * time.Hour)
 	_, _ = staff.Sync(t.Context(), actor.Shop, order.OrderNo)
-	outcome, err := staff.Resolve(t.Context(), actor.Staff("finance@shop.example"), order.OrderNo, 1, byHand())
+	outcome, err := staff.Resolve(t.Context(), actor.Staff("finance@shop.example", actor.Finance), order.OrderNo, 1, byHand())
 	require.NoError(t, err)
 	require.Equal(t, "finance@shop.example", outcome.Order.Cases[0].Resolution.Operator)
 

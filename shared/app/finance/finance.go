@@ -26,11 +26,13 @@ func Maker(core app.Core, files engine.Files) statement.Maker {
 	}
 }
 
-// AuditEvent is a batch of requests from the stream, or else the daily
-// schedule, which may name a day other than yesterday.
+// AuditEvent is a batch of requests from the stream, or else a schedule.
+// The daily one may name a day other than yesterday.
 type AuditEvent struct {
 	app.StreamEvent
 	Day string `json:"day"`
+	// CountSales is set by the schedule that runs every minute, and asks for nothing else.
+	CountSales bool `json:"countSales"`
 }
 
 // Audit wires functions/audit.
@@ -38,7 +40,9 @@ func Audit(core app.Core) func(context.Context, AuditEvent) error {
 	auditor, service := audits.Auditor(core), statements.Service(core)
 	maker := Maker(core, service.Archive.Files)
 	return func(ctx context.Context, event AuditEvent) (err error) {
-		ctx = app.InBackground(ctx)
+		if ctx = app.InBackground(ctx); event.CountSales {
+			return audits.Counter(core).Count(ctx)
+		}
 		for _, record := range event.Records {
 			if keys := record.Change.Keys; keys["pk"].String() == statement.Kind {
 				err = errors.Join(err, maker.Run(ctx, books.Month(strings.TrimPrefix(keys["sk"].String(), statement.RequestPart))))

@@ -25,6 +25,9 @@ type Header struct {
 	Sequence int    `store:"sequence,omitempty"`
 	Outbox   Outbox `store:"outbox,omitempty"`
 	Cases    Cases  `store:"cases,omitempty"`
+
+	// NewAction is stored in the same write as the change that a person asked for.
+	NewAction *Action `store:"-"`
 }
 
 // Head gives the engine the header of the record that embeds it.

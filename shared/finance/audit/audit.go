@@ -45,8 +45,8 @@ func (a *Auditor) Yesterday() string {
 	return a.Orders.Host.Now().In(payment.KST).AddDate(0, 0, -1).Format(time.DateOnly)
 }
 
-func (a *Auditor) parseDay(by actor.Actor, name string) (day, error) {
-	if err := orders.Authorize(by); err != nil {
+func (a *Auditor) parseDay(by actor.Actor, role actor.Role, name string) (day, error) {
+	if err := orders.Authorize(by, role); err != nil {
 		return day{}, err
 	}
 	start, err := time.ParseInLocation(time.DateOnly, name, payment.KST)
@@ -59,7 +59,7 @@ func (a *Auditor) parseDay(by actor.Actor, name string) (day, error) {
 // Run audits a day and stores the result. It changes no money: a difference asks
 // for a look-up of its order, and opens a case if that will not heal it.
 func (a *Auditor) Run(ctx context.Context, by actor.Actor, name string) (*Result, error) {
-	d, err := a.parseDay(by, name)
+	d, err := a.parseDay(by, actor.Support, name)
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,13 @@ package audit
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"hanbeon/shared/actor"
+	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 )
 
@@ -26,7 +28,7 @@ type Report struct {
 // Request asks for a day to be audited again. An audit can outlast an HTTP
 // request, so it runs in its own function.
 func (a *Auditor) Request(ctx context.Context, by actor.Actor, day string) error {
-	if _, err := a.parseDay(by, day); err != nil {
+	if _, err := a.parseDay(by, actor.Support, day); err != nil {
 		return err
 	}
 	return a.Archive.SaveRequest(ctx, day, Request{ID: a.newID(), At: a.Orders.Host.Now().UTC()})
@@ -45,7 +47,7 @@ func (a *Auditor) RunRequested(ctx context.Context, day string) error {
 // Report returns a day's result. If the day has none, or only one made before
 // it ended, that starts an audit, and the caller is told to ask again.
 func (a *Auditor) Report(ctx context.Context, by actor.Actor, dayName, cursor string) (Report, error) {
-	d, err := a.parseDay(by, dayName)
+	d, err := a.parseDay(by, actor.Support, dayName)
 	if err != nil {
 		return Report{}, err
 	}
@@ -54,12 +56,42 @@ func (a *Auditor) Report(ctx context.Context, by actor.Actor, dayName, cursor st
 	switch {
 	case err != nil:
 		return Report{}, err
-	case pending != nil && now.Sub(pending.At) < requestLost:
+	case pending.running(now):
 		return Report{}, errRunning
 	case pending != nil || result == nil || result.StartedAt.Before(d.end) && !now.Before(d.end):
 		return Report{}, cmp.Or(a.Request(ctx, by, dayName), errRunning)
 	}
+	return a.page(ctx, result, cursor)
+}
 
+// Stored returns a day's latest result, which may be nil, and whether a newer one is on its way. It starts nothing.
+func (a *Auditor) Stored(ctx context.Context, by actor.Actor, day, cursor string) (_ Report, running bool, err error) {
+	if _, err := a.parseDay(by, actor.Viewer, day); err != nil {
+		return Report{}, false, err
+	}
+	result, pending, err := a.state(ctx, day)
+	var report Report
+	if result != nil {
+		report, err = a.page(ctx, result, cursor)
+	}
+	return report, pending.running(a.Orders.Host.Now()), err
+}
+
+// Latest returns the results that there are for today and that many days before it, newest first.
+func (a *Auditor) Latest(ctx context.Context, by actor.Actor, days int) ([]*Result, error) {
+	if err := orders.Authorize(by, actor.Viewer); err != nil {
+		return nil, err
+	}
+	results, errs, today := make([]*Result, days+1), make([]error, days+1), a.Orders.Host.Now().In(payment.KST)
+	a.Orders.Host.Each(len(results), parallelCalls, func(ago int) {
+		results[ago], errs[ago] = a.Archive.Result(ctx, today.AddDate(0, 0, -ago).Format(time.DateOnly))
+	})
+	return slices.DeleteFunc(results, func(r *Result) bool { return r == nil }), cmp.Or(errs...)
+}
+
+func (r *Request) running(now time.Time) bool { return r != nil && now.Sub(r.At) < requestLost }
+
+func (a *Auditor) page(ctx context.Context, result *Result, cursor string) (_ Report, err error) {
 	report := Report{Result: result, Differences: []Difference{}}
 	page := 0
 	if cursor != "" {

@@ -106,10 +106,7 @@ func (k Keeper) SaveIndex(ctx context.Context, index *Index) error {
 type Month string
 
 // MonthOf returns the month that a time lies in.
-func MonthOf(t time.Time) Month { return monthOfDay(DayOf(t)) }
-
-// DayOf returns the day in Korea that a time lies in, as yyyy-mm-dd.
-func DayOf(t time.Time) string { return t.In(payment.KST).Format(time.DateOnly) }
+func MonthOf(t time.Time) Month { return monthOfDay(payment.DayOf(t)) }
 
 func monthOfDay(day string) Month { return Month(day[:len("yyyy-mm")]) }
 

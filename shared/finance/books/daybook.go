@@ -111,7 +111,7 @@ func (b daybook) summary() *summary {
 	s := &summary{Months: map[Month]map[payment.GatewayName]*part{}}
 	for _, rec := range b {
 		for _, row := range rec.match() {
-			s.part(DayOf(row.At), row.Gateway).Digest += row.digest()
+			s.part(payment.DayOf(row.At), row.Gateway).Digest += row.digest()
 			s.payout(row).NoEntry.Add(row.Amount, row)
 			s.Differences = append(s.Differences, fmt.Sprint(row.PaymentKey, " ", row.Amount, " ", row.At.Unix()))
 		}
@@ -124,7 +124,7 @@ func (b daybook) summary() *summary {
 }
 
 func (s *summary) addLine(line *Line) {
-	day, row := DayOf(line.At), line.Row
+	day, row := payment.DayOf(line.At), line.Row
 	p := s.part(day, line.Gateway)
 	p.Entries, p.Digest = p.Entries+1, p.Digest+line.digest()
 	if !line.ByHand {

@@ -191,7 +191,7 @@ func (c *Contents) add(line *Line, account *Account) {
 	switch {
 	case line.Differs():
 		c.Differences = append(c.Differences, Difference{Kind: AmountDiffers, Line: line, Row: line.Row})
-	case line.Row == nil && line.ExpectsRow() && account.overdue(DayOf(line.At), line.Method):
+	case line.Row == nil && line.ExpectsRow() && account.overdue(payment.DayOf(line.At), line.Method):
 		line.Overdue, c.Differences = true, append(c.Differences, Difference{Kind: RowOverdue, Line: line})
 	}
 }

@@ -157,7 +157,7 @@ func (r run) readLines(ctx context.Context, orderNos []string) (map[string][]*Li
 		lines[order.OrderNo] = linesOf(order, r.index.Livemode, r.Gateways.Drivers)
 		// The first release recorded no merchant account, and kept no list of charges.
 		if slices.ContainsFunc(order.Attempts, func(a payment.Attempt) bool { return a.PaymentKey != "" && a.Merchant == "" }) {
-			err = cmp.Or(err, r.Catalog.IndexCharges(ctx, order))
+			err = cmp.Or(err, r.Catalog.Backfill(ctx, order))
 		}
 	}
 	return lines, err

@@ -60,12 +60,12 @@ func (r run) daysToRead(name payment.GatewayName, account *Account) (days []stri
 	r.index.eachPart(func(daybook string, month Month, of payment.GatewayName, p *part) {
 		if of == name && p.Entries > 0 {
 			if active[month] = true; first == "" {
-				first = min(daybook, DayOf(month.End()))
+				first = min(daybook, payment.DayOf(month.End()))
 			}
 		}
 	})
-	for date := StartOf(DayOf(r.Orders.Host.Now())); first != "" && DayOf(date) >= first; date = date.AddDate(0, 0, -1) {
-		day, month := DayOf(date), MonthOf(date)
+	for date := StartOf(payment.DayOf(r.Orders.Host.Now())); first != "" && payment.DayOf(date) >= first; date = date.AddDate(0, 0, -1) {
+		day, month := payment.DayOf(date), MonthOf(date)
 		switch read := account.Days[day]; {
 		case !active[month] && !active[month.Previous()]:
 		case read != nil && (read.For == r.ID || read.ReadAt.After(r.At)):

@@ -29,7 +29,7 @@ type Service struct {
 
 func (s Service) parseMonth(by actor.Actor, name string) (books.Month, error) {
 	month := books.Month(name)
-	if err := orders.Authorize(by); err != nil {
+	if err := orders.Authorize(by, actor.Finance); err != nil {
 		return "", err
 	}
 	if month.Start().IsZero() || month < firstMonth || month > books.MonthOf(s.Host.Now()) {

@@ -82,7 +82,7 @@ func New(contents *books.Contents, revision int, madeAt time.Time) *Statement {
 		ByDay: map[string]*Sums{}, ByGateway: map[payment.GatewayName]*Sums{}, ByMethod: map[Method]*Sums{}, ByEvidence: map[books.Evidence]*Sums{},
 	}
 	for _, line := range contents.Lines {
-		all := []*Sums{&s.Total, sumsOf(s.ByDay, books.DayOf(line.At)), sumsOf(s.ByGateway, line.Gateway)}
+		all := []*Sums{&s.Total, sumsOf(s.ByDay, payment.DayOf(line.At)), sumsOf(s.ByGateway, line.Gateway)}
 		if line.Taxed() {
 			all = append(all, sumsOf(s.ByMethod, MethodOf(line)), sumsOf(s.ByEvidence, line.Evidence))
 		}

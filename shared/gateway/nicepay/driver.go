@@ -26,6 +26,9 @@ type Driver struct{}
 // Name implements [gateway.Driver].
 func (Driver) Name() payment.GatewayName { return Name }
 
+// Title implements [gateway.Driver].
+func (Driver) Title() (korean, english string) { return "나이스페이", "NICEPAY" }
+
 // Settings implements [gateway.Driver].
 func (Driver) Settings(c *gateway.Config) (url string, keys map[string]*string) {
 	return "NICEPAY_API_URL", map[string]*string{"NICEPAY_CLIENT_KEY": &c.ClientKey, "NICEPAY_SECRET_KEY": &c.SecretKey}

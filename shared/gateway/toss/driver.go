@@ -24,6 +24,9 @@ type Driver struct{}
 // Name implements [gateway.Driver].
 func (Driver) Name() payment.GatewayName { return Name }
 
+// Title implements [gateway.Driver].
+func (Driver) Title() (korean, english string) { return "토스페이먼츠", "Toss Payments" }
+
 // Settings implements [gateway.Driver]. The webhook key is the console's security
 // key. Once it is set, webhooks must be signed.
 func (Driver) Settings(c *gateway.Config) (url string, keys map[string]*string) {

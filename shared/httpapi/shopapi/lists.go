@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"hanbeon/shared/actor"
@@ -17,6 +16,7 @@ import (
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/support"
+	"hanbeon/shared/typed"
 	"hanbeon/shared/wire"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // readQuery returns the parameters and the page that they select. An unknown one
 // is refused: a misspelt filter would otherwise list everything.
-func readQuery(r *httpapi.Request, filters ...string) (url.Values, orders.Span, error) {
+func (a API) readQuery(r *httpapi.Request, filters ...string) (url.Values, orders.Span, error) {
 	span := orders.Span{Limit: defaultPageSize}
 	query, err := url.ParseQuery(r.Event.RawQueryString)
 	if err != nil {
@@ -41,10 +41,6 @@ func readQuery(r *httpapi.Request, filters ...string) (url.Values, orders.Span, 
 		case !slices.Contains([]string{"from", "to", "cursor", "limit"}, name):
 			err = payment.Invalidf("%q is not a parameter of this request", payment.Truncate(name, 64))
 		case value == "":
-		case name == "from":
-			span.From, err = parseBound(name, value, 0)
-		case name == "to":
-			span.To, err = parseBound(name, value, 1)
 		case name == "cursor":
 			span.Cursor, err = parseCursor(value)
 		case name == "limit":
@@ -56,26 +52,9 @@ func readQuery(r *httpapi.Request, filters ...string) (url.Values, orders.Span, 
 			return nil, span, err
 		}
 	}
-	if !span.To.IsZero() && span.To.Before(span.From) {
-		return nil, span, payment.Invalidf("from must not be after to")
-	}
-	return query, span, nil
-}
-
-// parseBound takes a time, or a KST date or month, which it moves on by that many of them.
-func parseBound(name, value string, further int) (time.Time, error) {
-	if day, err := time.ParseInLocation(time.DateOnly, value, payment.KST); err == nil {
-		return day.AddDate(0, 0, further), nil
-	}
-	if month, err := time.ParseInLocation("2006-01", value, payment.KST); err == nil {
-		return month.AddDate(0, further, 0), nil
-	}
-	// The plus of an unescaped +09:00 arrives as a space.
-	t, err := time.Parse(time.RFC3339, strings.Replace(value, " ", "+", 1))
-	if err != nil {
-		return t, payment.Invalidf("%s must be a date, or an RFC 3339 time such as 2026-12-31T09:00:00+09:00", name)
-	}
-	return t, nil
+	period, err := typed.Range(query.Get("from"), query.Get("to"), a.Support.Orders.Host.Now())
+	span.From, span.To = period.Start, period.End
+	return query, span, err
 }
 
 func parseCursor(value string) (string, error) {
@@ -115,8 +94,8 @@ func fittingPage(span orders.Span, read func(orders.Span) (any, error)) (httpapi
 }
 
 func (a API) listOrders(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	filters := []string{"reference", "paymentKey", "pgOrderId", "status"}
-	query, span, err := readQuery(r, append(filters, "by")...)
+	filters := []string{"reference", "paymentKey", "pgOrderId", "customerId", "approvalNumber", "amount", "status"}
+	query, span, err := a.readQuery(r, append(filters, "by")...)
 	if err != nil {
 		return httpapi.Response{}, err
 	}
@@ -145,6 +124,13 @@ func (a API) findOrders(ctx context.Context, by actor.Actor, query url.Values, s
 		return a.Support.ByPaymentKey(ctx, by, query.Get("paymentKey"))
 	case query.Has("pgOrderId"):
 		return a.Support.ByPGOrderID(ctx, by, query.Get("pgOrderId"))
+	case query.Has("customerId"):
+		return a.Support.ByCustomer(ctx, by, query.Get("customerId"), span)
+	case query.Has("approvalNumber"):
+		return a.Support.ByApproval(ctx, by, query.Get("approvalNumber"), span)
+	case query.Has("amount"):
+		amount, _ := typed.Won(query.Get("amount")) // what cannot be read is zero, which is refused
+		return a.Support.ByAmount(ctx, by, amount, span)
 	}
 	switch status := payment.OrderStatus(strings.ToUpper(query.Get("status"))); query.Get("by") {
 	case "", "createdAt":
@@ -156,8 +142,31 @@ func (a API) findOrders(ctx context.Context, by actor.Actor, query url.Values, s
 	}
 }
 
+func (a API) search(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+	query, span, err := a.readQuery(r, "q")
+	if err != nil {
+		return httpapi.Response{}, err
+	}
+	found, err := a.Support.Find(ctx, r.Actor, query.Get("q"), span)
+	if err != nil {
+		return httpapi.Response{}, err
+	}
+	span.Limit = max(len(found.Matches), 1)
+	return fittingPage(span, func(span orders.Span) (any, error) {
+		body := wire.Found{Text: found.Text, Searched: found.Searched, Matches: []wire.Match{}, More: append([]orders.Field{}, found.More...)}
+		for i, m := range found.Matches {
+			if i < span.Limit {
+				body.Matches = append(body.Matches, wire.Match{Field: m.Field, Exact: m.Exact, Order: wire.FromOrder(m.Order)})
+			} else if !slices.Contains(body.More, m.Field) {
+				body.More = append(body.More, m.Field)
+			}
+		}
+		return body, nil
+	})
+}
+
 func (a API) listEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	_, span, err := readQuery(r)
+	_, span, err := a.readQuery(r)
 	if err != nil {
 		return httpapi.Response{}, err
 	}
@@ -170,7 +179,7 @@ func (a API) listEvents(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 }
 
 func (a API) listCases(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	_, span, err := readQuery(r)
+	_, span, err := a.readQuery(r)
 	if err != nil {
 		return httpapi.Response{}, err
 	}

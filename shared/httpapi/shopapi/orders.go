@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"hanbeon/shared/actor"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/httpapi"
 	"hanbeon/shared/orders"
@@ -51,7 +52,7 @@ func (a API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 }
 
 func (a API) getOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	order, err := a.Support.Orders.Current(ctx, r.Actor, r.Path("orderNo"))
+	order, err := a.Support.Orders.Current(ctx, r.Actor, actor.Viewer, r.Path("orderNo"))
 	return orderReply(orders.Outcome{Order: order}, err)
 }
 

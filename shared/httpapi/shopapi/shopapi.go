@@ -6,6 +6,7 @@ import (
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/httpapi"
 	"hanbeon/shared/refunds"
+	"hanbeon/shared/staff"
 	"hanbeon/shared/support"
 )
 
@@ -15,6 +16,7 @@ type API struct {
 	Refunds  refunds.Refunds
 	Support  support.Support
 	Auditor  *audit.Auditor
+	Staff    staff.Staff
 }
 
 // Routes are those of functions/orders. Each has the default access, [httpapi.ShopOnly].
@@ -29,6 +31,11 @@ func (a API) Routes() httpapi.Routes {
 		"GET /orders/{orderNo}/events":                  {Handle: a.orderEvents},
 		"POST /orders/{orderNo}/events/resend":          {Handle: a.resend},
 		"POST /orders/{orderNo}/cases/{number}/resolve": {Handle: a.resolve},
+		"GET /search":                                   {Handle: a.search},
+		"GET /staff":                                    {Handle: a.listStaff},
+		"POST /staff":                                   {Handle: a.addMember},
+		"POST /staff/remove":                            {Handle: a.removeMember},
+		"POST /staff/sign-out":                          {Handle: a.signMemberOut},
 		"GET /events":                                   {Handle: a.listEvents},
 		"GET /cases":                                    {Handle: a.listCases},
 		"GET /audits/{day}":                             {Handle: a.getAudit},

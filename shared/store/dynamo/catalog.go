@@ -28,21 +28,23 @@ func (s *Store) Orders(ctx context.Context, orderNos []string) ([]*payment.Order
 	for i, orderNo := range orderNos {
 		keys[i] = orderKey(orderNo)
 	}
-	return s.ordersAt(ctx, keys)
-}
-
-func (s *Store) ordersAt(ctx context.Context, keys []key) ([]*payment.Order, error) {
 	items, err := s.getAll(ctx, keys)
 	return decodeAll[payment.Order](ctx, s, items), err
 }
 
-func (s *Store) ordersPage(ctx context.Context, bounds keyRange, partitions []string, span orders.Span) ([]*payment.Order, string, error) {
+// itemsPage reads the items that a page of index entries stands for.
+func (s *Store) itemsPage(ctx context.Context, bounds keyRange, partitions []string, span orders.Span) ([]item, string, error) {
 	keys, next, err := s.readPage(ctx, bounds, partitions, span.Cursor, span.Limit)
 	if err != nil {
 		return nil, "", err
 	}
-	found, err := s.ordersAt(ctx, keys)
-	return found, next, err
+	items, err := s.getAll(ctx, keys)
+	return items, next, err
+}
+
+func (s *Store) ordersPage(ctx context.Context, bounds keyRange, partitions []string, span orders.Span) ([]*payment.Order, string, error) {
+	items, next, err := s.itemsPage(ctx, bounds, partitions, span)
+	return decodeAll[payment.Order](ctx, s, items), next, err
 }
 
 // OrdersByStatus implements [orders.Catalog].
@@ -104,7 +106,7 @@ func (s *Store) Charges(ctx context.Context, span orders.Span) ([]orders.Charge,
 	found, err := s.Orders(ctx, slices.Compact(slices.Sorted(slices.Values(orderNos))))
 	var charges []orders.Charge
 	for i, k := range keys {
-		number, _ := strconv.Atoi(SubjectOf(k.sk)) // chargeItem wrote it
+		number, _ := strconv.Atoi(SubjectOf(k.sk)) // addCharge wrote it
 		if at := slices.IndexFunc(found, func(o *payment.Order) bool { return o.OrderNo == orderNos[i] }); at >= 0 {
 			charges = append(charges, orders.Charge{Order: found[at], Number: number})
 		}
@@ -112,27 +114,10 @@ func (s *Store) Charges(ctx context.Context, span orders.Span) ([]orders.Charge,
 	return charges, next, err
 }
 
-// IndexCharges implements [orders.Catalog].
-func (s *Store) IndexCharges(ctx context.Context, order *payment.Order) error {
-	for _, number := range order.Entries.ChargesAfter(0) {
-		var tx transaction
-		it, err := chargeItem(order, number)
-		tx.put(s.Attempts, it, err, condition{})
-		if err := s.run(ctx, tx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // EventsIn implements [orders.Catalog].
 func (s *Store) EventsIn(ctx context.Context, span orders.Span) ([]payment.Event, string, error) {
-	keys, next, err := s.readPage(ctx, boundsOf(listIndex, span), allShards(eventsList), span.Cursor, span.Limit)
-	if err != nil {
-		return nil, "", err
-	}
-	items, err := s.getAll(ctx, keys)
-	return s.decodeEvents(ctx, items), next, err
+	items, next, err := s.itemsPage(ctx, boundsOf(listIndex, span), allShards(eventsList), span)
+	return decodeValues[payment.Event](ctx, s, items), next, err
 }
 
 // Probe implements [orders.Catalog].
@@ -140,7 +125,7 @@ func (s *Store) Probe(ctx context.Context) error {
 	if _, err := s.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &s.Locks, Key: item{"pk": text("probe")}}); err != nil {
 		return fmt.Errorf("table %s: %w", s.Locks, err)
 	}
-	for _, index := range []string{dueIndex, listIndex, caseIndex} {
+	for _, index := range []string{dueIndex, listIndex, caseIndex, searchIndex} {
 		if _, err := s.readRange(ctx, keyRange{index: index, partition: "probe", low: lowest, high: highest}, 1); err != nil {
 			return fmt.Errorf("table %s: %w", s.Attempts, err)
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
+	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 )
 
@@ -52,29 +54,22 @@ func (s *Store) Commit(ctx context.Context, write engine.Write[*payment.Order]) 
 	var tx transaction
 	order := write.Record
 	s.addLock(&tx, write.Options, write.Now)
-
-	// Stops two writers who read the same version from both deciding.
-	unchanged := condition{"version = :read", item{":read": number(order.Version - 1)}, engine.ErrStale}
-	if order.Version == 1 {
-		// Stops a colliding order number from overwriting another order.
-		unchanged = condition{"attribute_not_exists(pk)", nil, engine.ErrStale}
-	}
 	it, err := orderItem(order, write.Wake)
-	tx.put(s.Attempts, it, err, unchanged)
+	s.addRecord(&tx, order.Head(), it, err)
 
-	if c := write.Claim; c != nil {
-		// Stops two records from holding one key.
-		free := condition{"attribute_not_exists(pk) OR target = :from", item{":from": text(c.From)}, engine.ErrClaimed}
-		it, err = encode(placeOf(c.Key), claim{c.Holder})
-		tx.put(s.Attempts, it, err, free)
+	if claimed := s.addClaim(&tx, write.Claim); claimed != nil && write.Claim.Key == orders.ReferenceKey(order.Reference) {
+		fileUnder(claimed, orders.TermOf(orders.FieldReference, order.Reference), order.OrderNo, order.CreatedAt)
+	}
+	if order.Version == 1 && order.CustomerID != "" {
+		it, err = termItem(order, orders.TermOf(orders.FieldCustomer, order.CustomerID), 0, order.CreatedAt)
+		tx.put(s.Attempts, it, err, condition{})
 	}
 	for _, event := range order.NewEvents {
 		it, err = eventItem(event)
 		tx.put(s.Attempts, it, err, condition{})
 	}
 	for _, number := range order.Entries.ChargesAfter(len(order.Entries) - order.NewEntries) {
-		it, err = chargeItem(order, number)
-		tx.put(s.Attempts, it, err, condition{})
+		s.addCharge(&tx, order, number)
 	}
 	// The books find an order by its events, and some entries come with none.
 	if order.NewEntries > 0 && len(order.NewEvents) == 0 {
@@ -82,6 +77,33 @@ func (s *Store) Commit(ctx context.Context, write engine.Write[*payment.Order]) 
 		tx.put(s.Attempts, it, err, condition{})
 	}
 	return s.run(ctx, tx)
+}
+
+// addRecord puts a record's item, with what a person did to cause the change.
+func (s *Store) addRecord(tx *transaction, head *record.Header, it item, err error) {
+	// Stops two writers who read the same version from both deciding.
+	unchanged := condition{"version = :read", item{":read": number(head.Version - 1)}, engine.ErrStale}
+	if head.Version == 1 {
+		// Stops a colliding id from overwriting another record.
+		unchanged = condition{"attribute_not_exists(pk)", nil, engine.ErrStale}
+	}
+	tx.put(s.Attempts, it, err, unchanged)
+	if head.NewAction != nil {
+		logged, err := actionItem(keyOf(it).pk, head.Version, *head.NewAction)
+		tx.put(s.Attempts, logged, err, condition{})
+	}
+}
+
+// addClaim returns the claim's item, or nil if there is none.
+func (s *Store) addClaim(tx *transaction, c *engine.Claim) item {
+	if c == nil {
+		return nil
+	}
+	// Stops two records from holding one key.
+	free := condition{"attribute_not_exists(pk) OR target = :from", item{":from": text(c.From)}, engine.ErrClaimed}
+	it, err := encode(placeOf(c.Key), claim{c.Holder})
+	tx.put(s.Attempts, it, err, free)
+	return it
 }
 
 func (s *Store) addLock(tx *transaction, options engine.Options, now time.Time) {

@@ -17,7 +17,7 @@ import (
 // change. A newer one is refused, because rewriting it would drop what we do not know.
 var formats = map[string]int64{
 	"ORDER": 2, "EVENT": 2, "REF": 1, "KEY": 1, "MERCHANT": 1, "AUDIT": 1, "PAGE": 1, "REQUEST": 1, "HEARTBEAT": 1, "HEALTH": 1,
-	"CHARGE": 1, "ENTRY": 1, "PROGRESS": 1,
+	"CHARGE": 1, "ENTRY": 1, "PROGRESS": 1, "TERM": 1, "ACTION": 1, "MEMBER": 1, "SALES": 1,
 }
 
 func encode(k key, value any) (item, error) {
@@ -84,10 +84,9 @@ func decodeAll[T any](ctx context.Context, s *Store, items []item) []*T {
 	return values
 }
 
-func (s *Store) decodeEvents(ctx context.Context, items []item) []payment.Event {
-	var events []payment.Event
-	for _, event := range decodeAll[payment.Event](ctx, s, items) {
-		events = append(events, *event)
+func decodeValues[T any](ctx context.Context, s *Store, items []item) (values []T) {
+	for _, value := range decodeAll[T](ctx, s, items) {
+		values = append(values, *value)
 	}
-	return events
+	return values
 }

@@ -40,6 +40,8 @@ func (r keyRange) attributes() (partition, sort string) {
 		return "duePK", "dueSK"
 	case caseIndex:
 		return "casePK", "listSK"
+	case searchIndex:
+		return "searchPK", "listSK"
 	default:
 		return "listPK", "listSK"
 	}
@@ -84,9 +86,18 @@ func (s *Store) readRange(ctx context.Context, r keyRange, limit int) ([]item, e
 	return entries[:min(len(entries), limit)], nil
 }
 
-// readPage merges partitions that share bounds into one page of table keys.
-// The cursor is the last sort key, so it holds while entries come and go.
+// readPage returns the table keys of a page of entries.
 func (s *Store) readPage(ctx context.Context, bounds keyRange, partitions []string, cursor string, limit int) (keys []key, next string, err error) {
+	entries, next, err := s.readEntries(ctx, bounds, partitions, cursor, limit)
+	for _, entry := range entries {
+		keys = append(keys, keyOf(entry))
+	}
+	return keys, next, err
+}
+
+// readEntries merges partitions that share bounds into one page.
+// The cursor is the last sort key, so it holds while entries come and go.
+func (s *Store) readEntries(ctx context.Context, bounds keyRange, partitions []string, cursor string, limit int) (entries []item, next string, err error) {
 	switch {
 	case cursor == "":
 	case bounds.descending:
@@ -100,8 +111,12 @@ func (s *Store) readPage(ctx context.Context, bounds keyRange, partitions []stri
 		ranges[i].partition = partition
 	}
 	// One more for the cursor's own entry, and one to see whether the list goes on.
-	entries, err := s.readRanges(ctx, ranges, limit+2)
-	if err != nil {
+	// The search index can hold each of them twice.
+	wanted := limit + 2
+	if bounds.index == searchIndex {
+		wanted *= 2
+	}
+	if entries, err = s.readRanges(ctx, ranges, wanted); err != nil {
 		return nil, "", err
 	}
 
@@ -115,10 +130,7 @@ func (s *Store) readPage(ctx context.Context, bounds keyRange, partitions []stri
 	if len(entries) > limit {
 		entries, next = entries[:limit], place(entries[limit-1])
 	}
-	for _, entry := range entries {
-		keys = append(keys, keyOf(entry))
-	}
-	return keys, next, nil
+	return entries, next, nil
 }
 
 // getAll reads the items that exist, in the order of their keys.

@@ -12,14 +12,16 @@ import (
 
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
+	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 )
 
 // The indexes of the attempts table. All are sparse and hold only keys.
 const (
-	dueIndex  = "Due"
-	listIndex = "List"
-	caseIndex = "Cases"
+	dueIndex    = "Due"
+	listIndex   = "List"
+	caseIndex   = "Cases"
+	searchIndex = "Search"
 )
 
 // shards spreads each index partition, since one takes 1,000 writes a second.
@@ -36,8 +38,10 @@ const (
 	eventsList  = "EVENT"
 	casesList   = "CASE"
 	chargesList = "CHARGE"
-	// entriesList is too rarely written to need shards.
+	// These are too rarely written to need shards.
 	entriesList = "ENTRY"
+	actionsList = "ACTION"
+	membersList = "MEMBER"
 )
 
 type item = map[string]types.AttributeValue
@@ -102,7 +106,7 @@ func orderItem(order *payment.Order, wake bool) (item, error) {
 		return nil, err
 	}
 	it["listPK"] = text(shard(statusList(order.Status()), order.OrderNo))
-	it["listSK"] = text(stamp(order.CreatedAt) + "#" + order.OrderNo)
+	fileUnder(it, orders.AmountTerm(order.Amount), order.OrderNo, order.CreatedAt)
 	if due := order.Due(); len(due.Timers) > 0 {
 		list := laterList
 		if !due.UnknownSince.IsZero() {
@@ -168,10 +172,6 @@ func pointer(kind string, order *payment.Order, number int, list string, at time
 	}
 	it["listPK"], it["listSK"] = text(list), text(stamp(at)+"#"+order.OrderNo+place)
 	return it, nil
-}
-
-func chargeItem(order *payment.Order, number int) (item, error) {
-	return pointer("CHARGE", order, number, shard(chargesList, order.OrderNo), order.Entries[number-1].At)
 }
 
 // statusList files a PROCESSING order with the OPEN ones, which saves moving

@@ -84,21 +84,27 @@ func (s *Store) Save(ctx context.Context, k engine.Key, value any) error {
 
 // Events implements [orders.Store].
 func (s *Store) Events(ctx context.Context, orderNo string) ([]payment.Event, error) {
+	items, err := s.itemsUnder(ctx, orderKey(orderNo).pk, eventPrefix)
+	return decodeValues[payment.Event](ctx, s, items), err
+}
+
+// itemsUnder returns a record's items whose sort keys start with prefix.
+func (s *Store) itemsUnder(ctx context.Context, pk, prefix string) ([]item, error) {
 	pages := dynamodb.NewQueryPaginator(s.Client, &dynamodb.QueryInput{
 		TableName:                 &s.Attempts,
-		KeyConditionExpression:    aws.String("pk = :pk AND begins_with(sk, :event)"),
-		ExpressionAttributeValues: item{":pk": text(orderKey(orderNo).pk), ":event": text(eventPrefix)},
+		KeyConditionExpression:    aws.String("pk = :pk AND begins_with(sk, :prefix)"),
+		ExpressionAttributeValues: item{":pk": text(pk), ":prefix": text(prefix)},
 		ConsistentRead:            aws.Bool(true),
 	})
 	var items []item
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("reading events: %w", err)
+			return nil, fmt.Errorf("reading the items under %s: %w", prefix, err)
 		}
 		items = append(items, page.Items...)
 	}
-	return s.decodeEvents(ctx, items), nil
+	return items, nil
 }
 
 // dueItemsPerShard bounds a run's memory. What it cuts off is due last.

@@ -23,7 +23,7 @@ func page[T any](all []T, span orders.Span, descending bool, placeOf func(T) (ti
 	}
 	all = slices.DeleteFunc(all, func(item T) bool {
 		at, _ := placeOf(item)
-		return at.Before(span.From) || !span.To.IsZero() && !at.Before(span.To) || span.Cursor != "" && direction*strings.Compare(place(item), span.Cursor) <= 0
+		return !span.Contains(at) || span.Cursor != "" && direction*strings.Compare(place(item), span.Cursor) <= 0
 	})
 	slices.SortFunc(all, func(a, b T) int { return direction * strings.Compare(place(a), place(b)) })
 	if len(all) > span.Limit {
@@ -111,8 +111,37 @@ func (s *Store) Charges(_ context.Context, span orders.Span) ([]orders.Charge, s
 	return charges, next, nil
 }
 
-// IndexCharges implements [orders.Catalog]. Charges reads the orders themselves here.
-func (*Store) IndexCharges(context.Context, *payment.Order) error { return nil }
+// Search implements [orders.Catalog].
+func (s *Store) Search(_ context.Context, term orders.Term, span orders.Span) ([]orders.Hit, string, error) {
+	var all []orders.Hit
+	for order := range s.All {
+		file := func(under orders.Term, at time.Time) {
+			if under == term {
+				all = append(all, orders.Hit{Order: order.Clone(), At: at.UTC()})
+			}
+		}
+		file(orders.AmountTerm(order.Amount), order.CreatedAt)
+		if s.claims[orders.ReferenceKey(order.Reference)] == order.OrderNo {
+			file(orders.TermOf(orders.FieldReference, order.Reference), order.CreatedAt)
+		}
+		if order.CustomerID != "" {
+			file(orders.TermOf(orders.FieldCustomer, order.CustomerID), order.CreatedAt)
+		}
+		for _, number := range order.Entries.ChargesAfter(0) {
+			if approval, ok := orders.ApprovalTerm(order, number); ok {
+				file(approval, order.Entries[number-1].At)
+			}
+			if orders.ChargedLate(order, number) {
+				file(orders.AmountTerm(order.Amount), order.Entries[number-1].At)
+			}
+		}
+	}
+	hits, next := page(all, span, true, func(h orders.Hit) (time.Time, string) { return h.At, h.Order.OrderNo })
+	return hits, next, nil
+}
+
+// Backfill implements [orders.Catalog]. Every list reads the orders themselves here.
+func (*Store) Backfill(context.Context, *payment.Order) error { return nil }
 
 // EventsIn implements [orders.Catalog].
 func (s *Store) EventsIn(_ context.Context, span orders.Span) ([]payment.Event, string, error) {

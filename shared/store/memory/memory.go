@@ -4,6 +4,7 @@ package memory
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payment"
+	"hanbeon/shared/staff"
 )
 
 // Store implements [orders.Store] and [engine.Documents].
@@ -23,6 +25,8 @@ type Store struct {
 	claims    map[engine.Key]string
 	locks     map[string]engine.Lock
 	documents map[engine.Key]any
+	members   map[string]*staff.Member
+	actions   []loggedAction
 }
 
 type row struct {
@@ -36,7 +40,10 @@ type row struct {
 
 // New returns an empty store.
 func New() *Store {
-	return &Store{byOrderNo: map[string]*row{}, claims: map[engine.Key]string{}, locks: map[string]engine.Lock{}, documents: map[engine.Key]any{}}
+	return &Store{
+		byOrderNo: map[string]*row{}, claims: map[engine.Key]string{}, locks: map[string]engine.Lock{}, documents: map[engine.Key]any{},
+		members: map[string]*staff.Member{},
+	}
 }
 
 // Get implements [engine.Store].
@@ -82,21 +89,15 @@ func (s *Store) Commit(_ context.Context, write engine.Write[*payment.Order]) er
 func (s *Store) CommitUnindexed(write engine.Write[*payment.Order]) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.check(write); err != nil {
+	order, stored := write.Record.Clone(), int64(0)
+	r := s.byOrderNo[order.OrderNo]
+	if r != nil {
+		stored = r.order.Version
+	}
+	if err := s.check(write.Options, write.Now, stored == order.Version-1); err != nil {
 		return err
 	}
-	switch write.LockStep {
-	case engine.LockTake, engine.LockKeep:
-		s.locks[write.Lock.Name] = write.Lock
-	case engine.LockRelease, engine.LockFree:
-		delete(s.locks, write.Lock.Name)
-	case engine.LockIgnore:
-	}
-	if c := write.Claim; c != nil {
-		s.claims[c.Key] = c.Holder
-	}
-	order := write.Record.Clone()
-	r := s.byOrderNo[order.OrderNo]
+	s.apply(write.Options, order.OrderNo, order.Head())
 	if r == nil {
 		r = new(row)
 		s.rows, s.byOrderNo[order.OrderNo] = append(s.rows, r), r
@@ -109,24 +110,38 @@ func (s *Store) CommitUnindexed(write engine.Write[*payment.Order]) error {
 	return nil
 }
 
-func (s *Store) check(write engine.Write[*payment.Order]) error {
-	var version int64
-	if r := s.byOrderNo[write.Record.OrderNo]; r != nil {
-		version = r.order.Version
-	}
+// check tries a write's conditions. current says whether its record follows the stored version.
+func (s *Store) check(write engine.Options, now time.Time, current bool) error {
 	lock, held := s.locks[write.Lock.Name]
 	step, ours := write.LockStep, held && lock.Owner == write.Lock.Owner
 	switch c := write.Claim; {
 	case (step == engine.LockKeep || step == engine.LockRelease) && !ours:
 		return engine.ErrLockLost
-	case (step == engine.LockTake || step == engine.LockFree) && !ours && lock.Until.After(write.Now):
+	case (step == engine.LockTake || step == engine.LockFree) && !ours && lock.Until.After(now):
 		return engine.ErrLocked
-	case version != write.Record.Version-1:
+	case !current:
 		return engine.ErrStale
 	case c != nil && s.claims[c.Key] != "" && s.claims[c.Key] != c.From:
 		return engine.ErrClaimed
 	}
 	return nil
+}
+
+// apply does all of a write but replace its record.
+func (s *Store) apply(write engine.Options, id string, head *record.Header) {
+	switch write.LockStep {
+	case engine.LockTake, engine.LockKeep:
+		s.locks[write.Lock.Name] = write.Lock
+	case engine.LockRelease, engine.LockFree:
+		delete(s.locks, write.Lock.Name)
+	case engine.LockIgnore:
+	}
+	if c := write.Claim; c != nil {
+		s.claims[c.Key] = c.Holder
+	}
+	if head.NewAction != nil {
+		s.actions, head.NewAction = append(s.actions, loggedAction{*head.NewAction, fmt.Sprintf("%s-%09d", id, head.Version)}), nil
+	}
 }
 
 // Reindex brings an order's index entry up to date.

@@ -5,11 +5,13 @@ import (
 
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
+	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payment"
 )
 
 func gatewayName(name payment.GatewayName) string {
-	return cmp.Or(map[payment.GatewayName]string{"toss": "토스페이먼츠", "nicepay": "나이스페이"}[name], string(name))
+	korean, _ := gateways.All.Title(name)
+	return korean
 }
 
 func methodName(m statement.Method) string {

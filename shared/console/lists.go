@@ -1,0 +1,148 @@
+package console
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hanbeon/shared/orders"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/support"
+	"hanbeon/shared/typed"
+)
+
+const (
+	pageSize  = 50
+	maxCursor = 200
+)
+
+// spanOf reads a list's range and cursor. If a date cannot be read, the notice says so.
+func (c *Console) spanOf(v *visit) (orders.Span, *notice) {
+	period, err := typed.Range(v.query("from"), v.query("to"), c.Host.Now())
+	span := orders.Span{From: period.Start, To: period.End, Limit: pageSize}
+	if cursor := v.query("cursor"); len(cursor) <= maxCursor && utf8.ValidString(cursor) {
+		span.Cursor = cursor
+	}
+	if err != nil {
+		return span, &notice{Tone: bad, Text: v.t("기간을 읽을 수 없거나 시작이 끝보다 늦습니다. 2026-12-31, 2026-12, 2026-12-31 23:00, 오늘처럼 입력하세요.",
+			"The range cannot be read, or starts after it ends. Write it as 2026-12-31, 2026-12, 2026-12-31 23:00 or today.")}
+	}
+	return span, nil
+}
+
+// nextPage returns the link to the rest of a list, or "".
+func (c *Console) nextPage(v *visit, cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	query := v.URL.Query()
+	query.Set("cursor", cursor)
+	return c.root + v.URL.Path + "?" + query.Encode()
+}
+
+type ordersData struct {
+	Status                     payment.OrderStatus
+	Statuses                   []payment.OrderStatus
+	From, To, Amount, Approval string
+	ByPaid                     bool
+
+	Notice *notice
+	Orders []*payment.Order
+	Next   string
+}
+
+func (c *Console) listOrders(ctx context.Context, v *visit) (page, error) {
+	d := &ordersData{
+		Status: payment.OrderStatus(v.query("status")), Statuses: payment.OrderStatuses(), From: v.query("from"), To: v.query("to"),
+		Amount: typed.ID(v.query("amount")), Approval: v.query("approval"), ByPaid: v.query("by") == "paid",
+	}
+	p := page{template: "orders", Section: "orders", Title: v.t("주문", "Orders"), Data: d}
+	span, fault := c.spanOf(v)
+	amount, _ := typed.Won(d.Amount)
+	if d.Amount != "" && payment.CheckAmounts(amount, 0) != nil {
+		fault = &notice{Tone: bad, Text: v.t("금액은 15,000처럼 원 단위 숫자로 입력하세요.", "Write the amount in whole won, such as 15,000.")}
+	}
+	if d.Notice = fault; fault != nil {
+		p.status = http.StatusBadRequest
+		return p, nil
+	}
+
+	var found support.Page
+	var err error
+	switch {
+	case d.Approval != "":
+		found, err = c.Support.ByApproval(ctx, v.by, d.Approval, span)
+	case d.Amount != "":
+		found, err = c.Support.ByAmount(ctx, v.by, amount, span)
+		found.Orders = slices.DeleteFunc(found.Orders, func(o *payment.Order) bool { return d.Status != "" && o.Status() != d.Status })
+	case d.ByPaid:
+		found, err = c.Support.ByPaidAt(ctx, v.by, d.Status, span)
+	default:
+		found, err = c.Support.ByStatus(ctx, v.by, d.Status, span)
+	}
+	d.Orders, d.Next = found.Orders, c.nextPage(v, found.Next)
+	return p, err
+}
+
+type customerData struct {
+	ID     string
+	Orders []*payment.Order
+	Next   string
+}
+
+func (c *Console) customer(ctx context.Context, v *visit) (page, error) {
+	span, _ := c.spanOf(v) // the page has no dates to enter
+	found, err := c.Support.ByCustomer(ctx, v.by, v.query("id"), span)
+	d := customerData{ID: v.query("id"), Orders: found.Orders, Next: c.nextPage(v, found.Next)}
+	return page{template: "customer", Section: "orders", Title: v.t("고객", "Customer"), Data: d}, err
+}
+
+type searchData struct {
+	support.Found
+	Notice *notice
+	// Fields names all that was searched.
+	Fields   string
+	From, To string
+	IsAmount bool
+	// Rest links to the whole list of each field that has more.
+	Rest map[orders.Field]string
+}
+
+func (c *Console) search(ctx context.Context, v *visit) (page, error) {
+	if typed.Plain(v.query("q")) == "" {
+		return c.redirect("/orders")
+	}
+	d := &searchData{From: v.query("from"), To: v.query("to"), Rest: map[orders.Field]string{}}
+	p := page{template: "search", Section: "orders", Title: v.t("검색", "Search"), Data: d}
+	span, fault := c.spanOf(v)
+	span.Cursor = ""
+	if d.Notice = fault; fault != nil {
+		d.IsAmount, p.status = true, http.StatusBadRequest
+		return p, nil
+	}
+	var err error
+	if d.Found, err = c.Support.Find(ctx, v.by, v.query("q"), span); err != nil {
+		return p, err
+	}
+	if len(d.Matches) == 1 && d.Matches[0].Field.NamesOrder() {
+		return c.redirect(orderPath(d.Matches[0].Order))
+	}
+
+	var fields []string
+	for _, field := range d.Searched {
+		fields = append(fields, v.word(field))
+	}
+	d.Fields, d.IsAmount = strings.Join(fields, ", "), slices.Contains(d.Searched, orders.FieldAmount)
+	for _, m := range d.Matches {
+		if address, listed := map[orders.Field]string{
+			orders.FieldCustomer: c.link("/customer", "id", m.Order.CustomerID),
+			orders.FieldApproval: c.link("/orders", "approval", d.Text),
+			orders.FieldAmount:   c.link("/orders", "amount", d.Text, "from", d.From, "to", d.To),
+		}[m.Field]; listed && slices.Contains(d.More, m.Field) {
+			d.Rest[m.Field] = address
+		}
+	}
+	return p, nil
+}

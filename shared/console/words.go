@@ -1,0 +1,154 @@
+package console
+
+import (
+	"hanbeon/shared/actor"
+	"hanbeon/shared/engine/record"
+	"hanbeon/shared/finance/audit"
+	"hanbeon/shared/orders"
+	"hanbeon/shared/payment"
+)
+
+type pair struct{ ko, en string }
+
+// words names the domain's values. Keys of different types never collide, even with the same text.
+var words = map[any]pair{
+	actor.Viewer:  {"조회", "Viewer"},
+	actor.Support: {"고객지원", "Support"},
+	actor.Finance: {"재무", "Finance"},
+
+	orders.FieldOrderNo:    {"주문번호", "order number"},
+	orders.FieldReference:  {"쇼핑몰 주문번호", "reference"},
+	orders.FieldPaymentKey: {"결제 키", "payment key"},
+	orders.FieldCustomer:   {"고객 ID", "customer id"},
+	orders.FieldApproval:   {"카드 승인번호", "approval number"},
+	orders.FieldAmount:     {"금액", "amount"},
+
+	payment.OrderOpen:              {"결제 전", "Unpaid"},
+	payment.OrderProcessing:        {"결과 확인 중", "Outcome unknown"},
+	payment.OrderWaitingForDeposit: {"입금 대기", "Awaiting deposit"},
+	payment.OrderPaid:              {"결제 완료", "Paid"},
+	payment.OrderPartiallyRefunded: {"부분 환불", "Partly refunded"},
+	payment.OrderRefunded:          {"전액 환불", "Refunded"},
+	payment.OrderCanceled:          {"주문 취소", "Canceled"},
+	payment.OrderExpired:           {"기한 만료", "Expired"},
+
+	payment.AttemptReady:             {"승인 요청 없음", "Never confirmed"},
+	payment.AttemptInProgress:        {"결과 확인 중", "Outcome unknown"},
+	payment.AttemptCompleted:         {"승인됨", "Approved"},
+	payment.AttemptFailed:            {"실패", "Failed"},
+	payment.AttemptNetCanceling:      {"망취소 중", "Being net-cancelled"},
+	payment.AttemptAbandoned:         {"망취소 중", "Being net-cancelled"},
+	payment.AttemptNetCanceled:       {"망취소됨", "Net-cancelled"},
+	payment.AttemptWaitingForDeposit: {"입금 대기", "Awaiting deposit"},
+	payment.AttemptClosing:           {"계좌 닫는 중", "Closing the account"},
+
+	payment.RefundInProgress: {"결과 확인 중", "Outcome unknown"},
+	payment.RefundCompleted:  {"환불 완료", "Refunded"},
+	payment.RefundFailed:     {"환불 실패", "Failed"},
+
+	payment.MethodCard:           {payment.MethodCard.Korean(), "Card"},
+	payment.MethodEasyPay:        {payment.MethodEasyPay.Korean(), "Easy pay"},
+	payment.MethodTransfer:       {payment.MethodTransfer.Korean(), "Bank transfer"},
+	payment.MethodVirtualAccount: {payment.MethodVirtualAccount.Korean(), "Virtual account"},
+	payment.MethodPhone:          {payment.MethodPhone.Korean(), "Phone bill"},
+	payment.MethodGift:           {payment.MethodGift.Korean(), "Gift certificate"},
+	payment.MethodOther:          {"기타", "Other"},
+
+	payment.CashReceiptPersonal: {"소득공제", "Personal"},
+	payment.CashReceiptBusiness: {"지출증빙", "Business"},
+
+	payment.WaitPerson:    {"담당자가 처리할 사례가 있습니다. PG사에도 계속 묻고 있습니다.", "A case needs a person. The gateway is still being asked."},
+	payment.WaitApproval:  {"승인됐는지 PG사가 아직 답하지 않았습니다. 구매자에게 청구됐을 수 있습니다.", "The gateway has yet to say whether it approved the payment. The buyer may have been charged."},
+	payment.WaitClosing:   {"가상계좌가 닫혔는지 PG사가 아직 답하지 않았습니다.", "The gateway has yet to confirm that the virtual account is closed."},
+	payment.WaitReturn:    {"청구된 금액이 있다면 돌려주는 중입니다. PG사의 확인을 기다립니다.", "Any charge is being returned. The gateway has yet to confirm that."},
+	payment.WaitRefund:    {"환불됐는지 PG사가 아직 답하지 않았습니다. 다시 환불하지 마세요.", "The gateway has yet to confirm a refund. Do not refund again."},
+	payment.WaitDeposit:   {"구매자의 입금을 기다립니다.", "The buyer has yet to deposit."},
+	payment.WaitRequested: {"웹훅이나 대사에서 요청한 조회가 예정돼 있습니다.", "A webhook or an audit has asked for a look-up."},
+	payment.WaitPayout:    {"환불금이 구매자의 은행으로 가는 중입니다.", "A refund is on its way to the buyer's bank."},
+	payment.WaitUndoable:  {"은행이 입금을 취소하지 않는지 지켜봅니다. 할 일은 없습니다.", "The bank could still undo the deposit. There is nothing to do."},
+	payment.WaitLateCall:  {"포기한 요청이 뒤늦게 처리되지 않는지 지켜봅니다. 할 일은 없습니다.", "A call that was given up could still reach the gateway. There is nothing to do."},
+
+	payment.EventPaymentCompleted:         {"결제 완료", "Payment completed"},
+	payment.EventPaymentFailed:            {"결제 실패", "The payment failed"},
+	payment.EventPaymentAbandoned:         {"이 시도를 포기함. 구매자는 다시 결제할 수 있음", "The attempt was given up, and the buyer may pay again"},
+	payment.EventPaymentNetCanceled:       {"망취소로 시도 종료", "The attempt ended in a net-cancel"},
+	payment.EventPaymentReversed:          {"잘못 들어온 돈 반환", "Stray money was returned"},
+	payment.EventPaymentWaitingForDeposit: {"가상계좌 발급", "A virtual account was issued"},
+	payment.EventPaymentDepositReversed:   {"입금 취소", "The deposit was undone"},
+	payment.EventRefundCompleted:          {"환불 완료", "Refund completed"},
+	payment.EventRefundFailed:             {"환불 실패. 돈은 나가지 않음", "The refund failed, and no money moved"},
+	payment.EventOrderCanceled:            {"주문 취소", "The order was canceled"},
+	payment.EventOrderExpired:             {"결제 기한 만료", "The order expired"},
+
+	record.ActionRefund:            {"환불 요청", "Asked for a refund"},
+	record.ActionManualRefund:      {"직접 송금한 환불 기록", "Recorded a refund paid by hand"},
+	record.ActionCancel:            {"주문 취소 요청", "Canceled the order"},
+	record.ActionSync:              {"PG사 조회", "Asked the gateway"},
+	record.ActionResend:            {"알림 재전송", "Resent the events"},
+	record.ActionResolve:           {"사례 처리", "Resolved a case"},
+	record.ActionAudit:             {"대사 실행", "Ran an audit"},
+	record.ActionRemakeStatement:   {"정산서 다시 만들기", "Made a statement again"},
+	record.ActionDownloadStatement: {"정산서 내려받기", "Downloaded a statement"},
+	record.ActionSignIn:            {"로그인", "Signed in"},
+	record.ActionSetRole:           {"직원 역할 지정", "Gave a member a role"},
+	record.ActionRemoveMember:      {"직원 삭제", "Removed a member"},
+	record.ActionEndSessions:       {"직원 강제 로그아웃", "Signed a member out"},
+
+	audit.Clean:         {"일치", "Clean"},
+	audit.Different:     {"차이 있음", "Differences"},
+	audit.Incomplete:    {"비교 못 함", "Incomplete"},
+	audit.OnlyAtGateway: {"PG사에만 있음", "Only at the gateway"},
+	audit.OnlyHere:      {"우리 기록에만 있음", "Only in our record"},
+	audit.AmountDiffers: {"금액이 다름", "The amounts differ"},
+
+	payment.CaseStrayMoney:        {"돌려주지 못한 돈", "Money that could not be returned"},
+	payment.CaseForeignPayment:    {"다른 시스템의 결제", "Another system's payment"},
+	payment.CaseAmbiguousRefund:   {"어느 취소인지 모르는 환불", "A refund that several cancels could be"},
+	payment.CaseLateRefund:        {"뒤늦게 지급된 환불", "A refund that was paid late"},
+	payment.CaseShortRefund:       {"요청보다 적게 나간 환불", "A refund that took less than was asked"},
+	payment.CaseRefundBounced:     {"입금되지 않은 환불금", "A refund that did not reach the bank"},
+	payment.CaseOverdue:           {"PG사가 오래 답하지 않음", "The gateway has long not answered"},
+	payment.CaseBalanceMismatch:   {"PG사와 잔액이 다름", "The gateway's balance differs"},
+	payment.CaseTaxFreeMismatch:   {"면세 금액이 다름", "The tax-free part differs"},
+	payment.CaseMerchantChanged:   {"PG사 키가 바뀜", "The gateway's keys have changed"},
+	payment.CaseAuditDifference:   {"대사에서 발견된 차이", "A difference in the audit"},
+	payment.CaseUnrecordedPayment: {"기록에 없는 결제", "A payment that is not recorded"},
+	record.CaseUndeliveredEvent:   {"쇼핑몰이 받지 않은 알림", "An event that the shop never accepted"},
+
+	payment.FindingReturned:    {"PG사가 구매자에게 돌려줬습니다", "The gateway paid the buyer"},
+	payment.FindingPaidByHand:  {"구매자에게 직접 송금합니다", "We pay the buyer ourselves"},
+	payment.FindingNotReturned: {"환불되지 않았습니다", "Nobody paid the refund"},
+	payment.FindingSameAccount: {"새 키도 같은 가맹점 계정입니다", "The new keys are of the same merchant account"},
+	payment.FindingNoted:       {"확인했고, 기록할 돈은 없습니다", "Checked, and no money needs recording"},
+
+	payment.CodeInvalidRequest:       {"입력한 내용으로는 처리할 수 없습니다.", "That cannot be done as it was entered."},
+	payment.CodeForbidden:            {"이 역할로는 할 수 없는 작업입니다.", "Your role does not allow this."},
+	payment.CodeNotFound:             {"그런 페이지나 주문이 없습니다. 위 검색창에서 찾아보세요.", "There is no such page or order. Try the search box above."},
+	payment.CodeInProgress:           {"이 주문에 다른 작업이 진행 중이라 처리하지 않았습니다. 끝난 뒤 다시 해 주세요.", "Other work on this order is under way, so nothing was done. Try again once it has ended."},
+	payment.CodeOrderPaid:            {"이미 결제된 주문입니다. 돈을 돌려주려면 환불하세요.", "The order is paid. To give the money back, refund it."},
+	payment.CodeOrderRefunded:        {"이미 전액 환불된 주문입니다.", "The order has been refunded in full."},
+	payment.CodeOrderCanceled:        {"취소된 주문입니다.", "The order is canceled."},
+	payment.CodeOrderExpired:         {"결제 기한이 지난 주문입니다.", "The order has expired."},
+	payment.CodeAwaitingDeposit:      {"아직 입금되지 않은 주문입니다.", "The order is waiting for a deposit."},
+	payment.CodeTooManyRefunds:       {"이 주문은 환불 횟수를 다 썼습니다. PG사 관리자 화면에서 환불하세요.", "The order has had too many refunds. Make this one in the gateway's console."},
+	payment.CodeNeedsReview:          {"앞선 환불이나 사례가 정리되지 않아 지금은 할 수 없습니다.", "An earlier refund or a case must be settled first."},
+	payment.CodeIdempotencyMismatch:  {"그 사이에 다른 사람이나 PG사가 먼저 처리해서, 이 요청은 처리하지 않았습니다.", "Somebody else, or the gateway, got there first, so nothing was done."},
+	payment.CodeRefundExceedsBalance: {"환불할 수 있는 금액을 넘습니다.", "That is more than is left to refund."},
+	payment.CodeOutcomeUnknown:       {"PG사가 아직 답하지 않았습니다. 답을 받을 때까지 자동으로 다시 묻습니다.", "The gateway has not answered yet. It is asked again until it does."},
+	payment.CodeUnavailable:          {"지금은 처리할 수 없습니다. 잠시 뒤 다시 해 주세요.", "That cannot be done now. Try again in a moment."},
+}
+
+// toneOf returns the colour of a status.
+func toneOf(status any) tone {
+	switch status {
+	case payment.OrderPaid, payment.OrderPartiallyRefunded, payment.AttemptCompleted, payment.RefundCompleted, audit.Clean:
+		return good
+	case payment.OrderProcessing, payment.OrderWaitingForDeposit, payment.RefundInProgress, audit.Incomplete,
+		payment.AttemptInProgress, payment.AttemptNetCanceling, payment.AttemptAbandoned, payment.AttemptWaitingForDeposit, payment.AttemptClosing:
+		return waiting
+	case payment.AttemptFailed, payment.RefundFailed, audit.Different:
+		return bad
+	default:
+		return plain
+	}
+}

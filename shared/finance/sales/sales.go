@@ -1,0 +1,170 @@
+// Package sales keeps each recent day's sales in one document, so that showing
+// them costs the same whatever the size of the shop.
+//
+// The document holds the sums together with the place in the list of events that
+// they reach. Two runs that overlap therefore each store a true one.
+package sales
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"hanbeon/shared/actor"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/orders"
+	"hanbeon/shared/payment"
+)
+
+const (
+	// Days is how many days are kept, today included.
+	Days = 30
+	// listLag is how long an event may take to reach the list. The stored sums stay that far behind.
+	listLag = 2 * time.Minute
+	// newestEvents is the most that a reader adds to the stored sums.
+	newestEvents = 100
+	// eventsPerRead is what a run adds with each write.
+	eventsPerRead = 1000
+	// runFor ends a run before the schedule starts the next.
+	runFor = 50 * time.Second
+)
+
+// Key is where the [Tally] is stored.
+var Key = engine.Key{Kind: "SALES"}
+
+// Day is one KST day's sales in one mode. Both sums are positive, as in the statement.
+type Day struct {
+	Day      string      `store:"day"`
+	Livemode bool        `store:"live,omitempty"`
+	Sales    int         `store:"sales"`
+	Charged  payment.Won `store:"charged"`
+	Refunded payment.Won `store:"refunded"`
+}
+
+// Net is the sales less the refunds.
+func (d Day) Net() payment.Won { return d.Charged - d.Refunded }
+
+// Tally is the sum of all events before Through or, if it has a Cursor, up to that.
+type Tally struct {
+	Days    []Day     `store:"days,omitempty"`
+	Through time.Time `store:"through"`
+	Cursor  string    `store:"cursor,omitempty"`
+}
+
+// Counter runs the use cases.
+type Counter struct {
+	engine.Runtime
+	Catalog   orders.Catalog
+	Documents engine.Documents
+}
+
+// Count brings the stored sums up to date, as far as one run gets. It writes nothing if there is no new event.
+func (c Counter) Count(ctx context.Context) error {
+	started := c.Host.Now()
+	tally, err := c.load(ctx)
+	for err == nil {
+		var added int
+		if added, err = c.addPage(ctx, &tally, started.Add(-listLag), eventsPerRead); err != nil || added == 0 {
+			break
+		}
+		if err = c.Documents.Save(ctx, Key, tally); tally.Cursor == "" || c.Host.Now().Sub(started) > runFor {
+			break
+		}
+	}
+	return err
+}
+
+// Recent returns each of the days in one mode, oldest first. asOf is zero if they
+// are complete, and otherwise the time that they reach.
+func (c Counter) Recent(ctx context.Context, by actor.Actor, livemode bool) (days []Day, asOf time.Time, err error) {
+	if err := orders.Authorize(by, actor.Viewer); err != nil {
+		return nil, asOf, err
+	}
+	tally, err := c.load(ctx)
+	if err == nil {
+		_, err = c.addPage(ctx, &tally, time.Time{}, newestEvents)
+	}
+	for n := range Days {
+		days = append(days, *tally.day(payment.DayOf(c.firstDay().AddDate(0, 0, n)), livemode))
+	}
+	return days, tally.Through, err
+}
+
+func (c Counter) firstDay() time.Time {
+	year, month, day := c.Host.Now().In(payment.KST).Date()
+	return time.Date(year, month, day-Days+1, 0, 0, 0, 0, payment.KST)
+}
+
+// load leaves out the days that have grown too old.
+func (c Counter) load(ctx context.Context) (tally Tally, _ error) {
+	if err := c.Documents.Load(ctx, Key, &tally); err != nil && !errors.Is(err, engine.ErrNotFound) {
+		return tally, err
+	}
+	first := c.firstDay()
+	if tally.Through.Before(first) {
+		return Tally{Through: first.UTC()}, nil
+	}
+	tally.Days = slices.DeleteFunc(slices.Clone(tally.Days), func(d Day) bool { return d.Day < payment.DayOf(first) })
+	return tally, nil
+}
+
+// addPage adds the next events before a time, which may be zero, and returns how many there were.
+func (c Counter) addPage(ctx context.Context, t *Tally, before time.Time, limit int) (int, error) {
+	if !before.IsZero() && !before.After(t.Through) {
+		return 0, nil // a run on a faster clock has been further
+	}
+	events, next, err := c.Catalog.EventsIn(ctx, orders.Span{From: t.Through, To: before, Cursor: t.Cursor, Limit: limit})
+	if err = cmp.Or(err, c.fillRefundAmounts(ctx, events)); err != nil {
+		return 0, err
+	}
+	for _, e := range events {
+		t.add(e)
+	}
+	if t.Cursor = next; next == "" {
+		t.Through = before.UTC().Truncate(time.Millisecond)
+	} else if len(events) > 0 {
+		t.Through = events[len(events)-1].At
+	}
+	return len(events), nil
+}
+
+// fillRefundAmounts completes the events of format 1, which did not hold a refund's amount.
+func (c Counter) fillRefundAmounts(ctx context.Context, events []payment.Event) error {
+	for i := range events {
+		if e := &events[i]; e.Type == payment.EventRefundCompleted && e.RefundAmount == 0 {
+			found, err := c.Catalog.Orders(ctx, []string{e.OrderNo})
+			if err != nil {
+				return err
+			}
+			for _, order := range found {
+				e.RefundAmount = cmp.Or(order.Refund(e.RefundID), &payment.Refund{}).Amount
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Tally) add(e payment.Event) {
+	switch e.Type {
+	case payment.EventPaymentCompleted:
+		d := t.day(e.Day(), e.Livemode)
+		d.Sales, d.Charged = d.Sales+1, d.Charged+e.Amount
+	case payment.EventPaymentDepositReversed:
+		// A deposit that its bank took back never was a sale.
+		d := t.day(e.Day(), e.Livemode)
+		d.Sales, d.Charged = d.Sales-1, d.Charged-e.Amount
+	case payment.EventRefundCompleted:
+		t.day(e.Day(), e.Livemode).Refunded += e.RefundAmount
+	default:
+	}
+}
+
+func (t *Tally) day(name string, livemode bool) *Day {
+	i := slices.IndexFunc(t.Days, func(d Day) bool { return d.Day == name && d.Livemode == livemode })
+	if i < 0 {
+		i, t.Days = len(t.Days), append(t.Days, Day{Day: name, Livemode: livemode})
+	}
+	return &t.Days[i]
+}

@@ -1,0 +1,61 @@
+package dynamo
+
+import (
+	"context"
+	"fmt"
+
+	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
+	"hanbeon/shared/orders"
+	"hanbeon/shared/staff"
+)
+
+const actionPrefix = "ACTION#"
+
+// actionItem lies beside the record that was changed, under the version that the change made.
+func actionItem(pk string, version int64, action record.Action) (item, error) {
+	it, err := encode(key{pk, fmt.Sprintf("%s%09d", actionPrefix, version)}, action)
+	if err != nil {
+		return nil, err
+	}
+	it["listPK"], it["listSK"] = text(actionsList), text(fmt.Sprintf("%s#%s-%09d", stamp(action.At), SubjectOf(pk), version))
+	return it, nil
+}
+
+// AppendAction implements [engine.Actions].
+func (s *Store) AppendAction(ctx context.Context, id string, action record.Action) error {
+	var tx transaction
+	it, err := actionItem(actionPrefix+id, 0, action)
+	tx.put(s.Attempts, it, err, condition{})
+	return s.run(ctx, tx)
+}
+
+// ActionsOn implements [orders.Store].
+func (s *Store) ActionsOn(ctx context.Context, orderNo string) ([]record.Action, error) {
+	items, err := s.itemsUnder(ctx, orderKey(orderNo).pk, actionPrefix)
+	return decodeValues[record.Action](ctx, s, items), err
+}
+
+// Actions implements [staff.Store].
+func (s *Store) Actions(ctx context.Context, span orders.Span) ([]record.Action, string, error) {
+	bounds := boundsOf(listIndex, span)
+	bounds.descending = true
+	items, next, err := s.itemsPage(ctx, bounds, []string{actionsList}, span)
+	return decodeValues[record.Action](ctx, s, items), next, err
+}
+
+// Members implements [staff.Store].
+func (s *Store) Members() engine.Store[*staff.Member] {
+	return records[staff.Member, *staff.Member]{Store: s, kind: "MEMBER", index: func(it item, m *staff.Member) {
+		if m.Role != "" {
+			it["listPK"], it["listSK"] = text(membersList), text(stamp(m.AddedAt)+"#"+m.Email)
+		}
+	}}
+}
+
+// AllMembers implements [staff.Store].
+func (s *Store) AllMembers(ctx context.Context) ([]*staff.Member, error) {
+	const all = 1 << 20
+	items, _, err := s.itemsPage(ctx, boundsOf(listIndex, orders.Span{}), []string{membersList}, orders.Span{Limit: all})
+	return decodeAll[staff.Member](ctx, s, items), err
+}

@@ -1,0 +1,160 @@
+package support
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hanbeon/shared/actor"
+	"hanbeon/shared/orders"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/typed"
+)
+
+const (
+	// maxQuery leaves room for the longest payment key, and what is pasted around it.
+	maxQuery = 300
+	// matchesPerField is as many as a person reads. The lists of one field have the rest.
+	matchesPerField = 20
+)
+
+// Found is the result of a search for one pasted text.
+type Found struct {
+	// Text is what was searched for, without what was pasted around it.
+	Text string
+	// Searched names the fields that the text could be a value of.
+	Searched []orders.Field
+	// Matches has each order once, those that an id names exactly first.
+	Matches []Match
+	// More names the fields that have further orders.
+	More []orders.Field
+}
+
+// Match is an order with the field that it was found by.
+type Match struct {
+	Order *payment.Order
+	Field orders.Field
+	// Exact is set if the text is that field's value, letter for letter.
+	Exact bool
+}
+
+// probe is the search of one field.
+type probe struct {
+	field orders.Field
+	read  func() (Page, error)
+}
+
+var (
+	// idPattern finds an order number, or an attempt's id, even inside a sentence or a link.
+	idPattern       = regexp.MustCompile(`(?i)([a-z0-9]+)(-\d{12}-[0-9a-f]{4})(_\d+)?`)
+	approvalPattern = regexp.MustCompile(`^[0-9a-z-]{1,20}$`)
+)
+
+// Find searches every field that a pasted text could be a value of. The span narrows only the search by amount.
+func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span orders.Span) (Found, error) {
+	found := Found{Text: cmp.Or(typed.ID(pasted), typed.Plain(pasted))}
+	switch length := utf8.RuneCountInString(pasted); {
+	case !by.Trusted():
+		return found, payment.ErrUnauthorized
+	case length > maxQuery:
+		return found, payment.Invalidf("q has %d characters; the limit is %d", length, maxQuery)
+	case found.Text == "":
+		return found, payment.Invalidf("q is required")
+	}
+
+	probes := s.probes(ctx, by, pasted, span)
+	pages, errs := make([]Page, len(probes)), make([]error, len(probes))
+	s.Orders.Host.Each(len(probes), len(probes), func(i int) { pages[i], errs[i] = probes[i].read() })
+	for i, p := range probes {
+		// A text that no field could hold is no fault. A failed read is: "not found" must be true.
+		if errs[i] != nil && payment.CodeOf(errs[i]) != payment.CodeInvalidRequest {
+			return found, errs[i]
+		}
+		found.add(p.field, pages[i], pasted)
+	}
+	slices.SortStableFunc(found.Matches, func(a, b Match) int { return cmp.Compare(a.rank(), b.rank()) })
+	return found, nil
+}
+
+func (m Match) rank() int {
+	if m.Exact && m.Field.NamesOrder() {
+		return 0
+	}
+	return 1
+}
+
+func (f *Found) add(field orders.Field, page Page, pasted string) {
+	if !slices.Contains(f.Searched, field) {
+		f.Searched = append(f.Searched, field)
+	}
+	if page.Next != "" && !slices.Contains(f.More, field) {
+		f.More = append(f.More, field)
+	}
+	for _, order := range page.Orders {
+		if !slices.ContainsFunc(f.Matches, func(m Match) bool { return m.Order.OrderNo == order.OrderNo }) {
+			text := map[orders.Field]string{orders.FieldReference: order.Reference, orders.FieldCustomer: order.CustomerID}[field]
+			f.Matches = append(f.Matches, Match{Order: order, Field: field, Exact: text == "" || text == strings.TrimSpace(pasted)})
+		}
+	}
+}
+
+func (s Support) probes(ctx context.Context, by actor.Actor, pasted string, span orders.Span) (probes []probe) {
+	id, folded, first := typed.ID(pasted), typed.Fold(pasted), orders.Span{Limit: matchesPerField}
+	add := func(field orders.Field, read func() (Page, error)) { probes = append(probes, probe{field, read}) }
+
+	add(orders.FieldOrderNo, func() (Page, error) { return s.byAnyOrderNo(ctx, by, id) })
+	// The claims are read as well as the index, which lags, and lacks what the first release stored.
+	for _, spelling := range spellings(strings.TrimSpace(pasted), id) {
+		add(orders.FieldReference, func() (Page, error) { return s.ByReference(ctx, by, spelling, first) })
+	}
+	add(orders.FieldReference, func() (Page, error) {
+		return s.search(ctx, orders.TermOf(orders.FieldReference, pasted), first, anyHit)
+	})
+	for _, spelling := range spellings(strings.ReplaceAll(id, " ", "")) {
+		add(orders.FieldPaymentKey, func() (Page, error) { return s.ByPaymentKey(ctx, by, spelling) })
+	}
+	add(orders.FieldCustomer, func() (Page, error) { return s.search(ctx, orders.TermOf(orders.FieldCustomer, pasted), first, anyHit) })
+	if approvalPattern.MatchString(folded) {
+		add(orders.FieldApproval, func() (Page, error) { return s.ByApproval(ctx, by, folded, first) })
+	}
+	if amount, ok := typed.Won(id); ok {
+		span.Limit = matchesPerField
+		add(orders.FieldAmount, func() (Page, error) { return s.ByAmount(ctx, by, amount, span) })
+	}
+	return probes
+}
+
+// spellings returns the texts, and the last of them in either letter case, each once.
+func spellings(texts ...string) (all []string) {
+	last := texts[len(texts)-1]
+	for _, text := range append(texts, strings.ToLower(last), strings.ToUpper(last)) {
+		if !slices.Contains(all, text) {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+// byAnyOrderNo finds the order whose number, or whose attempt's id, is in the text.
+func (s Support) byAnyOrderNo(ctx context.Context, by actor.Actor, text string) (Page, error) {
+	parts := idPattern.FindStringSubmatch(text)
+	if parts == nil {
+		if parts = idPattern.FindStringSubmatch(strings.ReplaceAll(text, " ", "")); parts == nil {
+			return Page{}, nil
+		}
+	}
+	prefixes := spellings(parts[1])
+	if strings.EqualFold(parts[1], s.Prefix) {
+		prefixes = spellings(s.Prefix, parts[1])
+	}
+	for _, prefix := range prefixes {
+		order, err := s.Orders.Current(ctx, by, actor.Viewer, prefix+strings.ToUpper(parts[2]))
+		if payment.CodeOf(err) != payment.CodeNotFound {
+			return Page{Orders: []*payment.Order{order}}, err
+		}
+	}
+	return Page{}, nil
+}

@@ -1,0 +1,87 @@
+package typed
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// Period is a month, a day, or an instant, which ends as it starts. End is not a part of it.
+type Period struct{ Start, End time.Time }
+
+// IsDay reports whether the period is one day.
+func (p Period) IsDay() bool { return p.End.Equal(p.Start.AddDate(0, 0, 1)) }
+
+// IsMonth reports whether the period is one month.
+func (p Period) IsMonth() bool { return p.End.Equal(p.Start.AddDate(0, 1, 0)) }
+
+// TimeExamples shows, in a message, what [Time] reads.
+const TimeExamples = "2026-12-31, 2026-12, 2026-12-31 23:00, today or 2026-12-31T09:00:00+09:00"
+
+var (
+	daysAgo = map[string]int{"today": 0, "오늘": 0, "yesterday": 1, "어제": 1}
+
+	monthPattern = regexp.MustCompile(`^(\d{4})(?:[-./년 ]+(\d{1,2})월?|(\d\d))$`)
+	// The day is in groups 1 to 3 or, with no separators, 4 to 6. Then come the half of the day and the time.
+	dayPattern = regexp.MustCompile(`^(?:(\d{4})[-./년 ]+(\d{1,2})[-./월 ]+(\d{1,2})[.일]?|(\d{4})(\d\d)(\d\d))(?:[ t](오전|오후)? ?(\d{1,2}:\d\d)(:\d\d)?)?$`)
+)
+
+// Time reads a month, a day or a time. One that names no zone is in Korea.
+func Time(text string, now time.Time) (Period, bool) {
+	text = ID(text)
+	// The plus of an unescaped +09:00 arrives in a query string as a space.
+	for _, spelling := range []string{text, strings.Replace(text, " ", "+", 1), strings.Replace(text, " ", "T", 1)} {
+		if at, err := time.Parse(time.RFC3339, spelling); err == nil {
+			return Period{at, at}, true
+		}
+	}
+	text = strings.TrimSuffix(strings.ToLower(text), " kst")
+	if ago, named := daysAgo[text]; named {
+		text = now.In(payment.KST).AddDate(0, 0, -ago).Format(time.DateOnly)
+	}
+	if m := monthPattern.FindStringSubmatch(text); m != nil {
+		start, err := time.ParseInLocation("2006-1", m[1]+"-"+m[2]+m[3], payment.KST)
+		return Period{start, start.AddDate(0, 1, 0)}, err == nil
+	}
+	m := dayPattern.FindStringSubmatch(text)
+	if m == nil {
+		return Period{}, false
+	}
+	layout, value := "2006-1-2", fmt.Sprintf("%s-%s-%s", m[1]+m[4], m[2]+m[5], m[3]+m[6])
+	half, clock, seconds := m[7], m[8], m[9]
+	if clock == "" {
+		start, err := time.ParseInLocation(layout, value, payment.KST)
+		return Period{start, start.AddDate(0, 0, 1)}, err == nil
+	}
+	if seconds == "" {
+		seconds = ":00"
+	}
+	value += " " + clock + seconds + map[string]string{"오전": "AM", "오후": "PM"}[half]
+	if half == "" {
+		layout += " 15:04:05"
+	} else {
+		layout += " 3:04:05PM"
+	}
+	at, err := time.ParseInLocation(layout, value, payment.KST)
+	return Period{at, at}, err == nil
+}
+
+// Range reads the two ends of a list's range, either of which may be empty. A
+// day or a month at the far end is included, and a time is not.
+func Range(from, to string, now time.Time) (Period, error) {
+	var ends [2]Period
+	for i, text := range []string{from, to} {
+		var ok bool
+		if ends[i], ok = Time(text, now); !ok && Plain(text) != "" {
+			return Period{}, payment.Invalidf("%s must be a date or a time, such as %s", []string{"from", "to"}[i], TimeExamples)
+		}
+	}
+	span := Period{ends[0].Start, ends[1].End}
+	if last := ends[1]; !span.End.IsZero() && (span.End.Before(span.Start) || span.End.Equal(span.Start) && last.End.After(last.Start)) {
+		return Period{}, payment.Invalidf("from must not be after to")
+	}
+	return span, nil
+}
