@@ -29,7 +29,7 @@ func (r *rig) seed(ctx context.Context, from, to int, paid bool) {
 	at := timing.Moment{Config: timing.Default(), Now: time.Now().Add(-5 * time.Minute)}
 	host.Real{}.Each(to-from, 4, func(i int) {
 		i += from
-		terms := payment.Terms{Reference: fmt.Sprint(i), Name: "제주 감귤 3kg", Amount: price, Lifetime: time.Hour}
+		terms := payment.Terms{Reference: fmt.Sprint(i), CustomerID: fmt.Sprint("member-", i%10), Name: "제주 감귤 3kg", Amount: price, Lifetime: time.Hour}
 		order := payment.NewOrder(terms, payment.NewOrderNo("SHOP", at.Now.Add(-time.Duration(i>>16)*time.Hour), uint16(i)), "ct_", at.Now)
 		id := order.OrderNo + "_1"
 		key := r.toss.Authenticate(fakepg.Purchase{OrderID: id, Amount: price}).Key

@@ -75,7 +75,7 @@ func (r *rig) newCheckout(ctx context.Context) checkout {
 	var order wire.Order
 	var prepared wire.Prepared
 	must(r.shop.Do(ctx, http.MethodPost, "/orders", wire.CreateOrder{
-		Reference: rand.Text(), Amount: price, Name: "제주 감귤 3kg 외 2건", ReturnURL: "https://www.shop.example/checkout/done",
+		Reference: rand.Text(), CustomerID: rand.Text()[:12], Amount: price, Name: "제주 감귤 3kg 외 2건", ReturnURL: "https://www.shop.example/checkout/done",
 	}, &order))
 	must(r.shop.Do(ctx, http.MethodPost, "/payments/prepare", wire.Prepare{OrderNo: order.OrderNo}, &prepared))
 	key := r.toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: price}).Key

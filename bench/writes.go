@@ -61,8 +61,8 @@ func (m *meter) watch(body []byte) {
 		total[0], total[1] = total[0]+cost*((size+1023)/1024), total[1]+m.indexUnits(before, after)
 		m.stored[id], m.largest = after, max(m.largest, size)
 	}
-	// The heartbeat and the audits are written whatever the orders do.
-	if bytes.Contains(request.Item, []byte("HEARTBEAT")) || bytes.Contains(request.Item, []byte("AUDIT#")) {
+	// The heartbeat, the audits and the count of sales are written whatever the orders do.
+	if bytes.Contains(request.Item, []byte("HEARTBEAT")) || bytes.Contains(request.Item, []byte("AUDIT#")) || bytes.Contains(request.Item, []byte("SALES")) {
 		return
 	}
 	if request.Item != nil {
@@ -113,6 +113,7 @@ func writeUnits(ctx context.Context) {
 	r := newRig(ctx, sandbox.Options{}, map[string]string{"EVENTS_URL": shop.URL}, m.watch)
 	defer r.Close()
 
+	m.units, m.reads = nil, 0 // the sandbox has added its staff
 	c := r.newCheckout(ctx)
 	must(r.shop.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))
 	r.Wait()
@@ -133,6 +134,7 @@ func waitingAccount(ctx context.Context) {
 	r := newRig(ctx, sandbox.Options{RealTiming: true}, map[string]string{"EVENTS_URL": shop.URL}, m.watch)
 	defer r.Close()
 
+	m.units = nil // the sandbox has added its staff
 	c := r.newCheckout(ctx)
 	c.body["paymentKey"] = r.toss.Authenticate(fakepg.Purchase{OrderID: c.body["orderId"].(string), Amount: price, Method: fakepg.VirtualAccount}).Key
 	must(r.shop.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))

@@ -33,13 +33,16 @@ paths:
       operationId: listOrders
       summary: Find or list orders, newest first
       description: >-
-        Takes at most one of reference, paymentKey, pgOrderId and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
+        Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
       parameters:
         - {name: reference, in: query, description: "Every order that has had this reference", schema: {type: string}}
         - {name: paymentKey, in: query, description: "A payment key or tid that was confirmed with", schema: {type: string}}
         - {name: pgOrderId, in: query, description: "An attempt's id", schema: {type: string}}
+        - {name: customerId, in: query, description: "A customer's orders, by creation time. The id must be exact", schema: {type: string}}
+        - {name: approvalNumber, in: query, description: "Orders charged under a card's approval number, by the time of that charge, whether or not it was kept", schema: {type: string}}
+        - {name: amount, in: query, description: "Orders of this amount that were created or charged between from and to. 15,000 and ₩15,000 are read too", schema: {type: string}}
         - {name: status, in: query, description: "An order status. PROCESSING lists every unknown outcome, those of refunds included", schema: {type: string}}
-        - {name: by, in: query, description: "createdAt, the default, or paidAt, which lists only orders that were paid, refunded ones too", schema: {type: string}}
+        - {name: by, in: query, description: "With status, or with no filter: createdAt, the default, or paidAt, which lists only orders that were paid, refunded ones too", schema: {type: string}}
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
         - $ref: "#/components/parameters/Cursor"
@@ -180,6 +183,83 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/Busy"}
         "422": {$ref: "#/components/responses/Refused"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /search:
+    get:
+      operationId: search
+      summary: Find orders by whatever was pasted
+      description: >-
+        Searches every field that the text could be a value of, whatever quotes, spaces or invisible characters came with it. It gives up to 20 orders
+        for each field. from and to narrow only the search by amount.
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string, maxLength: 300}}
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+      responses:
+        "200":
+          description: What was searched, and what was found
+          content: {application/json: {schema: {$ref: "#/components/schemas/Found"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /staff:
+    get:
+      operationId: listStaff
+      summary: List who may use the console
+      responses:
+        "200":
+          description: All members
+          content: {application/json: {schema: {$ref: "#/components/schemas/Members"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    post:
+      operationId: addMember
+      summary: Add a member, or change their role
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AddMember"}}}
+      responses:
+        "200":
+          description: The member
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /staff/remove:
+    post:
+      operationId: removeMember
+      summary: Shut a member out, from their next request on
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NameMember"}}}
+      responses:
+        "200":
+          description: The member
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /staff/sign-out:
+    post:
+      operationId: signMemberOut
+      summary: End all of a member's sign-ins
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NameMember"}}}
+      responses:
+        "200":
+          description: The member
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
   /cases:
@@ -454,8 +534,8 @@ components:
     OrderNo: {name: orderNo, in: path, required: true, schema: {type: string}}
     PgOrderId: {name: pgOrderId, in: path, required: true, schema: {type: string}}
     Gateway: {name: gateway, in: path, required: true, schema: {$ref: "#/components/schemas/Gateway"}}
-    From: {name: from, in: query, description: "A time, included, or a KST date", schema: {type: string}}
-    To: {name: to, in: query, description: "A time, excluded, or a KST date, included", schema: {type: string}}
+    From: {name: from, in: query, description: "A time, included, or a date or month in KST, such as 2026-12-31, 2026/12/31, 20261231, 2026-12, 2026-12-31 23:00 or today", schema: {type: string}}
+    To: {name: to, in: query, description: "A time, excluded, or a date or month in KST, included", schema: {type: string}}
     Cursor: {name: cursor, in: query, description: The nextCursor of the page before, schema: {type: string}}
     Limit: {name: limit, in: query, description: A page also ends early when it grows large, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
   responses:
@@ -494,6 +574,49 @@ components:
         application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
         application/json: {schema: {type: object, properties: {message: {type: string}}}}
   schemas:
+    SearchField: {type: string, enum: [orderNo, reference, paymentKey, customerId, approvalNumber, amount]}
+    Found:
+      type: object
+      required: [text, searched, matches, more]
+      properties:
+        text: {type: string, description: The text without what was pasted around it}
+        searched: {type: array, description: The fields that were searched. orderNo includes an attempt's id, items: {$ref: "#/components/schemas/SearchField"}}
+        matches: {type: array, description: "Each order once, those that an id names exactly first", items: {$ref: "#/components/schemas/Match"}}
+        more: {type: array, description: "The fields that have further orders, which GET /orders lists", items: {$ref: "#/components/schemas/SearchField"}}
+    Match:
+      type: object
+      required: [field, exact, order]
+      properties:
+        field: {$ref: "#/components/schemas/SearchField"}
+        exact: {type: boolean, description: False for a reference or a customer id that is spelt otherwise than the text}
+        order: {$ref: "#/components/schemas/Order"}
+    Role: {type: string, enum: [viewer, support, finance], description: viewer reads; support also acts on orders and cases; finance also gets statements}
+    Member:
+      type: object
+      required: [email, addedAt]
+      properties:
+        email: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        addedAt: {type: string, format: date-time}
+        signedInAt: {type: string, format: date-time}
+    Members:
+      type: object
+      required: [members]
+      properties:
+        members: {type: array, items: {$ref: "#/components/schemas/Member"}}
+    AddMember:
+      type: object
+      required: [email, role]
+      properties:
+        email: {type: string, maxLength: 64}
+        role: {$ref: "#/components/schemas/Role"}
+        operator: {type: string, description: "Who is doing this, for the staff log"}
+    NameMember:
+      type: object
+      required: [email]
+      properties:
+        email: {type: string}
+        operator: {type: string, description: "Who is doing this, for the staff log"}
     Won: {type: integer, format: int64}
     Time: {type: string, format: date-time}
     Cursor: {type: string, nullable: true, description: Null on the last page}

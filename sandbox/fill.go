@@ -109,9 +109,12 @@ func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 	f.paid = nil
 	gap := max(closes.Sub(opens)/time.Duration(len(scenes)), time.Millisecond)
 	for i, scene := range scenes {
-		// Nothing falls due that cannot wait for the evening, so the clock only jumps.
-		f.Wait()
-		f.clock.move(max(opens.Add(time.Duration(i)*gap+time.Duration(f.random.Int64N(int64(gap)))).Sub(f.Now()), 0))
+		// Nothing but the audit falls due that cannot wait for the evening, so the clock mostly just jumps.
+		at := opens.Add(time.Duration(i)*gap + time.Duration(f.random.Int64N(int64(gap))))
+		if f.Wait(); at.After(nextAudit(f.Now())) {
+			f.moveTo(ctx, at)
+		}
+		f.clock.move(max(at.Sub(f.Now()), 0))
 		if f.err == nil {
 			scene(ctx)
 		}

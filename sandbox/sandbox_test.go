@@ -16,6 +16,7 @@ import (
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/payment"
 	"hanbeon/shared/wire"
 	"hanbeon/tests/testkit"
 )
@@ -109,4 +110,31 @@ func TestWriteSamples_PointContainersAtThisMachine(t *testing.T) {
 		resp, err := client.Client{URL: "http://127.0.0.1:" + toss.Port()}.Once(t.Context(), http.MethodGet, path, nil)
 		require.Equal(t, []any{nil, want}, []any{err, resp.Status}, path)
 	}
+}
+
+func TestFill_LeavesAMonthWhoseBooksAreTheGateways(t *testing.T) {
+	t.Parallel()
+	clock := new(testkit.Clock)
+	s, err := sandbox.Start(t.Context(), sandbox.Options{Fill: true, Host: clock})
+	require.NoError(t, err)
+	defer s.Close()
+	require.Equal(t, clock.Now().Unix(), s.Now().Unix())
+
+	api, recorded, days := client.Client{URL: s.URL, Credential: sandbox.APIKey}, int64(0), map[string]bool{}
+	for cursor := new(""); cursor != nil; {
+		var page wire.Orders
+		_, err := api.Do(t.Context(), http.MethodGet, "/orders?limit=100&cursor="+*cursor, nil, &page)
+		require.NoError(t, err)
+		for _, order := range page.Orders {
+			days[payment.DayOf(order.CreatedAt)] = true
+			for _, e := range order.Entries {
+				recorded += int64(e.Amount)
+			}
+		}
+		cursor = page.NextCursor
+	}
+	require.Equal(t, []any{30, s.Gateways["toss"].Entries("").Net() + s.Gateways["nicepay"].Entries("").Net()}, []any{len(days), recorded})
+	var cases wire.Cases
+	_, err = api.Do(t.Context(), http.MethodGet, "/cases", nil, &cases)
+	require.Equal(t, []any{2, nil}, []any{len(cases.Cases), err})
 }

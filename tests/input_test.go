@@ -62,7 +62,7 @@ func TestBadInput_NamesTheFieldAndWritesNothing(t *testing.T) {
 			}
 			w.call(post, route.path, route.body.with(object{"x": strings.Repeat(" ", 64<<10)})).is(http.StatusRequestEntityTooLarge, "too_large")
 		}
-		for _, query := range []string{"status=paid_out", "from=yesterday", "limit=0", "cursor=%21", "ref=1", "reference=", "reference=a&pgOrderId=b", "from=2090-02-02&to=2090-01-01"} {
+		for _, query := range []string{"status=paid_out", "from=someday", "limit=0", "cursor=%21", "ref=1", "reference=", "reference=a&pgOrderId=b", "from=2090-02-02&to=2090-01-01"} {
 			w.call(get, "/orders?"+query, nil).is(http.StatusBadRequest, "invalid_request")
 		}
 	})

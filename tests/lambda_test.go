@@ -137,6 +137,7 @@ func runsTheSamples(t *testing.T, dir string) {
 	paid := bodyOf[wire.Confirmed](t, http.StatusOK, answers["confirm.json"])
 	require.Equal(t, payment.OrderPaid, bodyOf[wire.Order](t, http.StatusOK, answers["get-order.json"]).Status)
 	require.NotEmpty(t, bodyOf[struct{ Month string }](t, http.StatusAccepted, answers["statement.json"]).Month)
+	require.Contains(t, string(answers["console.json"]), "CONSOLE_OIDC_ISSUER is not set")
 	require.JSONEq(t, `{"due":1,"failed":0,"left":0}`, string(answers["schedule.json"]))
 
 	box := client.Client{URL: regexp.MustCompile(`http://\S+`).FindString(printed), Credential: sandbox.APIKey}

@@ -17,7 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/actor"
 	"hanbeon/shared/app"
 	"hanbeon/shared/telemetry"
 	"hanbeon/shared/timing"
@@ -41,7 +43,10 @@ func TestTemplate_RoutesAreThoseOfTheCodeAndOfOpenAPI(t *testing.T) {
 			require.Equal(t, 29*time.Second, route.Timeout, route.Key)
 		}
 		require.ElementsMatch(t, served[f.Name].RouteKeys(), keys, f.Name)
-		all, functions = append(all, keys...), append(functions, f.Name)
+		// The console's routes are pages, and no API.
+		if functions = append(functions, f.Name); f.Name != "console" {
+			all = append(all, keys...)
+		}
 	}
 	for path, item := range spec().Paths.Map() {
 		for method := range item.Operations() {
@@ -78,6 +83,8 @@ func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 			require.Equal(t, []string{"rate(1 minute)"}, f.Schedules)
 			require.Greater(t, f.Timeout, limits.GatewayTimeout+limits.Margin())
 			require.Less(t, f.Timeout, time.Minute)
+		case "console":
+			require.Less(t, f.Timeout, f.Routes[0].Timeout)
 		case "webhook":
 			require.Less(t, f.Timeout, 10*time.Second)
 		}
@@ -98,7 +105,7 @@ func TestFunctions_LinkOnlyTheLibrariesThatTheyUse(t *testing.T) {
 	t.Parallel()
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}} `, "../functions/...").Output()
 	require.NoError(t, err)
-	for library, want := range map[string][]string{"/excelize/v2 ": {"audit"}, "/service/s3 ": {"audit", "statements"}} {
+	for library, want := range map[string][]string{"/excelize/v2 ": {"audit"}, "/service/s3 ": {"audit", "console", "statements"}, "/go-oidc/v3/oidc ": {"console", "orders"}} {
 		var linking []string
 		for line := range strings.Lines(string(out)) {
 			if strings.Contains(line, library) {
@@ -139,7 +146,8 @@ func badDay(t *testing.T) (*world, []awsCall) {
 	w := start(t, "toss", withWebhooks, env("EVENTS_URL", failingShop), env("STACK_NAME", "AWS::StackName"),
 		env("API_KEY_SECRET_ID", newSecret(t, "ApiKeySecret", sandbox.APIKey)),
 		env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", gatewaySecret)),
-		env("EVENTS_SECRET_ID", newSecret(t, "EventsSecret", sandbox.EventsSecret)))
+		env("EVENTS_SECRET_ID", newSecret(t, "EventsSecret", sandbox.EventsSecret)),
+		env("CONSOLE_OIDC_CLIENT_SECRET_ID", newSecret(t, "ConsoleSecret", fakeoidc.ClientSecret)))
 	return w, w.aws.during(func() {
 		c := w.waiting()
 		w.call(post, "/payments/prepare", object{"orderNo": c.OrderNo, "abandonDeposit": true}).is(http.StatusOK)
@@ -176,6 +184,12 @@ func badDay(t *testing.T) (*world, []awsCall) {
 		w.gateway.EditSettlements(misstated)
 		require.NoError(t, w.Audit())
 		w.statement("2090-03")
+		require.NoError(t, w.CountSales())
+		finance := w.staff(actor.Finance)
+		for _, path := range []string{"", c.path(""), "/search?q=15000", "/statements/2090-03"} {
+			finance.get(path).is(http.StatusOK)
+		}
+		finance.post(c.path("/sync")).followed()
 		c.damage()
 		w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
 	})

@@ -70,10 +70,10 @@ func TestTranslated(t *testing.T) {
 		d.servesTheAPI("https://shop.example")
 		d.runsInTheBackground("AttemptsTable.StreamArn")
 		d.hasFunctions("arm64", "AttemptsTable", nil, nil)
-		d.keeps("AttemptsTable", "StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret")
+		d.keeps("AttemptsTable", "StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
 		require.Empty(t, ofType[object](d, "AWS::SNS::Subscription"))
 
-		for _, alone := range []string{"SubnetIds", "SecurityGroupIds", "ExistingTableName", "ExistingTableStreamArn"} {
+		for _, alone := range []string{"SubnetIds", "SecurityGroupIds", "ExistingTableName", "ExistingTableStreamArn", "ConsoleOidcIssuer"} {
 			broken := testkit.Stack{Template: d.Template, Parameters: map[string]string{alone: "x"}}.BrokenRules()
 			require.Len(t, broken, 1, alone)
 			require.Contains(t, broken[0], alone)
@@ -85,6 +85,7 @@ func TestTranslated(t *testing.T) {
 			"AllowedOrigins": "https://shop.example,http://localhost:3000", "OrderPrefix": "MALL", "RecoveryPolicy": "complete",
 			"EventsUrl": "https://shop.example/events", "PublicUrl": "https://pay.shop.example", "AlarmEmail": "on-call@shop.example",
 			"RequestsPerSecond": "50", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
+			"ConsoleOidcIssuer": "https://accounts.google.com", "ConsoleOidcClientId": "client",
 			"Architecture": "x86_64", "ReserveConcurrency": "true", "ExistingTableName": "restored", "ExistingTableStreamArn": restoredStream,
 		}
 		require.Len(t, parameters, len(testkit.Template().Parameters), "a parameter is not tried")
@@ -92,10 +93,10 @@ func TestTranslated(t *testing.T) {
 		d.servesTheAPI("https://shop.example", "http://localhost:3000")
 		d.runsInTheBackground(restoredStream)
 		d.hasFunctions("x86_64", "restored", []string{"subnet-1", "subnet-2"}, map[string]int{"ReconcileFunction": 2, "DispatchFunction": 10})
-		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret")
+		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
 		require.Len(t, ofType[object](d, "AWS::SNS::Subscription"), 1)
 		require.Contains(t, string(d.resources["OrderAccess"].Properties), `:table/restored"`)
-		require.Contains(t, string(d.resources["OrdersRole"].Properties), `:table/restored/index/List"`)
+		require.Contains(t, string(d.resources["StaffAccess"].Properties), `:table/restored/index/List"`)
 	})
 }
 
@@ -174,14 +175,16 @@ func (d deployed) runsInTheBackground(stream string) {
 	schedules := map[string]string{}
 	for id, rule := range ofType[struct {
 		ScheduleExpression, State string
-		Targets                   [1]struct{ Arn string }
+		Targets                   [1]struct{ Arn, Input string }
 	}](d, "AWS::Events::Rule") {
 		function := strings.TrimSuffix(rule.Targets[0].Arn, ".Arn")
-		schedules[function] = rule.ScheduleExpression
+		schedules[strings.TrimSpace(function+" "+rule.Targets[0].Input)] = rule.ScheduleExpression
 		require.NotEqual(t, "DISABLED", rule.State)
 		require.True(t, d.mayInvoke("events.amazonaws.com", function, id+".Arn"), id)
 	}
-	require.Equal(t, map[string]string{"ReconcileFunction": "rate(1 minute)", "AuditFunction": "cron(0 21 * * ? *)"}, schedules)
+	require.Equal(t, map[string]string{
+		"ReconcileFunction": "rate(1 minute)", "AuditFunction": "cron(0 21 * * ? *)", `AuditFunction {"countSales": true}`: "rate(1 minute)",
+	}, schedules)
 	require.Equal(t, (21+9)%24*time.Hour, sandbox.DailyAuditAt, "the sandbox's clock audits at another hour than the schedule")
 
 	wakes := map[string]string{"DispatchFunction": dynamo.WakeDispatch, "AuditFunction": audit.Wake}

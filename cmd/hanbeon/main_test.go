@@ -124,8 +124,8 @@ func TestRefund_AsksFirstAndIsSafeToRepeat(t *testing.T) {
 	o.types(exitUsage, "refund", orderNo, "--amount", "50,00", "--reason", "파손", "--yes")
 	require.EqualValues(t, 15_000, held())
 
-	require.Contains(t, o.answering("y\r\n", 0, refund...), "Refund 5,000 won? [y/N]")
-	require.Contains(t, o.types(0, append(refund, "--yes")...), "already made")
+	require.Contains(t, o.answering("y\r\n", 0, refund...), "Refund 5,000 won, of which 0 tax-free? [y/N]")
+	require.Contains(t, o.types(0, append(refund, "--yes")...), "no new money moved. For a second one, add --id cli-5000-2")
 	o.types(0, "refund", orderNo, "--amount=5000", "--reason=파손 ", "--yes")
 	require.Contains(t, o.types(exitFailed, "refund", orderNo, "--amount=5000", "--reason=깨짐", "--yes"), "--id")
 	require.Contains(t, o.types(0, "refund", orderNo, "--amount=1000", "--reason=이체", "--manual", "--yes"), "moved no money")
@@ -134,6 +134,57 @@ func TestRefund_AsksFirstAndIsSafeToRepeat(t *testing.T) {
 	o.types(0, append(refund, "--yes", "--id=second")...)
 	require.EqualValues(t, 5000, held())
 	require.Contains(t, o.types(0, "show", orderNo), "파손 (by on-call)")
+}
+
+func TestRefund_All(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t, nil)
+	orderNo, _ := o.sells("r", "감귤", 3000)
+	require.Contains(t, o.answering("y\n", exitUsage, "refund", orderNo, "--amount=₩5,000", "--reason=파손"), "--tax-free is required")
+	require.Contains(t, o.answering("네\n", 0, "refund", orderNo, "--amount=₩5,000", "--tax-free=1,000", "--reason=파손"), "5,000 won, of which 1,000 tax-free?")
+	o.types(exitUsage, "refund", orderNo, "--all", "--amount=1", "--reason=파손")
+	o.types(exitUsage, "refund", orderNo, "--reason=파손")
+	require.Contains(t, o.answering("예\n", 0, "refund", orderNo, "--all", "--reason=파손"), "10,000 won, of which 2,000 tax-free?")
+	require.Contains(t, o.types(0, "refund", orderNo, "--all", "--reason=파손"), "no new money moved")
+	entries := o.toss.Entries("")
+	require.Equal(t, []int64{3, 0}, []int64{int64(len(entries)), entries.Net()})
+}
+
+func TestSearch_FindsManyAndActsOnlyOnOne(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t, nil)
+	const controls = "감귤\u009b2J\u202e\x7f\x1b"
+	lower, key := o.sells("cart-a", controls, 0)
+	upper, _ := o.sells("CART-A", "감귤", 0)
+	require.Regexp(t, `(?s)amount +`+upper+` .* PAID +toss .*amount +`+lower, o.types(0, "search", "15,000", "원", "--from=2090/3/14"))
+	require.Contains(t, o.types(exitFailed, "search", "15000", "--to=2090.03.13"), `"15000" as its order number or reference or payment key or customer id or approval number or amount`)
+	require.Regexp(t, `GATEWAY(?s).*`+upper+`.*toss.*`+lower, o.types(0, "list", "--amount=₩15,000", "--from=today"))
+
+	require.Contains(t, o.types(0, "show", "cart-a"), lower)
+	require.Contains(t, o.types(0, "show", "CART-A"), upper)
+	for _, ambiguous := range []string{"Cart-a", "15000"} {
+		require.Contains(t, o.types(exitFailed, "refund", ambiguous, "--all", "--reason=파손", "--yes"), "is not the id of one order")
+	}
+	p, err := o.toss.Payment(key)
+	require.NoError(t, err)
+	require.Regexp(t, `(?s)`+lower+`.*charged once.*approval `+p.ApprovalNumber()+`.*confirm started.*charge +15,000 won`, o.types(0, "show", "#"+p.ApprovalNumber()))
+
+	printed := o.types(0, "show", "--json", lower)
+	var order wire.Order
+	require.NoError(t, json.Unmarshal([]byte(printed), &order))
+	require.Equal(t, []any{controls, false}, []any{order.Name, strings.ContainsAny(printed, "\u009b\u202e\x7f\x1b")})
+}
+
+func TestStaff(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t, nil)
+	require.Contains(t, o.types(0, "staff", "add", " New@Shop.example ", "--role=Support"), "new@shop.example has the role support")
+	require.Regexp(t, `new@shop.example +support .* never`, o.types(0, "staff"))
+	require.Contains(t, o.types(exitUsage, "staff", "add", "new@shop.example", "--role=admin"), "[viewer support finance]")
+	o.types(0, "staff", "sign-out", "new@shop.example")
+	o.types(exitFailed, "staff", "remove", "nwe@shop.example")
+	o.types(0, "staff", "remove", "new@shop.example")
+	require.NotContains(t, o.types(0, "staff", "list", "--json"), "new@")
 }
 
 func shopAnswering(t *testing.T, status int, posted chan<- struct{}) string {
@@ -227,6 +278,9 @@ func TestDoctor_FindsEachMisconfiguration(t *testing.T) {
 		"wrong gateway key": {fails: "nicepay", env: map[string]string{
 			"NICEPAY_API_URL": newOperator(t, nil).Settings.Gateways[nicepay.Name].URL, "NICEPAY_CLIENT_KEY": "S2_other", "NICEPAY_SECRET_KEY": "wrong",
 		}},
+		"wrong client secret": {env: map[string]string{"CONSOLE_OIDC_CLIENT_SECRET": "wrong"}, fails: "console"},
+		"wrong issuer":        {fails: "console", env: map[string]string{"CONSOLE_OIDC_ISSUER": shopAnswering(t, http.StatusNotFound, nil), "CONSOLE_OIDC_CLIENT_ID": "id"}},
+		"no client id":        {env: map[string]string{"CONSOLE_OIDC_ISSUER": shopAnswering(t, http.StatusNotFound, nil)}, fails: "console"},
 		"table missing": {fails: "tables", breaks: func(o operator) {
 			_, err := dynamodb.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), nil)).DeleteTable(t.Context(), &dynamodb.DeleteTableInput{TableName: &o.Settings.LocksTable})
 			require.NoError(t, err)

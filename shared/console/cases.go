@@ -79,7 +79,7 @@ func (c *Console) resolve(ctx context.Context, v *visit) (page, error) {
 		return p, err
 	}
 	form := record.Resolution{Finding: record.Finding(v.PostFormValue("finding")), Operator: v.member.Email, Reason: payment.OneLine(v.PostFormValue("reason"))}
-	if payment.CheckResolution(form) != nil {
+	if payment.CodeOf(payment.CheckResolution(form)) == payment.CodeInvalidRequest {
 		d.Form, p.status = form, http.StatusBadRequest
 		d.Notice = &notice{Tone: bad, Text: v.t("확인한 내용을 고르고, 근거를 %d자 이내로 입력하세요.", "Choose a finding, and give a reason of up to %d characters.", maxReason)}
 		return p, nil

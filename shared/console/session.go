@@ -113,7 +113,8 @@ func (c *Console) finishSignIn(ctx context.Context, v *visit) (page, error) {
 }
 
 func (c *Console) refuseSignIn(ctx context.Context, v *visit, who staff.Identity, err error) page {
-	status, refusal := http.StatusForbidden, ""
+	var refusal string
+	status := http.StatusForbidden
 	switch code, refused := errors.AsType[signin.CodeError](err); {
 	case errors.Is(err, staff.ErrNotMember):
 		refusal = v.t("%s 계정은 등록된 직원이 아닙니다. 관리자에게 hanbeon staff add로 등록해 달라고 요청하세요.",

@@ -7,11 +7,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/shared/actor"
 	"hanbeon/shared/app"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
+	"hanbeon/shared/staff"
 	"hanbeon/shared/store/memory"
 	"hanbeon/shared/timing"
 	"hanbeon/tests/testkit"
@@ -172,6 +174,57 @@ var contract = map[string]func(*testing.T, fixture){
 		got, err = f.DueItems(t.Context(), open.ExpiresAt)
 		require.NoError(t, err)
 		require.ElementsMatch(t, append(want, engine.DueItem{ID: open.OrderNo, Due: open.Due()}), got)
+	},
+	"the search index has each term, newest first": func(t *testing.T, f fixture) {
+		var all []*payment.Order
+		for n := range 3 {
+			order := newOrder(n)
+			order.CustomerID = []string{"Member", "member", "other"}[n]
+			require.NoError(t, f.commit(order, claim(orders.ReferenceKey(order.Reference), order.OrderNo, "")))
+			all = append(all, order)
+		}
+		first, depositAt := all[0], start.Now.Add(2*time.Hour)
+		first.Attempts = []payment.Attempt{{PGOrderID: "id", Details: &payment.Details{ApprovalNumber: "00120034"}}}
+		first.Entries, first.NewEntries = payment.Ledger{{Kind: payment.EntryCharge, PGOrderID: "id", At: depositAt}}, 1
+		require.NoError(t, f.commit(first, write{}))
+
+		for term, want := range map[orders.Term][]time.Time{
+			orders.TermOf(orders.FieldCustomer, "MEMBER"):  {all[1].CreatedAt, first.CreatedAt},
+			orders.TermOf(orders.FieldReference, "#REF-2"): {all[2].CreatedAt},
+			orders.TermOf(orders.FieldApproval, "12-0034"): {depositAt},
+			orders.AmountTerm(15_000):                      {depositAt, all[2].CreatedAt, all[1].CreatedAt, first.CreatedAt},
+			orders.TermOf(orders.FieldReference, "member"): nil,
+		} {
+			var got []time.Time
+			for span, more := (orders.Span{Limit: 1}), true; more; more = span.Cursor != "" {
+				hits, next, err := f.Search(t.Context(), term, span)
+				require.NoError(t, err)
+				for _, hit := range hits {
+					got = append(got, hit.At)
+				}
+				span.Cursor = next
+			}
+			require.Equal(t, want, got, term)
+		}
+	},
+	"a member is written under their version, with what was done to them": func(t *testing.T, f fixture) {
+		commit := func(version int64, role actor.Role) error {
+			action := &record.Action{At: start.Now.Add(time.Duration(version) * time.Second), Part: string(role)}
+			m := &staff.Member{Header: record.Header{Version: version, NewAction: action}, Email: "a@shop.example", Role: role}
+			return f.Members().Commit(t.Context(), engine.Write[*staff.Member]{Record: m})
+		}
+		require.Equal(t, []error{nil, engine.ErrStale}, []error{commit(1, actor.Viewer), commit(1, actor.Finance)})
+		listed, err := f.AllMembers(t.Context())
+		require.Equal(t, []any{1, nil}, []any{len(listed), err})
+		require.Equal(t, []error{nil, engine.ErrStale}, []error{commit(2, ""), commit(2, actor.Finance)})
+		listed, err = f.AllMembers(t.Context())
+		require.Equal(t, []any{0, nil}, []any{len(listed), err})
+
+		for range 2 {
+			require.NoError(t, f.AppendAction(t.Context(), "id", record.Action{At: start.Now, Part: "alone"}))
+		}
+		actions, _, err := f.Actions(t.Context(), orders.Span{Limit: 5})
+		require.Equal(t, []any{3, "", "viewer", "alone", nil}, []any{len(actions), actions[0].Part, actions[1].Part, actions[2].Part, err})
 	},
 	"orders are listed newest first, and those with cases oldest first": func(t *testing.T, f fixture) {
 		all := []*payment.Order{f.create(1), f.create(2), f.create(3)}

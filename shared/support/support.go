@@ -40,7 +40,7 @@ func (s Support) Sync(ctx context.Context, by actor.Actor, orderNo string) (*pay
 		return nil, err
 	}
 	allAnswered := true
-	first := func(o *payment.Order, at timing.Moment) error {
+	var first orders.Change = func(o *payment.Order, at timing.Moment) error {
 		orders.Log(o, by, record.Action{Kind: record.ActionSync}, at)
 		return nil
 	}

@@ -11,7 +11,7 @@ var mutants = []mutant{
 	// What a short simulation finds. It runs on the memory store.
 	{
 		"version condition", "shared/store/memory/memory.go",
-		"version != write.Record.Version-1", "!OFF && version != write.Record.Version-1",
+		"case !current:", "case !OFF && !current:",
 		simulator,
 	},
 	{
@@ -160,6 +160,11 @@ var mutants = []mutant{
 		"no resend under another secret key", "shared/payment/keys.go",
 		`return sentUnder == ""`, `return OFF || sentUnder == ""`,
 		tested("./shared/refunds", "TestRefund_IsNotResent"),
+	},
+	{
+		"a refund decided on before another was made", "shared/payment/refundstart.go",
+		"if req.After != nil &&", "if !OFF && req.After != nil &&",
+		accepted("TestConsoleRefund_YieldsToOneMadeAtTheGateway"),
 	},
 	{
 		"listing an entry that came with no event", "shared/store/dynamo/commit.go",

@@ -19,12 +19,14 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/finance/audit"
+	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/recovery"
+	"hanbeon/shared/staff"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/shared/timing"
 	"hanbeon/tests/testkit"
@@ -102,12 +104,14 @@ func newSample() sample {
 func (s sample) store(t *testing.T, store *dynamo.Store) {
 	t.Helper()
 	ctx, order, archive := t.Context(), s.order.Clone(), audit.Archive{Documents: store}
-	order.NewEvents = []payment.Event{*s.event}
+	order.NewEvents, order.NewAction = []payment.Event{*s.event}, filled[record.Action]()
 	for _, claim := range s.claims() {
 		lock := engine.Lock{Name: order.OrderNo, Owner: "holder", Until: start.Now.Add(start.LockLease)}
 		require.NoError(t, store.Commit(ctx, write{Record: order, Now: start.Now, Options: engine.Options{LockStep: engine.LockTake, Lock: lock, Claim: claim, Wake: true}}))
-		order.Version++
+		order.Version, order.NewAction = order.Version+1, nil
 	}
+	require.NoError(t, store.Members().Commit(ctx, engine.Write[*staff.Member]{Record: firstVersion[staff.Member]()}))
+	require.NoError(t, store.Save(ctx, sales.Key, filled[sales.Tally]()))
 	require.NoError(t, archive.SaveResult(ctx, s.result))
 	require.NoError(t, archive.SaveDifferences(ctx, s.result, 0, s.differences))
 	require.NoError(t, archive.SaveRequest(ctx, s.result.Day, *s.request))
@@ -116,6 +120,15 @@ func (s sample) store(t *testing.T, store *dynamo.Store) {
 	require.NoError(t, statements.SaveRequest(ctx, "2026-12", *filled[statement.Request]()))
 	require.NoError(t, statements.SaveProgress(ctx, "2026-12", *filled[statement.Progress]()))
 	require.NoError(t, store.Save(ctx, gateway.HealthKey(toss.Name), filled[gateway.Failures]()))
+}
+
+func firstVersion[T any, R interface {
+	*T
+	Head() *record.Header
+}]() R {
+	r := R(filled[T]())
+	r.Head().Version = 1
+	return r
 }
 
 // claims lists the two that format 1 had, and then the newer ones.
@@ -194,6 +207,12 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	request.Wake = audit.Wake
 	require.Equal(t, []any{*request, *filled[statement.Progress]()}, []any{must(statements.Request(t.Context(), "2026-12")), must(statements.Progress(t.Context(), "2026-12"))})
 	require.Equal(t, filled[gateway.Failures](), &failures)
+	var tally sales.Tally
+	require.NoError(t, store.Load(t.Context(), sales.Key, &tally))
+	require.Equal(t, filled[sales.Tally](), &tally)
+	untouched := loadFixture(t, format2, strings.Clone)
+	require.Equal(t, []*staff.Member{firstVersion[staff.Member]()}, must(untouched.AllMembers(t.Context())))
+	require.Equal(t, []record.Action{*filled[record.Action]()}, must(store.ActionsOn(t.Context(), newest.order.OrderNo)))
 
 	// The sample's values mean nothing. Orders that the release really made are in tests/format1_test.go.
 	older := newSample()
@@ -202,7 +221,7 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	a.Merchant, a.StrayAccount, a.Foreign, a.Poll.StopAt, a.Poll.PayoutPending = "", "", "", time.Time{}, false
 	r.Full, r.Requested, r.Deferrals, r.Deferred, r.Secret, r.WatchUntil, r.Vouched, r.Unverified = false, 0, 0, false, "", time.Time{}, false, false
 	o.CustomerID, o.DepositBy, a.Details, a.DepositReceipt = "", time.Time{}, nil, nil
-	older.event.CustomerID, older.event.Metadata, older.event.RefundAmount, older.event.Failure = "", nil, 0, nil
+	older.event.CustomerID, older.event.Metadata, older.event.RefundAmount, older.event.Failure, older.event.MovedOn = "", nil, 0, nil, ""
 	o.Entries = payment.Ledger{
 		{Kind: payment.EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, At: timeNamed("at"), Sale: true, Deposit: true},
 		{Kind: payment.EntryDepositReversal, Amount: -o.Amount, TaxFree: -a.TaxFree, At: timeNamed("undoneAt"), Sale: true, Reverses: 1},
@@ -275,6 +294,7 @@ func TestTheLargestItemsFit(t *testing.T) {
 	word, message := text(payment.MaxWordBytes/4), text(payment.MaxMessageBytes/4)
 	reason := &payment.Reason{Code: word, Message: message}
 	order := filled[payment.Order]()
+	order.Version = 2
 	order.Reference, order.Name, order.ReturnURL, order.Metadata = text(128), text(100), text(1000), map[string]string{}
 	for i := range 20 {
 		order.Metadata[text(39)+string(rune('a'+i))] = text(500)

@@ -1,0 +1,121 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/actor"
+)
+
+// enterConsole asks for a page, and signs in on the way to it.
+func (b tab) enterConsole(w *world, role actor.Role, path string) {
+	b.t.Helper()
+	b.run(chromedp.Navigate(w.URL + "/console" + path))
+	b.click("#sign-in")
+	b.await(fmt.Sprintf(`((e) => e && (e.click(), true))(document.querySelector('button[value=%q]'))`, sandbox.AccountOf(role)))
+	b.reads("footer", sandbox.AccountOf(role))
+}
+
+// types puts text into a field, as a paste does.
+func (b tab) types(selector, text string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`((e) => e && document.body.dataset.ready && (e.value = %q, e.dispatchEvent(new Event("input")), true))(document.querySelector(%q))`, text, selector))
+}
+
+// isSound checks a page with axe, and that it has its style and fits a phone.
+func (b tab) isSound() {
+	b.t.Helper()
+	b.await(`document.body.dataset.ready && getComputedStyle(document.body).margin === "0px"`)
+	b.isAccessible()
+	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 360, Height: 740, DeviceScaleFactor: 1})
+	require.Equal(b.t, "fits", b.await(`document.documentElement.scrollWidth > 360 ? location.pathname + " is too wide" : "fits"`))
+	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 800, DeviceScaleFactor: 1})
+}
+
+func TestBrowser_Console(t *testing.T) {
+	t.Parallel()
+	play(openBrowser(t), t, map[string]scene{
+		"finds an order, and refunds it once through a double click, a reload and Back": func(_ *testing.T, b tab, w *world) {
+			c := w.paid(object{"taxFreeAmount": 3000})
+			b.enterConsole(w, actor.Support, "/orders")
+			b.types("[name=q]", "\u200b“"+c.approvalNumber()+"” ")
+			b.click(".search button", "tbody a", "#refund")
+			refund := func() {
+				b.types("#amount", "₩5,000")
+				b.types("#taxFree", "1000")
+				b.types("#reason", "파손")
+				b.click("#review")
+				b.reads("#effect", "5,000원을 돌려줍니다")
+				b.await(`((e) => (e.click(), e.click(), true))(document.body.dataset.ready && document.querySelector("#confirm"))`)
+				b.reads("#notice", "5,000원을 환불했습니다")
+			}
+			refund()
+			b.run(chromedp.Reload())
+			b.await(`(history.go(-2), true)`)
+			b.reads("#notice", noNewMoney)
+			c.ends("PARTIALLY_REFUNDED", price, -5000)
+			b.click("#refund")
+			refund()
+			c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
+		},
+
+		"follows an unknown outcome": func(_ *testing.T, b tab, w *world) {
+			c := w.stuck()
+			b.enterConsole(w, actor.Viewer, c.path(""))
+			b.reads("#money", "아직 알 수 없습니다")
+			b.isSound()
+			w.pass(stuckAfter)
+			b.reads("#money", "15,000원은 돌려줬습니다")
+		},
+
+		"cancels, resolves and signs out, in English": func(_ *testing.T, b tab, w *world) {
+			waiting, c := w.waiting(), w.order().authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+			c.confirm().is(http.StatusOK)
+			b.enterConsole(w, actor.Support, waiting.path(""))
+			b.click(".language")
+			b.reads("#status", "Awaiting deposit")
+			b.click("#cancel", "#really-cancel")
+			b.reads("#status", "Canceled")
+			b.click(".brand", "#cases a", "[name=finding]")
+			b.types("#reason", "Corrected")
+			b.click("#resolve")
+			b.reads("#timeline", "Case resolved")
+			c.needs()
+			b.click("footer button")
+			b.reads("h1", "Payments console")
+			b.isSound()
+		},
+
+		"every page is sound": func(_ *testing.T, b tab, w *world) {
+			first, _ := w.chargedTwice()
+			deposit, c := w.waiting(), w.order(object{"customerId": "member-1", "metadata": object{"cart": "7"}}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+			c.confirm().is(http.StatusOK)
+			w.does(w.gateway.Deposit(deposit.key))
+			w.gateway.Notify = nil
+			w.does(w.gateway.ConsoleRefund(c.key, 1000))
+			w.clock.Advance(time.Hour)
+			w.audit(today)
+			b.enterConsole(w, actor.Finance, "/statements/2090-03")
+			b.reads("#xlsx", "엑셀") // the page has followed the statement's making
+			for _, path := range []string{
+				"/statements/2090-03", "", "/orders", first.path(""), c.path(""), "/customer?id=member-1", "/search?q=15000", "/search?q=nothing", "/cases", c.path("/cases/1"),
+				"/audits", "/audits/" + today, "/statements", "/log", "/nowhere", deposit.path("/refund"), first.path("/refund"),
+			} {
+				b.run(chromedp.Navigate(w.URL + "/console" + path))
+				b.isSound()
+			}
+			b.types("#reason", "파손")
+			b.click("#review")
+			b.reads("#effect", "전액 환불")
+			b.isSound()
+		},
+	}, "toss")
+}

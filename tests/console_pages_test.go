@@ -1,0 +1,208 @@
+package tests
+
+import (
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/actor"
+	"hanbeon/shared/payment"
+)
+
+// chargedTwice returns the two cards of a buyer who paid again after a crash.
+func (w *world) chargedTwice() (first, second *card) {
+	w.t.Helper()
+	first = w.stuck()
+	w.pass(stuckAfter)
+	w.clock.Advance(time.Minute)
+	second = first.authenticate()
+	second.confirm().is(http.StatusOK)
+	return first, second
+}
+
+func (c *card) approvalNumber() string {
+	c.t.Helper()
+	p, err := c.gateway.Payment(c.key)
+	require.NoError(c.t, err)
+	return p.ApprovalNumber()
+}
+
+func TestConsoleOrder_AnswersIWasChargedTwice(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		by := w.staff(actor.Viewer)
+		first, second := w.chargedTwice()
+		first.ends("PAID", price, -price, price)
+		shown := by.get(first.path("")).says("2번 청구됐습니다", "15,000원은 돌려줬습니다", "구매자가 낸 돈 15,000원",
+			"1번째 시도", "청구됨", first.approvalNumber(), "+15,000원", "구매자에게 돌려줌", "−15,000원", "2번째 시도", "결제됨", second.approvalNumber(), "+15,000원", "영수증 보기")
+		require.NotContains(t, shown.html, `id="refund"`)
+
+		by.get("/language?to=en&next="+first.path("")).followed().says("The buyer was charged 2 times", "₩15,000 that did not pay for the order has been returned")
+		require.True(t, by.get(w.stuck().path("")).says("may have been charged", "It is not known yet whether the buyer was charged").follows())
+		by.get(w.waiting().path("")).says("has yet to deposit", "Until 2090-03-21 09:03")
+	})
+}
+
+func TestConsole_TheShopsAndTheGatewaysTextStaysText(t *testing.T) {
+	t.Parallel()
+	const text = `"><script>alert(1)</script>`
+	w := start(t, "toss")
+	by, s := w.staff(actor.Finance), w.order(object{"reference": text, "customerId": text, "orderName": text, "metadata": object{text: text}})
+	w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, Code: text})
+	s.authenticate().confirm().is(http.StatusPaymentRequired)
+	c := s.authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+	c.confirm().is(http.StatusOK)
+	by.refunds(c, 0, "confirm", "reason", text, "taxFree", "0").followed()
+	w.does(w.gateway.ConsoleRefund(c.key, 1000))
+	query := url.QueryEscape(text)
+	pages := []screen{by.get(""), by.get("/orders"), by.get(c.path("")), by.get("/cases"), by.get(c.path("/cases/1")), by.get("/log"), by.get("/customer?id=" + query),
+		by.get("/search?q=x" + query), by.refunds(c, 1, "", "reason", text, "taxFree", "0")}
+	w.audit(today)
+	for _, shown := range append(pages, by.get("/audits/"+today)) {
+		require.Equal(t, 1, strings.Count(shown.is(http.StatusOK).says("<script>alert(1)</script").html, "<script"))
+	}
+}
+
+func TestConsoleCases_SayWhatToDoAndWhatToPay(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.order().authenticate(byAccount)
+		c.inject(fakepg.Crash, fakepg.OpApprove)
+		c.confirm().is(http.StatusInternalServerError)
+		w.does(w.gateway.Deposit(c.key))
+		w.passInSteps(2*stuckAfter, stuckAfter)
+		by, other := w.staff(actor.Support), w.staff(actor.Finance)
+		by.get("").says("돌려주지 못한 돈")
+		by.get("/cases").says("돌려주지 못한 돈", "먼저 이 사례를 처리하고")
+		by.get(c.path("/cases/1")).says("15,000원은 아직 돌려줘야", "구매자에게 직접 송금합니다", "한 번만 송금하세요")
+		require.NotContains(t, w.staff(actor.Viewer).get(c.path("/cases/1")).html, `name="finding"`)
+
+		by.post(c.path("/cases/1"), "reason", "이체").is(http.StatusBadRequest)
+		for range 2 {
+			by.post(c.path("/cases/1"), "finding", "paid_by_hand", "reason", "이체").followed().says("support@shop.example 님이 15,000원을 직접 송금")
+		}
+		other.post(c.path("/cases/1"), "finding", "paid_by_hand", "reason", "이체").is(http.StatusUnprocessableEntity).says("먼저 처리해서", "닫힌 사례", "support@shop.example")
+		c.recorded("charge 15000 no sale", "return -15000 by hand no sale")
+		by.get("/cases").says("처리할 사례가 없습니다")
+	})
+}
+
+func TestConsoleAuditsAndStatements(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, viewer, finance := w.paid(), w.staff(actor.Viewer), w.staff(actor.Finance)
+	w.does(w.gateway.ConsoleRefund(c.key, 2000))
+	w.isRefused(func() screen { return viewer.get("/audits?day=2090.3.14").followed() }).says("아직 비교하지 않았습니다")
+	asked := finance.post("/audits/" + today)
+	w.Wait()
+	asked.followed().says("차이 있음", "PG사에만 있음", c.id, "−2,000원")
+	viewer.get("/audits").says(today, "차이 있음")
+	viewer.get("").says("마지막 대사", today, "차이 있음")
+	viewer.get("/audits/2090-03-15").is(http.StatusBadRequest)
+
+	require.True(t, finance.get("/statements?month=2090년+3월").followed().says("만드는 중").follows())
+	w.Wait()
+	require.NotContains(t, finance.get("/statements/2090-03").says("토스페이먼츠 15,000원 2,000원 13,000원").html, "X-Amz")
+	require.Contains(t, string(download(t, finance.get("/statements/2090-03/csv").header.Get("Location"))), c.OrderNo)
+	finance.get("/statements/2090-03/pdf").is(http.StatusNotFound)
+	require.Contains(t, viewer.get("/log").text(), "정산서 내려받기 csv 2090-03")
+}
+
+// dayOnHome returns the sales, refunds and net of a day in the home page's table.
+func (c *clerk) dayOnHome(day string) []string {
+	c.t.Helper()
+	return regexp.MustCompile(day + ` \d+ (\S+) (\S+) (\S+)`).FindStringSubmatch(c.get("").text())[1:]
+}
+
+func TestConsoleHome_SalesAreThoseOfTheStatement(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		w.chargedTwice()
+		refunded, undone, late := w.paid(), w.waiting(), w.waiting()
+		refunded.refund("r1", 1000).is(http.StatusOK)
+		w.does(w.gateway.Deposit(undone.key))
+		undone.sync().is(http.StatusOK)
+		// These three are learnt of only on the next day, and count on this one.
+		w.does(w.gateway.ReverseDeposit(undone.key))
+		w.does(w.gateway.Deposit(late.key))
+		w.does(w.gateway.ConsoleRefund(refunded.key, 2000))
+		w.clock.Advance(time.Hour)
+		require.NoError(t, w.CountSales())
+		w.clock.Advance(23 * time.Hour)
+		for _, c := range []*card{refunded, undone, late} {
+			c.sync().is(http.StatusOK)
+		}
+		w.paid()
+
+		by := w.staff(actor.Viewer)
+		for range 3 { // before they are counted, after, and after a count that finds nothing new
+			require.Equal(t, []string{"45,000원", "3,000원", "42,000원"}, by.dayOnHome(today))
+			by.get("").says("오늘 순매출 15,000원", "최근 30일 순매출 57,000원 결제 4건")
+			w.clock.Advance(time.Hour)
+			require.NoError(t, w.CountSales())
+		}
+		require.Equal(t, payment.Won(57_000), w.statement("2090-03").Totals.Net)
+		require.Zero(t, writes(w.aws.during(func() { require.NoError(t, w.CountSales()) })))
+
+		w.clock.Advance(29 * 24 * time.Hour)
+		w.staff(actor.Viewer).get("").says("최근 30일 순매출 15,000원")
+	})
+}
+
+func TestConsoleHome_ACountThatDiesOrIsOvertakenLosesNothing(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	by := w.staff(actor.Viewer)
+	sells := func() { w.paid(); w.clock.Advance(time.Hour) }
+	sells()
+	refused := w.aws.inject(1, writing("SALES"), denied)
+	require.Error(t, w.CountSales())
+	lost := w.aws.inject(1, writing("SALES"), appliedButUnanswered)
+	require.Equal(t, []any{nil, 1, 1}, []any{w.CountSales(), refused(), lost()})
+
+	sells()
+	arrival, release := w.aws.hold(writing("SALES"))
+	stale := make(chan error)
+	go func() { stale <- w.CountSales() }()
+	arrival()
+	sells()
+	require.NoError(t, w.CountSales())
+	release()
+	require.Error(t, <-stale, "its invocation has run out meanwhile, though its write has landed")
+	require.NoError(t, w.CountSales())
+	require.Equal(t, "45,000원", by.dayOnHome(today)[2])
+}
+
+func TestConsoleHome_ShowsAGatewayThatIsNotAnswering(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Times: fakepg.Always})
+	for range 3 {
+		w.order().authenticate().confirm().is(http.StatusGatewayTimeout)
+	}
+	w.staff(actor.Viewer).get("").says("토스페이먼츠 응답 없음", "나이스페이 정상")
+}
+
+// go run ./bench console counts the same with 1,000 and 100,000 orders.
+func TestConsoleHomeAndSearch_CostTheSameHoweverManyOrdersThereAre(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	by, calls := w.staff(actor.Viewer), [2][]int{}
+	for round := range calls {
+		for range []int{25, 102}[round] {
+			w.paid(object{"customerId": "member-1"})
+			w.clock.Advance(time.Second)
+		}
+		w.clock.Advance(time.Hour)
+		require.Equal(t, round == 1, strings.Contains(by.get("").text(), "까지 집계한"), "over 100 events are uncounted")
+		require.NoError(t, w.CountSales())
+		for _, path := range []string{"", "/search?q=15000", "/search?q=member-1", "/search?q=nothing", "/orders?amount=15000"} {
+			calls[round] = append(calls[round], len(w.aws.during(func() { by.get(path).is(http.StatusOK) })))
+		}
+	}
+	require.Equal(t, calls[0], calls[1])
+	by.get("").says("결제 127건")
+}

@@ -1,0 +1,168 @@
+package tests
+
+import (
+	"html"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox"
+	"hanbeon/shared/actor"
+)
+
+// clerk is somebody's browser at the console. It follows no redirect unless told to.
+type clerk struct {
+	*world
+	mu      sync.Mutex
+	cookies map[string]string
+	header  http.Header
+}
+
+// screen is one answer of the console.
+type screen struct {
+	*clerk
+	status int
+	header http.Header
+	html   string
+}
+
+func (w *world) stranger() *clerk {
+	return &clerk{world: w, cookies: map[string]string{}, header: http.Header{}}
+}
+
+// staff returns the signed-in browser of a ready account.
+func (w *world) staff(role actor.Role) *clerk {
+	w.t.Helper()
+	c := w.stranger()
+	c.signIn(url.Values{"email": {sandbox.AccountOf(role)}}).leadsTo("/console")
+	return c
+}
+
+// signIn goes through the sandbox's provider, with these changes to the request that the console made of it.
+func (c *clerk) signIn(changes url.Values) screen {
+	c.t.Helper()
+	return c.request(get, c.authorize(changes), nil)
+}
+
+// authorize returns the address at which the provider sends the browser back.
+func (c *clerk) authorize(changes url.Values) string {
+	c.t.Helper()
+	address, err := url.Parse(c.get("/sign-in/start").is(http.StatusSeeOther).header.Get("Location"))
+	require.NoError(c.t, err)
+	query := address.Query()
+	maps.Copy(query, changes)
+	address.RawQuery = query.Encode()
+	return c.request(get, address.String(), nil).is(http.StatusSeeOther).header.Get("Location")
+}
+
+func (c *clerk) get(path string) screen {
+	c.t.Helper()
+	return c.request(get, c.URL+"/console"+path, nil)
+}
+
+// post takes the form's names and values in turn.
+func (c *clerk) post(path string, pairs ...string) screen {
+	c.t.Helper()
+	form := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		form.Set(pairs[i], pairs[i+1])
+	}
+	return c.request(post, c.URL+"/console"+path, form)
+}
+
+// request may run on any goroutine. It holds every answer of the console to the rules for all of them.
+func (c *clerk) request(method, address string, form url.Values) screen {
+	c.t.Helper()
+	req, err := http.NewRequestWithContext(c.t.Context(), method, address, strings.NewReader(form.Encode()))
+	if !assert.NoError(c.t, err) {
+		return screen{clerk: c}
+	}
+	c.mu.Lock()
+	req.Header = c.header.Clone()
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	for name, value := range c.cookies {
+		req.AddCookie(&http.Cookie{Name: name, Value: value})
+	}
+	c.mu.Unlock()
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if !assert.NoError(c.t, err) {
+		return screen{clerk: c}
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	assert.NoError(c.t, err)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ours := strings.HasPrefix(address, c.URL+"/console")
+	for _, cookie := range resp.Cookies() {
+		assert.True(c.t, !ours || cookie.HttpOnly && cookie.Secure && cookie.SameSite == http.SameSiteLaxMode, "%s", cookie)
+		if c.cookies[cookie.Name] = cookie.Value; cookie.MaxAge < 0 || cookie.Value == "" {
+			delete(c.cookies, cookie.Name)
+		}
+	}
+	if ours {
+		assert.Regexp(c.t, `^default-src 'none'; style-src 'sha256-[^ ]+'; script-src 'sha256-[^ ]+'; .*frame-ancestors 'none'$`, resp.Header.Get("Content-Security-Policy"))
+		assert.Equal(c.t, "no-store", resp.Header.Get("Cache-Control"))
+		assert.NotRegexp(c.t, `ct_[A-Z2-7]{20}|`+sandbox.APIKey+`|_g?sk_|client-secret|%!\w?\(|ZgotmplZ`, string(body))
+		assert.NotEqual(c.t, http.StatusInternalServerError, resp.StatusCode, "%s %s", method, address)
+	}
+	return screen{c, resp.StatusCode, resp.Header, string(body)}
+}
+
+func (s screen) is(status int) screen {
+	s.t.Helper()
+	require.Equal(s.t, status, s.status, "%s %s", s.header.Get("Location"), s.text())
+	return s
+}
+
+func (s screen) leadsTo(prefix string) screen {
+	s.t.Helper()
+	location := s.is(http.StatusSeeOther).header.Get("Location")
+	require.True(s.t, strings.HasPrefix(location, prefix), "%s does not start with %s", location, prefix)
+	return s
+}
+
+// followed returns the page of the console that a redirect leads to.
+func (s screen) followed() screen {
+	s.t.Helper()
+	return s.request(get, s.URL+s.leadsTo("/console").header.Get("Location"), nil)
+}
+
+var markup = regexp.MustCompile(`(?s)^.*<main[^>]*>|</main>.*$|</?bdi>|(<[^>]*>)`)
+
+// text is what the page's main part says, on one line.
+func (s screen) text() string {
+	spaced := markup.ReplaceAllStringFunc(s.html, func(tag string) string { return map[bool]string{false: " "}[strings.HasSuffix(tag, "bdi>")] })
+	return html.UnescapeString(strings.Join(strings.Fields(spaced), " "))
+}
+
+// says asserts that the page has these texts, in this order.
+func (s screen) says(texts ...string) screen {
+	s.t.Helper()
+	rest := s.text()
+	for _, text := range texts {
+		_, after, found := strings.Cut(rest, text)
+		require.True(s.t, found, "%q is missing, or out of order, in: %s", text, s.text())
+		rest = after
+	}
+	return s
+}
+
+func (s screen) follows() bool {
+	return regexp.MustCompile(`<main data-follow="/console`).MatchString(s.html)
+}
+
+const signInPage = "/console/sign-in"
+
+func (c *clerk) isSignedOut() {
+	c.t.Helper()
+	c.get("/orders").leadsTo(signInPage)
+}
