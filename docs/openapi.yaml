@@ -1023,12 +1023,13 @@ components:
         files: {$ref: "#/components/schemas/StatementFiles"}
     StatementTotals:
       type: object
-      description: Money that never was a sale is in neither charged nor refunded. fees and payout are those of the rows matched to the month's entries
+      description: Money that never was a sale is in neither charged nor refunded, and noSale is its net. fees and payout are those of the rows matched to the month's entries
       required: [charged, refunded, net, fees, payout]
       properties:
         charged: {$ref: "#/components/schemas/Won"}
         refunded: {$ref: "#/components/schemas/Won"}
         net: {$ref: "#/components/schemas/Won"}
+        noSale: {$ref: "#/components/schemas/Won"}
         fees: {$ref: "#/components/schemas/StatedWon"}
         payout: {$ref: "#/components/schemas/StatedWon"}
     GatewayTotals:
@@ -1039,6 +1040,7 @@ components:
         charged: {$ref: "#/components/schemas/Won"}
         refunded: {$ref: "#/components/schemas/Won"}
         net: {$ref: "#/components/schemas/Won"}
+        noSale: {$ref: "#/components/schemas/Won"}
         fees: {$ref: "#/components/schemas/StatedWon"}
         payout: {$ref: "#/components/schemas/StatedWon"}
         feeVat: {$ref: "#/components/schemas/StatedWon"}

@@ -111,7 +111,6 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	demoshop.Route(mux, s.Settings, s.Gateways)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.server = &http.Server{Handler: s.withCORS(mux), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = s.server.Serve(listener) }()
 	if options.Fill {
@@ -120,6 +119,8 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 			return nil, fmt.Errorf("filling the sandbox: %w", err)
 		}
 	}
+	// Filling goes through the server, which is not ready for anybody else until now.
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	if options.ReconcileEvery > 0 {
 		go s.runSchedule()
 	}

@@ -19,7 +19,7 @@ const providerPath = "/sandbox/oidc"
 func AccountOf(role actor.Role) string { return string(role) + "@shop.example" }
 
 func accounts() (all []fakeoidc.Account) {
-	about := map[actor.Role]string{actor.Viewer: "조회만 · reads", actor.Support: "환불과 사례 처리 · also acts", actor.Finance: "정산서까지 · also gets statements"}
+	about := map[actor.Role]string{actor.Viewer: "조회만 · reads", actor.Support: "환불과 확인 처리 · also acts", actor.Finance: "정산서까지 · also gets statements"}
 	for _, role := range actor.Roles() {
 		all = append(all, fakeoidc.Account{Email: AccountOf(role), About: about[role]})
 	}

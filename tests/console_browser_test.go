@@ -59,7 +59,7 @@ func TestBrowser_Console(t *testing.T) {
 			}
 			refund()
 			b.run(chromedp.Reload())
-			b.await(`(history.go(-2), true)`)
+			b.await(`(history.back(), true)`)
 			b.reads("#notice", noNewMoney)
 			c.ends("PARTIALLY_REFUNDED", price, -5000)
 			b.click("#refund")

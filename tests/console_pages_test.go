@@ -77,7 +77,7 @@ func TestConsoleCases_SayWhatToDoAndWhatToPay(t *testing.T) {
 		w.passInSteps(2*stuckAfter, stuckAfter)
 		by, other := w.staff(actor.Support), w.staff(actor.Finance)
 		by.get("").says("돌려주지 못한 돈")
-		by.get("/cases").says("돌려주지 못한 돈", "먼저 이 사례를 처리하고")
+		by.get("/cases").says("돌려주지 못한 돈", "먼저 이 건을 처리하고")
 		by.get(c.path("/cases/1")).says("15,000원은 아직 돌려줘야", "구매자에게 직접 송금합니다", "한 번만 송금하세요")
 		require.NotContains(t, w.staff(actor.Viewer).get(c.path("/cases/1")).html, `name="finding"`)
 
@@ -85,10 +85,24 @@ func TestConsoleCases_SayWhatToDoAndWhatToPay(t *testing.T) {
 		for range 2 {
 			by.post(c.path("/cases/1"), "finding", "paid_by_hand", "reason", "이체").followed().says("support@shop.example 님이 15,000원을 직접 송금")
 		}
-		other.post(c.path("/cases/1"), "finding", "paid_by_hand", "reason", "이체").is(http.StatusUnprocessableEntity).says("먼저 처리해서", "닫힌 사례", "support@shop.example")
+		other.post(c.path("/cases/1"), "finding", "paid_by_hand", "reason", "이체").is(http.StatusUnprocessableEntity).says("먼저 처리해서", "닫힌 건", "support@shop.example")
 		c.recorded("charge 15000 no sale", "return -15000 by hand no sale")
-		by.get("/cases").says("처리할 사례가 없습니다")
+		require.NotRegexp(t, "돌려줬습니다|망취소", by.get(c.path("")).says("PG사가 돌려주지 않았고", "직접 송금으로 종료").text())
+		by.get("/cases").says("확인이 필요한 건이 없습니다")
 	})
+}
+
+func TestConsoleOrder_ARefundThatBouncedIsNotCalledPaid(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	by, c := w.staff(actor.Support), w.waiting()
+	w.does(w.gateway.Deposit(c.key))
+	c.sync().is(http.StatusOK)
+	by.refunds(c, 0, "confirm", "reason", "[bounce]", "bank", "우리은행", "number", "110222333444", "holder", "예금주").followed()
+	w.pass(2 * time.Hour)
+	shown := by.get(c.path("")).says("구매자의 계좌에 들어가지 않은 돈").text()
+	require.NotContains(t, shown, "환불했습니다")
+	require.Regexp(t, "가상계좌 발급.*입금됨", shown)
 }
 
 func TestConsoleAuditsAndStatements(t *testing.T) {

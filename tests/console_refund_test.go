@@ -88,7 +88,7 @@ func TestConsoleRefund_AnUnknownOutcomeIsShownAsThatAndARefusalToo(t *testing.T)
 		unknown := sent.followed().says("결과를 아직 알 수 없습니다", "다시 환불하지 마세요", "다음 조회")
 		require.True(t, unknown.follows())
 		require.NotContains(t, unknown.html, `id="refund"`)
-		by.get("").says("결과를 확인 중인 결제와 환불", "제주 감귤")
+		by.get("").says("결과를 확인 중인 결제와 환불", "제주 감귤", "환불 5,000원")
 		w.gateway.Heal()
 		w.pass(time.Minute)
 		require.False(t, sent.followed().says("5,000원을 환불했습니다").follows())
@@ -96,7 +96,8 @@ func TestConsoleRefund_AnUnknownOutcomeIsShownAsThatAndARefusalToo(t *testing.T)
 		c.inject(fakepg.Decline, fakepg.OpCancel)
 		by.refunds(c, 1, "confirm").followed().says("환불이 실패했습니다", "모의 결제사")
 		c.ends("PARTIALLY_REFUNDED", price, -5000)
-		by.get(c.path("?refund=console-9")).says("기록되지 않았고")
+		by.get(c.path("")).says("환불이 실패했습니다", "다시 환불하세요")
+		by.get(w.paid().path("?refund=console-9")).says("기록되지 않았고")
 	})
 }
 
@@ -141,7 +142,7 @@ func TestConsole_LogsAnActionInTheSameWriteAsItsChange(t *testing.T) {
 		{"환불 요청 5,000원 · 파손", func() screen { return by.refunds(c, 0, "confirm", "taxFree", "0") }},
 		{"PG사 조회", func() screen { return by.post(c.path("/sync")) }},
 		{"알림 재전송", func() screen { return by.post(c.path("/resend")) }},
-		{"사례 처리 확인했고", func() screen { return by.post(c.path("/cases/1"), "finding", "noted", "reason", "수정함") }},
+		{"확인 처리 확인했고", func() screen { return by.post(c.path("/cases/1"), "finding", "noted", "reason", "수정함") }},
 		{"주문 취소 요청 " + unpaid.OrderNo, func() screen { return by.post(unpaid.path("/cancel")) }},
 		{"주문 취소 요청 " + waiting.OrderNo, func() screen { return by.post(waiting.path("/cancel")) }},
 	} {

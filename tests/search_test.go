@@ -44,6 +44,11 @@ func TestSearch_TakesWhateverIsPasted(t *testing.T) {
 			require.Equal(t, []string{"orderNo " + c.OrderNo}, w.search(pasted), pasted)
 		}
 		require.Equal(t, []string{"approvalNumber " + c.OrderNo}, w.search(strings.TrimLeft(c.approvalNumber(), "0")))
+		require.Equal(t, []string{"approvalNumber " + c.OrderNo}, w.search("승인번호: "+c.approvalNumber()))
+		for _, pasted := range []string{"2만 3400원", "-23,400", "23,400원 오늘", "3/14 23,400원", "결제금액 23,400원"} {
+			require.Equal(t, []string{"amount " + c.OrderNo}, w.search(pasted), pasted)
+		}
+		require.Empty(t, w.search("23,400원 어제"))
 		w.staff(actor.Viewer).get("/search?q=" + url.QueryEscape(" #주문cart-7")).leadsTo("/console/orders/" + c.OrderNo)
 	}, env("ORDER_PREFIX", "MyShop"))
 }

@@ -18,7 +18,7 @@ import (
 type listCmd struct {
 	Status   string `xor:"filter" help:"OPEN, PROCESSING (every unknown outcome), WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED or EXPIRED."`
 	By       string `default:"created" enum:"created,paid" help:"The time to go by: created, or paid, which lists every order that was paid, refunded ones too."`
-	Customer string `xor:"filter" help:"Only this customer id's orders."`
+	Customer string `xor:"filter" help:"Only the orders with exactly this customer id."`
 	Approval string `xor:"filter" help:"Only those charged under this card approval number."`
 	Amount   *won   `xor:"filter" help:"Only those of this amount that were created or charged in the range."`
 	From     string `help:"On or after this KST date or time, such as 2026-12-31, 2026-12, 2026-12-31 23:00 or today."`
@@ -60,6 +60,9 @@ func (cmd listCmd) Run(ctx context.Context, c *console) error {
 		return err
 	case cmd.JSON:
 		return printJSON(c.out, orders)
+	case len(orders) == 0 && cmd.Customer != "":
+		fmt.Fprintln(c.out, "No orders have exactly this customer id. hanbeon search finds it in any letter case.")
+		return nil
 	case len(orders) == 0:
 		fmt.Fprintln(c.out, "No orders.")
 		return nil

@@ -80,8 +80,11 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 
 	var refund wire.Refund
 	resp, err := api.Do(ctx, http.MethodPost, orderPath(order.OrderNo)+"/refunds", body, &refund)
-	another := fmt.Sprintf("add --id %s-%d", printable(body.RefundID), len(order.Refunds)+1)
-	repeat := fmt.Sprintf("Refund %s of %s won was already made, so no new money moved. For a second one, %s.\n", printable(refund.RefundID), grouped(refund.Amount), another)
+	another := "add --id " + printable(nextID(order, body.RefundID))
+	repeat := fmt.Sprintf("Refund %s of %s won was already made, so no new money moved.", printable(refund.RefundID), grouped(refund.Amount))
+	if order.Status.Paid() {
+		repeat += " For a second one, " + another + "."
+	}
 	switch {
 	case resp.Problem().Code == payment.CodeIdempotencyMismatch:
 		return fmt.Errorf("the order already has a refund %s, on other terms, so no new money moved; for a second one, %s", body.RefundID, another)
@@ -91,17 +94,26 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 		return err
 	case cmd.JSON:
 		if earlier != nil && earlier.Status == payment.RefundCompleted {
-			fmt.Fprint(c.err, repeat)
+			fmt.Fprintln(c.err, repeat)
 		}
 		return printJSON(c.out, refund)
 	case earlier != nil && earlier.Status == payment.RefundCompleted:
-		fmt.Fprint(c.out, repeat)
+		fmt.Fprintln(c.out, repeat)
 	case cmd.Manual:
 		fmt.Fprintf(c.out, "Recorded %s won of %s as returned by hand. hanbeon moved no money: the transfer is yours to make.\n", grouped(refund.Amount), order.OrderNo)
 	default:
 		fmt.Fprintf(c.out, "Refunded %s won of %s as %s.\n", grouped(refund.Amount), order.OrderNo, printable(refund.RefundID))
 	}
 	return nil
+}
+
+// nextID numbers an id on, to the first that the order has not used.
+func nextID(order wire.Order, id string) string {
+	for n := 2; ; n++ {
+		if next := fmt.Sprint(id, "-", n); !slices.ContainsFunc(order.Refunds, func(r wire.Refund) bool { return r.RefundID == next }) {
+			return next
+		}
+	}
 }
 
 func (c *console) userName() string {

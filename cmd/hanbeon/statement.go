@@ -194,7 +194,7 @@ func printStatement(w io.Writer, r statement.Report) {
 	table(w, []string{},
 		[]string{"VAT", fmt.Sprintf("%s on a supply of %s; %s tax-free", grouped(r.VAT.VAT), grouped(r.VAT.Supply), grouped(r.VAT.TaxFree))},
 		[]string{"Receivable", fmt.Sprintf("%s at the start, and %s once the payouts due in the month are made", grouped(r.Receivable.Opening), grouped(r.Receivable.Closing))},
-		[]string{"Paid by hand", grouped(r.ByHand)})
+		[]string{"No sale, but in the payout", grouped(r.Totals.NoSale)}, []string{"Paid by hand", grouped(r.ByHand)})
 	if r.Differences > 0 {
 		fmt.Fprintf(w, "\nDifferences from the settlement lists: %s. The workbook's sheet 불일치 has each.\n", grouped(r.Differences))
 	}

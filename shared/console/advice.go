@@ -10,7 +10,7 @@ func (l language) advice(about any) string { return l.pick(advice[about].ko, adv
 
 var advice = map[any]pair{
 	payment.CaseStrayMoney: {
-		"주문에 쓰이지 않은 돈이 들어왔는데 PG사가 취소를 거절합니다. PG사 관리자 화면에서 취소하면 사례가 저절로 닫힙니다. 직접 송금하려면 먼저 이 사례를 처리하고, 그때 표시되는 금액을 보내세요.",
+		"주문에 쓰이지 않은 돈이 들어왔는데 PG사가 취소를 거절합니다. PG사 관리자 화면에서 취소하면 이 건은 저절로 닫힙니다. 직접 송금하려면 먼저 이 건을 처리하고, 그때 표시되는 금액을 보내세요.",
 		"Money came in that paid for no order, and the gateway refuses to return it. Cancel it in the gateway's console, and the case closes by itself. To pay by transfer, resolve the case first, and then send the sum that is shown.",
 	},
 	payment.CaseForeignPayment: {
@@ -34,11 +34,11 @@ var advice = map[any]pair{
 		"The refund did not reach the buyer's account. Get a working one from the buyer, and ask the gateway to send it again. Make no second refund.",
 	},
 	payment.CaseOverdue: {
-		"PG사가 답하면 사례가 저절로 닫힙니다. 끝내 답하지 않으면 PG사 관리자 화면에서 확인하세요. 결제나 가상계좌라면 거기서 취소한 뒤 처리하고, 환불이라면 누가 지급했는지 고르세요.",
+		"PG사가 답하면 이 건은 저절로 닫힙니다. 끝내 답하지 않으면 PG사 관리자 화면에서 확인하세요. 결제나 가상계좌라면 거기서 취소한 뒤 처리하고, 환불이라면 누가 지급했는지 고르세요.",
 		"The case closes by itself when the gateway answers. If it never will, look in its console. Cancel a payment or a virtual account there before you resolve this. For a refund, say who paid it, if anybody.",
 	},
 	payment.CaseBalanceMismatch: {
-		"PG사가 보여 주는 금액을 우리 기록으로 설명할 수 없습니다. 주문의 타임라인을 PG사 관리자 화면과 비교하세요. 가상계좌에 다른 금액이 입금된 경우에는 처리하면 그 시도가 끝나고, 돈을 돌려주는 사례가 새로 열립니다.",
+		"PG사가 보여 주는 금액을 우리 기록으로 설명할 수 없습니다. 주문의 타임라인을 PG사 관리자 화면과 비교하세요. 가상계좌에 다른 금액이 입금된 경우에는 처리하면 그 시도가 끝나고, 돈을 돌려주는 건이 새로 열립니다.",
 		"Our record cannot explain what the gateway shows. Compare the order's timeline with the gateway's console. If a virtual account was paid another sum, resolving ends the attempt, and a new case opens for returning the money.",
 	},
 	payment.CaseTaxFreeMismatch: {

@@ -34,7 +34,7 @@ func openCases(all ...*payment.Order) (open []openCase) {
 func (c *Console) listCases(ctx context.Context, v *visit) (page, error) {
 	span, _ := c.spanOf(v) // the page has no dates to enter
 	found, err := c.Support.WithCases(ctx, v.by, span)
-	return page{template: "cases", Section: "cases", Title: v.t("사례", "Cases"), Data: struct {
+	return page{template: "cases", Section: "cases", Title: v.t("확인 필요", "Cases"), Data: struct {
 		Cases []openCase
 		Next  string
 	}{openCases(found.Orders...), c.nextPage(v, found.Next)}}, err
@@ -109,5 +109,5 @@ func resolvedNotice(v *visit, o *payment.Order, number string) *notice {
 				"%[1]s is recorded as paid by hand, by %[2]s. hanbeon moves no money: make that transfer, once.", v.won(-e.Amount), c.Resolution.Operator)}
 		}
 	}
-	return &notice{Tone: good, Text: v.t("사례를 처리했습니다.", "The case is resolved.")}
+	return &notice{Tone: good, Text: v.t("확인 처리했습니다.", "The case is resolved.")}
 }

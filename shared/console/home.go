@@ -92,7 +92,7 @@ func (c *Console) stateOf(ctx context.Context, v *visit, name payment.GatewayNam
 	case err != nil:
 		return gatewayState{name, bad, v.t("키를 쓸 수 없음", "Its keys are unusable")}
 	case !c.Support.Health.Answering(ctx, name):
-		return gatewayState{name, bad, v.t("응답 없음", "Not answering")}
+		return gatewayState{name, bad, v.t("응답 없음 또는 키 거절", "Silent, or refusing our keys")}
 	default:
 		return gatewayState{name, good, v.t("정상", "Answering")}
 	}

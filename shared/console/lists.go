@@ -130,6 +130,9 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 		return c.redirect(orderPath(d.Matches[0].Order))
 	}
 
+	if d.Day != "" {
+		d.From, d.To = d.Day, d.Day
+	}
 	var fields []string
 	for _, field := range d.Searched {
 		fields = append(fields, v.word(field))
@@ -139,7 +142,7 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 		if address, listed := map[orders.Field]string{
 			orders.FieldCustomer: c.link("/customer", "id", m.Order.CustomerID),
 			orders.FieldApproval: c.link("/orders", "approval", d.Text),
-			orders.FieldAmount:   c.link("/orders", "amount", d.Text, "from", d.From, "to", d.To),
+			orders.FieldAmount:   c.link("/orders", "amount", m.Order.Amount.Grouped(), "from", d.From, "to", d.To),
 		}[m.Field]; listed && slices.Contains(d.More, m.Field) {
 			d.Rest[m.Field] = address
 		}

@@ -41,7 +41,8 @@ func (c *Console) explain(ctx context.Context, v *visit, err error) (*notice, in
 	switch shown.Code {
 	case payment.CodeInProgress, payment.CodeOutcomeUnknown:
 		n.Tone, n.Detail = waiting, ""
-	case payment.CodeNotFound, payment.CodeForbidden:
+	case payment.CodeNotFound, payment.CodeForbidden, payment.CodeOrderPaid, payment.CodeOrderRefunded, payment.CodeOrderCanceled,
+		payment.CodeOrderExpired, payment.CodeAwaitingDeposit:
 		n.Detail = ""
 	default:
 	}

@@ -41,6 +41,8 @@ type attempt struct {
 	Details *payment.Details
 	// Installments is empty for anything but a card.
 	Installments string
+	// ByHand is set if the gateway kept the attempt's money, and staff paid the buyer.
+	ByHand bool
 }
 
 func (c *Console) order(ctx context.Context, v *visit) (page, error) {
@@ -60,6 +62,10 @@ func (c *Console) order(ctx context.Context, v *visit) (page, error) {
 			"The events are being sent again. The timeline marks those that the shop has yet to accept.")}
 	case done == "cancel" && d.Status() == payment.OrderCanceled:
 		d.Notice = &notice{Tone: good, Text: v.t("주문을 취소했습니다.", "The order is canceled.")}
+	}
+	// Whoever opens the order next must see too that its buyer is still waiting for money.
+	if last := len(d.Refunds) - 1; last >= 0 && d.Refunds[last].Status == payment.RefundFailed {
+		d.Notice = refundNotice(v, d.Order, d.Refunds[last].RefundID, false)
 	}
 	return p, nil
 }
@@ -83,7 +89,7 @@ func (c *Console) orderPage(ctx context.Context, v *visit) (page, *orderData, er
 	}
 	for i := len(o.Attempts) - 1; i >= 0; i-- {
 		if a := &o.Attempts[i]; a.Status != payment.AttemptReady {
-			d.Sent, d.CanSync = append(d.Sent, attemptOf(v.language, a, i+1)), true
+			d.Sent, d.CanSync = append(d.Sent, attemptOf(v.language, o, a, i+1)), true
 			if o.Awaits(a) != "" {
 				d.Waits = append(d.Waits, waitOf(o, a, i+1))
 			}
@@ -92,8 +98,8 @@ func (c *Console) orderPage(ctx context.Context, v *visit) (page, *orderData, er
 	return page{template: "order", Section: "orders", Title: o.OrderNo, Data: d, Follow: !o.Due().UnknownSince.IsZero()}, d, nil
 }
 
-func attemptOf(l language, a *payment.Attempt, number int) attempt {
-	shown := attempt{Attempt: a, Number: number, Details: a.PresentDetails()}
+func attemptOf(l language, o *payment.Order, a *payment.Attempt, number int) attempt {
+	shown := attempt{Attempt: a, Number: number, Details: a.PresentDetails(), ByHand: endedByHand(o, a)}
 	switch d := shown.Details; {
 	case d == nil || d.Installments == nil:
 	case *d.Installments == 0:
@@ -102,6 +108,11 @@ func attemptOf(l language, a *payment.Attempt, number int) attempt {
 		shown.Installments = l.t("%d개월", "%d months", *d.Installments)
 	}
 	return shown
+}
+
+func endedByHand(o *payment.Order, a *payment.Attempt) bool {
+	r := o.Reversal(a)
+	return r != nil && r.Status == payment.ReversalManual
 }
 
 func waitOf(o *payment.Order, a *payment.Attempt, number int) wait {

@@ -199,7 +199,8 @@ func refundNotice(v *visit, o *payment.Order, refundID string, repeat bool) *not
 		n.Text = v.t("%s 환불의 결과를 아직 알 수 없습니다. 다시 환불하지 마세요. PG사가 답하면 이 화면이 바뀝니다.",
 			"The outcome of the refund of %s is not known yet. Do not refund again. This page changes when the gateway answers.", amount)
 	case r.Status == payment.RefundFailed:
-		n.Text, n.Detail = v.t("%s 환불이 실패했습니다. 구매자는 아직 돈을 받지 못했습니다.", "The refund of %s failed. The buyer does not have the money.", amount), r.Failure.Message+" "+r.Failure.Code
+		n.Text, n.Detail = v.t("%s 환불이 실패했습니다. 구매자는 아직 돈을 받지 못했으니, 아래 원인을 해결한 뒤 다시 환불하세요.",
+			"The refund of %s failed. The buyer does not have the money, so deal with the cause below and refund again.", amount), r.Failure.Message+" "+r.Failure.Code
 	case repeat:
 		n.Text = v.t("%s 환불이 이미 처리돼 있습니다. 이번 요청으로 새로 나간 돈은 없습니다. 한 번 더 환불하려면 환불을 새로 시작하세요.",
 			"A refund of %s had already been made, and this request moved no new money. For a further one, start a new refund.", amount)

@@ -74,6 +74,8 @@ type frame struct {
 	// Query is what stands in the search box.
 	Query    string
 	TestMode bool
+	// Posted is set on the answer to a form.
+	Posted bool
 }
 
 // May reports whether the page should offer the work of a role.
@@ -91,7 +93,7 @@ func (c *Console) write(ctx context.Context, v *visit, p page) {
 	if v.Method == http.MethodGet {
 		p.Address = cmp.Or(p.Address, v.URL.RequestURI())
 	}
-	f := frame{page: p, Language: v.language, Member: v.member, Query: v.query("q")}
+	f := frame{page: p, Language: v.language, Member: v.member, Query: v.query("q"), Posted: v.Method == http.MethodPost}
 	if v.member != nil {
 		live, err := c.Support.Gateways.Livemode(ctx)
 		f.TestMode = !live && err == nil

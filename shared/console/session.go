@@ -69,7 +69,7 @@ func (c *Console) askToSignIn(v *visit) (page, error) {
 		return c.redirect("/sign-in", "next", ownPath(v.URL.RequestURI()))
 	}
 	// A redirect would hide that the form was not acted on.
-	return c.signInWith(v, http.StatusUnauthorized, "", v.t("로그인이 끝나 요청을 처리하지 않았습니다. 로그인한 뒤 다시 해 주세요.",
+	return c.signInWith(v, http.StatusUnauthorized, "", v.t("로그인이 만료되어 요청을 처리하지 않았습니다. 로그인한 뒤 다시 해 주세요.",
 		"Your sign-in has ended, so nothing was done. Sign in, and do it again.")), nil
 }
 

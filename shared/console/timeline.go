@@ -49,7 +49,7 @@ func (c *Console) timeline(l language, o *payment.Order, events []payment.Event,
 			all = append(all, moment{At: r.RequestedAt, Title: l.t("API로 환불 요청", "A refund was asked for through the API"), Notes: notes(r.Operator, l.won(r.Amount), r.Reason)})
 		}
 	}
-	all = append(all, moneyMoments(l, o)...)
+	all = append(all, moneyMoments(l, o, events)...)
 	for _, each := range o.Cases {
 		all = append(all, caseMoments(l, each)...)
 	}
@@ -67,8 +67,13 @@ func attemptNote(l language, o *payment.Order, pgOrderID string) string {
 	return l.t("%s번째 시도", "Attempt %s", strings.TrimPrefix(pgOrderID, o.OrderNo+"_"))
 }
 
-func moneyMoments(l language, o *payment.Order) (all []moment) {
+func moneyMoments(l language, o *payment.Order, events []payment.Event) (all []moment) {
 	latest := map[string]time.Time{}
+	for _, e := range events {
+		if e.Type == payment.EventPaymentWaitingForDeposit {
+			latest[e.PGOrderID] = e.At.Add(time.Nanosecond)
+		}
+	}
 	for _, e := range o.Entries {
 		a, r := o.Attempt(e.PGOrderID), cmp.Or(o.Refund(e.RefundID), &payment.Refund{})
 		m := moment{At: e.At, Title: entryTitle(l, e, r), Amount: e.Amount, Class: "money", Notes: notes(attemptNote(l, o, e.PGOrderID))}
@@ -106,7 +111,7 @@ func entryTitle(l language, e payment.Entry, r *payment.Refund) string {
 	case e.Kind == payment.EntryCorrection:
 		return l.t("앞선 기록을 바로잡음. 돈은 움직이지 않음", "An earlier line was corrected; no money moved")
 	case e.ByHand:
-		return l.t("직접 송금으로 돌려줌", "Paid back by hand")
+		return l.t("직접 송금으로 기록", "Recorded as paid back by hand")
 	case e.Kind == payment.EntryReturn:
 		return l.t("구매자에게 돌려줌", "Returned to the buyer")
 	case r.Source == payment.SourceGateway:
@@ -117,12 +122,12 @@ func entryTitle(l language, e payment.Entry, r *payment.Refund) string {
 }
 
 func caseMoments(l language, c payment.Case) []moment {
-	all := []moment{{At: c.OpenedAt, Title: l.t("사례 열림: %s", "Case opened: %s", l.word(c.Kind)), Class: "alert"}}
+	all := []moment{{At: c.OpenedAt, Title: l.t("확인 필요: %s", "Case opened: %s", l.word(c.Kind)), Class: "alert"}}
 	switch r := c.Resolution; {
 	case r != nil:
-		return append(all, moment{At: c.ClosedAt, Title: l.t("사례 처리: %s", "Case resolved: %s", l.word(r.Finding)), Notes: notes(r.Operator, r.Reason), Class: "staff"})
+		return append(all, moment{At: c.ClosedAt, Title: l.t("확인 처리: %s", "Case resolved: %s", l.word(r.Finding)), Notes: notes(r.Operator, r.Reason), Class: "staff"})
 	case !c.IsOpen():
-		return append(all, moment{At: c.ClosedAt, Title: l.t("원인이 사라져 사례가 닫힘", "The case closed, since its cause had gone")})
+		return append(all, moment{At: c.ClosedAt, Title: l.t("원인이 사라져 확인 필요 건이 닫힘", "The case closed, since its cause had gone")})
 	default:
 		return all
 	}
@@ -135,6 +140,9 @@ var eventsOfMoney = []payment.EventType{
 
 func eventMoment(l language, o *payment.Order, e payment.Event) moment {
 	m := moment{At: e.At, Title: l.word(e.Type)}
+	if e.Type == payment.EventPaymentNetCanceled && endedByHand(o, o.Attempt(e.PGOrderID)) {
+		m.Title = l.t("결제되지 않은 것으로 시도 종료", "The attempt ended unpaid")
+	}
 	if slices.Contains(eventsOfMoney, e.Type) {
 		m.Title, m.Class = l.t("쇼핑몰 알림: %s", "Event for the shop: %s", m.Title), "minor"
 	} else {

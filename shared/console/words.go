@@ -57,7 +57,7 @@ var words = map[any]pair{
 	payment.CashReceiptPersonal: {"소득공제", "Personal"},
 	payment.CashReceiptBusiness: {"지출증빙", "Business"},
 
-	payment.WaitPerson:    {"담당자가 처리할 사례가 있습니다. PG사에도 계속 묻고 있습니다.", "A case needs a person. The gateway is still being asked."},
+	payment.WaitPerson:    {"담당자가 확인할 건이 있습니다. PG사에도 계속 묻고 있습니다.", "A case needs a person. The gateway is still being asked."},
 	payment.WaitApproval:  {"승인됐는지 PG사가 아직 답하지 않았습니다. 구매자에게 청구됐을 수 있습니다.", "The gateway has yet to say whether it approved the payment. The buyer may have been charged."},
 	payment.WaitClosing:   {"가상계좌가 닫혔는지 PG사가 아직 답하지 않았습니다.", "The gateway has yet to confirm that the virtual account is closed."},
 	payment.WaitReturn:    {"청구된 금액이 있다면 돌려주는 중입니다. PG사의 확인을 기다립니다.", "Any charge is being returned. The gateway has yet to confirm that."},
@@ -65,8 +65,8 @@ var words = map[any]pair{
 	payment.WaitDeposit:   {"구매자의 입금을 기다립니다.", "The buyer has yet to deposit."},
 	payment.WaitRequested: {"웹훅이나 대사에서 요청한 조회가 예정돼 있습니다.", "A webhook or an audit has asked for a look-up."},
 	payment.WaitPayout:    {"환불금이 구매자의 은행으로 가는 중입니다.", "A refund is on its way to the buyer's bank."},
-	payment.WaitUndoable:  {"은행이 입금을 취소하지 않는지 지켜봅니다. 할 일은 없습니다.", "The bank could still undo the deposit. There is nothing to do."},
-	payment.WaitLateCall:  {"포기한 요청이 뒤늦게 처리되지 않는지 지켜봅니다. 할 일은 없습니다.", "A call that was given up could still reach the gateway. There is nothing to do."},
+	payment.WaitUndoable:  {"은행이 입금을 취소하지 않는지 한동안 자동으로 확인합니다.", "For a while, hanbeon checks that the bank does not undo the deposit."},
+	payment.WaitLateCall:  {"PG사 기록이 뒤늦게 바뀌지 않는지 한동안 자동으로 확인합니다.", "For a while, hanbeon checks that no late call changes the gateway's record."},
 
 	payment.EventPaymentCompleted:         {"결제 완료", "Payment completed"},
 	payment.EventPaymentFailed:            {"결제 실패", "The payment failed"},
@@ -85,7 +85,7 @@ var words = map[any]pair{
 	record.ActionCancel:            {"주문 취소 요청", "Canceled the order"},
 	record.ActionSync:              {"PG사 조회", "Asked the gateway"},
 	record.ActionResend:            {"알림 재전송", "Resent the events"},
-	record.ActionResolve:           {"사례 처리", "Resolved a case"},
+	record.ActionResolve:           {"확인 처리", "Resolved a case"},
 	record.ActionAudit:             {"대사 실행", "Ran an audit"},
 	record.ActionRemakeStatement:   {"정산서 다시 만들기", "Made a statement again"},
 	record.ActionDownloadStatement: {"정산서 내려받기", "Downloaded a statement"},
@@ -131,10 +131,10 @@ var words = map[any]pair{
 	payment.CodeOrderExpired:         {"결제 기한이 지난 주문입니다.", "The order has expired."},
 	payment.CodeAwaitingDeposit:      {"아직 입금되지 않은 주문입니다.", "The order is waiting for a deposit."},
 	payment.CodeTooManyRefunds:       {"이 주문은 환불 횟수를 다 썼습니다. PG사 관리자 화면에서 환불하세요.", "The order has had too many refunds. Make this one in the gateway's console."},
-	payment.CodeNeedsReview:          {"앞선 환불이나 사례가 정리되지 않아 지금은 할 수 없습니다.", "An earlier refund or a case must be settled first."},
+	payment.CodeNeedsReview:          {"앞선 환불이나 확인 필요 건이 정리되지 않아 지금은 할 수 없습니다.", "An earlier refund or a case must be settled first."},
 	payment.CodeIdempotencyMismatch:  {"그 사이에 다른 사람이나 PG사가 먼저 처리해서, 이 요청은 처리하지 않았습니다.", "Somebody else, or the gateway, got there first, so nothing was done."},
 	payment.CodeRefundExceedsBalance: {"환불할 수 있는 금액을 넘습니다.", "That is more than is left to refund."},
-	payment.CodeOutcomeUnknown:       {"PG사가 아직 답하지 않았습니다. 답을 받을 때까지 자동으로 다시 묻습니다.", "The gateway has not answered yet. It is asked again until it does."},
+	payment.CodeOutcomeUnknown:       {"PG사가 답하지 않았거나 우리 키를 거절해 결과를 모릅니다. 자동으로 다시 묻습니다. 계속되면 관리자에게 알리세요.", "The gateway gave no answer, or refused our keys. It is asked again. If this lasts, tell your administrator."},
 	payment.CodeUnavailable:          {"지금은 처리할 수 없습니다. 잠시 뒤 다시 해 주세요.", "That cannot be done now. Try again in a moment."},
 }
 

@@ -25,6 +25,9 @@ const (
 type Found struct {
 	// Text is what was searched for, without what was pasted around it.
 	Text string
+	// Amount is the sum that the text names, and Day is set if it names a day beside it.
+	Amount payment.Won
+	Day    string
 	// Searched names the fields that the text could be a value of.
 	Searched []orders.Field
 	// Matches has each order once, those that an id names exactly first.
@@ -65,7 +68,16 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span o
 		return found, payment.Invalidf("q is required")
 	}
 
-	probes := s.probes(ctx, by, pasted, span)
+	probes := s.probes(ctx, by, pasted)
+	if value := typed.WithoutLabel(pasted); value != "" {
+		probes = append(probes, s.probes(ctx, by, value)...)
+	}
+	if amount, day, ok := typed.WonAndDay(cmp.Or(typed.WithoutLabel(pasted), pasted), s.Orders.Host.Now()); ok {
+		if found.Amount, span.Limit = amount, matchesPerField; day.IsDay() {
+			found.Day, span.From, span.To = payment.DayOf(day.Start), day.Start, day.End
+		}
+		probes = append(probes, probe{orders.FieldAmount, func() (Page, error) { return s.ByAmount(ctx, by, amount, span) }})
+	}
 	pages, errs := make([]Page, len(probes)), make([]error, len(probes))
 	s.Orders.Host.Each(len(probes), len(probes), func(i int) { pages[i], errs[i] = probes[i].read() })
 	for i, p := range probes {
@@ -101,7 +113,7 @@ func (f *Found) add(field orders.Field, page Page, pasted string) {
 	}
 }
 
-func (s Support) probes(ctx context.Context, by actor.Actor, pasted string, span orders.Span) (probes []probe) {
+func (s Support) probes(ctx context.Context, by actor.Actor, pasted string) (probes []probe) {
 	id, folded, first := typed.ID(pasted), typed.Fold(pasted), orders.Span{Limit: matchesPerField}
 	add := func(field orders.Field, read func() (Page, error)) { probes = append(probes, probe{field, read}) }
 
@@ -119,10 +131,6 @@ func (s Support) probes(ctx context.Context, by actor.Actor, pasted string, span
 	add(orders.FieldCustomer, func() (Page, error) { return s.search(ctx, orders.TermOf(orders.FieldCustomer, pasted), first, anyHit) })
 	if approvalPattern.MatchString(folded) {
 		add(orders.FieldApproval, func() (Page, error) { return s.ByApproval(ctx, by, folded, first) })
-	}
-	if amount, ok := typed.Won(id); ok {
-		span.Limit = matchesPerField
-		add(orders.FieldAmount, func() (Page, error) { return s.ByAmount(ctx, by, amount, span) })
 	}
 	return probes
 }

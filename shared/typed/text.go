@@ -37,15 +37,43 @@ func ID(text string) string { return strings.Trim(Plain(text), wrapping) }
 // digests of this form, so a change here would hide stored orders.
 func Fold(text string) string { return strings.ToLower(strings.ReplaceAll(ID(text), " ", "")) }
 
-var wonPattern = regexp.MustCompile(`^(?:₩|\\|krw)?(\d+|\d{1,3}(?:,\d{3})+)(?:원|won|krw)?$`)
+// labelPattern matches the name of a field as a receipt, a card's text or the console puts it before the value.
+var labelPattern = regexp.MustCompile(`(?i)^(?:(?:카드|쇼핑몰|pg사|결제) ?)?(?:승인 ?번호|주문 ?번호|고객 ?id|결제 ?키|금액|approval(?: number| no\.?)?|order (?:number|no\.?)|reference|amount)[ :]+(.+)$`)
 
-// Won reads 5000, 5,000, ₩5,000 or 5,000원. A Korean keyboard types its won sign as a backslash.
+// WithoutLabel returns the value of a text such as "승인번호: 09533754", or "" if it has no label.
+func WithoutLabel(text string) string {
+	if m := labelPattern.FindStringSubmatch(ID(text)); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+var (
+	wonPattern = regexp.MustCompile(`^(?:₩|\\|krw)?(\d+|\d{1,3}(?:,\d{3})+)(?:원|won|krw)?$`)
+	// spokenWonPattern has the tens of thousands, the thousands, and the rest of 3만 5천원 or 3만 5,500원.
+	spokenWonPattern = regexp.MustCompile(`^(?:(\d{1,5})만)?(?:(\d)천|(\d,?\d{3}))?원?$`)
+)
+
+// Won reads 5000, 5,000, ₩5,000, 5,000원 or 3만 5천원. A Korean keyboard types its won sign as a backslash.
 func Won(text string) (payment.Won, bool) {
-	parts := wonPattern.FindStringSubmatch(spacedUnit.ReplaceAllString(strings.ToLower(Plain(text)), "$1$2"))
-	if parts == nil {
+	text = spacedUnit.ReplaceAllString(strings.ToLower(Plain(text)), "$1$2")
+	if m := wonPattern.FindStringSubmatch(text); m != nil {
+		return digits(m[1])
+	}
+	m := spokenWonPattern.FindStringSubmatch(text)
+	if m == nil || m[1]+m[2] == "" {
 		return 0, false
 	}
-	n, err := strconv.ParseInt(strings.ReplaceAll(parts[1], ",", ""), 10, 64)
+	var total payment.Won
+	for i, unit := range []payment.Won{10_000, 1000, 1} {
+		n, _ := digits(m[i+1]) // a part that is left out counts as zero
+		total += n * unit
+	}
+	return total, true
+}
+
+func digits(grouped string) (payment.Won, bool) {
+	n, err := strconv.ParseInt(strings.ReplaceAll(grouped, ",", ""), 10, 64)
 	return payment.Won(n), err == nil
 }
 

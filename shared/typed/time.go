@@ -25,6 +25,9 @@ var (
 	daysAgo = map[string]int{"today": 0, "오늘": 0, "yesterday": 1, "어제": 1}
 
 	monthPattern = regexp.MustCompile(`^(\d{4})(?:[-./년 ]+(\d{1,2})월?|(\d\d))$`)
+	// A card's text gives a day with a short year, or with none.
+	shortYearPattern = regexp.MustCompile(`^2\d[-./년] ?\d{1,2}[-./월] ?\d{1,2}\b`)
+	noYearPattern    = regexp.MustCompile(`^\d{1,2}[-./월] ?\d{1,2}일?(?: |$)`)
 	// The day is in groups 1 to 3 or, with no separators, 4 to 6. Then come the half of the day and the time.
 	dayPattern = regexp.MustCompile(`^(?:(\d{4})[-./년 ]+(\d{1,2})[-./월 ]+(\d{1,2})[.일]?|(\d{4})(\d\d)(\d\d))(?:[ t](오전|오후)? ?(\d{1,2}:\d\d)(:\d\d)?)?$`)
 )
@@ -41,6 +44,11 @@ func Time(text string, now time.Time) (Period, bool) {
 	text = strings.TrimSuffix(strings.ToLower(text), " kst")
 	if ago, named := daysAgo[text]; named {
 		text = now.In(payment.KST).AddDate(0, 0, -ago).Format(time.DateOnly)
+	}
+	if shortYearPattern.MatchString(text) {
+		text = "20" + text
+	} else if noYearPattern.MatchString(text) {
+		return latestSuchDay(text, now)
 	}
 	if m := monthPattern.FindStringSubmatch(text); m != nil {
 		start, err := time.ParseInLocation("2006-1", m[1]+"-"+m[2]+m[3], payment.KST)
@@ -67,6 +75,35 @@ func Time(text string, now time.Time) (Period, bool) {
 	}
 	at, err := time.ParseInLocation(layout, value, payment.KST)
 	return Period{at, at}, err == nil
+}
+
+// latestSuchDay reads a day with no year as one in the past, where payments are.
+func latestSuchDay(text string, now time.Time) (Period, bool) {
+	year := now.In(payment.KST).Year()
+	if p, ok := Time(fmt.Sprint(year, "-", text), now); ok && payment.DayOf(p.Start) <= payment.DayOf(now) {
+		return p, true
+	}
+	return Time(fmt.Sprint(year-1, "-", text), now)
+}
+
+// WonAndDay reads an amount, whatever its sign, with or without a day before or after it.
+func WonAndDay(text string, now time.Time) (amount payment.Won, day Period, ok bool) {
+	won := func(words []string) (payment.Won, bool) {
+		return Won(strings.TrimLeft(ID(strings.Join(words, " ")), "+-"))
+	}
+	words := strings.Fields(Plain(text))
+	if amount, ok = won(words); ok {
+		return amount, Period{}, true
+	}
+	for i := 1; i < len(words); i++ {
+		for _, parts := range [][2][]string{{words[:i], words[i:]}, {words[i:], words[:i]}} {
+			amount, isAmount := won(parts[0])
+			if day, _ := Time(strings.Join(parts[1], " "), now); isAmount && day.IsDay() {
+				return amount, day, true
+			}
+		}
+	}
+	return 0, Period{}, false
 }
 
 // Range reads the two ends of a list's range, either of which may be empty. A

@@ -34,6 +34,10 @@ document.addEventListener("submit", (event) => {
   form.ariaBusy = "true";
 });
 
+// A browser cannot go back to the answer to a form, so the page takes the address that shows it afresh.
+const address = document.querySelector("main")?.dataset.address;
+if (address) history.replaceState(null, "", address);
+
 // Back can bring a page out of the browser's memory, with an order's old state on it.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 

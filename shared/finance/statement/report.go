@@ -32,11 +32,13 @@ type Report struct {
 
 // Totals are those of the month's entries. Fees and Payout are nil while no list can be read.
 type Totals struct {
-	Charged  payment.Won  `json:"charged"`
-	Refunded payment.Won  `json:"refunded"`
-	Net      payment.Won  `json:"net"`
-	Fees     *payment.Won `json:"fees"`
-	Payout   *payment.Won `json:"payout"`
+	Charged  payment.Won `json:"charged"`
+	Refunded payment.Won `json:"refunded"`
+	Net      payment.Won `json:"net"`
+	// NoSale is the net of what passed a gateway and never was a sale. It is in the payout.
+	NoSale payment.Won  `json:"noSale,omitempty"`
+	Fees   *payment.Won `json:"fees"`
+	Payout *payment.Won `json:"payout"`
 }
 
 // GatewayTotals are one gateway's.
@@ -63,7 +65,7 @@ type Files struct {
 }
 
 func (s *Sums) totals() Totals {
-	return Totals{Charged: s.Charged, Refunded: s.Refunded, Net: s.Net(), Fees: s.Settled.Fee.Value(), Payout: s.Settled.Payout.Value()}
+	return Totals{Charged: s.Charged, Refunded: s.Refunded, Net: s.Net(), NoSale: s.NoSale, Fees: s.Settled.Fee.Value(), Payout: s.Settled.Payout.Value()}
 }
 
 func (s *Statement) report(files Files) Report {
