@@ -51,6 +51,12 @@ Parameters:
     Default: 200
     MinValue: 1
     Description: Each route answers 429 above this rate
+  BillingRate:
+    Type: Number
+    Default: 80
+    MinValue: 1
+    MaxValue: 1000
+    Description: How many charges of saved cards are sent in a second, at most
   LogRetentionDays:
     Type: Number
     Default: 90
@@ -137,6 +143,7 @@ Globals:
         RECOVERY_POLICY: !Ref RecoveryPolicy
         PUBLIC_URL: !Ref PublicUrl
         EVENTS_URL: !Ref EventsUrl
+        BILLING_RATE: !Ref BillingRate
         GATEWAY_TIMEOUT: 30s
         LOCK_LEASE: 40s
         STUCK_AFTER: 2m
@@ -153,6 +160,8 @@ Globals:
         TOSS_API_URL: ""
         TOSS_CLIENT_KEY: ""
         TOSS_SECRET_KEY: ""
+        TOSS_BILLING_CLIENT_KEY: ""
+        TOSS_BILLING_SECRET_KEY: ""
         NICEPAY_API_URL: ""
         NICEPAY_CLIENT_KEY: ""
         NICEPAY_SECRET_KEY: ""
@@ -284,6 +293,67 @@ Resources:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: "/doctor", TimeoutInMillis: 29000}
 
+  BillingFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      CodeUri: functions/billing
+      Role: !GetAtt BillingRole.Arn
+      # A run starts charges for a minute, and each may hold its lock for 105 seconds.
+      # A caller whose charge outlasts the API's 29 seconds asks again.
+      Timeout: 180
+      MemorySize: 512
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60} # the next run is the retry
+      Events:
+        EveryMinute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+        CreateCard:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/cards", TimeoutInMillis: 29000}
+        ListCards:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/cards", TimeoutInMillis: 29000}
+        ReadCard:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/cards/{cardId}", TimeoutInMillis: 29000}
+        ConfirmCard:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/cards/{cardId}/confirm", TimeoutInMillis: 29000}
+        CardNotice:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/cards/{cardId}/notice", TimeoutInMillis: 29000}
+        CardReturn:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/cards/{cardId}/return/{token}", TimeoutInMillis: 29000}
+        DeleteCard:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/cards/{cardId}/delete", TimeoutInMillis: 29000}
+        Charge:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/orders/{orderNo}/charge", TimeoutInMillis: 29000}
+        Subscribe:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/subscriptions", TimeoutInMillis: 29000}
+        ListSubscriptions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/subscriptions", TimeoutInMillis: 29000}
+        ReadSubscription:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/subscriptions/{subscriptionId}", TimeoutInMillis: 29000}
+        Cancel:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/subscriptions/{subscriptionId}/cancel", TimeoutInMillis: 29000}
+        Resume:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/subscriptions/{subscriptionId}/resume", TimeoutInMillis: 29000}
+        ChangeCard:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/subscriptions/{subscriptionId}/card", TimeoutInMillis: 29000}
+        ChangePrice:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: "/subscriptions/{subscriptionId}/price", TimeoutInMillis: 29000}
+
   StatementsFunction:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: go1.x}
@@ -351,6 +421,7 @@ Resources:
       Role: !GetAtt DispatchRole.Arn
       Timeout: 58
       ReservedConcurrentExecutions: !If [Reserves, 10, !Ref AWS::NoValue]
+      Environment: {Variables: {BILLING_FUNCTION: !Ref BillingFunction}}
       Events:
         Stream:
           Type: DynamoDB
@@ -692,6 +763,33 @@ Resources:
                 Resource:
                   - !GetAtt LocksTable.Arn
 
+  BillingRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      ManagedPolicyArns:
+        - !Ref OrderAccess
+        - !Ref LockAccess
+        - !Ref ApiKeyAccess
+        - !Ref EventAccess
+        - !If [InVpc, !Ref VpcAccess, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: lists
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:Query"]
+                Resource:
+                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Due", !Sub "${AttemptsTable.Arn}/index/Due"]
+                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/List", !Sub "${AttemptsTable.Arn}/index/List"]
+                  - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Search", !Sub "${AttemptsTable.Arn}/index/Search"]
+              - Effect: Allow
+                Action: ["dynamodb:BatchGetItem"]
+                Resource: !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}", !GetAtt AttemptsTable.Arn]
+
   # It can read neither the API key nor the secret that signs events.
   ConsoleRole:
     Type: AWS::IAM::Role
@@ -773,6 +871,14 @@ Resources:
         - !Ref EventAccess
         - !Ref StreamAccess
         - !If [InVpc, !Ref VpcAccess, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: renewals
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !GetAtt BillingFunction.Arn
 
   AuditRole:
     Type: AWS::IAM::Role
@@ -905,6 +1011,49 @@ Resources:
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+      OKActions: [!Ref AlarmTopic]
+
+  RenewalsOverdueAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-RenewalsOverdueAlarm
+      AlarmDescription: A renewal has been waiting for an hour, or billing has stopped running. Search the log for "renewals due"
+      Namespace: hanbeon
+      MetricName: OldestOverdueRenewalSeconds
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 900
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 3600
+      TreatMissingData: breaching
+      AlarmActions: [!Ref AlarmTopic]
+      OKActions: [!Ref AlarmTopic]
+
+  RenewalsFailingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-RenewalsFailingAlarm
+      AlarmDescription: Over half of the renewals fail at their first try, which points at us rather than at the cards. Run hanbeon doctor
+      Metrics:
+        - {Id: result, Expression: "IF(failed >= 10, failed / renewals, 0)"}
+        - Id: failed
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: hanbeon, MetricName: RenewalsFailed, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}
+            Stat: Sum
+            Period: 3600
+        - Id: renewals
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: hanbeon, MetricName: Renewals, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}
+            Stat: Sum
+            Period: 3600
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0.5
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
       OKActions: [!Ref AlarmTopic]
@@ -1142,6 +1291,12 @@ Resources:
             Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref AuditFunction}]}
             Stat: Sum
             Period: 300
+        - Id: billing
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref BillingFunction}]}
+            Stat: Sum
+            Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
@@ -1210,6 +1365,12 @@ Resources:
             Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref AuditFunction}]}
             Stat: Sum
             Period: 300
+        - Id: billing
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Throttles, Dimensions: [{Name: FunctionName, Value: !Ref BillingFunction}]}
+            Stat: Sum
+            Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
@@ -1273,6 +1434,9 @@ Resources:
             {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Audit", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
               ["hanbeon", "AuditDifferences", "Stack", "${AWS::StackName}"],
               ["hanbeon", "AuditsIncomplete", "Stack", "${AWS::StackName}"]]}},
+            {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Renewals at their first try", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
+              ["hanbeon", "Renewals", "Stack", "${AWS::StackName}"],
+              ["hanbeon", "RenewalsFailed", "Stack", "${AWS::StackName}"]]}},
             {"type": "metric", "width": 8, "height": 6, "properties": {"title": "API", "region": "${AWS::Region}", "stat": "Sum", "period": 300, "metrics": [
               ["AWS/ApiGateway", "Count", "ApiId", "${Api}"],
               ["AWS/ApiGateway", "4xx", "ApiId", "${Api}"],

@@ -59,7 +59,8 @@ export interface Arrival {
 
 /** What the buyer is to be told, in Korean. Show it as text, and ask again until it is final. */
 export interface Notice {
-  result: "paid" | "waiting" | "failed" | "pending";
+  /** Only a saved card is "registered". */
+  result: "paid" | "waiting" | "failed" | "pending" | "registered";
   code?: string;
   title: string;
   message: string;
@@ -100,6 +101,22 @@ export interface Payment {
   gatewayMessage?: string;
 }
 
+export interface Card {
+  cardId: string;
+  reference: string;
+  customerId: string;
+  status: "PENDING" | "ACTIVE" | "FAILED" | "DELETED";
+  details?: Details;
+}
+
+/** The `window` that POST /cards answers with. */
+export interface CardWindow {
+  clientKey: string;
+  customerKey: string;
+  /** For requestBillingAuth as it is. */
+  request: { method: "CARD"; successUrl: string; failUrl: string };
+}
+
 export class HanbeonError extends Error {
   /** The HTTP status, or 0 if nothing answered. */
   status: number;
@@ -122,12 +139,15 @@ export interface Checkout {
   confirm(fields: Record<string, string | number> | Iterable<[string, unknown]>): Promise<Confirmed>;
   status(pgOrderId: string): Promise<Payment>;
   notice(pgOrderId: string, arrival?: Arrival): Promise<Notice>;
+  /** Takes what the window for saving a card handed the browser. */
+  confirmCard(cardId: string, fields: Record<string, string> | Iterable<[string, unknown]>): Promise<Card>;
+  cardNotice(cardId: string, arrival?: Arrival): Promise<Notice>;
 }
 
 export function checkout(options: {
   /** The stack's URL. */
   url: string;
-  /** The order's checkoutToken. */
+  /** The checkoutToken of the order, or of the card. */
   token: string;
   /** How long a call keeps retrying. The default, 200 s, outlasts a stuck payment. */
   patienceMs?: number;

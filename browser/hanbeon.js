@@ -13,7 +13,7 @@ export class HanbeonError extends Error {
 const REQUEST_TIMEOUT_MS = 35000;
 const LONGEST_PAUSE_MS = 4000;
 
-/** Returns the calls that one order's checkout token allows. */
+/** Returns the calls that the checkout token of one order, or of one card, allows. */
 export function checkout({ url, token, patienceMs = 200000, onRetry }) {
   async function sendOnce(path, init) {
     const abort = new AbortController();
@@ -56,12 +56,17 @@ export function checkout({ url, token, patienceMs = 200000, onRetry }) {
   const post = (path, body, headers) =>
     send(path, { method: "POST", headers: { "Content-Type": "application/json", ...headers }, body: JSON.stringify(body) });
 
+  const asObject = (fields) => (Symbol.iterator in fields ? Object.fromEntries(fields) : fields);
+  const notice = (path, { authenticated = false, code = "" } = {}) =>
+    send(`${path}/notice?authenticated=${authenticated}&code=${encodeURIComponent(code)}`);
+
   return {
     // One key for all its retries, so that they open one attempt.
     prepare: (request) => post("/payments/prepare", request, { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") }),
-    confirm: (fields) => post("/payments/confirm", Symbol.iterator in fields ? Object.fromEntries(fields) : fields),
+    confirm: (fields) => post("/payments/confirm", asObject(fields)),
     status: (pgOrderId) => send(`/payments/${encodeURIComponent(pgOrderId)}`),
-    notice: (pgOrderId, { authenticated = false, code = "" } = {}) =>
-      send(`/payments/${encodeURIComponent(pgOrderId)}/notice?authenticated=${authenticated}&code=${encodeURIComponent(code)}`),
+    notice: (pgOrderId, arrival) => notice(`/payments/${encodeURIComponent(pgOrderId)}`, arrival),
+    confirmCard: (cardId, fields) => post(`/cards/${encodeURIComponent(cardId)}/confirm`, asObject(fields)),
+    cardNotice: (cardId, arrival) => notice(`/cards/${encodeURIComponent(cardId)}`, arrival),
   };
 }

@@ -18,6 +18,7 @@ import (
 	"hanbeon/shared/app/background"
 	"hanbeon/shared/app/buyer"
 	"hanbeon/shared/app/consoles"
+	"hanbeon/shared/app/recurring"
 	"hanbeon/shared/app/shop"
 	"hanbeon/shared/app/statements"
 	"hanbeon/shared/httpapi"
@@ -30,7 +31,7 @@ const maxPayload = 6 << 20
 func HTTPFunctions(core app.Core) map[string]httpapi.Function {
 	return map[string]httpapi.Function{
 		"prepare": buyer.Prepare(core), "confirm": buyer.Confirm(core), "orders": shop.Orders(core), "webhook": background.Webhook(core),
-		"statements": statements.Serve(core), "console": consoles.Serve(core),
+		"statements": statements.Serve(core), "console": consoles.Serve(core), "billing": recurring.Serve(core),
 	}
 }
 

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/host"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/timing"
@@ -54,7 +56,7 @@ const (
 func (s *Sandbox) Now() time.Time { return s.clock.Now() }
 
 // MoveClock moves the time forward. It jumps from one due time to the next, and
-// runs reconcile and the daily audits on the way, as their schedules would.
+// runs reconcile, billing and the daily audits on the way, as their schedules would.
 func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 	s.movingClock.Lock()
 	defer s.movingClock.Unlock()
@@ -66,7 +68,7 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 	began, auditAt := s.Now(), nextAudit(s.Now())
 	for pause := time.Duration(0); ctx.Err() == nil; {
 		s.Wait()
-		due, err := s.nextDue(ctx, to)
+		due, renewal, err := s.nextDue(ctx, to)
 		if err != nil {
 			return err
 		}
@@ -80,6 +82,8 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 		if soonest := s.Now().Add(min(s.Now().Sub(began)/shortestJumpShare, longestShortestJump)); !due.IsZero() && due.Before(soonest) {
 			due = soonest
 		}
+		// A renewal is not put off, since its retries count from when it was tried.
+		due = timing.Earliest(due, renewal)
 		next := timing.Earliest(timing.Earliest(due, auditAt), to)
 		s.clock.move(max(next.Sub(s.Now()), 0))
 		s.tellGateways(true)
@@ -93,6 +97,9 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 		if next.Equal(due) || next.Equal(to) {
 			if _, err := s.Reconcile(); err != nil {
 				return fmt.Errorf("reconcile failed: %w", err)
+			}
+			if err := s.Bill(); err != nil && !errors.Is(err, errKilled) {
+				return fmt.Errorf("billing failed: %w", err)
 			}
 		}
 		if next.Equal(to) {
@@ -114,13 +121,24 @@ func nextAudit(now time.Time) time.Time {
 	return time.Date(year, month, day+1, 0, 0, 0, 0, payment.KST).Add(DailyAuditAt)
 }
 
-// nextDue returns the earliest work that is due by then, or zero.
-func (s *Sandbox) nextDue(ctx context.Context, by time.Time) (first time.Time, _ error) {
-	items, err := s.functions["reconcile"].core.Store.DueItems(ctx, by)
-	for _, item := range items {
+// nextDue returns the earliest work that is due by then, and the earliest that a
+// subscription's calendar has yet to bring. Either may be zero.
+func (s *Sandbox) nextDue(ctx context.Context, by time.Time) (first, renewal time.Time, _ error) {
+	store := s.functions["reconcile"].core.Store
+	orders, ordersErr := store.DueItems(ctx, by)
+	cards, cardsErr := store.Cards().DueItems(ctx, by)
+	subscriptions, err := store.Subscriptions().DueItems(ctx, by)
+	for _, item := range slices.Concat(orders, cards, subscriptions) {
 		first = timing.Earliest(first, item.At())
 	}
-	return first, err
+	for _, item := range subscriptions {
+		for _, timer := range item.Timers {
+			if timer.Queue != record.QueueEvents && item.UnknownSince.IsZero() && timer.At.After(s.Now()) {
+				renewal = timing.Earliest(renewal, timer.At)
+			}
+		}
+	}
+	return first, renewal, errors.Join(ordersErr, cardsErr, err)
 }
 
 func (s *Sandbox) routeClock(mux *http.ServeMux) {

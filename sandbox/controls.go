@@ -30,6 +30,9 @@ func ledgerOf(g *fakepg.Gateway, orderID string) Ledger {
 // which a shop's own tests play the buyer, the bank and the network.
 func (s *Sandbox) routeControls(mux *http.ServeMux) {
 	s.routeClock(mux)
+	if g := s.Gateways["toss"]; g != nil {
+		routeCards(mux, g)
+	}
 	for name, g := range s.Gateways {
 		base := "/sandbox/" + name
 		mux.Handle(base+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))

@@ -23,6 +23,7 @@ import (
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/background"
 	"hanbeon/shared/app/finance"
+	"hanbeon/shared/app/recurring"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/httpapi"
 )
@@ -138,6 +139,23 @@ func (s *Sandbox) Reconcile() (report engine.Report, err error) {
 	return report, err
 }
 
+// Bill invokes the billing function as its schedule does.
+func (s *Sandbox) Bill() error { return s.bill(app.RenewEvent{}) }
+
+func (s *Sandbox) bill(event app.RenewEvent) error {
+	f := s.functions["billing"]
+	return s.invoke(f, func(ctx context.Context) error {
+		_, err := recurring.Handler(f.core)(ctx, recurring.Event{RenewEvent: event})
+		return err
+	})
+}
+
+// startBilling stands in for Lambda's asynchronous invocation, whose caller never hears how it went.
+func (s *Sandbox) startBilling(_ context.Context, event app.RenewEvent) error {
+	s.tasks.start(func() { _ = s.bill(event) })
+	return nil
+}
+
 // Audit invokes the audit function as its daily schedule does.
 func (s *Sandbox) Audit() error {
 	f := s.functions["audit"]
@@ -152,16 +170,24 @@ func (s *Sandbox) CountSales() error {
 	})
 }
 
-// runSchedule starts reconcile, and the count of sales, on each tick. As on AWS, runs may overlap.
-func (s *Sandbox) runSchedule() {
+// runSchedules starts on each tick what the template runs every minute.
+func (s *Sandbox) runSchedules() {
+	go s.runSchedule(s.Bill)
+	go s.runSchedule(func() error {
+		_, err := s.Reconcile()
+		return errors.Join(err, s.CountSales())
+	})
+}
+
+// runSchedule lets runs overlap, as on AWS.
+func (s *Sandbox) runSchedule(run func() error) {
 	const maxOverlap = 16
 	running := make(chan struct{}, maxOverlap)
 	for ticks := time.Tick(s.options.ReconcileEvery); ; {
 		select {
 		case running <- struct{}{}:
 			s.tasks.start(func() {
-				_, err := s.Reconcile()
-				if err = errors.Join(err, s.CountSales()); err != nil && s.ctx.Err() == nil {
+				if err := run(); err != nil && s.ctx.Err() == nil {
 					s.functions["reconcile"].core.Orders.Log.Error("a scheduled run failed", "error", err)
 				}
 				<-running

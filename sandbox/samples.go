@@ -80,7 +80,7 @@ func (s *Sandbox) environment(base string) map[string]string {
 		url, keys := driver.Settings(&config)
 		environment[url] = base + "/" + string(driver.Name())
 		for name, key := range keys {
-			if key != &config.WebhookKey { // the sample webhook is unsigned
+			if key != &config.WebhookKey && key != &config.Billing.WebhookKey { // the sample webhook is unsigned
 				environment[name] = *key
 			}
 		}
@@ -125,6 +125,8 @@ func (m *sampleMaker) samples(ctx context.Context) []Sample {
 		{"AuditFunction", "audit.json", "audits today", map[string]string{"day": now.In(payment.KST).Format(time.DateOnly)}},
 		{"StatementsFunction", "statement.json", "stores a request for last month's statement",
 			m.request(ctx, "POST /statements/{month}", string(books.MonthOf(now).Previous()), nil)},
+		{"BillingFunction", "create-card.json", "makes a card for the gateway's window",
+			m.request(ctx, "POST /cards", "", wire.CreateCard{Reference: "card-1", CustomerID: "member-1"})},
 		{"ConsoleFunction", "console.json", "serves the page that says how to set the console up", m.request(ctx, "GET /console", "", nil)},
 	}
 }

@@ -28,7 +28,7 @@ type Options struct {
 	Listen string
 	// Getenv supplies the same settings as a function's environment.
 	Getenv func(name string) string
-	// ReconcileEvery is zero to leave reconcile to [Sandbox.Reconcile].
+	// ReconcileEvery is zero to leave the schedules to [Sandbox.Reconcile] and [Sandbox.Bill].
 	ReconcileEvery time.Duration
 	// NoStream turns dispatch off, and NoWebhooks the gateways' notices.
 	NoStream, NoWebhooks bool
@@ -122,7 +122,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	// Filling goes through the server, which is not ready for anybody else until now.
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	if options.ReconcileEvery > 0 {
-		go s.runSchedule()
+		s.runSchedules()
 	}
 	return s, nil
 }

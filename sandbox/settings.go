@@ -97,7 +97,8 @@ func (s *Sandbox) configure() error {
 		if settings.GatewaySecretID != "" {
 			config = gateway.Config{URL: config.URL}
 		}
-		if config.SetUp() && driver.Livemode(config) {
+		forCards := gateway.Config{ClientKey: config.Billing.ClientKey, SecretKey: config.Billing.SecretKey}
+		if config.SetUp() && driver.Livemode(config) || forCards.SetUp() && driver.Livemode(forCards) {
 			url, keys := driver.Settings(&config)
 			return fmt.Errorf("a live key or address is in %s or %s; the sandbox forgets its orders, so it takes only test keys",
 				strings.Join(slices.Sorted(maps.Keys(keys)), ", "), url)

@@ -59,7 +59,7 @@ func (s *Sandbox) publish(item map[string]types.AttributeValue) {
 				if f.Name == "audit" {
 					return finance.Audit(f.core)(ctx, finance.AuditEvent{StreamEvent: event})
 				}
-				return background.Dispatch(f.core)(ctx, event)
+				return background.Dispatch(f.core, s.startBilling)(ctx, event)
 			})
 		})
 	}

@@ -42,7 +42,7 @@ func jsonOf(value any) string { return string(fakepg.JSON(0, value).Body) }
 func (w *world) crowd(n int) {
 	for i := range n {
 		w.actor(between(w.rng, 0, arrivalSpan), func() {
-			s := w.order(i)
+			s := w.order(i, "")
 			for range pick(w.rng, 1, 1, 1, 1, 1, 2) { // tabs
 				w.actor(between(w.rng, 0, 2*time.Second), func() { w.buyer(s) })
 			}
@@ -66,10 +66,11 @@ func (w *world) crowd(n int) {
 func (w *world) patience() time.Duration { return pick(w.rng, 0, 10*time.Second, patient, patient) }
 
 // order creates the i-th order, sometimes twice at once, however long it takes.
-func (w *world) order(i int) *sale {
+func (w *world) order(i int, customerID string) *sale {
 	s := &sale{amount: price, taxFree: pick[int64](w.rng, 0, 0, 0, 3000)}
 	create := request{route: "POST /orders", credential: apiKey, body: fmt.Sprintf(
-		`{"reference":"ref-%d","amount":%d,"taxFreeAmount":%d,"orderName":"감귤","expiresInSeconds":%d}`, i, s.amount, s.taxFree, orderLife/time.Second)}
+		`{"reference":"ref-%d","customerId":%q,"amount":%d,"taxFreeAmount":%d,"orderName":"감귤","expiresInSeconds":%d}`,
+		i, customerID, s.amount, s.taxFree, orderLife/time.Second)}
 	if w.chance(0.1) {
 		w.actor(0, func() { w.send(create) })
 	}

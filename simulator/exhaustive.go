@@ -14,11 +14,12 @@ import (
 type Flow struct {
 	Name, Gateway string
 	policy        payment.Policy
-	// story calls open where the faults may begin.
-	story func(w *world, s *sale, confirm func() answer, open func())
+	// story calls open where the faults may begin. A flow of a saved card has billed in its place.
+	story  func(w *world, s *sale, confirm func() answer, open func())
+	billed func(w *world, open func())
 }
 
-// Flows lists confirm, net-cancel and refund on each gateway.
+// Flows lists confirm, net-cancel and refund on each gateway, and charge and renewal on Toss.
 func Flows() []Flow {
 	confirm := func(w *world, _ *sale, confirm func() answer, open func()) {
 		open()
@@ -44,17 +45,38 @@ func Flows() []Flow {
 	var flows []Flow
 	for _, gateway := range []string{"toss", "nicepay"} {
 		flows = append(flows,
-			Flow{"confirm", gateway, payment.PolicyCancel, confirm},
-			Flow{"net-cancel", gateway, payment.PolicyCancel, stuck},
-			Flow{"stuck, policy complete", gateway, payment.PolicyComplete, stuck},
-			Flow{"refund", gateway, payment.PolicyCancel, refund(3000)})
+			Flow{"confirm", gateway, payment.PolicyCancel, confirm, nil},
+			Flow{"net-cancel", gateway, payment.PolicyCancel, stuck, nil},
+			Flow{"stuck, policy complete", gateway, payment.PolicyComplete, stuck, nil},
+			Flow{"refund", gateway, payment.PolicyCancel, refund(3000), nil})
 	}
-	// Only NICEPAY has a form of its own for this.
-	return append(flows, Flow{"full refund", "nicepay", payment.PolicyCancel, refund(price)})
+	return append(flows,
+		// Only NICEPAY has a form of its own for this.
+		Flow{"full refund", "nicepay", payment.PolicyCancel, refund(price), nil},
+		Flow{"charge", "toss", payment.PolicyCancel, nil, chargeFlow},
+		Flow{"renewal", "toss", payment.PolicyCancel, nil, renewalFlow})
+}
+
+func chargeFlow(w *world, open func()) {
+	member := &subscriber{name: "member"}
+	charge := w.charger(w.order(0, member.name), w.register(member), "first")
+	w.sleep(time.Minute)
+	open()
+	w.insist(patient, charge)
+}
+
+func renewalFlow(w *world, open func()) {
+	member := w.subscribe(0, "week", 0)
+	w.sleep(member.renewal(2).Sub(w.now))
+	open()
 }
 
 // strikeWithin ends the enumeration. Later calls only repeat the polls before them.
-const strikeWithin = 5 * time.Minute
+const (
+	strikeWithin = 5 * time.Minute
+	// strikeBillingWithin takes in the first look-up and resend after a dead sender's lease.
+	strikeBillingWithin = 3 * time.Minute
+)
 
 // play returns the report, and the calls that could be struck.
 func (f Flow) play(strikes map[int]Fault) (Report, []site) {
@@ -65,14 +87,23 @@ func (f Flow) play(strikes map[int]Fault) (Report, []site) {
 		g := w.gateways[f.Gateway]
 		g.SetQuirks()
 		s := &script{strikes: strikes}
-		w.play(func() {
-			w.actor(0, func() {
-				sale := w.order(0)
-				confirm := w.confirmer(sale, g, w.authenticate(sale, g, w.prepare(sale, g), fakepg.Card, false))
-				f.story(w, sale, confirm, func() { w.faults = s })
-			})
-		}, w.start.Add(strikeWithin))
-		calls = s.calls
+		if f.billed != nil {
+			open := func() {
+				w.faults = s
+				w.actor(strikeBillingWithin, func() { w.faults = noFaults{} })
+			}
+			w.playLong(func() { w.actor(0, func() { f.billed(w, open) }) }, w.start)
+			w.report.Payments = 1
+		} else {
+			w.play(func() {
+				w.actor(0, func() {
+					sale := w.order(0, "")
+					confirm := w.confirmer(sale, g, w.authenticate(sale, g, w.prepare(sale, g), fakepg.Card, false))
+					f.story(w, sale, confirm, func() { w.faults = s })
+				})
+			}, w.start.Add(strikeWithin))
+		}
+		w.report.Subscribers, calls = 0, s.calls
 		return w
 	})
 	return report, calls
@@ -85,9 +116,7 @@ func (f Flow) Enumerate(ctx context.Context, depth int, progress func(int)) Repo
 	total, calls := f.play(nil)
 	first := following(nil, 0, calls)
 	found := inParallel(ctx, len(first), progress, func(i int) Report { return f.descend(first[i], depth) })
-	if total.add(found); total.Violation == nil {
-		total.Violation = found.Violation
-	}
+	total.Add(found)
 	return total
 }
 
@@ -119,9 +148,7 @@ func (f Flow) descend(p plan, depth int) Report {
 		if total.Violation != nil {
 			break
 		}
-		report := f.descend(next, depth-1)
-		total.add(report)
-		total.Violation = report.Violation
+		total.Add(f.descend(next, depth-1))
 	}
 	return total
 }

@@ -18,8 +18,8 @@ func (w *world) checkEntries(r record) {
 func (w *world) judgeLedger(r record) {
 	for _, a := range r.Attempts {
 		id, held := a.PGOrderID, int64(0)
-		// Another system's payment is none of our money.
-		if p, _ := w.gateways[a.Gateway].Payment(a.PaymentKey); strings.HasPrefix(p.OrderID, "SIM-") {
+		// Another system's payment is none of this attempt's money, and nor is another order's charge.
+		if p, _ := w.gateways[a.Gateway].Payment(a.PaymentKey); strings.HasPrefix(p.OrderID, "SIM-") && (p.CustomerKey == "" || p.OrderID == id) {
 			held = p.Balance
 		}
 		entered := r.sum(id, func(e entryJSON) bool { return e.Via == "gateway" })

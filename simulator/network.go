@@ -16,9 +16,11 @@ import (
 )
 
 // gatewayConfigs point the real adapters at the simulated gateways, by host name.
-var gatewayConfigs = map[payment.GatewayName]gateway.Config{
-	toss.Name:    {URL: "http://toss", ClientKey: faketoss.ClientKey, SecretKey: faketoss.SecretKey, WebhookKey: faketoss.WebhookKey},
-	nicepay.Name: {URL: "http://nicepay", ClientKey: fakenicepay.ClientKey, SecretKey: fakenicepay.SecretKey},
+func gatewayConfigs() map[payment.GatewayName]gateway.Config {
+	return map[payment.GatewayName]gateway.Config{
+		toss.Name:    {URL: "http://toss", ClientKey: faketoss.ClientKey, SecretKey: faketoss.SecretKey, WebhookKey: faketoss.WebhookKey},
+		nicepay.Name: {URL: "http://nicepay", ClientKey: fakenicepay.ClientKey, SecretKey: fakenicepay.SecretKey},
+	}
 }
 
 // atGateway holds the faults that a gateway applies itself.
@@ -55,7 +57,9 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	cutOff, _ := req.Context().Deadline()
 	err := p.cross(fault, 300*time.Millisecond, cutOff.Sub(p.Now()), func() {
-		reply = receive()()
+		if reply = receive()(); call.Op == fakepg.OpCharge {
+			p.noteCharge(call.OrderID)
+		}
 		if p.tracing {
 			p.note(call.OrderID, "%s: %s %s → HTTP %d %s", p.name, g.Name(), call.Op, reply.Status, gist(reply.Body))
 		}

@@ -35,12 +35,17 @@ type evidence struct {
 	unsure     map[string]bool
 	// differences are those of the last audit.
 	differences []audit.Difference
+
+	subscribers []*subscriber
+	oneOffs     int
+	// intents holds the stored intents of each charge, by its pgOrderId.
+	intents map[string]*chargeIntents
 }
 
 func newEvidence() evidence {
 	return evidence{
 		delivered: map[string]bool{}, outcomes: map[string]answer{}, ledgers: map[string][]entryJSON{},
-		paidByHand: map[string]int64{}, unsure: map[string]bool{},
+		paidByHand: map[string]int64{}, unsure: map[string]bool{}, intents: map[string]*chargeIntents{},
 	}
 }
 
@@ -83,6 +88,14 @@ func count[T any](items []T, match func(T) bool) (n int) {
 
 // checkIntent is G2: a call that can move money must find its own intent stored.
 func (w *world) checkIntent(call fakepg.Call) {
+	switch call.Op {
+	case fakepg.OpIssue, fakepg.OpDeleteKey:
+		return // neither moves money
+	case fakepg.OpCharge:
+		w.checkChargeIntent(call)
+		return
+	default:
+	}
 	for order := range w.store.All {
 		for i := range order.Attempts {
 			if intends(order, &order.Attempts[i], call) {

@@ -3,6 +3,7 @@ package simulator
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"hanbeon/shared/app"
@@ -31,7 +32,7 @@ type process struct {
 // invoke runs a handler in a new process, and reports whether it lived to answer.
 func (w *world) invoke(name string, timeout time.Duration, handle func(context.Context, app.Core)) bool {
 	p := &process{world: w, Store: w.store, name: name, skew: between(w.rng, -maxSkew, maxSkew), killAt: w.now.Add(timeout)}
-	settings := app.Settings{OrderPrefix: "SIM", Policy: w.policy, APIKey: apiKey, Gateways: gatewayConfigs, EventsURL: "http://shop"}
+	settings := app.Settings{OrderPrefix: "SIM", Policy: w.policy, APIKey: apiKey, Gateways: w.configs, BillingRate: app.Defaults().BillingRate, EventsURL: "http://shop"}
 	core := app.Over(p, settings, engine.Runtime{Host: p, Log: w.log, Timing: timing.Default()}, p, nil)
 	core.Receiver = p
 	handle(deadline{Context: context.Background(), p: p, at: p.killAt.Add(p.skew)}, core)
@@ -101,7 +102,11 @@ func (p *process) cross(fault Fault, latency, wait time.Duration, effect func())
 		p.sleep(pick(p.rng, 0, wait))
 		return errNetwork
 	case lateArrival, slowEffect:
-		p.after(wait+between(p.rng, 0, pick(p.rng, time.Second, time.Minute, 8*time.Minute)), effect)
+		latest := 8 * time.Minute
+		if wait > time.Minute {
+			latest = 50 * time.Minute // only a charge waits that long, and this outlasts its attempt
+		}
+		p.after(wait+between(p.rng, 0, pick(p.rng, time.Second, time.Minute, latest)), effect)
 		p.sleep(wait)
 		return errNetwork
 	default:
@@ -139,74 +144,10 @@ func (p *process) fault(s site, subject, what string) Fault {
 	return fault
 }
 
-const (
-	storeLatency = 8 * time.Millisecond
-	storeTimeout = 3 * time.Second
-)
-
-func read[T any](p *process, subject string, get func() (T, error)) (value T, err error) {
-	fault := p.fault(storeRead, subject, "read")
-	if fault == throttling {
-		fault = lostRequest
-	}
-	if netErr := p.cross(fault, storeLatency, storeTimeout, func() { value, err = get() }); netErr != nil {
-		return *new(T), netErr
-	}
-	return value, err
-}
-
-func (p *process) Get(ctx context.Context, orderNo string) (*payment.Order, error) {
-	return read(p, orderNo, func() (*payment.Order, error) { return p.store.Get(ctx, orderNo) })
-}
-
-func (p *process) HolderOf(ctx context.Context, key engine.Key) (string, error) {
-	return read(p, "", func() (string, error) { return p.store.HolderOf(ctx, key) })
-}
-
-func (p *process) Events(ctx context.Context, orderNo string) ([]payment.Event, error) {
-	return read(p, orderNo, func() ([]payment.Event, error) { return p.store.Events(ctx, orderNo) })
-}
-
-func (p *process) DueItems(ctx context.Context, dueBy time.Time) ([]engine.DueItem, error) {
-	return read(p, "", func() ([]engine.DueItem, error) { return p.store.DueItems(ctx, dueBy) })
-}
-
-func (p *process) Commit(_ context.Context, write engine.Write[*payment.Order]) error {
-	orderNo := write.Record.OrderNo
-	fault := p.fault(storeWrite, orderNo, "write")
-	switch fault {
-	case conflict:
-		return engine.ErrContended
-	case throttling:
-		fault = lostRequest
-	case lateArrival:
-		write.Record = write.Record.Clone() // it lands after the caller has moved on
-	default:
-	}
-	var err error
-	netErr := p.cross(fault, storeLatency, storeTimeout, func() {
-		if err = p.store.CommitUnindexed(write); err != nil {
-			return
-		}
-		p.noteWrite(p.name, write)
-		if fault == staleIndex {
-			p.after(between(p.rng, time.Second, 3*time.Minute), func() { p.store.Reindex(orderNo) })
-		} else {
-			p.store.Reindex(orderNo)
-		}
-		if write.Wake {
-			p.stream(orderNo)
-		}
-	})
-	if netErr != nil {
-		return netErr
-	}
-	return err
-}
-
 // Deliver implements [app.Receiver].
-func (p *process) Deliver(_ context.Context, event payment.Event) error {
-	return p.cross(p.fault(shopCall, event.OrderNo, "event"), 100*time.Millisecond, engine.DeliveryTimeout, func() {
+func (p *process) Deliver(_ context.Context, event engine.Event) error {
+	subject := strings.TrimPrefix(event.ID()[:strings.LastIndex(event.ID(), "_")], "evt_")
+	return p.cross(p.fault(shopCall, subject, "event"), 100*time.Millisecond, engine.DeliveryTimeout, func() {
 		p.delivered[event.ID()] = true
 	})
 }

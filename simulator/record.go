@@ -14,9 +14,9 @@ type record struct {
 }
 
 type attemptJSON struct {
-	PGOrderID, Status, Gateway, PaymentKey string
-	VirtualAccount                         *struct{}
-	Reversal                               *struct{ Status string }
+	PGOrderID, Status, Gateway, PaymentKey, ChargeID string
+	VirtualAccount                                   *struct{}
+	Reversal                                         *struct{ Status string }
 }
 
 type refundJSON struct {
@@ -31,10 +31,10 @@ type entryJSON struct {
 }
 
 type caseJSON struct {
-	OrderNo, Kind, PGOrderID, ClosedAt string
-	Number                             int
-	Findings                           []string
-	Resolution                         *struct{ Finding string }
+	OrderNo, Kind, PGOrderID, Detail, ClosedAt string
+	Number                                     int
+	Findings                                   []string
+	Resolution                                 *struct{ Finding string }
 }
 
 // reachedPerson is false for a case that closed by itself.

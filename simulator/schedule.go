@@ -2,30 +2,71 @@ package simulator
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/actor"
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/audits"
 	"hanbeon/shared/app/background"
+	"hanbeon/shared/app/recurring"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/timing"
 )
 
-// tick passes a minute of the schedule, which fires anywhere in its minute and
-// sometimes twice. A run that would find nothing due is left out, for speed.
+// tick passes a minute of the schedules.
 func (w *world) tick() {
-	if due := w.nextDue(false); !due.IsZero() && due.Before(w.now.Add(time.Minute)) {
+	w.fire("reconcile", scheduledTimeout, w.nextDue(false), func(ctx context.Context, core app.Core) {
+		_, _ = background.Recovery(core).Reconcile(ctx) // a failed run leaves its work due
+	})
+	w.fire("billing", billingTimeout, w.nextBillingDue(), func(ctx context.Context, core app.Core) {
+		_, _ = recurring.Renewals(core).Run(ctx)
+	})
+	w.sleep(time.Minute)
+}
+
+// fire starts a function as its schedule does: anywhere in its minute, and sometimes
+// twice. A run that would find nothing due is left out, for speed.
+func (w *world) fire(name string, timeout time.Duration, due time.Time, run func(context.Context, app.Core)) {
+	if !due.IsZero() && due.Before(w.now.Add(time.Minute)) {
 		for range pick(w.rng, 1, 1, 1, 1, 2) {
-			w.after(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)), func() {
-				w.invoke("reconcile", scheduledTimeout, func(ctx context.Context, core app.Core) {
-					_, _ = background.Recovery(core).Reconcile(ctx) // a failed run leaves its work due
-				})
-			})
+			w.after(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)), func() { w.invoke(name, timeout, run) })
 		}
 	}
-	w.sleep(time.Minute)
+}
+
+// nextBillingDue returns the earliest work of a card or a subscription, or zero.
+func (w *world) nextBillingDue() (first time.Time) {
+	for card := range w.store.AllCards {
+		first = timing.Earliest(first, card.Due().At())
+	}
+	for s := range w.store.AllSubscriptions {
+		first = timing.Earliest(first, s.Due().At())
+	}
+	return first
+}
+
+// skipAhead runs the schedules over months. It passes over the minutes in which
+// nothing is due and nobody wakes, and ends at limit or once done reports true.
+func (w *world) skipAhead(limit time.Time, done func() bool) {
+	for w.now.Before(limit) && !done() {
+		next := timing.Earliest(timing.Earliest(w.nextDue(false), w.nextBillingDue()), limit)
+		isStopped := w.now.After(w.stopped[0]) && w.now.Before(w.stopped[1])
+		if isStopped {
+			next = timing.Earliest(w.stopped[1], limit)
+		}
+		if len(w.queue) > 0 && !isStopped {
+			next = timing.Earliest(next, w.queue[0].at)
+		}
+		if idle := next.Sub(w.now); idle > time.Minute {
+			w.sleep(idle - between(w.rng, time.Second, time.Minute))
+		} else {
+			w.tick()
+		}
+	}
 }
 
 // nextDue returns the earliest work in the index, or zero.
@@ -86,18 +127,63 @@ func (w *world) audit(lastDay time.Time) (differences []audit.Difference) {
 	last := timing.Earliest(lastDay, w.now.Add(-time.Second)).In(payment.KST).Format(time.DateOnly)
 	for day := w.start.In(payment.KST); day.Format(time.DateOnly) <= last; day = day.AddDate(0, 0, 1) {
 		name := day.Format(time.DateOnly)
-		w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
-			auditor := audits.Auditor(core)
-			result, err := auditor.Run(ctx, actor.Self, name)
-			if err != nil || result.Status == audit.Incomplete {
-				w.violate("G4", "", "the audit of %s did not complete with no faults: %v", name, err)
-				return
-			}
-			for page := range result.Pages {
-				found, _ := auditor.Archive.Differences(ctx, result, page) // it has just been stored
-				differences = append(differences, found...)
-			}
-		})
+		differences = append(differences, w.auditDay(name)...)
 	}
 	return differences
+}
+
+func (w *world) auditDay(name string) (differences []audit.Difference) {
+	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
+		auditor := audits.Auditor(core)
+		result, err := auditor.Run(ctx, actor.Self, name)
+		if err != nil || result.Status == audit.Incomplete {
+			w.violate("G4", "", "the audit of %s did not complete with no faults: %v", name, err)
+			return
+		}
+		for page := range result.Pages {
+			found, _ := auditor.Archive.Differences(ctx, result, page) // it has just been stored
+			differences = append(differences, found...)
+		}
+	})
+	return differences
+}
+
+// playLong is play for a story of months. Afterwards the shop cancels every
+// subscription, and the world runs until nothing is left to do.
+func (w *world) playLong(story func(), faultsUntil time.Time) {
+	w.run(func() {
+		story()
+		far := faultsUntil.Add(2 * subscribedFor)
+		w.skipAhead(far, func() bool { return w.busy == 0 && !w.now.Before(faultsUntil) })
+		w.faults = noFaults{}
+		w.skipAhead(w.now.Add(8*time.Hour), func() bool { return false })
+		for _, s := range w.subscribers {
+			w.actor(0, func() { w.cancel(s, "now") })
+		}
+		atRest := func() bool { return w.busy == 0 && w.nextDue(true).IsZero() && w.nextBillingDue().IsZero() }
+		w.skipAhead(far, atRest)
+		w.mendAfterOutages()
+		w.skipAhead(far, atRest)
+		w.judge(true)
+		w.judgeBilling()
+	})
+}
+
+// mendAfterOutages does what the runbook says: it resends the events that were given up, and audits.
+func (w *world) mendAfterOutages() {
+	for _, order := range w.records() {
+		if order.alarmed("undelivered_event", "") {
+			w.post("POST /orders/{orderNo}/events/resend", order.OrderNo, "", 0)
+		}
+	}
+	// Each day with a cancel is audited, and a few others. Two years of audits would take most of the time.
+	days := map[string]bool{}
+	for _, e := range w.entries("") {
+		if e.Kind != fakepg.Charge || w.chance(0.05) {
+			days[e.At.In(fakepg.KST).Format(time.DateOnly)] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(days)) {
+		w.auditDay(name)
+	}
 }

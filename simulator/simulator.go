@@ -1,24 +1,34 @@
 // Package simulator runs the production service and gateway adapters through
-// injected faults on a fake clock, and checks guarantees G1 to G9 against the
+// injected faults on a fake clock, and checks guarantees G1 to G10 against the
 // simulated gateways' ledgers. A seed reproduces a run exactly.
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // paymentsPerWorld keeps memory flat: a run is many small worlds, each thrown
 // away once it is judged.
-const paymentsPerWorld = 25
+const (
+	paymentsPerWorld    = 25
+	subscribersPerWorld = 4
+)
 
 // Report sums up a run.
 type Report struct {
 	Payments int `json:"payments"`
+	// Subscribers are followed for two years each. Members counts what they did, and the other two what came of it.
+	Subscribers int            `json:"subscribers"`
+	Members     map[string]int `json:"members"`
+	Endings     map[string]int `json:"endings"`
+	Periods     map[string]int `json:"periods"`
 	// Calls counts the calls to the store, the gateways and the shop.
 	Calls    int            `json:"calls"`
 	Faults   map[Fault]int  `json:"faults"`
@@ -52,7 +62,8 @@ func (v *Violation) Error() string {
 func newReport() Report {
 	return Report{
 		Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{},
-		Alarms: map[string]int{}, Operator: map[string]int{}, Limits: map[string]int{},
+		Alarms: map[string]int{}, Operator: map[string]int{}, Limits: map[string]int{}, Members: map[string]int{},
+		Endings: map[string]int{}, Periods: map[string]int{},
 	}
 }
 
@@ -62,8 +73,13 @@ func addCounts[K comparable](to, from map[K]int) {
 	}
 }
 
-func (r *Report) add(other Report) {
+// Add counts another report in, and keeps the first violation.
+func (r *Report) Add(other Report) {
 	r.Payments, r.Calls, r.Digest = r.Payments+other.Payments, r.Calls+other.Calls, r.Digest+other.Digest
+	r.Subscribers, r.Violation = r.Subscribers+other.Subscribers, cmp.Or(r.Violation, other.Violation)
+	addCounts(r.Members, other.Members)
+	addCounts(r.Endings, other.Endings)
+	addCounts(r.Periods, other.Periods)
 	addCounts(r.Faults, other.Faults)
 	addCounts(r.Orders, other.Orders)
 	addCounts(r.Attempts, other.Attempts)
@@ -126,6 +142,31 @@ func Run(ctx context.Context, seed uint64, payments int, progress func(int)) Rep
 	return inParallel(ctx, worlds, progress, func(i int) Report { return World(seed, i, payments-i*paymentsPerWorld) })
 }
 
+// SubscriberWorld plays one world of a seed's subscribers alone, with that many.
+func SubscriberWorld(seed uint64, number, subscribers int) Report {
+	return explained(fmt.Sprintf("seed %d, subscriber world %d", seed, number), func(tracing bool) *world {
+		w := newWorld(seed, ^uint64(number))
+		randomFaults, until := newRandomFaults(w.rng, w.start), w.start.Add(subscribedFor)
+		for _, down := range []*[2]time.Time{&w.stopped, &w.gatewayDown} {
+			if from := w.start.Add(between(w.rng, 0, subscribedFor-longestBillingOutage)); w.chance(0.3) {
+				*down = [2]time.Time{from, from.Add(between(w.rng, day, longestBillingOutage))}
+			}
+		}
+		randomFaults.outages["toss"] = w.gatewayDown
+		w.tracing, w.faults = tracing, randomFaults
+		w.openBilling()
+		w.playLong(func() { w.members(min(subscribers, subscribersPerWorld), until) }, until)
+		w.report.Payments = 0 // their orders are not among the payments that were asked for
+		return w
+	})
+}
+
+// RunSubscribers simulates that many subscribers. It calls progress with each batch's size.
+func RunSubscribers(ctx context.Context, seed uint64, subscribers int, progress func(int)) Report {
+	worlds := (subscribers + subscribersPerWorld - 1) / subscribersPerWorld
+	return inParallel(ctx, worlds, progress, func(i int) Report { return SubscriberWorld(seed, i, subscribers-i*subscribersPerWorld) })
+}
+
 // inParallel sums n independent reports. It stops at a violation, and reports
 // the lowest-numbered one, so the result does not depend on the machine.
 func inParallel(ctx context.Context, n int, progress func(int), play func(i int) Report) Report {
@@ -145,12 +186,12 @@ func inParallel(ctx context.Context, n int, progress func(int), play func(i int)
 				}
 				report := play(i)
 				mu.Lock()
-				total.add(report)
+				total.Add(report)
 				if report.Violation != nil && i < failedAt {
 					total.Violation, failedAt = report.Violation, i
 				}
 				failed = total.Violation != nil
-				progress(report.Payments)
+				progress(cmp.Or(report.Subscribers, report.Payments))
 				mu.Unlock()
 			}
 		})

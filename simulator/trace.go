@@ -25,6 +25,9 @@ type traceLine struct {
 }
 
 func orderNoIn(id string) string {
+	if !strings.HasPrefix(id, "SIM-") {
+		return id // a card or a subscription has a timeline of its own
+	}
 	orderNo, _, _ := strings.Cut(id, "_")
 	return orderNo
 }
@@ -79,7 +82,7 @@ func (w *world) timeline(orderNo string) []string {
 	entries := w.entries(orderNo)
 	var lines []string
 	add := func(at time.Time, text string) {
-		lines = append(lines, fmt.Sprintf("%10.3fs  %s", at.Sub(w.start).Seconds(), text))
+		lines = append(lines, fmt.Sprintf("%13.3fs  %s", at.Sub(w.start).Seconds(), text))
 	}
 	for _, line := range w.lines {
 		if line.orderNo == orderNo {
@@ -90,6 +93,6 @@ func (w *world) timeline(orderNo string) []string {
 		add(e.At, fmt.Sprintf("LEDGER %s %+d on %s %s", e.Kind, e.Amount, e.OrderID, e.Reason))
 	}
 	// The times are padded to one width, so text order is time order.
-	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:11], b[:11]) })
+	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:14], b[:14]) })
 	return lines
 }

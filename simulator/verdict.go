@@ -9,7 +9,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-func (w *world) read(route, orderNo string, into *record) {
+func (w *world) read(route, orderNo string, into any) {
 	got := w.send(request{route: route, credential: apiKey, id: orderNo})
 	if got.status != http.StatusOK {
 		w.violate("G4", orderNo, "%s answered %d with no faults", route, got.status)
@@ -111,8 +111,8 @@ func (w *world) judgeMoney(records []record, afterAudit bool) {
 						w.violate("G3", r.OrderNo, "%s is COMPLETED by a payment of %d for %s", a.PGOrderID, p.Amount, p.OrderID)
 					}
 				}
-				// One quirk lets a gateway call a payment failed and then approve it.
-				if a.Status == "FAILED" && p.Method == fakepg.Card && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid &&
+				// One quirk lets a gateway call a payment failed and then approve it, and a charge can come very late.
+				if a.Status == "FAILED" && p.Method == fakepg.Card && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid && !w.cameLate(p) &&
 					!c.gateway.Has(fakenicepay.ShowsUnapprovedAsFailed) {
 					w.violate("G3", r.OrderNo, "%s is FAILED, and was charged", a.PGOrderID)
 				}
@@ -218,7 +218,9 @@ func (w *world) judgeAlarms(r record) {
 		if !c.reachedPerson() || c.Resolution != nil && (c.Kind == "overdue" || c.Kind == "stray_money") {
 			continue
 		}
-		w.report.Alarms[c.Kind]++
+		if w.report.Alarms[c.Kind]++; c.Kind == "missed_periods" {
+			continue // its subscriber is judged
+		}
 		i := slices.IndexFunc(r.Attempts, func(a attemptJSON) bool { return a.PGOrderID == c.PGOrderID })
 		j := slices.IndexFunc(w.cards, func(k *card) bool { return i >= 0 && k.key == r.Attempts[i].PaymentKey })
 		if j < 0 || !w.justified(c.Kind, r, r.Attempts[i], w.cards[j]) {
@@ -238,7 +240,7 @@ func (w *world) justified(kind string, r record, a attemptJSON, c *card) bool {
 	case "stray_money": // a deposit can go back only to an account that the buyer names
 		return p.Method == fakepg.VirtualAccount && p.Balance > 0
 	case "foreign_payment":
-		return c.foreign
+		return c.foreign || p.CustomerKey != ""
 	case "tax_free_mismatch":
 		return c.wrongTaxFree
 	case "ambiguous_refund":

@@ -17,7 +17,9 @@ import (
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/background"
 	"hanbeon/shared/app/buyer"
+	"hanbeon/shared/app/recurring"
 	"hanbeon/shared/app/shop"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/store/memory"
 )
@@ -36,6 +38,7 @@ const (
 	apiTimeout       = 29 * time.Second
 	requestTimeout   = 38 * time.Second
 	scheduledTimeout = 58 * time.Second
+	billingTimeout   = 180 * time.Second
 	auditTimeout     = 15 * time.Minute
 
 	apiKey = "the-shop"
@@ -53,9 +56,12 @@ type world struct {
 	policy   payment.Policy
 	store    *memory.Store
 	gateways map[string]*fakepg.Gateway
+	configs  map[payment.GatewayName]gateway.Config
 	// streamOn and webhookLoss differ between worlds, so that no safety net hides another.
 	streamOn    bool
 	webhookLoss float64
+	// stopped is a time in which no schedule fires, and gatewayDown one in which Toss does not answer.
+	stopped, gatewayDown [2]time.Time
 	// closesBooks ends the world with its monthly statements.
 	closesBooks bool
 
@@ -68,7 +74,7 @@ type world struct {
 func newWorld(seed, number uint64) *world {
 	rng := rand.New(rand.NewPCG(seed, number))
 	w := &world{
-		rng: rng, faults: noFaults{}, store: memory.New(), gateways: map[string]*fakepg.Gateway{},
+		rng: rng, faults: noFaults{}, store: memory.New(), gateways: map[string]*fakepg.Gateway{}, configs: gatewayConfigs(),
 		policy: pick(rng, payment.PolicyCancel, payment.PolicyComplete), streamOn: rng.IntN(3) > 0, webhookLoss: pick(rng, 0, 0.3, 1),
 		evidence: newEvidence(),
 		report:   newReport(),
@@ -134,27 +140,32 @@ type request struct {
 func (w *world) send(r request) answer {
 	event := events.APIGatewayV2HTTPRequest{
 		RouteKey: r.route, Body: r.body, Headers: map[string]string{"authorization": "Bearer " + r.credential},
-		PathParameters: map[string]string{"orderNo": r.id, "gateway": r.id, "number": r.number},
+		PathParameters: map[string]string{"orderNo": r.id, "gateway": r.id, "number": r.number, "cardId": r.id, "subscriptionId": r.id},
 	}
 	for name := range r.header {
 		event.Headers[strings.ToLower(name)] = r.header.Get(name)
 	}
-	function := shop.Orders
-	switch r.route {
-	case prepareRoute:
+	function, timeout := shop.Orders, requestTimeout
+	switch {
+	case r.route == prepareRoute:
 		function = buyer.Prepare
-	case confirmRoute:
+	case r.route == confirmRoute:
 		function = buyer.Confirm
-	case webhookRoute:
+	case r.route == webhookRoute:
 		function = background.Webhook
+	case r.route == chargeRoute || strings.Contains(r.route, " /cards") || strings.Contains(r.route, " /subscriptions"):
+		function, timeout = recurring.Serve, billingTimeout
 	}
 
 	var got answer
 	sent := w.now
-	lived := w.invoke(r.route, requestTimeout, func(ctx context.Context, core app.Core) {
+	lived := w.invoke(r.route, timeout, func(ctx context.Context, core app.Core) {
 		resp, _ := function(core).Handle(ctx, event)
 		got = answer{resp.StatusCode, resp.Body}
 	})
+	if strings.Contains(got.body, fakepg.BillingKeyPrefix) {
+		w.violate("G10", r.id, "%s showed a billing key", r.route)
+	}
 	if !lived || w.now.Sub(sent) > apiTimeout {
 		got = answer{}
 	}
@@ -167,6 +178,7 @@ func (w *world) send(r request) answer {
 const (
 	prepareRoute = "POST /payments/prepare"
 	confirmRoute = "POST /payments/confirm"
+	chargeRoute  = "POST /orders/{orderNo}/charge"
 	webhookRoute = "POST /webhooks/{gateway}"
 )
 
@@ -193,10 +205,22 @@ func (w *world) sendWebhook(gateway string, hook fakepg.Webhook) {
 	}
 }
 
-func (w *world) stream(orderNo string) {
-	if w.streamOn {
-		w.after(between(w.rng, 100*time.Millisecond, time.Second), func() {
-			w.invoke("dispatch", scheduledTimeout, func(ctx context.Context, core app.Core) { background.Recovery(core).Dispatch(ctx, []string{orderNo}) })
-		})
+func (w *world) stream(id string) {
+	if !w.streamOn {
+		return
 	}
+	w.after(between(w.rng, 100*time.Millisecond, time.Second), func() {
+		w.invoke("dispatch", scheduledTimeout, func(ctx context.Context, core app.Core) {
+			r := background.Recovery(core)
+			r.StartRenewals = w.startRenewals
+			r.Dispatch(ctx, []string{id})
+		})
+	})
+}
+
+func (w *world) startRenewals(_ context.Context, ids []string) error {
+	w.after(between(w.rng, 0, time.Second), func() {
+		w.invoke("billing", billingTimeout, func(ctx context.Context, core app.Core) { recurring.Renewals(core).RenewNow(ctx, ids) })
+	})
+	return nil
 }

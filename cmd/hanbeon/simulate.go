@@ -14,16 +14,17 @@ import (
 )
 
 type simulateCmd struct {
-	Payments   int    `default:"10000" help:"How many payments to simulate."`
-	Seed       uint64 `default:"1" help:"The same seed gives the same run, call for call."`
-	World      *int   `help:"Play only this world of the seed, as a violation names it."`
-	Exhaustive bool   `help:"Instead, enumerate every fault at every call of confirm, net-cancel and refund, singly and in pairs."`
-	JSON       bool   `help:"Print JSON, for scripts."`
+	Payments    int    `default:"10000" help:"How many payments to simulate."`
+	Subscribers int    `default:"200" help:"How many subscribers to follow for two years each."`
+	Seed        uint64 `default:"1" help:"The same seed gives the same run, call for call."`
+	World       *int   `help:"Play only this world of the seed, as a violation names it. For a subscriber world, add --payments 0."`
+	Exhaustive  bool   `help:"Instead, enumerate every fault at every call of confirm, net-cancel, refund, charge and renewal, singly and in pairs."`
+	JSON        bool   `help:"Print JSON, for scripts."`
 }
 
 func (cmd simulateCmd) Run(ctx context.Context, c *console) error {
-	if cmd.Payments < 1 || cmd.World != nil && *cmd.World < 0 {
-		return usageError{errors.New("--payments must be at least 1, and --world at least 0")}
+	if min(cmd.Payments, cmd.Subscribers) < 0 || cmd.Payments+cmd.Subscribers == 0 || cmd.World != nil && *cmd.World < 0 {
+		return usageError{errors.New("--payments, --subscribers and --world must be at least 0, with something to simulate")}
 	}
 	// Little stays alive, so by default the collector would run all the time.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
@@ -33,11 +34,17 @@ func (cmd simulateCmd) Run(ctx context.Context, c *console) error {
 
 	started := time.Now()
 	var report simulator.Report
-	if cmd.World != nil {
+	switch {
+	case cmd.World != nil && cmd.Payments > 0:
 		report = simulator.World(cmd.Seed, *cmd.World, cmd.Payments)
-	} else {
-		bar := c.progress(cmd.Payments, "simulating")
-		report = simulator.Run(ctx, cmd.Seed, cmd.Payments, func(n int) { _ = bar.Add(n) })
+	case cmd.World != nil:
+		report = simulator.SubscriberWorld(cmd.Seed, *cmd.World, cmd.Subscribers)
+	default:
+		bar := c.progress(cmd.Payments+cmd.Subscribers, "simulating")
+		advance := func(n int) { _ = bar.Add(n) }
+		if report = simulator.Run(ctx, cmd.Seed, cmd.Payments, advance); report.Violation == nil {
+			report.Add(simulator.RunSubscribers(ctx, cmd.Seed, cmd.Subscribers, advance))
+		}
 		_ = bar.Finish()
 	}
 	if cmd.JSON {
@@ -45,11 +52,12 @@ func (cmd simulateCmd) Run(ctx context.Context, c *console) error {
 	}
 
 	rows := [][]string{
-		{"Payments", grouped(report.Payments)}, {"Calls", grouped(report.Calls)}, {"Seed", fmt.Sprint(cmd.Seed)},
+		{"Payments", grouped(report.Payments)}, {"Subscribers", grouped(report.Subscribers)}, {"Calls", grouped(report.Calls)}, {"Seed", fmt.Sprint(cmd.Seed)},
 		{"Digest", fmt.Sprintf("%016x", report.Digest)}, {"Time", time.Since(started).Round(100 * time.Millisecond).String()},
 	}
 	rows = slices.Concat(rows, section("Faults injected", report.Faults), section("Orders at rest", report.Orders),
 		section("Attempts at rest", report.Attempts), section("Acts of the operator", report.Operator),
+		section("Acts of subscribers", report.Members), section("Subscriptions ended", report.Endings), section("Periods", report.Periods),
 		section("Alarms, each with a confirmed cause", report.Alarms), section("Known limits met", report.Limits))
 	table(c.out, rows...)
 	return conclude(ctx, c.out, report.Violation)
@@ -94,6 +102,6 @@ func conclude(ctx context.Context, w io.Writer, violation *simulator.Violation) 
 	case ctx.Err() != nil:
 		return errors.New("interrupted before the end")
 	}
-	fmt.Fprintln(w, "\nNo violation of G1 to G9.")
+	fmt.Fprintln(w, "\nNo violation of G1 to G10.")
 	return nil
 }

@@ -1,4 +1,4 @@
-// Dispatch follows the table's stream and does an order's new work at once.
+// Dispatch follows the table's stream and does a record's new work at once.
 package main
 
 import (
@@ -6,6 +6,10 @@ import (
 
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/background"
+	"hanbeon/shared/app/invoke"
 )
 
-func main() { lambda.Start(background.Dispatch(app.OnLambda())) }
+func main() {
+	core := app.OnLambda()
+	lambda.Start(background.Dispatch(core, invoke.Billing(core)))
+}

@@ -20,6 +20,7 @@ type Status string
 const (
 	Authenticated Status = "authenticated"
 	Declined      Status = "declined"
+	Dropped       Status = "dropped"
 	Waiting       Status = "waiting"
 	Paid          Status = "paid"
 	Closed        Status = "closed"
@@ -62,6 +63,8 @@ type Purchase struct {
 	ValidSeconds int64 `json:"validSeconds"`
 	// NeverLapses keeps the authentication good for a sample that may be used hours later.
 	NeverLapses bool `json:"-"`
+	// Merchant is empty for the main account. The other two are set on the charge of a saved card.
+	Merchant, CustomerKey, OrderName string `json:"-"`
 }
 
 // Payment is one authenticated purchase.
@@ -130,6 +133,11 @@ type Book struct {
 	payments map[string]*Payment
 	approved map[string]*Payment // by order id
 	entries  []Entry
+	// charges holds the latest charge of a saved card under each order id.
+	charges map[string]*Payment
+	cards   []*SavedCard
+	// cardsByKey finds a card by its auth key, and by its billing key.
+	cardsByKey map[string]*SavedCard
 }
 
 // newID has the 30 characters of a NICEPAY tid.
@@ -187,6 +195,7 @@ func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, er
 	entry, err := do(p)
 	if entry.Kind != "" {
 		entry.ID, entry.OrderID, entry.Key, entry.At = b.newID(), p.OrderID, p.Key, b.now()
+		entry.Merchant, entry.CustomerKey = p.Merchant, p.CustomerKey
 		p.Balance, p.TaxFreeBalance = p.Balance+entry.Amount, p.TaxFreeBalance+entry.TaxFree
 		if entry.Kind == Cancel || entry.Kind == Close {
 			p.Cancels = append(slices.Clip(p.Cancels), entry)

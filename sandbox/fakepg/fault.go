@@ -53,7 +53,7 @@ type Fault struct {
 
 // Check names what is wrong with the fault.
 func (f Fault) Check() error {
-	ops := []Op{OpApprove, OpLookUp, OpCancel, OpNetCancel, OpList, OpSettlements}
+	ops := []Op{OpApprove, OpLookUp, OpCancel, OpNetCancel, OpList, OpSettlements, OpIssue, OpCharge, OpDeleteKey}
 	switch {
 	case !slices.Contains(FaultKinds(), f.Kind):
 		return fmt.Errorf("kind must be one of %v", FaultKinds())
@@ -119,6 +119,8 @@ func (g *Gateway) carryOut(call Call, fault Fault) Reply {
 	switch {
 	case fault.Kind == FailAfter:
 		call.Do()
+	case fault.Kind == Decline && call.Declined != nil:
+		return call.Declined(cmp.Or(fault.Code, g.Codes().Declined))
 	case fault.Kind == Decline && call.Op == OpApprove:
 		code = cmp.Or(fault.Code, g.Codes().Declined)
 		if g.Decline(call.PaymentKey, code) != nil {

@@ -23,6 +23,9 @@ const (
 	OpNetCancel   Op = "netcancel"
 	OpList        Op = "list"
 	OpSettlements Op = "settlements"
+	OpIssue       Op = "issue"
+	OpCharge      Op = "charge"
+	OpDeleteKey   Op = "delete"
 )
 
 // Protocol is one gateway's protocol over the book.
@@ -56,8 +59,12 @@ type Call struct {
 	// Partial is set on a cancel that names an amount.
 	Partial bool
 	Do      func() Reply
+	// Begin, if set, runs as soon as the gateway starts on the call, which may be long before Do.
+	Begin func()
 	// Failed, if set, runs in place of Do when a fault makes the call fail.
 	Failed func()
+	// Declined, if set, runs in its place when a fault declines the card with a code.
+	Declined func(code string) Reply
 }
 
 // Reply is a response.
@@ -112,15 +119,25 @@ type Received struct {
 // New returns a gateway with an empty ledger.
 func New(protocol Protocol, now func() time.Time, random func() uint64) *Gateway {
 	g := &Gateway{Protocol: protocol, replies: map[string]*Reply{}, used: map[string]bool{}, jumped: make(chan struct{})}
-	g.Book = &Book{now: now, random: random, has: g.Has, payments: map[string]*Payment{}, approved: map[string]*Payment{}}
+	g.Book = &Book{
+		now: now, random: random, has: g.Has, payments: map[string]*Payment{}, approved: map[string]*Payment{},
+		charges: map[string]*Payment{}, cardsByKey: map[string]*SavedCard{},
+	}
 	g.onEntry = func(p Payment, e Entry) {
 		if g.Notify != nil {
-			for _, hook := range protocol.Webhooks(g, p, e) {
-				g.Notify(hook)
-			}
+			g.Send(protocol.Webhooks(g, p, e)...)
 		}
 	}
 	return g
+}
+
+// Send posts webhooks to the merchant, if it takes any.
+func (g *Gateway) Send(hooks ...Webhook) {
+	for _, hook := range hooks {
+		if g.Notify != nil {
+			g.Notify(hook)
+		}
+	}
 }
 
 // Now is the gateway's time.
@@ -152,20 +169,28 @@ func (g *Gateway) Calls(prefix string) []Received {
 // Receive takes a call in, and returns the function that carries it out. Until
 // that has run, a repeat under the same key is told that it is still running.
 func (g *Gateway) Receive(call Call, fault Fault) (finish func() Reply) {
+	finish, started := g.receive(call, fault)
+	if started && call.Begin != nil {
+		call.Begin()
+	}
+	return finish
+}
+
+func (g *Gateway) receive(call Call, fault Fault) (finish func() Reply, started bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.received = append(g.received, Received{Op: call.Op, OrderID: call.OrderID, Ref: call.Ref})
 	if fault.Kind == Throttle {
-		return func() Reply { return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")} }
+		return func() Reply { return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")} }, false
 	}
 	if fault.Kind == RefuseKeys {
-		return func() Reply { return g.Error(g.Codes().BadKeys, 0) }
+		return func() Reply { return g.Error(g.Codes().BadKeys, 0) }, false
 	}
 	if first, repeated := g.replies[call.ReplayKey]; repeated {
 		if first == nil {
 			first = new(g.Error(g.Codes().Busy, 0))
 		}
-		return func() Reply { return fault.spoil(*first) }
+		return func() Reply { return fault.spoil(*first) }, false
 	}
 	if call.ReplayKey != "" {
 		g.replies[call.ReplayKey] = nil
@@ -180,5 +205,5 @@ func (g *Gateway) Receive(call Call, fault Fault) (finish func() Reply) {
 			delete(g.replies, call.ReplayKey)
 		}
 		return fault.spoil(reply)
-	}
+	}, true
 }

@@ -31,6 +31,9 @@ type Entry struct {
 	// Bank is the code of the bank that a refund was sent to, if any.
 	Bank string    `json:"refundBank,omitempty"`
 	At   time.Time `json:"at"`
+	// Merchant is empty for the main account. CustomerKey is set on a saved card's money.
+	Merchant    string `json:"merchant,omitempty"`
+	CustomerKey string `json:"customerKey,omitempty"`
 }
 
 // Entries is a part of the ledger, oldest first.

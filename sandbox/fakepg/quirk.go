@@ -18,6 +18,8 @@ type Behaviours struct {
 	Restrictions []Quirk
 	// Settlement changes only the settlement list.
 	Settlement []Quirk
+	// Billing answers an open question about saved cards. Each period must still be paid at most once.
+	Billing []Quirk
 	// Defects each break an assumption of the guarantees. They exist so that the
 	// probe can be seen to fail.
 	Defects []Quirk
@@ -25,7 +27,7 @@ type Behaviours struct {
 
 // All lists every quirk.
 func (b Behaviours) All() []Quirk {
-	return slices.Concat(b.Open, b.Restrictions, b.Settlement, b.Defects)
+	return slices.Concat(b.Open, b.Restrictions, b.Settlement, b.Billing, b.Defects)
 }
 
 // Open questions at any gateway.

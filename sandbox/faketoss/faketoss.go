@@ -62,6 +62,7 @@ func (Protocol) Quirks() fakepg.Behaviours {
 			fakepg.ForgetsServerErrors, fakepg.ForgetsThrottling, fakepg.LooseJSON,
 		},
 		Settlement: []fakepg.Quirk{fakepg.SettlesWeekly, fakepg.SettlesMonthly, fakepg.HasNoSettlements},
+		Billing:    billingQuirks(),
 		Defects:    append(fakepg.SharedDefects(), IgnoresIdempotencyKey, IgnoresExpectedBalance),
 	}
 }
@@ -105,6 +106,10 @@ type request struct {
 	OrderID    string `json:"orderId"`
 	Amount     int64  `json:"amount"`
 
+	AuthKey     string `json:"authKey"`
+	CustomerKey string `json:"customerKey"`
+	OrderName   string `json:"orderName"`
+
 	Reason       string `json:"cancelReason"`
 	CancelAmount *int64 `json:"cancelAmount"`
 	Refundable   *int64 `json:"refundableAmount"`
@@ -119,21 +124,23 @@ type request struct {
 func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Call {
 	var req request
 	unreadable := r.Method == http.MethodPost && json.Unmarshal(body, &req) != nil
+	user, password, _ := r.BasicAuth()
+	merchant, known := merchantOf(g, user)
+	underBilling, isBilling := strings.CutPrefix(r.URL.Path, "/v1/billing/")
 	key, action, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v1/payments/"), "/")
 
 	call := fakepg.Call{PaymentKey: key, Do: func() fakepg.Reply { return fail("NOT_FOUND") }}
 	switch get := r.Method == http.MethodGet; {
+	case isBilling:
+		call = parseBilling(g, r.Method, underBilling, merchant, req)
 	case get && r.URL.Path == "/v1/transactions":
-		call.Op, call.Do = fakepg.OpList, func() fakepg.Reply { return list(g, r.URL.Query()) }
+		call.Op, call.Do = fakepg.OpList, func() fakepg.Reply { return list(g, r.URL.Query(), merchant) }
 	case get && r.URL.Path == "/v1/settlements":
-		call.Op, call.Do = fakepg.OpSettlements, func() fakepg.Reply { return settlements(g, r.URL.Query()) }
+		call.Op, call.Do = fakepg.OpSettlements, func() fakepg.Reply { return settlements(g, r.URL.Query(), merchant) }
 	case get && key == "orders":
-		call.Op, call.OrderID, call.Do = fakepg.OpLookUp, action, func() fakepg.Reply {
-			p, _ := g.ApprovedFor(action) // with none, the empty key finds nothing
-			return lookUp(g, p.Key)
-		}
+		call.Op, call.OrderID, call.Do = fakepg.OpLookUp, action, func() fakepg.Reply { return lookUpOrder(g, action, merchant) }
 	case get && action == "":
-		call.Op, call.Do = fakepg.OpLookUp, func() fakepg.Reply { return lookUp(g, key) }
+		call.Op, call.Do = fakepg.OpLookUp, func() fakepg.Reply { return lookUp(g, key, merchant) }
 	case !get && key == "confirm":
 		call.Op, call.PaymentKey, call.OrderID = fakepg.OpApprove, req.PaymentKey, req.OrderID
 		call.Do = func() fakepg.Reply { return confirm(g, req) }
@@ -142,21 +149,30 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 		call.Do = func() fakepg.Reply { return cancel(g, key, call.Ref, req) }
 	}
 	if p, err := g.Payment(call.PaymentKey); err == nil {
-		call.OrderID = cmp.Or(call.OrderID, p.OrderID)
+		if call.OrderID = cmp.Or(call.OrderID, p.OrderID); p.Merchant != merchant {
+			call = refused(call, "NOT_FOUND_PAYMENT")
+		}
 	}
 	// With test keys, this header forces an error.
 	if code := r.Header.Get("TossPayments-Test-Code"); code != "" {
-		call.Do = func() fakepg.Reply { return fail(code) }
+		call = refused(call, code)
 	}
 
-	switch user, password, _ := r.BasicAuth(); {
-	case user != SecretKey || password != "":
-		call.Do = func() fakepg.Reply { return fail("UNAUTHORIZED_KEY") }
+	forgets := g.Has(IgnoresIdempotencyKey) || call.Op == fakepg.OpIssue && g.Has(ForgetsIssues) || call.Op == fakepg.OpCharge && g.Has(ForgetsCharges)
+	switch {
+	case !known || password != "":
+		call = refused(call, "UNAUTHORIZED_KEY")
 	case unreadable:
-		call.Do = func() fakepg.Reply { return fail("INVALID_REQUEST") }
-	case r.Method == http.MethodPost && r.Header.Get("Idempotency-Key") != "" && !g.Has(IgnoresIdempotencyKey):
-		call.ReplayKey = r.URL.Path + " " + r.Header.Get("Idempotency-Key")
+		call = refused(call, "INVALID_REQUEST")
+	case r.Method == http.MethodPost && r.Header.Get("Idempotency-Key") != "" && !forgets:
+		call.ReplayKey = user + " " + r.URL.Path + " " + r.Header.Get("Idempotency-Key")
 	}
+	return call
+}
+
+// refused makes a call do nothing but fail with a code.
+func refused(call fakepg.Call, code string) fakepg.Call {
+	call.Do, call.Begin, call.Failed, call.Declined = func() fakepg.Reply { return fail(code) }, nil, nil, nil
 	return call
 }
 
@@ -192,9 +208,9 @@ func confirm(g *fakepg.Gateway, req request) fakepg.Reply {
 	}
 }
 
-func lookUp(g *fakepg.Gateway, key string) fakepg.Reply {
+func lookUp(g *fakepg.Gateway, key, merchant string) fakepg.Reply {
 	p, err := g.Payment(key)
-	if err != nil || p.ApprovedAt.IsZero() && g.Has(HidesUnapproved) || p.Balance > 0 && g.Has(fakepg.HidesPayments) {
+	if err != nil || p.Merchant != merchant || p.ApprovedAt.IsZero() && g.Has(HidesUnapproved) || p.Balance > 0 && g.Has(fakepg.HidesPayments) {
 		return fail("NOT_FOUND_PAYMENT")
 	}
 	return g.OK(show(g, p))

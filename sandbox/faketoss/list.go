@@ -19,7 +19,7 @@ type transactionObject struct {
 	At         *string `json:"transactionAt"`
 }
 
-func list(g *fakepg.Gateway, query url.Values) fakepg.Reply {
+func list(g *fakepg.Gateway, query url.Values, merchant string) fakepg.Reply {
 	const layout, maxLimit = "2006-01-02T15:04:05", 5000
 	start, startErr := time.ParseInLocation(layout, query.Get("startDate"), fakepg.KST)
 	end, endErr := time.ParseInLocation(layout, query.Get("endDate"), fakepg.KST)
@@ -27,7 +27,9 @@ func list(g *fakepg.Gateway, query url.Values) fakepg.Reply {
 	if startErr != nil || endErr != nil || limitErr != nil || limit < 1 || limit > maxLimit {
 		return fail("INVALID_REQUEST")
 	}
-	entries := slices.DeleteFunc(g.Entries(""), func(e fakepg.Entry) bool { return e.At.Before(start) || e.At.Truncate(time.Second).After(end) })
+	entries := slices.DeleteFunc(g.Entries(""), func(e fakepg.Entry) bool {
+		return e.Merchant != merchant || e.At.Before(start) || e.At.Truncate(time.Second).After(end)
+	})
 	if after := query.Get("startingAfter"); after != "" {
 		i := slices.IndexFunc(entries, func(e fakepg.Entry) bool { return e.ID == after })
 		if i < 0 {

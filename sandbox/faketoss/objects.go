@@ -43,12 +43,14 @@ type paymentObject struct {
 
 type object = map[string]any
 
+const cardNumber = "43301234****123*"
+
 // describe adds how an approved payment was paid. The card is Shinhan's.
 func (o *paymentObject) describe(p fakepg.Payment) {
 	o.Partial = true
 	if p.Method.ByCard() {
 		o.Card = object{
-			"issuerCode": "41", "acquirerCode": "41", "number": "43301234****123*", "approveNo": p.ApprovalNumber(),
+			"issuerCode": "41", "acquirerCode": "41", "number": cardNumber, "approveNo": p.ApprovalNumber(),
 			"installmentPlanMonths": p.Installments, "amount": p.Amount, "cardType": "신용",
 		}
 	}
@@ -100,6 +102,7 @@ type failureObject struct {
 func failureOf(code string) *failureObject {
 	messages := map[string]string{
 		"REJECT_CARD_PAYMENT": "한도나 잔액이 부족합니다.", "BELOW_MINIMUM_AMOUNT": "카드는 100원, 계좌는 200원부터 결제할 수 있습니다.",
+		"INVALID_STOPPED_CARD": "정지된 카드입니다.", "ALREADY_REMOVED_BILLING_KEY": "삭제된 빌링키입니다.",
 	}
 	return &failureObject{code, cmp.Or(messages[code], "모의 결제사가 요청을 처리하지 못했습니다.")}
 }
@@ -204,17 +207,23 @@ func (o *paymentObject) downgrade() {
 	}
 }
 
-// Webhooks implements [fakepg.Protocol]. A deposit sends both kinds.
+const webhookTime = "2006-01-02T15:04:05.000000"
+
+func statusChanged(g *fakepg.Gateway, p fakepg.Payment, at time.Time) fakepg.Webhook {
+	return Sign(at, json.RawMessage(g.OK(struct {
+		Type      string        `json:"eventType"`
+		CreatedAt string        `json:"createdAt"`
+		Data      paymentObject `json:"data"`
+	}{"PAYMENT_STATUS_CHANGED", at.In(fakepg.KST).Format(webhookTime), show(g, p)}).Body))
+}
+
+// Webhooks implements [fakepg.Protocol]. A deposit sends both kinds, and the charge of a saved card none.
 func (Protocol) Webhooks(g *fakepg.Gateway, p fakepg.Payment, e fakepg.Entry) []fakepg.Webhook {
 	shown, at := show(g, p), e.At.In(fakepg.KST)
-	createdAt := at.Format("2006-01-02T15:04:05.000000")
+	createdAt := at.Format(webhookTime)
 	var hooks []fakepg.Webhook
-	if p.Status != fakepg.Waiting {
-		hooks = append(hooks, Sign(at, json.RawMessage(g.OK(struct {
-			Type      string        `json:"eventType"`
-			CreatedAt string        `json:"createdAt"`
-			Data      paymentObject `json:"data"`
-		}{"PAYMENT_STATUS_CHANGED", createdAt, shown}).Body)))
+	if p.Status != fakepg.Waiting && (p.CustomerKey == "" || e.Kind != fakepg.Charge) {
+		hooks = append(hooks, statusChanged(g, p, at))
 	}
 	if e.Kind == fakepg.Deposit || e.Kind == fakepg.DepositReversal {
 		hooks = append(hooks, Sign(at, map[string]string{

@@ -10,7 +10,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-func settlements(g *fakepg.Gateway, query url.Values) fakepg.Reply {
+func settlements(g *fakepg.Gateway, query url.Values, merchant string) fakepg.Reply {
 	const maxSize = 5000
 	start, startErr := time.ParseInLocation(time.DateOnly, query.Get("startDate"), fakepg.KST)
 	end, endErr := time.ParseInLocation(time.DateOnly, query.Get("endDate"), fakepg.KST)
@@ -25,7 +25,7 @@ func settlements(g *fakepg.Gateway, query url.Values) fakepg.Reply {
 		if dateType == "paidOutDate" {
 			day = s.PaidOutOn
 		}
-		return day.Before(start) || day.After(end)
+		return s.Merchant != merchant || day.Before(start) || day.After(end)
 	})
 	rows := []object{}
 	for i := (page - 1) * size; i < min(page*size, len(listed)); i++ {

@@ -25,7 +25,7 @@ type StreamRecord struct {
 	} `json:"dynamodb"`
 }
 
-// Subjects returns the orders that the batch is about, each once.
+// Subjects returns the records that the batch is about, each once.
 func (e StreamEvent) Subjects() []string {
 	var subjects []string
 	for _, record := range e.Records {
@@ -33,6 +33,11 @@ func (e StreamEvent) Subjects() []string {
 	}
 	slices.Sort(subjects)
 	return slices.Compact(subjects)
+}
+
+// RenewEvent asks functions/billing to charge subscriptions that have just become due.
+type RenewEvent struct {
+	SubscriptionIDs []string `json:"renew,omitempty"`
 }
 
 // InBackground returns the context for an invocation that no caller asked for.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"hanbeon/shared/engine"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/wire"
 )
@@ -46,7 +46,7 @@ func signer(secret string) (*standardwebhooks.Webhook, error) {
 }
 
 // Deliver posts one event. Only a 2xx counts as accepted.
-func (e Endpoint) Deliver(ctx context.Context, event payment.Event) error {
+func (e Endpoint) Deliver(ctx context.Context, event engine.Event) error {
 	return e.post(ctx, wire.FromEvent(event))
 }
 
@@ -88,14 +88,10 @@ func (e Endpoint) signedRequest(ctx context.Context, event wire.Event) (*http.Re
 	if err != nil {
 		return nil, err
 	}
-	// Escaping for HTML could make an order's metadata six times as long.
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(event); err != nil {
+	body, err := wire.Marshal(event)
+	if err != nil {
 		return nil, err
 	}
-	body := bytes.TrimSpace(encoded.Bytes())
 	// The receiver compares this with its own wall clock.
 	now := time.Now()
 	signature, err := hook.Sign(event.ID, now, body)

@@ -139,10 +139,10 @@ func TestLock_KnowsItsOwnWriteBehindAnother(t *testing.T) {
 		_, err := f.Update(t.Context(), c, engine.Options{}, increment)
 		require.NoError(t, err)
 	}
-	holder, err := f.Lock(t.Context(), c, "a", nil, increment)
+	holder, err := f.Lock(t.Context(), c, "a", f.Timing.LockLease, nil, increment)
 	require.Equal(t, []any{2, nil}, []any{holder.Stored.count, err})
 
-	_, err = f.Lock(t.Context(), holder.Stored, "a", nil, increment)
+	_, err = f.Lock(t.Context(), holder.Stored, "a", f.Timing.LockLease, nil, increment)
 	require.ErrorIs(t, err, errBusy)
 	require.NoError(t, holder.Release(t.Context(), nil))
 	require.Empty(t, holder.Stored.LockWrites)
@@ -151,7 +151,7 @@ func TestLock_KnowsItsOwnWriteBehindAnother(t *testing.T) {
 func TestHolder_KeepsItsDraftOverAnotherWriteButNotOverALostLock(t *testing.T) {
 	t.Parallel()
 	f, c := setUp()
-	holder, err := f.Lock(t.Context(), c, "a", nil, increment)
+	holder, err := f.Lock(t.Context(), c, "a", f.Timing.LockLease, nil, increment)
 	require.NoError(t, err)
 	require.NoError(t, holder.Try(increment))
 	require.ErrorIs(t, holder.Try(func(c *counter, _ timing.Moment) error { c.count = 99; return errBusy }), errBusy)

@@ -20,13 +20,13 @@ type Holder[R Record[R]] struct {
 	unsaved []Change[R]
 }
 
-// Lock takes the named lock in the same write as a first change and a claim,
-// which may be nil. A held lock is answered with the table's Busy at once. With
-// an error, the holder is good only for its Stored.
-func (t *Table[R]) Lock(ctx context.Context, r R, name string, claim *Claim, first Change[R]) (*Holder[R], error) {
+// Lock takes the named lock for a lease, in the same write as a first change and
+// a claim, which may be nil. A held lock is answered with the table's Busy at once.
+// With an error, the holder is good only for its Stored.
+func (t *Table[R]) Lock(ctx context.Context, r R, name string, lease time.Duration, claim *Claim, first Change[R]) (*Holder[R], error) {
 	h := &Holder[R]{
 		Stored: r, table: t, unsaved: []Change[R]{first},
-		lock: Lock{Name: name, Owner: t.NewID(2), Until: t.Host.Now().Add(t.Timing.LockLease)},
+		lock: Lock{Name: name, Owner: t.NewID(2), Until: t.Host.Now().Add(lease)},
 	}
 	return h, h.write(ctx, Options{LockStep: LockTake, Claim: claim})
 }

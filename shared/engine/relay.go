@@ -30,6 +30,8 @@ type Relay[R Record[R], E Event] struct {
 	Events func(ctx context.Context, id string) ([]E, error)
 	// Post is nil if the receiver has gone over to pulling, which empties the outbox.
 	Post func(ctx context.Context, event E) error
+	// KeepsTrying is for records whose cases nobody lists. An event is then never given up.
+	KeepsTrying bool
 }
 
 // DeliverNew posts the events that nobody has tried yet. It writes only once,
@@ -83,7 +85,11 @@ func (y Relay[R, E]) deliver(ctx context.Context, r R, deliveries record.Outbox)
 			r.Head().Delivered(sequence, at)
 		}
 		for _, sequence := range failed {
-			r.Head().Undelivered(sequence, at)
+			if y.KeepsTrying {
+				r.Head().Postpone(sequence, at)
+			} else {
+				r.Head().Undelivered(sequence, at)
+			}
 		}
 		return nil
 	})

@@ -70,8 +70,17 @@ type Write[R any] struct {
 	// Version 1 creates it.
 	Record R
 	Options
+	// Linked are the writes of other records, each on condition of its own version.
+	Linked []Linked
 	// Now decides whether another holder's lease has lapsed.
 	Now time.Time
+}
+
+// Linked is the [Write] of another kind of record, which [Table.Link] made.
+type Linked struct {
+	Write any
+	// logStored is called once the write is known to be stored.
+	logStored func(ctx context.Context)
 }
 
 // Options are what a write does besides replacing its record.

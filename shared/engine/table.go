@@ -53,6 +53,9 @@ type Table[R Record[R]] struct {
 	About func(ctx context.Context, id string) context.Context
 	// Written sees each stored record while it still has its new events.
 	Written func(ctx context.Context, r R)
+	// Along, if set, adds to each try at a write whatever else must be stored with it.
+	// An error refuses the write.
+	Along func(ctx context.Context, before R, write *Write[R]) error
 }
 
 // Update is the only way a record is written: decide, put on condition of the
@@ -67,14 +70,19 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, decide Chan
 		} else if err != nil {
 			return r, err
 		}
-		if err := next.Check(r); err != nil {
-			t.Log.LogAttrs(t.About(ctx, r.ID()), slog.LevelError, "invariant broken", slog.Any("error", err), telemetry.BrokenRecords.Of(1))
-			return r, fmt.Errorf("%w on %s: %w", ErrInvariant, r.ID(), err)
+		if err := t.check(ctx, r, next); err != nil {
+			return r, err
 		}
-		err := t.Store.Commit(ctx, t.newWrite(r, next, options, writeID, at))
+		write := t.newWrite(r, next, options, writeID, at)
+		if t.Along != nil {
+			if err := t.Along(ctx, r, &write); err != nil {
+				return r, err
+			}
+		}
+		err := t.Store.Commit(ctx, write)
 		switch {
 		case err == nil:
-			t.logWrite(ctx, r, next)
+			t.logWrite(ctx, r, write)
 			next.MarkStored()
 			next.Head().NewAction = nil
 			return next, nil
@@ -88,7 +96,7 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, decide Chan
 		// the SDK then fails against it. Finding our own write is success.
 		if current, readErr := t.Store.Get(ctx, r.ID()); readErr == nil {
 			if head := current.Head(); head.WriteID == writeID || head.LockWrites[options.Lock.Name] == writeID {
-				t.logWrite(ctx, r, next)
+				t.logWrite(ctx, r, write)
 				return current, nil
 			}
 			if r.Head().Version == 0 {
@@ -103,6 +111,33 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, decide Chan
 			return r, fmt.Errorf("writing after %d tries: %w", try, err)
 		}
 	}
+}
+
+// Link reads a record and changes it, for another table's write to carry. If the
+// record moves on meanwhile, that write fails as stale and is decided again.
+func (t *Table[R]) Link(ctx context.Context, id string, decide Change[R]) (Linked, error) {
+	r, err := t.Store.Get(ctx, id)
+	if err != nil {
+		return Linked{}, fmt.Errorf("reading %s: %w", id, err)
+	}
+	next, at := r.Clone(), t.Moment()
+	if err := decide(next, at); err != nil {
+		return Linked{}, err
+	}
+	if err := t.check(ctx, r, next); err != nil {
+		return Linked{}, err
+	}
+	write := t.newWrite(r, next, Options{}, t.NewID(1), at)
+	return Linked{Write: write, logStored: func(ctx context.Context) { t.logWrite(ctx, r, write) }}, nil
+}
+
+func (t *Table[R]) check(ctx context.Context, before, next R) error {
+	err := next.Check(before)
+	if err == nil {
+		return nil
+	}
+	t.Log.LogAttrs(t.About(ctx, before.ID()), slog.LevelError, "invariant broken", slog.Any("error", err), telemetry.BrokenRecords.Of(1))
+	return fmt.Errorf("%w on %s: %w", ErrInvariant, before.ID(), err)
 }
 
 // newWrite brings the changed record's header up to date.
@@ -130,8 +165,12 @@ func (t *Table[R]) newWrite(before, next R, options Options, writeID string, at 
 	return Write[R]{Record: next, Options: options, Now: at.Now}
 }
 
-func (t *Table[R]) logWrite(ctx context.Context, before, after R) {
+func (t *Table[R]) logWrite(ctx context.Context, before R, write Write[R]) {
+	after := write.Record
 	t.Written(ctx, after)
+	for _, linked := range write.Linked {
+		linked.logStored(ctx)
+	}
 	for _, c := range after.Head().Cases {
 		if before.Head().Cases.Find(c.Number) == nil {
 			t.Log.LogAttrs(t.About(t.About(ctx, after.ID()), c.Subject), slog.LevelError, "case opened",

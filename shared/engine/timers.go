@@ -27,44 +27,64 @@ type Report struct {
 	Left   int `json:"left"`
 }
 
-// RunDue does all work that is due, until ctx's deadline comes near. Each queue
-// starts with what has waited longest. The index only lists a record, so work
-// must decide from the record itself, and claim what it does by a write: runs
-// may overlap.
-func (t *Table[R]) RunDue(ctx context.Context, work func(ctx context.Context, queue record.Queue, r R) error) (Report, error) {
+// Add counts another part of the run in.
+func (r Report) Add(other Report) Report {
+	return Report{Due: r.Due + other.Due, Failed: r.Failed + other.Failed, Left: r.Left + other.Left}
+}
+
+// Work does what is due for a record in one queue. The index only lists a record,
+// so it must decide from the record itself, and claim what it does by a write: runs may overlap.
+type Work[R any] func(ctx context.Context, queue record.Queue, r R) error
+
+// RunDue does all work that is due, until ctx's deadline comes near.
+func (t *Table[R]) RunDue(ctx context.Context, work Work[R]) (Report, error) {
 	now := t.Host.Now()
 	items, err := t.Store.DueItems(ctx, now)
 	if err != nil {
 		return Report{}, fmt.Errorf("listing due work: %w", err)
 	}
 	t.logUnknown(ctx, items, now)
+	return t.RunQueues(ctx, QueuesOf(items, now), work), nil
+}
 
-	type job struct {
-		id string
-		at time.Time
-	}
-	queues, due := map[record.Queue][]job{}, 0
+// Job is a record that is due in a queue, and since when.
+type Job struct {
+	ID string
+	At time.Time
+}
+
+// QueuesOf sorts what is due by now into its queues. Each starts with what has waited longest.
+func QueuesOf(items []DueItem, now time.Time) map[record.Queue][]Job {
+	queues := map[record.Queue][]Job{}
 	for _, item := range items {
 		for _, timer := range item.Timers {
 			if !timer.At.After(now) {
-				queues[timer.Queue], due = append(queues[timer.Queue], job{item.ID, timer.At}), due+1
+				queues[timer.Queue] = append(queues[timer.Queue], Job{item.ID, timer.At})
 			}
 		}
 	}
-	var failed, left atomic.Int64
+	for _, jobs := range queues {
+		slices.SortFunc(jobs, func(a, b Job) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	}
+	return queues
+}
+
+// RunQueues works through the queues side by side, until ctx's deadline comes near.
+func (t *Table[R]) RunQueues(ctx context.Context, queues map[record.Queue][]Job, work Work[R]) Report {
+	var due, failed, left atomic.Int64
 	names := slices.Sorted(maps.Keys(queues))
 	t.Host.Each(len(names), len(names), func(q int) {
 		jobs := queues[names[q]]
-		slices.SortFunc(jobs, func(a, b job) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.id, b.id)) })
+		due.Add(int64(len(jobs)))
 		t.Host.Each(len(jobs), WorkersPerQueue, func(i int) {
 			if !t.MayStartWork(ctx) {
 				left.Add(1)
-			} else if !t.WorkOn(ctx, jobs[i].id, func(ctx context.Context, r R) error { return work(ctx, names[q], r) }) {
+			} else if !t.WorkOn(ctx, jobs[i].ID, func(ctx context.Context, r R) error { return work(ctx, names[q], r) }) {
 				failed.Add(1)
 			}
 		})
 	})
-	return Report{Due: due, Failed: int(failed.Load()), Left: int(left.Load())}, nil
+	return Report{Due: int(due.Load()), Failed: int(failed.Load()), Left: int(left.Load())}
 }
 
 // WorkOn reads a record and does some work on it. It logs a failure, even a

@@ -18,6 +18,8 @@ type Config struct {
 	ClientKey, SecretKey string
 	// WebhookKey signs webhooks, at a gateway that has a key for that alone.
 	WebhookKey string
+	// Billing is the account for saved cards, where that is a second one.
+	Billing BillingKeys
 }
 
 // SetUp reports whether the shop has given any key.
@@ -80,7 +82,7 @@ type Gateway interface {
 	// Refund returns at most the refund's amount, under its Key.
 	Refund(ctx context.Context, paymentKey string, refund payment.Refund) payment.Answer
 
-	// ReadWebhook reports false for a notice that is forged or about no payment.
+	// ReadWebhook reports false for a notice that is forged, or about neither a payment nor a billing key.
 	ReadWebhook(header http.Header, body []byte) (Notice, bool)
 	// Transactions lists all of the merchant account's rows between two times,
 	// or fails. A row that moved no money has a zero amount.
@@ -133,4 +135,6 @@ type Notice struct {
 	HasSecret bool
 	// PlainApproval is set if it claims no more than that a payment went through.
 	PlainApproval bool
+	// DeletedKey is a billing key that is said to be deleted. The notice is then about no payment.
+	DeletedKey string
 }

@@ -55,8 +55,7 @@ type Set struct {
 	Host      host.Host
 }
 
-// Open returns a gateway with its present keys. A stack takes money in one mode,
-// so while any gateway has live keys, one with test keys is refused.
+// Open returns a gateway with its present keys for one-off payments.
 func (s Set) Open(ctx context.Context, name payment.GatewayName) (Gateway, error) {
 	driver := s.Find(name)
 	if driver == nil {
@@ -72,6 +71,11 @@ func (s Set) Open(ctx context.Context, name payment.GatewayName) (Gateway, error
 	if err := driver.Check(config); err != nil {
 		return nil, err
 	}
+	return s.connect(ctx, driver, config)
+}
+
+// connect keeps a stack to one mode: while any account has live keys, one with test keys is refused.
+func (s Set) connect(ctx context.Context, driver Driver, config Config) (Gateway, error) {
 	if !driver.Livemode(config) {
 		if live, err := s.Livemode(ctx); err != nil || live {
 			return nil, cmp.Or(err, ErrTestKeys)
@@ -80,11 +84,54 @@ func (s Set) Open(ctx context.Context, name payment.GatewayName) (Gateway, error
 	return driver.Connect(config, s.Transport, s.Host), nil
 }
 
-// Livemode reports whether any gateway has live keys.
+// BillingDriver returns the gateway that saves cards.
+func (drivers Drivers) BillingDriver() BillingDriver {
+	for _, d := range drivers {
+		if biller, ok := d.(BillingDriver); ok {
+			return biller
+		}
+	}
+	return nil
+}
+
+// OpenBilling returns a gateway with its present keys for saved cards.
+func (s Set) OpenBilling(ctx context.Context, name payment.GatewayName) (Biller, error) {
+	driver, ok := s.Find(name).(BillingDriver)
+	if !ok {
+		return nil, ErrNotSetUp
+	}
+	config, err := s.Config(ctx, driver)
+	if err != nil {
+		return nil, err
+	}
+	if config, err = driver.BillingAccount(config); err != nil {
+		return nil, err
+	}
+	g, err := s.connect(ctx, driver, config)
+	if err != nil {
+		return nil, err
+	}
+	return g.(Biller), nil
+}
+
+// OpenFor returns an attempt's gateway, with the keys of the account that it goes to.
+func (s Set) OpenFor(ctx context.Context, a *payment.Attempt) (Gateway, error) {
+	if a.Charge != nil {
+		return s.OpenBilling(ctx, a.Gateway)
+	}
+	return s.Open(ctx, a.Gateway)
+}
+
+// Livemode reports whether any account has live keys.
 func (s Set) Livemode(ctx context.Context) (bool, error) {
 	for _, driver := range s.Drivers {
-		if config, err := s.Config(ctx, driver); err != nil || config.SetUp() && driver.Livemode(config) {
-			return err == nil, err
+		config, err := s.Config(ctx, driver)
+		if err != nil {
+			return false, err
+		}
+		billing := Config{ClientKey: config.Billing.ClientKey, SecretKey: config.Billing.SecretKey}
+		if config.SetUp() && driver.Livemode(config) || billing.SetUp() && driver.Livemode(billing) {
+			return true, nil
 		}
 	}
 	return false, nil

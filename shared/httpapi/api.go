@@ -27,7 +27,7 @@ type Access int
 const (
 	// ShopOnly takes the API key.
 	ShopOnly Access = iota
-	// ShopOrBuyer also takes a checkout token, which the use case checks against its order.
+	// ShopOrBuyer also takes a checkout token, which the use case checks against its order or card.
 	ShopOrBuyer
 	// Anyone is for gateways, and for a page whose URL holds the credential.
 	Anyone
@@ -58,7 +58,7 @@ func (f Function) Handle(ctx context.Context, event events.APIGatewayV2HTTPReque
 	started := f.Host.Now()
 	ctx = telemetry.With(ctx, "requestId", event.RequestContext.RequestID)
 	r := &Request{Event: &event}
-	r.Subject = r.Path("pgOrderId") + r.Path("orderNo")
+	r.Subject = r.Path("pgOrderId") + r.Path("orderNo") + r.Path("cardId") + r.Path("subscriptionId")
 
 	resp, err := f.serve(orders.About(ctx, r.Subject), r)
 	ctx = telemetry.With(orders.About(ctx, r.Subject), "actor", string(r.Actor.Kind))

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -24,12 +25,21 @@ type Request struct {
 	Event *events.APIGatewayV2HTTPRequest
 	Actor actor.Actor
 	Body  []byte
-	// Subject is the orderNo or pgOrderId for the log.
+	// Subject is the id of what the request is about, for the log.
 	Subject string
 }
 
 // Path returns a path parameter.
 func (r *Request) Path(name string) string { return r.Event.PathParameters[name] }
+
+// BaseURL is publicURL, or else has the host from API Gateway's own record, which no header can set.
+func (r *Request) BaseURL(publicURL string) string {
+	scheme := "https://"
+	if r.Event.Headers["x-forwarded-proto"] == "http" {
+		scheme = "http://"
+	}
+	return cmp.Or(publicURL, scheme+r.Event.RequestContext.DomainName)
+}
 
 func (r *Request) readBody() error {
 	var body io.Reader = strings.NewReader(r.Event.Body)

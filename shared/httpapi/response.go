@@ -74,19 +74,20 @@ func StatusOf(code payment.Code) int {
 		return http.StatusUnauthorized
 	case payment.CodeForbidden:
 		return http.StatusForbidden
-	case payment.CodePaymentFailed, payment.CodePaymentNetCanceled:
+	case payment.CodePaymentFailed, payment.CodePaymentNetCanceled, payment.CodeRegistrationFailed:
 		return http.StatusPaymentRequired
 	case payment.CodeNotFound:
 		return http.StatusNotFound
 	case payment.CodeInProgress:
 		return http.StatusConflict
 	case payment.CodeOrderPaid, payment.CodeOrderRefunded, payment.CodeOrderCanceled, payment.CodeOrderExpired, payment.CodeAwaitingDeposit,
-		payment.CodeTooManyAttempts, payment.CodeTooManyRefunds, payment.CodeNeedsReview:
+		payment.CodeTooManyAttempts, payment.CodeTooManyRefunds, payment.CodeNeedsReview,
+		payment.CodeCardUnusable, payment.CodeSubscriptionOrder, payment.CodeSubscriptionEnded:
 		return http.StatusGone
 	case payment.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge
 	case payment.CodeIdempotencyMismatch, payment.CodeAmountMismatch, payment.CodePaymentKeyUsed, payment.CodeBadSignature,
-		payment.CodeRefundExceedsBalance, payment.CodeRefundRefused:
+		payment.CodeRefundExceedsBalance, payment.CodeRefundRefused, payment.CodeConsentOutOfWindow:
 		return http.StatusUnprocessableEntity
 	case payment.CodeOutcomeUnknown:
 		return http.StatusGatewayTimeout

@@ -43,13 +43,14 @@ func (t Table) ByPaymentKey(ctx context.Context, gateway payment.GatewayName, pa
 }
 
 // Locate finds the attempt that answers for a gateway's payment: the holder of
-// its key's claim, which need not be the attempt that its order id names.
+// its key's claim, which need not be the attempt that its order id names. A charge
+// that has no key yet answers for whatever stands under its order id.
 func (t Table) Locate(ctx context.Context, gateway payment.GatewayName, pgOrderID, paymentKey string) (*payment.Order, *payment.Attempt, error) {
 	order, attempt, err := t.Attempt(ctx, actor.Self, pgOrderID)
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case attempt.Gateway == gateway && (paymentKey == "" || attempt.PaymentKey == paymentKey):
+	case attempt.Gateway == gateway && (paymentKey == "" || attempt.PaymentKey == paymentKey || attempt.Charge != nil && attempt.PaymentKey == ""):
 		return order, attempt, nil
 	default:
 		return t.ByPaymentKey(ctx, gateway, paymentKey)
@@ -62,4 +63,16 @@ func SameMerchant(gateway payment.GatewayName, one, other string) *engine.Claim 
 	const declared = "same"
 	name := string(gateway) + "#" + min(one, other) + "#" + max(one, other)
 	return &engine.Claim{Key: engine.Key{Kind: "MERCHANT", Name: name}, Holder: declared, From: declared}
+}
+
+// IsSameMerchant reports whether two digests of keys are equal, or declared to be of one account.
+func (t Table) IsSameMerchant(ctx context.Context, gateway payment.GatewayName, one, other string) (bool, error) {
+	if one == other {
+		return true, nil
+	}
+	_, err := t.Store.HolderOf(ctx, SameMerchant(gateway, one, other).Key)
+	if errors.Is(err, engine.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -40,6 +40,8 @@ type Answer struct {
 	Verdict Verdict
 	Cause   Cause
 	Reason  Reason
+	// Decline is set where the reason, or the payment's failure, is a card's own fault.
+	Decline Decline
 	// Payment is set when the verdict is Found.
 	Payment Snapshot
 }
@@ -132,7 +134,8 @@ type Observation struct {
 	LookUp bool
 	// Keys are those that were asked with.
 	Keys Keys
-	// Foreign is set when the payment stands under an order id that we never issued.
+	// Foreign is set when the payment stands under an order id that we never issued,
+	// or under that of another attempt's charge.
 	Foreign bool
 	// OtherMerchant is set on a "no such payment" from an account that the attempt
 	// may not have been sent to.
@@ -142,7 +145,15 @@ type Observation struct {
 // Conclusive reports whether the observation says how the attempt's payment stands.
 func (s Observation) Conclusive(a *Attempt) bool {
 	return s.Verdict == NotFound && !s.OtherMerchant ||
-		s.Verdict == Found && s.Payment.PaymentKey == a.PaymentKey && s.Payment.State != StateUnknown
+		s.Verdict == Found && a.owns(s.Payment) && s.Payment.State != StateUnknown
+}
+
+// owns goes by the payment key, and by the order id for a charge that has none yet.
+func (a *Attempt) owns(p Snapshot) bool {
+	if a.Charge != nil && a.PaymentKey == "" {
+		return p.PGOrderID == a.PGOrderID
+	}
+	return p.PaymentKey == a.PaymentKey
 }
 
 // notApprovedYet reports whether the gateway answered that it has not approved

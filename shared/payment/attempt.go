@@ -19,6 +19,8 @@ type Attempt struct {
 	Status    AttemptStatus `store:"status"`
 	// PrepareKey is the Idempotency-Key that opened the attempt, if any.
 	PrepareKey string `store:"prepareKey,omitempty"`
+	// Charge is set if the money comes from a saved card.
+	Charge *Charge `store:"charge,omitempty"`
 
 	PaymentKey string    `store:"key,omitempty"`
 	StartedAt  time.Time `store:"startedAt,omitempty"`
@@ -71,7 +73,7 @@ func (a *Attempt) stuck(at timing.Moment) bool { return !at.Now.Before(a.Started
 // LockOf names the lock under which an attempt's gateway is asked. One that can
 // never pay the order locks only itself, so that a hanging call blocks no new payment.
 func (o *Order) LockOf(pgOrderID string) string {
-	if o.Attempt(pgOrderID).released() {
+	if a := o.Attempt(pgOrderID); a != nil && a.released() {
 		return pgOrderID
 	}
 	return o.OrderNo
@@ -79,13 +81,17 @@ func (o *Order) LockOf(pgOrderID string) string {
 
 // Result is confirm's answer for the attempt: nil if it was approved.
 func (a *Attempt) Result() error {
+	retry := "prepare again to retry"
+	if a.Charge != nil {
+		retry = "another try takes a new chargeId"
+	}
 	switch a.Outcome {
 	case AttemptCompleted, AttemptWaitingForDeposit:
 		return nil
 	case AttemptFailed:
-		return &Error{Code: CodePaymentFailed, Detail: "the payment was refused; prepare again to retry", Gateway: *a.Failure}
+		return &Error{Code: CodePaymentFailed, Detail: "the payment was refused; " + retry, Gateway: *a.Failure}
 	case AttemptNetCanceled:
-		const detail = "the outcome was lost and any money is returned; prepare again to retry"
+		detail := "the outcome was lost and any money is returned; " + retry
 		return &Error{Code: CodePaymentNetCanceled, Detail: detail, Gateway: *cmp.Or(a.Failure, &Reason{})}
 	default:
 		return ErrUnknown
@@ -127,13 +133,16 @@ func (o *Order) CheckAnotherAttempt() error {
 	return nil
 }
 
+// NextPGOrderID is the id that the next attempt will get.
+func (o *Order) NextPGOrderID() string { return o.OrderNo + "_" + strconv.Itoa(len(o.Attempts)+1) }
+
 // Prepare opens the next attempt. It moves no money, so any number may be open.
 func (o *Order) Prepare(gateway GatewayName, livemode bool, key string, at timing.Moment) error {
-	if err := cmp.Or(o.CheckOpen(at.Now), o.CheckAnotherAttempt()); err != nil {
+	if err := cmp.Or(o.CheckShopsOwn(), o.CheckOpen(at.Now), o.CheckAnotherAttempt()); err != nil {
 		return err
 	}
 	o.Attempts = append(o.Attempts, Attempt{
-		PGOrderID:  o.OrderNo + "_" + strconv.Itoa(len(o.Attempts)+1),
+		PGOrderID:  o.NextPGOrderID(),
 		Gateway:    gateway,
 		Livemode:   livemode,
 		Status:     AttemptReady,
@@ -172,6 +181,6 @@ func (o *Order) Start(pgOrderID, paymentKey string, keys Keys, at timing.Moment)
 }
 
 func (o *Order) fail(a *Attempt, why Reason, at timing.Moment) {
-	a.Failure = why.kept()
+	a.Failure = why.Kept()
 	o.move(a, AttemptFailed, at)
 }

@@ -63,8 +63,8 @@ type CashReceipt struct {
 // longestInstallments is far beyond any plan, so that only nonsense is dropped.
 const longestInstallments = 99
 
-// kept returns the details as they are stored, without whatever cannot be right.
-func (d Details) kept(amount Won, byAccount bool) *Details {
+// Kept returns the details as they are stored, without whatever cannot be right.
+func (d Details) Kept(amount Won, byAccount bool) *Details {
 	if byAccount {
 		// An order can have many accounts, and nothing else is known of one until it is funded.
 		return &Details{Kind: MethodVirtualAccount}

@@ -25,6 +25,11 @@ const (
 	CodeTooManyAttempts      Code = "too_many_attempts"
 	CodeTooManyRefunds       Code = "too_many_refunds"
 	CodeNeedsReview          Code = "needs_review"
+	CodeRegistrationFailed   Code = "registration_failed"
+	CodeCardUnusable         Code = "card_unusable"
+	CodeSubscriptionOrder    Code = "subscription_order"
+	CodeSubscriptionEnded    Code = "subscription_ended"
+	CodeConsentOutOfWindow   Code = "consent_out_of_window"
 	CodeTooLarge             Code = "too_large"
 	CodeIdempotencyMismatch  Code = "idempotency_mismatch"
 	CodeAmountMismatch       Code = "amount_mismatch"
@@ -54,7 +59,7 @@ type Reason struct {
 // The errors that need no further detail.
 var (
 	ErrBusy         = Errorf(CodeInProgress, "another request is at work on this order; send this one again")
-	ErrUnauthorized = Errorf(CodeUnauthorized, "send the API key, or this order's checkout token, as a Bearer token")
+	ErrUnauthorized = Errorf(CodeUnauthorized, "send the API key, or the checkout token of this order or card, as a Bearer token")
 	ErrUnknown      = Errorf(CodeOutcomeUnknown, "the outcome is not known yet and will settle by itself; send this request again")
 )
 
@@ -81,7 +86,7 @@ func CodeOf(err error) Code {
 	return CodeUnavailable
 }
 
-// kept cuts a gateway's words to what an order has room for.
-func (r Reason) kept() *Reason {
+// Kept cuts a gateway's words to what a record has room for.
+func (r Reason) Kept() *Reason {
 	return &Reason{Code: TruncateBytes(r.Code, MaxWordBytes), Message: TruncateBytes(r.Message, MaxMessageBytes)}
 }

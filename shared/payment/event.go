@@ -42,6 +42,8 @@ type Event struct {
 	RefundID    string            `store:"refund,omitempty"`
 	CustomerID  string            `store:"customer,omitempty"`
 	Metadata    map[string]string `store:"metadata,omitempty"`
+	// SubscriptionID is set if the order is a period of a subscription.
+	SubscriptionID string `store:"subscription,omitempty"`
 	// RefundAmount is that of the refund that the event is about.
 	RefundAmount Won `store:"refundAmount,omitempty"`
 	// Failure is why that refund or attempt ended unpaid, if that is known.
@@ -73,7 +75,7 @@ func (o *Order) emit(e Event, at timing.Moment) {
 	o.Sequence++
 	e.OrderNo, e.Sequence, e.At, e.Reference = o.OrderNo, o.Sequence, at.Now, o.Reference
 	e.OrderStatus, e.Amount, e.Refunded = o.Status(), o.Amount, o.Refunded()
-	e.CustomerID, e.Metadata = o.CustomerID, o.Metadata
+	e.CustomerID, e.Metadata, e.SubscriptionID = o.CustomerID, o.Metadata, o.SubscriptionID
 	// The mode is that of the attempt whose money the order holds, if any.
 	for _, a := range o.Attempts {
 		if e.PGOrderID == "" || e.PGOrderID == a.PGOrderID {

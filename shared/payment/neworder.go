@@ -46,7 +46,7 @@ func (t Terms) Check() error {
 		checkText("orderName", t.Name, maxName),
 		checkLifetime(t.Lifetime),
 		checkDepositWithin(t.DepositWithin),
-		checkReturnURL(t.ReturnURL),
+		CheckReturnURL(t.ReturnURL),
 		checkMetadata(t.Metadata),
 	)
 }
@@ -123,7 +123,8 @@ func isAppURL(s string) bool {
 	return err == nil && u.Scheme != "" && !reservedScheme.MatchString(u.Scheme) && strings.HasPrefix(s[len(u.Scheme):], ":/")
 }
 
-func checkReturnURL(returnURL string) error {
+// CheckReturnURL checks where a buyer is sent on to. It may be empty.
+func CheckReturnURL(returnURL string) error {
 	if returnURL != "" && !IsWebURL(returnURL) && !isAppURL(returnURL) {
 		return Invalidf("returnUrl must be an absolute http or https URL, or start with your app's own scheme, as in myshop://paid")
 	}

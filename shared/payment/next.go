@@ -30,6 +30,10 @@ const (
 	RepeatedConfirm
 	// FirstRefund has stored the refund, and has yet to send it.
 	FirstRefund
+	// FirstCharge has stored the charge of a saved card, and has yet to send it.
+	FirstCharge
+	// RepeatedCharge is the one occasion to resend a charge.
+	RepeatedCharge
 )
 
 // Capabilities are all that Next knows of a gateway. The zero value is one that cannot be asked.
@@ -65,6 +69,7 @@ type Action string
 const (
 	ActionLookUp    Action = "look up"
 	ActionApprove   Action = "approve"
+	ActionCharge    Action = "charge"
 	ActionNetCancel Action = "net-cancel"
 	ActionCancel    Action = "cancel"
 	ActionRefund    Action = "refund"
@@ -88,6 +93,8 @@ func (o *Order) Next(pgOrderID string, run Run, at timing.Moment) Step {
 	a := o.Attempt(pgOrderID)
 	step := Step{}
 	switch {
+	case a.Charging():
+		step = a.nextCharging(run, at)
 	case a.Status == AttemptInProgress:
 		step = a.nextInProgress(run, at)
 	case a.netCanceling():

@@ -33,6 +33,7 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at timing.Moment) {
 		return
 	}
 
+	a.adoptKey(seen.Payment)
 	a.poll().StopAt = time.Time{}
 	o.closeCases(a, at, CaseMerchantChanged)
 	switch {
@@ -58,7 +59,7 @@ func (o *Order) ApprovalAnswered(pgOrderID string, answer Answer, run Run, at ti
 	// No table of codes is complete, and if the attempt ends unpaid the first error
 	// is the buyer's only explanation.
 	if answer.IsError() && a.Failure == nil {
-		a.Failure = answer.Reason.kept()
+		a.Failure = answer.Reason.Kept()
 	}
 	switch {
 	case run.Occasion != FirstConfirm || a.Status != AttemptInProgress:
@@ -78,7 +79,13 @@ func (o *Order) observeInProgress(a *Attempt, seen Observation, at timing.Moment
 		o.fail(a, Reason{Code: "FOREIGN_PAYMENT", Message: "이 주문의 결제가 아닙니다."}, at)
 		o.reportForeign(a, p, at)
 	case seen.notApprovedYet(a):
+		if a.Charge != nil {
+			o.observeUncharged(a, seen, at)
+		}
 	case p.State == StateFailed:
+		if a.Charge != nil {
+			a.Charge.Decline = cmp.Or(a.Charge.Decline, seen.Decline)
+		}
 		o.fail(a, cmp.Or(*cmp.Or(a.Failure, &p.Failure), Reason{Code: "NOT_APPROVED", Message: "결제가 승인되지 않았습니다."}), at)
 		// Neither gateway promises that this is final while an approval is in flight.
 		a.watchFor(at.WatchFor, at)
@@ -97,7 +104,7 @@ func (o *Order) observeInProgress(a *Attempt, seen Observation, at timing.Moment
 func (o *Order) approve(a *Attempt, seen Observation, at timing.Moment) {
 	p := seen.Payment
 	a.Method, a.Account, a.TaxFree, a.Failure = TruncateBytes(p.Method, MaxWordBytes), o.acceptAccount(a, p.Account, at), o.TaxFree, nil
-	a.ReceiptURL, a.Details = keptURL(p.ReceiptURL), p.Details.kept(o.Amount, a.Account != nil)
+	a.ReceiptURL, a.Details = keptURL(p.ReceiptURL), p.Details.Kept(o.Amount, a.Account != nil)
 	// The browser sets the tax-free part, so it can differ. The money is right.
 	if p.TaxFree != nil && *p.TaxFree != o.TaxFree {
 		a.TaxFree = min(max(*p.TaxFree, 0), o.Amount)

@@ -77,7 +77,11 @@ type Order struct {
 	// keep that one's deadline, or a buyer could hold the price for months.
 	DepositBy time.Time `store:"depositBy,omitempty"`
 
-	// Previous is the closed order that held the same reference before this one.
+	// SubscriptionID and Period are set on the order of a subscription's period. Periods count from 1.
+	SubscriptionID string `store:"subscription,omitempty"`
+	Period         int    `store:"period,omitempty"`
+
+	// Previous is the order that held the same reference before this one.
 	Previous string `store:"previous,omitempty"`
 	// Closed is OrderCanceled or OrderExpired once set, and never changes again.
 	Closed OrderStatus `store:"closed,omitempty"`
@@ -139,7 +143,7 @@ func (o *Order) Close(at timing.Moment) error {
 	if o.Closed == OrderCanceled {
 		return nil
 	}
-	if err := o.CheckOpen(at.Now); err != nil {
+	if err := cmp.Or(o.CheckShopsOwn(), o.CheckOpen(at.Now)); err != nil {
 		return err
 	}
 	o.close(OrderCanceled, at)
@@ -217,7 +221,7 @@ func (o *Order) Clone() *Order {
 	c.Entries, c.NewEvents = slices.Clone(o.Entries), slices.Clone(o.NewEvents)
 	for i := range c.Attempts {
 		a := &c.Attempts[i]
-		a.Poll, a.Account = clonePointer(a.Poll), clonePointer(a.Account)
+		a.Poll, a.Account, a.Charge = clonePointer(a.Poll), clonePointer(a.Account), clonePointer(a.Charge)
 	}
 	return &c
 }

@@ -38,6 +38,9 @@ type Poll struct {
 	WatchUntil time.Time `store:"watchUntil,omitempty"`
 	// UnsettledSince is when we began to ask without getting to the end of it.
 	UnsettledSince time.Time `store:"unsettledSince,omitempty"`
+	// Planned is set while a charge waits out its 30 minutes with no question left
+	// open. The next look-up is then a new question, and cannot be overdue.
+	Planned bool `store:"planned,omitempty"`
 	// RequestedAt is a look-up that a webhook or an audit asked for.
 	RequestedAt time.Time `store:"hintAt,omitempty"`
 	Requests    int       `store:"hints,omitempty"`
@@ -102,6 +105,8 @@ func (o *Order) RequestLookUp(pgOrderID string, at timing.Moment) bool {
 func (o *Order) BeginSettling(pgOrderID string, policy Policy, at timing.Moment) {
 	a := o.Attempt(pgOrderID)
 	switch {
+	case a.Charging():
+		// No buyer is waiting, so a charge that landed is kept whatever the policy.
 	case a.Status == AttemptInProgress && !a.stuck(at):
 		return
 	case a.Status == AttemptInProgress && policy == PolicyCancel:
@@ -110,6 +115,9 @@ func (o *Order) BeginSettling(pgOrderID string, policy Policy, at timing.Moment)
 		o.StartClosing(pgOrderID, closeDeadline, at)
 	}
 	p := a.poll()
+	if p.Planned {
+		p.Planned, p.UnsettledSince = false, at.Now
+	}
 	p.RequestedAt, p.UnsettledSince = time.Time{}, cmp.Or(p.UnsettledSince, at.Now)
 	// The gaps grow from our first try at the present question, however old the attempt.
 	firstTry := p.UnsettledSince
@@ -184,7 +192,7 @@ func (o *Order) reschedule(a *Attempt, askedAt time.Time, at timing.Moment) {
 	}
 	o.closeCases(a, at, CaseOverdue, CaseStrayMoney, CaseAmbiguousRefund, CaseMerchantChanged)
 	p := a.poll()
-	p.UnsettledSince = time.Time{}
+	p.UnsettledSince, p.Planned = time.Time{}, false
 	after := func(longest time.Duration) time.Time { return at.BackOff(p.Since, at.Scaled(shortestGap), longest) }
 	switch undoableUntil := o.depositUndoableUntil(a); {
 	case a.Status == AttemptWaitingForDeposit:

@@ -63,7 +63,7 @@ func (o *Order) refundShown(a *Attempt, r *Refund, p Snapshot, at timing.Moment)
 
 func (r *Refund) countError(why Reason) {
 	r.Errors++
-	r.Failure = cmp.Or(r.Failure, why.kept())
+	r.Failure = cmp.Or(r.Failure, why.Kept())
 }
 
 // mayResendRefund reports whether a look-up clears the unsettled refund to be
@@ -135,6 +135,6 @@ func (o *Order) endRefundWatches(seen Observation) {
 // failRefund gives the gateway's first error as the reason, if there was one.
 // Later errors tend to say only that the id has been used.
 func (o *Order) failRefund(r *Refund, why Reason, at timing.Moment) {
-	r.Failure = cmp.Or(r.Failure, why.kept())
+	r.Failure = cmp.Or(r.Failure, why.Kept())
 	o.moveRefund(r, RefundFailed, at)
 }

@@ -20,7 +20,7 @@ const (
 	// FindingNotReturned says that an unsettled refund was not paid.
 	FindingNotReturned record.Finding = "not_returned"
 	// FindingSameAccount says that the present keys are of the merchant account
-	// that the attempt was sent to.
+	// that the attempt was sent to, or that the card was registered with.
 	FindingSameAccount record.Finding = "same_account"
 	// FindingNoted says that no money needs to be recorded.
 	FindingNoted record.Finding = "noted"
@@ -53,7 +53,7 @@ func (o *Order) Findings(c Case) []record.Finding {
 	case a.Status == AttemptInProgress || a.netCanceling() || a.awaitsDeposit():
 		findings = append(findings, FindingPaidByHand)
 	}
-	if c.Kind == CaseMerchantChanged {
+	if c.Kind == CaseMerchantChanged || c.Kind == CaseCardAccount {
 		findings = append(findings, FindingSameAccount)
 	}
 	return findings

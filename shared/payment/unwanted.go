@@ -99,7 +99,7 @@ func (o *Order) StartNetCancel(pgOrderID string, at timing.Moment) {
 // ShouldAbandon reports whether a stuck attempt can never become paid, and so
 // need not keep its buyer from paying again.
 func (a *Attempt) ShouldAbandon(policy Policy, at timing.Moment) bool {
-	return a.stuck(at) && (a.Status == AttemptNetCanceling || a.Status == AttemptInProgress && policy == PolicyCancel)
+	return a.stuck(at) && (a.Status == AttemptNetCanceling || a.Status == AttemptInProgress && a.Charge == nil && policy == PolicyCancel)
 }
 
 // Abandon frees the order of such an attempt. The net-cancel goes on.
@@ -181,7 +181,7 @@ func (o *Order) recordUnwanted(a *Attempt, seen Observation, at timing.Moment) {
 	if o.standingCharge(a) == nil && p.State == StateCharged {
 		o.enter(a, Entry{Kind: EntryCharge, Amount: p.Amount, At: cmp.Or(p.ApprovedAt, at.Now), Deposit: p.Account != nil})
 		// The buyer's card statement shows this charge, and support is asked about it by its approval number.
-		a.Details = cmp.Or(a.Details, p.Details.kept(p.Amount, p.Account != nil))
+		a.Details = cmp.Or(a.Details, p.Details.Kept(p.Amount, p.Account != nil))
 	}
 	charged := o.standingCharge(a) != nil
 	if charged && (p.State == StateCharged || p.State == StateVoid) {

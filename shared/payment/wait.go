@@ -7,6 +7,7 @@ type Wait string
 const (
 	WaitPerson    Wait = "a case needs a person, and the gateway is still being asked"
 	WaitApproval  Wait = "the gateway has yet to say whether it approved the payment"
+	WaitCharge    Wait = "the gateway has yet to show the charge, which fails 30 minutes after its last send if it never does"
 	WaitClosing   Wait = "the gateway has yet to confirm that the account is closed"
 	WaitReturn    Wait = "the gateway has yet to confirm that any charge has gone back"
 	WaitRefund    Wait = "the gateway has yet to confirm a refund"
@@ -24,6 +25,8 @@ func (o *Order) Awaits(a *Attempt) Wait {
 		return ""
 	case o.needsPersonFor(a):
 		return WaitPerson
+	case a.Charging():
+		return WaitCharge
 	case a.Status == AttemptInProgress:
 		return WaitApproval
 	case a.Status == AttemptClosing:

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"hanbeon/shared/customers"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/orders"
@@ -21,6 +22,9 @@ type Recovery struct {
 	Relay     engine.Relay[*payment.Order, payment.Event]
 	Catalog   orders.Catalog
 	Documents engine.Documents
+	// Billing and StartRenewals are for dispatch. Charges take too long to be sent from there.
+	Billing       customers.Relays
+	StartRenewals func(ctx context.Context, subscriptionIDs []string) error
 }
 
 // Reconcile does all work that is due, until ctx's deadline comes near.
@@ -40,28 +44,6 @@ func (r Recovery) Reconcile(ctx context.Context) (engine.Report, error) {
 		return report, err
 	}
 	return report, r.beat(ctx, report)
-}
-
-// Dispatch does the new work of orders that were just written, without waiting
-// for reconcile, which picks up whatever this leaves.
-func (r Recovery) Dispatch(ctx context.Context, orderNos []string) {
-	r.Orders.Host.Each(len(orderNos), engine.WorkersPerQueue, func(i int) {
-		if r.Orders.MayStartWork(ctx) {
-			r.Orders.WorkOn(ctx, orderNos[i], r.dispatch)
-		}
-	})
-}
-
-// dispatch posts and looks up side by side, so that neither a slow shop nor a
-// slow gateway holds up the other.
-func (r Recovery) dispatch(ctx context.Context, order *payment.Order) error {
-	if !order.WantsDispatch(r.Orders.Host.Now()) {
-		return r.Relay.DeliverNew(ctx, order)
-	}
-	return r.Orders.Together(
-		func() error { return r.Relay.DeliverNew(ctx, order) },
-		func() error { return r.lookUp(ctx, order, (*payment.Attempt).LookUpRequested) },
-	)
 }
 
 // lookUp settles the chosen attempts side by side, since each has a lock of its own.

@@ -62,7 +62,7 @@ func (r Refunds) Check(ctx context.Context, by actor.Actor, order *payment.Order
 // TakesAccount reports whether the gateway of a paid order would use a bank account for its refund.
 func (r Refunds) TakesAccount(ctx context.Context, order *payment.Order) bool {
 	a := order.ActiveAttempt()
-	g, err := r.Gateways.Open(ctx, a.Gateway)
+	g, err := r.Gateways.OpenFor(ctx, a)
 	if err != nil {
 		return false
 	}

@@ -1,10 +1,10 @@
-// Confirms the payment, and keeps asking what the buyer is to be told. It shows
+// Confirms the payment or the card, and keeps asking what the buyer is to be told. It shows
 // nothing itself: each answer goes to show.js as an event.
 import { checkout } from "../../browser/hanbeon.js";
 
 /** @type {import("./page").Page} */
 const page = JSON.parse(document.scripts[0].text);
-// The page is at /return/{gateway}/{pgOrderId}/{token}, under whatever path the API has.
+// The page is at /return/{gateway}/{pgOrderId}/{token} or /cards/{cardId}/return/{token}, under whatever path the API has.
 const stack = { url: location.origin + location.pathname.split("/").slice(0, -4).join("/"), token: page.token || "" };
 const FIRST_GAP_MS = 700;
 const LONGEST_GAP_MS = 5000;
@@ -28,7 +28,8 @@ async function ask() {
   const mine = ++asked;
   clearTimeout(timer);
   try {
-    const notice = await checkout({ ...stack, patienceMs: 0 }).notice(page.pgOrderId || "", arrival);
+    const client = checkout({ ...stack, patienceMs: 0 });
+    const notice = await (page.cardId ? client.cardNotice(page.cardId, arrival) : client.notice(page.pgOrderId || "", arrival));
     if (mine !== asked) return; // a later question is under way
     if (!notice.final) askLater();
     announce({ notice, reason: notice.code === arrival.code ? reason : undefined });
@@ -48,7 +49,10 @@ function askNow() {
 // The confirm has no time limit: it is sent until it has an answer, however long the buyer is offline.
 if (page.confirm) {
   const { paymentType } = page.confirm;
-  checkout({ ...stack, patienceMs: Infinity }).confirm(page.confirm).then(askNow, (refusal) => {
+  const client = checkout({ ...stack, patienceMs: Infinity });
+  /** @type {Promise<unknown>} */
+  const confirmed = page.cardId ? client.confirmCard(page.cardId, page.confirm) : client.confirm(page.confirm);
+  confirmed.then(askNow, (refusal) => {
     arrival = { code: refusal.code };
     if (paymentType === "BRANDPAY") reason = "브랜드페이는 지원하지 않습니다. 다른 결제 수단을 선택해 주세요.";
     askNow();

@@ -52,12 +52,12 @@ func receiptFacts(o *payment.Order, a *payment.Attempt) []Fact {
 
 // returnURL puts our parameters in the place of any that have their names, and
 // leaves the rest of the shop's URL as it was written.
-func returnURL(o *payment.Order, n Notice) string {
-	if o.ReturnURL == "" {
+func returnURL(shops string, id Fact, reference string, n Notice) string {
+	if shops == "" {
 		return ""
 	}
-	ours := []Fact{{"orderNo", o.OrderNo}, {"reference", o.Reference}, {"result", string(n.Result)}, {"code", n.Code}}
-	address, fragment, hasFragment := strings.Cut(o.ReturnURL, "#")
+	ours := []Fact{id, {"reference", reference}, {"result", string(n.Result)}, {"code", n.Code}}
+	address, fragment, hasFragment := strings.Cut(shops, "#")
 	address, query, _ := strings.Cut(address, "?")
 	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")

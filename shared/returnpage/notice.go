@@ -26,6 +26,8 @@ const (
 	Waiting Result = "waiting"
 	Failed  Result = "failed"
 	Pending Result = "pending"
+	// Registered is for a saved card, which has paid nothing.
+	Registered Result = "registered"
 )
 
 // Leave says when the buyer goes on to the returnUrl without pressing anything.
@@ -49,7 +51,7 @@ type Notice struct {
 	// Final is false while an answer or a deposit is awaited that will change the notice.
 	Final bool  `json:"final"`
 	Leave Leave `json:"leave"`
-	// ReturnURL is the order's, with the result added.
+	// ReturnURL is the shop's, with the result added.
 	ReturnURL  string `json:"returnUrl,omitempty"`
 	ReceiptURL string `json:"receiptUrl,omitempty"`
 }
@@ -91,7 +93,7 @@ func Tell(o *payment.Order, a *payment.Attempt, arrival Arrival, buyerCanceled b
 		}
 	}
 	n.Facts = slices.Concat([]Fact{{"상품", o.Name}, {"금액", won(o.Amount)}}, n.Facts, []Fact{{"주문번호", o.OrderNo}})
-	n.ReturnURL = returnURL(o, n)
+	n.ReturnURL = returnURL(o.ReturnURL, Fact{"orderNo", o.OrderNo}, o.Reference, n)
 	return n
 }
 

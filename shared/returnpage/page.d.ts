@@ -2,6 +2,8 @@ import type { Arrival, Notice } from "../../browser/hanbeon.js";
 
 /** The Page of returnpage.go. */
 export interface Page {
+  forCard?: boolean;
+  cardId?: string;
   pgOrderId?: string;
   token?: string;
   arrival: Arrival;

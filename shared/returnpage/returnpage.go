@@ -31,6 +31,9 @@ var (
 
 // Page is what the scripts start from. The zero value says that the link is wrong.
 type Page struct {
+	// ForCard is set on the return from the window for saving a card, which has a CardID and no PGOrderID.
+	ForCard   bool    `json:"forCard,omitempty"`
+	CardID    string  `json:"cardId,omitempty"`
 	PGOrderID string  `json:"pgOrderId,omitempty"`
 	Token     string  `json:"token,omitempty"`
 	Arrival   Arrival `json:"arrival"`
@@ -38,20 +41,30 @@ type Page struct {
 	Confirm map[string]string `json:"confirm,omitempty"`
 	// WindowMessage is the payment window's own word on why they were not.
 	WindowMessage string `json:"windowMessage,omitempty"`
-	// Notice is nil if the order could not be read just now.
+	// Notice is nil if the order or the card could not be read just now.
 	Notice *Notice `json:"notice,omitempty"`
 }
 
-// MaxCode bounds a code that a browser brings.
-const MaxCode = 64
+// maxCode bounds a code that a browser brings.
+const maxCode = 64
+
+// ArrivalOf reads the query of a request for a notice.
+func ArrivalOf(query url.Values) Arrival {
+	return Arrival{Authenticated: query.Get("authenticated") == "true", Code: payment.Truncate(query.Get("code"), maxCode)}
+}
+
+func fieldsOf(form url.Values) gateway.Fields {
+	fields := gateway.Fields{}
+	for name := range form {
+		fields[name] = form.Get(name)
+	}
+	return fields
+}
 
 // New reads a gateway's redirect or form post. The attempt comes from our own
 // URL, since a buyer's cancel carries no order id.
 func New(driver gateway.Driver, pgOrderID, token string, form url.Values) Page {
-	page, fields := Page{PGOrderID: pgOrderID, Token: token}, gateway.Fields{}
-	for name := range form {
-		fields[name] = form.Get(name)
-	}
+	page, fields := Page{PGOrderID: pgOrderID, Token: token}, fieldsOf(form)
 	switch authenticated, failure := driver.ReadReturn(fields); {
 	case authenticated:
 		page.Arrival.Authenticated, page.Confirm = true, map[string]string{"orderId": cmp.Or(fields["orderId"], pgOrderID)}
@@ -60,12 +73,33 @@ func New(driver gateway.Driver, pgOrderID, token string, form url.Values) Page {
 				page.Confirm[name] = fields[name]
 			}
 		}
-	case failure.Code != "":
-		if page.Arrival.Code = payment.Truncate(failure.Code, MaxCode); !driver.BuyerCanceled(failure.Code) {
-			page.WindowMessage = payment.Truncate(failure.Message, 200)
-		}
+	default:
+		page.windowFailed(driver, failure)
 	}
 	return page
+}
+
+// NewForCard reads the redirect from a gateway's window for saving a card.
+func NewForCard(driver gateway.BillingDriver, cardID, token string, form url.Values) Page {
+	page := Page{ForCard: true, CardID: cardID, Token: token}
+	if auth, failure := driver.ReadCardReturn(fieldsOf(form)); auth.AuthKey != "" {
+		page.Arrival.Authenticated, page.Confirm = true, map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}
+	} else {
+		page.windowFailed(driver, failure)
+	}
+	return page
+}
+
+func (p *Page) windowFailed(driver gateway.Driver, failure payment.Reason) {
+	if p.Arrival.Code = payment.Truncate(failure.Code, maxCode); failure.Code != "" && !driver.BuyerCanceled(failure.Code) {
+		p.WindowMessage = payment.Truncate(failure.Message, 200)
+	}
+}
+
+// Response serves the page. Its address holds a token, so no other site is told it.
+func (p Page) Response(status int) (httpapi.Response, error) {
+	html, policy, err := p.Render()
+	return httpapi.Text(status, "text/html; charset=utf-8", html).With("Content-Security-Policy", policy).With("Referrer-Policy", "no-referrer"), err
 }
 
 // Render returns the page, and the Content-Security-Policy that allows its own
@@ -74,7 +108,12 @@ func New(driver gateway.Driver, pgOrderID, token string, form url.Values) Page {
 func (p Page) Render() (html, policy string, err error) {
 	data, err := json.Marshal(p) // escapes <, > and &, so it cannot end its element
 	confirm := browser.Client + strings.Replace(confirmScript, clientImport, "", 1)
-	html = strings.NewReplacer("{{style}}", style, "{{data}}", string(data), "{{confirm}}", confirm, "{{show}}", showScript).Replace(layout)
+	// These stand until the script has shown the first notice.
+	task, advice := "결제를", "다시 결제하지 말고 이 화면에서 기다려 주세요."
+	if p.ForCard {
+		task, advice = "카드 등록을", waitForCard
+	}
+	html = strings.NewReplacer("{{task}}", task, "{{advice}}", advice, "{{style}}", style, "{{data}}", string(data), "{{confirm}}", confirm, "{{show}}", showScript).Replace(layout)
 	policy = "default-src 'none'; script-src " + httpapi.SourceHash(confirm) + " " + httpapi.SourceHash(showScript) + "; style-src " + httpapi.SourceHash(style) +
 		"; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 	return html, policy, err

@@ -62,7 +62,8 @@ function show({ notice, reason, problem }) {
     link("receipt", notice.receiptUrl);
     leave(notice);
   } else if (problem === "wrong link") {
-    write({ result: "failed", code: "wrong_link", title: "잘못된 주소입니다", message: "상점의 주문 내역에서 결제 상태를 확인해 주세요.", facts: [] });
+    const message = page.forCard ? "상점에서 카드가 등록되었는지 확인해 주세요." : "상점의 주문 내역에서 결제 상태를 확인해 주세요.";
+    write({ result: "failed", code: "wrong_link", title: "잘못된 주소입니다", message, facts: [] });
   } else {
     $("leaving").hidden = true;
   }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/orders"
@@ -26,7 +27,10 @@ type Session struct {
 	orders    orders.Table
 	health    *gateway.Health
 	pgOrderID string
+	lease     time.Duration
 	run       payment.Run
+	// card is set in a session that may send a charge.
+	card *billing.Card
 	// answered is set once the gateway has said how the payment stands.
 	answered bool
 	// first is the answer to the first call, by which the gateway's health is judged.
@@ -37,12 +41,23 @@ type Session struct {
 
 // Open finds the attempt's gateway. It takes no lock yet.
 func (s Settler) Open(ctx context.Context, order *payment.Order, pgOrderID string) *Session {
+	return s.open(ctx, order, order.Attempt(pgOrderID))
+}
+
+// OpenCharge is Open for a session that may send a charge of that card. The attempt need not exist yet.
+func (s Settler) OpenCharge(ctx context.Context, order *payment.Order, pgOrderID string, card *billing.Card) *Session {
+	planned := &payment.Attempt{PGOrderID: pgOrderID, Gateway: card.Gateway, Status: payment.AttemptReady, Charge: &payment.Charge{}}
+	session := s.open(ctx, order, cmp.Or(order.Attempt(pgOrderID), planned))
+	session.card, session.lease = card, payment.ChargeLease(s.Orders.Timing)
+	return session
+}
+
+func (s Settler) open(ctx context.Context, order *payment.Order, attempt *payment.Attempt) *Session {
 	session := &Session{
 		Holder: &engine.Holder[*payment.Order]{Stored: order, Draft: order},
-		orders: s.Orders, health: s.Health, pgOrderID: pgOrderID, run: payment.Run{Policy: s.Policy},
+		orders: s.Orders, health: s.Health, pgOrderID: attempt.PGOrderID, lease: s.Orders.Timing.LockLease, run: payment.Run{Policy: s.Policy},
 	}
-	attempt := order.Attempt(pgOrderID)
-	g, err := s.Gateways.Open(ctx, attempt.Gateway)
+	g, err := s.Gateways.OpenFor(ctx, attempt)
 	if err != nil {
 		session.unusable = fmt.Errorf("%s: %w", attempt.Gateway, err)
 	} else if can := g.Capabilities(); attempt.Status != payment.AttemptReady && attempt.Livemode != can.Keys.Livemode {
@@ -74,7 +89,7 @@ var errOtherLock = errors.New("the attempt has let its order go since it was rea
 // which may be nil. A held lock is answered with [payment.Order.Busy] at once.
 func (s *Session) Lock(ctx context.Context, claim *engine.Claim, first orders.Change) (err error) {
 	name := s.Stored.LockOf(s.pgOrderID)
-	s.Holder, err = s.orders.Lock(ctx, s.Stored, name, claim, func(o *payment.Order, at timing.Moment) error {
+	s.Holder, err = s.orders.Lock(ctx, s.Stored, name, s.lease, claim, func(o *payment.Order, at timing.Moment) error {
 		if o.LockOf(s.pgOrderID) != name {
 			return errOtherLock
 		}
@@ -129,7 +144,8 @@ func (s *Session) End(ctx context.Context, err error, claim *engine.Claim) (stor
 // answers look-ups may be taking no payments.
 func (s *Session) reportHealth(ctx context.Context) {
 	switch name, approving := s.attempt().Gateway, s.run.Occasion == payment.FirstConfirm; {
-	case s.first == nil:
+	case s.first == nil || s.attempt().Charge != nil:
+		// Buyers are not sent elsewhere for the sake of another account, or of a charge's long timeout.
 	case s.first.Cause != payment.CauseSetup && s.first.Verdict != payment.Unknown:
 		// The look-up of a buyer's retry does not show that approvals work again.
 		if approving || s.run.Occasion == payment.Background {
@@ -172,14 +188,8 @@ func (s *Session) send(ctx context.Context, step payment.Step, timeout time.Dura
 	defer cancel()
 	answer := request(callCtx)
 	s.first = cmp.Or(s.first, &answer)
-
-	// The gateway's message stays out of the log: it can quote an account number.
-	s.orders.Log.LogAttrs(ctx, slog.LevelInfo, "gateway call",
-		slog.String("gateway", string(s.attempt().Gateway)), slog.String("call", string(step.Action)), slog.String("reason", step.Reason),
-		slog.String("verdict", answer.Verdict.String()), slog.String("cause", string(answer.Cause)),
-		slog.String("gatewayCode", payment.Truncate(answer.Reason.Code, 64)), slog.Int64("ms", h.Now().Sub(started).Milliseconds()),
-		telemetry.GatewayCalls.Of(1), telemetry.GatewayErrors.If(answer.Verdict == payment.Unknown),
-		telemetry.GatewayRefusedSetup.If(answer.Cause == payment.CauseSetup && !s.attempt().DecidedWithoutGateway()))
+	call := Call{Gateway: s.attempt().Gateway, Step: step, Took: h.Now().Sub(started), Expected: s.attempt().DecidedWithoutGateway()}
+	call.Log(ctx, s.orders.Log, answer)
 	return answer
 }
 

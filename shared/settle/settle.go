@@ -42,7 +42,13 @@ func (s Settler) Settle(ctx context.Context, order *payment.Order, pgOrderID str
 			return order, false, err
 		}
 	}
-	session := s.Open(ctx, order, pgOrderID)
+	return s.SettleIn(ctx, s.Open(ctx, order, pgOrderID), why, also)
+}
+
+// SettleIn is Settle in a session that is open already.
+func (s Settler) SettleIn(ctx context.Context, session *Session, why payment.Occasion, also orders.Change) (_ *payment.Order, answered bool, err error) {
+	pgOrderID := session.pgOrderID
+	ctx = orders.About(ctx, pgOrderID)
 	err = session.Lock(ctx, nil, func(o *payment.Order, at timing.Moment) error {
 		if err := also(o, at); err != nil {
 			return err

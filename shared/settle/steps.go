@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"hanbeon/shared/actor"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
-	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/timing"
 )
@@ -25,6 +23,8 @@ func (s *Session) take(ctx context.Context, step payment.Step) error {
 		return err
 	case payment.ActionApprove:
 		return s.approve(ctx, step)
+	case payment.ActionCharge:
+		return s.charge(ctx, step)
 	case payment.ActionNetCancel:
 		return s.cancel(ctx, step, func(ctx context.Context) payment.Answer { return s.Gateway.NetCancel(ctx, s.pgOrderID) })
 	case payment.ActionCancel:
@@ -70,6 +70,31 @@ func (s *Session) approve(ctx context.Context, step payment.Step) error {
 		return s.observe(ctx, payment.Observation{Answer: answer, AskedAt: askedAt})
 	}
 	s.Apply(func(o *payment.Order, at timing.Moment) { o.ApprovalAnswered(s.pgOrderID, answer, s.run, at) })
+	return nil
+}
+
+// charge sends the charge of a saved card, like an approval only with its whole timeout
+// left. A resend is stored first, in a write that the card and the subscription can refuse.
+func (s *Session) charge(ctx context.Context, step payment.Step) error {
+	if s.run.Occasion != payment.FirstCharge {
+		s.Apply(func(o *payment.Order, at timing.Moment) { o.ResendCharge(s.pgOrderID, at) })
+		if err := s.Save(ctx); errors.As(err, new(*payment.Error)) {
+			return nil // it is no longer wanted
+		} else if err != nil {
+			return err
+		}
+	}
+	askedAt := s.orders.Host.Now()
+	if s.TimeLeft(ctx) < payment.ChargeTimeout {
+		return nil
+	}
+	answer := s.call(ctx, step, payment.ChargeTimeout, func(ctx context.Context) payment.Answer {
+		return s.Gateway.(gateway.Biller).Charge(ctx, s.card, s.Draft, s.pgOrderID)
+	})
+	s.Apply(func(o *payment.Order, at timing.Moment) { o.ChargeAnswered(s.pgOrderID, answer, s.run, at) })
+	if answer.Verdict == payment.Found && s.run.Occasion == payment.FirstCharge {
+		return s.observe(ctx, payment.Observation{Answer: answer, AskedAt: askedAt})
+	}
 	return nil
 }
 
@@ -127,19 +152,20 @@ func (s *Session) observe(ctx context.Context, seen payment.Observation) error {
 }
 
 // attribute finds out whose payment, or whose merchant account, an answer is about.
-func (s *Session) attribute(ctx context.Context, seen *payment.Observation) (err error) {
+func (s *Session) attribute(ctx context.Context, seen *payment.Observation) error {
 	a := s.attempt()
 	seen.Keys = s.Keys()
 	switch shownID := seen.Payment.PGOrderID; {
 	case seen.Verdict == payment.NotFound && seen.Keys.SentElsewhere(a):
-		_, err = s.orders.Store.HolderOf(ctx, orders.SameMerchant(a.Gateway, a.Merchant, seen.Keys.Merchant).Key)
-		seen.OtherMerchant = errors.Is(err, engine.ErrNotFound)
+		same, err := s.orders.IsSameMerchant(ctx, a.Gateway, a.Merchant, seen.Keys.Merchant)
+		seen.OtherMerchant = !same
+		return err
 	case shownID != "" && shownID != s.pgOrderID: // a payment that never went through may have no order id
-		_, _, err = s.orders.Attempt(ctx, actor.Self, shownID)
-		seen.Foreign = payment.CodeOf(err) == payment.CodeNotFound
+		// A charge keeps what stands under its order id, even before it has claimed the key.
+		_, other, err := s.orders.Attempt(ctx, actor.Self, shownID)
+		if seen.Foreign = payment.CodeOf(err) == payment.CodeNotFound || err == nil && other.Charge != nil; !seen.Foreign {
+			return err
+		}
 	}
-	if seen.OtherMerchant || seen.Foreign {
-		return nil
-	}
-	return err
+	return nil
 }

@@ -58,6 +58,7 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	for _, driver := range s.Gateways.Drivers {
 		examine = append(examine, func(ctx context.Context) Check { return s.checkGateway(ctx, driver) })
 	}
+	examine = append(examine, s.checkBilling)
 	checks := make([]Check, len(examine))
 	s.Orders.Host.Each(len(examine), len(examine), func(i int) { checks[i] = examine[i](ctx) })
 	return append(checks, checkMode(checks[firstGateway:])), nil
@@ -122,20 +123,35 @@ func (s Support) checkConsole(ctx context.Context) Check {
 }
 
 func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check {
-	name := string(driver.Name())
 	g, err := s.Gateways.Open(ctx, driver.Name())
+	if errors.Is(err, gateway.ErrNotSetUp) {
+		return Check{Name: string(driver.Name()), Health: Skipped, Detail: "no keys are set"}
+	}
+	return checkAccount(ctx, string(driver.Name()), g, err, gateway.Query{PaymentKey: absentPaymentKey}, driver.SetupAdvice())
+}
+
+// checkBilling looks up by order id, as the recovery of a charge does.
+func (s Support) checkBilling(ctx context.Context) Check {
+	const name = "billing"
+	g, err := s.Gateways.OpenBilling(ctx, s.Gateways.BillingDriver().Name())
+	if errors.Is(err, gateway.ErrNotSetUp) {
+		return Check{Name: name, Health: Skipped, Detail: err.Error()}
+	}
+	return checkAccount(ctx, name, g, err, gateway.Query{PGOrderID: absentPaymentKey}, s.Gateways.BillingDriver().BillingAdvice())
+}
+
+// checkAccount is given what opening a merchant account returned, and a query that must find nothing.
+func checkAccount(ctx context.Context, name string, g gateway.Gateway, err error, absent gateway.Query, advice string) Check {
 	switch {
-	case errors.Is(err, gateway.ErrNotSetUp):
-		return Check{Name: name, Health: Skipped, Detail: "no keys are set"}
 	case errors.Is(err, gateway.ErrTestKeys):
 		return Check{Name: name, Health: Skipped, Detail: "its test keys are refused", Livemode: new(false)}
 	case err != nil:
 		return failing(name, err.Error(), "Put a client key and the secret key issued with it in the gateway secret.")
 	}
 	check := Check{Name: name, Health: Healthy, Detail: "the gateway accepts the secret key"}
-	switch answer := g.LookUp(ctx, gateway.Query{PaymentKey: absentPaymentKey}); {
+	switch answer := g.LookUp(ctx, absent); {
 	case answer.Cause == payment.CauseSetup:
-		check = failing(name, "the gateway refuses us: "+answer.Reason.Code, driver.SetupAdvice()+" The SubnetIds parameter gives the stack a fixed address.")
+		check = failing(name, "the gateway refuses us: "+answer.Reason.Code, advice+" The SubnetIds parameter gives the stack a fixed address.")
 	case answer.Verdict == payment.Unknown:
 		check = failing(name, fmt.Sprintf("no usable answer to a look-up: %s %s", answer.Cause, answer.Reason.Code),
 			"Check the gateway's status and the API URL. In a VPC, the subnets need a NAT gateway.")

@@ -141,11 +141,3 @@ func (s Support) WithCases(ctx context.Context, by actor.Actor, span orders.Span
 	found, next, err := s.Store.OrdersWithCases(ctx, span)
 	return Page{Orders: found, Next: next}, err
 }
-
-// EventsIn lists the events of all orders, oldest first, with the cursor of the rest.
-func (s Support) EventsIn(ctx context.Context, by actor.Actor, span orders.Span) ([]payment.Event, string, error) {
-	if err := orders.Authorize(by, actor.Viewer); err != nil {
-		return nil, "", err
-	}
-	return s.Store.EventsIn(ctx, span)
-}

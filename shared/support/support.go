@@ -80,7 +80,11 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 	case order.DecidesMoney(*c):
 		order, err = s.resolveUnsettled(orders.About(ctx, c.Subject), by, order, *c, res)
 	default:
-		order, err = s.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at timing.Moment) error {
+		var options engine.Options
+		if res.Finding == payment.FindingSameAccount {
+			options.Claim = orders.SameMerchant(payment.AccountsOf(*c))
+		}
+		order, err = s.Orders.Update(ctx, order, options, func(o *payment.Order, at timing.Moment) error {
 			if c := o.Cases.Find(number); c != nil && o.DecidesMoney(*c) {
 				return payment.ErrBusy // it has come to need the lock
 			}

@@ -41,7 +41,6 @@ func TestABuyerMayStartNothing(t *testing.T) {
 	refused(staff.ByPaymentKey(ctx, by, order.Attempts[0].PaymentKey))
 	refused(staff.ByStatus(ctx, by, "", span))
 	refused(staff.WithCases(ctx, by, span))
-	refused(staff.EventsIn(ctx, by, span))
 	refused(staff.Examine(ctx, by))
 }
 

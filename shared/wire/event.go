@@ -1,9 +1,13 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"time"
 
+	"hanbeon/shared/billing"
+	"hanbeon/shared/engine"
 	"hanbeon/shared/payment"
 )
 
@@ -15,7 +19,7 @@ type Event struct {
 	Data      EventData         `json:"data"`
 }
 
-// EventData is the order's state after the change.
+// EventData is the state of an order after the change, or else that of a card or a subscription.
 type EventData struct {
 	OrderNo         string              `json:"orderNo"`
 	Reference       string              `json:"reference"`
@@ -34,6 +38,33 @@ type EventData struct {
 	RefundAmount   payment.Won       `json:"refundAmount,omitempty"`
 	GatewayCode    string            `json:"gatewayCode,omitempty"`
 	GatewayMessage string            `json:"gatewayMessage,omitempty"`
+	SubscriptionID string            `json:"subscriptionId,omitempty"`
+
+	BillingData
+}
+
+// BillingData has one of its fields set in the event of a card or a subscription.
+type BillingData struct {
+	Card         *Card         `json:"card,omitempty"`
+	Subscription *Subscription `json:"subscription,omitempty"`
+}
+
+// MarshalJSON leaves all of an order's fields out of any other record's event, so that no receiver takes it for an order's.
+func (d EventData) MarshalJSON() ([]byte, error) {
+	type ofOrder EventData
+	if d.BillingData == (BillingData{}) {
+		return Marshal(ofOrder(d))
+	}
+	return Marshal(d.BillingData)
+}
+
+// Marshal writes JSON without the escapes for HTML, which could make metadata six times as long.
+func Marshal(value any) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(encoded.Bytes()), err
 }
 
 // Events is a page of events.
@@ -44,19 +75,33 @@ type Events struct {
 	Undelivered []int `json:"undelivered,omitempty"`
 }
 
-// FromEvent shows an event.
-func FromEvent(e payment.Event) Event {
+// FromEvent shows an event of any record.
+func FromEvent(event engine.Event) Event {
+	if e, ofOrder := event.(payment.Event); ofOrder {
+		return fromOrderEvent(e)
+	}
+	e := event.(billing.Event)
+	shown := Event{ID: e.ID(), Type: e.Type, Timestamp: local(e.At)}
+	if e.Card != nil {
+		shown.Data.Card = new(fromCardState(*e.Card, e.Sequence))
+	} else {
+		shown.Data.Subscription = new(fromSubscriptionState(*e.Subscription, e.Sequence))
+	}
+	return shown
+}
+
+func fromOrderEvent(e payment.Event) Event {
 	failure := cmp.Or(e.Failure, &payment.Reason{})
 	return Event{ID: e.ID(), Type: e.Type, Timestamp: local(e.At), Data: EventData{
 		OrderNo: e.OrderNo, Reference: e.Reference, Sequence: e.Sequence, OrderStatus: e.OrderStatus, Amount: e.Amount,
 		Refunded: e.Refunded, Livemode: e.Livemode, PGOrderID: e.PGOrderID, RefundID: e.RefundID, ReversibleUntil: local(e.ReversibleUntil),
 		Paid: e.OrderStatus.Paid(), CustomerID: e.CustomerID, Metadata: e.Metadata, RefundAmount: e.RefundAmount,
-		GatewayCode: failure.Code, GatewayMessage: failure.Message,
+		GatewayCode: failure.Code, GatewayMessage: failure.Message, SubscriptionID: e.SubscriptionID,
 	}}
 }
 
 // FromEvents shows a list of events.
-func FromEvents(events []payment.Event) Events {
+func FromEvents[E engine.Event](events []E) Events {
 	page := Events{Events: make([]Event, len(events))}
 	for i, e := range events {
 		page.Events[i] = FromEvent(e)

@@ -11,20 +11,21 @@ import (
 
 // Order is an order as the shop sees it.
 type Order struct {
-	OrderNo       string              `json:"orderNo"`
-	Reference     string              `json:"reference"`
-	CustomerID    string              `json:"customerId,omitempty"`
-	Status        payment.OrderStatus `json:"status"`
-	Amount        payment.Won         `json:"amount"`
-	TaxFree       payment.Won         `json:"taxFreeAmount"`
-	Refunded      payment.Won         `json:"refundedAmount"`
-	Name          string              `json:"orderName"`
-	ReturnURL     string              `json:"returnUrl,omitempty"`
-	Metadata      map[string]string   `json:"metadata,omitempty"`
-	CreatedAt     time.Time           `json:"createdAt"`
-	ExpiresAt     time.Time           `json:"expiresAt"`
-	PaidAt        time.Time           `json:"paidAt,omitzero"`
-	DepositWithin int64               `json:"depositWithinSeconds"`
+	OrderNo        string              `json:"orderNo"`
+	Reference      string              `json:"reference"`
+	CustomerID     string              `json:"customerId,omitempty"`
+	SubscriptionID string              `json:"subscriptionId,omitempty"`
+	Status         payment.OrderStatus `json:"status"`
+	Amount         payment.Won         `json:"amount"`
+	TaxFree        payment.Won         `json:"taxFreeAmount"`
+	Refunded       payment.Won         `json:"refundedAmount"`
+	Name           string              `json:"orderName"`
+	ReturnURL      string              `json:"returnUrl,omitempty"`
+	Metadata       map[string]string   `json:"metadata,omitempty"`
+	CreatedAt      time.Time           `json:"createdAt"`
+	ExpiresAt      time.Time           `json:"expiresAt"`
+	PaidAt         time.Time           `json:"paidAt,omitzero"`
+	DepositWithin  int64               `json:"depositWithinSeconds"`
 	// Sequence is that of the latest event, to compare a pull with what was pushed.
 	Sequence int       `json:"sequence"`
 	Attempts []Attempt `json:"attempts"`
@@ -47,6 +48,8 @@ type Attempt struct {
 	Status         payment.AttemptStatus `json:"status"`
 	Gateway        payment.GatewayName   `json:"gateway"`
 	Livemode       bool                  `json:"livemode"`
+	ChargeID       string                `json:"chargeId,omitempty"`
+	CardID         string                `json:"cardId,omitempty"`
 	PaymentKey     string                `json:"paymentKey,omitempty"`
 	StartedAt      time.Time             `json:"startedAt,omitzero"`
 	Method         string                `json:"method,omitempty"`
@@ -131,7 +134,7 @@ func FromOrder(o *payment.Order) Order {
 	order := Order{
 		OrderNo: o.OrderNo, Reference: o.Reference, Status: o.Status(), Amount: o.Amount, TaxFree: o.TaxFree, Refunded: o.Refunded(),
 		Name: o.Name, ReturnURL: o.ReturnURL, Metadata: o.Metadata, CreatedAt: local(o.CreatedAt), ExpiresAt: local(o.ExpiresAt),
-		CustomerID: o.CustomerID, PaidAt: local(o.PaidAt()), DepositWithin: int64(o.DepositWithin / time.Second),
+		CustomerID: o.CustomerID, SubscriptionID: o.SubscriptionID, PaidAt: local(o.PaidAt()), DepositWithin: int64(o.DepositWithin / time.Second),
 		Sequence: o.Sequence, Attempts: []Attempt{}, Refunds: []Refund{}, Entries: fromLedger(o), Cases: []Case{},
 	}
 	for i := range o.Attempts {
@@ -152,6 +155,9 @@ func fromAttempt(o *payment.Order, a *payment.Attempt) Attempt {
 		StartedAt: local(a.StartedAt), Method: a.Method, ApprovedAt: local(a.ApprovedAt), ReceiptURL: a.ReceiptURL,
 		Details: fromDetails(a.PresentDetails()), Account: fromAccount(a.Account), Closing: a.Status == payment.AttemptClosing,
 		NextLookAt: local(a.LookUpAt()), WaitingReason: o.Waiting(a).Reason, ForeignOrderID: a.Foreign,
+	}
+	if a.Charge != nil {
+		attempt.ChargeID, attempt.CardID = a.Charge.ChargeID, a.Charge.CardID
 	}
 	if a.Status == payment.AttemptCompleted {
 		attempt.ApprovedAt = local(o.ChargedAt(a))

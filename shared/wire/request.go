@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hanbeon/shared/billing"
 	"hanbeon/shared/payment"
 )
 
@@ -79,4 +80,52 @@ type BankAccount struct {
 // Resend is the body of POST /orders/{orderNo}/events/resend.
 type Resend struct {
 	Sequence Whole `json:"sequence,omitempty"`
+}
+
+// CreateCard is the body of POST /cards.
+type CreateCard struct {
+	Reference  string `json:"reference"`
+	CustomerID string `json:"customerId"`
+	ReturnURL  string `json:"returnUrl,omitempty"`
+}
+
+// ConfirmCard is the body of POST /cards/{cardId}/confirm.
+type ConfirmCard struct {
+	AuthKey     string `json:"authKey"`
+	CustomerKey string `json:"customerKey"`
+}
+
+// Charge is the body of POST /orders/{orderNo}/charge.
+type Charge struct {
+	ChargeID string `json:"chargeId"`
+	CardID   string `json:"cardId"`
+}
+
+// CreateSubscription is the body of POST /subscriptions.
+type CreateSubscription struct {
+	Reference string            `json:"reference"`
+	CardID    string            `json:"cardId"`
+	Amount    Whole             `json:"amount"`
+	TaxFree   Whole             `json:"taxFreeAmount,omitempty"`
+	Name      string            `json:"orderName"`
+	Interval  billing.Interval  `json:"interval"`
+	StartsAt  string            `json:"startsAt,omitempty"`
+	Metadata  map[string]string `json:"metadata,omitempty"`
+}
+
+// CancelSubscription is the body of POST /subscriptions/{subscriptionId}/cancel.
+type CancelSubscription struct {
+	When billing.When `json:"when"`
+}
+
+// ChangeCard is the body of POST /subscriptions/{subscriptionId}/card.
+type ChangeCard struct {
+	CardID string `json:"cardId"`
+}
+
+// ChangePrice is the body of POST /subscriptions/{subscriptionId}/price.
+type ChangePrice struct {
+	Amount      Whole  `json:"amount"`
+	TaxFree     *Whole `json:"taxFreeAmount,omitempty"`
+	ConsentedAt string `json:"consentedAt,omitempty"`
 }

@@ -39,14 +39,14 @@ const (
 	switchName = "HANBEON_MUTANT"
 )
 
-func simulated(payments string) judge {
-	return judge{commandLine, "simulate --seed 1 --payments " + payments}
+func simulated(payments, subscribers string) judge {
+	return judge{commandLine, "simulate --seed 1 --payments " + payments + " --subscribers " + subscribers}
 }
 
 func tested(pkg, test string) judge { return judge{pkg, "-test.failfast -test.run " + test} }
 
 // failure finds the guarantee or the test that broke.
-var failure = regexp.MustCompile(`(?m)^(?:(?:G\d|an invariant) is broken: .{1,90}|--- FAIL: \w+)`)
+var failure = regexp.MustCompile(`(?m)^(?:(?:G\d+|an invariant) is broken: .{1,90}|--- FAIL: \w+)`)
 
 func main() {
 	if err := run(context.Background()); err != nil {

@@ -1,7 +1,7 @@
 package main
 
 var (
-	simulator = simulated("5000")
+	simulator = simulated("5000", "0")
 	contract  = tested("./shared/store", "TestStoreContract/dynamodb")
 )
 

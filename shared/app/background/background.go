@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"hanbeon/shared/app"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/httpapi"
 	"hanbeon/shared/httpapi/webhookapi"
@@ -14,11 +15,10 @@ import (
 
 // Recovery wires the use cases behind reconcile and dispatch.
 func Recovery(core app.Core) recovery.Recovery {
-	relay := engine.Relay[*payment.Order, payment.Event]{Table: core.Orders.Table, Events: core.Store.Events}
-	if core.Receiver != nil {
-		relay.Post = core.Receiver.Deliver
+	return recovery.Recovery{
+		Settler: core.Settler, Catalog: core.Store, Documents: core.Store, Billing: core.Customers.Relays(app.Poster[billing.Event](core)),
+		Relay: engine.Relay[*payment.Order, payment.Event]{Table: core.Orders.Table, Events: core.Store.Events, Post: app.Poster[payment.Event](core)},
 	}
-	return recovery.Recovery{Settler: core.Settler, Relay: relay, Catalog: core.Store, Documents: core.Store}
 }
 
 // Reconcile wires functions/reconcile, which a schedule starts every minute.
@@ -28,9 +28,12 @@ func Reconcile(core app.Core) func(context.Context) (engine.Report, error) {
 }
 
 // Dispatch wires functions/dispatch. It never fails a batch, which would block
-// the stream's shard: whatever it leaves stays due for reconcile.
-func Dispatch(core app.Core) func(context.Context, app.StreamEvent) error {
+// the stream's shard: whatever it leaves stays due for the schedules.
+func Dispatch(core app.Core, startBilling func(context.Context, app.RenewEvent) error) func(context.Context, app.StreamEvent) error {
 	r := Recovery(core)
+	r.StartRenewals = func(ctx context.Context, ids []string) error {
+		return startBilling(ctx, app.RenewEvent{SubscriptionIDs: ids})
+	}
 	return func(ctx context.Context, event app.StreamEvent) error {
 		r.Dispatch(app.InBackground(ctx), event.Subjects())
 		return nil
@@ -39,5 +42,5 @@ func Dispatch(core app.Core) func(context.Context, app.StreamEvent) error {
 
 // Webhook wires functions/webhook.
 func Webhook(core app.Core) httpapi.Function {
-	return core.Serve(webhookapi.Routes(recovery.Webhooks{Orders: core.Orders, Gateways: core.Gateways}))
+	return core.Serve(webhookapi.Routes(recovery.Webhooks{Orders: core.Orders, Cards: core.Customers.Cards, Gateways: core.Gateways}))
 }

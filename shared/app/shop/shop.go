@@ -21,8 +21,9 @@ func API(core app.Core) shopapi.API {
 			Settler: core.Settler, Store: core.Store, Documents: core.Store, Prefix: core.Settings.OrderPrefix,
 			SignIn: members.Provider(core), Staff: members.Staff(core),
 		},
-		Auditor: audits.Auditor(core),
-		Staff:   members.Staff(core),
+		Auditor:   audits.Auditor(core),
+		Staff:     members.Staff(core),
+		Customers: core.Customers,
 	}
 	if core.Receiver != nil {
 		api.Support.Ping = core.Receiver.Ping

@@ -53,8 +53,9 @@ type Timer struct {
 // Due is all of a record's later work.
 type Due struct {
 	Timers []Timer
-	// UnknownSince is set while the outcome of a call is unknown. Such a record is
-	// listed whether or not its time has come, so that an alarm can watch its age.
+	// UnknownSince is set while the outcome of a call is unknown, or a fault holds its
+	// work up. Such a record is listed whether or not its time has come, so that an
+	// alarm can watch its age.
 	UnknownSince time.Time
 }
 

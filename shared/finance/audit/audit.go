@@ -121,9 +121,9 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 	}
 	var comparisons []*comparison
 	for _, name := range a.Gateways.Names() {
-		g, rows, err := a.list(ctx, name, from, to)
+		rows, err := a.list(ctx, name, from, to)
 		c := newComparison(name, d, rows)
-		c.gateway, c.err, comparisons = g, err, append(comparisons, c)
+		c.err, comparisons = err, append(comparisons, c)
 		for _, row := range rows {
 			if orderNo, ok := payment.OrderNoOf(row.PGOrderID); ok {
 				orderNos = append(orderNos, orderNo)
@@ -157,10 +157,10 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 	return comparisons, nil
 }
 
-func (a *Auditor) list(ctx context.Context, name payment.GatewayName, from, to time.Time) (gateway.Gateway, []payment.Movement, error) {
-	g, err := a.Gateways.Open(ctx, name)
+func (a *Auditor) list(ctx context.Context, name payment.GatewayName, from, to time.Time) ([]payment.Movement, error) {
+	accounts, err := a.Gateways.OpenAccounts(ctx, name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	now := a.Orders.Host.Now()
 	ctx, cancel := a.Orders.Host.WithDeadline(ctx, now.Add(listTimeout))
@@ -169,8 +169,7 @@ func (a *Auditor) list(ctx context.Context, name payment.GatewayName, from, to t
 	if soon := now.Add(time.Second); soon.Before(to) {
 		to = soon
 	}
-	rows, err := g.Transactions(ctx, from, to)
-	return g, rows, err
+	return accounts.Transactions(ctx, from, to)
 }
 
 // lookUpDisputed asks about each payment whose rows disagree with the ledger, and
@@ -181,10 +180,14 @@ func (a *Auditor) lookUpDisputed(ctx context.Context, c *comparison, ours func(p
 	defer cancel()
 	h.Each(len(c.disputed), parallelCalls, func(i int) {
 		p := c.disputed[i]
-		p.seen = payment.Observation{AskedAt: h.Now(), LookUp: true, Keys: c.gateway.Capabilities().Keys}
-		p.seen.Answer = c.gateway.LookUp(ctx, gateway.QueryFor(p.attempt))
+		g, err := a.Gateways.OpenFor(ctx, p.attempt)
+		if err != nil {
+			return
+		}
+		p.seen = payment.Observation{AskedAt: h.Now(), LookUp: true, Keys: g.Capabilities().Keys}
+		p.seen.Answer = g.LookUp(ctx, gateway.QueryFor(p.attempt))
 		p.seen.Foreign = p.seen.Verdict == payment.Found && !ours(p.seen.Payment.PGOrderID)
-		p.preferLookUp(c.gateway.ListMayMerge())
+		p.preferLookUp(g.ListMayMerge())
 	})
 	for _, p := range c.disputed {
 		c.match(p)

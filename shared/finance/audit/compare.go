@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"hanbeon/shared/gateway"
 	"hanbeon/shared/payment"
 )
 
@@ -27,9 +26,8 @@ type comparison struct {
 	rows        map[string][]payment.Movement
 	differences []Difference
 
-	// err says why there is no list, and gateway is then of no use.
-	err     error
-	gateway gateway.Gateway
+	// err says why there is no list.
+	err error
 	// disputed holds the payments whose rows disagree with the ledger.
 	disputed []*sides
 	// cleared holds the agreeing payments that have a case from an earlier audit of the day.
@@ -64,7 +62,7 @@ func newComparison(name payment.GatewayName, d day, rows []payment.Movement) *co
 
 func (c *comparison) addOrder(order *payment.Order) {
 	for i := range order.Attempts {
-		if a := &order.Attempts[i]; a.Gateway == c.summary.Gateway && a.Status != payment.AttemptReady {
+		if a := &order.Attempts[i]; a.Gateway == c.summary.Gateway && a.PaymentKey != "" {
 			c.addAttempt(order, a)
 		}
 	}
@@ -73,9 +71,9 @@ func (c *comparison) addOrder(order *payment.Order) {
 // addAttempt compares an attempt with the rows under its payment key.
 func (c *comparison) addAttempt(order *payment.Order, a *payment.Attempt) {
 	p := &sides{order: order, attempt: a, theirs: c.rows[a.PaymentKey]}
-	// A key that was only tried here may have paid another system's order.
+	// A key that was only tried here may have paid another system's order, or a charge of ours.
 	prefix, _, _ := strings.Cut(order.OrderNo, "-")
-	if len(p.theirs) > 0 && len(order.Movements(a)) == 0 && !strings.HasPrefix(p.theirs[0].PGOrderID, prefix+"-") {
+	if len(p.theirs) > 0 && len(order.Movements(a)) == 0 && (a.Foreign != "" || !strings.HasPrefix(p.theirs[0].PGOrderID, prefix+"-")) {
 		return
 	}
 	delete(c.rows, a.PaymentKey)

@@ -79,13 +79,16 @@ func (d day) lasting(p *sides, after *payment.Order, listedAt time.Time) *Differ
 
 // followUnclaimed deals with a row under one of our order ids that no attempt accounted for.
 func (a *Auditor) followUnclaimed(ctx context.Context, d Difference) error {
-	order, attempt, err := a.Orders.ByPaymentKey(ctx, d.Gateway, d.PaymentKey)
+	order, attempt, err := a.Orders.Locate(ctx, d.Gateway, d.PGOrderID, d.PaymentKey)
+	if payment.CodeOf(err) == payment.CodeNotFound {
+		order, attempt, err = a.Orders.ByPaymentKey(ctx, d.Gateway, d.PaymentKey)
+	}
 	if err == nil {
 		return a.Orders.RequestLookUp(ctx, order, attempt.PGOrderID)
 	} else if payment.CodeOf(err) != payment.CodeNotFound {
 		return err
 	}
-	// Every approval claims its key before it is sent, so this one's record was lost.
+	// Every approval claims its key, and every charge its order id, before it is sent, so this one's record was lost.
 	orderNo, _ := payment.OrderNoOf(d.PGOrderID)
 	if order, err = a.Orders.Read(ctx, actor.Self, orderNo); err != nil || d.AtGateway < 0 {
 		return err

@@ -83,13 +83,13 @@ func (r run) readAccount(ctx context.Context, name payment.GatewayName, account 
 	if len(days) == 0 {
 		return nil
 	}
-	g, listErr := r.Gateways.Open(ctx, name)
+	accounts, listErr := r.Gateways.OpenAccounts(ctx, name)
 	done := 0
 	for listErr == nil && done < len(days) && r.HasTime(ctx) {
 		r.Progress(fmt.Sprintf("reading %s's settlements, day %d of %d", name, done+1, len(days)))
-		keys := g.Capabilities().Keys
+		keys := accounts.Keys()
 		var readings []reading
-		readings, listErr = r.readDays(ctx, name, keys.Merchant, g, days[done:min(done+parallelDays, len(days))])
+		readings, listErr = r.readDays(ctx, name, keys.Merchant, accounts, days[done:min(done+parallelDays, len(days))])
 		done += len(readings)
 		changed := slices.DeleteFunc(readings, func(read reading) bool { return !account.note(read, keys.Livemode) })
 		if err := r.fileRows(ctx, name, keys.Merchant, account, changed); err != nil {
@@ -110,7 +110,7 @@ func (r run) readAccount(ctx context.Context, name payment.GatewayName, account 
 }
 
 // readDays returns the readings up to the first day that failed.
-func (r run) readDays(ctx context.Context, name payment.GatewayName, merchant string, g gateway.Gateway, days []string) ([]reading, error) {
+func (r run) readDays(ctx context.Context, name payment.GatewayName, merchant string, accounts gateway.Accounts, days []string) ([]reading, error) {
 	h := r.Orders.Host
 	ctx, cancel := h.WithDeadline(ctx, h.Now().Add(listTimeout))
 	defer cancel()
@@ -118,7 +118,7 @@ func (r run) readDays(ctx context.Context, name payment.GatewayName, merchant st
 	h.Each(len(days), parallelDays, func(i int) {
 		read := reading{day: days[i], listDay: listDay{ReadAt: h.Now().UTC(), For: r.ID, Others: map[string]*Settled{}}}
 		var list []gateway.Settlement
-		list, errs[i] = g.Settlements(ctx, StartOf(read.day))
+		list, errs[i] = accounts.Settlements(ctx, StartOf(read.day))
 		var digest uint64
 		for _, s := range list {
 			row := &Row{Settlement: s, Gateway: name, ListedOn: read.day, Merchant: merchant}

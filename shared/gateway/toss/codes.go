@@ -97,3 +97,51 @@ func classifyCancel(code string) class {
 		return classifyAny(code, payment.Refused)
 	}
 }
+
+// declineOf says what a code shows about a saved card. Toss publishes no such classes,
+// so a code is listed only if its meaning leaves no doubt that the card is the cause.
+func declineOf(code string) payment.Decline {
+	switch code {
+	case "ALREADY_REMOVED_BILLING_KEY":
+		return payment.DeclineKeyDeleted
+	case "INVALID_STOPPED_CARD", "INVALID_CARD_LOST_OR_STOLEN", "INVALID_CARD_EXPIRATION", "INVALID_CARD_NUMBER", "NOT_SUPPORTED_CARD_TYPE",
+		"INVALID_ACCOUNT_INFO_RE_REGISTER", "ALREADY_CLOSE_ACCOUNT", "INVALID_BILL_KEY_REQUEST", "INVALID_BILLING_AUTH", "NOT_FOUND_BILLING":
+		return payment.DeclineForGood
+	case // funds or a limit
+		"REJECT_CARD_PAYMENT", "REJECT_ACCOUNT_PAYMENT", "EXCEED_MAX_AMOUNT", "EXCEED_MAX_PAYMENT_AMOUNT", "EXCEED_MAX_MONTHLY_PAYMENT_AMOUNT",
+		"EXCEED_MAX_DAILY_PAYMENT_COUNT", "EXCEED_MAX_ONE_DAY_AMOUNT", "EXCEED_MAX_ONE_DAY_WITHDRAW_AMOUNT", "EXCEED_MAX_ONE_TIME_WITHDRAW_AMOUNT",
+		// no reason given
+		"REJECT_CARD_COMPANY", "INVALID_REJECT_CARD", "INVALID_CARD",
+		// the buyer must act first
+		"NOT_REGISTERED_CARD_COMPANY", "EXCEED_MAX_AUTH_COUNT", "FDS_ERROR", "USER_ACCOUNT_ON_HOLD", "RESTRICTED_TRANSFER_ACCOUNT":
+		return payment.DeclineForNow
+	default:
+		return ""
+	}
+}
+
+// classifyCharge refuses what confirm would, since the two share Toss's general list.
+func classifyCharge(code string) class {
+	if declineOf(code) != "" || code == "NOT_MATCHES_CUSTOMER_KEY" || code == "INVALID_EMAIL" {
+		return class{verdict: payment.Refused}
+	}
+	return classifyConfirm(code)
+}
+
+// classifyIssue leaves our own keys' refusal unknown: an earlier try may have issued the billing key.
+func classifyIssue(code string) class {
+	c := classifyCharge(code)
+	if c.cause == payment.CauseSetup {
+		c.verdict = payment.Unknown
+	}
+	return c
+}
+
+func classifyDelete(code string) class {
+	switch code {
+	case "ALREADY_REMOVED_BILLING_KEY", "INVALID_BILL_KEY_REQUEST", "BILLING_KEY_NOT_FOUND", "NOT_FOUND_BILLING":
+		return class{verdict: payment.NotFound}
+	default:
+		return classifyAny(code, payment.Unknown)
+	}
+}

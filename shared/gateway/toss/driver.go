@@ -3,6 +3,7 @@ package toss
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -30,7 +31,10 @@ func (Driver) Title() (korean, english string) { return "토스페이먼츠", "T
 // Settings implements [gateway.Driver]. The webhook key is the console's security
 // key. Once it is set, webhooks must be signed.
 func (Driver) Settings(c *gateway.Config) (url string, keys map[string]*string) {
-	return "TOSS_API_URL", map[string]*string{"TOSS_CLIENT_KEY": &c.ClientKey, "TOSS_SECRET_KEY": &c.SecretKey, "TOSS_WEBHOOK_KEY": &c.WebhookKey}
+	return "TOSS_API_URL", map[string]*string{
+		"TOSS_CLIENT_KEY": &c.ClientKey, "TOSS_SECRET_KEY": &c.SecretKey, "TOSS_WEBHOOK_KEY": &c.WebhookKey,
+		"TOSS_BILLING_CLIENT_KEY": &c.Billing.ClientKey, "TOSS_BILLING_SECRET_KEY": &c.Billing.SecretKey, "TOSS_BILLING_WEBHOOK_KEY": &c.Billing.WebhookKey,
+	}
 }
 
 // BaseURL implements [gateway.Driver].
@@ -41,22 +45,43 @@ func (Driver) Livemode(c gateway.Config) bool {
 	return strings.HasPrefix(c.SecretKey, "live_") || strings.HasPrefix(c.ClientKey, "live_")
 }
 
-// Check implements [gateway.Driver]. It catches keys that cannot work together, and a secret key in the place
-// of the client key, which would be handed to every browser.
-func (Driver) Check(c gateway.Config) error {
+// Check implements [gateway.Driver].
+func (Driver) Check(c gateway.Config) error { return checkPair("TOSS", c.ClientKey, c.SecretKey) }
+
+// checkPair catches keys that cannot work together, and a secret key in the place of
+// the client key, which would be handed to every browser. Their settings start with prefix.
+func checkPair(prefix, clientKey, secretKey string) error {
+	var fault string
 	switch {
-	case c.SecretKey == "" || c.ClientKey == "":
-		return errors.New("TOSS_SECRET_KEY and TOSS_CLIENT_KEY must both be set")
-	case strings.HasSuffix(kindOf(c.ClientKey), "sk") || c.ClientKey == c.SecretKey:
-		return errors.New("TOSS_CLIENT_KEY holds a secret key")
-	case strings.HasSuffix(kindOf(c.SecretKey), "ck"):
-		return errors.New("TOSS_SECRET_KEY holds a client key")
-	case strings.HasPrefix(c.SecretKey, "live_") != strings.HasPrefix(c.ClientKey, "live_"):
-		return errors.New("TOSS_SECRET_KEY and TOSS_CLIENT_KEY must both be test keys or both be live keys")
-	case kindOf(c.SecretKey) == "gsk" && kindOf(c.ClientKey) == "ck", kindOf(c.SecretKey) == "sk" && kindOf(c.ClientKey) == "gck":
-		return errors.New("TOSS_SECRET_KEY and TOSS_CLIENT_KEY must be one pair: gsk goes with gck, sk with ck")
+	case secretKey == "" || clientKey == "":
+		fault = "%[1]s_SECRET_KEY and %[1]s_CLIENT_KEY must both be set"
+	case strings.HasSuffix(kindOf(clientKey), "sk") || clientKey == secretKey:
+		fault = "%s_CLIENT_KEY holds a secret key"
+	case strings.HasSuffix(kindOf(secretKey), "ck"):
+		fault = "%s_SECRET_KEY holds a client key"
+	case strings.HasPrefix(secretKey, "live_") != strings.HasPrefix(clientKey, "live_"):
+		fault = "%[1]s_SECRET_KEY and %[1]s_CLIENT_KEY must both be test keys or both be live keys"
+	case kindOf(secretKey) == "gsk" && kindOf(clientKey) == "ck", kindOf(secretKey) == "sk" && kindOf(clientKey) == "gck":
+		fault = "%[1]s_SECRET_KEY and %[1]s_CLIENT_KEY must be one pair: gsk goes with gck, sk with ck"
+	default:
+		return nil
 	}
-	return nil
+	return fmt.Errorf(fault, prefix)
+}
+
+// BillingAccount implements [gateway.BillingDriver]. Toss offers no billing under widget keys.
+func (d Driver) BillingAccount(c gateway.Config) (gateway.Config, error) {
+	own := c.Billing
+	switch {
+	case own.SetUp() && kindOf(own.ClientKey) == "gck":
+		return c, errors.New("TOSS_BILLING_CLIENT_KEY is a widget key; billing takes the ck and sk keys of the MID that is contracted for it")
+	case own.SetUp():
+		account := gateway.Config{URL: c.URL, ClientKey: own.ClientKey, SecretKey: own.SecretKey, WebhookKey: cmp.Or(own.WebhookKey, c.WebhookKey)}
+		return account, checkPair("TOSS_BILLING", own.ClientKey, own.SecretKey)
+	case !c.SetUp() || kindOf(c.ClientKey) == "gck":
+		return c, fmt.Errorf("%w for saved cards: set TOSS_BILLING_CLIENT_KEY and TOSS_BILLING_SECRET_KEY", gateway.ErrNotSetUp)
+	}
+	return c, d.Check(c)
 }
 
 // kindOf returns the "sk" of "test_sk_…".
@@ -72,6 +97,9 @@ func (Driver) CheckTestKeys(c gateway.Config) error {
 	if !strings.HasPrefix(c.SecretKey, "test_") || !strings.HasPrefix(c.ClientKey, "test_") {
 		return errors.New("TOSS_SECRET_KEY and TOSS_CLIENT_KEY must start with test_")
 	}
+	if own := c.Billing; own.SetUp() && (!strings.HasPrefix(own.SecretKey, "test_") || !strings.HasPrefix(own.ClientKey, "test_")) {
+		return errors.New("TOSS_BILLING_SECRET_KEY and TOSS_BILLING_CLIENT_KEY must start with test_")
+	}
 	return nil
 }
 
@@ -83,4 +111,9 @@ func (d Driver) Connect(c gateway.Config, transport http.RoundTripper, h host.Ho
 // SetupAdvice implements [gateway.Driver].
 func (Driver) SetupAdvice() string {
 	return "Check TOSS_SECRET_KEY in the gateway secret. If it is right, allow this stack's address or country in Toss's developer centre."
+}
+
+// BillingAdvice implements [gateway.BillingDriver].
+func (Driver) BillingAdvice() string {
+	return "Check TOSS_BILLING_SECRET_KEY in the gateway secret, or TOSS_SECRET_KEY if that is not set, and the addresses that its MID allows."
 }

@@ -59,14 +59,14 @@ type errorObject struct {
 // and 403 both for declines and for payments that may have gone through.
 func read(classify func(code string) class, reply gatewayhttp.Reply) payment.Answer {
 	if p := (paymentObject{}); reply.Status == http.StatusOK && reply.Decode(&p) && p.PaymentKey != "" && p.OrderID != "" {
-		return payment.Answer{Verdict: payment.Found, Payment: p.snapshot()}
+		return payment.Answer{Verdict: payment.Found, Payment: p.snapshot(), Decline: declineOf(p.Failure.Code)}
 	}
 	var failure errorObject
 	if reply.Status < http.StatusBadRequest || reply.Status == http.StatusTooManyRequests || !reply.Decode(&failure) {
 		return reply.Unreadable()
 	}
 	c := classify(failure.Code)
-	return payment.Answer{Verdict: c.verdict, Cause: c.cause, Reason: payment.Reason(failure)}
+	return payment.Answer{Verdict: c.verdict, Cause: c.cause, Reason: payment.Reason(failure), Decline: declineOf(failure.Code)}
 }
 
 func (p paymentObject) snapshot() payment.Snapshot {

@@ -24,6 +24,7 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 			Status     string `json:"status"`
 			// CancelReason is all that ties the notice of a late cancel to its order.
 			CancelReason string `json:"cancelReason"`
+			BillingKey   string `json:"billingKey"`
 		} `json:"data"`
 		// A deposit callback is flat, and has no type.
 		OrderID string `json:"orderId"`
@@ -31,6 +32,9 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 	}
 	if !g.signed(header, body) || !gatewayhttp.Decode(body, &event) {
 		return gateway.Notice{}, false
+	}
+	if event.Type == "BILLING_DELETED" {
+		return gateway.Notice{DeletedKey: event.Data.BillingKey}, event.Data.BillingKey != ""
 	}
 	if event.OrderID != "" {
 		return gateway.Notice{PGOrderID: event.OrderID, Secret: event.Secret, HasSecret: true}, true

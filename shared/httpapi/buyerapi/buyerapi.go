@@ -2,7 +2,6 @@
 package buyerapi
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -56,22 +55,13 @@ func (a API) prepare(ctx context.Context, r *httpapi.Request) (httpapi.Response,
 	}
 	order, attempt := prepared.Order, prepared.Attempt
 	r.Subject = attempt.PGOrderID
-	returnURL := strings.Join([]string{a.baseURL(r), "return", string(attempt.Gateway), attempt.PGOrderID, order.CheckoutToken}, "/")
+	returnURL := strings.Join([]string{r.BaseURL(a.PublicURL), "return", string(attempt.Gateway), attempt.PGOrderID, order.CheckoutToken}, "/")
 	resp, err := httpapi.Reply(http.StatusOK, wire.Prepared{
 		PGOrderID: attempt.PGOrderID, Amount: order.Amount, OrderName: order.Name, Gateway: attempt.Gateway,
 		AttemptNumber: 1 + slices.IndexFunc(order.Attempts, func(each payment.Attempt) bool { return each.PGOrderID == attempt.PGOrderID }),
 		Window:        prepared.Gateway.Window(order, attempt.PGOrderID, returnURL),
 	})
 	return resp.Replayed(prepared.Replayed), err
-}
-
-// baseURL takes the host from API Gateway's own record, which no header can set.
-func (a API) baseURL(r *httpapi.Request) string {
-	scheme := "https://"
-	if r.Event.Headers["x-forwarded-proto"] == "http" {
-		scheme = "http://"
-	}
-	return cmp.Or(a.PublicURL, scheme+r.Event.RequestContext.DomainName)
 }
 
 func (a API) confirm(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {

@@ -13,8 +13,7 @@ import (
 // returnPage only reads: a prefetch or a link scanner must not move money.
 func (a API) returnPage(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	page, status := a.pageFor(ctx, r)
-	html, policy, err := page.Render()
-	return httpapi.Text(status, "text/html; charset=utf-8", html).With("Content-Security-Policy", policy).With("Referrer-Policy", "no-referrer"), err
+	return page.Response(status)
 }
 
 func (a API) pageFor(ctx context.Context, r *httpapi.Request) (_ returnpage.Page, status int) {
@@ -40,9 +39,7 @@ func (a API) getNotice(ctx context.Context, r *httpapi.Request) (httpapi.Respons
 	if err != nil {
 		return httpapi.Response{}, err
 	}
-	query := r.FormFields()
-	arrival := returnpage.Arrival{Authenticated: query.Get("authenticated") == "true", Code: payment.Truncate(query.Get("code"), returnpage.MaxCode)}
-	return httpapi.Reply(http.StatusOK, a.tell(order, attempt, arrival))
+	return httpapi.Reply(http.StatusOK, a.tell(order, attempt, returnpage.ArrivalOf(r.FormFields())))
 }
 
 func (a API) tell(order *payment.Order, attempt *payment.Attempt, arrival returnpage.Arrival) returnpage.Notice {

@@ -3,6 +3,7 @@ package shopapi
 
 import (
 	"hanbeon/shared/checkout"
+	"hanbeon/shared/customers"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/httpapi"
 	"hanbeon/shared/refunds"
@@ -12,11 +13,12 @@ import (
 
 // API holds what the routes need.
 type API struct {
-	Checkout checkout.Checkout
-	Refunds  refunds.Refunds
-	Support  support.Support
-	Auditor  *audit.Auditor
-	Staff    staff.Staff
+	Checkout  checkout.Checkout
+	Refunds   refunds.Refunds
+	Support   support.Support
+	Auditor   *audit.Auditor
+	Staff     staff.Staff
+	Customers customers.Tables
 }
 
 // Routes are those of functions/orders. Each has the default access, [httpapi.ShopOnly].

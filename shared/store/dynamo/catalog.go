@@ -42,9 +42,11 @@ func (s *Store) itemsPage(ctx context.Context, bounds keyRange, partitions []str
 	return items, next, err
 }
 
-func (s *Store) ordersPage(ctx context.Context, bounds keyRange, partitions []string, span orders.Span) ([]*payment.Order, string, error) {
+func newestFirst[T any](ctx context.Context, s *Store, index string, partitions []string, span orders.Span) ([]*T, string, error) {
+	bounds := boundsOf(index, span)
+	bounds.descending = true
 	items, next, err := s.itemsPage(ctx, bounds, partitions, span)
-	return decodeAll[payment.Order](ctx, s, items), next, err
+	return decodeAll[T](ctx, s, items), next, err
 }
 
 // OrdersByStatus implements [orders.Catalog].
@@ -55,14 +57,13 @@ func (s *Store) OrdersByStatus(ctx context.Context, status payment.OrderStatus, 
 			partitions = append(partitions, allShards(statusList(each))...)
 		}
 	}
-	bounds := boundsOf(listIndex, span)
-	bounds.descending = true
-	return s.ordersPage(ctx, bounds, partitions, span)
+	return newestFirst[payment.Order](ctx, s, listIndex, partitions, span)
 }
 
 // OrdersWithCases implements [orders.Catalog].
 func (s *Store) OrdersWithCases(ctx context.Context, span orders.Span) ([]*payment.Order, string, error) {
-	return s.ordersPage(ctx, boundsOf(caseIndex, span), []string{casesList}, span)
+	items, next, err := s.itemsPage(ctx, boundsOf(caseIndex, span), []string{casesList}, span)
+	return decodeAll[payment.Order](ctx, s, items), next, err
 }
 
 // OrderNosWithCases implements [orders.Catalog].

@@ -71,6 +71,9 @@ func (s *Store) Commit(ctx context.Context, write engine.Write[*payment.Order]) 
 	for _, number := range order.Entries.ChargesAfter(len(order.Entries) - order.NewEntries) {
 		s.addCharge(&tx, order, number)
 	}
+	for _, linked := range write.Linked {
+		s.addLinked(&tx, linked)
+	}
 	// The books find an order by its events, and some entries come with none.
 	if order.NewEntries > 0 && len(order.NewEvents) == 0 {
 		it, err = pointer("ENTRY", order, len(order.Entries), entriesList, write.Now)

@@ -18,6 +18,7 @@ import (
 var formats = map[string]int64{
 	"ORDER": 2, "EVENT": 2, "REF": 1, "KEY": 1, "MERCHANT": 1, "AUDIT": 1, "PAGE": 1, "REQUEST": 1, "HEARTBEAT": 1, "HEALTH": 1,
 	"CHARGE": 1, "ENTRY": 1, "PROGRESS": 1, "TERM": 1, "ACTION": 1, "MEMBER": 1, "SALES": 1,
+	"CARD": 1, "SUBSCRIPTION": 1, "BILLINGEVENT": 1, "CARDREF": 1, "SUBSCRIPTIONREF": 1, "BILLINGKEY": 1, "PACE": 1,
 }
 
 func encode(k key, value any) (item, error) {

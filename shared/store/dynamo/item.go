@@ -71,7 +71,7 @@ func (k key) kind() string {
 	return kind
 }
 
-// SubjectOf returns the order number or audit day in a partition key.
+// SubjectOf returns the id of the record, or the audit day, in a partition key.
 func SubjectOf(pk string) string {
 	_, subject, _ := strings.Cut(pk, "#")
 	return subject
@@ -107,20 +107,25 @@ func orderItem(order *payment.Order, wake bool) (item, error) {
 	}
 	it["listPK"] = text(shard(statusList(order.Status()), order.OrderNo))
 	fileUnder(it, orders.AmountTerm(order.Amount), order.OrderNo, order.CreatedAt)
-	if due := order.Due(); len(due.Timers) > 0 {
+	fileAsDue(it, "", order.OrderNo, order.Due(), wake)
+	if order.Cases.AnyOpen() {
+		it["casePK"] = text(casesList)
+	}
+	return it, nil
+}
+
+// fileAsDue lists a record's later work, in the partitions that start with prefix.
+func fileAsDue(it item, prefix, id string, due record.Due, wake bool) {
+	if len(due.Timers) > 0 {
 		list := laterList
 		if !due.UnknownSince.IsZero() {
 			list = unknownList
 		}
-		it["duePK"], it["dueSK"] = text(shard(list, order.OrderNo)), text(dueSortKey(due, order.OrderNo))
-	}
-	if order.Cases.AnyOpen() {
-		it["casePK"] = text(casesList)
+		it["duePK"], it["dueSK"] = text(shard(prefix+list, id)), text(dueSortKey(due, id))
 	}
 	if wake {
 		it["wake"] = text(WakeDispatch)
 	}
-	return it, nil
 }
 
 // dueSortKey holds all that reconcile needs to queue a record without reading it:

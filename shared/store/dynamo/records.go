@@ -2,8 +2,11 @@ package dynamo
 
 import (
 	"context"
+	"time"
 
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
 )
 
 // records implements [engine.Store] for a kind of record other than the order.
@@ -13,8 +16,10 @@ type records[T any, R interface {
 }] struct {
 	*Store
 	kind string
-	// index adds a record's index keys to its item.
-	index func(it item, r R)
+	// Each of these is nil for a kind that has no such thing. index adds a record's index keys to its item.
+	index  func(it item, r R)
+	due    func(r R) record.Due
+	events func(r R) []billing.Event
 }
 
 // Get implements [engine.Store].
@@ -29,12 +34,32 @@ func (s records[T, R]) Get(ctx context.Context, id string) (R, error) {
 // Commit implements [engine.Store].
 func (s records[T, R]) Commit(ctx context.Context, write engine.Write[R]) error {
 	var tx transaction
-	s.addLock(&tx, write.Options, write.Now)
-	it, err := encode(placeOf(engine.Key{Kind: s.kind, Name: write.Record.ID()}), write.Record)
-	if err == nil {
-		s.index(it, write.Record)
-	}
-	s.addRecord(&tx, write.Record.Head(), it, err)
-	s.addClaim(&tx, write.Claim)
+	s.add(&tx, write)
 	return s.run(ctx, tx)
+}
+
+func (s records[T, R]) add(tx *transaction, write engine.Write[R]) {
+	r := write.Record
+	s.addLock(tx, write.Options, write.Now)
+	k := placeOf(engine.Key{Kind: s.kind, Name: r.ID()})
+	it, err := encode(k, r)
+	if err == nil && s.index != nil {
+		s.index(it, r)
+	}
+	if err == nil && s.due != nil {
+		fileAsDue(it, s.kind+"_", r.ID(), s.due(r), write.Wake)
+	}
+	s.addRecord(tx, r.Head(), it, err)
+	s.addClaim(tx, write.Claim)
+	if s.events != nil {
+		for _, event := range s.events(r) {
+			it, err := billingEventItem(k.pk, event)
+			tx.put(s.Attempts, it, err, condition{})
+		}
+	}
+}
+
+// DueItems implements [engine.Store]. Each kind has partitions of its own, so that no run reads another's backlog.
+func (s records[T, R]) DueItems(ctx context.Context, dueBy time.Time) ([]engine.DueItem, error) {
+	return s.dueItems(ctx, s.kind+"_", dueBy)
 }

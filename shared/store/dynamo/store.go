@@ -112,11 +112,15 @@ const dueItemsPerShard = 12_500
 
 // DueItems implements [engine.Store].
 func (s *Store) DueItems(ctx context.Context, dueBy time.Time) ([]engine.DueItem, error) {
+	return s.dueItems(ctx, "", dueBy)
+}
+
+func (s *Store) dueItems(ctx context.Context, prefix string, dueBy time.Time) ([]engine.DueItem, error) {
 	var ranges []keyRange
-	for _, partition := range allShards(unknownList) {
+	for _, partition := range allShards(prefix + unknownList) {
 		ranges = append(ranges, keyRange{index: dueIndex, partition: partition, low: lowest, high: highest})
 	}
-	for _, partition := range allShards(laterList) {
+	for _, partition := range allShards(prefix + laterList) {
 		ranges = append(ranges, keyRange{index: dueIndex, partition: partition, low: lowest, high: stamp(dueBy) + highest})
 	}
 	entries, err := s.readRanges(ctx, ranges, dueItemsPerShard)

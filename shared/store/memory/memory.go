@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payment"
@@ -25,8 +26,13 @@ type Store struct {
 	claims    map[engine.Key]string
 	locks     map[string]engine.Lock
 	documents map[engine.Key]any
-	members   map[string]*staff.Member
 	actions   []loggedAction
+
+	members       *records[*staff.Member]
+	cards         *records[*billing.Card]
+	subscriptions *records[*billing.Subscription]
+	paces         *records[*billing.Pace]
+	billingEvents map[string][]billing.Event
 }
 
 type row struct {
@@ -40,10 +46,14 @@ type row struct {
 
 // New returns an empty store.
 func New() *Store {
-	return &Store{
+	s := &Store{
 		byOrderNo: map[string]*row{}, claims: map[engine.Key]string{}, locks: map[string]engine.Lock{}, documents: map[engine.Key]any{},
-		members: map[string]*staff.Member{},
+		billingEvents: map[string][]billing.Event{},
 	}
+	s.members, s.paces = newRecords[*staff.Member](s, nil, nil), newRecords[*billing.Pace](s, nil, nil)
+	s.cards = newRecords(s, (*billing.Card).Due, func(c *billing.Card) []billing.Event { return c.NewEvents })
+	s.subscriptions = newRecords(s, (*billing.Subscription).Due, func(r *billing.Subscription) []billing.Event { return r.NewEvents })
+	return s
 }
 
 // Get implements [engine.Store].
@@ -96,6 +106,17 @@ func (s *Store) CommitUnindexed(write engine.Write[*payment.Order]) error {
 	}
 	if err := s.check(write.Options, write.Now, stored == order.Version-1); err != nil {
 		return err
+	}
+	var puts []func()
+	for _, linked := range write.Linked {
+		follows, put := s.link(linked)
+		if !follows {
+			return engine.ErrStale
+		}
+		puts = append(puts, put)
+	}
+	for _, put := range puts {
+		put()
 	}
 	s.apply(write.Options, order.OrderNo, order.Head())
 	if r == nil {
@@ -156,11 +177,15 @@ func (s *Store) Reindex(orderNo string) {
 func (s *Store) DueItems(_ context.Context, dueBy time.Time) ([]engine.DueItem, error) {
 	var items []engine.DueItem
 	for order, due := range s.All {
-		if len(due.Timers) > 0 && (!due.UnknownSince.IsZero() || !due.At().After(dueBy)) {
+		if isListed(due, dueBy) {
 			items = append(items, engine.DueItem{ID: order.OrderNo, Due: due})
 		}
 	}
 	return items, nil
+}
+
+func isListed(due record.Due, dueBy time.Time) bool {
+	return len(due.Timers) > 0 && (!due.UnknownSince.IsZero() || !due.At().After(dueBy))
 }
 
 // All yields each stored order, which must not be changed, with its index entry.

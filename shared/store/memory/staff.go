@@ -52,17 +52,11 @@ func (s *Store) Actions(_ context.Context, span orders.Span) (found []record.Act
 }
 
 // Members implements [staff.Store].
-func (s *Store) Members() engine.Store[*staff.Member] { return records[*staff.Member]{s, s.members} }
+func (s *Store) Members() engine.Store[*staff.Member] { return s.members }
 
 // AllMembers implements [staff.Store].
-func (s *Store) AllMembers(context.Context) (all []*staff.Member, _ error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, m := range s.members {
-		if m.Role != "" {
-			all = append(all, m.Clone())
-		}
-	}
+func (s *Store) AllMembers(context.Context) ([]*staff.Member, error) {
+	all := s.members.matching(func(m *staff.Member) bool { return m.Role != "" })
 	slices.SortFunc(all, func(a, b *staff.Member) int {
 		return cmp.Or(a.AddedAt.Compare(b.AddedAt), cmp.Compare(a.Email, b.Email))
 	})

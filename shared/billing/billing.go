@@ -1,0 +1,62 @@
+// Package billing holds saved cards (빌링키) and subscriptions (정기결제), and every
+// rule for changing them. Like package payment it does no I/O and reads no clock.
+//
+// A charge is an attempt of an order. Its card and its subscription only mark it
+// open, and learn its outcome, in the same writes as the order. Start with renewal.go.
+//
+// The `store` tags name the stored attributes. Renaming one is a format change.
+package billing
+
+import (
+	"regexp"
+	"strconv"
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// These start the ids, which tells them from each other and from order numbers.
+const (
+	CardPrefix         = "card_"
+	SubscriptionPrefix = "sub_"
+)
+
+var (
+	cardIDPattern         = regexp.MustCompile(`^` + CardPrefix + `[A-Z2-7]{26}$`)
+	subscriptionIDPattern = regexp.MustCompile(`^` + SubscriptionPrefix + `[A-Z2-7]{26}$`)
+)
+
+// IsCardID reports whether s has the shape of a card's id.
+func IsCardID(s string) bool { return cardIDPattern.MatchString(s) }
+
+// IsSubscriptionID reports whether s has the shape of a subscription's id.
+func IsSubscriptionID(s string) bool { return subscriptionIDPattern.MatchString(s) }
+
+// The types of event.
+const (
+	EventCardRegistered payment.EventType = "card.registered"
+	EventCardFailed     payment.EventType = "card.failed"
+	EventCardDeleted    payment.EventType = "card.deleted"
+
+	EventUpcoming      payment.EventType = "subscription.upcoming"
+	EventRenewed       payment.EventType = "subscription.renewed"
+	EventPaymentFailed payment.EventType = "subscription.payment_failed"
+	EventUpdated       payment.EventType = "subscription.updated"
+	EventEnded         payment.EventType = "subscription.ended"
+)
+
+// Event is one change to a card or to a subscription, with that record's state after it.
+type Event struct {
+	RecordID     string             `store:"record"`
+	Sequence     int                `store:"sequence"`
+	Type         payment.EventType  `store:"type"`
+	At           time.Time          `store:"at"`
+	Card         *CardState         `store:"card,omitempty"`
+	Subscription *SubscriptionState `store:"subscription,omitempty"`
+}
+
+// ID is the same on every delivery of the event.
+func (e Event) ID() string { return "evt_" + e.RecordID + "_" + strconv.Itoa(e.Sequence) }
+
+// Number is the event's place among those of its record.
+func (e Event) Number() int { return e.Sequence }

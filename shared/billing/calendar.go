@@ -1,0 +1,63 @@
+package billing
+
+import (
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// Interval is the length of a subscription's periods.
+type Interval string
+
+// The intervals.
+const (
+	Weekly  Interval = "week"
+	Monthly Interval = "month"
+	Yearly  Interval = "year"
+)
+
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+)
+
+// Calendar divides time into periods, which count from 1. Each is computed from
+// the anchor, so one short month does not move the later ones.
+type Calendar struct {
+	Anchor   time.Time `store:"anchor"`
+	Interval Interval  `store:"interval"`
+}
+
+// Start is when a period begins, and the one before it ends. In a month that lacks
+// the anchor's day, that is on its last: 31 January, 28 February, 31 March.
+func (c Calendar) Start(period int) time.Time {
+	if c.Interval == Weekly {
+		return c.Anchor.AddDate(0, 0, 7*(period-1)).UTC()
+	}
+	anchor := c.Anchor.In(payment.KST)
+	first := time.Date(anchor.Year(), anchor.Month()+time.Month((period-1)*c.months()), 1,
+		anchor.Hour(), anchor.Minute(), anchor.Second(), anchor.Nanosecond(), payment.KST)
+	lastDay := first.AddDate(0, 1, -1).Day()
+	return first.AddDate(0, 0, min(anchor.Day(), lastDay)-1).UTC()
+}
+
+func (c Calendar) months() int {
+	if c.Interval == Yearly {
+		return 12
+	}
+	return 1
+}
+
+// PeriodAt returns the period that holds t, or 0 before the anchor.
+func (c Calendar) PeriodAt(t time.Time) int {
+	longest := week
+	if c.Interval != Weekly {
+		longest = time.Duration(c.months()) * 31 * day
+	}
+	// No period is longer than that, so this guess is never too high.
+	period := max(int(t.Sub(c.Anchor)/longest), 0)
+	for !t.Before(c.Start(period + 1)) {
+		period++
+	}
+	return period
+}

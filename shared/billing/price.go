@@ -1,0 +1,118 @@
+package billing
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/timing"
+)
+
+const (
+	// minAmount is the least that a card can be charged.
+	minAmount payment.Won = 100
+	// consentHolds is how long before a rise Korean law lets its consent be taken.
+	consentHolds = 30 * day
+)
+
+// Price is what one period costs.
+type Price struct {
+	Amount  payment.Won `store:"amount"`
+	TaxFree payment.Won `store:"taxFree,omitempty"`
+}
+
+// Check returns the first fault in the price, naming its field.
+func (p Price) Check() error {
+	if p.Amount < minAmount || p.Amount > payment.MaxAmount {
+		return payment.Invalidf("amount must be a whole number of won from %d to %d", minAmount, payment.MaxAmount)
+	}
+	return payment.CheckAmounts(p.Amount, p.TaxFree)
+}
+
+// PriceChange is a price that starts with a later period.
+type PriceChange struct {
+	Price
+	From int `store:"from"`
+	// ConsentedAt is when the buyer agreed to a rise.
+	ConsentedAt time.Time `store:"consentedAt,omitempty"`
+}
+
+// PriceOf returns the price of the unpaid period, or of a later one.
+func (s *Subscription) PriceOf(period int) Price {
+	if c := s.PriceChange; c != nil && period >= c.From {
+		return c.Price
+	}
+	return s.Price
+}
+
+// PriceRequest asks for a new price.
+type PriceRequest struct {
+	Amount payment.Won
+	// TaxFree is nil if it was left out.
+	TaxFree     *payment.Won
+	ConsentedAt time.Time
+}
+
+// priceFor fills in a tax-free part that is plain: none, or all. Any other must be given.
+func (s *Subscription) priceFor(req PriceRequest) (Price, error) {
+	price := Price{Amount: req.Amount}
+	switch {
+	case req.TaxFree != nil:
+		price.TaxFree = *req.TaxFree
+	case s.TaxFree == s.Amount:
+		price.TaxFree = req.Amount
+	case s.TaxFree > 0:
+		return price, payment.Invalidf("taxFreeAmount is required, since a part of the present price is tax-free")
+	}
+	return price, price.Check()
+}
+
+// HasPrice reports whether that price is the one that later periods have already.
+func (s *Subscription) HasPrice(req PriceRequest) bool {
+	price, err := s.priceFor(req)
+	return err == nil && price == s.PriceOf(math.MaxInt)
+}
+
+// ChangePrice replaces any change that has not started. A lower price starts with
+// the first period that has no order yet, and a higher one when the law allows.
+func (s *Subscription) ChangePrice(req PriceRequest, at timing.Moment) error {
+	price, err := s.priceFor(req)
+	if err := cmp.Or(err, s.CheckNotEnded(at.Now)); err != nil {
+		return err
+	}
+	change, announced := &PriceChange{Price: price, From: s.Unpaid}, s.PriceOf(s.Unpaid)
+	if s.OrderOf(s.Unpaid) != "" {
+		change.From++
+	}
+	if price.Amount > s.Amount {
+		change.From, change.ConsentedAt = s.PeriodAt(at.Now.Add(noticeAhead-time.Millisecond))+1, req.ConsentedAt.UTC()
+		if err := checkConsent(req.ConsentedAt, s.Start(change.From), at.Now); err != nil {
+			return err
+		}
+	}
+	if s.PriceChange = change; price == s.Price {
+		s.PriceChange = nil
+	}
+	if s.PriceOf(s.Unpaid) != announced {
+		s.Announced = s.Unpaid - 1
+	}
+	s.updated(at)
+	return nil
+}
+
+// checkConsent is given the first renewal that leaves time for the notice.
+func checkConsent(consentedAt, renewal, now time.Time) error {
+	switch from := renewal.Add(-consentHolds); {
+	case consentedAt.IsZero():
+		return payment.Invalidf("consentedAt is required for a higher price: the time at which the buyer agreed to it")
+	case consentedAt.After(now.Add(clockDoubt)):
+		return payment.Invalidf("consentedAt must not be in the future")
+	case consentedAt.Before(from):
+		inKorea := func(t time.Time) string { return t.In(payment.KST).Format(time.RFC3339) }
+		return payment.Errorf(payment.CodeConsentOutOfWindow,
+			"a rise starts at a renewal that is at least 7 days off and within 30 days of the consent; for the renewal at %s, take consent and send it from %s to %s",
+			inKorea(renewal), inKorea(from), inKorea(renewal.Add(-noticeAhead)))
+	}
+	return nil
+}

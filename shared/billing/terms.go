@@ -1,0 +1,72 @@
+package billing
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"hanbeon/shared/payment"
+	"hanbeon/shared/timing"
+)
+
+const (
+	// clockDoubt lets a shop send its own idea of "now".
+	clockDoubt   = 5 * time.Minute
+	longestTrial = 2 * 366 * day
+)
+
+// Terms are what the shop decides about a subscription.
+type Terms struct {
+	Price
+	Reference, CardID, Name string
+	Interval                Interval
+	// StartsAt is zero for now.
+	StartsAt time.Time
+	Metadata map[string]string
+}
+
+// Check returns the first fault in the terms, naming its field.
+func (t Terms) Check() error {
+	order := payment.Terms{Reference: t.Reference, Name: t.Name, Amount: t.Amount, TaxFree: t.TaxFree, Metadata: t.Metadata, Lifetime: week}
+	if err := cmp.Or(payment.CheckReference(t.Reference), CheckCardID(t.CardID), t.Price.Check(), order.Check()); err != nil {
+		return err
+	}
+	if t.Interval != Weekly && t.Interval != Monthly && t.Interval != Yearly {
+		return payment.Invalidf("interval must be %s, %s or %s", Weekly, Monthly, Yearly)
+	}
+	return nil
+}
+
+// CheckCardID checks the cardId in a request's body.
+func CheckCardID(id string) error {
+	if !IsCardID(id) {
+		return payment.Invalidf("cardId is required, as POST /cards gave it")
+	}
+	return nil
+}
+
+func (t Terms) digest() string {
+	return Digest(fmt.Sprintf("%q %q %d %d %s %d %q", t.CardID, t.Name, t.Amount, t.TaxFree, t.Interval, t.StartsAt.UnixMilli(), t.Metadata))
+}
+
+// CheckSameTerms returns nil if terms repeat the request that made this subscription.
+func (s *Subscription) CheckSameTerms(t Terms) error {
+	if s.TermsDigest != t.digest() {
+		return payment.Errorf(payment.CodeIdempotencyMismatch,
+			"reference belongs to subscription %s, which is %s and was made with other terms; another one takes a new reference", s.SubscriptionID, s.Status())
+	}
+	return nil
+}
+
+// NewSubscription starts a subscription on checked terms. An anchor in the past would owe periods that nobody was told of.
+func NewSubscription(terms Terms, id string, card *Card, at timing.Moment) (*Subscription, error) {
+	anchor := cmp.Or(terms.StartsAt, at.Now).UTC().Truncate(time.Millisecond)
+	if anchor.Before(at.Now.Add(-clockDoubt)) || anchor.After(at.Now.Add(longestTrial)) {
+		return nil, payment.Invalidf("startsAt must not be in the past, nor more than two years off; leave it out to start now")
+	}
+	return &Subscription{
+		Calendar: Calendar{Anchor: anchor, Interval: terms.Interval}, Price: terms.Price, SubscriptionID: id,
+		Reference: terms.Reference, CustomerID: card.CustomerID, CardID: card.CardID, Livemode: card.Livemode, Name: terms.Name,
+		Metadata: terms.Metadata, CreatedAt: at.Now, TermsDigest: terms.digest(), Unpaid: 1, Renewal: Renewal{TryAt: anchor},
+	}, card.CheckPaysFor(card.CustomerID)
+}

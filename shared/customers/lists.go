@@ -1,0 +1,52 @@
+package customers
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"hanbeon/shared/actor"
+	"hanbeon/shared/billing"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/orders"
+	"hanbeon/shared/payment"
+)
+
+// CardsOf lists a customer's cards, newest first, with the cursor of the rest.
+func (t Tables) CardsOf(ctx context.Context, by actor.Actor, customerID string, span orders.Span) ([]*billing.Card, string, error) {
+	if err := cmp.Or(orders.Authorize(by, actor.Viewer), payment.CheckCustomerID(customerID)); err != nil {
+		return nil, "", err
+	}
+	return t.Store.CardsOf(ctx, customerID, span)
+}
+
+// Filter selects subscriptions. The zero value selects all.
+type Filter struct {
+	// CustomerID is nil for every customer's.
+	CustomerID *string
+	Status     billing.Status
+}
+
+// ListSubscriptions lists newest first, with the cursor of the rest. A page can be short although there is more.
+func (t Tables) ListSubscriptions(ctx context.Context, by actor.Actor, filter Filter, span orders.Span) (found []*billing.Subscription, next string, err error) {
+	switch err = orders.Authorize(by, actor.Viewer); {
+	case err != nil:
+	case filter.Status != "" && !slices.Contains(billing.Statuses(), filter.Status):
+		err = payment.Invalidf("status must be one of %v", billing.Statuses())
+	case filter.CustomerID == nil:
+		found, next, err = t.Store.SubscriptionsByStatus(ctx, filter.Status, span)
+	default:
+		if err = payment.CheckCustomerID(*filter.CustomerID); err == nil {
+			found, next, err = t.Store.SubscriptionsOf(ctx, *filter.CustomerID, span)
+		}
+	}
+	return slices.DeleteFunc(found, func(s *billing.Subscription) bool { return filter.Status != "" && s.Status() != filter.Status }), next, err
+}
+
+// EventsIn lists the events of all records, oldest first, with the cursor of the rest.
+func (t Tables) EventsIn(ctx context.Context, by actor.Actor, span orders.Span) ([]engine.Event, string, error) {
+	if err := orders.Authorize(by, actor.Viewer); err != nil {
+		return nil, "", err
+	}
+	return t.Store.AllEventsIn(ctx, span)
+}

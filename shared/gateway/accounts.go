@@ -1,0 +1,85 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"hanbeon/shared/payment"
+)
+
+// Accounts are a shop's merchant accounts at one gateway: one, or a second for saved cards.
+type Accounts []Gateway
+
+// OpenAccounts returns those that can be opened. An error can come with some: a list is
+// then incomplete, while a webhook can still be read.
+func (s Set) OpenAccounts(ctx context.Context, name payment.GatewayName) (accounts Accounts, err error) {
+	var unused error
+	add := func(g Gateway, openErr error) {
+		switch {
+		case errors.Is(openErr, ErrNotSetUp) || errors.Is(openErr, ErrTestKeys):
+			unused = cmp.Or(unused, openErr)
+		case openErr != nil:
+			err = cmp.Or(err, openErr)
+		case len(accounts) == 0 || accounts[0].Capabilities().Keys != g.Capabilities().Keys:
+			accounts = append(accounts, g)
+		}
+	}
+	add(s.Open(ctx, name))
+	add(s.OpenBilling(ctx, name))
+	if len(accounts) == 0 {
+		return nil, cmp.Or(err, unused)
+	}
+	return accounts, err
+}
+
+// Keys stand for all the accounts together.
+func (accounts Accounts) Keys() payment.Keys {
+	keys := accounts[0].Capabilities().Keys
+	for _, g := range accounts[1:] {
+		keys.Merchant += "+" + g.Capabilities().Keys.Merchant
+	}
+	return keys
+}
+
+// ReadWebhook takes a notice that any of the accounts accepts.
+func (accounts Accounts) ReadWebhook(header http.Header, body []byte) (Notice, bool) {
+	for _, g := range accounts {
+		if notice, ok := g.ReadWebhook(header, body); ok {
+			return notice, true
+		}
+	}
+	return Notice{}, false
+}
+
+// Transactions lists the rows of all the accounts between two times, or fails.
+func (accounts Accounts) Transactions(ctx context.Context, from, to time.Time) ([]payment.Movement, error) {
+	list := func(g Gateway) ([]payment.Movement, error) { return g.Transactions(ctx, from, to) }
+	return joinLists(accounts, list, func(row payment.Movement) string { return row.PaymentKey })
+}
+
+// Settlements lists the settlement rows of all the accounts for a KST day, or fails.
+func (accounts Accounts) Settlements(ctx context.Context, day time.Time) ([]Settlement, error) {
+	list := func(g Gateway) ([]Settlement, error) { return g.Settlements(ctx, day) }
+	return joinLists(accounts, list, func(row Settlement) string { return row.PaymentKey })
+}
+
+// joinLists takes each payment from the first list that has it. Two pairs of keys
+// may be of one merchant account, and then list the same rows.
+func joinLists[Row any](accounts Accounts, list func(Gateway) ([]Row, error), paymentKey func(Row) string) (all []Row, _ error) {
+	for _, g := range accounts {
+		rows, err := list(g)
+		if err != nil {
+			return nil, err
+		}
+		listed := map[string]bool{}
+		for _, row := range all {
+			listed[paymentKey(row)] = true
+		}
+		all = append(all, slices.DeleteFunc(rows, func(row Row) bool { return listed[paymentKey(row)] })...)
+	}
+	return all, nil
+}
