@@ -505,6 +505,309 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
+  /cards:
+    post:
+      operationId: createCard
+      summary: Make a card for Toss's window
+      description: >-
+        A repeat with the same reference gives the same card. A reference is free again once its card is FAILED or DELETED.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CreateCard"}}}
+      responses:
+        "201":
+          description: The card, with its checkoutToken and window
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/CreatedCard"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    get:
+      operationId: listCards
+      summary: List a customer's cards, newest first
+      parameters:
+        - {name: customerId, in: query, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Cards"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /cards/{cardId}:
+    get:
+      operationId: getCard
+      summary: Read a card
+      parameters:
+        - $ref: "#/components/parameters/CardId"
+      responses:
+        "200":
+          description: The card
+          content: {application/json: {schema: {$ref: "#/components/schemas/Card"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /cards/{cardId}/confirm:
+    post:
+      operationId: confirmCard
+      summary: Have the billing key issued, once
+      description: >-
+        The hosted return page sends this. It answers 200 if the card was registered, with its present state.
+      security: [{apiKey: []}, {checkoutToken: []}]
+      parameters:
+        - $ref: "#/components/parameters/CardId"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ConfirmCard"}}}
+      responses:
+        "200":
+          description: The card
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Card"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "402": {$ref: "#/components/responses/NotPaid"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /cards/{cardId}/notice:
+    get:
+      operationId: getCardNotice
+      summary: Read what a card's buyer is to be told
+      security: [{apiKey: []}, {checkoutToken: []}]
+      parameters:
+        - $ref: "#/components/parameters/CardId"
+        - {name: authenticated, in: query, description: The browser holds an authKey that confirm has not refused, schema: {type: boolean}}
+        - {name: code, in: query, description: "The window's own error, or confirm's refusal", schema: {type: string}}
+      responses:
+        "200":
+          description: The notice
+          content: {application/json: {schema: {$ref: "#/components/schemas/Notice"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /cards/{cardId}/return/{token}:
+    get:
+      operationId: returnWithCard
+      summary: The page that takes the redirects of Toss's window for saving a card
+      description: >-
+        Serving it changes nothing. Its script confirms, then goes to returnUrl with cardId, reference, result (registered, failed or pending) and code.
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/CardId"
+        - {name: token, in: path, required: true, description: The checkout token, schema: {type: string}}
+      responses:
+        "200":
+          description: The page
+          content: {text/html: {schema: {type: string}}}
+        "401":
+          description: A page that says the link is wrong
+          content: {text/html: {schema: {type: string}}}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /cards/{cardId}/delete:
+    post:
+      operationId: deleteCard
+      summary: Delete a card, here and at Toss
+      description: >-
+        The first request ends its charges, whatever it answers. It answers 409 while a charge is open, and 504 until Toss has confirmed.
+      parameters:
+        - $ref: "#/components/parameters/CardId"
+      responses:
+        "200":
+          description: The deleted card
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Card"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/charge:
+    post:
+      operationId: charge
+      summary: Pay an order from a saved card, once for each chargeId
+      description: >-
+        It answers as confirm does. The card must be that of the order's customerId. A declined chargeId replays, so another try takes a new one.
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Charge"}}}
+      responses:
+        "200":
+          description: Paid
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Confirmed"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "402": {$ref: "#/components/responses/NotPaid"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /subscriptions:
+    post:
+      operationId: createSubscription
+      summary: Start a subscription
+      description: >-
+        It answers before the first charge, which follows within seconds of startsAt. A repeat with the same reference gives the same subscription, for ever.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CreateSubscription"}}}
+      responses:
+        "201":
+          description: The subscription
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    get:
+      operationId: listSubscriptions
+      summary: List subscriptions, newest first
+      description: >-
+        A page can be short or empty while nextCursor is set.
+      parameters:
+        - {name: customerId, in: query, schema: {type: string}}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriptionStatus"}}
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriptions"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /subscriptions/{subscriptionId}:
+    get:
+      operationId: getSubscription
+      summary: Read a subscription
+      parameters:
+        - $ref: "#/components/parameters/SubscriptionId"
+      responses:
+        "200":
+          description: The subscription
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /subscriptions/{subscriptionId}/cancel:
+    post:
+      operationId: cancelSubscription
+      summary: End a subscription, now or at its period's end
+      description: >-
+        The first request stops all further charges. It answers 409 while a charge is open. It refunds nothing.
+      parameters:
+        - $ref: "#/components/parameters/SubscriptionId"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CancelSubscription"}}}
+      responses:
+        "200":
+          description: The subscription
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /subscriptions/{subscriptionId}/resume:
+    post:
+      operationId: resumeSubscription
+      summary: Take back a cancel at the period's end
+      parameters:
+        - $ref: "#/components/parameters/SubscriptionId"
+      responses:
+        "200":
+          description: The subscription
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /subscriptions/{subscriptionId}/card:
+    post:
+      operationId: changeCard
+      summary: Charge another card of the same customer
+      description: >-
+        A renewal that is owed is tried on it at once.
+      parameters:
+        - $ref: "#/components/parameters/SubscriptionId"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ChangeCard"}}}
+      responses:
+        "200":
+          description: The subscription
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /subscriptions/{subscriptionId}/price:
+    post:
+      operationId: changePrice
+      summary: Set the price of later periods
+      description: >-
+        A rise starts at the first renewal that is at least 7 days off, which must be within 30 days of consentedAt. Otherwise the answer is 422, with the dates on which consent can be taken.
+      parameters:
+        - $ref: "#/components/parameters/SubscriptionId"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ChangePrice"}}}
+      responses:
+        "200":
+          description: The subscription
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
   /webhooks/{gateway}:
     post:
       operationId: webhook
@@ -527,12 +830,14 @@ paths:
 components:
   securitySchemes:
     apiKey: {type: http, scheme: bearer, description: The shop's API key. Keep it on the backend}
-    checkoutToken: {type: http, scheme: bearer, description: One order's token. It opens only that order's /payments routes}
+    checkoutToken: {type: http, scheme: bearer, description: "One order's token, which opens only its /payments routes, or one card's, which opens only its confirm and notice"}
   headers:
     Replayed: {description: Set when an earlier request had decided this answer, schema: {type: string, enum: ["true"]}}
   parameters:
     OrderNo: {name: orderNo, in: path, required: true, schema: {type: string}}
     PgOrderId: {name: pgOrderId, in: path, required: true, schema: {type: string}}
+    CardId: {name: cardId, in: path, required: true, schema: {type: string}}
+    SubscriptionId: {name: subscriptionId, in: path, required: true, schema: {type: string}}
     Gateway: {name: gateway, in: path, required: true, schema: {$ref: "#/components/schemas/Gateway"}}
     From: {name: from, in: query, description: "A time, included, or a date or month in KST, such as 2026-12-31, 2026/12/31, 20261231, 2026-12, 2026-12-31 23:00 or today", schema: {type: string}}
     To: {name: to, in: query, description: "A time, excluded, or a date or month in KST, included", schema: {type: string}}
@@ -546,7 +851,7 @@ components:
       description: unauthorized, whether or not the order exists
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     NotPaid:
-      description: payment_failed or payment_net_canceled. Prepare again to retry
+      description: payment_failed, payment_net_canceled or registration_failed. Another try takes a new attempt, chargeId or card
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     NotFound:
       description: not_found
@@ -556,13 +861,13 @@ components:
       headers: {Retry-After: {required: true, description: Seconds, schema: {type: integer}}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Gone:
-      description: order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds or needs_review
+      description: order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, card_unusable, subscription_order or subscription_ended
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     TooLarge:
       description: too_large. The body is over 64 KiB
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Refused:
-      description: idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance or refund_refused
+      description: idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused or consent_out_of_window
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Unknown:
       description: outcome_unknown. It settles by itself; send the same request again
@@ -629,7 +934,7 @@ components:
       required: [status, code, title, detail]
       properties:
         status: {type: integer}
-        code: {type: string, enum: [invalid_request, unauthorized, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, outcome_unknown, unavailable]}
+        code: {type: string, enum: [invalid_request, unauthorized, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, registration_failed, card_unusable, subscription_order, subscription_ended, consent_out_of_window, outcome_unknown, unavailable]}
         title: {type: string}
         detail: {type: string}
         gatewayCode: {type: string}
@@ -642,9 +947,9 @@ components:
         reference: {type: string, maxLength: 128, description: The shop's own order id}
         amount: {type: integer, minimum: 1, maximum: 1000000000}
         orderName: {type: string, maxLength: 100}
-        taxFreeAmount: {type: integer, minimum: 0, default: 0}
-        expiresInSeconds: {type: integer, minimum: 1, maximum: 2592000, default: 1800, description: A repeat may differ here; the first one stands}
-        depositWithinSeconds: {type: integer, minimum: 0, maximum: 7776000, default: 604800, description: "The longest that a virtual account stays open, from its issue. 0 allows none"}
+        taxFreeAmount: {type: integer, minimum: 0}
+        expiresInSeconds: {type: integer, minimum: 1, maximum: 2592000, description: "1800 if left out. A repeat may differ here; the first one stands"}
+        depositWithinSeconds: {type: integer, minimum: 0, maximum: 7776000, description: "The longest that a virtual account stays open, from its issue. 7 days if left out, and 0 allows none"}
         returnUrl: {type: string, maxLength: 1000, description: "An http or https URL, or one with your app's own scheme"}
         customerId: {type: string, maxLength: 128, description: Your own id for the buyer}
         metadata: {type: object, maxProperties: 20, description: Keys of up to 40 characters, additionalProperties: {type: string, maxLength: 500}}
@@ -665,6 +970,7 @@ components:
         expiresAt: {$ref: "#/components/schemas/Time"}
         depositWithinSeconds: {type: integer}
         customerId: {type: string}
+        subscriptionId: {type: string, description: Set on the order of a subscription's period}
         paidAt: {type: string, format: date-time, description: When the money that paid the order came in. A refund does not change it}
         sequence: {type: integer, description: That of the order's latest event}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
@@ -699,6 +1005,8 @@ components:
         reversal: {$ref: "#/components/schemas/Reversal"}
         nextLookAt: {$ref: "#/components/schemas/Time"}
         waitingReason: {type: string, description: "Why the gateway will be asked again, as a sentence for staff. Its wording may change"}
+        chargeId: {type: string, description: Set if the money comes from a saved card}
+        cardId: {type: string}
         foreignOrderId: {type: string, description: "The other system's order id, if the payment key turned out to be one's"}
     Payment:
       type: object
@@ -722,6 +1030,8 @@ components:
         reversal: {$ref: "#/components/schemas/Reversal"}
         nextLookAt: {$ref: "#/components/schemas/Time"}
         waitingReason: {type: string, description: "Why the gateway will be asked again, as a sentence for staff. Its wording may change"}
+        chargeId: {type: string}
+        cardId: {type: string}
         orderNo: {type: string}
         orderStatus: {$ref: "#/components/schemas/OrderStatus"}
         orderName: {type: string}
@@ -753,14 +1063,14 @@ components:
       description: The wording is Korean, and may change
       required: [result, title, message, facts, final, leave]
       properties:
-        result: {type: string, enum: [paid, waiting, failed, pending]}
+        result: {type: string, enum: [paid, waiting, failed, pending, registered], description: Only a saved card is registered}
         code: {type: string}
         title: {type: string}
         message: {type: string}
         facts: {type: array, items: {type: object, required: [label, value], properties: {label: {type: string}, value: {type: string}}}}
         final: {type: boolean, description: False while an answer or a deposit is awaited that will change the notice}
         leave: {type: string, enum: [now, after_reading, never], description: When to go on to returnUrl with nothing pressed}
-        returnUrl: {type: string, description: "The order's, with the result added"}
+        returnUrl: {type: string, description: "The shop's, with the result added"}
         receiptUrl: {type: string}
     VirtualAccount:
       type: object
@@ -804,6 +1114,11 @@ components:
         gateway: {type: string, enum: [toss, nicepay, auto], description: "Left out, the first of these that is set up. With auto, the first that has also been answering lately"}
         abandonDeposit: {type: boolean, description: Close the unfunded virtual account first}
     Prepared:
+      description: Its gateway says which window it has
+      oneOf:
+        - $ref: "#/components/schemas/TossPrepared"
+        - $ref: "#/components/schemas/NicePayPrepared"
+    TossPrepared:
       type: object
       required: [pgOrderId, attemptNumber, amount, orderName, gateway, window]
       properties:
@@ -811,15 +1126,60 @@ components:
         attemptNumber: {type: integer}
         amount: {$ref: "#/components/schemas/Won"}
         orderName: {type: string}
-        gateway: {$ref: "#/components/schemas/Gateway"}
-        window: {$ref: "#/components/schemas/Window"}
-    Window:
+        gateway: {type: string, enum: [toss]}
+        window: {$ref: "#/components/schemas/TossWindow"}
+    NicePayPrepared:
+      type: object
+      required: [pgOrderId, attemptNumber, amount, orderName, gateway, window]
+      properties:
+        pgOrderId: {type: string}
+        attemptNumber: {type: integer}
+        amount: {$ref: "#/components/schemas/Won"}
+        orderName: {type: string}
+        gateway: {type: string, enum: [nicepay]}
+        window: {$ref: "#/components/schemas/NicePayWindow"}
+    TossAmount:
+      type: object
+      required: [currency, value]
+      properties:
+        currency: {type: string, enum: [KRW]}
+        value: {$ref: "#/components/schemas/Won"}
+    TossWindow:
       type: object
       required: [clientKey, amount, request]
       properties:
         clientKey: {type: string}
-        amount: {description: "Toss: {currency, value}. NICEPAY: a number", oneOf: [{type: integer}, {type: object}]}
-        request: {type: object, description: The argument of Toss's requestPayment or NICEPAY's requestPay}
+        amount: {$ref: "#/components/schemas/TossAmount"}
+        request: {$ref: "#/components/schemas/TossRequest"}
+    TossRequest:
+      type: object
+      description: The argument of requestPayment. A widget key's has no amount, and the payment window also needs method
+      required: [orderId, orderName, successUrl, failUrl]
+      properties:
+        orderId: {type: string}
+        orderName: {type: string}
+        successUrl: {type: string}
+        failUrl: {type: string}
+        taxFreeAmount: {$ref: "#/components/schemas/Won"}
+        amount: {$ref: "#/components/schemas/TossAmount"}
+    NicePayWindow:
+      type: object
+      required: [clientKey, amount, request]
+      properties:
+        clientKey: {type: string}
+        amount: {$ref: "#/components/schemas/Won"}
+        request: {$ref: "#/components/schemas/NicePayRequest"}
+    NicePayRequest:
+      type: object
+      description: The argument of AUTHNICE.requestPay, which also needs method and fnError
+      required: [clientId, orderId, amount, goodsName, returnUrl]
+      properties:
+        clientId: {type: string}
+        orderId: {type: string}
+        amount: {$ref: "#/components/schemas/Won"}
+        goodsName: {type: string}
+        returnUrl: {type: string}
+        taxFreeAmt: {$ref: "#/components/schemas/Won"}
     Confirm:
       type: object
       description: What the gateway handed the browser. Other fields are ignored
@@ -886,14 +1246,44 @@ components:
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
     Event:
+      description: Its type says which it is. Also the body that is posted to EVENTS_URL
+      oneOf:
+        - $ref: "#/components/schemas/OrderEvent"
+        - $ref: "#/components/schemas/CardEvent"
+        - $ref: "#/components/schemas/SubscriptionEvent"
+        - $ref: "#/components/schemas/PingEvent"
+    OrderEvent:
       type: object
-      description: Also the body that is posted to EVENTS_URL
       required: [id, type, timestamp, data]
       properties:
         id: {type: string}
         type: {type: string, enum: [payment.completed, payment.failed, payment.abandoned, payment.net_canceled, payment.reversed, payment.waiting_for_deposit, payment.deposit_reversed, refund.completed, refund.failed, order.canceled, order.expired]}
         timestamp: {$ref: "#/components/schemas/Time"}
         data: {$ref: "#/components/schemas/EventData"}
+    CardEvent:
+      type: object
+      required: [id, type, timestamp, data]
+      properties:
+        id: {type: string}
+        type: {type: string, enum: [card.registered, card.failed, card.deleted]}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        data: {type: object, required: [card], properties: {card: {$ref: "#/components/schemas/Card"}}}
+    SubscriptionEvent:
+      type: object
+      required: [id, type, timestamp, data]
+      properties:
+        id: {type: string}
+        type: {type: string, enum: [subscription.upcoming, subscription.renewed, subscription.payment_failed, subscription.updated, subscription.ended]}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        data: {type: object, required: [subscription], properties: {subscription: {$ref: "#/components/schemas/Subscription"}}}
+    PingEvent:
+      type: object
+      required: [id, type, timestamp, data]
+      properties:
+        id: {type: string}
+        type: {type: string, enum: [ping]}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        data: {type: object, description: "The doctor's test event is about nothing, so ignore this", additionalProperties: true}
     EventData:
       type: object
       required: [orderNo, reference, sequence, orderStatus, amount, refundedAmount, livemode, paid]
@@ -911,6 +1301,7 @@ components:
         paid: {type: boolean, description: "True while the shop holds money for the order: PAID or PARTIALLY_REFUNDED"}
         customerId: {type: string}
         metadata: {type: object, additionalProperties: {type: string}}
+        subscriptionId: {type: string, description: Set on the order of a subscription's period}
         refundAmount: {type: integer, description: That of the refund that refundId names}
         gatewayCode: {type: string, description: Why the attempt or the refund ended unpaid}
         gatewayMessage: {type: string}
@@ -932,7 +1323,7 @@ components:
       properties:
         orderNo: {type: string}
         number: {type: integer}
-        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, short_refund, refund_bounced, overdue, balance_mismatch, tax_free_mismatch, undelivered_event, merchant_changed, audit_difference, unrecorded_payment]}
+        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, short_refund, refund_bounced, overdue, balance_mismatch, tax_free_mismatch, undelivered_event, merchant_changed, audit_difference, unrecorded_payment, card_account, missed_periods]}
         pgOrderId: {type: string}
         detail: {type: string}
         openedAt: {$ref: "#/components/schemas/Time"}
@@ -953,6 +1344,181 @@ components:
         finding: {$ref: "#/components/schemas/Finding"}
         operator: {type: string, maxLength: 64}
         reason: {type: string, maxLength: 200}
+    CardStatus: {type: string, enum: [PENDING, ACTIVE, FAILED, DELETED]}
+    CreateCard:
+      type: object
+      additionalProperties: false
+      required: [reference, customerId]
+      properties:
+        reference: {type: string, maxLength: 128, description: The shop's own id for this registration}
+        customerId: {type: string, maxLength: 128}
+        returnUrl: {type: string, maxLength: 1000}
+    Card:
+      type: object
+      required: [cardId, reference, customerId, status, gateway, livemode, createdAt, sequence]
+      properties:
+        cardId: {type: string}
+        reference: {type: string}
+        customerId: {type: string}
+        status: {$ref: "#/components/schemas/CardStatus"}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        livemode: {type: boolean}
+        returnUrl: {type: string}
+        details: {$ref: "#/components/schemas/Details"}
+        gatewayCode: {type: string, description: "Why the card is FAILED, or was found deleted at the gateway"}
+        gatewayMessage: {type: string}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        registeredAt: {$ref: "#/components/schemas/Time"}
+        deletedAt: {$ref: "#/components/schemas/Time"}
+        deletionReportedAt: {type: string, format: date-time, description: "When a webhook said that its key is deleted. Only a charge can prove that"}
+        sequence: {type: integer, description: "That of the card's latest event"}
+    CreatedCard:
+      type: object
+      required: [cardId, reference, customerId, status, gateway, livemode, createdAt, sequence, checkoutToken, window]
+      properties:
+        cardId: {type: string}
+        reference: {type: string}
+        customerId: {type: string}
+        status: {$ref: "#/components/schemas/CardStatus"}
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        livemode: {type: boolean}
+        returnUrl: {type: string}
+        details: {$ref: "#/components/schemas/Details"}
+        gatewayCode: {type: string}
+        gatewayMessage: {type: string}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        registeredAt: {$ref: "#/components/schemas/Time"}
+        deletedAt: {$ref: "#/components/schemas/Time"}
+        deletionReportedAt: {$ref: "#/components/schemas/Time"}
+        sequence: {type: integer}
+        checkoutToken: {type: string}
+        window: {$ref: "#/components/schemas/CardWindow"}
+    CardWindow:
+      type: object
+      required: [clientKey, customerKey, request]
+      properties:
+        clientKey: {type: string}
+        customerKey: {type: string}
+        request: {$ref: "#/components/schemas/CardRequest"}
+    CardRequest:
+      type: object
+      description: The argument of Toss's requestBillingAuth
+      required: [method, successUrl, failUrl]
+      properties:
+        method: {type: string, enum: [CARD]}
+        successUrl: {type: string}
+        failUrl: {type: string}
+    Cards:
+      type: object
+      required: [cards, nextCursor]
+      properties:
+        cards: {type: array, items: {$ref: "#/components/schemas/Card"}}
+        nextCursor: {$ref: "#/components/schemas/Cursor"}
+    ConfirmCard:
+      type: object
+      description: What the window handed the browser. Other fields are ignored
+      required: [authKey, customerKey]
+      properties:
+        authKey: {type: string, maxLength: 300}
+        customerKey: {type: string}
+    Charge:
+      type: object
+      additionalProperties: false
+      required: [chargeId, cardId]
+      properties:
+        chargeId: {type: string, maxLength: 64, description: Unique in the order}
+        cardId: {type: string}
+    SubscriptionStatus: {type: string, enum: [PENDING, ACTIVE, PAST_DUE, ENDED], description: PENDING has paid nothing yet}
+    Interval: {type: string, enum: [week, month, year]}
+    When: {type: string, enum: [period_end, now]}
+    CreateSubscription:
+      type: object
+      additionalProperties: false
+      required: [reference, cardId, amount, orderName, interval]
+      properties:
+        reference: {type: string, maxLength: 128, description: The shop's own id for this subscription}
+        cardId: {type: string}
+        amount: {type: integer, minimum: 100, maximum: 1000000000}
+        orderName: {type: string, maxLength: 100}
+        interval: {$ref: "#/components/schemas/Interval"}
+        startsAt: {type: string, format: date-time, description: "The first charge, and the anchor of all later ones. Now if left out. Not in the past, and at most two years off"}
+        taxFreeAmount: {type: integer, minimum: 0}
+        metadata: {type: object, maxProperties: 20, description: Keys of up to 40 characters, additionalProperties: {type: string, maxLength: 500}}
+    Subscription:
+      type: object
+      description: An event leaves out openCharge, priceChange and periods
+      required: [subscriptionId, reference, customerId, cardId, status, livemode, amount, taxFreeAmount, orderName, interval, createdAt, startsAt, sequence]
+      properties:
+        subscriptionId: {type: string}
+        reference: {type: string}
+        customerId: {type: string}
+        cardId: {type: string}
+        status: {$ref: "#/components/schemas/SubscriptionStatus"}
+        livemode: {type: boolean}
+        amount: {type: integer, description: "The present price. In subscription.upcoming, that of the coming charge"}
+        taxFreeAmount: {$ref: "#/components/schemas/Won"}
+        orderName: {type: string}
+        interval: {$ref: "#/components/schemas/Interval"}
+        metadata: {type: object, additionalProperties: {type: string}}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        startsAt: {$ref: "#/components/schemas/Time"}
+        paidThrough: {type: string, format: date-time, description: "The end of the latest period that is paid"}
+        nextChargeAt: {type: string, format: date-time, description: "Absent if no charge is planned"}
+        nextAmount: {$ref: "#/components/schemas/Won"}
+        cancel: {$ref: "#/components/schemas/When"}
+        endsAt: {type: string, format: date-time, description: "When it will end unless it is resumed, or gets a new card"}
+        endedAt: {$ref: "#/components/schemas/Time"}
+        endReason: {type: string, enum: [canceled, payment_failed]}
+        orderNo: {type: string, description: "That of the latest period that has an order"}
+        gatewayCode: {type: string, description: "Why the latest try at the unpaid period failed"}
+        gatewayMessage: {type: string}
+        sequence: {type: integer, description: "That of the subscription's latest event"}
+        openCharge: {type: string, description: "The pgOrderId of a charge whose outcome is unknown"}
+        priceChange: {$ref: "#/components/schemas/PriceChange"}
+        periods: {type: array, description: "The latest 120 that have an order, oldest first", items: {$ref: "#/components/schemas/Period"}}
+    PriceChange:
+      type: object
+      required: [amount, taxFreeAmount, startsAt]
+      properties:
+        amount: {$ref: "#/components/schemas/Won"}
+        taxFreeAmount: {$ref: "#/components/schemas/Won"}
+        startsAt: {$ref: "#/components/schemas/Time"}
+        consentedAt: {$ref: "#/components/schemas/Time"}
+    Period:
+      type: object
+      required: [number, startsAt, endsAt, orderNo, paid]
+      properties:
+        number: {type: integer, description: "From 1"}
+        startsAt: {$ref: "#/components/schemas/Time"}
+        endsAt: {$ref: "#/components/schemas/Time"}
+        orderNo: {type: string}
+        paid: {type: boolean, description: "A refund does not change it"}
+    Subscriptions:
+      type: object
+      required: [subscriptions, nextCursor]
+      properties:
+        subscriptions: {type: array, items: {$ref: "#/components/schemas/Subscription"}}
+        nextCursor: {$ref: "#/components/schemas/Cursor"}
+    CancelSubscription:
+      type: object
+      additionalProperties: false
+      required: [when]
+      properties:
+        when: {$ref: "#/components/schemas/When"}
+    ChangeCard:
+      type: object
+      additionalProperties: false
+      required: [cardId]
+      properties:
+        cardId: {type: string}
+    ChangePrice:
+      type: object
+      additionalProperties: false
+      required: [amount]
+      properties:
+        amount: {type: integer, minimum: 100, maximum: 1000000000}
+        taxFreeAmount: {type: integer, minimum: 0, description: Required if only a part of the present price is tax-free}
+        consentedAt: {type: string, format: date-time, description: "When the buyer agreed. Required for a rise"}
     Audit:
       type: object
       required: [day, status, startedAt, gateways, differences, nextCursor]

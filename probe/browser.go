@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payment"
@@ -45,9 +46,10 @@ type task struct {
 	Title   string              `json:"title,omitempty"`
 	Text    string              `json:"text,omitempty"`
 	// Problem is why the last try at this task failed.
-	Problem   string          `json:"problem,omitempty"`
-	ByAccount bool            `json:"byAccount,omitempty"`
-	Window    *gateway.Window `json:"window,omitempty"`
+	Problem    string              `json:"problem,omitempty"`
+	ByAccount  bool                `json:"byAccount,omitempty"`
+	Window     *gateway.Window     `json:"window,omitempty"`
+	CardWindow *gateway.CardWindow `json:"cardWindow,omitempty"`
 }
 
 // NewBrowserBuyer serves the page on a free port of this machine, and tells the
@@ -149,6 +151,28 @@ func (b *BrowserBuyer) Deposit(ctx context.Context, _ string, account payment.Ac
 	fmt.Fprintf(b.out, "%s, as the page says.\n", t.Title)
 	fields, err := b.ask(ctx, t)
 	return err == nil && !fields.Has("skip"), err
+}
+
+// SaveCard implements [Buyer].
+func (b *BrowserBuyer) SaveCard(ctx context.Context, window func(string) gateway.CardWindow) (billing.Authorization, error) {
+	t := task{
+		Kind: "card", Step: "card", CardWindow: new(window(b.URL + "answer/card")),
+		Title: "Register a test card", Text: "The probe charges it, returns the money, and deletes its key. The code that the window asks for is 000000.",
+	}
+	fmt.Fprintf(b.out, "%s, as the page says.\n", t.Title)
+	for {
+		form, err := b.ask(ctx, t)
+		switch auth, failure := gateways.All.BillingDriver().ReadCardReturn(fieldsOf(form)); {
+		case err != nil:
+			return auth, err
+		case form.Has("skip"):
+			return auth, ErrSkipped
+		case auth.Check() == nil:
+			return auth, nil
+		default:
+			t.Problem = "The window came back with no card: " + payment.Truncate(failure.Code+" "+failure.Message, 200)
+		}
+	}
 }
 
 func fieldsOf(form url.Values) gateway.Fields {

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -78,6 +79,7 @@ func (p *prober) ask(ctx context.Context, t *testPayment, send func(context.Cont
 	if answer.Verdict != payment.Found {
 		return answer
 	}
+	t.key = cmp.Or(t.key, answer.Payment.PaymentKey) // a charge has none until now
 	if key := answer.Payment.PaymentKey; !slices.ContainsFunc(p.payments, func(known *testPayment) bool { return known.key == key }) {
 		// A repeated approval has made a second payment, which must go back too.
 		p.payments = append(p.payments, &testPayment{orderID: t.orderID + "-again", key: key})
@@ -109,10 +111,12 @@ func (p *prober) approveAnew(ctx context.Context, t *testPayment, amount payment
 
 // lookUp asks until the answer is the wanted one, since a gateway may lag a little.
 func (p *prober) lookUp(ctx context.Context, t *testPayment, wanted func(payment.Answer) bool) payment.Answer {
+	return p.lookUpBy(ctx, t, gateway.Query{PaymentKey: t.key, PGOrderID: t.orderID}, wanted)
+}
+
+func (p *prober) lookUpBy(ctx context.Context, t *testPayment, query gateway.Query, wanted func(payment.Answer) bool) payment.Answer {
 	for try := 1; ; try++ {
-		answer := p.ask(ctx, t, func(ctx context.Context) payment.Answer {
-			return p.gateway.LookUp(ctx, gateway.Query{PaymentKey: t.key})
-		})
+		answer := p.ask(ctx, t, func(ctx context.Context) payment.Answer { return p.gateway.LookUp(ctx, query) })
 		if wanted(answer) || try == lookUpTries || p.Host.Sleep(ctx, lookUpPause) != nil {
 			return answer
 		}
@@ -183,6 +187,9 @@ func (p *prober) returnEverything(ctx context.Context) {
 func (p *prober) empty(ctx context.Context, t *testPayment) (why string) {
 	for !t.charged && p.Host.Now().Before(t.mayLandUntil) {
 		p.lookUp(ctx, t, showsMoney)
+	}
+	if t.key == "" && p.lookUp(ctx, t, answered).Verdict == payment.NotFound {
+		return "" // a charge that was never made
 	}
 	for range lookUpTries {
 		cancel := p.cancelAll(ctx, t)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/host"
@@ -28,7 +29,7 @@ const (
 
 	refundReason = "hanbeon probe: returning test money"
 
-	callTimeout = time.Minute
+	callTimeout = payment.ChargeTimeout
 	// A look-up is repeated this often before its answer is held against the gateway.
 	lookUpTries = 5
 	lookUpPause = 2 * time.Second
@@ -57,6 +58,8 @@ type Buyer interface {
 	Pay(ctx context.Context, purchase Purchase) (gateway.Fields, error)
 	// Deposit funds a virtual account, and reports false if the buyer would not.
 	Deposit(ctx context.Context, paymentKey string, account payment.Account) (bool, error)
+	// SaveCard goes through the window for saving a card.
+	SaveCard(ctx context.Context, window func(returnURL string) gateway.CardWindow) (billing.Authorization, error)
 }
 
 // Purchase is one payment that the probe needs.
@@ -96,15 +99,23 @@ type prober struct {
 
 // Run tries all that it can, and then returns what it charged, even if ctx has ended.
 func Run(ctx context.Context, options Options) Report {
+	p := newProber(options, paymentQuestions()...)
+	p.run(ctx, p.tryKeys, p.tryApprovalAndPartialRefund, p.tryRefusalAndFullRefund, p.tryNetCancel, p.tryVirtualAccount, p.tryStickyErrors, p.tryList)
+	p.sumUp()
+	return p.report
+}
+
+func newProber(options Options, questions ...question) *prober {
 	p := &prober{
 		Options: options, recorder: &recorder{next: options.Transport, host: options.Host},
-		report: newReport(options.Name), id: fmt.Sprintf("probe-%012x", options.Host.Random()>>16), startedAt: options.Host.Now(),
+		report: newReport(options.Name, questions), id: fmt.Sprintf("probe-%012x", options.Host.Random()>>16), startedAt: options.Host.Now(),
 	}
 	p.gateway = options.Connect(p.recorder)
+	return p
+}
 
-	for _, step := range []func(context.Context) error{
-		p.tryKeys, p.tryApprovalAndPartialRefund, p.tryRefusalAndFullRefund, p.tryNetCancel, p.tryVirtualAccount, p.tryStickyErrors, p.tryList,
-	} {
+func (p *prober) run(ctx context.Context, steps ...func(context.Context) error) {
+	for _, step := range steps {
 		err := step(ctx)
 		if ctx.Err() != nil {
 			err = errors.New("it was interrupted")
@@ -115,8 +126,7 @@ func Run(ctx context.Context, options Options) Report {
 		}
 	}
 	p.returnEverything(context.WithoutCancel(ctx))
-	p.sumUp()
-	return p.report
+	p.report.Exchanges = p.recorder.redacted(p.id)
 }
 
 func (p *prober) isToss() bool { return p.Name == toss.Name }
@@ -157,7 +167,6 @@ func (p *prober) sumUp() {
 			p.hold(numbers, "amounts are plain whole numbers")
 		}
 	}
-	p.report.Exchanges = p.recorder.redacted(p.id)
 }
 
 // said puts an answer in words.

@@ -30,7 +30,7 @@ var (
 		`bank|bankCode|vbankCode|vbankName|refundBankCode|expired|hasMore|nextSequence|count|sequence|isPartialCancelable|canPartCancel)$`)
 	// identifiers are replaced by aliases, so that one payment can be followed through the file.
 	identifiers = regexp.MustCompile(`^(paymentKey|(last)?[tT]ransactionKey|tid|cancelledTid|origina?lTid)$`)
-	keyInPath   = regexp.MustCompile(`(/v1/payments/|startingAfter=)([^/?&]{16,})`)
+	keyInPath   = regexp.MustCompile(`(/v1/payments/|/v1/billing/|startingAfter=)([^/?&]{16,})`)
 )
 
 // redactor hides by default, so that a field which a gateway adds is never shown.

@@ -37,8 +37,10 @@ type Finding struct {
 
 // Report is what a run found.
 type Report struct {
-	Gateway  payment.GatewayName `json:"gateway"`
-	Findings []Finding           `json:"findings"`
+	Gateway payment.GatewayName `json:"gateway"`
+	// Billing is set on the report about the account that saves cards.
+	Billing  bool      `json:"billing,omitempty"`
+	Findings []Finding `json:"findings"`
 	// Stopped says why the run ended early, if it did.
 	Stopped string `json:"stopped,omitempty"`
 	// Charged is the test money that moved, and Unreturned the payments that may still hold some.
@@ -122,13 +124,17 @@ var (
 	numbers   = question{id: "numbers", claim: "Amounts are plain whole numbers"}
 )
 
-func newReport(gateway payment.GatewayName) Report {
-	report := Report{Gateway: gateway, Unreturned: []Unreturned{}}
-	for _, q := range []question{
+func paymentQuestions() []question {
+	return []question{
 		serverApproval, readable, truthfulLookUp, approvedOnce, refusalsAreFree, lateApproval, partialRefund, refundedOnce, fullRefund, netCancel,
 		depositNeedsAccount, prefixIsFree, listAgrees,
 		unapprovedLookUp, repeatedApproval, earlyCancel, echoedReason, wholeSumNamed, stickyErrors, apiVersion, accountShown, listShape, numbers,
-	} {
+	}
+}
+
+func newReport(gateway payment.GatewayName, questions []question) Report {
+	report := Report{Gateway: gateway, Unreturned: []Unreturned{}}
+	for _, q := range questions {
 		if q.only == "" || q.only == gateway {
 			report.Findings = append(report.Findings, Finding{ID: q.id, Claim: q.claim, Result: NotTried, Observed: "the run did not get this far, or its payment was skipped"})
 		}

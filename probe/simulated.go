@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payment"
 )
@@ -32,6 +33,12 @@ func (b SimulatedBuyer) Pay(ctx context.Context, purchase Purchase) (gateway.Fie
 // Deposit implements [Buyer].
 func (b SimulatedBuyer) Deposit(ctx context.Context, paymentKey string, _ payment.Account) (bool, error) {
 	return true, b.post(ctx, "/deposit", map[string]string{"paymentKey": paymentKey}, new(struct{}))
+}
+
+// SaveCard implements [Buyer].
+func (b SimulatedBuyer) SaveCard(ctx context.Context, window func(string) gateway.CardWindow) (auth billing.Authorization, err error) {
+	err = b.post(ctx, "/cards/authorize", map[string]string{"customerKey": window(b.URL).CustomerKey}, &auth)
+	return auth, err
 }
 
 func (b SimulatedBuyer) post(ctx context.Context, control string, body, into any) error {

@@ -153,20 +153,32 @@ func (w *world) auditDay(name string) (differences []audit.Difference) {
 func (w *world) playLong(story func(), faultsUntil time.Time) {
 	w.run(func() {
 		story()
-		far := faultsUntil.Add(2 * subscribedFor)
-		w.skipAhead(far, func() bool { return w.busy == 0 && !w.now.Before(faultsUntil) })
+		w.skipAhead(faultsUntil.Add(subscribedFor), func() bool { return w.busy == 0 && !w.now.Before(faultsUntil) })
 		w.faults = noFaults{}
 		w.skipAhead(w.now.Add(8*time.Hour), func() bool { return false })
 		for _, s := range w.subscribers {
 			w.actor(0, func() { w.cancel(s, "now") })
 		}
 		atRest := func() bool { return w.busy == 0 && w.nextDue(true).IsZero() && w.nextBillingDue().IsZero() }
-		w.skipAhead(far, atRest)
+		// The order of a year that was never paid takes that year to expire.
+		w.skipAhead(w.now.Add(400*day), atRest)
 		w.mendAfterOutages()
-		w.skipAhead(far, atRest)
+		if w.skipAhead(w.now.Add(week), atRest); !atRest() {
+			w.violate("G4", w.firstDue(), "there is still work due, long after the last fault")
+		}
 		w.judge(true)
 		w.judgeBilling()
 	})
+}
+
+// firstDue names an order that has work left, if any has.
+func (w *world) firstDue() string {
+	for order, due := range w.store.All {
+		if len(due.Timers) > 0 {
+			return order.OrderNo
+		}
+	}
+	return ""
 }
 
 // mendAfterOutages does what the runbook says: it resends the events that were given up, and audits.

@@ -35,19 +35,21 @@ type commands struct {
 	Simulate simulateCmd `cmd:"" group:"Try" help:"Check the guarantees under injected faults."`
 	Probe    probeCmd    `cmd:"" group:"Try" help:"Check hanbeon's assumptions against a gateway, with test keys and test money."`
 
-	Search    searchCmd    `cmd:"" group:"Operate" help:"Find orders by any id, a customer id, a card's approval number or an amount."`
-	Show      showCmd      `cmd:"" group:"Operate" help:"Show an order with its whole timeline."`
-	List      listCmd      `cmd:"" group:"Operate" help:"List orders, newest first."`
-	Sync      syncCmd      `cmd:"" group:"Operate" help:"Ask the gateway about an order now."`
-	Cancel    cancelCmd    `cmd:"" group:"Operate" help:"Close an unpaid order."`
-	Refund    refundCmd    `cmd:"" group:"Operate" help:"Refund a paid order. It asks first, and is safe to repeat."`
-	Resend    resendCmd    `cmd:"" group:"Operate" help:"Post an order's events to the shop again."`
-	Cases     casesCmd     `cmd:"" group:"Operate" help:"List everything that needs a person."`
-	Resolve   resolveCmd   `cmd:"" group:"Operate" help:"Close a case, recording who and why."`
-	Audit     auditCmd     `cmd:"" group:"Operate" help:"Compare a day with the gateways' transaction lists."`
-	Statement statementCmd `cmd:"" group:"Operate" help:"Show a month's totals, and save its workbook with VAT, fees and payouts."`
-	Staff     staffCmd     `cmd:"" group:"Operate" help:"Manage who may use the console."`
-	Doctor    doctorCmd    `cmd:"" group:"Operate" help:"Check a stack, and say how to fix what fails."`
+	Search       searchCmd       `cmd:"" group:"Operate" help:"Find orders by any id, a customer id, a card's approval number or an amount."`
+	Show         showCmd         `cmd:"" group:"Operate" help:"Show an order with its whole timeline."`
+	List         listCmd         `cmd:"" group:"Operate" help:"List orders, newest first."`
+	Sync         syncCmd         `cmd:"" group:"Operate" help:"Ask the gateway about an order now."`
+	Cancel       cancelCmd       `cmd:"" group:"Operate" help:"Close an unpaid order."`
+	Refund       refundCmd       `cmd:"" group:"Operate" help:"Refund a paid order. It asks first, and is safe to repeat."`
+	Resend       resendCmd       `cmd:"" group:"Operate" help:"Post an order's events to the shop again."`
+	Customer     customerCmd     `cmd:"" group:"Operate" help:"Show a customer's saved cards and subscriptions."`
+	Subscription subscriptionCmd `cmd:"" group:"Operate" aliases:"subscriptions" help:"List, show and cancel subscriptions."`
+	Cases        casesCmd        `cmd:"" group:"Operate" help:"List everything that needs a person."`
+	Resolve      resolveCmd      `cmd:"" group:"Operate" help:"Close a case, recording who and why."`
+	Audit        auditCmd        `cmd:"" group:"Operate" help:"Compare a day with the gateways' transaction lists."`
+	Statement    statementCmd    `cmd:"" group:"Operate" help:"Show a month's totals, and save its workbook with VAT, fees and payouts."`
+	Staff        staffCmd        `cmd:"" group:"Operate" help:"Manage who may use the console."`
+	Doctor       doctorCmd       `cmd:"" group:"Operate" help:"Check a stack, and say how to fix what fails."`
 }
 
 // console is a command's surroundings.

@@ -12,6 +12,7 @@ import (
 	"hanbeon/probe"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/app"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gatewayhttp"
@@ -22,6 +23,7 @@ import (
 
 type probeCmd struct {
 	Gateway string   `enum:",toss,nicepay" default:"" help:"Probe only toss or nicepay. The default is each one that has keys, or both simulated ones."`
+	Billing bool     `help:"Probe saved cards, in place of payments. With TOSS_BILLING_CLIENT_KEY and TOSS_BILLING_SECRET_KEY set, both are probed anyway."`
 	Save    string   `placeholder:"FILE" help:"Also write the findings and every exchange to this file, without keys or personal data."`
 	Bank    string   `and:"account" help:"To try a deposit too: the bank to return it to."`
 	Account string   `and:"account" help:"The account number there."`
@@ -36,9 +38,15 @@ func (probeCmd) Help() string {
 		"You make about four test payments in a browser, and it returns them all. With no keys it runs by itself against the simulated gateways."
 }
 
-// probeTarget is one gateway to probe.
+// probeAccount is a gateway's account for payments, or the one that saves cards.
+type probeAccount struct {
+	name    payment.GatewayName
+	billing bool
+}
+
+// probeTarget is one account to probe.
 type probeTarget struct {
-	name      payment.GatewayName
+	probeAccount
 	url       string
 	simulated bool
 	connect   func(http.RoundTripper) gateway.Gateway
@@ -49,8 +57,8 @@ func (cmd probeCmd) Run(ctx context.Context, c *console) error {
 	if err := cmp.Or(settings.Read(c.getenv), checkTestKeys(settings)); err != nil {
 		return usageError{err}
 	}
-	names := cmd.gateways(settings)
-	stop, err := cmd.simulateTheRest(ctx, &settings, names)
+	accounts := cmd.accounts(settings)
+	stop, err := cmd.simulateTheRest(ctx, &settings, accounts)
 	if err != nil {
 		return err
 	}
@@ -63,8 +71,11 @@ func (cmd probeCmd) Run(ctx context.Context, c *console) error {
 			return usageError{err}
 		}
 	}
-	for _, name := range names {
-		target := targetOf(settings, name)
+	for _, account := range accounts {
+		target, err := targetOf(settings, account)
+		if err != nil {
+			return usageError{err}
+		}
 		report, err := cmd.probe(ctx, c, target, settings.OrderPrefix)
 		if err != nil {
 			return err
@@ -85,6 +96,14 @@ func (cmd probeCmd) Run(ctx context.Context, c *console) error {
 func checkTestKeys(s app.Settings) error {
 	for _, driver := range gateways.All {
 		config := s.Gateways[driver.Name()]
+		if biller, ok := driver.(gateway.BillingDriver); ok && config.Billing.SetUp() {
+			account, err := biller.BillingAccount(config)
+			if err != nil {
+				return err
+			} else if driver.CheckTestKeys(account) != nil {
+				return errors.New("the billing keys must be test keys, since the probe charges and cancels at will")
+			}
+		}
 		if !config.SetUp() {
 			continue
 		}
@@ -98,26 +117,38 @@ func checkTestKeys(s app.Settings) error {
 	return nil
 }
 
-// gateways lists the one that was asked for, or those that the environment names, or all.
-func (cmd probeCmd) gateways(s app.Settings) []payment.GatewayName {
-	if cmd.Gateway != "" {
-		return []payment.GatewayName{payment.GatewayName(cmd.Gateway)}
+// accounts lists those that were asked for, or those that the environment names, or each gateway's for payments.
+func (cmd probeCmd) accounts(s app.Settings) []probeAccount {
+	if cmd.Billing {
+		return []probeAccount{{cmp.Or(payment.GatewayName(cmd.Gateway), gateways.All.BillingDriver().Name()), true}}
 	}
-	given := slices.DeleteFunc(gateways.All.Names(), func(name payment.GatewayName) bool { return !s.Gateways[name].SetUp() && s.Gateways[name].URL == "" })
+	var all, given []probeAccount
+	for _, name := range gateways.All.Names() {
+		if cmd.Gateway != "" && cmd.Gateway != string(name) {
+			continue
+		}
+		config := s.Gateways[name]
+		if all = append(all, probeAccount{name, false}); config.SetUp() || config.URL != "" && !config.Billing.SetUp() {
+			given = append(given, probeAccount{name, false})
+		}
+		if config.Billing.SetUp() {
+			given = append(given, probeAccount{name, true})
+		}
+	}
 	if len(given) == 0 {
-		return gateways.All.Names()
+		return all
 	}
 	return given
 }
 
 // simulateTheRest starts a sandbox, and points each gateway that has no keys at a simulated one.
-func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, names []payment.GatewayName) (stop func(), err error) {
+func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, accounts []probeAccount) (stop func(), err error) {
 	box, err := sandbox.Start(ctx, sandbox.Options{NoWebhooks: true})
 	if err != nil {
 		return nil, err
 	}
 	for name, simulated := range box.Settings.Gateways {
-		if given := s.Gateways[name]; !given.SetUp() {
+		if given := s.Gateways[name]; !given.SetUp() && !given.Billing.SetUp() {
 			simulated.URL = cmp.Or(given.URL, simulated.URL)
 			s.Gateways[name] = simulated
 		}
@@ -127,8 +158,8 @@ func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, names 
 	for _, quirk := range cmd.Quirk {
 		quirks = append(quirks, fakepg.Quirk(quirk))
 	}
-	for _, name := range names {
-		if g := box.Gateways[string(name)]; strings.HasPrefix(targetOf(*s, name).url, box.URL+"/") {
+	for _, account := range accounts {
+		if g := box.Gateways[string(account.name)]; strings.HasPrefix(s.Gateways[account.name].URL, box.URL+"/") {
 			own := g.Quirks().All()
 			known = append(known, own...)
 			g.SetQuirks(slices.DeleteFunc(slices.Clone(quirks), func(q fakepg.Quirk) bool { return !slices.Contains(own, q) })...)
@@ -144,10 +175,16 @@ func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, names 
 	return box.Close, nil
 }
 
-func targetOf(s app.Settings, name payment.GatewayName) probeTarget {
-	driver, config := gateways.All.Find(name), s.Gateways[name]
-	return probeTarget{name, driver.BaseURL(config), config.SecretKey == sandbox.Simulated[name].SecretKey,
-		func(t http.RoundTripper) gateway.Gateway { return driver.Connect(config, t, host.Real{}) }}
+func targetOf(s app.Settings, account probeAccount) (_ probeTarget, err error) {
+	driver, config := gateways.All.Find(account.name), s.Gateways[account.name]
+	if biller, ok := driver.(gateway.BillingDriver); account.billing && ok {
+		config, err = biller.BillingAccount(config)
+	} else if account.billing {
+		err = fmt.Errorf("--billing: %s saves no cards", account.name)
+	}
+	simulated := config.SecretKey == sandbox.Simulated[account.name].SecretKey || config.SecretKey == faketoss.BillingSecretKey
+	return probeTarget{account, driver.BaseURL(config), simulated,
+		func(t http.RoundTripper) gateway.Gateway { return driver.Connect(config, t, host.Real{}) }}, err
 }
 
 func (cmd probeCmd) probe(ctx context.Context, c *console, target probeTarget, prefix string) (probe.Report, error) {
@@ -161,17 +198,21 @@ func (cmd probeCmd) probe(ctx context.Context, c *console, target probeTarget, p
 			return probe.Report{}, usageError{err}
 		}
 	}
+	run, asks := probe.Run, "about four test payments"
+	if target.billing {
+		run, asks = probe.RunBilling, "a test card"
+	}
 	if target.simulated {
 		options.Buyer, options.Account = probe.SimulatedBuyer{URL: target.url}, cmp.Or(options.Account, payment.NewBankAccount("우리", "1002000000000", "예금주"))
-		return probe.Run(ctx, options), nil
+		return run(ctx, options), nil
 	}
 	buyer, err := probe.NewBrowserBuyer(ctx, target.name, c.err)
 	if err != nil {
 		return probe.Report{}, err
 	}
 	defer buyer.Close()
-	fmt.Fprintf(c.err, "Probing %s at %s. Open this page, which asks for about four test payments:\n\n  %s\n\nCtrl-C stops early, and still returns the money.\n",
-		target.name, target.url, buyer.URL)
+	fmt.Fprintf(c.err, "Probing %s at %s. Open this page, which asks for %s:\n\n  %s\n\nCtrl-C stops early, and still returns the money.\n",
+		target.name, target.url, asks, buyer.URL)
 	options.Buyer = buyer
-	return probe.Run(ctx, options), nil
+	return run(ctx, options), nil
 }

@@ -40,10 +40,14 @@ func saveProbe(path string, reports []probe.Report) error {
 }
 
 func printProbe(w io.Writer, target probeTarget, report probe.Report) {
+	title := string(report.Gateway)
+	if report.Billing {
+		title += " billing"
+	}
 	if target.simulated {
-		fmt.Fprintf(w, "\n%s, SIMULATED. This says nothing about the real gateway; set its test keys for that.\n\n", report.Gateway)
+		fmt.Fprintf(w, "\n%s, SIMULATED. This says nothing about the real gateway; set its test keys for that.\n\n", title)
 	} else {
-		fmt.Fprintf(w, "\n%s at %s\n\n", report.Gateway, target.url)
+		fmt.Fprintf(w, "\n%s at %s\n\n", title, target.url)
 	}
 	labels := map[probe.Result]string{probe.Held: "held", probe.Broken: "BROKEN", probe.Noted: "noted", probe.NotTried: "not tried"}
 	var rows [][]string

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -153,18 +152,8 @@ func (cmd refundCmd) ask(ctx context.Context, c *console, order wire.Order, body
 	}
 	fmt.Fprintf(c.err, "%s %s (%s) is %s: %s won, %s refunded so far.\n%s %s won, of which %s tax-free? [y/N] ", order.OrderNo, printable(order.Name),
 		printable(order.Reference), order.Status, grouped(order.Amount), grouped(order.Refunded), action, grouped(body.Amount), grouped(part))
-	// Reading cannot be interrupted, so it must not stand between Ctrl-C and the exit.
-	agreed := make(chan bool, 1)
-	go func() {
-		line, _ := bufio.NewReader(c.in).ReadString('\n')
-		agreed <- typed.Yes(line)
-	}()
-	select {
-	case yes := <-agreed:
-		if yes {
-			return nil
-		}
-	case <-ctx.Done():
+	if !c.agrees(ctx) {
+		return errors.New("nothing was refunded; answer y or 네, or pass --yes")
 	}
-	return errors.New("nothing was refunded; answer y or 네, or pass --yes")
+	return nil
 }

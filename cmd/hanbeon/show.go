@@ -50,6 +50,9 @@ func printOrder(w io.Writer, o wire.Order) {
 		[]string{"Name", o.Name},
 		[]string{"Amount", fmt.Sprintf("%s won, of which %s tax-free; %s refunded", grouped(o.Amount), grouped(o.TaxFree), grouped(o.Refunded))},
 		[]string{"Buyer", buyersSide(o)})
+	if o.SubscriptionID != "" {
+		table(w, []string{"Period of", o.SubscriptionID})
+	}
 	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
 		table(w, []string{"Metadata ", key + " = " + o.Metadata[key]})
 	}
@@ -69,7 +72,7 @@ func printOrder(w io.Writer, o wire.Order) {
 				details = append(details, words("cash receipt", d.CashReceipt.IssueNumber))
 			}
 		}
-		details = append(details, labelled("receipt", a.ReceiptURL))
+		details = append(details, labelled("charge", a.ChargeID), labelled("saved as", a.CardID), labelled("receipt", a.ReceiptURL))
 		if a.Account != nil {
 			details = append(details, words(a.Account.Bank, a.Account.Number, "until", kst(a.Account.DueAt)))
 		}

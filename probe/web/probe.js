@@ -6,8 +6,9 @@
  * @typedef {import("@tosspayments/tosspayments-sdk").TossPaymentsSDK} TossSDK
  * @typedef {{ orderId: string, orderName: string, successUrl: string, failUrl: string }} TossRequest
  * @typedef {{ clientKey: string, amount: { currency: "KRW", value: number }, request: TossRequest }} PaymentWindow
- * @typedef {{ kind?: "pay" | "deposit", step: string, gateway: string, title: string, text: string,
- *   problem?: string, byAccount?: boolean, window: PaymentWindow }} Task
+ * @typedef {{ clientKey: string, customerKey: string, request: { method: "CARD", successUrl: string, failUrl: string } }} CardWindow
+ * @typedef {{ kind?: "pay" | "deposit" | "card", step: string, gateway: string, title: string, text: string,
+ *   problem?: string, byAccount?: boolean, window: PaymentWindow, cardWindow: CardWindow }} Task
  * @typedef {{ TossPayments: ((clientKey: string) => TossSDK) & { ANONYMOUS: TossModule["ANONYMOUS"] },
  *   AUTHNICE: { requestPay(request: object): void } }} SDKs
  */
@@ -58,15 +59,21 @@ async function prepareWindow({ gateway, byAccount, window: { clientKey, amount, 
 }
 
 /** @param {Task} task */
+async function prepareCardWindow({ cardWindow: { clientKey, customerKey, request } }) {
+  await load("https://js.tosspayments.com/v2/standard");
+  return () => sdks.TossPayments(clientKey).payment({ customerKey }).requestBillingAuth(request);
+}
+
+/** @param {Task} task */
 async function show(task) {
   const answer = (/** @type {string} */ query) => location.assign(`answer/${task.step}?${query}`);
   element("title").textContent = task.title;
   element("text").textContent = task.text;
   element("problem").textContent = task.problem ?? "";
   element("skip").onclick = () => answer("skip");
-  element("go").textContent = task.kind === "pay" ? "Open the payment window" : "It is deposited";
+  element("go").textContent = task.kind === "deposit" ? "It is deposited" : "Open the gateway's window";
   element("actions").hidden = false;
-  const go = task.kind === "pay" ? await prepareWindow(task) : async () => answer("done");
+  const go = task.kind === "pay" ? await prepareWindow(task) : task.kind === "card" ? await prepareCardWindow(task) : async () => answer("done");
   element("go").onclick = () => go().catch(complain);
   document.body.dataset.ready = "true";
 }

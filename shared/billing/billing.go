@@ -10,6 +10,7 @@ package billing
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"hanbeon/shared/payment"
@@ -31,6 +32,17 @@ func IsCardID(s string) bool { return cardIDPattern.MatchString(s) }
 
 // IsSubscriptionID reports whether s has the shape of a subscription's id.
 func IsSubscriptionID(s string) bool { return subscriptionIDPattern.MatchString(s) }
+
+// ReadID returns the id of a card or a subscription that a person has given in any
+// letter case, or as a part of a period's reference. It is empty for any other text.
+func ReadID(text string) string {
+	text, _, _ = strings.Cut(text, "/")
+	prefix, rest, _ := strings.Cut(text, "_")
+	if id := strings.ToLower(prefix) + "_" + strings.ToUpper(rest); IsCardID(id) || IsSubscriptionID(id) {
+		return id
+	}
+	return ""
+}
 
 // The types of event.
 const (

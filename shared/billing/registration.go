@@ -123,6 +123,9 @@ func (c *Card) StartIssue(auth Authorization, at timing.Moment) {
 // IssueAnswered is phase 2. A billing key can neither be looked up nor listed, so one
 // that the repeats do not bring back is given up: nobody can charge it.
 func (c *Card) IssueAnswered(answer Issued, keys payment.Keys, at timing.Moment) {
+	if c.Issue == nil {
+		return // the next holder of the lock has settled it
+	}
 	if answer.IsError() {
 		c.Issue.Errors++
 	}

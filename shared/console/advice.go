@@ -57,6 +57,14 @@ var advice = map[any]pair{
 		"PG사에는 이 주문의 결제가 있는데 우리 기록에는 없습니다. 상품을 보내거나 PG사 관리자 화면에서 환불하고, 주문을 취소한 뒤 처리하세요.",
 		"The gateway lists a charge that the order has no record of. Deliver the goods or refund in the gateway's console, and cancel the order before you resolve this.",
 	},
+	payment.CaseCardAccount: {
+		"카드를 등록할 때와 다른 키가 설정돼 있어 청구하지 않았습니다. 키만 재발급한 것인지 관리자에게 확인하세요. 같은 계정이라고 한 번 처리하면 그 키로 등록된 카드가 모두 다시 청구됩니다. 다른 계정이라면 예전 키를 되돌리거나 구매자가 카드를 다시 등록해야 합니다.",
+		"The card was not charged, since the present keys are not those that it was registered with. Ask your administrator whether they were only rotated. Saying so once lets all cards of the old keys be charged again. If it is another account, put the old keys back, or have the buyer register again.",
+	},
+	payment.CaseMissedPeriods: {
+		"장애 때문에 이 정기결제의 지난 회차를 청구하지 못했고, 이번 회차만 청구합니다. 지난 회차를 받으려면 구매자에게 알린 뒤 별도 주문으로 결제받으세요.",
+		"An outage kept earlier periods of this subscription from being charged, and only the present one is. To collect them, tell the buyer, and make an order of your own.",
+	},
 	record.CaseUndeliveredEvent: {
 		"쇼핑몰이 사흘 동안 알림을 받지 않았습니다. 상품이 나가지 않았을 수 있습니다. 쇼핑몰을 고친 뒤 주문에서 알림을 다시 보내면 닫힙니다. 여기서 처리하면 그 알림은 포기합니다.",
 		"Your shop has refused an event for three days, so goods may not have gone out. Once it is fixed, resend the order's events, which closes the case. Resolving it here gives the event up.",
@@ -65,6 +73,6 @@ var advice = map[any]pair{
 	payment.FindingReturned:    {"PG사 관리자 화면에서 취소 내역을 확인했을 때 고르세요.", "Choose this if the gateway's console shows the cancel."},
 	payment.FindingPaidByHand:  {"기록만 하고 돈은 움직이지 않습니다. 처리한 뒤 표시되는 금액을 한 번만 송금하세요.", "It is only recorded, and moves no money. Afterwards, transfer the sum that is shown, once."},
 	payment.FindingNotReturned: {"환불이 실패로 끝납니다. 구매자는 아직 돈을 받지 못했으니 나중에 다시 환불하세요.", "The refund ends as failed. The buyer is still owed the money, so refund again later."},
-	payment.FindingSameAccount: {"같은 키로 보낸 다른 결제에도 적용됩니다.", "It holds for all other payments that were sent with the old keys."},
+	payment.FindingSameAccount: {"같은 키로 보낸 다른 결제와 등록한 다른 카드에도 적용됩니다.", "It holds for all other payments and cards of the old keys."},
 	payment.FindingNoted:       {"돈은 움직이지 않습니다. 끝나지 않은 결제 시도가 있다면 결제되지 않은 것으로 끝납니다.", "No money moves. If the case is about an unsettled attempt, that ends unpaid."},
 }

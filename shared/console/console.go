@@ -24,6 +24,7 @@ import (
 	"hanbeon/shared/refunds"
 	"hanbeon/shared/signin"
 	"hanbeon/shared/staff"
+	"hanbeon/shared/subscriptions"
 	"hanbeon/shared/support"
 	"hanbeon/shared/telemetry"
 )
@@ -31,14 +32,15 @@ import (
 // Console is an [http.Handler] for the paths beneath /console.
 type Console struct {
 	engine.Runtime
-	SignIn     *signin.Provider
-	Staff      staff.Staff
-	Support    support.Support
-	Checkout   checkout.Checkout
-	Refunds    refunds.Refunds
-	Auditor    *audit.Auditor
-	Statements statement.Service
-	Sales      sales.Counter
+	SignIn        *signin.Provider
+	Staff         staff.Staff
+	Support       support.Support
+	Checkout      checkout.Checkout
+	Refunds       refunds.Refunds
+	Subscriptions subscriptions.Subscriptions
+	Auditor       *audit.Auditor
+	Statements    statement.Service
+	Sales         sales.Counter
 
 	start     sync.Once
 	mux       *http.ServeMux
@@ -70,6 +72,8 @@ func (c *Console) Routes() []Route {
 		{"GET /orders", actor.Viewer, c.listOrders},
 		{"GET /customer", actor.Viewer, c.customer},
 		{"GET /orders/{orderNo}", actor.Viewer, c.order},
+		{"GET /subscriptions", actor.Viewer, c.listSubscriptions},
+		{"GET /subscriptions/{subscriptionId}", actor.Viewer, c.subscription},
 		{"GET /cases", actor.Viewer, c.listCases},
 		{"GET /orders/{orderNo}/cases/{number}", actor.Viewer, c.showCase},
 		{"GET /audits", actor.Viewer, c.listAudits},
@@ -82,6 +86,7 @@ func (c *Console) Routes() []Route {
 		{"POST /orders/{orderNo}/sync", actor.Support, c.sync},
 		{"POST /orders/{orderNo}/resend", actor.Support, c.resend},
 		{"POST /orders/{orderNo}/cases/{number}", actor.Support, c.resolve},
+		{"POST /subscriptions/{subscriptionId}/cancel", actor.Support, c.cancelSubscription},
 		{"POST /audits/{day}", actor.Support, c.rerunAudit},
 
 		{"GET /statements", actor.Finance, c.listStatements},
@@ -152,7 +157,7 @@ func (c *Console) setUp() {
 	for _, route := range append(c.Routes(), Route{"/", actor.Viewer, notFound}) {
 		c.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
 			v := &visit{Request: r, language: languageOf(r), w: w}
-			ctx := orders.About(r.Context(), r.PathValue("orderNo"))
+			ctx := orders.About(r.Context(), r.PathValue("orderNo")+r.PathValue("subscriptionId"))
 			p, err := c.serve(ctx, route, v)
 			if err != nil {
 				p = c.errorPage(ctx, v, err)

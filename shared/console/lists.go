@@ -86,19 +86,6 @@ func (c *Console) listOrders(ctx context.Context, v *visit) (page, error) {
 	return p, err
 }
 
-type customerData struct {
-	ID     string
-	Orders []*payment.Order
-	Next   string
-}
-
-func (c *Console) customer(ctx context.Context, v *visit) (page, error) {
-	span, _ := c.spanOf(v) // the page has no dates to enter
-	found, err := c.Support.ByCustomer(ctx, v.by, v.query("id"), span)
-	d := customerData{ID: v.query("id"), Orders: found.Orders, Next: c.nextPage(v, found.Next)}
-	return page{template: "customer", Section: "orders", Title: v.t("고객", "Customer"), Data: d}, err
-}
-
 type searchData struct {
 	support.Found
 	Notice *notice
@@ -114,6 +101,9 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 	if typed.Plain(v.query("q")) == "" {
 		return c.redirect("/orders")
 	}
+	if p, found, err := c.findBilling(ctx, v); found || err != nil {
+		return p, err
+	}
 	d := &searchData{From: v.query("from"), To: v.query("to"), Rest: map[orders.Field]string{}}
 	p := page{template: "search", Section: "orders", Title: v.t("검색", "Search"), Data: d}
 	span, fault := c.spanOf(v)
@@ -128,6 +118,12 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 	}
 	if len(d.Matches) == 1 && d.Matches[0].Field.NamesOrder() {
 		return c.redirect(orderPath(d.Matches[0].Order))
+	}
+	if len(d.Matches) == 0 {
+		// A customer who has saved a card may have no order yet.
+		if cards, _, err := c.Subscriptions.CardsOf(ctx, v.by, d.Text, orders.Span{Limit: 1}); err == nil && len(cards) > 0 {
+			return c.redirect("/customer", "id", d.Text)
+		}
 	}
 
 	if d.Day != "" {

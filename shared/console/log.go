@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hanbeon/shared/actor"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payment"
 )
@@ -37,6 +38,8 @@ func (c *Console) showLog(ctx context.Context, v *visit) (page, error) {
 		switch {
 		case payment.ValidOrderNo(action.Subject):
 			line.Link = c.link("/orders/" + action.Subject)
+		case action.Kind == record.ActionCancelSubscription:
+			line.Link = c.link(subscriptionPath(action.Subject))
 		case action.Kind == record.ActionAudit:
 			line.Link = c.link("/audits/" + action.Subject)
 		}
@@ -53,6 +56,8 @@ func (l language) detailOf(action record.Action) string {
 		part = l.won(payment.Won(action.Amount))
 	case record.ActionResolve:
 		part = l.word(record.Finding(part))
+	case record.ActionCancelSubscription:
+		part = l.word(billing.When(part))
 	case record.ActionSetRole:
 		part = l.word(actor.Role(part))
 	default:

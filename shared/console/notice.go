@@ -42,7 +42,7 @@ func (c *Console) explain(ctx context.Context, v *visit, err error) (*notice, in
 	case payment.CodeInProgress, payment.CodeOutcomeUnknown:
 		n.Tone, n.Detail = waiting, ""
 	case payment.CodeNotFound, payment.CodeForbidden, payment.CodeOrderPaid, payment.CodeOrderRefunded, payment.CodeOrderCanceled,
-		payment.CodeOrderExpired, payment.CodeAwaitingDeposit:
+		payment.CodeOrderExpired, payment.CodeAwaitingDeposit, payment.CodeSubscriptionOrder:
 		n.Detail = ""
 	default:
 	}

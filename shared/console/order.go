@@ -82,7 +82,8 @@ func (c *Console) orderPage(ctx context.Context, v *visit) (page, *orderData, er
 	status := o.Status()
 	d := &orderData{
 		Order: o, Money: moneyOf(v.language, o), Open: openCases(o), Timeline: c.timeline(v.language, o, events, actions),
-		CanCancel: status == payment.OrderOpen || status == payment.OrderWaitingForDeposit, CanResend: c.Support.Orders.Publishes && o.Sequence > 0,
+		CanCancel: (status == payment.OrderOpen || status == payment.OrderWaitingForDeposit) && o.CheckShopsOwn() == nil,
+		CanResend: c.Support.Orders.Publishes && o.Sequence > 0,
 	}
 	if status.Paid() && o.UnsettledRefund() == nil {
 		d.RefundLink = c.link(orderPath(o)+"/refund", "after", strconv.Itoa(len(o.Refunds)))

@@ -34,7 +34,9 @@ func notes(texts ...string) []string {
 func (c *Console) timeline(l language, o *payment.Order, events []payment.Event, actions []record.Action) []moment {
 	all := []moment{{At: o.CreatedAt, Title: l.t("주문 생성", "Order created"), Notes: notes(l.t("결제 기한 %s", "Payable until %s", minute(o.ExpiresAt)))}}
 	for i := range o.Attempts {
-		if a := &o.Attempts[i]; !a.StartedAt.IsZero() {
+		if a := &o.Attempts[i]; a.Charge != nil {
+			all = append(all, moment{At: a.StartedAt, Title: l.t("%d번째 시도: 등록된 카드로 %s에 청구", "Attempt %d: a saved card charged at %s", i+1, c.gatewayTitle(l, a.Gateway))})
+		} else if !a.StartedAt.IsZero() {
 			all = append(all, moment{At: a.StartedAt, Title: l.t("%d번째 시도: %s에 승인 요청", "Attempt %d: approval asked of %s", i+1, c.gatewayTitle(l, a.Gateway))})
 		}
 	}

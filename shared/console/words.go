@@ -2,6 +2,7 @@ package console
 
 import (
 	"hanbeon/shared/actor"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/orders"
@@ -59,6 +60,7 @@ var words = map[any]pair{
 
 	payment.WaitPerson:    {"담당자가 확인할 건이 있습니다. PG사에도 계속 묻고 있습니다.", "A case needs a person. The gateway is still being asked."},
 	payment.WaitApproval:  {"승인됐는지 PG사가 아직 답하지 않았습니다. 구매자에게 청구됐을 수 있습니다.", "The gateway has yet to say whether it approved the payment. The buyer may have been charged."},
+	payment.WaitCharge:    {"등록된 카드로 청구했고 PG사에 아직 결과가 없습니다. 구매자에게 청구됐을 수 있습니다. 30분 동안 없으면 실패로 끝납니다.", "The gateway has yet to show the charge of a saved card, so the buyer may have been charged. It fails if it does not show within 30 minutes."},
 	payment.WaitClosing:   {"가상계좌가 닫혔는지 PG사가 아직 답하지 않았습니다.", "The gateway has yet to confirm that the virtual account is closed."},
 	payment.WaitReturn:    {"청구된 금액이 있다면 돌려주는 중입니다. PG사의 확인을 기다립니다.", "Any charge is being returned. The gateway has yet to confirm that."},
 	payment.WaitRefund:    {"환불됐는지 PG사가 아직 답하지 않았습니다. 다시 환불하지 마세요.", "The gateway has yet to confirm a refund. Do not refund again."},
@@ -80,19 +82,45 @@ var words = map[any]pair{
 	payment.EventOrderCanceled:            {"주문 취소", "The order was canceled"},
 	payment.EventOrderExpired:             {"결제 기한 만료", "The order expired"},
 
-	record.ActionRefund:            {"환불 요청", "Asked for a refund"},
-	record.ActionManualRefund:      {"직접 송금한 환불 기록", "Recorded a refund paid by hand"},
-	record.ActionCancel:            {"주문 취소 요청", "Canceled the order"},
-	record.ActionSync:              {"PG사 조회", "Asked the gateway"},
-	record.ActionResend:            {"알림 재전송", "Resent the events"},
-	record.ActionResolve:           {"확인 처리", "Resolved a case"},
-	record.ActionAudit:             {"대사 실행", "Ran an audit"},
-	record.ActionRemakeStatement:   {"정산서 다시 만들기", "Made a statement again"},
-	record.ActionDownloadStatement: {"정산서 내려받기", "Downloaded a statement"},
-	record.ActionSignIn:            {"로그인", "Signed in"},
-	record.ActionSetRole:           {"직원 역할 지정", "Gave a member a role"},
-	record.ActionRemoveMember:      {"직원 삭제", "Removed a member"},
-	record.ActionEndSessions:       {"직원 강제 로그아웃", "Signed a member out"},
+	billing.Pending: {"첫 결제 전", "Not paid yet"},
+	billing.Active:  {"이용 중", "Active"},
+	billing.PastDue: {"결제 실패", "Past due"},
+	billing.Ended:   {"종료", "Ended"},
+
+	billing.CardPending: {"등록 중", "Being registered"},
+	billing.CardActive:  {"사용 가능", "Active"},
+	billing.CardFailed:  {"사용 불가", "Failed"},
+	billing.CardDeleted: {"삭제됨", "Deleted"},
+
+	billing.Weekly:  {"매주", "weekly"},
+	billing.Monthly: {"매월", "monthly"},
+	billing.Yearly:  {"매년", "yearly"},
+
+	billing.AtPeriodEnd:      {"기간이 끝날 때 해지", "At the period's end"},
+	billing.Now:              {"즉시 해지", "At once"},
+	billing.EndCanceled:      {"해지", "canceled"},
+	billing.EndPaymentFailed: {"결제 실패", "the payment failed"},
+
+	billing.EventUpcoming:      {"쇼핑몰 알림: 결제 예정", "Event for the shop: a charge is coming"},
+	billing.EventRenewed:       {"결제됨", "Charged"},
+	billing.EventPaymentFailed: {"결제 실패", "The payment failed"},
+	billing.EventUpdated:       {"정기결제 변경", "The subscription was changed"},
+	billing.EventEnded:         {"정기결제 종료", "The subscription ended"},
+
+	record.ActionCancelSubscription: {"정기결제 해지", "Canceled a subscription"},
+	record.ActionRefund:             {"환불 요청", "Asked for a refund"},
+	record.ActionManualRefund:       {"직접 송금한 환불 기록", "Recorded a refund paid by hand"},
+	record.ActionCancel:             {"주문 취소 요청", "Canceled the order"},
+	record.ActionSync:               {"PG사 조회", "Asked the gateway"},
+	record.ActionResend:             {"알림 재전송", "Resent the events"},
+	record.ActionResolve:            {"확인 처리", "Resolved a case"},
+	record.ActionAudit:              {"대사 실행", "Ran an audit"},
+	record.ActionRemakeStatement:    {"정산서 다시 만들기", "Made a statement again"},
+	record.ActionDownloadStatement:  {"정산서 내려받기", "Downloaded a statement"},
+	record.ActionSignIn:             {"로그인", "Signed in"},
+	record.ActionSetRole:            {"직원 역할 지정", "Gave a member a role"},
+	record.ActionRemoveMember:       {"직원 삭제", "Removed a member"},
+	record.ActionEndSessions:        {"직원 강제 로그아웃", "Signed a member out"},
 
 	audit.Clean:         {"일치", "Clean"},
 	audit.Different:     {"차이 있음", "Differences"},
@@ -113,6 +141,8 @@ var words = map[any]pair{
 	payment.CaseMerchantChanged:   {"PG사 키가 바뀜", "The gateway's keys have changed"},
 	payment.CaseAuditDifference:   {"대사에서 발견된 차이", "A difference in the audit"},
 	payment.CaseUnrecordedPayment: {"기록에 없는 결제", "A payment that is not recorded"},
+	payment.CaseCardAccount:       {"다른 키로 등록된 카드", "A card that was registered with other keys"},
+	payment.CaseMissedPeriods:     {"청구하지 못한 회차", "Periods that were never charged"},
 	record.CaseUndeliveredEvent:   {"쇼핑몰이 받지 않은 알림", "An event that the shop never accepted"},
 
 	payment.FindingReturned:    {"PG사가 구매자에게 돌려줬습니다", "The gateway paid the buyer"},
@@ -134,6 +164,7 @@ var words = map[any]pair{
 	payment.CodeNeedsReview:          {"앞선 환불이나 확인 필요 건이 정리되지 않아 지금은 할 수 없습니다.", "An earlier refund or a case must be settled first."},
 	payment.CodeIdempotencyMismatch:  {"그 사이에 다른 사람이나 PG사가 먼저 처리해서, 이 요청은 처리하지 않았습니다.", "Somebody else, or the gateway, got there first, so nothing was done."},
 	payment.CodeRefundExceedsBalance: {"환불할 수 있는 금액을 넘습니다.", "That is more than is left to refund."},
+	payment.CodeSubscriptionOrder:    {"정기결제의 주문입니다. 그 정기결제를 해지하세요.", "The order is a period of a subscription. Cancel that subscription."},
 	payment.CodeOutcomeUnknown:       {"PG사가 답하지 않았거나 우리 키를 거절해 결과를 모릅니다. 자동으로 다시 묻습니다. 계속되면 관리자에게 알리세요.", "The gateway gave no answer, or refused our keys. It is asked again. If this lasts, tell your administrator."},
 	payment.CodeUnavailable:          {"지금은 처리할 수 없습니다. 잠시 뒤 다시 해 주세요.", "That cannot be done now. Try again in a moment."},
 }
@@ -141,12 +172,12 @@ var words = map[any]pair{
 // toneOf returns the colour of a status.
 func toneOf(status any) tone {
 	switch status {
-	case payment.OrderPaid, payment.OrderPartiallyRefunded, payment.AttemptCompleted, payment.RefundCompleted, audit.Clean:
+	case payment.OrderPaid, payment.OrderPartiallyRefunded, payment.AttemptCompleted, payment.RefundCompleted, audit.Clean, billing.Active, billing.CardActive:
 		return good
-	case payment.OrderProcessing, payment.OrderWaitingForDeposit, payment.RefundInProgress, audit.Incomplete,
+	case payment.OrderProcessing, payment.OrderWaitingForDeposit, payment.RefundInProgress, audit.Incomplete, billing.Pending, billing.CardPending,
 		payment.AttemptInProgress, payment.AttemptNetCanceling, payment.AttemptAbandoned, payment.AttemptWaitingForDeposit, payment.AttemptClosing:
 		return waiting
-	case payment.AttemptFailed, payment.RefundFailed, audit.Different:
+	case payment.AttemptFailed, payment.RefundFailed, audit.Different, billing.PastDue, billing.CardFailed:
 		return bad
 	default:
 		return plain

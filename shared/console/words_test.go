@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -58,10 +59,13 @@ func TestWords_NameEveryValue(t *testing.T) {
 	for name, dirs := range map[string][]string{
 		"actor.Role": {"actor"}, "orders.Field": {"orders"}, "audit.Status": {"finance/audit"}, "audit.Kind": {"finance/audit"},
 		"payment.OrderStatus": {"payment"}, "payment.AttemptStatus": {"payment"}, "payment.RefundStatus": {"payment"}, "payment.MethodKind": {"payment"},
-		"payment.CashReceiptType": {"payment"}, "payment.Wait": {"payment"}, "payment.EventType": {"payment"},
+		"payment.CashReceiptType": {"payment"}, "payment.Wait": {"payment"}, "payment.EventType": {"payment", "billing"},
+		"billing.Status": {"billing"}, "billing.CardStatus": {"billing"}, "billing.Interval": {"billing"}, "billing.When": {"billing"}, "billing.EndReason": {"billing"},
 		"record.ActionKind": {"engine/record"}, "record.CaseKind": {"payment", "engine/record"}, "record.Finding": {"payment"},
 	} {
 		values := constantsOf(t, filepath.Ext(name)[1:], dirs...)
+		// No page shows a card's events.
+		values = slices.DeleteFunc(values, func(value string) bool { return strings.HasPrefix(value, "card.") })
 		require.ElementsMatch(t, values, keysOf(words, name), name)
 		if name == "record.CaseKind" || name == "record.Finding" {
 			require.ElementsMatch(t, values, keysOf(advice, name), name)

@@ -15,8 +15,8 @@ type Store interface {
 	engine.Store[*payment.Order]
 	// Events returns an order's events in sequence.
 	Events(ctx context.Context, orderNo string) ([]payment.Event, error)
-	// ActionsOn returns what staff did to an order, oldest first.
-	ActionsOn(ctx context.Context, orderNo string) ([]record.Action, error)
+	// ActionsOn returns what staff did to an order or a subscription, oldest first.
+	ActionsOn(ctx context.Context, id string) ([]record.Action, error)
 	Catalog
 }
 

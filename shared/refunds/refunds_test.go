@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/actor"
 	"hanbeon/shared/app/background"
 	"hanbeon/shared/engine"
@@ -97,7 +98,7 @@ func TestRefund_ThatWasGivenUpIsFoundIfItIsPaidLate(t *testing.T) {
 	order, r := s.Confirmed("toss", fakepg.Card), refunds.Refunds{Settler: s.Settler}
 	arrive := onItsWay(t, s, order)
 	// Toss has stored an error under the key, and replays it to every resend.
-	s.Simulated["toss"].Receive(fakepg.Call{ReplayKey: "/v1/payments/" + order.Attempts[0].PaymentKey + "/cancel " + s.Reread(order).Refunds[0].Key()},
+	s.Simulated["toss"].Receive(fakepg.Call{ReplayKey: faketoss.SecretKey + " /v1/payments/" + order.Attempts[0].PaymentKey + "/cancel " + s.Reread(order).Refunds[0].Key()},
 		fakepg.Fault{Kind: fakepg.Fail})()
 	var err error
 	for range 4 {

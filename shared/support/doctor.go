@@ -133,11 +133,15 @@ func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check 
 // checkBilling looks up by order id, as the recovery of a charge does.
 func (s Support) checkBilling(ctx context.Context) Check {
 	const name = "billing"
-	g, err := s.Gateways.OpenBilling(ctx, s.Gateways.BillingDriver().Name())
+	driver := s.Gateways.BillingDriver()
+	g, err := s.Gateways.OpenBilling(ctx, driver.Name())
 	if errors.Is(err, gateway.ErrNotSetUp) {
 		return Check{Name: name, Health: Skipped, Detail: err.Error()}
 	}
-	return checkAccount(ctx, name, g, err, gateway.Query{PGOrderID: absentPaymentKey}, s.Gateways.BillingDriver().BillingAdvice())
+	if config, configErr := s.Gateways.Config(ctx, driver); configErr != nil || !config.Billing.SetUp() {
+		return Check{Name: name, Health: Skipped, Detail: "saved cards use the keys of " + string(driver.Name()) + ", whose MID must be contracted for billing"}
+	}
+	return checkAccount(ctx, name, g, err, gateway.Query{PGOrderID: absentPaymentKey}, driver.BillingAdvice())
 }
 
 // checkAccount is given what opening a merchant account returned, and a query that must find nothing.

@@ -5,7 +5,7 @@ import { $, act, element, fill, won } from "./page.js";
 import { openRealWindow } from "./real.js";
 import { forget, remember, visit } from "./visit.js";
 
-const IN_ENGLISH = { paid: "paid", waiting: "deposit awaited", failed: "not paid", pending: "checking" };
+const IN_ENGLISH = { paid: "paid", waiting: "deposit awaited", failed: "not paid", pending: "checking", registered: "registered" };
 
 const store = /** @type {HTMLFormElement} */ ($("store"));
 const api = (/** @type {number} */ patienceMs) => checkout({ url: location.origin, token: visit.token ?? "", patienceMs });

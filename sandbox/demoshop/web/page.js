@@ -19,7 +19,7 @@ export function fill(id, rows) {
 }
 
 export function clearErrors() {
-  for (const error of document.querySelectorAll(".card .error")) error.textContent = "";
+  for (const error of document.querySelectorAll(".card .error, #clock .error")) error.textContent = "";
 }
 
 /**

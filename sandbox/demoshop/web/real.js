@@ -35,3 +35,9 @@ export async function openRealWindow({ gateway, window: { clientKey, amount, req
   await widgets.setAmount(amount);
   await widgets.renderPaymentMethods({ selector: "#methods" });
 }
+
+/** @param {import("./hanbeon.js").CardWindow} cardWindow */
+export async function openRealCardWindow({ clientKey, customerKey, request }) {
+  const { TossPayments } = await load("https://js.tosspayments.com/v2/standard");
+  await TossPayments(clientKey).payment({ customerKey }).requestBillingAuth(request);
+}

@@ -31,7 +31,7 @@ export interface Order {
 /** What a simulated gateway knows of an order. */
 export interface Ledger {
   net: number;
-  entries: { kind: string; amount: number; at: string }[];
+  entries: { kind: string; amount: number; at: string; orderId: string }[];
   calls: { op: string }[];
 }
 
@@ -63,4 +63,28 @@ export interface FrameMessage {
   leftWindow?: { url: string; fields: Record<string, string>; fault: string; leaves: boolean };
   /** The query with which the buyer reached the order's returnUrl. */
   reachedShop?: string;
+}
+
+/** The parts of docs/openapi.yaml's Subscription that the demo reads. */
+export interface Subscription {
+  subscriptionId: string;
+  cardId: string;
+  status: "PENDING" | "ACTIVE" | "PAST_DUE" | "ENDED";
+  paidThrough?: string;
+  nextChargeAt?: string;
+  cancel?: string;
+  endsAt?: string;
+  endReason?: string;
+  openCharge?: string;
+  periods?: { startsAt: string; endsAt: string; orderNo: string; paid: boolean }[];
+}
+
+/** What the membership's page must still know after the window for saving a card. */
+export interface Member {
+  customerId: string;
+  subscriptionId?: string;
+  /** The card that the member has gone to register. */
+  newCardId?: string;
+  /** Each card's customerKey, by which the simulated gateway knows it. */
+  customerKeys: Record<string, string>;
 }

@@ -8,6 +8,7 @@ import (
 	"hanbeon/shared/app/statements"
 	"hanbeon/shared/console"
 	"hanbeon/shared/httpapi"
+	"hanbeon/shared/subscriptions"
 )
 
 // New wires the console to the same use cases as the API.
@@ -15,7 +16,7 @@ func New(core app.Core) *console.Console {
 	api := shop.API(core)
 	return &console.Console{
 		Runtime: core.Orders.Runtime, SignIn: api.Support.SignIn, Staff: api.Staff, Support: api.Support, Checkout: api.Checkout, Refunds: api.Refunds,
-		Auditor: api.Auditor, Statements: statements.Service(core), Sales: audits.Counter(core),
+		Auditor: api.Auditor, Statements: statements.Service(core), Sales: audits.Counter(core), Subscriptions: subscriptions.Subscriptions{Tables: core.Customers},
 	}
 }
 

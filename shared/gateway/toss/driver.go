@@ -97,9 +97,6 @@ func (Driver) CheckTestKeys(c gateway.Config) error {
 	if !strings.HasPrefix(c.SecretKey, "test_") || !strings.HasPrefix(c.ClientKey, "test_") {
 		return errors.New("TOSS_SECRET_KEY and TOSS_CLIENT_KEY must start with test_")
 	}
-	if own := c.Billing; own.SetUp() && (!strings.HasPrefix(own.SecretKey, "test_") || !strings.HasPrefix(own.ClientKey, "test_")) {
-		return errors.New("TOSS_BILLING_SECRET_KEY and TOSS_BILLING_CLIENT_KEY must start with test_")
-	}
 	return nil
 }
 
@@ -115,5 +112,5 @@ func (Driver) SetupAdvice() string {
 
 // BillingAdvice implements [gateway.BillingDriver].
 func (Driver) BillingAdvice() string {
-	return "Check TOSS_BILLING_SECRET_KEY in the gateway secret, or TOSS_SECRET_KEY if that is not set, and the addresses that its MID allows."
+	return "Check TOSS_BILLING_SECRET_KEY in the gateway secret. If it is right, allow this stack's address or country for that MID."
 }

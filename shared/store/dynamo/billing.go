@@ -77,13 +77,21 @@ func billingEventItem(pk string, event billing.Event) (item, error) {
 	return it, err
 }
 
+// partitionOf returns the partition key of a card, a subscription or an order.
+func partitionOf(id string) string {
+	switch {
+	case billing.IsCardID(id):
+		return placeOf(engine.Key{Kind: cardKind, Name: id}).pk
+	case billing.IsSubscriptionID(id):
+		return placeOf(engine.Key{Kind: subscriptionKind, Name: id}).pk
+	default:
+		return orderKey(id).pk
+	}
+}
+
 // BillingEvents implements [customers.Store].
 func (s *Store) BillingEvents(ctx context.Context, id string) ([]billing.Event, error) {
-	kind := subscriptionKind
-	if billing.IsCardID(id) {
-		kind = cardKind
-	}
-	items, err := s.itemsUnder(ctx, placeOf(engine.Key{Kind: kind, Name: id}).pk, billingEventKind)
+	items, err := s.itemsUnder(ctx, partitionOf(id), billingEventKind)
 	return decodeValues[billing.Event](ctx, s, items), err
 }
 

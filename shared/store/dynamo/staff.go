@@ -31,8 +31,8 @@ func (s *Store) AppendAction(ctx context.Context, id string, action record.Actio
 }
 
 // ActionsOn implements [orders.Store].
-func (s *Store) ActionsOn(ctx context.Context, orderNo string) ([]record.Action, error) {
-	items, err := s.itemsUnder(ctx, orderKey(orderNo).pk, actionPrefix)
+func (s *Store) ActionsOn(ctx context.Context, id string) ([]record.Action, error) {
+	items, err := s.itemsUnder(ctx, partitionOf(id), actionPrefix)
 	return decodeValues[record.Action](ctx, s, items), err
 }
 

@@ -29,11 +29,11 @@ func (s *Store) AppendAction(_ context.Context, id string, action record.Action)
 }
 
 // ActionsOn implements [orders.Store].
-func (s *Store) ActionsOn(_ context.Context, orderNo string) (found []record.Action, _ error) {
+func (s *Store) ActionsOn(_ context.Context, id string) (found []record.Action, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, logged := range s.actions {
-		if logged.Subject == orderNo {
+		if logged.Subject == id {
 			found = append(found, logged.Action)
 		}
 	}

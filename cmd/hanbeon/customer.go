@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+
+	"hanbeon/shared/typed"
+	"hanbeon/shared/wire"
+)
+
+type customerCmd struct {
+	ID string `arg:"" help:"Your shop's id for the customer, exactly."`
+	remote
+}
+
+func (cmd customerCmd) Run(ctx context.Context, c *console) error {
+	api, err := cmd.connect(c)
+	if err != nil {
+		return err
+	}
+	id, cards := typed.Plain(cmd.ID), []wire.Card{}
+	err = eachPage(ctx, api, "/cards", url.Values{"customerId": {id}}, func(page wire.Cards) *string {
+		cards = append(cards, page.Cards...)
+		return page.NextCursor
+	})
+	if err != nil {
+		return err
+	}
+	subscriptions, _, err := listSubscriptions(ctx, api, url.Values{"customerId": {id}}, 0)
+	switch {
+	case err != nil:
+		return err
+	case cmd.JSON:
+		return printJSON(c.out, map[string]any{"cards": cards, "subscriptions": subscriptions})
+	case len(cards) == 0:
+		return fmt.Errorf("%q has no saved card, and so no subscription; hanbeon search finds their orders, in any letter case", id)
+	}
+	rows := [][]string{{"CARD", "STATUS", "CREATED (KST)", "DETAIL"}}
+	for _, card := range cards {
+		detail := words(card.GatewayCode, card.GatewayMessage)
+		if d := card.Details; d != nil {
+			detail = words(string(d.Kind), d.Issuer, d.CardNumber, detail)
+		}
+		rows = append(rows, []string{card.CardID, string(card.Status), kst(card.CreatedAt), detail})
+	}
+	if table(c.out, rows...); len(subscriptions) > 0 {
+		fmt.Fprintln(c.out)
+		printSubscriptions(c.out, subscriptions)
+	}
+	return nil
+}

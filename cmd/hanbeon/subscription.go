@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/shared/billing"
+	"hanbeon/shared/typed"
+	"hanbeon/shared/wire"
+)
+
+type subscriptionCmd struct {
+	List   subscriptionListCmd   `cmd:"" default:"withargs" help:"List subscriptions, newest first."`
+	Show   subscriptionShowCmd   `cmd:"" help:"Show a subscription with its periods."`
+	Cancel subscriptionCancelCmd `cmd:"" help:"Stop a subscription's charges. It asks first, refunds nothing, and is safe to repeat."`
+}
+
+type subscriptionListCmd struct {
+	Status string `help:"PENDING, ACTIVE, PAST_DUE or ENDED."`
+	Limit  int    `default:"50" help:"At most this many, or 0 for all."`
+	remote
+}
+
+func (cmd subscriptionListCmd) Run(ctx context.Context, c *console) error {
+	api, err := cmd.connect(c)
+	if err != nil {
+		return err
+	}
+	found, more, err := listSubscriptions(ctx, api, url.Values{"status": {cmd.Status}}, cmd.Limit)
+	switch {
+	case err != nil:
+		return err
+	case cmd.JSON:
+		return printJSON(c.out, found)
+	case len(found) == 0:
+		fmt.Fprintln(c.out, "No subscriptions.")
+	default:
+		printSubscriptions(c.out, found)
+	}
+	if more {
+		fmt.Fprintln(c.err, "There may be more; raise --limit.")
+	}
+	return nil
+}
+
+// listSubscriptions returns all for a limit of 0.
+func listSubscriptions(ctx context.Context, api client.Client, query url.Values, limit int) (found []wire.Subscription, more bool, _ error) {
+	found = []wire.Subscription{}
+	err := eachPage(ctx, api, "/subscriptions", query, func(page wire.Subscriptions) *string {
+		if found = append(found, page.Subscriptions...); limit > 0 && len(found) >= limit {
+			found, more = found[:limit], len(found) > limit || page.NextCursor != nil
+			return nil
+		}
+		return page.NextCursor
+	})
+	return found, more, err
+}
+
+func printSubscriptions(w io.Writer, all []wire.Subscription) {
+	rows := [][]string{{"SUBSCRIPTION", "STATUS", "AMOUNT", "EVERY", "NEXT (KST)", "CUSTOMER AND NAME"}}
+	for _, s := range all {
+		rows = append(rows, []string{s.SubscriptionID, string(s.Status), grouped(s.Amount), string(s.Interval), outlook(s), words(s.CustomerID, s.Name)})
+	}
+	table(w, rows...)
+}
+
+// outlook says what happens next.
+func outlook(s wire.Subscription) string {
+	switch {
+	case s.Status == billing.Ended:
+		return fmt.Sprintf("ended %s (%s)", kst(s.EndedAt), s.EndReason)
+	case s.OpenCharge != "":
+		return "charge " + s.OpenCharge + " is not settled"
+	case s.Cancel != "":
+		return "canceled; ends " + kst(s.EndsAt)
+	case !s.EndsAt.IsZero():
+		return "needs a new card by " + kst(s.EndsAt)
+	default:
+		return fmt.Sprintf("%s won at %s", grouped(s.NextAmount), kst(s.NextChargeAt))
+	}
+}
+
+// subscriptionTarget names the subscription that a command is about.
+type subscriptionTarget struct {
+	ID string `arg:"" help:"The subscription's id, which starts with sub_. hanbeon customer lists a customer's."`
+	remote
+}
+
+func (t subscriptionTarget) find(ctx context.Context, c *console) (api client.Client, s wire.Subscription, err error) {
+	id := billing.ReadID(typed.ID(t.ID))
+	if !billing.IsSubscriptionID(id) {
+		return api, s, usageError{fmt.Errorf("%q is not a subscription's id; hanbeon customer lists those of a customer", t.ID)}
+	}
+	if api, err = t.connect(c); err == nil {
+		_, err = api.Do(ctx, http.MethodGet, "/subscriptions/"+id, nil, &s)
+	}
+	return api, s, err
+}
+
+func (t subscriptionTarget) print(w io.Writer, s wire.Subscription) error {
+	if t.JSON {
+		return printJSON(w, s)
+	}
+	rows := [][]string{
+		{"Subscription", s.SubscriptionID + "  " + string(s.Status)}, {"Reference", words(s.Reference, "for customer", s.CustomerID)}, {"Name", s.Name},
+		{"Price", fmt.Sprintf("%s won every %s from %s, of which %s tax-free", grouped(s.Amount), s.Interval, kst(s.StartsAt), grouped(s.TaxFree))},
+		{"Card", s.CardID}, {"Next", outlook(s)},
+	}
+	if change := s.PriceChange; change != nil {
+		rows = append(rows, []string{"New price", fmt.Sprintf("%s won from %s", grouped(change.Amount), kst(change.StartsAt))})
+	}
+	if s.GatewayCode != "" {
+		rows = append(rows, []string{"Last failure", words(s.GatewayCode, s.GatewayMessage)})
+	}
+	table(w, rows...)
+	periods := [][]string{{}, {"PERIOD", "FROM (KST)", "TO (KST)", "ORDER", "CHARGED"}}
+	for _, p := range s.Periods {
+		periods = append(periods, []string{grouped(p.Number), kst(p.StartsAt), kst(p.EndsAt), p.OrderNo, map[bool]string{true: "yes", false: "no"}[p.Paid]})
+	}
+	if len(s.Periods) > 0 {
+		table(w, periods...)
+	}
+	return nil
+}
+
+type subscriptionShowCmd struct{ subscriptionTarget }
+
+func (cmd subscriptionShowCmd) Run(ctx context.Context, c *console) error {
+	_, s, err := cmd.find(ctx, c)
+	if err != nil {
+		return err
+	}
+	return cmd.print(c.out, s)
+}
+
+type subscriptionCancelCmd struct {
+	subscriptionTarget
+	When string `default:"period_end" help:"period_end lets the buyer use what is paid for; now ends it at once."`
+	Yes  bool   `short:"y" help:"Do not ask."`
+}
+
+func (cmd subscriptionCancelCmd) Run(ctx context.Context, c *console) error {
+	when := billing.When(strings.ReplaceAll(strings.ToLower(cmd.When), "-", "_"))
+	if err := when.Check(); err != nil {
+		return usageError{errors.New("--when must be period_end or now")}
+	}
+	api, s, err := cmd.find(ctx, c)
+	if err != nil {
+		return err
+	}
+	if !cmd.Yes && s.Status != billing.Ended {
+		ending := map[billing.When]string{billing.Now: "now", billing.AtPeriodEnd: "once what is paid for has run out"}[when]
+		fmt.Fprintf(c.err, "%s of %s is %s.\nEnd it %s? Nothing is refunded. [y/N] ", printable(s.Name), printable(s.CustomerID), s.Status, ending)
+		if !c.agrees(ctx) {
+			return errors.New("nothing was canceled; answer y or 네, or pass --yes")
+		}
+	}
+	var after wire.Subscription
+	if _, err := api.Do(ctx, http.MethodPost, "/subscriptions/"+s.SubscriptionID+"/cancel", wire.CancelSubscription{When: when}, &after); err != nil {
+		return err
+	}
+	return cmd.print(c.out, after)
+}

@@ -1,0 +1,142 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/billing"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/payment"
+)
+
+// The assumptions of G10, and what Toss's documents leave open about billing.
+var (
+	cardReadable = question{id: "card_readable", claim: "A card is issued a billing key, and a charge's reply proves the payment",
+		ifBroken: "No card could be saved or charged. Check that this MID is contracted for billing."}
+	chargeLookUp = question{id: "charge_look_up", claim: "A look-up by order id tells the truth about a charge",
+		ifBroken: "A charge whose reply was lost would be taken for unpaid, and made again." + doNotGoLive}
+	chargedOnce = question{id: "charged_once", claim: "An order id is charged at most once",
+		ifBroken: "A resend could charge the buyer twice." + doNotGoLive}
+	keyDeleted = question{id: "key_deleted", claim: "A deleted billing key charges nothing",
+		ifBroken: "A card that a buyer has deleted would stay chargeable at the gateway, though hanbeon would not charge it."}
+	repeatedIssue  = question{id: "repeated_issue", claim: "A repeated issue gives the same billing key"}
+	repeatedCharge = question{id: "repeated_charge", claim: "A repeated charge is replayed under its idempotency key"}
+)
+
+// RunBilling is [Run] for the account that saves cards, whose adapter Connect must return.
+func RunBilling(ctx context.Context, options Options) Report {
+	p := newProber(options, cardReadable, chargeLookUp, chargedOnce, keyDeleted, repeatedIssue, repeatedCharge)
+	p.report.Billing = true
+	p.run(ctx, p.tryKeys, p.tryCard)
+	return p.report
+}
+
+func (p *prober) tryCard(ctx context.Context) error {
+	g := p.gateway.(gateway.Biller)
+	card := &billing.Card{CardState: billing.CardState{CardID: p.id + "-card"}, CustomerKey: fmt.Sprintf("probe_%016x", p.Host.Random())}
+	auth, err := p.Buyer.SaveCard(ctx, func(returnURL string) gateway.CardWindow { return g.CardWindow(card.CustomerKey, returnURL) })
+	if err != nil {
+		return err
+	}
+	card.Issue = &billing.Issue{AuthKey: auth.AuthKey}
+	issue := func() (issued billing.Issued) {
+		issued.Answer = p.call(context.WithoutCancel(ctx), func(ctx context.Context) payment.Answer { issued = g.Issue(ctx, card); return issued.Answer })
+		return issued
+	}
+	first := issue()
+	if card.BillingKey = first.BillingKey; first.Verdict != payment.Found {
+		if first.Verdict == payment.Refused {
+			p.fail(cardReadable, "the issue got %s", said(first.Answer))
+		}
+		return fmt.Errorf("the issue got %s", said(first.Answer))
+	}
+	defer p.tryDeletion(context.WithoutCancel(ctx), g, card)
+
+	switch again := issue(); {
+	case again.BillingKey == card.BillingKey:
+		p.hold(repeatedIssue, "it did")
+	case again.IsError():
+		p.note(repeatedIssue, "it got "+said(again.Answer), "A buyer whose registration loses its reply must register again.", faketoss.ForgetsIssues)
+	default:
+		p.skip(repeatedIssue, "it got %s", said(again.Answer))
+	}
+	return p.tryCharge(ctx, g, card)
+}
+
+func (p *prober) newCharge() *testPayment {
+	t := &testPayment{orderID: fmt.Sprint(p.id, "-", len(p.payments)+1)}
+	p.payments = append(p.payments, t)
+	return t
+}
+
+// charge lets Ctrl-C wait for the reply, or the money could move after the clean-up.
+func (p *prober) charge(ctx context.Context, g gateway.Biller, card *billing.Card, t *testPayment) payment.Answer {
+	started := p.Host.Now()
+	answer := p.ask(context.WithoutCancel(ctx), t, func(ctx context.Context) payment.Answer {
+		return g.Charge(ctx, card, &payment.Order{Name: "hanbeon probe", Amount: price}, t.orderID)
+	})
+	if answer.Verdict == payment.Unknown && !answer.IsError() {
+		t.mayLandUntil = started.Add(callTimeout)
+	}
+	return answer
+}
+
+func (p *prober) tryCharge(ctx context.Context, g gateway.Biller, card *billing.Card) error {
+	t := p.newCharge()
+	byOrderID := func(wanted func(payment.Answer) bool) payment.Answer {
+		return p.lookUpBy(ctx, t, gateway.Query{PGOrderID: t.orderID}, wanted)
+	}
+	if before := byOrderID(answered); before.Verdict != payment.NotFound {
+		if before.IsError() {
+			p.fail(chargeLookUp, "before the charge it got %s", said(before))
+		}
+		return fmt.Errorf("a look-up by order id got %s", said(before))
+	}
+	charged := p.charge(ctx, g, card, t)
+	switch {
+	case charged.Verdict != payment.Found:
+		return fmt.Errorf("the charge got %s", said(charged))
+	case !holds(price)(charged) || charged.Payment.PGOrderID != t.orderID:
+		p.fail(cardReadable, "the charge got %s", said(charged))
+		return nil
+	}
+	p.hold(cardReadable, "%d won was charged", price)
+	switch after := byOrderID(holds(price)); {
+	case holds(price)(after):
+		p.hold(chargeLookUp, "it found nothing before the charge, and the payment after it")
+	case answered(after):
+		p.fail(chargeLookUp, "after the charge it got %s", said(after))
+	}
+
+	payments, replayed := len(p.payments), p.charge(ctx, g, card, t)
+	p.recorder.changeNext(func(h http.Header) { h.Del("Idempotency-Key") })
+	switch anew := p.charge(ctx, g, card, t); {
+	case len(p.payments) > payments:
+		p.fail(chargedOnce, "a repeat made a second payment")
+	case anew.IsError() || anew.Verdict == payment.Found:
+		p.hold(chargedOnce, "a repeat with no idempotency key got %s", said(anew))
+	}
+	if replayed.IsError() {
+		p.note(repeatedCharge, "it got "+said(replayed), coped, faketoss.ForgetsCharges)
+	} else if replayed.Verdict == payment.Found {
+		p.hold(repeatedCharge, "it was")
+	}
+	return nil
+}
+
+func (p *prober) tryDeletion(ctx context.Context, g gateway.Biller, card *billing.Card) {
+	if deleted := p.call(ctx, func(ctx context.Context) payment.Answer { return g.DeleteKey(ctx, card) }); deleted.Verdict != payment.Found {
+		p.skip(keyDeleted, "the deletion got %s", said(deleted))
+		return
+	}
+	switch answer := p.charge(ctx, g, card, p.newCharge()); {
+	case answer.Verdict == payment.Found:
+		p.fail(keyDeleted, "a charge after the deletion got %s", said(answer))
+	case answer.Verdict == payment.Refused:
+		p.hold(keyDeleted, "a charge after the deletion got %s", said(answer))
+	default:
+		p.skip(keyDeleted, "a charge after the deletion got %s", said(answer))
+	}
+}

@@ -1,0 +1,39 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/actor"
+	"hanbeon/shared/app/recurring"
+	"hanbeon/shared/billing"
+	"hanbeon/shared/subscriptions"
+)
+
+// subscribe has a member save a card and take a weekly box.
+func (f *filler) subscribe(ctx context.Context) {
+	core, customer := f.functions["billing"].core, fmt.Sprint("member-", 100+len(f.members))
+	cards := recurring.Renewals(core).Cards
+	created, _, err := cards.Create(ctx, actor.Shop, billing.CardTerms{Reference: "card-of-" + customer, CustomerID: customer})
+	if f.note(err); err != nil {
+		return
+	}
+	card := created.Card
+	auth := f.Gateways["toss"].AuthorizeCard(card.CustomerKey, fakepg.Card)
+	_, err = cards.Confirm(ctx, actor.Shop, card.CardID, billing.Authorization{AuthKey: auth.AuthKey, CustomerKey: card.CustomerKey})
+	f.note(err)
+	_, err = subscriptions.Subscriptions{Tables: core.Customers}.Create(ctx, actor.Shop, billing.Terms{
+		Price: billing.Price{Amount: 19_000, TaxFree: 19_000}, Reference: "box-of-" + customer, CardID: card.CardID, Name: "주간 감귤 상자", Interval: billing.Weekly,
+	})
+	f.note(err)
+	f.members = append(f.members, card.CustomerKey)
+}
+
+// failCard puts two members' cards over their limit. One subscription has ended by today, and one is past due.
+func (f *filler) failCard(context.Context) {
+	for _, customerKey := range []string{f.members[0], f.members[1]} {
+		_, err := f.Gateways["toss"].ChangeCard(customerKey, func(card *fakepg.SavedCard) { card.Declines = "REJECT_CARD_PAYMENT" })
+		f.note(err)
+	}
+}
