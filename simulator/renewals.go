@@ -58,7 +58,7 @@ func (w *world) noteChargeIntent(order *payment.Order) {
 			w.intents[a.PGOrderID] = &chargeIntents{}
 		}
 		intents := w.intents[a.PGOrderID]
-		if intents.latest.Equal(a.Charge.SentAt) {
+		if intents.stored > a.Charge.Resends {
 			continue
 		}
 		intents.latest, intents.stored = a.Charge.SentAt, intents.stored+1

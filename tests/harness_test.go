@@ -85,9 +85,10 @@ func start(t *testing.T, gateway string, options ...option) *world {
 	return w
 }
 
-// secretsInLogs finds a checkout token, a key or an account number, whatever stands before it.
+// secretsInLogs finds a checkout token, any kind of key or an account number, whatever stands before it.
 var secretsInLogs = regexp.MustCompile(strings.Join([]string{
 	`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, `(test|live)_g?sk_`, fakenicepay.SecretKey, refundAccountNumber, `(?i:Bearer|Basic) \S`,
+	fakepg.BillingKeyPrefix, `bln_\d`,
 }, "|"))
 
 // redeployed returns a stack with other settings over the same tables, clock and gateways.
@@ -187,6 +188,7 @@ func (w *world) callAs(as client.Client, method, path string, body any) reply {
 	resp, err := as.Once(w.t.Context(), method, path, body)
 	if assert.NoError(w.t, err) {
 		assert.NoError(w.t, conforms(w.t, method, path, resp), "%s %s answered %d %s", method, path, resp.Status, resp.Body)
+		assert.NotContains(w.t, string(resp.Body), fakepg.BillingKeyPrefix)
 	}
 	return reply{resp, w.t}
 }

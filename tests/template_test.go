@@ -21,6 +21,8 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/actor"
 	"hanbeon/shared/app"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/renewals"
 	"hanbeon/shared/telemetry"
 	"hanbeon/shared/timing"
 	"hanbeon/tests/testkit"
@@ -83,6 +85,10 @@ func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 			require.Equal(t, []string{"rate(1 minute)"}, f.Schedules)
 			require.Greater(t, f.Timeout, limits.GatewayTimeout+limits.Margin())
 			require.Less(t, f.Timeout, time.Minute)
+		case "billing":
+			// A charge that starts at the end of a run's window still gets its whole time.
+			require.Equal(t, []string{"rate(1 minute)"}, f.Schedules)
+			require.GreaterOrEqual(t, f.Timeout, renewals.Window+payment.ChargeLease(limits))
 		case "console":
 			require.Less(t, f.Timeout, f.Routes[0].Timeout)
 		case "webhook":
@@ -105,7 +111,10 @@ func TestFunctions_LinkOnlyTheLibrariesThatTheyUse(t *testing.T) {
 	t.Parallel()
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}} `, "../functions/...").Output()
 	require.NoError(t, err)
-	for library, want := range map[string][]string{"/excelize/v2 ": {"audit"}, "/service/s3 ": {"audit", "console", "statements"}, "/go-oidc/v3/oidc ": {"console", "orders"}} {
+	for library, want := range map[string][]string{
+		"/excelize/v2 ": {"audit"}, "/service/s3 ": {"audit", "console", "statements"},
+		"/go-oidc/v3/oidc ": {"console", "orders"}, "/service/lambda ": {"dispatch"},
+	} {
 		var linking []string
 		for line := range strings.Lines(string(out)) {
 			if strings.Contains(line, library) {
@@ -170,6 +179,8 @@ func badDay(t *testing.T) (*world, []awsCall) {
 		w.pass(0)
 		w.pass(2 * watchFor)
 
+		w.aBadDayOfBilling()
+
 		w.list("status=PARTIALLY_REFUNDED")
 		c.events()
 		w.call(post, "/doctor", nil).is(http.StatusOK)
@@ -186,13 +197,26 @@ func badDay(t *testing.T) (*world, []awsCall) {
 		w.statement("2090-03")
 		require.NoError(t, w.CountSales())
 		finance := w.staff(actor.Finance)
-		for _, path := range []string{"", c.path(""), "/search?q=15000", "/statements/2090-03"} {
+		for _, path := range []string{"", c.path(""), "/search?q=15000", "/statements/2090-03", "/subscriptions"} {
 			finance.get(path).is(http.StatusOK)
 		}
 		finance.post(c.path("/sync")).followed()
 		c.damage()
 		w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
 	})
+}
+
+func (w *world) aBadDayOfBilling() {
+	w.t.Helper()
+	card := w.registered()
+	card.subscribe()
+	card.declines(lowFunds)
+	card.subscribe()
+	w.strike(fakepg.RefuseKeys, fakepg.OpCharge)
+	card.subscribe()
+	w.tick(2 * time.Hour)
+	w.call(get, "/subscriptions", nil).is(http.StatusOK)
+	w.call(get, "/cards?customerId="+customerID, nil).is(http.StatusOK)
 }
 
 // permissionsOf returns what a call needs, as "action resource".
@@ -280,6 +304,9 @@ func TestTemplate_EachRoleAllowsExactlyTheCallsOfItsFunction(t *testing.T) {
 					used[need] = true
 				}
 			}
+		}
+		if f.Name == "dispatch" {
+			used["lambda:InvokeFunction BillingFunction"] = true // the sandbox makes this call without AWS
 		}
 		require.Equal(t, grantsOf(t, f.Role), used, f.Name)
 		require.NotContains(t, used, "dynamodb:DeleteItem AttemptsTable")

@@ -84,7 +84,7 @@ func TestTranslated(t *testing.T) {
 		parameters := map[string]string{
 			"AllowedOrigins": "https://shop.example,http://localhost:3000", "OrderPrefix": "MALL", "RecoveryPolicy": "complete",
 			"EventsUrl": "https://shop.example/events", "PublicUrl": "https://pay.shop.example", "AlarmEmail": "on-call@shop.example",
-			"RequestsPerSecond": "50", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
+			"RequestsPerSecond": "50", "BillingRate": "40", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
 			"ConsoleOidcIssuer": "https://accounts.google.com", "ConsoleOidcClientId": "client",
 			"Architecture": "x86_64", "ReserveConcurrency": "true", "ExistingTableName": "restored", "ExistingTableStreamArn": restoredStream,
 		}
@@ -183,7 +183,7 @@ func (d deployed) runsInTheBackground(stream string) {
 		require.True(t, d.mayInvoke("events.amazonaws.com", function, id+".Arn"), id)
 	}
 	require.Equal(t, map[string]string{
-		"ReconcileFunction": "rate(1 minute)", "AuditFunction": "cron(0 21 * * ? *)", `AuditFunction {"countSales": true}`: "rate(1 minute)",
+		"BillingFunction": "rate(1 minute)", "ReconcileFunction": "rate(1 minute)", "AuditFunction": "cron(0 21 * * ? *)", `AuditFunction {"countSales": true}`: "rate(1 minute)",
 	}, schedules)
 	require.Equal(t, (21+9)%24*time.Hour, sandbox.DailyAuditAt, "the sandbox's clock audits at another hour than the schedule")
 

@@ -37,7 +37,7 @@ func (t Tables) followCharge(ctx context.Context, write *engine.Write[*payment.O
 		}
 	}
 	switch {
-	case was == nil || !was.Charge.SentAt.Equal(a.Charge.SentAt):
+	case was == nil || was.Charge.Resends != a.Charge.Resends:
 		return t.link(ctx, write, a,
 			func(c *billing.Card, _ timing.Moment) error { return c.BeginCharge(o, a) },
 			func(s *billing.Subscription, at timing.Moment) error { return s.BeginCharge(o, a, at) })

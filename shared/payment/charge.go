@@ -41,7 +41,8 @@ type Charge struct {
 	ChargeID string `store:"id"`
 	CardID   string `store:"card"`
 	// SentAt is the latest send. It is stored before the send goes.
-	SentAt time.Time `store:"sentAt"`
+	SentAt  time.Time `store:"sentAt"`
+	Resends int       `store:"resends,omitempty"`
 	// Refused is set once any send was refused. Another would only replay that.
 	Refused bool    `store:"refused,omitempty"`
 	Decline Decline `store:"decline,omitempty"`
@@ -109,7 +110,8 @@ func (a *Attempt) mayResendCharge(run Run, at timing.Moment) bool {
 
 // ResendCharge records that the charge is about to be sent again.
 func (o *Order) ResendCharge(pgOrderID string, at timing.Moment) {
-	o.Attempt(pgOrderID).Charge.SentAt = at.Now
+	c := o.Attempt(pgOrderID).Charge
+	c.SentAt, c.Resends = at.Now, c.Resends+1
 }
 
 // ChargeAnswered reads all of a charge's reply but the payment that it may show, which

@@ -1,7 +1,9 @@
 package store_test
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 
 	"hanbeon/shared/actor"
 	"hanbeon/shared/app"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/orders"
@@ -51,6 +54,26 @@ func (f fixture) create(n int) *payment.Order {
 	require.NoError(f.t, order.Prepare("toss", false, "", start))
 	require.NoError(f.t, f.commit(order, write{}))
 	return order
+}
+
+func (f fixture) saveCard(n int, customerID string) *billing.Card {
+	f.t.Helper()
+	card := &billing.Card{Header: record.Header{Version: 1}, CardState: billing.CardState{
+		CardID: billing.CardPrefix + strings.Repeat(string(rune('A'+n)), 26), CustomerID: customerID, CreatedAt: start.Now.Add(time.Duration(n) * time.Second),
+	}}
+	require.NoError(f.t, f.Cards().Commit(f.t.Context(), engine.Write[*billing.Card]{Record: card.Clone()}))
+	return card
+}
+
+func (f fixture) subscribe(n int, customerID string) *billing.Subscription {
+	f.t.Helper()
+	at := start.Now.Add(time.Duration(n) * time.Second)
+	s := &billing.Subscription{
+		Header: record.Header{Version: 1}, SubscriptionID: billing.SubscriptionPrefix + strings.Repeat(string(rune('A'+n)), 26), CustomerID: customerID,
+		CreatedAt: at, Calendar: billing.Calendar{Anchor: at, Interval: billing.Monthly}, Unpaid: 1, Announced: 1, Renewal: billing.Renewal{TryAt: at},
+	}
+	require.NoError(f.t, f.Subscriptions().Commit(f.t.Context(), engine.Write[*billing.Subscription]{Record: s.Clone()}))
+	return s
 }
 
 func (f fixture) holds(want *payment.Order) {
@@ -225,6 +248,48 @@ var contract = map[string]func(*testing.T, fixture){
 		}
 		actions, _, err := f.Actions(t.Context(), orders.Span{Limit: 5})
 		require.Equal(t, []any{3, "", "viewer", "alone", nil}, []any{len(actions), actions[0].Part, actions[1].Part, actions[2].Part, err})
+	},
+	"an order is written with its card and subscription, each under its version, or not at all": func(t *testing.T, f fixture) {
+		order, card, s := f.create(1), f.saveCard(1, "member"), f.subscribe(1, "member")
+		with := func(cardVersion, subscriptionVersion int64) write {
+			card, s := card.Clone(), s.Clone()
+			card.Version, s.Version, card.OpenCharges, s.Renewal.OpenCharge = cardVersion, subscriptionVersion, []string{"open"}, "open"
+			s.NewEvents = []billing.Event{{RecordID: s.SubscriptionID, Sequence: 1, At: start.Now}}
+			return write{Linked: []engine.Linked{{Write: engine.Write[*billing.Card]{Record: card}}, {Write: engine.Write[*billing.Subscription]{Record: s}}}}
+		}
+		stored := func() []any {
+			card, cardErr := f.Cards().Get(t.Context(), card.CardID)
+			s, subscriptionErr := f.Subscriptions().Get(t.Context(), s.SubscriptionID)
+			events, err := f.BillingEvents(t.Context(), s.SubscriptionID)
+			require.NoError(t, errors.Join(cardErr, subscriptionErr, err))
+			f.holds(order)
+			return []any{len(card.OpenCharges), s.Renewal.OpenCharge, len(events)}
+		}
+		require.ErrorIs(t, f.commit(order, with(1, 2)), engine.ErrStale)
+		require.ErrorIs(t, f.commit(order, with(2, 1)), engine.ErrStale)
+		require.ErrorIs(t, f.commit(newOrder(1), with(2, 2)), engine.ErrStale)
+		require.Equal(t, []any{0, "", 0}, stored())
+		require.NoError(t, f.commit(order, with(2, 2)))
+		require.Equal(t, []any{1, "open", 1}, stored())
+	},
+	"a customer's cards and subscriptions are listed newest first, and are due apart from orders": func(t *testing.T, f fixture) {
+		cards := []*billing.Card{f.saveCard(1, "member"), f.saveCard(2, "Member"), f.saveCard(3, "member")}
+		all := []*billing.Subscription{f.subscribe(1, "member"), f.subscribe(2, "Member"), f.subscribe(3, "member")}
+		first, next, err := f.CardsOf(t.Context(), "member", orders.Span{Limit: 1})
+		require.NoError(t, err)
+		rest, _, err := f.CardsOf(t.Context(), "member", orders.Span{Limit: 5, Cursor: next})
+		require.Equal(t, []any{[]*billing.Card{cards[2], cards[0]}, nil}, []any{append(first, rest...), err})
+		listed, _, err := f.SubscriptionsOf(t.Context(), "member", orders.Span{Limit: 5})
+		require.Equal(t, []any{[]*billing.Subscription{all[2], all[0]}, nil}, []any{listed, err})
+		for status, want := range map[billing.Status]int{"": 3, billing.Pending: 3, billing.Active: 0} {
+			listed, _, err = f.SubscriptionsByStatus(t.Context(), status, orders.Span{Limit: 5})
+			require.Equal(t, []any{want, nil}, []any{len(listed), err}, status)
+		}
+
+		due, err := f.Subscriptions().DueItems(t.Context(), all[0].Anchor)
+		require.Equal(t, []any{[]engine.DueItem{{ID: all[0].SubscriptionID, Due: all[0].Due()}}, nil}, []any{due, err})
+		due, err = f.DueItems(t.Context(), start.Now.AddDate(1, 0, 0))
+		require.Equal(t, []any{0, nil}, []any{len(due), err})
 	},
 	"orders are listed newest first, and those with cases oldest first": func(t *testing.T, f fixture) {
 		all := []*payment.Order{f.create(1), f.create(2), f.create(3)}

@@ -39,7 +39,8 @@ type InMemory struct {
 // NewInMemory returns an empty stack. Its gateways' settings can be changed at any time.
 func NewInMemory(t testing.TB) *InMemory {
 	s := &InMemory{Clock: new(Clock), Simulated: map[payment.GatewayName]*fakepg.Gateway{}, t: t}
-	settings := app.Settings{OrderPrefix: "SHOP", Policy: payment.PolicyCancel, APIKey: sandbox.APIKey, Gateways: map[payment.GatewayName]gateway.Config{}}
+	settings := app.Defaults()
+	settings.OrderPrefix, settings.APIKey, settings.Gateways = "SHOP", sandbox.APIKey, map[payment.GatewayName]gateway.Config{}
 	for name, simulated := range sandbox.Simulated {
 		s.Simulated[name] = fakepg.New(simulated.Protocol, s.Clock.Now, s.Clock.Real.Random)
 		settings.Gateways[name] = gateway.Config{URL: "http://" + string(name), ClientKey: simulated.ClientKey, SecretKey: simulated.SecretKey}

@@ -16,6 +16,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/shared/billing"
+	"hanbeon/shared/customers"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/finance/audit"
@@ -111,6 +113,7 @@ func (s sample) store(t *testing.T, store *dynamo.Store) {
 		order.Version, order.NewAction = order.Version+1, nil
 	}
 	require.NoError(t, store.Members().Commit(ctx, engine.Write[*staff.Member]{Record: firstVersion[staff.Member]()}))
+	s.storeBilling(t, store)
 	require.NoError(t, store.Save(ctx, sales.Key, filled[sales.Tally]()))
 	require.NoError(t, archive.SaveResult(ctx, s.result))
 	require.NoError(t, archive.SaveDifferences(ctx, s.result, 0, s.differences))
@@ -120,6 +123,31 @@ func (s sample) store(t *testing.T, store *dynamo.Store) {
 	require.NoError(t, statements.SaveRequest(ctx, "2026-12", *filled[statement.Request]()))
 	require.NoError(t, statements.SaveProgress(ctx, "2026-12", *filled[statement.Progress]()))
 	require.NoError(t, store.Save(ctx, gateway.HealthKey(toss.Name), filled[gateway.Failures]()))
+}
+
+func sampleCard() *billing.Card {
+	card := firstVersion[billing.Card]()
+	card.CardID = billing.CardPrefix + strings.Repeat("C", 26)
+	return card
+}
+
+func sampleSubscription() *billing.Subscription {
+	s := firstVersion[billing.Subscription]()
+	s.SubscriptionID = billing.SubscriptionPrefix + strings.Repeat("S", 26)
+	return s
+}
+
+var billingClaims = [2]*engine.Claim{
+	{Key: customers.BillingKeyClaim("key"), Holder: "card"}, {Key: engine.Key{Kind: "SUBSCRIPTIONREF", Name: "reference"}, Holder: "subscription"},
+}
+
+func (sample) storeBilling(t *testing.T, store *dynamo.Store) {
+	t.Helper()
+	ctx, card, s := t.Context(), sampleCard(), sampleSubscription()
+	s.NewEvents = []billing.Event{*filled[billing.Event]()}
+	require.NoError(t, store.Cards().Commit(ctx, engine.Write[*billing.Card]{Record: card, Options: engine.Options{Claim: billingClaims[0]}}))
+	require.NoError(t, store.Subscriptions().Commit(ctx, engine.Write[*billing.Subscription]{Record: s, Options: engine.Options{Claim: billingClaims[1], Wake: true}}))
+	require.NoError(t, store.Paces().Commit(ctx, engine.Write[*billing.Pace]{Record: firstVersion[billing.Pace]()}))
 }
 
 func firstVersion[T any, R interface {
@@ -214,6 +242,15 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	require.Equal(t, []*staff.Member{firstVersion[staff.Member]()}, must(untouched.AllMembers(t.Context())))
 	require.Equal(t, []record.Action{*filled[record.Action]()}, must(store.ActionsOn(t.Context(), newest.order.OrderNo)))
 
+	card, subscription := sampleCard(), sampleSubscription()
+	require.Equal(t, card, must(untouched.Cards().Get(t.Context(), card.CardID)))
+	require.Equal(t, subscription, must(untouched.Subscriptions().Get(t.Context(), subscription.SubscriptionID)))
+	require.Equal(t, []billing.Event{*filled[billing.Event]()}, must(untouched.BillingEvents(t.Context(), subscription.SubscriptionID)))
+	require.Equal(t, firstVersion[billing.Pace](), must(untouched.Paces().Get(t.Context(), billing.PaceID)))
+	for _, claim := range billingClaims {
+		require.Equal(t, claim.Holder, must(untouched.HolderOf(t.Context(), claim.Key)))
+	}
+
 	// The sample's values mean nothing. Orders that the release really made are in tests/format1_test.go.
 	older := newSample()
 	o, a, r := older.order, &older.order.Attempts[0], &older.order.Refunds[0]
@@ -222,6 +259,7 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	r.Full, r.Requested, r.Deferrals, r.Deferred, r.Secret, r.WatchUntil, r.Vouched, r.Unverified = false, 0, 0, false, "", time.Time{}, false, false
 	o.CustomerID, o.DepositBy, a.Details, a.DepositReceipt = "", time.Time{}, nil, nil
 	older.event.CustomerID, older.event.Metadata, older.event.RefundAmount, older.event.Failure, older.event.MovedOn = "", nil, 0, nil, ""
+	o.SubscriptionID, o.Period, a.Charge, a.Poll.Planned, older.event.SubscriptionID = "", 0, nil, false, ""
 	o.Entries = payment.Ledger{
 		{Kind: payment.EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, At: timeNamed("at"), Sale: true, Deposit: true},
 		{Kind: payment.EntryDepositReversal, Amount: -o.Amount, TaxFree: -a.TaxFree, At: timeNamed("undoneAt"), Sale: true, Reverses: 1},
@@ -303,6 +341,7 @@ func TestTheLargestItemsFit(t *testing.T) {
 	id, cancelID := strings.Repeat("i", payment.MaxPrefix+len("-261231093000-1A2B_20_r100")), strings.Repeat("c", 64)
 	a.PGOrderID, a.PrepareKey, a.PaymentKey, a.Method, a.ReceiptURL, a.Failure = id, text(128), strings.Repeat("k", 200), word, text(250), reason
 	a.Account, a.Foreign = &payment.Account{BankCode: word, BankName: word, Number: word, SecretHash: id}, word
+	a.Charge = nil // a charge has its id in place of the prepare key, and no account
 	r.RefundID, r.PGOrderID, r.Ref, r.CancelID, r.Reason, r.Operator, r.Failure, r.Account = text(64), id, id, cancelID, text(200), text(64), reason, nil
 	imported := payment.Refund{
 		RefundID: "gateway:" + cancelID, PGOrderID: id, Status: payment.RefundCompleted, Source: payment.SourceGateway, Amount: 1e9, TaxFree: 1e9,
@@ -329,6 +368,20 @@ func TestTheLargestItemsFit(t *testing.T) {
 	require.NoError(t, audit.Archive{Documents: store}.SaveDifferences(t.Context(), filled[audit.Result](), 0, slices.Repeat([]audit.Difference{difference}, 200)))
 	require.Less(t, client.largest, 400<<10)
 	require.Greater(t, client.largest, 200<<10)
+}
+
+// A shop that accepts no event for twenty years must not keep a weekly renewal from being recorded.
+func TestTheLargestSubscriptionFits(t *testing.T) {
+	t.Parallel()
+	s, client := sampleSubscription(), new(measuring)
+	s.Version, s.Metadata = 2, map[string]string{}
+	for i := range 20 {
+		s.Metadata[strings.Repeat("😀", 39)+string(rune('a'+i))] = strings.Repeat("😀", 500)
+	}
+	s.Periods, s.Outbox = slices.Repeat([]billing.Period{{Number: 1000, OrderNo: strings.Repeat("n", 64), Paid: true}}, 120), slices.Repeat(s.Outbox, 2*52*20)
+	require.NoError(t, (&dynamo.Store{Client: client}).Subscriptions().Commit(t.Context(), engine.Write[*billing.Subscription]{Record: s}))
+	require.Less(t, client.largest, 400<<10)
+	require.Greater(t, client.largest, 100<<10)
 }
 
 // stingy hands back all but one key of each batch, as a throttled table may.

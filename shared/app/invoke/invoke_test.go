@@ -1,0 +1,33 @@
+package invoke_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox"
+	"hanbeon/shared/app"
+	"hanbeon/shared/app/invoke"
+	"hanbeon/shared/app/recurring"
+)
+
+func TestBilling_StartsTheFunctionWithAnEventThatItReads(t *testing.T) {
+	t.Parallel()
+	received := make(chan recurring.Event, 1)
+	lambda := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var event recurring.Event
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&event))
+		assert.Equal(t, []string{"/2015-03-31/functions/shop-billing/invocations", "Event"}, []string{r.URL.Path, r.Header.Get("X-Amz-Invocation-Type")})
+		received <- event
+		w.WriteHeader(http.StatusAccepted)
+	}))
+	defer lambda.Close()
+
+	core, sent := app.Core{AWS: sandbox.AWSConfig(lambda.URL, nil), Settings: app.Settings{BillingFunction: "shop-billing"}}, app.RenewEvent{SubscriptionIDs: []string{"sub_1"}}
+	require.NoError(t, invoke.Billing(core)(t.Context(), sent))
+	require.Equal(t, recurring.Event{RenewEvent: sent}, <-received)
+}

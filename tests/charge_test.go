@@ -1,0 +1,266 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/finance/audit"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/support"
+	"hanbeon/shared/wire"
+)
+
+// chargeLease is how long the sender of a charge holds the order.
+const chargeLease = payment.ChargeTimeout + lockLease
+
+func TestCharge_MovesMoneyOnceAndIsAnOrdinaryPayment(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	s := w.order(object{"customerId": customerID, "taxFreeAmount": 3000})
+	for _, r := range together(8, func(int) reply { return s.charge("first", c) }) {
+		require.True(t, r.Status == http.StatusOK || !r.Final(), "%s", r.Body)
+	}
+	require.True(t, s.charge("first", c).is(http.StatusOK).Replayed())
+	s.charge("first", w.registered()).is(http.StatusUnprocessableEntity, "idempotency_mismatch")
+	s.charge("second", c).is(http.StatusGone, "order_paid")
+	require.Equal(t, 1, w.sent(fakepg.OpCharge))
+
+	paid := w.gateway.Entries(s.OrderNo)[0]
+	require.EqualValues(t, 3000, paid.TaxFree)
+	require.Equal(t, []string{s.OrderNo}, w.list("paymentKey="+paid.Key))
+	s.refund("r1", 5000, object{"taxFreeAmount": 0}).is(http.StatusOK)
+	s.ends("PARTIALLY_REFUNDED", price, -5000)
+	s.emitted("payment.completed", "refund.completed")
+}
+
+func TestCharge_PaysOnlyItsOwnCustomersOrders(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	for _, customer := range []any{nil, "member-2", "MEMBER-1"} {
+		require.Contains(t, w.order(object{"customerId": customer}).charge("first", c).is(http.StatusBadRequest).Problem().Detail, "cardId")
+	}
+	s := c.bill()
+	s.asBuyer(post, s.path("/charge"), object{"chargeId": "first", "cardId": c.CardID}).is(http.StatusUnauthorized)
+	require.Zero(t, w.sent(fakepg.OpCharge))
+}
+
+func TestCharge_ADeclineIsFinalForItsIDAndADeadCardIsNotTriedAgain(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	s := c.bill()
+	c.declines(lowFunds)
+	require.Equal(t, lowFunds, s.charge("first", c).is(http.StatusPaymentRequired, "payment_failed").Problem().GatewayCode)
+	c.declines(stopped)
+	require.True(t, s.charge("first", c).is(http.StatusPaymentRequired).Replayed())
+	s.charge("second", c).is(http.StatusPaymentRequired)
+	c.emitted("card.registered", "card.failed")
+	s.charge("third", c).is(http.StatusGone, "card_unusable")
+	s.charge("third", w.registered()).is(http.StatusOK)
+	s.ends("PAID", price)
+}
+
+func TestCharge_ThatRacesAConfirmAChargeOrACancelLeavesOnePayment(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+
+	s := c.bill()
+	buyer, slow := s.authenticate(), s.inject(fakepg.Late, fakepg.OpCharge)
+	charged := inBackground(func() reply { return s.charge("first", c) })
+	<-slow.Struck
+	for _, rival := range []reply{buyer.confirm(), s.charge("second", c), w.call(post, s.path("/cancel"), nil)} {
+		rival.is(http.StatusConflict, "in_progress")
+	}
+	slow.Release()
+	charged().is(http.StatusOK)
+	buyer.confirm().is(http.StatusGone, "order_paid")
+	s.ends("PAID", price)
+
+	// Here the charge has passed its checks when the rival gets in.
+	for status, rival := range map[string]func(s *sale){
+		"PAID":     func(s *sale) { s.authenticate().confirm().is(http.StatusOK) },
+		"CANCELED": func(s *sale) { w.call(post, s.path("/cancel"), nil).is(http.StatusOK) },
+		"OPEN":     func(*sale) { c.delete().is(http.StatusOK) },
+	} {
+		s, c := c.bill(), c
+		arrival, release := w.aws.hold(writing("IN_PROGRESS"))
+		charged = inBackground(func() reply { return s.charge("first", c) })
+		arrival()
+		rival(s)
+		release()
+		charged().is(http.StatusGone)
+		require.Equal(t, []any{status, 0}, []any{string(s.read().Status), s.calls(fakepg.OpCharge)})
+		*c = *w.registered()
+	}
+}
+
+// underEachBillingQuirk runs a test plainly, and with each answer to what Toss leaves open.
+func underEachBillingQuirk(t *testing.T, test func(t *testing.T, w *world)) {
+	t.Helper()
+	t.Parallel()
+	for _, quirk := range append(faketoss.Protocol{}.Quirks().Billing, "plain") {
+		t.Run(string(quirk), func(t *testing.T) {
+			t.Parallel()
+			w := start(t, "toss", withWebhooks, withBillingAccount)
+			w.gateway.SetQuirks(quirk)
+			test(t, w)
+		})
+	}
+}
+
+func TestCharge_ThatLandedIsKeptWhateverBecameOfItsReply(t *testing.T) {
+	underEachBillingQuirk(t, func(t *testing.T, w *world) {
+		c := w.registered()
+		for _, kind := range []fakepg.FaultKind{fakepg.LostReply, fakepg.FailAfter, fakepg.Garbage, fakepg.Crash} {
+			s := c.bill()
+			fault := s.inject(kind, fakepg.OpCharge)
+			s.charge("first", c)
+			<-fault.Struck
+			w.pass(chargeLease)
+			s.ends("PAID", price)
+			require.Equal(t, 1, s.calls(fakepg.OpCharge), kind)
+		}
+		c.delete().is(http.StatusOK)
+	})
+}
+
+func TestCharge_ThatNeverArrivedIsResentForFiveMinutesAndFailsAfterThirty(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	early, late := c.bill(), c.bill()
+	for _, s := range []*sale{early, late} {
+		s.inject(fakepg.LostRequest, fakepg.OpCharge)
+		s.charge("first", c).is(http.StatusGatewayTimeout, "outcome_unknown")
+	}
+	w.pass(4 * time.Minute)
+	early.charge("first", c).is(http.StatusOK)
+	early.ends("PAID", price)
+
+	w.pass(time.Minute)
+	late.charge("first", c).is(http.StatusGatewayTimeout)
+	w.passInSteps(24*time.Minute, time.Minute)
+	late.charge("second", c).is(http.StatusConflict)
+	w.pass(time.Minute)
+	late.charge("first", c).is(http.StatusPaymentRequired)
+	late.needs()
+	require.Empty(t, w.gateway.Entries(late.OrderNo))
+}
+
+func TestCharge_ThatLandsAfterItHasFailedIsReturned(t *testing.T) {
+	underEachBillingQuirk(t, func(_ *testing.T, w *world) {
+		c := w.registered()
+		s := w.order(object{"customerId": customerID, "expiresInSeconds": 86400})
+		slow := s.inject(fakepg.Late, fakepg.OpCharge)
+		charged := inBackground(func() reply { return s.charge("first", c) })
+		<-slow.Struck
+		w.clock.Advance(payment.ChargeTimeout)
+		charged().is(http.StatusGatewayTimeout)
+		w.passInSteps(35*time.Minute, 5*time.Minute)
+		s.charge("second", c).is(http.StatusOK)
+		slow.Release()
+		w.passInSteps(watchFor, 10*time.Minute)
+		s.ends("PAID", price, price, -price)
+	})
+}
+
+func TestCharge_IsNotResentAfterItsCardsDeletion(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	s := c.bill()
+	s.inject(fakepg.LostRequest, fakepg.OpCharge)
+	s.charge("first", c).is(http.StatusGatewayTimeout)
+	c.delete().is(http.StatusConflict, "in_progress")
+	s.charge("first", c).is(http.StatusGatewayTimeout)
+	w.tickInSteps(40*time.Minute, 10*time.Minute)
+	s.ends("EXPIRED")
+	require.True(t, c.atGateway().Deleted)
+}
+
+func TestBillingAccount_ServesRefundsTheAuditAndTheStatement(t *testing.T) {
+	underEachBillingQuirk(t, func(t *testing.T, w *world) {
+		m := w.member()
+		w.paid()
+		period := m.latest()
+		period.refund("r1", 900).is(http.StatusOK)
+		w.does(w.gateway.ConsoleRefund(period.Attempts[0].PaymentKey, 1000))
+		w.pass(time.Minute)
+		period.recorded("charge 9900", "refund -900", "refund -1000")
+		require.Equal(t, !w.gateway.Has(faketoss.OneMerchant), w.gateway.Entries(period.OrderNo)[0].Merchant == "billing")
+
+		report, summary := w.audit(today)
+		require.Equal(t, []any{audit.Clean, 4}, []any{report.Status, summary.Matched})
+		w.morning("04-10")
+		month := w.statement("2090-03")
+		require.Len(t, entriesOf(t, month), 4)
+		for _, entry := range entriesOf(t, month) {
+			require.NotEmpty(t, entry["fee"], "%v", entry)
+		}
+	})
+}
+
+func TestBillingAccount_IsCheckedByTheDoctor(t *testing.T) {
+	t.Parallel()
+	health := func(w *world) (found support.Health) {
+		for _, check := range decode[struct{ Checks []support.Check }](w.call(post, "/doctor", nil).is(http.StatusOK)).Checks {
+			if check.Name == "billing" {
+				found = check.Health
+			}
+		}
+		return found
+	}
+	require.Equal(t, []support.Health{support.Skipped, support.Healthy, support.Failing}, []support.Health{
+		health(start(t, "toss")), health(start(t, "toss", withBillingAccount)), health(start(t, "toss", withBillingAccount, env("TOSS_BILLING_SECRET_KEY", "test_sk_wrong"))),
+	})
+}
+
+func TestBillingAccount_ACardIsNeitherChargedNorJudgedDeadUnderOtherKeys(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	other := w.redeployed(withBillingAccount)
+	other.tickAt("04-14 09:00")
+	other.tickInSteps(10*day, day)
+	m.stands("ACTIVE", "03-14")
+	m.card.is("ACTIVE")
+	m.latest().needs("card_account")
+	require.Equal(t, 1, w.sent(fakepg.OpCharge))
+
+	// The right keys are back.
+	w.tick(time.Hour)
+	m.stands("ACTIVE", "03-14", "04-24")
+	m.latest().needs()
+}
+
+func TestBillingAccount_OneResolutionCoversEveryCardOfARotatedKey(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	first, second := w.member(), w.member()
+	rotated := w.redeployed(withClientKey("test_ck_rotated"))
+	rotated.tickAt("04-14 09:00")
+	(&sale{rotated, first.latest().Order}).resolve("same_account").is(http.StatusOK)
+	rotated.tick(15 * time.Minute)
+	second.stands("ACTIVE", "03-14", "03-14", "04-14", "04-14")
+	require.Empty(t, decode[wire.Cases](w.call(get, "/cases", nil).is(http.StatusOK)).Cases)
+}
+
+func TestCharge_WaitsItsTurnOrIsTurnedAwayUnsent(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", env("BILLING_RATE", "1"))
+	c, statuses := w.registered(), map[int]int{}
+	for i := range 15 {
+		statuses[c.bill().charge(fmt.Sprint(i), c).Status]++ // the clock stands still, so the turns pile up
+	}
+	require.Equal(t, map[int]int{http.StatusOK: 11, http.StatusConflict: 4}, statuses)
+	require.Equal(t, 11, w.sent(fakepg.OpCharge))
+}

@@ -1,0 +1,324 @@
+package tests
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/telemetry"
+	"hanbeon/shared/wire"
+)
+
+func TestSubscription_ChargesEachPeriodOnceWithANoticeBefore(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t)
+	w := start(t, "toss", env("EVENTS_URL", shop.url))
+	terms := w.registered().terms().with(object{"metadata": object{"plan": "basic"}})
+	replies := together(6, func(int) reply { return w.call(post, "/subscriptions", terms) })
+	m := &membership{world: w, id: decode[wire.Subscription](replies[0]).SubscriptionID}
+	for _, r := range replies {
+		require.Equal(t, m.id, decode[wire.Subscription](r.is(http.StatusCreated)).SubscriptionID)
+	}
+	w.call(post, "/subscriptions", terms.with(object{"amount": 100})).is(http.StatusUnprocessableEntity, "idempotency_mismatch")
+
+	w.tickAt("04-07 08:59")
+	m.emitted("renewed")
+	w.tickAt("04-07 09:00")
+	w.tickAt("04-14 08:59")
+	m.stands("ACTIVE", "03-14")
+	w.tickAt("04-14 09:00")
+	m.stands("ACTIVE", "03-14", "04-14")
+	m.emitted("renewed", "upcoming", "renewed")
+	require.Equal(t, "05-14 09:00", inKorea(m.read().PaidThrough))
+
+	// The receiver that knows only orders takes every event, and is misled by none.
+	events, _ := w.billingEvents(m.id)
+	period := m.latest()
+	shop.mu.Lock()
+	defer shop.mu.Unlock()
+	require.Subset(t, shop.posts, []string{events[0].ID, events[1].ID, events[2].ID})
+	require.Equal(t, []any{2, true, "basic"}, []any{len(shop.orders), shop.orders[period.OrderNo].Paid, period.Metadata["plan"]})
+}
+
+func TestSubscription_APeriodIsAnOrderThatOnlyItMayPayOrClose(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	first := m.latest()
+	require.Equal(t, []string{first.OrderNo}, w.list("customerId="+customerID))
+	first.refund("r1", fee).is(http.StatusOK)
+	w.order(object{"reference": m.id + "/2"}) // a shop's reference is apart from the periods'
+
+	m.card.declines(lowFunds)
+	w.tickAt("04-14 09:00")
+	owed := m.latest()
+	w.call(post, "/payments/prepare", object{"orderNo": owed.OrderNo}).is(http.StatusGone, "subscription_order")
+	w.call(post, owed.path("/cancel"), nil).is(http.StatusGone, "subscription_order")
+	owed.charge("by hand", w.registered()).is(http.StatusGone, "subscription_order")
+
+	m.card.declines("")
+	w.tick(day)
+	m.stands("ACTIVE", "03-14", "03-14 returned", "04-15")
+	require.Equal(t, owed.OrderNo, m.latest().OrderNo)
+}
+
+// triedOn lists the days on which a charge reached a card's issuer.
+func (w *world) triedOn() string {
+	var days []string
+	for _, p := range w.gateway.Charges() {
+		days = append(days, inKorea(p.AuthenticatedAt)[:len("01-02")])
+	}
+	return strings.Join(days, " ")
+}
+
+func TestSubscription_ADeclineIsTriedAgainOnItsDaysAndThenEndsIt(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ interval, from, tried string }{
+		{"month", "04-14 09:00", "03-14 04-14 04-15 04-17 04-19 04-21"},
+		{"week", "03-21 09:00", "03-14 03-21 03-22 03-24 03-26"},
+		// After an outage the tries are still a day apart, and none falls in the next period.
+		{"month", "04-20 09:00", "03-14 04-20 04-21 04-22 04-23 04-24"},
+		{"week", "03-26 09:00", "03-14 03-26 03-27"},
+	} {
+		w := start(t, "toss")
+		m := w.member(object{"interval": c.interval})
+		m.card.declines(lowFunds)
+		w.tickAt(c.from)
+		m.stands("PAST_DUE", "03-14")
+		w.tickInSteps(10*day, 12*time.Hour)
+		m.stands("ENDED payment_failed", "03-14")
+		require.Equal(t, []string{c.tried, lowFunds}, []string{w.triedOn(), m.read().GatewayCode})
+	}
+}
+
+func TestSubscription_AFirstChargeThatIsDeclinedEndsIt(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	c.declines(lowFunds)
+	m := c.subscribe()
+	m.stands("ENDED payment_failed")
+	m.emitted("payment_failed", "ended")
+	m.change("/card", object{"cardId": w.registered().CardID}).is(http.StatusGone, "subscription_ended")
+}
+
+func TestSubscription_ADeadCardIsNotTriedAgainAndANewOneIsAtOnce(t *testing.T) {
+	t.Parallel()
+	for name, kill := range map[string]func(*savedCard){
+		"stopped": func(c *savedCard) { c.declines(stopped) },
+		"deleted": func(c *savedCard) { c.delete().is(http.StatusOK) },
+	} {
+		w := start(t, "toss")
+		m := w.member()
+		kill(m.card)
+		w.tickAt("04-14 09:00")
+		tried := w.sent(fakepg.OpCharge)
+		w.tickInSteps(6*day, day)
+		require.Equal(t, []any{tried, "04-21 09:00"}, []any{w.sent(fakepg.OpCharge), inKorea(m.read().EndsAt)}, name)
+
+		next := w.registered()
+		m.change("/card", object{"cardId": next.CardID}).is(http.StatusOK)
+		m.stands("ACTIVE", "03-14", "04-20")
+		require.Equal(t, "05-14 09:00", inKorea(m.read().NextChargeAt), "the anchor stays")
+
+		kill(next)
+		w.tickAt("05-14 09:00")
+		w.tickAt("05-21 09:00")
+		m.stands("ENDED payment_failed", "03-14", "04-20")
+	}
+}
+
+func TestSubscription_CanceledAtThePeriodsEndCanBeResumedUntilThen(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	require.Equal(t, "04-14 09:00", inKorea(decode[wire.Subscription](m.cancel("period_end").is(http.StatusOK)).EndsAt))
+	require.True(t, m.cancel("period_end").is(http.StatusOK).Replayed())
+	w.tickAt("04-13 09:00")
+	m.change("/resume", nil).is(http.StatusOK)
+	w.tickAt("04-14 09:00")
+
+	m.cancel("period_end").is(http.StatusOK)
+	w.until("05-14 09:00")
+	m.change("/resume", nil).is(http.StatusGone, "subscription_ended")
+	w.tick(0)
+	m.stands("ENDED canceled", "03-14", "04-14")
+	m.emitted("renewed", "updated", "updated", "upcoming", "renewed", "updated", "ended")
+}
+
+func TestSubscription_ATrialIsAnnouncedAndCanBeLeftUnpaid(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	short, left := c.subscribe(object{"startsAt": "2090-03-17 00:00"}), c.subscribe(object{"startsAt": "2090-04-01"})
+	short.emitted("upcoming")
+	left.cancel("period_end").is(http.StatusOK)
+	short.stands("PENDING")
+	w.tickAt("03-17 00:00")
+	w.tickAt("04-01 00:00")
+	left.stands("ENDED canceled", "03-17")
+}
+
+func TestSubscription_ACancelThatRacesItsChargeKeepsOnlyWhatWasSent(t *testing.T) {
+	t.Parallel()
+	renewing := func(w *world) (wait func() reply) {
+		w.until("04-14 09:00")
+		return inBackground(func() reply { _ = w.Bill(); return reply{} })
+	}
+	t.Run("the cancel is stored first", func(t *testing.T) {
+		for _, write := range []string{periodsOrder, "IN_PROGRESS"} {
+			w := start(t, "toss")
+			m := w.member()
+			arrival, release := w.aws.hold(writing(write))
+			renewed := renewing(w)
+			arrival()
+			m.cancel("now").is(http.StatusOK)
+			release()
+			renewed()
+			m.stands("ENDED canceled", "03-14")
+		}
+	})
+	t.Run("the charge is on its way", func(t *testing.T) {
+		w := start(t, "toss")
+		m := w.member()
+		slow := w.strike(fakepg.Late, fakepg.OpCharge)
+		renewed := renewing(w)
+		<-slow.Struck
+		m.cancel("period_end").is(http.StatusConflict, "in_progress")
+		slow.Release()
+		renewed()
+		require.Equal(t, "05-14 09:00", inKorea(decode[wire.Subscription](m.cancel("period_end").is(http.StatusOK)).EndsAt))
+		m.stands("ACTIVE", "03-14", "04-14")
+	})
+	t.Run("the charge was lost", func(t *testing.T) {
+		w := start(t, "toss")
+		m := w.member()
+		w.strike(fakepg.LostRequest, fakepg.OpCharge)
+		w.tickAt("04-14 09:00")
+		m.cancel("now").is(http.StatusConflict, "in_progress")
+		w.tickInSteps(32*time.Minute, 2*time.Minute)
+		m.stands("ENDED canceled", "03-14")
+	})
+}
+
+func TestSubscription_AChargeThatWasLostIsResentOnItsOwnCardOnly(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	w.strike(fakepg.LostRequest, fakepg.OpCharge)
+	w.tickAt("04-14 09:00")
+	w.tick(time.Minute)
+	m.stands("ACTIVE", "03-14", "04-14")
+	require.Len(t, m.latest().Attempts, 1)
+
+	w.strike(fakepg.LostRequest, fakepg.OpCharge)
+	w.tickAt("05-14 09:00")
+	next := w.registered()
+	m.change("/card", object{"cardId": next.CardID}).is(http.StatusOK)
+	w.tickInSteps(28*time.Minute, 2*time.Minute)
+	m.stands("ACTIVE", "03-14", "04-14")
+	w.tickInSteps(10*time.Minute, 2*time.Minute)
+	m.stands("ACTIVE", "03-14", "04-14", "05-14")
+	require.Equal(t, next.Window.CustomerKey, w.gateway.Entries("")[2].CustomerKey)
+}
+
+func (w *world) amounts() (all []int64) {
+	for _, entry := range w.gateway.Entries("") {
+		all = append(all, entry.Amount)
+	}
+	return all
+}
+
+func TestSubscription_AHigherPriceNeedsConsentAndAWeeksNotice(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	raise := func(amount int) reply { return m.change("/price", object{"amount": amount, "consentedAt": w.Now()}) }
+	// The renewal is 31 days off, so a consent of today would have lapsed.
+	require.Contains(t, raise(12_000).is(http.StatusUnprocessableEntity, "consent_out_of_window").Problem().Detail, "from 2090-03-15T09:00:00+09:00 to 2090-04-07T09:00:00+09:00")
+	w.tickAt("04-07 09:00")
+	raise(12_000).is(http.StatusOK)
+	require.True(t, raise(12_000).is(http.StatusOK).Replayed())
+	events, _ := w.billingEvents(m.id)
+	notice := events[len(events)-1]
+	require.Equal(t, []any{"subscription.upcoming", 12_000}, []any{string(notice.Type), int(notice.Data.Subscription.Amount)})
+	w.tickAt("04-14 09:00")
+
+	// Within a week of one renewal, the next is over 30 days off.
+	w.tickAt("05-08 09:00")
+	raise(13_000).is(http.StatusUnprocessableEntity, "consent_out_of_window")
+	m.change("/price", object{"amount": 5000}).is(http.StatusOK)
+	w.tickAt("05-14 09:00")
+	require.Equal(t, []int64{fee, 12_000, 5000}, w.amounts())
+}
+
+func TestSubscription_APeriodKeepsThePriceOfItsOrder(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	m.card.declines(lowFunds)
+	w.tickAt("04-14 09:00")
+	m.change("/price", object{"amount": 5000}).is(http.StatusOK)
+	m.card.declines("")
+	w.tickAt("04-15 09:00")
+	w.tickAt("05-14 09:00")
+	require.Equal(t, []int64{fee, fee, 5000}, w.amounts())
+}
+
+func TestSubscription_SurvivesAFaultAtEachOfItsWrites(t *testing.T) {
+	t.Parallel()
+	story := func(w *world) {
+		c := w.registered()
+		m := c.subscribe()
+		w.tickAt("04-07 09:00")
+		m.change("/price", object{"amount": 5000}).is(http.StatusOK)
+		w.tickAt("04-14 09:00")
+		m.cancel("now").is(http.StatusOK)
+		c.delete().is(http.StatusOK)
+		require.Equal(w.t, []int64{fee, 5000}, w.amounts())
+		m.emitted("renewed", "upcoming", "updated", "upcoming", "renewed", "ended")
+		c.emitted("card.registered", "card.deleted")
+	}
+	ofBilling := func(c awsCall) bool { return c.function == "billing" && c.writes() }
+	plain, total := start(t, "toss"), 0
+	for _, call := range plain.aws.during(func() { story(plain) }) {
+		if ofBilling(call) {
+			total++
+		}
+	}
+	require.Greater(t, total, 15)
+	for name, fault := range map[string]awsFault{"reply lost": appliedButUnanswered, "conflict": conflicted} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for n := range total {
+				// Three strikes outlast the SDK's own retries.
+				w, seen := start(t, "toss"), 0
+				struck := w.aws.inject(3, func(c awsCall) bool {
+					if ofBilling(c) {
+						seen++
+					}
+					return ofBilling(c) && seen > n
+				}, fault)
+				story(w)
+				require.Equal(t, 3, struck(), "write %d", n)
+			}
+		})
+	}
+}
+
+func TestSubscription_IsChargedByTheScheduleAloneAndCostsReconcileNothing(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", withoutStream)
+	idle := func() []string { return operations(w.aws.during(func() { w.tick(time.Minute) })) }
+	before := idle()
+	m := w.member()
+	m.stands("PENDING")
+	w.tick(time.Minute)
+	m.stands("ACTIVE", "03-14")
+	require.ElementsMatch(t, before, idle())
+	require.Equal(t, 1, w.published(telemetry.Renewals))
+}
