@@ -1,5 +1,5 @@
-// Package browser holds the client for shops' own pages, so that the return
-// page and the demo shop run the very same code.
+// Package browser embeds the npm package's modules for pages, so that the return
+// page and the demo shop run the very same code as a shop.
 package browser
 
 import _ "embed"
@@ -8,3 +8,8 @@ import _ "embed"
 //
 //go:embed hanbeon.js
 var Client string
+
+// Gateways is the ES module gateways.js.
+//
+//go:embed gateways.js
+var Gateways string

@@ -144,12 +144,19 @@ export interface Checkout {
   cardNotice(cardId: string, arrival?: Arrival): Promise<Notice>;
 }
 
-export function checkout(options: {
+export interface Retries {
+  /** How long a call keeps retrying. The default, 200 s, outlasts a stuck payment. */
+  patienceMs?: number;
+  onRetry?: (retry: { tries: number; status: number; code?: string }) => void;
+}
+
+export interface Options extends Retries {
   /** The stack's URL. */
   url: string;
   /** The checkoutToken of the order, or of the card. */
   token: string;
-  /** How long a call keeps retrying. The default, 200 s, outlasts a stuck payment. */
-  patienceMs?: number;
-  onRetry?: (retry: { tries: number; status: number; code?: string }) => void;
-}): Checkout;
+}
+
+export function checkout(options: Options): Checkout;
+
+export function sender(options: Options): (method: "GET" | "POST", path: string, json?: unknown, headers?: Record<string, string>) => Promise<any>;

@@ -13,17 +13,13 @@ export class HanbeonError extends Error {
 const REQUEST_TIMEOUT_MS = 35000;
 const LONGEST_PAUSE_MS = 4000;
 
-/** Returns the calls that the checkout token of one order, or of one card, allows. */
-export function checkout({ url, token, patienceMs = 200000, onRetry }) {
+/** Returns a function that sends a request under the retry rule, with a JSON body if it has one. */
+export function sender({ url, token, patienceMs = 200000, onRetry }) {
   async function sendOnce(path, init) {
     const abort = new AbortController();
     const timer = setTimeout(() => abort.abort(), REQUEST_TIMEOUT_MS);
     try {
-      const response = await fetch(url.replace(/\/+$/, "") + path, {
-        ...init,
-        headers: { Authorization: `Bearer ${token}`, ...init.headers },
-        signal: abort.signal,
-      });
+      const response = await fetch(url.replace(/\/+$/, "") + path, { ...init, signal: abort.signal });
       // A success that cannot be read is no answer; a refusal stands without its body.
       const body = response.ok ? await response.json() : await response.json().catch(() => ({}));
       return { status: response.status, body, pauseMs: 1000 * Number(response.headers.get("Retry-After")) || 0 };
@@ -35,7 +31,12 @@ export function checkout({ url, token, patienceMs = 200000, onRetry }) {
   }
 
   // The one rule: after no answer, 409, 429 or 5xx, send the same request again.
-  async function send(path, init = {}) {
+  return async function send(method, path, json, headers) {
+    const init = { method, headers: { Authorization: `Bearer ${token}`, ...headers } };
+    if (json !== undefined) {
+      init.body = JSON.stringify(json);
+      init.headers["Content-Type"] = "application/json";
+    }
     const giveUpAt = Date.now() + patienceMs;
     for (let tries = 1; ; tries++) {
       const { status, body, pauseMs } = await sendOnce(path, init);
@@ -44,29 +45,31 @@ export function checkout({ url, token, patienceMs = 200000, onRetry }) {
         throw new HanbeonError({ code: `http_${status}`, ...body, status });
       }
       if (Date.now() >= giveUpAt) {
-        throw new HanbeonError({ status, code: "outcome_unknown", detail: "no final answer yet; do not pay again" }, true);
+        const last = status === 0 ? "nothing answered" : (body && body.detail) || `HTTP ${status}`;
+        throw new HanbeonError({ status, code: "outcome_unknown", detail: `no final answer yet; do not pay again (${last})` }, true);
       }
       if (onRetry) onRetry({ tries, status, code: body && body.code });
       const backOffMs = Math.min(250 * 1.5 ** tries, LONGEST_PAUSE_MS) * (0.75 + Math.random() / 2);
       const waitMs = Math.min(Math.max(pauseMs, backOffMs), giveUpAt - Date.now());
       await new Promise((resume) => setTimeout(resume, waitMs));
     }
-  }
+  };
+}
 
-  const post = (path, body, headers) =>
-    send(path, { method: "POST", headers: { "Content-Type": "application/json", ...headers }, body: JSON.stringify(body) });
-
+/** Returns the calls that the checkout token of one order, or of one card, allows. */
+export function checkout(options) {
+  const send = sender(options);
   const asObject = (fields) => (Symbol.iterator in fields ? Object.fromEntries(fields) : fields);
   const notice = (path, { authenticated = false, code = "" } = {}) =>
-    send(`${path}/notice?authenticated=${authenticated}&code=${encodeURIComponent(code)}`);
+    send("GET", `${path}/notice?authenticated=${authenticated}&code=${encodeURIComponent(code)}`);
 
   return {
     // One key for all its retries, so that they open one attempt.
-    prepare: (request) => post("/payments/prepare", request, { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") }),
-    confirm: (fields) => post("/payments/confirm", asObject(fields)),
-    status: (pgOrderId) => send(`/payments/${encodeURIComponent(pgOrderId)}`),
+    prepare: (request) => send("POST", "/payments/prepare", request, { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") }),
+    confirm: (fields) => send("POST", "/payments/confirm", asObject(fields)),
+    status: (pgOrderId) => send("GET", `/payments/${encodeURIComponent(pgOrderId)}`),
     notice: (pgOrderId, arrival) => notice(`/payments/${encodeURIComponent(pgOrderId)}`, arrival),
-    confirmCard: (cardId, fields) => post(`/cards/${encodeURIComponent(cardId)}/confirm`, asObject(fields)),
+    confirmCard: (cardId, fields) => send("POST", `/cards/${encodeURIComponent(cardId)}/confirm`, asObject(fields)),
     cardNotice: (cardId, arrival) => notice(`/cards/${encodeURIComponent(cardId)}`, arrival),
   };
 }

@@ -21,7 +21,7 @@ paths:
         "201":
           description: The order, with its checkoutToken
           headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
-          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/CreatedOrder"}}}
         "400": {$ref: "#/components/responses/Invalid"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "409": {$ref: "#/components/responses/Busy"}
@@ -491,7 +491,7 @@ paths:
         - $ref: "#/components/parameters/PgOrderId"
         - {name: token, in: path, required: true, description: The checkout token, schema: {type: string}}
       requestBody:
-        content: {application/x-www-form-urlencoded: {schema: {type: object}}}
+        content: {application/x-www-form-urlencoded: {schema: {type: object, additionalProperties: {type: string}}}}
       responses:
         "200":
           description: The page
@@ -818,7 +818,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Gateway"
       requestBody:
-        content: {application/json: {schema: {type: object}}}
+        content: {application/json: {schema: {type: object, additionalProperties: true}}}
       responses:
         "200":
           description: OK
@@ -978,6 +978,9 @@ components:
         entries: {type: array, description: "The ledger, in the order in which hanbeon learnt of each movement", items: {$ref: "#/components/schemas/Entry"}}
         cases: {type: array, items: {$ref: "#/components/schemas/Case"}}
         checkoutToken: {type: string, description: Only in the answer to POST /orders}
+    CreatedOrder:
+      allOf: [{$ref: "#/components/schemas/Order"}]
+      required: [checkoutToken]
     Orders:
       type: object
       required: [orders, nextCursor]

@@ -36,7 +36,7 @@ func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
 		require.NoError(t, err, "%s", out)
 		return string(out)
 	}
-	require.Empty(t, check("../browser/hanbeon.js", "../shared/returnpage/confirm.js", "../shared/returnpage/show.js"))
+	require.Empty(t, check("../browser/hanbeon.js", "../browser/gateways.js", "../shared/returnpage/confirm.js", "../shared/returnpage/show.js"))
 
 	dir := t.TempDir()
 	for name, script := range map[string]string{
@@ -70,6 +70,9 @@ func TestTypes_FitTossSDKAndTheGuide(t *testing.T) {
 	amount, forWidget := request("test_gck_a", "test_gsk_a")
 	_, forWindow := request("test_ck_a", "test_sk_a")
 
+	forCard, err := json.Marshal(start(t, "toss").newCard().Window.Request)
+	require.NoError(t, err)
+
 	dir, err := os.MkdirTemp("types", "generated-")
 	require.NoError(t, err)
 	defer os.RemoveAll(dir)
@@ -79,7 +82,8 @@ func TestTypes_FitTossSDKAndTheGuide(t *testing.T) {
 			widgets.setAmount(` + amount + `);
 			widgets.requestPayment({` + forWidget + `});
 			payment.requestPayment({` + forWindow + `, method: "CARD"});
-			payment.requestPayment({` + forWindow + `, method: "VIRTUAL_ACCOUNT"});`,
+			payment.requestPayment({` + forWindow + `, method: "VIRTUAL_ACCOUNT"});
+			payment.requestBillingAuth(` + string(forCard) + `);`,
 		"hanbeon.d.ts": readFile(t, "../browser/hanbeon.d.ts"),
 		"probe.js":     readFile(t, "../probe/web/probe.js"),
 		"guide.tsx":    codeBlocks(t, "../docs/integration.md", "tsx")[0],

@@ -23,10 +23,12 @@ func Route(mux *http.ServeMux, settings app.Settings, simulated map[string]*fake
 	files, _ := fs.Sub(web, "web") // the name is valid
 	mux.Handle("GET /{$}", http.FileServerFS(files))
 	mux.Handle("GET /shop/", http.StripPrefix("/shop", http.FileServerFS(files)))
-	mux.HandleFunc("GET /shop/hanbeon.js", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-		_, _ = io.WriteString(w, browser.Client)
-	})
+	for name, script := range map[string]string{"hanbeon.js": browser.Client, "gateways.js": browser.Gateways} {
+		mux.HandleFunc("GET /shop/"+name, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+			_, _ = io.WriteString(w, script)
+		})
+	}
 	mux.HandleFunc("GET /shop/simulated", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(map[string]bool{"toss": simulated["toss"] != nil, "nicepay": simulated["nicepay"] != nil})

@@ -32,7 +32,8 @@ function tooNew(node) {
 }
 
 function newMethod({ type, callee }) {
-  const known = type === "CallExpression" && members.filter(([name]) => name === callee.property?.name).map(([, feature]) => feature);
+  // Toss's payment window has a destroy of its own.
+  const known = type === "CallExpression" && callee.property?.name !== "destroy" && members.filter(([name]) => name === callee.property?.name).map(([, feature]) => feature);
   return known.length > 0 && !known.some(supported) && callee.property.name;
 }
 

@@ -1,8 +1,8 @@
 // The buyer's screen: the store, and a frame that stands for the buyer's tab.
 import { backend, simulated } from "./backend.js";
 import { checkout, HanbeonError } from "./hanbeon.js";
+import { openWindow } from "./gateways.js";
 import { $, act, element, fill, won } from "./page.js";
-import { openRealWindow } from "./real.js";
 import { forget, remember, visit } from "./visit.js";
 
 const IN_ENGLISH = { paid: "paid", waiting: "deposit awaited", failed: "not paid", pending: "checking", registered: "registered" };
@@ -56,7 +56,7 @@ async function pay(gateway, method, tour = false) {
   // abandonDeposit closes the order's virtual account, if it has one. The button says so.
   const prepared = await api(60_000).prepare({ orderNo: visit.orderNo ?? "", gateway, abandonDeposit: true });
   remember({ attempt: { pgOrderId: prepared.pgOrderId } });
-  if (!simulated[gateway]) return openRealWindow(prepared, method, $("widget"));
+  if (!simulated[gateway]) return openWindow(prepared, { method: /** @type {import("./gateways.js").Method} */ (method), shopName: "한번상점" });
   openFrame(`/shop/window.html#${new URLSearchParams({ method, prepared: JSON.stringify(prepared), ...(tour && { tour: "1" }) })}`);
 }
 

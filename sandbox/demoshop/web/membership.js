@@ -1,7 +1,7 @@
 // The demo shop's membership: a saved card, a subscription on it, and the sandbox's clock.
 import { backend, once, Refusal, simulated } from "./backend.js";
+import { openCardWindow } from "./gateways.js";
 import { $, act, fill, won } from "./page.js";
-import { openRealCardWindow } from "./real.js";
 
 const REFRESH_MS = 400;
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -29,8 +29,7 @@ async function saveCard() {
     reference: `demo-${crypto.randomUUID()}`, customerId: member.customerId, returnUrl: `${location.origin}/shop/membership.html`,
   });
   remember({ newCardId: cardId, customerKeys: { ...member.customerKeys, [cardId]: cardWindow.customerKey } });
-  if (simulated.toss) location.assign(`/shop/card.html#${encodeURIComponent(JSON.stringify(cardWindow))}`);
-  else await openRealCardWindow(cardWindow);
+  await openCardWindow(cardWindow);
 }
 
 /** Anybody can type a URL, so the card is read from hanbeon, and the result in the query never is. */
@@ -94,7 +93,7 @@ async function showGateway(s) {
 /** A month on is just past the next renewal, if one is ahead. */
 function monthAfter(/** @type {Date} */ now) {
   const renewal = new Date(subscription?.paidThrough ?? 0);
-  return subscription?.status === "ACTIVE" && renewal > now ? renewal.getTime() + 60_000 : now.getTime() + 30 * DAY_MS;
+  return subscription?.status === "ACTIVE" && renewal > now ? renewal.getTime() + 60_000 : now.getTime() + 31 * DAY_MS;
 }
 
 /** @param {(now: Date) => number} after */

@@ -1,0 +1,83 @@
+import type { Checkout, Retries } from "./hanbeon.js";
+import type { components, operations } from "./openapi.js";
+
+export { HanbeonError } from "./hanbeon.js";
+
+/** Every schema of openapi.yaml, by name. */
+export type Schemas = components["schemas"];
+export type Order = Schemas["Order"];
+export type Card = Schemas["Card"];
+export type Subscription = Schemas["Subscription"];
+export type Event = Schemas["Event"];
+
+/** A time may also be given as a Date. */
+type WithDates<T> = { [K in keyof T]: K extends "from" | "to" | "startsAt" | "consentedAt" ? T[K] | Date : K extends "cursor" ? T[K] | null : T[K] };
+type Query<Id extends keyof operations> = WithDates<NonNullable<operations[Id]["parameters"]["query"]>>;
+
+/** Each call has the name of its operation in openapi.yaml, follows the retry rule, and rejects with a HanbeonError. */
+export interface Hanbeon {
+  createOrder(order: Schemas["CreateOrder"]): Promise<Schemas["CreatedOrder"]>;
+  getOrder(orderNo: string): Promise<Order>;
+  listOrders(query?: Query<"listOrders">): Promise<Schemas["Orders"]>;
+  search(query: Query<"search">): Promise<Schemas["Found"]>;
+  cancelOrder(orderNo: string): Promise<Order>;
+  syncOrder(orderNo: string): Promise<Order>;
+  /** Each refundId moves money at most once, so keep it for any later try. */
+  refund(orderNo: string, refund: Schemas["CreateRefund"]): Promise<Schemas["Refund"]>;
+
+  /** Send the whole answer to the page, for openWindow. */
+  prepare: Checkout["prepare"];
+  confirm: Checkout["confirm"];
+  getPayment(pgOrderId: string): Promise<Schemas["Payment"]>;
+  getNotice(pgOrderId: string, arrival?: Query<"getNotice">): Promise<Schemas["Notice"]>;
+
+  /** Send the answer's window to the page, for openCardWindow. */
+  createCard(card: Schemas["CreateCard"]): Promise<Schemas["CreatedCard"]>;
+  getCard(cardId: string): Promise<Card>;
+  listCards(query: Query<"listCards">): Promise<Schemas["Cards"]>;
+  confirmCard(cardId: string, fields: Schemas["ConfirmCard"]): Promise<Card>;
+  getCardNotice(cardId: string, arrival?: Query<"getCardNotice">): Promise<Schemas["Notice"]>;
+  deleteCard(cardId: string): Promise<Card>;
+  charge(orderNo: string, charge: Schemas["Charge"]): Promise<Schemas["Confirmed"]>;
+
+  createSubscription(subscription: WithDates<Schemas["CreateSubscription"]>): Promise<Subscription>;
+  getSubscription(subscriptionId: string): Promise<Subscription>;
+  listSubscriptions(query?: Query<"listSubscriptions">): Promise<Schemas["Subscriptions"]>;
+  cancelSubscription(subscriptionId: string, cancel: Schemas["CancelSubscription"]): Promise<Subscription>;
+  resumeSubscription(subscriptionId: string): Promise<Subscription>;
+  changeCard(subscriptionId: string, change: Schemas["ChangeCard"]): Promise<Subscription>;
+  changePrice(subscriptionId: string, change: WithDates<Schemas["ChangePrice"]>): Promise<Subscription>;
+
+  listEvents(query?: Query<"listEvents">): Promise<Schemas["Events"]>;
+  getOrderEvents(orderNo: string): Promise<Schemas["Events"]>;
+  resendEvents(orderNo: string, which?: Schemas["Resend"]): Promise<Order>;
+
+  listCases(query?: Query<"listCases">): Promise<Schemas["Cases"]>;
+  resolveCase(orderNo: string, number: number, resolution: Schemas["Resolution"]): Promise<Order>;
+  getAudit(day: string, query?: Query<"getAudit">): Promise<Schemas["Audit"]>;
+  requestAudit(day: string): Promise<Schemas["AuditRequested"]>;
+  getStatement(month: string): Promise<Schemas["Statement"]>;
+  requestStatement(month: string): Promise<Schemas["StatementRequested"]>;
+  listStaff(): Promise<Schemas["Members"]>;
+  addMember(member: Schemas["AddMember"]): Promise<Schemas["Member"]>;
+  removeMember(member: Schemas["NameMember"]): Promise<Schemas["Member"]>;
+  signMemberOut(member: Schemas["NameMember"]): Promise<Schemas["Member"]>;
+  doctor(): Promise<Schemas["Checks"]>;
+}
+
+/** Throws at once if url or apiKey is missing, so both can come straight from process.env. */
+export function connect(options: Retries & { url: string | undefined; apiKey: string | undefined }): Hanbeon;
+
+/** Returns the event in a request to your EventsUrl. It throws unless hanbeon signed it in the last five minutes. */
+export function verifyEvent(request: {
+  /** With or without its whsec_ prefix. */
+  secret: string | undefined;
+  /** The bytes as they came. */
+  body: string | Uint8Array;
+  /** Node's, or those of a fetch Request. */
+  headers: Record<string, string | string[] | undefined> | Iterable<[string, string]> | Headers;
+}): Event;
+
+export function isOrderEvent(event: Event): event is Schemas["OrderEvent"];
+export function isCardEvent(event: Event): event is Schemas["CardEvent"];
+export function isSubscriptionEvent(event: Event): event is Schemas["SubscriptionEvent"];

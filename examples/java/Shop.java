@@ -1,0 +1,167 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The backend of ../shop, for the same page. The defaults suit the sandbox. */
+public final class Shop {
+  private record Product(String name, long amount) {}
+
+  private record Reply(int status, Object body) {
+    static final Reply DONE = new Reply(200, Map.of());
+
+    static Reply error(int status, String message) {
+      return new Reply(status, Map.of("message", message));
+    }
+  }
+
+  // Only the backend knows the prices.
+  private static final Map<String, Product> PRODUCTS = Map.of("tangerines", new Product("제주 감귤 3kg", 15000), "tea", new Product("녹차 선물 상자", 36000));
+  private static final Map<String, String> FILES = Map.of(
+      "/", "../shop/public/index.html", "/page.js", "../shop/public/page.js", "/hanbeon/index.js", "../../browser/index.js",
+      "/hanbeon/hanbeon.js", "../../browser/hanbeon.js", "/hanbeon/gateways.js", "../../browser/gateways.js");
+  private static final Pattern REFUND = Pattern.compile("POST /api/orders/([\\w-]+)/refund");
+  private static final Pattern MEMBER = Pattern.compile("\\bmember=([\\w-]{1,64})");
+  private static final int MAX_BODY = 128 << 10;
+
+  // A buyer is waiting, and an event must be answered in 10 seconds. Either can ask again.
+  private final Hanbeon hanbeon = new Hanbeon(setting("HANBEON_URL", "http://127.0.0.1:8080"), setting("HANBEON_API_KEY", "sandbox-api-key"),
+      setting("HANBEON_EVENTS_SECRET", "whsec_aGFuYmVvbi1zYW5kYm94LWV2ZW50cy1zZWNyZXQ="), Duration.ofSeconds(8));
+  private final Records records = new Records();
+  private final String origin;
+
+  private Shop(String origin) {
+    this.origin = origin;
+  }
+
+  public static void main(String[] args) throws IOException {
+    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", Integer.parseInt(setting("PORT", "3000"))), 0);
+    Shop shop = new Shop("http://127.0.0.1:" + server.getAddress().getPort());
+    server.createContext("/", shop::serve);
+    server.setExecutor(Executors.newCachedThreadPool());
+    server.start();
+    System.out.println(shop.origin);
+  }
+
+  private static String setting(String name, String otherwise) {
+    return System.getenv().getOrDefault(name, otherwise);
+  }
+
+  // ---- Events
+
+  private Reply onEvent(Map<String, Object> event) throws Hanbeon.Failure, InterruptedException {
+    Map<String, Object> data = Json.object(event.get("data"));
+    if (event.get("type").equals("card.registered")) onCard(Json.object(data.get("card")));
+    if (data.containsKey("subscription")) records.onSubscription(Json.object(data.get("subscription")));
+    if (data.containsKey("orderNo")) records.onOrder(data);
+    return Reply.DONE;
+  }
+
+  /**
+   * The event starts the subscription, since the buyer may close the tab before they are back.
+   * Card and subscription share the membership's reference, so a repeat starts no second one.
+   */
+  private void onCard(Map<String, Object> card) throws Hanbeon.Failure, InterruptedException {
+    Records.Membership membership = records.membership((String) card.get("reference"));
+    if (membership == null) return;
+    try {
+      // A card that replaces a dead one finds the subscription there already.
+      records.onSubscription(membership.subscriptionId() != null
+          ? hanbeon.post("/subscriptions/" + membership.subscriptionId() + "/card", Map.of("cardId", card.get("cardId")))
+          : hanbeon.post("/subscriptions", Map.of(
+              "reference", membership.reference(), "cardId", card.get("cardId"), "orderName", "감귤 클럽", "amount", 9900, "interval", "month")));
+    } catch (Hanbeon.Failure failure) {
+      // 410: the card or the subscription has ended since this event.
+      if (failure.status != 410) throw failure;
+    }
+  }
+
+  // ---- The buyer's calls
+
+  private Reply checkout(String member, Map<String, Object> cart) throws Hanbeon.Failure, InterruptedException {
+    Product product = PRODUCTS.get(String.valueOf(cart.get("product")));
+    if (product == null || !(cart.get("cartId") instanceof String cartId)) return Reply.error(400, "상품을 선택해 주세요.");
+    // One cart is one order, however often it is checked out.
+    String orderNo = (String) hanbeon.post("/orders", Map.of(
+        "reference", member + "/" + cartId + "/" + cart.get("product"), "customerId", member, "returnUrl", origin,
+        "orderName", product.name(), "amount", product.amount())).get("orderNo");
+    records.addOrder(orderNo, member, product.name(), product.amount());
+    return new Reply(200, hanbeon.post("/payments/prepare", Map.of("orderNo", orderNo, "gateway", "auto")));
+  }
+
+  private Reply refund(String member, String orderNo) throws Hanbeon.Failure, InterruptedException {
+    Records.Order order = records.order(orderNo);
+    if (order == null || !order.member().equals(member)) return Reply.error(404, "주문을 찾을 수 없습니다.");
+    // An order is returned once, so a fixed id makes a second click harmless.
+    hanbeon.post("/orders/" + orderNo + "/refunds", Map.of("refundId", "return", "amount", order.amount(), "reason", "반품"));
+    return Reply.DONE;
+  }
+
+  private Reply join(String member) throws Hanbeon.Failure, InterruptedException {
+    Map<String, Object> card = hanbeon.post("/cards", Map.of("reference", records.join(member).reference(), "customerId", member, "returnUrl", origin));
+    return card.get("status").equals("PENDING") ? new Reply(200, Map.of("window", card.get("window"))) : Reply.DONE;
+  }
+
+  private Reply leave(String member) throws Hanbeon.Failure, InterruptedException {
+    Records.Membership membership = records.membershipOf(member);
+    if (membership == null || membership.subscriptionId() == null) return Reply.error(404, "가입한 멤버십이 없습니다.");
+    records.onSubscription(hanbeon.post("/subscriptions/" + membership.subscriptionId() + "/cancel", Map.of("when", "period_end")));
+    return Reply.DONE;
+  }
+
+  // ---- What a web framework would do
+
+  private Reply route(HttpExchange exchange) throws IOException, InterruptedException {
+    String route = exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath();
+    byte[] body = exchange.getRequestBody().readNBytes(MAX_BODY);
+    Matcher refund = REFUND.matcher(route);
+    try {
+      return switch (route) {
+        case "POST /hanbeon-events" -> onEvent(hanbeon.verifyEvent(body, exchange.getRequestHeaders()::getFirst));
+        case "GET /api/me" -> new Reply(200, records.of(member(exchange)));
+        case "POST /api/checkout" -> checkout(member(exchange), Json.read(new String(body, UTF_8)));
+        case "POST /api/membership" -> join(member(exchange));
+        case "POST /api/membership/cancel" -> leave(member(exchange));
+        default -> refund.matches() ? refund(member(exchange), refund.group(1)) : Reply.error(404, "없는 주소입니다.");
+      };
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      return Reply.error(400, "잘못된 요청입니다.");
+    } catch (Hanbeon.Failure failure) {
+      System.err.println(failure.getMessage());
+      if (failure.pending) return Reply.error(503, "결과를 확인하고 있습니다. 잠시 후 다시 눌러 주세요.");
+      return new Reply(409, Map.of("code", failure.code, "message", "요청을 처리할 수 없습니다."));
+    }
+  }
+
+  /** This stands in for your own sign-in. */
+  private static String member(HttpExchange exchange) {
+    Matcher cookie = MEMBER.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Cookie")));
+    String member = cookie.find() ? cookie.group(1) : UUID.randomUUID().toString();
+    exchange.getResponseHeaders().set("Set-Cookie", "member=" + member + "; Path=/; HttpOnly; SameSite=Lax");
+    return member;
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      String file = FILES.get(exchange.getRequestURI().getPath());
+      Reply reply = file == null ? route(exchange) : Reply.DONE;
+      byte[] body = file == null ? Json.write(reply.body()).getBytes(UTF_8) : Files.readAllBytes(Path.of(file));
+      exchange.getResponseHeaders().set("Content-Type", file == null ? "application/json" : file.endsWith(".js") ? "text/javascript" : "text/html");
+      exchange.sendResponseHeaders(reply.status(), body.length);
+      exchange.getResponseBody().write(body);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { openCardWindow, openWindow } from "hanbeon";
+
+const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {string} path @param {object} [body] */
+async function api(path, body) {
+  const response = await fetch(`/api${path}`, body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  const answer = await response.json();
+  if (!response.ok) throw Object.assign(new Error(answer.message), { code: answer.code });
+  return answer;
+}
+
+/** @param {() => Promise<unknown>} action */
+const showingErrors = (action) => () => action().catch((error) => {
+  if (["order_paid", "order_refunded"].includes(error.code)) {
+    sessionStorage.removeItem("cartId");
+    error.message = "이미 결제한 주문입니다. 한 번 더 구매하시려면 다시 눌러 주세요.";
+  }
+  element("message").textContent = error.message;
+});
+
+// The result in the URL only picks a message. What was paid comes from the backend.
+const result = new URLSearchParams(location.search).get("result");
+const MESSAGES = new Map([
+  ["paid", "결제해 주셔서 감사합니다."], ["registered", "카드가 등록되었습니다."], ["waiting", "입금을 기다리고 있습니다."],
+  ["pending", "결과를 확인하고 있습니다. 다시 결제하지 마세요."], ["failed", "완료되지 않았습니다. 다시 시도해 주세요."],
+]);
+element("message").textContent = MESSAGES.get(result ?? "") ?? "";
+// The cart stays until it is paid, so that another try is for the same order.
+if (result === "paid") sessionStorage.removeItem("cartId");
+history.replaceState(null, "", "/");
+
+for (const product of ["tangerines", "tea"]) {
+  element(product).onclick = showingErrors(async () => {
+    sessionStorage.cartId ??= crypto.randomUUID();
+    await openWindow(await api("/checkout", { product, cartId: sessionStorage.cartId }));
+  });
+}
+
+element("join").onclick = showingErrors(async () => {
+  const card = await api("/membership", {});
+  if (card.window) await openCardWindow(card.window);
+  else element("message").textContent = "이미 등록된 카드가 있습니다.";
+});
+element("cancel").onclick = showingErrors(() => api("/membership/cancel", {}));
+
+/**
+ * @typedef {{ orderNo: string, name: string, status: string, paid: boolean, parcels: number }} Order
+ * @param {{ orders: Order[], membership: { status: string, canceled: boolean, paidThrough: string | null } | null }} me
+ */
+function show({ orders, membership }) {
+  const until = membership?.paidThrough?.slice(0, 10);
+  element("membership").textContent = until ? `${until}까지 이용할 수 있습니다.${membership?.canceled ? " 그 뒤에 해지됩니다." : ""}` : "";
+  element("join").hidden = membership?.status === "ACTIVE";
+  element("cancel").hidden = !until || Boolean(membership?.canceled);
+  element("orders").replaceChildren(...orders.map((order) => {
+    const row = Object.assign(document.createElement("li"), { textContent: `${order.name} · ${order.status}${order.parcels ? " · 발송됨" : ""} ` });
+    const onclick = showingErrors(() => api(`/orders/${order.orderNo}/refund`, {}));
+    if (order.paid) row.append(Object.assign(document.createElement("button"), { textContent: "반품", onclick }));
+    return row;
+  }));
+}
+
+for (let shown = ""; ; await new Promise((resume) => setTimeout(resume, 1000))) {
+  const me = await api("/me").catch(() => undefined);
+  if (me && JSON.stringify(me) !== shown) show(me);
+  shown = JSON.stringify(me);
+  document.body.dataset.ready = "true";
+}

@@ -1,0 +1,220 @@
+package tests
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/wire"
+	"hanbeon/tests/testkit"
+)
+
+// exampleShop is one of the shops in examples/, with a bad network between it and its stack.
+type exampleShop struct {
+	*world
+	url string
+
+	mu sync.Mutex
+	// events holds each that was posted, and lost the routes whose first reply was dropped.
+	events []fakepg.Webhook
+	lost   map[string]bool
+}
+
+func startExample(t *testing.T, dir string, command ...string) *exampleShop {
+	t.Helper()
+	s := &exampleShop{lost: map[string]bool{}}
+	s.world = start(t, "toss", env("EVENTS_URL", serve(t, s.relayEvent)))
+	shop := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	shop.Dir, shop.Stderr, shop.Env = dir, t.Output(), append(os.Environ(), "PORT=0", "DATA="+t.TempDir(), "HANBEON_URL="+serve(t, s.relayCall))
+	out, err := shop.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, shop.Start())
+	t.Cleanup(func() { _ = shop.Wait() }) // the test's end kills it
+	s.url, err = bufio.NewReader(out).ReadString('\n')
+	require.NoError(t, err)
+	s.url = strings.TrimSpace(s.url)
+	return s
+}
+
+func (s *exampleShop) forward(to string, r *http.Request, body []byte) client.Response {
+	resp, err := client.Client{URL: to, Header: r.Header}.Once(s.t.Context(), r.Method, r.URL.RequestURI(), body)
+	assert.NoError(s.t, err)
+	return resp
+}
+
+// relayCall loses the first reply on each route.
+func (s *exampleShop) relayCall(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	resp := s.forward(s.URL, r, body)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if route := r.URL.Path[strings.LastIndex(r.URL.Path, "/"):]; !s.lost[route] {
+		s.lost[route] = true
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("Content-Type", resp.Header.Get("Content-Type"))
+	w.WriteHeader(resp.Status)
+	_, _ = w.Write(resp.Body)
+}
+
+func (s *exampleShop) relayEvent(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	s.mu.Lock()
+	s.events = append(s.events, fakepg.Webhook{Header: r.Header, Body: body})
+	s.mu.Unlock()
+	w.WriteHeader(s.postEvent(fakepg.Webhook{Header: r.Header, Body: body}))
+}
+
+func (s *exampleShop) postEvent(event fakepg.Webhook) int {
+	req := httptest.NewRequestWithContext(s.t.Context(), post, "/hanbeon-events", nil)
+	req.Header = event.Header
+	return s.forward(s.url, req, event.Body).Status
+}
+
+// repeatEvents posts all that there have been again, newest first.
+func (s *exampleShop) repeatEvents() {
+	s.Wait()
+	s.mu.Lock()
+	events := slices.Clone(s.events)
+	s.mu.Unlock()
+	for _, event := range slices.Backward(events) {
+		require.Less(s.t, s.postEvent(event), http.StatusMultipleChoices, "%s", event.Body)
+	}
+}
+
+func (s *exampleShop) as(member, method, path string, body any) reply {
+	s.t.Helper()
+	resp, err := client.Client{URL: s.url, Header: http.Header{"Cookie": {"member=" + member}, "Content-Type": {"application/json"}}}.Once(s.t.Context(), method, "/api"+path, body)
+	assert.NoError(s.t, err)
+	return reply{resp, s.t}
+}
+
+// shows asserts what the shop has stored for the member.
+func (s *exampleShop) shows(want string) {
+	s.t.Helper()
+	s.repeatEvents()
+	me := decode[struct {
+		Orders     []object
+		Membership object
+	}](s.as(customerID, get, "/me", nil).is(http.StatusOK))
+	var got []string
+	for _, order := range me.Orders {
+		got = append(got, fmt.Sprintf("%s, %v parcel", order["status"], order["parcels"]))
+	}
+	if m := me.Membership; m != nil {
+		got = append(got, fmt.Sprintf("%s through %.10s, canceled %v", m["status"], m["paidThrough"], m["canceled"]))
+	}
+	require.Equal(s.t, want, strings.Join(got, "; "))
+}
+
+func (s *exampleShop) sellsAndRefundsOnce() {
+	pay := func() reply {
+		prepared := decode[wire.Prepared](s.as(customerID, post, "/checkout", object{"product": "tangerines", "cartId": "장바구니 \"1\"\\"}).is(http.StatusOK))
+		p := s.gateway.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: price})
+		return s.call(post, "/payments/confirm", s.gateway.Callback(p))
+	}
+	s.strike(fakepg.Crash, fakepg.OpApprove)
+	pay().is(http.StatusInternalServerError)
+	s.pass(stuckAfter)
+	s.shows("OPEN, 0 parcel")
+	paid := decode[wire.Confirmed](pay().is(http.StatusOK))
+	require.Equal(s.t, paid.OrderNo+"_2", paid.PGOrderID, "a retry opened an attempt of its own")
+	s.shows("PAID, 1 parcel")
+
+	forged := s.events[0]
+	forged.Body = bytes.Replace(forged.Body, []byte(`"sequence":1`), []byte(`"sequence":9`), 1)
+	require.Equal(s.t, []int{http.StatusBadRequest, http.StatusBadRequest}, []int{s.postEvent(forged), s.postEvent(fakepg.Webhook{Body: forged.Body})})
+	s.call(post, "/doctor", nil).is(http.StatusOK)
+
+	refund := "/orders/" + paid.OrderNo + "/refund"
+	s.as("another", post, refund, object{}).is(http.StatusNotFound)
+	lost := s.strike(fakepg.LostRequest, fakepg.OpCancel)
+	for _, r := range together(2, func(int) reply { return s.as(customerID, post, refund, object{}) }) {
+		r.is(http.StatusOK)
+	}
+	<-lost.Struck
+	s.shows("REFUNDED, 1 parcel")
+	require.Equal(s.t, []int64{price, -price, price, -price}, s.amounts())
+}
+
+func (s *exampleShop) runsAMembership() {
+	join := func() *savedCard {
+		c := &savedCard{world: s.world}
+		for _, r := range together(2, func(int) reply { return s.as(customerID, post, "/membership", object{}) }) {
+			c.Card = decode[wire.Card](r.is(http.StatusOK))
+		}
+		c.CardID, c.CheckoutToken, _ = strings.Cut(strings.SplitAfter(c.Window.Request.(map[string]any)["successUrl"].(string), "/cards/")[1], "/return/")
+		c.authKey = s.gateway.AuthorizeCard(c.Window.CustomerKey, fakepg.Card).AuthKey
+		c.confirm().is(http.StatusOK)
+		s.Wait()
+		return c
+	}
+	const order = "REFUNDED, 1 parcel"
+	s.strike(fakepg.LostReply, fakepg.OpCharge)
+	first := join()
+	s.shows(order + "; ACTIVE through 2090-04-14, canceled false")
+	first.declines(stopped)
+	s.tick(31 * day)
+	s.shows(order + "; PAST_DUE through 2090-04-14, canceled false")
+	join()
+	s.as(customerID, post, "/membership/cancel", object{}).is(http.StatusOK)
+	s.shows(order + "; ACTIVE through 2090-05-14, canceled true")
+	s.tick(30*day + time.Hour)
+	s.shows(order)
+	require.Equal(s.t, []int64{fee, fee}, s.amounts()[4:])
+	require.Len(s.t, s.lost, 7, "a reply was lost on each route that the shop calls")
+}
+
+func (s *exampleShop) worksInABrowser() {
+	s.t.Run("in a browser", func(t *testing.T) {
+		b, before := openTab(openBrowser(t), t), s.gateway.Entries("").Net()
+		b.run(chromedp.Navigate(s.url))
+		b.click("#tea", "#pay")
+		b.reads("#orders", "PAID · 발송됨")
+		b.click("#join", "#pay")
+		b.reads("#membership", "까지")
+		b.isAccessible()
+		b.click("#orders button")
+		b.reads("#orders", "REFUNDED")
+		require.Equal(t, before+fee, s.gateway.Entries("").Net())
+	})
+}
+
+func (s *exampleShop) runsThroughFaults() {
+	s.sellsAndRefundsOnce()
+	s.runsAMembership()
+	s.worksInABrowser()
+}
+
+func TestExample_InNode(t *testing.T) {
+	t.Parallel()
+	_, err := os.Stat("../examples/shop/node_modules/hanbeon")
+	testkit.Need(t, "npm ci in examples/shop", err == nil)
+	runIn(t, "../examples/shop", "npm", "run", "check")
+	startExample(t, "../examples/shop", "node", "shop.js").runsThroughFaults()
+}
+
+func TestExample_InJava(t *testing.T) {
+	t.Parallel()
+	_, err := exec.LookPath("javac")
+	testkit.Need(t, "a JDK", err == nil)
+	classes := t.TempDir()
+	runIn(t, "../examples/java", "javac", "-encoding", "UTF-8", "-Xlint:all", "-Werror", "-d", classes, "Shop.java")
+	startExample(t, "../examples/java", "java", "-cp", classes, "Shop").runsThroughFaults()
+}

@@ -1,0 +1,135 @@
+package tests
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox"
+)
+
+// runIn runs a command that must succeed, and returns its output. Words before it that hold = are its environment.
+func runIn(t *testing.T, dir string, words ...string) string {
+	t.Helper()
+	n := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
+	command := exec.CommandContext(t.Context(), words[n], words[n+1:]...)
+	var complaints strings.Builder
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), words[:n]...), &complaints
+	out, err := command.Output()
+	require.NoError(t, err, "%s\n%s%s", words[n:], out, &complaints)
+	return string(out)
+}
+
+func asJSON(t *testing.T, value any) string {
+	t.Helper()
+	encoded, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(encoded)
+}
+
+// consume compiles a file of types/consumer in dir, and runs it against a new stack. It returns the money that moved.
+func consume(t *testing.T, dir, name string) []int64 {
+	t.Helper()
+	pings := make(chan object, 1)
+	w := start(t, "toss", env("EVENTS_URL", serve(t, func(_ http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"ping"`) {
+			headers := object{}
+			for name := range r.Header {
+				headers[name] = r.Header.Get(name)
+			}
+			pings <- object{"body": string(body), "headers": headers}
+		}
+	})))
+	w.call(post, "/doctor", nil).is(http.StatusOK)
+	ping := <-pings
+	var event any
+	require.NoError(t, json.Unmarshal([]byte(ping["body"].(string)), &event))
+	require.NoError(t, spec().Components.Schemas["Event"].Value.VisitJSON(event))
+
+	operations := map[string]string{}
+	for path, item := range spec().Paths.Map() {
+		for method, operation := range item.Operations() {
+			if isForGateways := operation.Security != nil && len(*operation.Security) == 0; !isForGateways {
+				operations[operation.OperationID] = method + " " + path
+			}
+		}
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, name+".mts"), []byte(readFile(t, "types/consumer/"+name+".ts")), 0o600))
+	runIn(t, dir, npmFile(t, ".bin/tsc"), "--strict", "--target", "es2022", "--module", "nodenext", "--typeRoots", npmFile(t, "@types"), "--types", "node", name+".mts")
+	runIn(t, dir, "HANBEON_URL="+w.URL, "HANBEON_API_KEY="+sandbox.APIKey, "EVENTS_SECRET="+sandbox.EventsSecret,
+		"SIGNED_EVENT="+asJSON(t, ping), "OPERATIONS="+asJSON(t, operations), "node", name+".mjs")
+	return w.amounts()
+}
+
+func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	// Its one dependency is packed too, so that the test needs no registry.
+	for _, source := range []string{npmFile(t, "../../../browser"), npmFile(t, "standardwebhooks")} {
+		runIn(t, dir, "npm", "pack", "--ignore-scripts", source)
+	}
+	packed, err := filepath.Glob(dir + "/*.tgz")
+	require.NoError(t, err)
+	runIn(t, dir, append([]string{"npm", "install", "--offline", "--no-audit", "--prefix", dir}, packed...)...)
+	require.Equal(t, []int64{price, -5000}, consume(t, dir, "package"))
+	require.Equal(t, "function\n", runIn(t, dir, "node", "--print", `typeof require("hanbeon/server").connect`))
+}
+
+func TestPackage_AClientGeneratedFromOpenAPIWorks(t *testing.T) {
+	t.Parallel()
+	generator := npmFile(t, ".bin/openapi-typescript")
+	dir, err := os.MkdirTemp("types", "generated-")
+	require.NoError(t, err)
+	defer os.RemoveAll(dir)
+	runIn(t, ".", generator, "../docs/openapi.yaml", "--output", dir+"/schema.d.ts")
+	require.Equal(t, readFile(t, dir+"/schema.d.ts"), readFile(t, "../browser/openapi.d.ts"), "run npm run generate in tests/types")
+	require.Equal(t, []int64{price}, consume(t, dir, "generated"))
+}
+
+// recordingSDKs stand in for the gateways' scripts. The buyer closes each window.
+const recordingSDKs = `window.calls = [];
+	const note = (name, request) => calls.push([name, request.method, request.orderId ?? request.successUrl, request.amount?.value ?? request.amount, request.vbankHolder ?? request.customerName].join(" ").trim());
+	const closed = (name) => async (request) => { note(name, request); throw new Error("closed") };
+	HTMLHeadElement.prototype.append = (script) => {
+		calls.push(script.src);
+		if (script.src.includes("nicepay")) window.AUTHNICE = { requestPay: (request) => { note("nicepay", request); request.fnError({ errorMsg: "closed" }) } };
+		else window.TossPayments = () => ({
+			payment: () => ({ requestPayment: closed("window"), requestBillingAuth: closed("card") }),
+			widgets: () => ({ setAmount: async () => {}, requestPayment: closed("widget"),
+				renderPaymentWindow: async () => ({ on: (name, run) => name === "paymentRequest" && run(), destroy: async () => calls.push("destroyed") }) }),
+		});
+		script.onload();
+	};`
+
+func TestBrowser_OpenWindowCallsTheSDKOfWhicheverGatewayWasPrepared(t *testing.T) {
+	t.Parallel()
+	w, b := start(t, "toss"), openTab(openBrowser(t), t)
+	s, card := w.order(), w.newCard().Window
+	withKey := func(key string, answer []byte) string {
+		return strings.NewReplacer("test_ck_hanbeon_sandbox", key, "S2_hanbeon_sandbox", key).Replace(string(answer))
+	}
+	toss, nicepay := s.prepare().Body, s.at("nicepay").prepare().Body
+	b.run(chromedp.Navigate(w.URL+"/healthz"), chromedp.Evaluate[chromedp.Void](recordingSDKs+fmt.Sprintf(`
+		void import("/shop/gateways.js").then(async ({ openWindow, openCardWindow }) => {
+			for (const open of [
+				() => openWindow(%s, { method: "transfer", toss: { customerName: "구매자" } }), () => openWindow(%s), () => openCardWindow(%s),
+				() => openWindow(%[4]s, { method: "virtual_account" }), () => openWindow(%[4]s, { method: "virtual_account", shopName: "상점" }),
+			]) await open().catch((error) => calls.push(error.message.split(" ")[0]));
+			window.done = calls.join("\n");
+		})`, withKey("test_ck_a", toss), withKey("test_gck_a", toss), withKey("test_ck_a", []byte(asJSON(t, card))), withKey("S2_a", nicepay))))
+	require.Equal(t, []string{
+		"https://js.tosspayments.com/v2/standard", "window TRANSFER " + s.OrderNo + "_1 15000 구매자", "closed",
+		"widget  " + s.OrderNo + "_1 15000", "destroyed", "closed", "card CARD " + card.Request.(map[string]any)["successUrl"].(string), "closed",
+		"shopName", "https://pay.nicepay.co.kr/v1/js/", "nicepay vbank " + s.OrderNo + "_2 15000 상점", "closed",
+	}, strings.Split(b.await("window.done"), "\n"))
+}

@@ -1,0 +1,65 @@
+// A shop's use of the packed npm package. It is compiled strictly, and run against a sandbox.
+import assert from "node:assert/strict";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { checkout, HanbeonError as PageError, openWindow, type Prepared } from "hanbeon";
+import { connect, type Event, HanbeonError, isCardEvent, isOrderEvent, isSubscriptionEvent, type Schemas, verifyEvent } from "hanbeon/server";
+
+const { HANBEON_URL: url = "", HANBEON_API_KEY: apiKey, EVENTS_SECRET: secret, SIGNED_EVENT = "", OPERATIONS = "" } = process.env;
+const hanbeon = connect({ url, apiKey: `${apiKey}\n` });
+const sandbox = (path: string, body: object): Promise<any> => fetch(`${url}/sandbox/toss/${path}`, { method: "POST", body: JSON.stringify(body) }).then((r) => r.json());
+
+// The types that pages copy are written by hand, so they must take what the API's own describe.
+type Fits<Api extends Page, Page> = [Api, Page];
+export type AllFit = [
+  Fits<Schemas["Prepared"], Prepared>, Fits<Schemas["Confirmed"], import("hanbeon").Confirmed>, Fits<Schemas["Payment"], import("hanbeon").Payment>,
+  Fits<Schemas["Notice"], import("hanbeon").Notice>, Fits<Schemas["Card"], import("hanbeon").Card>, Fits<Schemas["CardWindow"], import("hanbeon").CardWindow>,
+];
+
+const order = await hanbeon.createOrder({ reference: "장바구니 1&2", amount: 15000, orderName: "제주 감귤 3kg" });
+const prepared = await hanbeon.prepare({ orderNo: order.orderNo, gateway: "toss" });
+await sandbox("faults", { kind: "lost_request", op: "approve" });
+const retries: (string | undefined)[] = [];
+const paid = await checkout({ url, token: order.checkoutToken, onRetry: ({ code }) => retries.push(code) })
+  .confirm(await sandbox("authenticate", { orderId: prepared.window.request.orderId, amount: prepared.window.amount.value }));
+assert.deepEqual([paid.status, retries], ["COMPLETED", ["outcome_unknown"]]);
+await hanbeon.refund(order.orderNo, { refundId: "r1", amount: 5000, reason: "파손" });
+assert.equal((await hanbeon.listOrders({ reference: order.reference, from: new Date(0), cursor: null })).orders[0].refundedAmount, 5000);
+
+await assert.rejects(hanbeon.cancelOrder(order.orderNo), (e) => e instanceof HanbeonError && e instanceof PageError && e.code === "order_paid" && !e.pending);
+await assert.rejects(hanbeon.listOrders({ customerId: undefined }), /customerId is undefined/);
+await assert.rejects(hanbeon.getOrder(""), /missing/);
+// @ts-expect-error An order needs its amount.
+await assert.rejects(hanbeon.createOrder({ reference: "cart", orderName: "감귤" }), /amount/);
+// @ts-expect-error It takes the whole answer.
+await assert.rejects(openWindow(prepared.window), /whole answer/);
+assert.throws(() => connect({ url: "api.example", apiKey }), /url/);
+assert.throws(() => connect({ url, apiKey: undefined }), /apiKey/);
+
+const signed: { body: string; headers: Record<string, string> } = JSON.parse(SIGNED_EVENT);
+for (const event of [verifyEvent({ secret, ...signed }), verifyEvent({ secret, body: Buffer.from(signed.body), headers: new Headers(signed.headers) })]) {
+  assert.deepEqual([event.type, isOrderEvent(event), isCardEvent(event), isSubscriptionEvent(event)], ["ping", false, false, false]);
+}
+assert.throws(() => verifyEvent({ secret, ...signed, body: `${signed.body} ` }), /signature/);
+assert.throws(() => verifyEvent({ secret, ...signed, body: JSON.parse(signed.body) }), /not parsed JSON/);
+const events: Event[] = (await hanbeon.listEvents()).events;
+assert.deepEqual(events.filter(isOrderEvent).map(({ data }) => data.paid), [true, true]);
+
+// Each operation has a call of its name, which goes to its route, and again after a 503.
+const seen: string[] = [];
+const server = createServer((req, res) => {
+  const request = `${req.method} ${req.url}`;
+  res.writeHead(seen.includes(request) ? 200 : 503).end("{}");
+  seen.push(request);
+});
+await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+const calls: any = connect({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, apiKey });
+const operations: Record<string, string> = JSON.parse(OPERATIONS);
+assert.deepEqual(Object.keys(calls).sort(), Object.keys(operations).sort());
+await Promise.all(Object.entries(operations).map(([id, route]) => calls[id](...(route.match(/{\w+}/g) ?? []).map(() => "a/b"), {})));
+const routes = Object.values(operations).map((route) => route.replace(/{\w+}/g, "a%2Fb"));
+assert.deepEqual(seen.sort(), [...routes, ...routes].sort());
+const stopped = connect({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, apiKey, patienceMs: 0 });
+server.closeAllConnections();
+server.close();
+await assert.rejects(stopped.doctor(), { pending: true, message: /nothing answered/ });
