@@ -57,6 +57,18 @@ Parameters:
     MinValue: 1
     MaxValue: 1000
     Description: How many charges of saved cards are sent in a second, at most
+  ReconcileRuns:
+    Type: Number
+    Default: 4
+    MinValue: 2
+    MaxValue: 128
+    Description: How many runs of reconcile may share a backlog of over 2,000 orders
+  IndexShards:
+    Type: Number
+    Default: 8
+    MinValue: 8
+    MaxValue: 64
+    Description: Each shard carries 250 payments a second, and adds a query to every list
   LogRetentionDays:
     Type: Number
     Default: 90
@@ -78,7 +90,7 @@ Parameters:
     Type: String
     Default: "false"
     AllowedValues: ["true", "false"]
-    Description: Keeps runs free for reconcile and caps dispatch. The account must allow at least 112 concurrent runs
+    Description: Keeps runs free for reconcile and caps dispatch. The account must allow 110 concurrent runs more than ReconcileRuns
   ExistingTableName:
     Type: String
     Default: ""
@@ -144,6 +156,8 @@ Globals:
         PUBLIC_URL: !Ref PublicUrl
         EVENTS_URL: !Ref EventsUrl
         BILLING_RATE: !Ref BillingRate
+        RECONCILE_RUNS: !Ref ReconcileRuns
+        INDEX_SHARDS: !Ref IndexShards
         GATEWAY_TIMEOUT: 30s
         LOCK_LEASE: 40s
         STUCK_AFTER: 2m
@@ -405,8 +419,8 @@ Resources:
       CodeUri: functions/reconcile
       Role: !GetAtt ReconcileRole.Arn
       Timeout: 58
-      MemorySize: 512
-      ReservedConcurrentExecutions: !If [Reserves, 2, !Ref AWS::NoValue]
+      MemorySize: 1024 # a run lists up to 25,000 orders for each shard
+      ReservedConcurrentExecutions: !If [Reserves, !Ref ReconcileRuns, !Ref AWS::NoValue]
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60} # the next run is the retry
       Events:
         EveryMinute:
@@ -858,6 +872,19 @@ Resources:
                 Resource:
                   - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Due", !Sub "${AttemptsTable.Arn}/index/Due"]
                   - !If [AdoptsTable, !Sub "arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingTableName}/index/Cases", !Sub "${AttemptsTable.Arn}/index/Cases"]
+
+  # This stands apart from its role, which the function needs before it has an ARN.
+  ReconcileStartsItself:
+    Type: AWS::IAM::RolePolicy
+    Properties:
+      RoleName: !Ref ReconcileRole
+      PolicyName: backlog
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["lambda:InvokeFunction"]
+            Resource: !GetAtt ReconcileFunction.Arn
 
   DispatchRole:
     Type: AWS::IAM::Role

@@ -2,18 +2,14 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/gateway/toss"
@@ -21,6 +17,7 @@ import (
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/timing"
+	"hanbeon/simulator"
 	"hanbeon/tests/testkit"
 )
 
@@ -47,39 +44,47 @@ func (r *rig) seed(ctx context.Context, from, to int, paid bool) {
 	})
 }
 
-// drain lets the schedule work off stuck attempts at a slow gateway with a rate limit.
+// drain and renewals run on the simulator's clock and memory store, since two cores and the emulator would be the limit.
 func drain(ctx context.Context) {
-	const latency, perSecond, maxRuns = 200 * time.Millisecond, 200, 6
-	for _, stuck := range []int{1000, 10_000} {
-		var throttled atomic.Int64
-		toss, limit := fakepg.New(faketoss.Protocol{}, time.Now, host.Real{}.Random), rate.NewLimiter(perSecond, perSecond)
-		gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			if !limit.Allow() {
-				throttled.Add(1)
-				w.WriteHeader(http.StatusTooManyRequests)
-				return
-			}
-			time.Sleep(latency)
-			toss.Handler(ctx).ServeHTTP(w, req)
-		}))
-		r := newRig(ctx, sandbox.Options{}, map[string]string{"TOSS_API_URL": gateway.URL}, nil)
-		r.toss = toss
-		r.seed(ctx, 0, stuck, false)
+	drained := must(simulator.Backlog{Stuck: 100_000, Latency: 200 * time.Millisecond, CallsPerSecond: 1000}.Drain(ctx))
+	fmt.Printf("100,000 stuck attempts: each returned once in %s; %d calls met 429\n", drained.LastReturn.Round(time.Second), drained.Throttled)
+	check(drained.LastReturn < 5*time.Minute, "that is over five minutes")
+}
 
-		var took []time.Duration
-		for minute := time.Tick(time.Minute); toss.Entries("").Net() > 0 && len(took) < maxRuns; {
-			if len(took) > 0 {
-				<-minute
-			}
-			start := time.Now()
-			must(r.Reconcile())
-			took = append(took, time.Since(start).Round(100*time.Millisecond))
-		}
-		check(len(toss.Entries("")) == 2*stuck, "not every attempt was cancelled once")
-		fmt.Printf("%6d stuck: %d runs %v, %.2f store calls an attempt, %d calls met 429 at %d a second\n",
-			stuck, len(took), took, float64(r.calls.Load())/float64(stuck), throttled.Load(), perSecond)
-		r.Close()
-		gateway.Close()
+func renewals(ctx context.Context) {
+	drained := must(simulator.Backlog{Stuck: 1, Renewals: 100_000, Latency: 500 * time.Millisecond, CallsPerSecond: 100}.Drain(ctx))
+	fmt.Printf("100,000 renewals: each charged once in %s; %d calls met 429; a stuck attempt was returned %s after STUCK_AFTER\n",
+		drained.LastRenewal.Round(time.Second), drained.Throttled, drained.LastReturn.Round(time.Second))
+	check(drained.LastRenewal < 25*time.Minute && drained.LastReturn < 65*time.Second, "that is too late")
+}
+
+// idleBesideSubscriptions fails if a run with nothing due costs more as the subscriptions grow.
+func idleBesideSubscriptions(ctx context.Context) {
+	r := newRig(ctx, sandbox.Options{NoWebhooks: true}, nil, nil)
+	defer r.Close()
+	idle := func() (calls [2]int64) {
+		r.calls.Store(0)
+		check(must(r.Reconcile()).Due == 0, "the run was not idle")
+		calls[0] = r.calls.Swap(0)
+		try(r.Bill())
+		calls[1] = r.calls.Load()
+		return calls
+	}
+	idle() // a process reads the count of shards once
+	withNone, stored := idle(), 0
+	at := timing.Moment{Config: timing.Default(), Now: time.Now()}
+	card := &billing.Card{CardState: billing.CardState{Status: billing.CardActive, CustomerID: "member"}}
+	terms := billing.Terms{Price: billing.Price{Amount: price}, Interval: billing.Monthly, StartsAt: at.Now.AddDate(0, 1, 0)}
+	for _, subscriptions := range []int{100, 100_000} {
+		host.Real{}.Each(subscriptions-stored, 4, func(int) {
+			s := must(billing.NewSubscription(terms, billing.SubscriptionPrefix+rand.Text(), card, at))
+			s.Version = 1
+			try(r.store.Subscriptions().Commit(ctx, engine.Write[*billing.Subscription]{Record: s}))
+		})
+		calls := idle()
+		fmt.Printf("%6d subscriptions that are not due: reconcile makes %d calls, and billing %d\n", subscriptions, calls[0], calls[1])
+		check(calls == withNone, "the calls grew with the table")
+		stored = subscriptions
 	}
 }
 
@@ -87,6 +92,7 @@ func drain(ctx context.Context) {
 func idleAndAudit(ctx context.Context) {
 	r := newRig(ctx, sandbox.Options{NoWebhooks: true}, nil, nil)
 	defer r.Close()
+	must(r.Reconcile()) // a process reads the count of shards once
 	stored := 0
 	for _, settled := range []int{1000, 100_000} {
 		r.seed(ctx, stored, settled, true)

@@ -29,6 +29,7 @@ func consoleCalls(ctx context.Context) {
 	_, provider := open(r.URL + "/console/sign-in/start")
 	open(provider + "&email=" + sandbox.AccountOf(actor.Viewer))
 
+	open(r.URL + "/console") // a process reads the count of shards once
 	var first []int64
 	stored := 0
 	for _, orders := range []int{1000, 100_000} {

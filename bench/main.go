@@ -2,7 +2,7 @@
 // and prints the figures of docs/performance.md. Run it from the project's
 // root, on Linux, with Node and npm installed. Name parts to run only those:
 //
-//	go run ./bench [peer] [writes] [account] [drain] [idle] [console] [load] [statement]
+//	go run ./bench [peer] [writes] [account] [drain] [renewals] [subscriptions] [idle] [console] [load] [statement]
 package main
 
 import (
@@ -19,8 +19,8 @@ var parts = []struct {
 	name string
 	run  func(context.Context)
 }{
-	{"peer", besidePeer}, {"writes", writeUnits}, {"account", waitingAccount}, {"drain", drain}, {"idle", idleAndAudit},
-	{"console", consoleCalls}, {"load", load}, {"statement", monthlyStatement},
+	{"peer", besidePeer}, {"writes", writeUnits}, {"account", waitingAccount}, {"drain", drain}, {"renewals", renewals},
+	{"subscriptions", idleBesideSubscriptions}, {"idle", idleAndAudit}, {"console", consoleCalls}, {"load", load}, {"statement", monthlyStatement},
 }
 
 func main() {
@@ -34,7 +34,7 @@ func main() {
 			ran = true
 		}
 	}
-	check(ran, "the parts are peer, writes, account, drain, idle, console, load and statement")
+	check(ran, "the parts are peer, writes, account, drain, renewals, subscriptions, idle, console, load and statement")
 }
 
 // A benchmark that went wrong has no figure to give, so these panic.

@@ -3,6 +3,7 @@ package probe_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -262,4 +263,20 @@ func TestExchanges_HoldNoKeyAndNothingPersonal(t *testing.T) {
 			require.Contains(t, string(saved), kept)
 		}
 	})
+}
+
+func TestRunBilling_TellsWhatHoldsAndLeavesNeitherMoneyNorAKey(t *testing.T) {
+	t.Parallel()
+	for quirk, want := range map[fakepg.Quirk][]string{
+		"plain": nil, faketoss.ForgetsIssues: {"repeated_issue"}, faketoss.ForgetsCharges: {"repeated_charge"}, fakepg.HidesPayments: {"broken", "charge_look_up"},
+	} {
+		f := setUp(t, toss.Name, quirk)
+		report := probe.RunBilling(t.Context(), f.Options)
+		got := with(report, probe.Noted)
+		if broken := with(report, probe.Broken); broken != nil {
+			got = append([]string{"broken"}, broken...)
+		}
+		require.Equal(t, []any{want, "", int64(0), true}, []any{got, report.Stopped, f.gateway.Entries("").Net(), f.gateway.Cards()[0].Deleted}, "%+v", report.Findings)
+		require.NotContains(t, fmt.Sprintf("%+v", report), fakepg.BillingKeyPrefix)
+	}
 }

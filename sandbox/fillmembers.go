@@ -30,10 +30,10 @@ func (f *filler) subscribe(ctx context.Context) {
 	f.members = append(f.members, card.CustomerKey)
 }
 
-// failCard puts two members' cards over their limit. One subscription has ended by today, and one is past due.
-func (f *filler) failCard(context.Context) {
-	for _, customerKey := range []string{f.members[0], f.members[1]} {
-		_, err := f.Gateways["toss"].ChangeCard(customerKey, func(card *fakepg.SavedCard) { card.Declines = "REJECT_CARD_PAYMENT" })
+// failCardOf returns the scene in which a member's card goes over its limit.
+func (f *filler) failCardOf(member int) func(context.Context) {
+	return func(context.Context) {
+		_, err := f.Gateways["toss"].ChangeCard(f.members[member], func(card *fakepg.SavedCard) { card.Declines = "REJECT_CARD_PAYMENT" })
 		f.note(err)
 	}
 }

@@ -129,11 +129,17 @@ func (l lethal) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// Reconcile invokes the reconcile function once.
-func (s *Sandbox) Reconcile() (report engine.Report, err error) {
+// Reconcile invokes the reconcile function as its schedule does.
+func (s *Sandbox) Reconcile() (engine.Report, error) { return s.reconcile(background.ReconcileEvent{}) }
+
+func (s *Sandbox) reconcile(event background.ReconcileEvent) (report engine.Report, err error) {
 	f := s.functions["reconcile"]
+	startAnother := func(_ context.Context, event background.ReconcileEvent) error {
+		s.tasks.start(func() { _, _ = s.reconcile(event) })
+		return nil
+	}
 	err = s.invoke(f, func(ctx context.Context) (err error) {
-		report, err = background.Reconcile(f.core)(ctx)
+		report, err = background.Reconcile(f.core, startAnother)(ctx, event)
 		return err
 	})
 	return report, err

@@ -37,6 +37,9 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	g := p.gateways[req.URL.Host]
 	call := g.Parse(g, req, body)
+	if p.load != nil && p.alive() {
+		return responseOf(p.load.answer(p, g, call)), nil
+	}
 	s := site{g.Name(), moneyFaults}
 	if req.Method == http.MethodGet {
 		s.faults = lookUpFaults
@@ -67,5 +70,9 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: reply.Status, Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil
+	return responseOf(reply), nil
+}
+
+func responseOf(reply fakepg.Reply) *http.Response {
+	return &http.Response{StatusCode: reply.Status, Body: io.NopCloser(bytes.NewReader(reply.Body))}
 }

@@ -32,7 +32,8 @@ type process struct {
 // invoke runs a handler in a new process, and reports whether it lived to answer.
 func (w *world) invoke(name string, timeout time.Duration, handle func(context.Context, app.Core)) bool {
 	p := &process{world: w, Store: w.store, name: name, skew: between(w.rng, -maxSkew, maxSkew), killAt: w.now.Add(timeout)}
-	settings := app.Settings{OrderPrefix: "SIM", Policy: w.policy, APIKey: apiKey, Gateways: w.configs, BillingRate: app.Defaults().BillingRate, EventsURL: "http://shop"}
+	settings := app.Defaults()
+	settings.OrderPrefix, settings.Policy, settings.APIKey, settings.Gateways, settings.EventsURL = "SIM", w.policy, apiKey, w.configs, "http://shop"
 	core := app.Over(p, settings, engine.Runtime{Host: p, Log: w.log, Timing: timing.Default()}, p, nil)
 	core.Receiver = p
 	handle(deadline{Context: context.Background(), p: p, at: p.killAt.Add(p.skew)}, core)

@@ -19,23 +19,35 @@ import (
 
 // tick passes a minute of the schedules.
 func (w *world) tick() {
-	w.fire("reconcile", scheduledTimeout, w.nextDue(false), func(ctx context.Context, core app.Core) {
-		_, _ = background.Recovery(core).Reconcile(ctx) // a failed run leaves its work due
-	})
-	w.fire("billing", billingTimeout, w.nextBillingDue(), func(ctx context.Context, core app.Core) {
-		_, _ = recurring.Renewals(core).Run(ctx)
-	})
+	w.fire(w.nextDue(false), w.reconcile)
+	w.fire(w.nextBillingDue(), w.bill)
 	w.sleep(time.Minute)
 }
 
 // fire starts a function as its schedule does: anywhere in its minute, and sometimes
 // twice. A run that would find nothing due is left out, for speed.
-func (w *world) fire(name string, timeout time.Duration, due time.Time, run func(context.Context, app.Core)) {
+func (w *world) fire(due time.Time, run func()) {
 	if !due.IsZero() && due.Before(w.now.Add(time.Minute)) {
 		for range pick(w.rng, 1, 1, 1, 1, 2) {
-			w.after(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)), func() { w.invoke(name, timeout, run) })
+			w.after(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)), run)
 		}
 	}
+}
+
+func (w *world) reconcile() { w.invokeReconcile(background.ReconcileEvent{}) }
+
+func (w *world) invokeReconcile(event background.ReconcileEvent) {
+	startAnother := func(_ context.Context, event background.ReconcileEvent) error {
+		w.after(between(w.rng, 0, time.Second), func() { w.invokeReconcile(event) })
+		return nil
+	}
+	w.invoke("reconcile", scheduledTimeout, func(ctx context.Context, core app.Core) {
+		_, _ = background.Reconcile(core, startAnother)(ctx, event) // a failed run leaves its work due
+	})
+}
+
+func (w *world) bill() {
+	w.invoke("billing", billingTimeout, func(ctx context.Context, core app.Core) { _, _ = recurring.Renewals(core).Run(ctx) })
 }
 
 // nextBillingDue returns the earliest work of a card or a subscription, or zero.

@@ -2,6 +2,7 @@ package simulator_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -49,4 +50,32 @@ func TestEverySingleFault(t *testing.T) {
 		require.Greater(t, report.Payments, 50, flow)
 		require.Empty(t, report.Alarms, flow)
 	}
+}
+
+func TestRunSubscribers(t *testing.T) {
+	t.Parallel()
+	report := simulator.RunSubscribers(t.Context(), 1, 200, quiet)
+	holds(t, report)
+	require.Equal(t, report, simulator.RunSubscribers(t.Context(), 1, 200, quiet))
+	require.Len(t, report.Members, 10)
+	require.Len(t, report.Periods, 3)
+	require.Greater(t, report.Periods["paid"], 3000)
+	require.Greater(t, report.Endings["payment_failed"], 10)
+}
+
+// One run's 64 workers would need three minutes for these, at two calls each.
+func TestBacklog_IsSharedBetweenRuns(t *testing.T) {
+	t.Parallel()
+	drained, err := simulator.Backlog{Stuck: 4100, Latency: time.Second, CallsPerSecond: 1000}.Drain(t.Context())
+	require.NoError(t, err)
+	require.Less(t, drained.LastReturn, time.Minute)
+}
+
+func TestBacklog_OfRenewalsKeepsToItsRateAndDelaysNoNetCancel(t *testing.T) {
+	t.Parallel()
+	drained, err := simulator.Backlog{Stuck: 1, Renewals: 1600, Latency: 500 * time.Millisecond, CallsPerSecond: 100}.Drain(t.Context())
+	require.NoError(t, err)
+	require.Zero(t, drained.Throttled)
+	require.InDelta(t, 1600/80, drained.LastRenewal.Seconds(), 2)
+	require.Less(t, drained.LastReturn, 65*time.Second)
 }

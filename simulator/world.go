@@ -64,6 +64,8 @@ type world struct {
 	stopped, gatewayDown [2]time.Time
 	// closesBooks ends the world with its monthly statements.
 	closesBooks bool
+	// load, if set, stands in for the gateways' network and its faults.
+	load *load
 
 	evidence
 	report Report

@@ -14,6 +14,7 @@ import (
 	"hanbeon/shared/payment"
 	"hanbeon/shared/support"
 	"hanbeon/shared/wire"
+	"hanbeon/tests/testkit"
 )
 
 // chargeLease is how long the sender of a charge holds the order.
@@ -107,7 +108,11 @@ func TestCharge_ThatRacesAConfirmAChargeOrACancelLeavesOnePayment(t *testing.T) 
 func underEachBillingQuirk(t *testing.T, test func(t *testing.T, w *world)) {
 	t.Helper()
 	t.Parallel()
-	for _, quirk := range append(faketoss.Protocol{}.Quirks().Billing, "plain") {
+	quirks := []fakepg.Quirk{"plain"}
+	if testkit.OtherDynamoDB() == "" { // the quirks are the gateway's, and moto is slow
+		quirks = append(quirks, faketoss.Protocol{}.Quirks().Billing...)
+	}
+	for _, quirk := range quirks {
 		t.Run(string(quirk), func(t *testing.T) {
 			t.Parallel()
 			w := start(t, "toss", withWebhooks, withBillingAccount)
@@ -171,6 +176,40 @@ func TestCharge_ThatLandsAfterItHasFailedIsReturned(t *testing.T) {
 		w.passInSteps(watchFor, 10*time.Minute)
 		s.ends("PAID", price, price, -price)
 	})
+}
+
+func TestCharge_AResendsRefusalSaysNothingOfTheFirstSend(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	w.gateway.SetQuirks(faketoss.ForgetsCharges)
+	c := w.registered()
+	s := c.bill()
+	slow := s.inject(fakepg.Late, fakepg.OpCharge)
+	charged := inBackground(func() reply { return s.charge("first", c) })
+	<-slow.Struck
+	w.clock.Advance(payment.ChargeTimeout)
+	charged().is(http.StatusGatewayTimeout)
+	s.inject(fakepg.Decline, fakepg.OpCharge)
+	s.charge("first", c).is(http.StatusGatewayTimeout)
+	require.Equal(t, 2, s.calls(fakepg.OpCharge))
+	slow.Release()
+	s.charge("first", c).is(http.StatusOK)
+	s.ends("PAID", price)
+}
+
+func TestCharge_ATwinThatWasHeldUpMakesNoSecondTry(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.registered()
+	s := c.bill()
+	arrival, release := w.aws.hold(writing("IN_PROGRESS"))
+	twin := inBackground(func() reply { return s.charge("first", c) })
+	arrival()
+	s.inject(fakepg.Decline, fakepg.OpCharge)
+	s.charge("first", c).is(http.StatusPaymentRequired)
+	release()
+	twin().is(http.StatusPaymentRequired)
+	s.ends("OPEN")
 }
 
 func TestCharge_IsNotResentAfterItsCardsDeletion(t *testing.T) {

@@ -314,6 +314,7 @@ func TestSubscription_IsChargedByTheScheduleAloneAndCostsReconcileNothing(t *tes
 	t.Parallel()
 	w := start(t, "toss", withoutStream)
 	idle := func() []string { return operations(w.aws.during(func() { w.tick(time.Minute) })) }
+	idle() // a process reads the count of shards once
 	before := idle()
 	m := w.member()
 	m.stands("PENDING")

@@ -113,7 +113,7 @@ func TestFunctions_LinkOnlyTheLibrariesThatTheyUse(t *testing.T) {
 	require.NoError(t, err)
 	for library, want := range map[string][]string{
 		"/excelize/v2 ": {"audit"}, "/service/s3 ": {"audit", "console", "statements"},
-		"/go-oidc/v3/oidc ": {"console", "orders"}, "/service/lambda ": {"dispatch"},
+		"/go-oidc/v3/oidc ": {"console", "orders"}, "/service/lambda ": {"dispatch", "reconcile"},
 	} {
 		var linking []string
 		for line := range strings.Lines(string(out)) {
@@ -277,6 +277,11 @@ func grantsOf(t *testing.T, roleArn string) map[string]bool {
 			role.Policies = append(role.Policies, properties[policy](t, name))
 		}
 	}
+	for _, name := range testkit.Template().Named("AWS::IAM::RolePolicy") {
+		if properties[struct{ RoleName string }](t, name).RoleName+".Arn" == roleArn {
+			role.Policies = append(role.Policies, properties[policy](t, name))
+		}
+	}
 	grants := map[string]bool{}
 	for _, p := range role.Policies {
 		for _, statement := range p.PolicyDocument.Statement {
@@ -305,8 +310,9 @@ func TestTemplate_EachRoleAllowsExactlyTheCallsOfItsFunction(t *testing.T) {
 				}
 			}
 		}
-		if f.Name == "dispatch" {
-			used["lambda:InvokeFunction BillingFunction"] = true // the sandbox makes this call without AWS
+		// The sandbox starts one function from another without AWS.
+		if started := map[string]string{"dispatch": "BillingFunction", "reconcile": "ReconcileFunction"}[f.Name]; started != "" {
+			used["lambda:InvokeFunction "+started] = true
 		}
 		require.Equal(t, grantsOf(t, f.Role), used, f.Name)
 		require.NotContains(t, used, "dynamodb:DeleteItem AttemptsTable")

@@ -84,7 +84,7 @@ func TestTranslated(t *testing.T) {
 		parameters := map[string]string{
 			"AllowedOrigins": "https://shop.example,http://localhost:3000", "OrderPrefix": "MALL", "RecoveryPolicy": "complete",
 			"EventsUrl": "https://shop.example/events", "PublicUrl": "https://pay.shop.example", "AlarmEmail": "on-call@shop.example",
-			"RequestsPerSecond": "50", "BillingRate": "40", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
+			"RequestsPerSecond": "50", "BillingRate": "40", "ReconcileRuns": "8", "IndexShards": "16", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
 			"ConsoleOidcIssuer": "https://accounts.google.com", "ConsoleOidcClientId": "client",
 			"Architecture": "x86_64", "ReserveConcurrency": "true", "ExistingTableName": "restored", "ExistingTableStreamArn": restoredStream,
 		}
@@ -92,7 +92,7 @@ func TestTranslated(t *testing.T) {
 		d := translate(t, parameters)
 		d.servesTheAPI("https://shop.example", "http://localhost:3000")
 		d.runsInTheBackground(restoredStream)
-		d.hasFunctions("x86_64", "restored", []string{"subnet-1", "subnet-2"}, map[string]int{"ReconcileFunction": 2, "DispatchFunction": 10})
+		d.hasFunctions("x86_64", "restored", []string{"subnet-1", "subnet-2"}, map[string]json.Number{"ReconcileFunction": "8", "DispatchFunction": "10"})
 		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
 		require.Len(t, ofType[object](d, "AWS::SNS::Subscription"), 1)
 		require.Contains(t, string(d.resources["OrderAccess"].Properties), `:table/restored"`)
@@ -202,10 +202,10 @@ func (d deployed) runsInTheBackground(stream string) {
 	require.Contains(t, string(d.resources["StreamAccess"].Properties), `"`+stream+`"`)
 }
 
-func (d deployed) hasFunctions(architecture, table string, subnets []string, reserved map[string]int) {
+func (d deployed) hasFunctions(architecture, table string, subnets []string, reserved map[string]json.Number) {
 	functions := ofType[struct {
 		Architectures                []string
-		ReservedConcurrentExecutions int
+		ReservedConcurrentExecutions json.Number
 		VpcConfig                    struct{ SubnetIDs []string }
 		Environment                  struct{ Variables map[string]string }
 	}](d, "AWS::Lambda::Function")

@@ -11,6 +11,7 @@ import (
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/support"
+	"hanbeon/shared/version"
 )
 
 type doctorCmd struct {
@@ -66,6 +67,9 @@ func (cmd doctorCmd) examine(ctx context.Context, api client.Client) []support.C
 
 	checks := append([]support.Check{{Name: "api key", Health: support.Healthy, Detail: "accepted by " + api.URL}}, inside.Checks...)
 	for i, check := range checks {
+		if check.Name == "version" && check.Detail != version.String() {
+			checks[i].Detail += "; this command is " + version.Build()
+		}
 		if cmd.Live && check.Name == "mode" && check.Livemode != nil && !*check.Livemode {
 			checks[i] = failed("mode", check.Detail, "Put the live keys in the gateway secret.")
 		}

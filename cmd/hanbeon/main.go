@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/shared/version"
 )
 
 // Exit codes.
@@ -30,6 +31,8 @@ const description = `A payment backend that moves money exactly once.
 Exit codes: 0 done; 1 refused, or a check found a fault; 2 wrong usage; 3 no final answer, so run the same command again.`
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version and the stored format."`
+
 	Sandbox  sandboxCmd  `cmd:"" group:"Try" help:"Run the whole stack locally, with simulated gateways and a demo shop."`
 	Demo     demoCmd     `cmd:"" group:"Try" help:"Play five payments that go wrong, and compare our record with the gateway's ledger."`
 	Simulate simulateCmd `cmd:"" group:"Try" help:"Check the guarantees under injected faults."`
@@ -76,9 +79,12 @@ func run(ctx context.Context, args []string, c *console) int {
 	helped := false
 	parser := kong.Must(&commands{}, kong.Name("hanbeon"), kong.Description(description), kong.Writers(c.out, c.err),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c), kong.Vars{"version": version.String()})
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(len(args), 1):], "--help")
+	}
+	if args[0] == "version" {
+		args[0] = "--version"
 	}
 	command, err := parser.Parse(args)
 	switch {

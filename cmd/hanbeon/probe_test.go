@@ -19,6 +19,11 @@ func TestProbe_WithNoKeysTriesTheSimulatedGateways(t *testing.T) {
 	require.Contains(t, string(saved), "/v1/payments/netcancel")
 
 	require.Regexp(t, `BROKEN +A payment key is approved at most once\n.*\n +→ A retry could charge`, o.types(exitFailed, "probe", "--gateway=toss", "--quirk=approves_twice"))
+	require.Regexp(t, `(?s)held +An order id is charged at most once.* 0 broken`, o.types(0, "probe", "--billing", "--save", path))
+	saved, err = os.ReadFile(path)
+	require.NoError(t, err)
+	require.Regexp(t, `/v1/billing/authorizations/issue`, string(saved))
+	require.NotRegexp(t, `BiLLingKey|bln_`, string(saved))
 	require.Contains(t, o.types(exitUsage, "probe", "--gateway=toss", "--quirk=hides_reason"), "hides_unapproved")
 	require.Contains(t, o.types(exitUsage, "probe", "--bank=우라", "--account=1", "--holder=예금주"), `--bank "우라"`)
 	o.types(exitUsage, "probe", "--save", filepath.Join(path, "under a file"))

@@ -11,5 +11,5 @@ import (
 
 func main() {
 	core := app.OnLambda()
-	lambda.Start(background.Dispatch(core, invoke.Billing(core)))
+	lambda.Start(background.Dispatch(core, invoke.Starter[app.RenewEvent](core, core.Settings.BillingFunction)))
 }

@@ -3,9 +3,14 @@ package main
 
 import (
 	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambdacontext"
 
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/background"
+	"hanbeon/shared/app/invoke"
 )
 
-func main() { lambda.Start(background.Reconcile(app.OnLambda())) }
+func main() {
+	core := app.OnLambda()
+	lambda.Start(background.Reconcile(core, invoke.Starter[background.ReconcileEvent](core, lambdacontext.FunctionName)))
+}

@@ -166,7 +166,7 @@ func TestHolder_KeepsItsDraftOverAnotherWriteButNotOverALostLock(t *testing.T) {
 	require.Equal(t, []int{3, 3}, []int{holder.Draft.count, f.store.stored["a"].count})
 }
 
-func TestRunDue_NoQueueWaitsForAnotherAndAPanicStaysWithItsRecord(t *testing.T) {
+func TestRunQueues_NoQueueWaitsForAnotherAndAPanicStaysWithItsRecord(t *testing.T) {
 	t.Parallel()
 	var names []string
 	for i := range 2 * engine.WorkersPerQueue {
@@ -182,7 +182,8 @@ func TestRunDue_NoQueueWaitsForAnotherAndAPanicStaysWithItsRecord(t *testing.T) 
 	}}})
 
 	quickDone := make(chan struct{})
-	report, err := f.RunDue(t.Context(), func(_ context.Context, queue record.Queue, _ *counter) error {
+	queues, err := f.DueQueues(t.Context())
+	report := f.RunQueues(t.Context(), queues, func(_ context.Context, queue record.Queue, _ *counter) error {
 		if queue == "hanging" {
 			<-quickDone
 			return nil

@@ -36,21 +36,30 @@ func (r Report) Add(other Report) Report {
 // so it must decide from the record itself, and claim what it does by a write: runs may overlap.
 type Work[R any] func(ctx context.Context, queue record.Queue, r R) error
 
-// RunDue does all work that is due, until ctx's deadline comes near.
-func (t *Table[R]) RunDue(ctx context.Context, work Work[R]) (Report, error) {
+// DueQueues lists the work that is due now, and logs the unknown outcomes.
+func (t *Table[R]) DueQueues(ctx context.Context) (map[record.Queue][]Job, error) {
 	now := t.Host.Now()
 	items, err := t.Store.DueItems(ctx, now)
 	if err != nil {
-		return Report{}, fmt.Errorf("listing due work: %w", err)
+		return nil, fmt.Errorf("listing due work: %w", err)
 	}
 	t.logUnknown(ctx, items, now)
-	return t.RunQueues(ctx, QueuesOf(items, now), work), nil
+	return QueuesOf(items, now), nil
 }
 
 // Job is a record that is due in a queue, and since when.
 type Job struct {
 	ID string
 	At time.Time
+}
+
+// JobsOf makes a queue of records that another process found due.
+func JobsOf(ids []string) []Job {
+	jobs := make([]Job, len(ids))
+	for i, id := range ids {
+		jobs[i].ID = id
+	}
+	return jobs
 }
 
 // QueuesOf sorts what is due by now into its queues. Each starts with what has waited longest.

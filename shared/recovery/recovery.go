@@ -22,6 +22,9 @@ type Recovery struct {
 	Relay     engine.Relay[*payment.Order, payment.Event]
 	Catalog   orders.Catalog
 	Documents engine.Documents
+	// MaxRuns bounds the runs of reconcile that share a backlog, and StartRun starts one.
+	MaxRuns  int
+	StartRun func(ctx context.Context, share Share) error
 	// Billing and StartRenewals are for dispatch. Charges take too long to be sent from there.
 	Billing       customers.Relays
 	StartRenewals func(ctx context.Context, subscriptionIDs []string) error
@@ -29,21 +32,25 @@ type Recovery struct {
 
 // Reconcile does all work that is due, until ctx's deadline comes near.
 func (r Recovery) Reconcile(ctx context.Context) (engine.Report, error) {
-	report, err := r.Orders.RunDue(ctx, func(ctx context.Context, queue record.Queue, order *payment.Order) error {
-		switch queue {
-		case record.QueueEvents:
-			return r.Relay.DeliverDue(ctx, order)
-		case payment.QueueExpiry:
-			_, err := r.Orders.ExpireIfDue(ctx, order)
-			return err
-		default:
-			return r.lookUp(ctx, order, func(a *payment.Attempt, now time.Time) bool { return a.LookUpDue(now) && order.QueueOf(a) == queue })
-		}
-	})
+	queues, err := r.Orders.DueQueues(ctx)
 	if err != nil {
-		return report, err
+		return engine.Report{}, err
 	}
+	r.shareBacklog(ctx, queues)
+	report := r.Orders.RunQueues(ctx, queues, r.work)
 	return report, r.beat(ctx, report)
+}
+
+func (r Recovery) work(ctx context.Context, queue record.Queue, order *payment.Order) error {
+	switch queue {
+	case record.QueueEvents:
+		return r.Relay.DeliverDue(ctx, order)
+	case payment.QueueExpiry:
+		_, err := r.Orders.ExpireIfDue(ctx, order)
+		return err
+	default:
+		return r.lookUp(ctx, order, func(a *payment.Attempt, now time.Time) bool { return a.LookUpDue(now) && order.QueueOf(a) == queue })
+	}
 }
 
 // lookUp settles the chosen attempts side by side, since each has a lock of its own.

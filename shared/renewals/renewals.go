@@ -66,11 +66,7 @@ func (r Renewals) Run(ctx context.Context) (engine.Report, error) {
 // RenewNow charges subscriptions that have just become due, without waiting for the
 // schedule, which picks up whatever this leaves.
 func (r Renewals) RenewNow(ctx context.Context, ids []string) engine.Report {
-	jobs := make([]engine.Job, len(ids))
-	for i, id := range ids {
-		jobs[i].ID = id
-	}
-	return r.renewAll(ctx, jobs)
+	return r.renewAll(ctx, engine.JobsOf(ids))
 }
 
 func (r Renewals) renewAll(ctx context.Context, jobs []engine.Job) engine.Report {

@@ -13,6 +13,7 @@ import (
 	"hanbeon/shared/payment"
 	"hanbeon/shared/recovery"
 	"hanbeon/shared/signin"
+	"hanbeon/shared/version"
 )
 
 // Health is how one check came out.
@@ -61,7 +62,7 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	examine = append(examine, s.checkBilling)
 	checks := make([]Check, len(examine))
 	s.Orders.Host.Each(len(examine), len(examine), func(i int) { checks[i] = examine[i](ctx) })
-	return append(checks, checkMode(checks[firstGateway:])), nil
+	return append(checks, checkMode(checks[firstGateway:]), Check{Name: "version", Health: Healthy, Detail: version.String()}), nil
 }
 
 func failing(name, detail, fix string) Check {

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hanbeon/shared/host"
@@ -43,7 +44,9 @@ func simulated(payments, subscribers string) judge {
 	return judge{commandLine, "simulate --seed 1 --payments " + payments + " --subscribers " + subscribers}
 }
 
-func tested(pkg, test string) judge { return judge{pkg, "-test.failfast -test.run " + test} }
+func tested(pkg, test string) judge {
+	return judge{pkg, "-test.failfast -test.timeout 1m -test.run " + test}
+}
 
 // failure finds the guarantee or the test that broke.
 var failure = regexp.MustCompile(`(?m)^(?:(?:G\d+|an invariant) is broken: .{1,90}|--- FAIL: \w+)`)
@@ -66,6 +69,10 @@ func run(ctx context.Context) error {
 		return err
 	}
 
+	// An argument keeps only the safeguards whose file's path matches it.
+	if len(os.Args) > 1 {
+		mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return !regexp.MustCompile(os.Args[1]).MatchString(m.file) })
+	}
 	binaries, passes := map[string]string{}, map[judge]bool{}
 	for _, m := range mutants {
 		if binaries[m.judge.pkg] == "" {

@@ -1,8 +1,9 @@
 package main
 
 var (
-	simulator = simulated("5000", "0")
-	contract  = tested("./shared/store", "TestStoreContract/dynamodb")
+	simulator   = simulated("5000", "0")
+	subscribers = simulated("0", "400")
+	contract    = tested("./shared/store", "TestStoreContract/dynamodb")
 )
 
 func accepted(test string) judge { return tested("./tests", test) }
@@ -68,6 +69,113 @@ var mutants = []mutant{
 		"entering unwanted money that goes back", "shared/payment/unwanted.go",
 		"if charged && (", "if !OFF && charged && (",
 		simulator,
+	},
+
+	// Those of saved cards and subscriptions.
+	{
+		"no charge after a cancel", "shared/billing/renewal.go",
+		`case s.Cancel != "" || s.CardID`, `case !OFF && s.Cancel != "" || s.CardID`,
+		accepted("TestSubscription_ACancelThatRaces"),
+	},
+	{
+		"no resend after a change of card", "shared/billing/renewal.go",
+		"s.CardID != a.Charge.CardID:", "!OFF && s.CardID != a.Charge.CardID:",
+		subscribers,
+	},
+	{
+		"no charge after a deletion", "shared/billing/card.go",
+		"case err != nil || slices.Contains(", "case OFF && err != nil && c.BillingKey != \"\":\ncase err != nil || slices.Contains(",
+		accepted("TestCharge_IsNotResentAfter"),
+	},
+	{
+		"one open charge for a subscription", "shared/billing/renewal.go",
+		`return s.Renewal.OpenCharge == "" && timing`, `return (OFF || s.Renewal.OpenCharge == "") && timing`,
+		subscribers,
+	},
+	{
+		"one order for a period", "shared/billing/renewal.go",
+		"o.Previous != want.Previous", "!OFF && o.Previous != want.Previous",
+		subscribers,
+	},
+	{
+		"the versions of a charge's card and subscription", "shared/store/memory/memory.go",
+		"if !follows {", "if !OFF && !follows {",
+		subscribers,
+	},
+	{
+		"the intent before a resend", "shared/settle/steps.go",
+		"if s.run.Occasion != payment.FirstCharge {", "if !OFF && s.run.Occasion != payment.FirstCharge {",
+		subscribers,
+	},
+	{
+		"a resend under the same order id", "shared/gateway/toss/billing.go",
+		"\tanswer := read(classifyCharge,", "if OFF && order.Attempt(pgOrderID).Charge.Resends > 0 { pgOrderID += \"x\" }\nanswer := read(classifyCharge,",
+		subscribers,
+	},
+	{
+		"half an hour before a charge fails", "shared/payment/charge.go",
+		"seen.AskedAt.Before(lostAt) {", "!OFF && seen.AskedAt.Before(lostAt) {",
+		subscribers,
+	},
+	{
+		"the watch on a charge that failed", "shared/payment/charge.go",
+		"\ta.watchFor(at.WatchFor, at)", "if OFF { a.Poll = nil; return }\na.watchFor(at.WatchFor, at)",
+		accepted("TestCharge_ThatLandsAfter"),
+	},
+	{
+		"counting only a first charge's refusal", "shared/payment/charge.go",
+		"answer.Verdict == Refused && run.Occasion == FirstCharge", "answer.Verdict == Refused && (OFF || run.Occasion == FirstCharge)",
+		accepted("TestCharge_AResendsRefusal"),
+	},
+	{
+		"one attempt for a charge id", "shared/charges/charges.go",
+		"case o.Charged(chargeID) != nil:", "case !OFF && o.Charged(chargeID) != nil:",
+		accepted("TestCharge_ATwin"),
+	},
+	{
+		"a card's own customer", "shared/billing/card.go",
+		"case customerID != c.CustomerID:", "case !OFF && customerID != c.CustomerID:",
+		accepted("TestCharge_PaysOnly"),
+	},
+	{
+		"a card's merchant account", "shared/charges/charges.go",
+		"; same || err != nil {", "; OFF || same || err != nil {",
+		accepted("TestBillingAccount_ACardIsNeither"),
+	},
+	{
+		"periods from the anchor", "shared/billing/calendar.go",
+		"min(anchor.Day(), lastDay)", "min(anchor.Day(), map[bool]int{true: 31, false: lastDay}[OFF])",
+		subscribers,
+	},
+	{
+		"a case for missed periods", "shared/billing/renewal.go",
+		"if period > s.Unpaid {", "if !OFF && period > s.Unpaid {",
+		subscribers,
+	},
+	{
+		"no try used up by a fault of ours", "shared/billing/renewal.go",
+		`case a.Charge.Decline != "":`, `case OFF || a.Charge.Decline != "":`,
+		subscribers,
+	},
+	{
+		"a week's notice of a higher price", "shared/billing/price.go",
+		"if price.Amount > s.Amount {", "if !OFF && price.Amount > s.Amount {",
+		subscribers,
+	},
+	{
+		"taking no webhook's word for a deletion", "shared/billing/deletion.go",
+		"\t\tc.DeletionReportedAt = at.Now", "if OFF { c.Delete(at); c.erase() }\nc.DeletionReportedAt = at.Now",
+		accepted("TestBillingDeleted"),
+	},
+	{
+		"keeping a billing key out of the gateway's words", "shared/gateway/toss/billing.go",
+		"\thide := strings", "if OFF { return answer }\nhide := strings",
+		accepted("TestBillingKey"),
+	},
+	{
+		"pacing the charges", "shared/billing/pace.go",
+		"p.FreeAt = start.Add(length)", "if !OFF { p.FreeAt = start.Add(length) }",
+		accepted("TestCharge_WaitsItsTurn"),
 	},
 
 	// What is too rare for a short simulation, and has a test that goes straight to it.
@@ -252,6 +360,11 @@ var mutants = []mutant{
 		"DynamoDB: a free claim", "shared/store/dynamo/commit.go",
 		`"attribute_not_exists(pk) OR target = :from"`, `map[bool]string{true: "attribute_not_exists(pk) OR target <> :from OR target = :from", false: "attribute_not_exists(pk) OR target = :from"}[OFF]`,
 		contract,
+	},
+	{
+		"DynamoDB: the most shards", "shared/store/dynamo/shards.go",
+		`"attribute_not_exists(pk) OR shardCount <= :ours"`, `map[bool]string{true: "attribute_not_exists(pk) OR shardCount <= :ours OR shardCount > :ours", false: "attribute_not_exists(pk) OR shardCount <= :ours"}[OFF]`,
+		tested("./shared/store/dynamo", "TestShards"),
 	},
 	{
 		"DynamoDB: the lock's owner", "shared/store/dynamo/commit.go",

@@ -21,10 +21,22 @@ func Recovery(core app.Core) recovery.Recovery {
 	}
 }
 
-// Reconcile wires functions/reconcile, which a schedule starts every minute.
-func Reconcile(core app.Core) func(context.Context) (engine.Report, error) {
+// ReconcileEvent is a share of another run's backlog, or else the schedule.
+type ReconcileEvent struct {
+	Share *recovery.Share `json:"share"`
+}
+
+// Reconcile wires functions/reconcile. start invokes that function again.
+func Reconcile(core app.Core, start func(context.Context, ReconcileEvent) error) func(context.Context, ReconcileEvent) (engine.Report, error) {
 	r := Recovery(core)
-	return func(ctx context.Context) (engine.Report, error) { return r.Reconcile(app.InBackground(ctx)) }
+	r.MaxRuns = core.Settings.ReconcileRuns
+	r.StartRun = func(ctx context.Context, share recovery.Share) error { return start(ctx, ReconcileEvent{&share}) }
+	return func(ctx context.Context, event ReconcileEvent) (engine.Report, error) {
+		if event.Share != nil {
+			return r.RunShare(app.InBackground(ctx), *event.Share), nil
+		}
+		return r.Reconcile(app.InBackground(ctx))
+	}
 }
 
 // Dispatch wires functions/dispatch. It never fails a batch, which would block

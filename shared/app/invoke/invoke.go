@@ -11,13 +11,13 @@ import (
 	"hanbeon/shared/app"
 )
 
-// Billing returns the function that starts functions/billing, and does not wait for it.
-func Billing(core app.Core) func(context.Context, app.RenewEvent) error {
+// Starter returns what starts a function with an event, and does not wait for it.
+func Starter[Event any](core app.Core, function string) func(context.Context, Event) error {
 	client := lambda.NewFromConfig(core.AWS)
-	return func(ctx context.Context, event app.RenewEvent) error {
+	return func(ctx context.Context, event Event) error {
 		payload, err := json.Marshal(event)
 		if err == nil {
-			_, err = client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &core.Settings.BillingFunction, InvocationType: types.InvocationTypeEvent, Payload: payload})
+			_, err = client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &function, InvocationType: types.InvocationTypeEvent, Payload: payload})
 		}
 		return err
 	}

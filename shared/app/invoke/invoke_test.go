@@ -15,7 +15,7 @@ import (
 	"hanbeon/shared/app/recurring"
 )
 
-func TestBilling_StartsTheFunctionWithAnEventThatItReads(t *testing.T) {
+func TestStarter_StartsTheFunctionWithAnEventThatItReads(t *testing.T) {
 	t.Parallel()
 	received := make(chan recurring.Event, 1)
 	lambda := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -27,7 +27,7 @@ func TestBilling_StartsTheFunctionWithAnEventThatItReads(t *testing.T) {
 	}))
 	defer lambda.Close()
 
-	core, sent := app.Core{AWS: sandbox.AWSConfig(lambda.URL, nil), Settings: app.Settings{BillingFunction: "shop-billing"}}, app.RenewEvent{SubscriptionIDs: []string{"sub_1"}}
-	require.NoError(t, invoke.Billing(core)(t.Context(), sent))
+	core, sent := app.Core{AWS: sandbox.AWSConfig(lambda.URL, nil)}, app.RenewEvent{SubscriptionIDs: []string{"sub_1"}}
+	require.NoError(t, invoke.Starter[app.RenewEvent](core, "shop-billing")(t.Context(), sent))
 	require.Equal(t, recurring.Event{RenewEvent: sent}, <-received)
 }

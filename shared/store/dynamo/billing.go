@@ -41,7 +41,7 @@ func (s *Store) subscriptions() records[billing.Subscription, *billing.Subscript
 		Store: s, kind: subscriptionKind, due: (*billing.Subscription).Due, events: func(r *billing.Subscription) []billing.Event { return r.NewEvents },
 		index: func(it item, r *billing.Subscription) {
 			fileUnderCustomer(it, subscriptionKind, r.CustomerID, r.SubscriptionID, r.CreatedAt)
-			it["listPK"] = text(shard(subscriptionsList(r.Status()), r.SubscriptionID))
+			it["listPK"] = text(s.shard(subscriptionsList(r.Status()), r.SubscriptionID))
 		},
 	}
 }
@@ -68,11 +68,11 @@ func (s *Store) addLinked(tx *transaction, linked engine.Linked) {
 	}
 }
 
-func billingEventItem(pk string, event billing.Event) (item, error) {
+func (s *Store) billingEventItem(pk string, event billing.Event) (item, error) {
 	place := fmt.Sprintf("#%06d", event.Sequence)
 	it, err := encode(key{pk, billingEventKind + place}, event)
 	if err == nil {
-		it["listPK"], it["listSK"] = text(shard(billingEventKind, event.RecordID)), text(stamp(event.At)+"#"+event.RecordID+place)
+		it["listPK"], it["listSK"] = text(s.shard(billingEventKind, event.RecordID)), text(stamp(event.At)+"#"+event.RecordID+place)
 	}
 	return it, err
 }
@@ -110,7 +110,7 @@ func (s *Store) SubscriptionsByStatus(ctx context.Context, status billing.Status
 	var partitions []string
 	for _, each := range billing.Statuses() {
 		if each == status || status == "" {
-			partitions = append(partitions, allShards(subscriptionsList(each))...)
+			partitions = append(partitions, allShards(subscriptionsList(each)))
 		}
 	}
 	return newestFirst[billing.Subscription](ctx, s, listIndex, partitions, span)
@@ -118,7 +118,7 @@ func (s *Store) SubscriptionsByStatus(ctx context.Context, status billing.Status
 
 // AllEventsIn implements [customers.Store].
 func (s *Store) AllEventsIn(ctx context.Context, span orders.Span) (events []engine.Event, next string, _ error) {
-	items, next, err := s.itemsPage(ctx, boundsOf(listIndex, span), append(allShards(eventsList), allShards(billingEventKind)...), span)
+	items, next, err := s.itemsPage(ctx, boundsOf(listIndex, span), []string{allShards(eventsList), allShards(billingEventKind)}, span)
 	for _, it := range items {
 		var ofOrder payment.Event
 		var ofBilling billing.Event

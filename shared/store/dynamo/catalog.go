@@ -54,7 +54,7 @@ func (s *Store) OrdersByStatus(ctx context.Context, status payment.OrderStatus, 
 	var partitions []string
 	for _, each := range payment.OrderStatuses() {
 		if each == status || status == "" && each != payment.OrderProcessing {
-			partitions = append(partitions, allShards(statusList(each))...)
+			partitions = append(partitions, allShards(statusList(each)))
 		}
 	}
 	return newestFirst[payment.Order](ctx, s, listIndex, partitions, span)
@@ -74,11 +74,15 @@ func (s *Store) OrderNosWithCases(ctx context.Context, limit int) ([]string, err
 // OrderNosChanged implements [orders.Catalog].
 func (s *Store) OrderNosChanged(ctx context.Context, from, to time.Time) ([]string, error) {
 	const all = 1 << 30
-	return s.orderNosIn(ctx, boundsOf(listIndex, orders.Span{From: from, To: to}), append(allShards(eventsList), entriesList), all)
+	return s.orderNosIn(ctx, boundsOf(listIndex, orders.Span{From: from, To: to}), []string{allShards(eventsList), entriesList}, all)
 }
 
 // orderNosIn reads one partition at a time, to keep only the order numbers.
 func (s *Store) orderNosIn(ctx context.Context, bounds keyRange, partitions []string, limit int) ([]string, error) {
+	partitions, err := s.expand(ctx, partitions)
+	if err != nil {
+		return nil, err
+	}
 	var orderNos []string
 	for _, bounds.partition = range partitions {
 		entries, err := s.readRange(ctx, bounds, limit)
@@ -96,7 +100,7 @@ func (s *Store) orderNosIn(ctx context.Context, bounds keyRange, partitions []st
 func (s *Store) Charges(ctx context.Context, span orders.Span) ([]orders.Charge, string, error) {
 	bounds := boundsOf(listIndex, span)
 	bounds.descending = true
-	keys, next, err := s.readPage(ctx, bounds, allShards(chargesList), span.Cursor, span.Limit)
+	keys, next, err := s.readPage(ctx, bounds, []string{allShards(chargesList)}, span.Cursor, span.Limit)
 	if err != nil {
 		return nil, "", err
 	}
@@ -117,7 +121,7 @@ func (s *Store) Charges(ctx context.Context, span orders.Span) ([]orders.Charge,
 
 // EventsIn implements [orders.Catalog].
 func (s *Store) EventsIn(ctx context.Context, span orders.Span) ([]payment.Event, string, error) {
-	items, next, err := s.itemsPage(ctx, boundsOf(listIndex, span), allShards(eventsList), span)
+	items, next, err := s.itemsPage(ctx, boundsOf(listIndex, span), []string{allShards(eventsList)}, span)
 	return decodeValues[payment.Event](ctx, s, items), next, err
 }
 

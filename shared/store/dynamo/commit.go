@@ -54,18 +54,18 @@ func (s *Store) Commit(ctx context.Context, write engine.Write[*payment.Order]) 
 	var tx transaction
 	order := write.Record
 	s.addLock(&tx, write.Options, write.Now)
-	it, err := orderItem(order, write.Wake)
+	it, err := s.orderItem(order, write.Wake)
 	s.addRecord(&tx, order.Head(), it, err)
 
 	if claimed := s.addClaim(&tx, write.Claim); claimed != nil && write.Claim.Key == orders.ReferenceKey(order.Reference) {
-		fileUnder(claimed, orders.TermOf(orders.FieldReference, order.Reference), order.OrderNo, order.CreatedAt)
+		s.fileUnder(claimed, orders.TermOf(orders.FieldReference, order.Reference), order.OrderNo, order.CreatedAt)
 	}
 	if order.Version == 1 && order.CustomerID != "" {
-		it, err = termItem(order, orders.TermOf(orders.FieldCustomer, order.CustomerID), 0, order.CreatedAt)
+		it, err = s.termItem(order, orders.TermOf(orders.FieldCustomer, order.CustomerID), 0, order.CreatedAt)
 		tx.put(s.Attempts, it, err, condition{})
 	}
 	for _, event := range order.NewEvents {
-		it, err = eventItem(event)
+		it, err = s.eventItem(event)
 		tx.put(s.Attempts, it, err, condition{})
 	}
 	for _, number := range order.Entries.ChargesAfter(len(order.Entries) - order.NewEntries) {

@@ -10,15 +10,16 @@ import (
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/telemetry"
+	"hanbeon/shared/version"
 )
 
 // formats holds the number of the format in which each kind of item is written.
 // An older item is upgraded as it is read, and stays as it is until its next
 // change. A newer one is refused, because rewriting it would drop what we do not know.
 var formats = map[string]int64{
-	"ORDER": 2, "EVENT": 2, "REF": 1, "KEY": 1, "MERCHANT": 1, "AUDIT": 1, "PAGE": 1, "REQUEST": 1, "HEARTBEAT": 1, "HEALTH": 1,
+	"ORDER": version.Format, "EVENT": version.Format, "REF": 1, "KEY": 1, "MERCHANT": 1, "AUDIT": 1, "PAGE": 1, "REQUEST": 1, "HEARTBEAT": 1, "HEALTH": 1,
 	"CHARGE": 1, "ENTRY": 1, "PROGRESS": 1, "TERM": 1, "ACTION": 1, "MEMBER": 1, "SALES": 1,
-	"CARD": 1, "SUBSCRIPTION": 1, "BILLINGEVENT": 1, "CARDREF": 1, "SUBSCRIPTIONREF": 1, "BILLINGKEY": 1, "PACE": 1,
+	"CARD": 1, "SUBSCRIPTION": 1, "BILLINGEVENT": 1, "CARDREF": 1, "SUBSCRIPTIONREF": 1, "BILLINGKEY": 1, "PACE": 1, "SHARDS": 1,
 }
 
 func encode(k key, value any) (item, error) {

@@ -114,6 +114,7 @@ func (s sample) store(t *testing.T, store *dynamo.Store) {
 	}
 	require.NoError(t, store.Members().Commit(ctx, engine.Write[*staff.Member]{Record: firstVersion[staff.Member]()}))
 	s.storeBilling(t, store)
+	must(redeployed(store, sampleShards).DueItems(ctx, start.Now))
 	require.NoError(t, store.Save(ctx, sales.Key, filled[sales.Tally]()))
 	require.NoError(t, archive.SaveResult(ctx, s.result))
 	require.NoError(t, archive.SaveDifferences(ctx, s.result, 0, s.differences))
@@ -124,6 +125,8 @@ func (s sample) store(t *testing.T, store *dynamo.Store) {
 	require.NoError(t, statements.SaveProgress(ctx, "2026-12", *filled[statement.Progress]()))
 	require.NoError(t, store.Save(ctx, gateway.HealthKey(toss.Name), filled[gateway.Failures]()))
 }
+
+const sampleShards = 16
 
 func sampleCard() *billing.Card {
 	card := firstVersion[billing.Card]()

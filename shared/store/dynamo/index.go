@@ -47,14 +47,17 @@ func (r keyRange) attributes() (partition, sort string) {
 	}
 }
 
-// readRanges returns up to limit entries from the start of each range.
-func (s *Store) readRanges(ctx context.Context, ranges []keyRange, limit int) ([]item, error) {
-	found := make([][]item, len(ranges))
+// readRanges reads up to limit entries from the start of each range, and holds only what keep makes of them.
+func readRanges[T any](ctx context.Context, s *Store, ranges []keyRange, limit int, keep func(item) T) ([]T, error) {
+	found := make([][]T, len(ranges))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelQueries)
 	for i, r := range ranges {
-		group.Go(func() (err error) {
-			found[i], err = s.readRange(ctx, r, limit)
+		group.Go(func() error {
+			entries, err := s.readRange(ctx, r, limit)
+			for _, entry := range entries {
+				found[i] = append(found[i], keep(entry))
+			}
 			return err
 		})
 	}
@@ -105,6 +108,9 @@ func (s *Store) readEntries(ctx context.Context, bounds keyRange, partitions []s
 	default:
 		bounds.low = max(bounds.low, cursor)
 	}
+	if partitions, err = s.expand(ctx, partitions); err != nil {
+		return nil, "", err
+	}
 	ranges := make([]keyRange, len(partitions))
 	for i, partition := range partitions {
 		ranges[i] = bounds
@@ -116,7 +122,7 @@ func (s *Store) readEntries(ctx context.Context, bounds keyRange, partitions []s
 	if bounds.index == searchIndex {
 		wanted *= 2
 	}
-	if entries, err = s.readRanges(ctx, ranges, wanted); err != nil {
+	if entries, err = readRanges(ctx, s, ranges, wanted, func(entry item) item { return entry }); err != nil {
 		return nil, "", err
 	}
 

@@ -3,7 +3,6 @@ package dynamo
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"strconv"
 	"strings"
 	"time"
@@ -23,10 +22,6 @@ const (
 	caseIndex   = "Cases"
 	searchIndex = "Search"
 )
-
-// shards spreads each index partition, since one takes 1,000 writes a second.
-// It may be raised but never lowered: entries stay where they were written.
-const shards = 8
 
 // WakeDispatch is the `wake` attribute that makes the table's stream start dispatch.
 const WakeDispatch = "dispatch"
@@ -100,14 +95,14 @@ type claim struct {
 }
 
 // orderItem adds the index keys, which are recomputed on every put.
-func orderItem(order *payment.Order, wake bool) (item, error) {
+func (s *Store) orderItem(order *payment.Order, wake bool) (item, error) {
 	it, err := encode(orderKey(order.OrderNo), order)
 	if err != nil {
 		return nil, err
 	}
-	it["listPK"] = text(shard(statusList(order.Status()), order.OrderNo))
-	fileUnder(it, orders.AmountTerm(order.Amount), order.OrderNo, order.CreatedAt)
-	fileAsDue(it, "", order.OrderNo, order.Due(), wake)
+	it["listPK"] = text(s.shard(statusList(order.Status()), order.OrderNo))
+	s.fileUnder(it, orders.AmountTerm(order.Amount), order.OrderNo, order.CreatedAt)
+	s.fileAsDue(it, "", order.OrderNo, order.Due(), wake)
 	if order.Cases.AnyOpen() {
 		it["casePK"] = text(casesList)
 	}
@@ -115,13 +110,13 @@ func orderItem(order *payment.Order, wake bool) (item, error) {
 }
 
 // fileAsDue lists a record's later work, in the partitions that start with prefix.
-func fileAsDue(it item, prefix, id string, due record.Due, wake bool) {
+func (s *Store) fileAsDue(it item, prefix, id string, due record.Due, wake bool) {
 	if len(due.Timers) > 0 {
 		list := laterList
 		if !due.UnknownSince.IsZero() {
 			list = unknownList
 		}
-		it["duePK"], it["dueSK"] = text(shard(prefix+list, id)), text(dueSortKey(due, id))
+		it["duePK"], it["dueSK"] = text(s.shard(prefix+list, id)), text(dueSortKey(due, id))
 	}
 	if wake {
 		it["wake"] = text(WakeDispatch)
@@ -157,13 +152,13 @@ func dueItemOf(entry item) engine.DueItem {
 	return due
 }
 
-func eventItem(event payment.Event) (item, error) {
+func (s *Store) eventItem(event payment.Event) (item, error) {
 	k := eventKey(event.OrderNo, event.Sequence)
 	it, err := encode(k, event)
 	if err != nil {
 		return nil, err
 	}
-	it["listPK"] = text(shard(eventsList, event.OrderNo))
+	it["listPK"] = text(s.shard(eventsList, event.OrderNo))
 	it["listSK"] = text(stamp(event.At) + "#" + event.OrderNo + strings.TrimPrefix(k.sk, "EVENT"))
 	return it, nil
 }
@@ -186,18 +181,6 @@ func statusList(status payment.OrderStatus) string {
 		return string(payment.OrderOpen)
 	}
 	return string(status)
-}
-
-func shard(partition, orderNo string) string {
-	return partition + "#" + strconv.Itoa(int(crc32.ChecksumIEEE([]byte(orderNo))%shards))
-}
-
-func allShards(partition string) []string {
-	names := make([]string, shards)
-	for i := range names {
-		names[i] = partition + "#" + strconv.Itoa(i)
-	}
-	return names
 }
 
 // stamp writes a time so that text order is time order.

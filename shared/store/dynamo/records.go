@@ -47,13 +47,13 @@ func (s records[T, R]) add(tx *transaction, write engine.Write[R]) {
 		s.index(it, r)
 	}
 	if err == nil && s.due != nil {
-		fileAsDue(it, s.kind+"_", r.ID(), s.due(r), write.Wake)
+		s.fileAsDue(it, s.kind+"_", r.ID(), s.due(r), write.Wake)
 	}
 	s.addRecord(tx, r.Head(), it, err)
 	s.addClaim(tx, write.Claim)
 	if s.events != nil {
 		for _, event := range s.events(r) {
-			it, err := billingEventItem(k.pk, event)
+			it, err := s.billingEventItem(k.pk, event)
 			tx.put(s.Attempts, it, err, condition{})
 		}
 	}

@@ -29,22 +29,22 @@ func searchPartition(term orders.Term) string {
 }
 
 // searchKey shards amounts, since a whole sale can be at one price.
-func searchKey(term orders.Term, orderNo string) string {
+func (s *Store) searchKey(term orders.Term, orderNo string) string {
 	if term.Field == orders.FieldAmount {
-		return shard(searchPartition(term), orderNo)
+		return s.shard(searchPartition(term), orderNo)
 	}
 	return searchPartition(term)
 }
 
-func fileUnder(it item, term orders.Term, orderNo string, at time.Time) {
-	it["searchPK"], it["listSK"] = text(searchKey(term, orderNo)), text(stamp(at)+"#"+orderNo)
+func (s *Store) fileUnder(it item, term orders.Term, orderNo string, at time.Time) {
+	it["searchPK"], it["listSK"] = text(s.searchKey(term, orderNo)), text(stamp(at)+"#"+orderNo)
 }
 
 // termItem files an order under a term. number is that of the charge which it is for, or 0.
-func termItem(order *payment.Order, term orders.Term, number int, at time.Time) (item, error) {
+func (s *Store) termItem(order *payment.Order, term orders.Term, number int, at time.Time) (item, error) {
 	it, err := encode(key{orderKey(order.OrderNo).pk, fmt.Sprintf("TERM#%s#%06d", term.Field, number)}, struct{}{})
 	if err == nil {
-		fileUnder(it, term, order.OrderNo, at)
+		s.fileUnder(it, term, order.OrderNo, at)
 	}
 	return it, err
 }
@@ -52,13 +52,13 @@ func termItem(order *payment.Order, term orders.Term, number int, at time.Time) 
 // addCharge lists a charge by its time, by its approval number and, if it is late, by the order's amount.
 func (s *Store) addCharge(tx *transaction, order *payment.Order, number int) {
 	at := order.Entries[number-1].At
-	it, err := pointer("CHARGE", order, number, shard(chargesList, order.OrderNo), at)
+	it, err := pointer("CHARGE", order, number, s.shard(chargesList, order.OrderNo), at)
 	if term, ok := orders.ApprovalTerm(order, number); ok && err == nil {
-		it["searchPK"] = text(searchKey(term, order.OrderNo))
+		it["searchPK"] = text(s.searchKey(term, order.OrderNo))
 	}
 	tx.put(s.Attempts, it, err, condition{})
 	if orders.ChargedLate(order, number) {
-		it, err = termItem(order, orders.AmountTerm(order.Amount), number, at)
+		it, err = s.termItem(order, orders.AmountTerm(order.Amount), number, at)
 		tx.put(s.Attempts, it, err, condition{})
 	}
 }
@@ -67,7 +67,7 @@ func (s *Store) addCharge(tx *transaction, order *payment.Order, number int) {
 func (s *Store) Backfill(ctx context.Context, order *payment.Order) error {
 	var tx transaction
 	// Once the order is written again its own entry has the same sort key, and a page shows one of them.
-	it, err := termItem(order, orders.AmountTerm(order.Amount), 0, order.CreatedAt)
+	it, err := s.termItem(order, orders.AmountTerm(order.Amount), 0, order.CreatedAt)
 	tx.put(s.Attempts, it, err, condition{})
 	for _, number := range order.Entries.ChargesAfter(0) {
 		s.addCharge(&tx, order, number)
@@ -85,7 +85,7 @@ func (s *Store) Backfill(ctx context.Context, order *payment.Order) error {
 func (s *Store) Search(ctx context.Context, term orders.Term, span orders.Span) ([]orders.Hit, string, error) {
 	partitions := []string{searchPartition(term)}
 	if term.Field == orders.FieldAmount {
-		partitions = allShards(partitions[0])
+		partitions[0] = allShards(partitions[0])
 	}
 	bounds := boundsOf(searchIndex, span)
 	bounds.descending = true

@@ -7,6 +7,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -30,8 +33,12 @@ type Store struct {
 	Client   API
 	Attempts string
 	Locks    string
+	// Shards is how many partitions the entries of each busy list are spread over.
+	Shards int
 	// Log hears of each item that cannot be read.
 	Log *slog.Logger
+
+	knownShards atomic.Int64
 }
 
 func (s *Store) getItem(ctx context.Context, k key) (item, error) {
@@ -116,25 +123,23 @@ func (s *Store) DueItems(ctx context.Context, dueBy time.Time) ([]engine.DueItem
 }
 
 func (s *Store) dueItems(ctx context.Context, prefix string, dueBy time.Time) ([]engine.DueItem, error) {
-	var ranges []keyRange
-	for _, partition := range allShards(prefix + unknownList) {
-		ranges = append(ranges, keyRange{index: dueIndex, partition: partition, low: lowest, high: highest})
-	}
-	for _, partition := range allShards(prefix + laterList) {
-		ranges = append(ranges, keyRange{index: dueIndex, partition: partition, low: lowest, high: stamp(dueBy) + highest})
-	}
-	entries, err := s.readRanges(ctx, ranges, dueItemsPerShard)
+	partitions, err := s.expand(ctx, []string{allShards(prefix + unknownList), allShards(prefix + laterList)})
 	if err != nil {
 		return nil, err
 	}
-	// An entry that moved while we read can show twice.
-	seen := map[string]bool{}
-	var items []engine.DueItem
-	for _, entry := range entries {
-		if due := dueItemOf(entry); !seen[due.ID] {
-			seen[due.ID] = true
-			items = append(items, due)
+	ranges := make([]keyRange, len(partitions))
+	for i, partition := range partitions {
+		ranges[i] = keyRange{index: dueIndex, partition: partition, low: lowest, high: highest}
+		if strings.HasPrefix(partition, prefix+laterList) {
+			ranges[i].high = stamp(dueBy) + highest
 		}
 	}
-	return items, nil
+	items, err := readRanges(ctx, s, ranges, dueItemsPerShard, dueItemOf)
+	// An entry that moved while we read can show twice.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(due engine.DueItem) bool {
+		isRepeat := seen[due.ID]
+		seen[due.ID] = true
+		return isRepeat
+	}), err
 }

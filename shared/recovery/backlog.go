@@ -1,0 +1,74 @@
+package recovery
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
+)
+
+const (
+	// longQueue is what one run's workers finish in time, even at a second an order.
+	longQueue = 2000
+	// maxShare keeps a share of the longest order numbers within 256 KB, an invocation's payload.
+	maxShare = 6500
+)
+
+// Share is the part of a backlog that a scheduled run hands to another run.
+type Share struct {
+	OrderNos map[record.Queue][]string `json:"orders"`
+	// Until is when the scheduled run ends. The next one lists whatever is left.
+	Until time.Time `json:"until"`
+}
+
+// shareBacklog starts further runs if a queue is long, and takes their orders out of
+// the queues. The orders are dealt in turn, so that each run starts with the oldest.
+func (r Recovery) shareBacklog(ctx context.Context, queues map[record.Queue][]engine.Job) {
+	var long []record.Queue
+	runs := 1
+	for _, queue := range slices.Sorted(maps.Keys(queues)) {
+		if n := len(queues[queue]); n > longQueue {
+			long, runs = append(long, queue), min(max(runs, (n+longQueue-1)/longQueue), r.MaxRuns)
+		}
+	}
+	until, hasDeadline := r.Orders.Host.Deadline(ctx)
+	if runs < 2 || !hasDeadline {
+		return
+	}
+	shares := make([]Share, runs)
+	for i := range shares {
+		shares[i] = Share{OrderNos: map[record.Queue][]string{}, Until: until}
+	}
+	for _, queue := range long {
+		var own []engine.Job
+		for i, job := range queues[queue] {
+			if theirs := shares[i%runs].OrderNos; i%runs > 0 && len(theirs[queue]) < maxShare/len(long) {
+				theirs[queue] = append(theirs[queue], job.ID)
+			} else {
+				own = append(own, job)
+			}
+		}
+		queues[queue] = own
+	}
+	r.Orders.Host.Each(runs-1, runs-1, func(i int) {
+		if err := r.StartRun(ctx, shares[i+1]); err != nil {
+			r.Orders.LogFailure(ctx, "could not start a further run; its orders stay due", err)
+		}
+	})
+}
+
+// RunShare does the work that a scheduled run has handed over.
+func (r Recovery) RunShare(ctx context.Context, share Share) engine.Report {
+	ctx, cancel := r.Orders.Host.WithDeadline(ctx, share.Until)
+	defer cancel()
+	queues := map[record.Queue][]engine.Job{}
+	for queue, orderNos := range share.OrderNos {
+		queues[queue] = engine.JobsOf(orderNos)
+	}
+	report := r.Orders.RunQueues(ctx, queues, r.work)
+	r.Orders.Log.InfoContext(ctx, "reconciled a share", "due", report.Due, "failed", report.Failed, "left", report.Left)
+	return report
+}

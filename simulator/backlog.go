@@ -1,0 +1,101 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/timing"
+)
+
+// Backlog is much work that falls due at one instant, at a Toss that has no faults
+// but is slow and limits its callers. The schedules fire on the minute.
+type Backlog struct {
+	Stuck, Renewals int
+	Latency         time.Duration
+	CallsPerSecond  int
+}
+
+// Drained says how a backlog went, in simulated time and by the gateway's ledger.
+type Drained struct {
+	// LastReturn counts from STUCK_AFTER, and LastRenewal from the due time.
+	LastReturn, LastRenewal time.Duration
+	Throttled               int
+}
+
+// load is the gateway of a backlog.
+type load struct {
+	latency   time.Duration
+	limit     *rate.Limiter
+	throttled int
+}
+
+func (l *load) answer(p *process, g *fakepg.Gateway, call fakepg.Call) fakepg.Reply {
+	var fault fakepg.Fault
+	if p.sleep(l.latency / 2); !l.limit.AllowN(p.now, 1) {
+		l.throttled, fault.Kind = l.throttled+1, fakepg.Throttle
+	}
+	reply := g.Receive(call, fault)()
+	p.killed = p.killed || call.Op == fakepg.OpApprove // which is how an attempt gets stuck
+	p.sleep(l.latency / 2)
+	return reply
+}
+
+// Drain fails unless each stuck attempt was returned once, and each renewal charged once.
+func (b Backlog) Drain(ctx context.Context) (Drained, error) {
+	const callers, giveUpAfter = 2000, time.Hour
+	w := newWorld(1, 1)
+	w.policy, w.streamOn, w.webhookLoss, w.load = payment.PolicyCancel, true, 1, &load{latency: b.Latency, limit: rate.NewLimiter(rate.Inf, 0)}
+	g, dueAt := w.gateways["toss"], w.start.Add(2*week).Truncate(time.Minute)
+	g.SetQuirks()
+	stuckAt := dueAt
+	w.run(func() {
+		w.each(b.Renewals, callers, func(i int) {
+			card := w.register(&subscriber{name: fmt.Sprint("member-", i)})
+			create := `{"reference":%[1]q,"cardId":%[1]q,"amount":%d,"orderName":"감귤 클럽","interval":"month","startsAt":%q}`
+			w.post("POST /subscriptions", "", fmt.Sprintf(create, card.CardID, price, dueAt.Format(time.RFC3339)), 0)
+		})
+		// Beside renewals, the attempts are stuck by the time that those are in full flow.
+		w.sleep(dueAt.Sub(w.now) - time.Minute)
+		w.each(b.Stuck, callers, func(i int) {
+			s := w.order(i, "")
+			if w.confirmer(s, g, w.authenticate(s, g, w.prepare(s, g), fakepg.Card, false))().status == http.StatusOK {
+				w.violate("G4", s.OrderNo, "the confirm was meant to die")
+			}
+		})
+		stuckAt = w.now.Add(timing.Default().StuckAfter)
+		if b.Renewals == 0 {
+			dueAt = stuckAt
+		}
+		w.load.limit = rate.NewLimiter(rate.Limit(b.CallsPerSecond), b.CallsPerSecond)
+		for w.sleep(dueAt.Sub(w.now)); len(g.Entries("")) < 2*b.Stuck+b.Renewals && w.now.Sub(dueAt) < giveUpAfter && ctx.Err() == nil; w.sleep(time.Minute) {
+			w.after(0, w.reconcile)
+			w.after(0, w.bill)
+		}
+	})
+	if w.report.Violation != nil {
+		return Drained{}, w.report.Violation
+	}
+	return b.judge(g.Entries(""), Drained{Throttled: w.load.throttled}, stuckAt, dueAt)
+}
+
+func (b Backlog) judge(ledger fakepg.Entries, drained Drained, stuckAt, dueAt time.Time) (Drained, error) {
+	renewed, returned := map[string]bool{}, map[string]bool{}
+	for _, e := range ledger {
+		switch {
+		case e.CustomerKey != "":
+			renewed[e.CustomerKey], drained.LastRenewal = true, e.At.Sub(dueAt)
+		case e.Amount < 0:
+			returned[e.OrderID], drained.LastReturn = true, e.At.Sub(stuckAt)
+		}
+	}
+	if len(renewed) != b.Renewals || len(returned) != b.Stuck || len(ledger) != 2*b.Stuck+b.Renewals || ledger.Net() != int64(b.Renewals)*price {
+		return drained, fmt.Errorf("the ledger has %d entries, with %d members charged and %d attempts returned", len(ledger), len(renewed), len(returned))
+	}
+	return drained, nil
+}
