@@ -54,9 +54,9 @@ Parameters:
   BillingRate:
     Type: Number
     Default: 80
-    MinValue: 1
+    MinValue: 0
     MaxValue: 1000
-    Description: How many charges of saved cards are sent in a second, at most
+    Description: How many charges of saved cards are sent in a second, at most. 0 sends none
   ReconcileRuns:
     Type: Number
     Default: 4

@@ -131,10 +131,10 @@ func (p *prober) tryDeletion(ctx context.Context, g gateway.Biller, card *billin
 		p.skip(keyDeleted, "the deletion got %s", said(deleted))
 		return
 	}
-	switch answer := p.charge(ctx, g, card, p.newCharge()); {
-	case answer.Verdict == payment.Found:
+	switch answer := p.charge(ctx, g, card, p.newCharge()); answer.Verdict {
+	case payment.Found:
 		p.fail(keyDeleted, "a charge after the deletion got %s", said(answer))
-	case answer.Verdict == payment.Refused:
+	case payment.Refused:
 		p.hold(keyDeleted, "a charge after the deletion got %s", said(answer))
 	default:
 		p.skip(keyDeleted, "a charge after the deletion got %s", said(answer))

@@ -134,15 +134,17 @@ func (s *Sandbox) Reconcile() (engine.Report, error) { return s.reconcile(backgr
 
 func (s *Sandbox) reconcile(event background.ReconcileEvent) (report engine.Report, err error) {
 	f := s.functions["reconcile"]
-	startAnother := func(_ context.Context, event background.ReconcileEvent) error {
-		s.tasks.start(func() { _, _ = s.reconcile(event) })
-		return nil
-	}
 	err = s.invoke(f, func(ctx context.Context) (err error) {
-		report, err = background.Reconcile(f.core, startAnother)(ctx, event)
+		report, err = background.Reconcile(f.core, s.startReconcile)(ctx, event)
 		return err
 	})
 	return report, err
+}
+
+// startReconcile stands in for Lambda's asynchronous invocation.
+func (s *Sandbox) startReconcile(_ context.Context, event background.ReconcileEvent) error {
+	s.tasks.start(func() { _, _ = s.reconcile(event) })
+	return nil
 }
 
 // Bill invokes the billing function as its schedule does.

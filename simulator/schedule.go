@@ -36,13 +36,14 @@ func (w *world) fire(due time.Time, run func()) {
 
 func (w *world) reconcile() { w.invokeReconcile(background.ReconcileEvent{}) }
 
+func (w *world) startReconcile(_ context.Context, event background.ReconcileEvent) error {
+	w.after(between(w.rng, 0, time.Second), func() { w.invokeReconcile(event) })
+	return nil
+}
+
 func (w *world) invokeReconcile(event background.ReconcileEvent) {
-	startAnother := func(_ context.Context, event background.ReconcileEvent) error {
-		w.after(between(w.rng, 0, time.Second), func() { w.invokeReconcile(event) })
-		return nil
-	}
 	w.invoke("reconcile", scheduledTimeout, func(ctx context.Context, core app.Core) {
-		_, _ = background.Reconcile(core, startAnother)(ctx, event) // a failed run leaves its work due
+		_, _ = background.Reconcile(core, w.startReconcile)(ctx, event) // a failed run leaves its work due
 	})
 }
 

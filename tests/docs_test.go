@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +44,7 @@ func TestDocs_TheCurlCommandsRunAsWritten(t *testing.T) {
 		net  int64
 	}{
 		"../README.md": {`"PAID"`, price}, "../README.ko.md": {`"PAID"`, price}, "../docs/sandbox.md": {`"PARTIALLY_REFUNDED"`, price - 5000},
+		"../docs/subscriptions.md": {`"number": 2`, 2 * fee},
 	} {
 		w := start(t, "toss")
 		var script string
@@ -77,11 +79,33 @@ func TestDocs_LinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	pages, err := filepath.Glob("../docs/*.md")
 	require.NoError(t, err)
-	for _, page := range append(pages, "../README.md", "../README.ko.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(readFile(t, page), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), link[1]))
-			require.NoError(t, err, page)
+	for _, page := range append(pages, "../README.md", "../README.ko.md", "../CHANGELOG.md", "../examples/README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(readFile(t, page), -1) {
+			target := readFile(t, filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))))
+			if link[2] != "" {
+				require.Contains(t, anchorsOf(target), link[2], page)
+			}
 		}
+	}
+}
+
+// anchorsOf names a page's headings as GitHub does.
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.+)`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^\pL\pN _-]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
+func TestDocs_TheKoreanGuideHasTheSameCode(t *testing.T) {
+	t.Parallel()
+	for _, language := range []string{"sh", "ts", "tsx", "js", "sql", "json"} {
+		code := func(page string) string {
+			return regexp.MustCompile(` +(//|#) .*`).ReplaceAllString(strings.Join(codeBlocks(t, page, language), ""), "")
+		}
+		comments := regexp.MustCompile(`(?m)^//.*`)
+		require.Equal(t, comments.ReplaceAllString(code("../docs/integration.md"), ""), comments.ReplaceAllString(code("../docs/integration.ko.md"), ""))
 	}
 }
 

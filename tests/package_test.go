@@ -37,6 +37,12 @@ func asJSON(t *testing.T, value any) string {
 	return string(encoded)
 }
 
+func compile(t *testing.T, dir string, files ...string) {
+	t.Helper()
+	tsc := []string{npmFile(t, ".bin/tsc"), "--strict", "--target", "es2022", "--module", "nodenext", "--typeRoots", npmFile(t, "@types"), "--types", "node"}
+	runIn(t, dir, append(tsc, files...)...)
+}
+
 // consume compiles a file of types/consumer in dir, and runs it against a new stack. It returns the money that moved.
 func consume(t *testing.T, dir, name string) []int64 {
 	t.Helper()
@@ -65,7 +71,7 @@ func consume(t *testing.T, dir, name string) []int64 {
 		}
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(dir, name+".mts"), []byte(readFile(t, "types/consumer/"+name+".ts")), 0o600))
-	runIn(t, dir, npmFile(t, ".bin/tsc"), "--strict", "--target", "es2022", "--module", "nodenext", "--typeRoots", npmFile(t, "@types"), "--types", "node", name+".mts")
+	compile(t, dir, name+".mts")
 	runIn(t, dir, "HANBEON_URL="+w.URL, "HANBEON_API_KEY="+sandbox.APIKey, "EVENTS_SECRET="+sandbox.EventsSecret,
 		"SIGNED_EVENT="+asJSON(t, ping), "OPERATIONS="+asJSON(t, operations), "node", name+".mjs")
 	return w.amounts()
@@ -82,6 +88,12 @@ func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
 	require.NoError(t, err)
 	runIn(t, dir, append([]string{"npm", "install", "--offline", "--no-audit", "--prefix", dir}, packed...)...)
 	require.Equal(t, []int64{price, -5000}, consume(t, dir, "package"))
+
+	for _, guide := range []string{"integration", "subscriptions"} {
+		code := "declare function saveAndShipOnce(orderNo: string, sequence: number, paid: boolean): Promise<void>;\n" + strings.Join(codeBlocks(t, "../docs/"+guide+".md", "ts"), "")
+		require.NoError(t, os.WriteFile(filepath.Join(dir, guide+".mts"), []byte(code), 0o600))
+	}
+	compile(t, dir, "integration.mts", "subscriptions.mts")
 	require.Equal(t, "function\n", runIn(t, dir, "node", "--print", `typeof require("hanbeon/server").connect`))
 }
 

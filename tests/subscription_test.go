@@ -323,3 +323,16 @@ func TestSubscription_IsChargedByTheScheduleAloneAndCostsReconcileNothing(t *tes
 	require.ElementsMatch(t, before, idle())
 	require.Equal(t, 1, w.published(telemetry.Renewals))
 }
+
+func TestSubscription_IsNotChargedWhileTheRateIsZero(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	paused := w.redeployed(env("BILLING_RATE", "0"))
+	paused.tickAt("04-24 09:00")
+	(&sale{paused, m.card.bill().Order}).charge("first", m.card).is(http.StatusServiceUnavailable, "unavailable")
+	m.stands("ACTIVE", "03-14")
+	require.Equal(t, 10*24*60*60, paused.published(telemetry.OldestOverdueRenewalSeconds))
+	w.tick(0)
+	m.stands("ACTIVE", "03-14", "04-24")
+}

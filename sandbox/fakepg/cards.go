@@ -77,8 +77,8 @@ func (b *Book) Cards() []SavedCard {
 func (b *Book) ChangeCard(customerKey string, change func(*SavedCard)) (SavedCard, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for i := len(b.cards) - 1; i >= 0; i-- {
-		if card := b.cards[i]; card.CustomerKey == customerKey && card.BillingKey != "" {
+	for _, card := range slices.Backward(b.cards) {
+		if card.CustomerKey == customerKey && card.BillingKey != "" {
 			change(card)
 			return *card, nil
 		}

@@ -60,7 +60,7 @@ func billingQuirks() []fakepg.Quirk {
 	}
 }
 
-// Reissued, as the code that a card declines with, stands for one that its issuer has replaced.
+// Reissued is the code that a card declines with once its issuer has replaced it.
 const Reissued = "REISSUED"
 
 // merchantOf returns the account that a secret key opens.

@@ -24,11 +24,14 @@ const (
 type Pacer struct {
 	engine.Runtime
 	Store engine.Store[*billing.Pace]
-	// Rate is how many charges may be sent in a second.
+	// Rate is how many charges may be sent in a second. Zero pauses them.
 	Rate int
 }
 
-var errCrowded = payment.Errorf(payment.CodeInProgress, "more charges are waiting than BILLING_RATE allows; nothing was sent, so send this request again")
+var (
+	errCrowded = payment.Errorf(payment.CodeInProgress, "more charges are waiting than BILLING_RATE allows; nothing was sent, so send this request again")
+	errPaused  = payment.Errorf(payment.CodeUnavailable, "charges are paused, since BILLING_RATE is 0; nothing was sent")
+)
 
 func (p Pacer) gap() time.Duration { return time.Second / time.Duration(p.Rate) }
 
@@ -62,6 +65,9 @@ func (p Pacer) reserve(ctx context.Context, n int, latest time.Time) (first time
 
 // Wait returns when it is the caller's turn to send one charge.
 func (p Pacer) Wait(ctx context.Context) error {
+	if p.Rate == 0 {
+		return errPaused
+	}
 	turn, err := p.reserve(ctx, 1, p.Host.Now().Add(longestWait))
 	if err != nil {
 		return err
@@ -80,6 +86,9 @@ func (p Pacer) sleepUntil(ctx context.Context, t time.Time) error {
 // window. It returns how many it called. Turns are reserved a second's worth at a
 // time, so that a shop's own charge never waits behind a whole run.
 func (p Pacer) Each(ctx context.Context, n int, window time.Duration, do func(i int)) int {
+	if p.Rate == 0 {
+		return 0
+	}
 	started := p.Host.Now()
 	seconds := min((n+p.Rate-1)/p.Rate, int(window/time.Second))
 	var called, underWay atomic.Int64

@@ -326,7 +326,7 @@ var mutants = []mutant{
 	},
 	{
 		"a released attempt's own lock", "shared/payment/attempt.go",
-		"if o.Attempt(pgOrderID).released() {", "if !OFF && o.Attempt(pgOrderID).released() {",
+		"a != nil && a.released() {", "!OFF && a != nil && a.released() {",
 		tested("./shared/recovery", "TestReconcile_AnAbandoned"),
 	},
 	{
