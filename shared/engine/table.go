@@ -151,7 +151,8 @@ func (t *Table[R]) newWrite(before, next R, options Options, writeID string, at 
 		}
 		head.LockWrites[options.Lock.Name] = writeID
 	case LockRelease, LockFree:
-		if delete(head.LockWrites, options.Lock.Name); len(head.LockWrites) == 0 {
+		delete(head.LockWrites, options.Lock.Name)
+		if len(head.LockWrites) == 0 {
 			head.LockWrites = nil
 		}
 		// What was asked for while the lock was held is done once it is free.

@@ -31,11 +31,12 @@ type Settlement struct {
 
 // Negated returns the row with every sum's sign turned.
 func (s Settlement) Negated() Settlement {
-	s.Amount = -s.Amount
-	for _, sum := range []**payment.Won{&s.Fee, &s.FeeVAT, &s.Payout} {
-		if *sum != nil {
-			*sum = new(-**sum)
+	negated := func(sum *payment.Won) *payment.Won {
+		if sum == nil {
+			return nil
 		}
+		return new(-*sum)
 	}
+	s.Amount, s.Fee, s.FeeVAT, s.Payout = -s.Amount, negated(s.Fee), negated(s.FeeVAT), negated(s.Payout)
 	return s
 }

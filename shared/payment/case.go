@@ -67,9 +67,9 @@ func (o *Order) DecidesMoney(c Case) bool {
 
 // needsPersonFor reports whether an open case already says why the attempt is not settling.
 func (o *Order) needsPersonFor(a *Attempt) bool {
-	return nil != o.Cases.FindOpen(func(c Case) bool {
+	return o.Cases.FindOpen(func(c Case) bool {
 		return c.Subject == a.PGOrderID && (o.DecidesMoney(c) || c.Key == contradictionKey && !o.refunding(a))
-	})
+	}) != nil
 }
 
 // leftOpenByOperator reports whether all that is unsettled is an empty account
@@ -163,7 +163,7 @@ func AuditCase(pgOrderID, day, detail string) Case {
 
 // Explains reports whether an open case already accounts for a difference in the attempt's money.
 func (o *Order) Explains(pgOrderID string) bool {
-	return nil != o.Cases.FindOpen(func(c Case) bool {
+	return o.Cases.FindOpen(func(c Case) bool {
 		return c.Subject == pgOrderID && (o.DecidesMoney(c) || c.Kind == CaseBalanceMismatch)
-	})
+	}) != nil
 }

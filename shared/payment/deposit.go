@@ -179,6 +179,7 @@ func (o *Order) CheckClosable(a *Attempt) error {
 // deposit that is no longer there.
 func (o *Order) depositUndone(a *Attempt, p Snapshot) bool {
 	charge := o.standingCharge(a)
+	// A later time on an untouched payment means that it was undone and deposited again between two look-ups.
 	madeAgain := p.State == StateCharged && p.Account != nil && p.ApprovedAt.Sub(charge.At) > time.Second && o.held(a) == charge.Amount && !charge.Vouched
 	return o.ledgerHasRoom() && (p.State == StateWaiting || p.closedEmpty(charge.At) || madeAgain)
 }

@@ -53,5 +53,5 @@ func (o *Order) Due() record.Due {
 
 // WantsDispatch reports whether a look-up that was asked for is waiting to be made.
 func (o *Order) WantsDispatch(now time.Time) bool {
-	return nil != find(o.Attempts, func(a *Attempt) bool { return a.LookUpRequested(now) })
+	return find(o.Attempts, func(a *Attempt) bool { return a.LookUpRequested(now) }) != nil
 }

@@ -2,6 +2,7 @@ package payment
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"hanbeon/shared/engine/record"
@@ -34,7 +35,7 @@ func (old Format1) Upgrade(o *Order) {
 		if a.Status == AttemptWaitingForDeposit && a.CloseReason != "" {
 			a.Status = AttemptClosing
 		}
-		if find(o.Cases, func(c *Case) bool { return about(CaseForeignPayment, a)(*c) }) != nil {
+		if slices.ContainsFunc(o.Cases, about(CaseForeignPayment, a)) {
 			a.Foreign = "(in the case)"
 		}
 
@@ -44,7 +45,8 @@ func (old Format1) Upgrade(o *Order) {
 		}
 		for _, deposit := range was.Deposits {
 			sale.At = deposit.At
-			if o.enter(a, sale); !deposit.UndoneAt.IsZero() {
+			o.enter(a, sale)
+			if !deposit.UndoneAt.IsZero() {
 				o.reverse(chargeOf(a), EntryDepositReversal, deposit.UndoneAt)
 			}
 		}

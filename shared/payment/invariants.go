@@ -18,14 +18,17 @@ func (o *Order) Check(before *Order) error {
 // edit by hand can cause. All other code relies on those parts.
 func (o *Order) CheckWhole() error {
 	lacksAttempt := func(pgOrderID string) bool { return o.Attempt(pgOrderID) == nil }
-	switch {
-	case nil != find(o.Refunds, func(r *Refund) bool { return lacksAttempt(r.PGOrderID) || r.Status == RefundFailed && r.Failure == nil }):
-		return errors.New("a refund lacks its attempt, or the reason why it failed")
-	case nil != find(o.Attempts, func(a *Attempt) bool {
+	brokenRefund := func(r *Refund) bool { return lacksAttempt(r.PGOrderID) || r.Status == RefundFailed && r.Failure == nil }
+	brokenAttempt := func(a *Attempt) bool {
 		return a.Outcome == AttemptFailed && a.Failure == nil || a.awaitsDeposit() && (a.Account == nil || a.Poll == nil)
-	}):
+	}
+	brokenCase := func(c Case) bool { return lacksAttempt(c.Subject) && (c.Key == contradictionKey || o.DecidesMoney(c)) }
+	switch {
+	case find(o.Refunds, brokenRefund) != nil:
+		return errors.New("a refund lacks its attempt, or the reason why it failed")
+	case find(o.Attempts, brokenAttempt) != nil:
 		return errors.New("an attempt lacks its account, or the reason why it failed")
-	case nil != o.Cases.FindOpen(func(c Case) bool { return lacksAttempt(c.Subject) && (c.Key == contradictionKey || o.DecidesMoney(c)) }):
+	case o.Cases.FindOpen(brokenCase) != nil:
 		return errors.New("a case lacks its attempt")
 	}
 	return nil

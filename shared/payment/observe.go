@@ -86,7 +86,11 @@ func (o *Order) observeInProgress(a *Attempt, seen Observation, at timing.Moment
 		if a.Charge != nil {
 			a.Charge.Decline = cmp.Or(a.Charge.Decline, seen.Decline)
 		}
-		o.fail(a, cmp.Or(*cmp.Or(a.Failure, &p.Failure), Reason{Code: "NOT_APPROVED", Message: "결제가 승인되지 않았습니다."}), at)
+		why := p.Failure
+		if a.Failure != nil {
+			why = *a.Failure
+		}
+		o.fail(a, cmp.Or(why, Reason{Code: "NOT_APPROVED", Message: "결제가 승인되지 않았습니다."}), at)
 		// Neither gateway promises that this is final while an approval is in flight.
 		a.watchFor(at.WatchFor, at)
 	case p.State == StateWaiting && o.DepositWithin == 0:
@@ -192,9 +196,11 @@ func (o *Order) contradicts(a *Attempt, seen Observation) bool {
 // ExpectedAfter returns the order as it will be once a look-up has shown this.
 func (o *Order) ExpectedAfter(pgOrderID string, seen Observation, at timing.Moment) *Order {
 	next := o.Clone()
-	for more := true; more; more = next.HasMoreToImport(pgOrderID, seen) {
+	for {
 		next.MarkStored()
 		next.Observe(pgOrderID, seen, at)
+		if !next.HasMoreToImport(pgOrderID, seen) {
+			return next
+		}
 	}
-	return next
 }

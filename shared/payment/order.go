@@ -205,10 +205,13 @@ func (o *Order) PaidAt() time.Time {
 
 // CheckPayable explains why no payment can start now, or returns nil.
 func (o *Order) CheckPayable(now time.Time) error {
-	if err := o.CheckOpen(now); err != nil || !o.hasOpenCase(CaseUnrecordedPayment) {
+	if err := o.CheckOpen(now); err != nil {
 		return err
 	}
-	return errUnrecordedPayment
+	if o.hasOpenCase(CaseUnrecordedPayment) {
+		return errUnrecordedPayment
+	}
+	return nil
 }
 
 var errUnrecordedPayment = Errorf(CodeNeedsReview, "the gateway lists a payment for this order that is not recorded here; resolve that case first")

@@ -92,7 +92,8 @@ func (o *Order) RequestLookUp(pgOrderID string, at timing.Moment) bool {
 	p := a.poll()
 	p.RequestedAt = at.Now
 	if extra := p.Requests - freeRequests; extra >= 0 {
-		p.RequestedAt = at.Now.Add(at.Scaled(min(time.Second<<min(2*extra, 8), longestRequestWait)))
+		wait := time.Second << (2 * min(extra, 4)) // 1, 4, 16, 64 and 256 seconds
+		p.RequestedAt = at.Now.Add(at.Scaled(min(wait, longestRequestWait)))
 	}
 	p.Requests++
 	return true
@@ -174,7 +175,8 @@ func (a *Attempt) expectLookUp(at timing.Moment) {
 
 func (a *Attempt) watchFor(d time.Duration, at timing.Moment) {
 	p := a.poll()
-	if p.Since = at.Now; at.Now.Add(d).After(p.WatchUntil) {
+	p.Since = at.Now
+	if at.Now.Add(d).After(p.WatchUntil) {
 		p.WatchUntil = at.Now.Add(d)
 	}
 }

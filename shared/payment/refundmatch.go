@@ -50,13 +50,18 @@ func (o *Order) unrecorded(a *Attempt, p Snapshot) []Cancel {
 	}
 	var unlisted []Refund
 	for _, r := range o.Refunds {
-		if r.PGOrderID == a.PGOrderID && r.CancelID != "" && !take(func(c Cancel) bool { return c.ID == r.CancelID }) {
+		if r.PGOrderID != a.PGOrderID || r.CancelID == "" {
+			continue
+		}
+		if !take(func(c Cancel) bool { return c.ID == r.CancelID }) {
 			unlisted = append(unlisted, r)
 		}
 	}
 	for _, r := range unlisted {
 		alike := func(c Cancel) bool { return c.Amount == r.Amount && c.At.Equal(cmp.Or(r.CanceledAt, r.RefundedAt)) }
-		_ = take(func(c Cancel) bool { return alike(c) && c.Ref == r.Ref }) || take(func(c Cancel) bool { return alike(c) && c.Ref == "" })
+		if !take(func(c Cancel) bool { return alike(c) && c.Ref == r.Ref }) {
+			take(func(c Cancel) bool { return alike(c) && c.Ref == "" })
+		}
 	}
 	return left
 }

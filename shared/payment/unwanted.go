@@ -131,7 +131,7 @@ func (o *Order) owing(a *Attempt) string {
 }
 
 func (o *Order) observeUnwanted(a *Attempt, seen Observation, at timing.Moment) {
-	pending, owed, entries := o.mustReturn(a), o.owed(a), len(o.Entries)
+	wasPending, owed, entriesBefore := o.mustReturn(a), o.owed(a), len(o.Entries)
 	switch {
 	case !seen.Foreign:
 		o.recordUnwanted(a, seen, at)
@@ -142,7 +142,7 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at timing.Moment) 
 	}
 
 	if o.mustReturn(a) {
-		if !pending {
+		if !wasPending {
 			a.expectLookUp(at)
 		}
 		// An operator pays what the case says.
@@ -162,7 +162,7 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at timing.Moment) 
 	}
 	if a.netCanceling() {
 		o.move(a, AttemptNetCanceled, at)
-	} else if returned && !o.returnedByHand(a) && o.Entries.standing(returnOf(a)) > entries {
+	} else if returned && !o.returnedByHand(a) && o.Entries.standing(returnOf(a)) > entriesBefore {
 		o.emit(Event{Type: EventPaymentReversed, PGOrderID: a.PGOrderID}, at)
 	}
 }
@@ -209,7 +209,8 @@ func (o *Order) recordReturns(a *Attempt, p Snapshot, at timing.Moment) {
 	cancels := slices.SortedStableFunc(slices.Values(p.Cancels), func(x, y Cancel) int { return x.At.Compare(y.At) })
 	left := p.Amount
 	for _, c := range cancels {
-		if left -= c.Amount; left >= p.Balance && left < o.held(a) && o.ledgerHasRoom() {
+		left -= c.Amount
+		if left >= p.Balance && left < o.held(a) && o.ledgerHasRoom() {
 			o.enter(a, Entry{Kind: EntryReturn, Amount: left - o.held(a), At: cmp.Or(c.At, at.Now)})
 		}
 	}

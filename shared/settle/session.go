@@ -170,11 +170,13 @@ func (s *Session) call(ctx context.Context, step payment.Step, timeout time.Dura
 func (s *Session) callPatiently(ctx context.Context, step payment.Step, timeout time.Duration, request func(context.Context) payment.Answer) payment.Answer {
 	const tries = 10
 	scaled := s.orders.Timing.Scaled
-	for try, pause := 1, scaled(250*time.Millisecond); ; try, pause = try+1, min(2*pause, scaled(2*time.Second)) {
+	pause := scaled(250 * time.Millisecond)
+	for try := 1; ; try++ {
 		answer := s.call(ctx, step, timeout, request)
 		if answer.Cause != payment.CauseThrottled || try == tries || s.TimeLeft(ctx) < 2*pause || s.orders.Pause(ctx, pause) != nil {
 			return answer
 		}
+		pause = min(2*pause, scaled(2*time.Second))
 	}
 }
 

@@ -161,10 +161,15 @@ func (s *Session) attribute(ctx context.Context, seen *payment.Observation) erro
 		seen.OtherMerchant = !same
 		return err
 	case shownID != "" && shownID != s.pgOrderID: // a payment that never went through may have no order id
-		// A charge keeps what stands under its order id, even before it has claimed the key.
 		_, other, err := s.orders.Attempt(ctx, actor.Self, shownID)
-		if seen.Foreign = payment.CodeOf(err) == payment.CodeNotFound || err == nil && other.Charge != nil; !seen.Foreign {
+		switch {
+		case payment.CodeOf(err) == payment.CodeNotFound:
+			seen.Foreign = true
+		case err != nil:
 			return err
+		default:
+			// What stands under the order id of a saved card's charge is that charge's, even before it has claimed the key.
+			seen.Foreign = other.Charge != nil
 		}
 	}
 	return nil

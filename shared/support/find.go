@@ -40,7 +40,7 @@ type Found struct {
 type Match struct {
 	Order *payment.Order
 	Field orders.Field
-	// Exact is set if the text is that field's value, letter for letter.
+	// Exact is false for a reference or a customer id that matches only in another spelling.
 	Exact bool
 }
 
@@ -73,7 +73,8 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span o
 		probes = append(probes, s.probes(ctx, by, value)...)
 	}
 	if amount, day, ok := typed.WonAndDay(cmp.Or(typed.WithoutLabel(pasted), pasted), s.Orders.Host.Now()); ok {
-		if found.Amount, span.Limit = amount, matchesPerField; day.IsDay() {
+		found.Amount, span.Limit = amount, matchesPerField
+		if day.IsDay() {
 			found.Day, span.From, span.To = payment.DayOf(day.Start), day.Start, day.End
 		}
 		probes = append(probes, probe{orders.FieldAmount, func() (Page, error) { return s.ByAmount(ctx, by, amount, span) }})
@@ -107,9 +108,19 @@ func (f *Found) add(field orders.Field, page Page, pasted string) {
 	}
 	for _, order := range page.Orders {
 		if !slices.ContainsFunc(f.Matches, func(m Match) bool { return m.Order.OrderNo == order.OrderNo }) {
-			text := map[orders.Field]string{orders.FieldReference: order.Reference, orders.FieldCustomer: order.CustomerID}[field]
-			f.Matches = append(f.Matches, Match{Order: order, Field: field, Exact: text == "" || text == strings.TrimSpace(pasted)})
+			f.Matches = append(f.Matches, Match{Order: order, Field: field, Exact: isExact(order, field, pasted)})
 		}
+	}
+}
+
+func isExact(order *payment.Order, field orders.Field, pasted string) bool {
+	switch field {
+	case orders.FieldReference:
+		return order.Reference == strings.TrimSpace(pasted)
+	case orders.FieldCustomer:
+		return order.CustomerID == strings.TrimSpace(pasted)
+	default:
+		return true
 	}
 }
 

@@ -24,7 +24,8 @@ func (s Support) ByReference(ctx context.Context, by actor.Actor, reference stri
 	if err := cmp.Or(orders.Authorize(by, actor.Viewer), payment.CheckReference(reference)); err != nil {
 		return Page{}, err
 	}
-	page, err := Page{Next: span.Cursor}, error(nil)
+	var err error
+	page := Page{Next: span.Cursor}
 	if page.Next == "" {
 		page.Next, err = s.Store.HolderOf(ctx, orders.ReferenceKey(reference))
 	}

@@ -118,7 +118,9 @@ func (s Support) resolveUnsettled(ctx context.Context, by actor.Actor, order *pa
 	if a := order.Attempt(c.Subject); err == nil && res.Finding == payment.FindingSameAccount {
 		declared = orders.SameMerchant(a.Gateway, a.Merchant, c.Key)
 	}
-	if session.End(ctx, nil, declared); err != nil {
+	// Even if the resolution was refused, what the look-up showed is stored and the lock is freed.
+	session.End(ctx, nil, declared)
+	if err != nil {
 		return nil, err
 	}
 	// The lock may have been lost meanwhile, and the case closed by whoever took it.

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -67,11 +68,14 @@ func Time(text string, now time.Time) (Period, bool) {
 	if seconds == "" {
 		seconds = ":00"
 	}
-	value += " " + clock + seconds + map[string]string{"오전": "AM", "오후": "PM"}[half]
-	if half == "" {
+	value += " " + clock + seconds
+	switch half {
+	case "오전":
+		layout, value = layout+" 3:04:05PM", value+"AM"
+	case "오후":
+		layout, value = layout+" 3:04:05PM", value+"PM"
+	default:
 		layout += " 15:04:05"
-	} else {
-		layout += " 3:04:05PM"
 	}
 	at, err := time.ParseInLocation(layout, value, payment.KST)
 	return Period{at, at}, err == nil
@@ -109,15 +113,20 @@ func WonAndDay(text string, now time.Time) (amount payment.Won, day Period, ok b
 // Range reads the two ends of a list's range, either of which may be empty. A
 // day or a month at the far end is included, and a time is not.
 func Range(from, to string, now time.Time) (Period, error) {
-	var ends [2]Period
-	for i, text := range []string{from, to} {
-		var ok bool
-		if ends[i], ok = Time(text, now); !ok && Plain(text) != "" {
-			return Period{}, payment.Invalidf("%s must be a date or a time, such as %s", []string{"from", "to"}[i], TimeExamples)
+	read := func(name, text string) (Period, error) {
+		p, ok := Time(text, now)
+		if !ok && Plain(text) != "" {
+			return Period{}, payment.Invalidf("%s must be a date or a time, such as %s", name, TimeExamples)
 		}
+		return p, nil
 	}
-	span := Period{ends[0].Start, ends[1].End}
-	if last := ends[1]; !span.End.IsZero() && (span.End.Before(span.Start) || span.End.Equal(span.Start) && last.End.After(last.Start)) {
+	first, fromErr := read("from", from)
+	last, toErr := read("to", to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return Period{}, err
+	}
+	span := Period{first.Start, last.End}
+	if !span.End.IsZero() && (span.End.Before(span.Start) || span.End.Equal(span.Start) && last.End.After(last.Start)) {
 		return Period{}, payment.Invalidf("from must not be after to")
 	}
 	return span, nil

@@ -76,7 +76,8 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 	}
 	exact, _ := new(big.Rat).SetString(written) // the pattern admits only what this reads
 	whole, rest := new(big.Int).QuoRem(exact.Num(), exact.Denom(), new(big.Int))
-	if whole.Add(whole, big.NewInt(int64(rest.Sign()))); whole.IsInt64() {
+	whole.Add(whole, big.NewInt(int64(rest.Sign()))) // rounds away from zero
+	if whole.IsInt64() {
 		n.Value, n.Known, n.Fraction = whole.Int64(), true, !exact.IsInt()
 	}
 	return nil

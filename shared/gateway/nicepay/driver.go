@@ -38,6 +38,11 @@ func isSandboxKey(clientKey string) bool {
 	return strings.HasPrefix(clientKey, "S1_") || strings.HasPrefix(clientKey, "S2_")
 }
 
+// looksLikeClientKey reports whether a key starts as R1_, S2_ and the like do.
+func looksLikeClientKey(key string) bool {
+	return len(key) > 3 && (key[0] == 'R' || key[0] == 'S') && key[2] == '_'
+}
+
 // BaseURL implements [gateway.Driver]. The client key chooses the environment.
 func (Driver) BaseURL(c gateway.Config) string {
 	switch {
@@ -60,7 +65,7 @@ func (Driver) Check(c gateway.Config) error {
 	switch {
 	case c.SecretKey == "" || c.ClientKey == "":
 		return errors.New("NICEPAY_SECRET_KEY and NICEPAY_CLIENT_KEY must both be set")
-	case c.SecretKey == c.ClientKey || len(c.SecretKey) > 3 && c.SecretKey[2] == '_' && strings.ContainsAny(c.SecretKey[:1], "RS"):
+	case c.SecretKey == c.ClientKey || looksLikeClientKey(c.SecretKey):
 		return errors.New("NICEPAY_SECRET_KEY holds a client key")
 	}
 	return nil

@@ -84,7 +84,8 @@ func (s *Store) orderNosIn(ctx context.Context, bounds keyRange, partitions []st
 		return nil, err
 	}
 	var orderNos []string
-	for _, bounds.partition = range partitions {
+	for _, partition := range partitions {
+		bounds.partition = partition
 		entries, err := s.readRange(ctx, bounds, limit)
 		if err != nil {
 			return nil, err

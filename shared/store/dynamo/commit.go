@@ -168,9 +168,9 @@ func (tx *transaction) explain(err error) error {
 			switch code := aws.ToString(reason.Code); {
 			case code == "ConditionalCheckFailed" && !conflict:
 				return tx.failures[i]
-			case code != "" && code != "None":
-				// This item's condition went unchecked, and it outranks later ones.
-				conflict = conflict || code == "TransactionConflict" || code == "ThrottlingError"
+			case code == "TransactionConflict" || code == "ThrottlingError":
+				// This item's condition went unchecked, so a later item's failure may not be the first.
+				conflict = true
 			}
 		}
 	}
