@@ -131,13 +131,12 @@ func (t *Table[R]) Link(ctx context.Context, id string, decide Change[R]) (Linke
 	return Linked{Write: write, logStored: func(ctx context.Context) { t.logWrite(ctx, r, write) }}, nil
 }
 
-func (t *Table[R]) check(ctx context.Context, before, next R) error {
-	err := next.Check(before)
-	if err == nil {
-		return nil
+func (t *Table[R]) check(ctx context.Context, r, next R) error {
+	if err := next.Check(r); err != nil {
+		t.Log.LogAttrs(t.About(ctx, r.ID()), slog.LevelError, "invariant broken", slog.Any("error", err), telemetry.BrokenRecords.Of(1))
+		return fmt.Errorf("%w on %s: %w", ErrInvariant, r.ID(), err)
 	}
-	t.Log.LogAttrs(t.About(ctx, before.ID()), slog.LevelError, "invariant broken", slog.Any("error", err), telemetry.BrokenRecords.Of(1))
-	return fmt.Errorf("%w on %s: %w", ErrInvariant, before.ID(), err)
+	return nil
 }
 
 // newWrite brings the changed record's header up to date.
