@@ -50,9 +50,12 @@ func about(kind record.CaseKind, a *Attempt) func(Case) bool {
 	return func(c Case) bool { return c.Kind == kind && c.Subject == a.PGOrderID }
 }
 
-func (o *Order) hasOpenCase(kind record.CaseKind) bool {
-	return o.Cases.FindOpen(func(c Case) bool { return c.Kind == kind }) != nil
+// findOpenCase returns the first open case of a kind, whichever attempt it is about, or nil.
+func (o *Order) findOpenCase(kind record.CaseKind) *Case {
+	return o.Cases.FindOpen(func(c Case) bool { return c.Kind == kind })
 }
+
+func (o *Order) hasOpenCase(kind record.CaseKind) bool { return o.findOpenCase(kind) != nil }
 
 // DecidesMoney reports whether the case stands for an outcome that is still open,
 // so that resolving it decides what happened to the money.
@@ -135,7 +138,7 @@ func (o *Order) reportForeign(a *Attempt, p Snapshot, at timing.Moment) {
 	}
 	a.Foreign = TruncateBytes(p.PGOrderID, MaxWordBytes)
 	detail := fmt.Sprintf("the payment key belongs to order id %q, which is not ours; it was left alone", a.Foreign)
-	if c := o.Cases.FindOpen(func(c Case) bool { return c.Kind == CaseForeignPayment }); c != nil {
+	if c := o.findOpenCase(CaseForeignPayment); c != nil {
 		c.Detail = "several payment keys belong to orders that are not ours; they were left alone, and each attempt names its foreignOrderId"
 	} else {
 		o.OpenCase(Case{Kind: CaseForeignPayment, Subject: a.PGOrderID, Detail: detail}, at)

@@ -84,7 +84,7 @@ func (o *Order) StartCharge(gateway GatewayName, charge Charge, keys Keys, at ti
 		Poll: &Poll{At: at.Now.Add(ChargeLease(at.Config)), UnsettledSince: at.Now, Planned: true},
 	})
 	o.move(&o.Attempts[len(o.Attempts)-1], AttemptInProgress, at)
-	if c := o.Cases.FindOpen(func(c Case) bool { return c.Kind == CaseCardAccount }); c != nil {
+	if c := o.findOpenCase(CaseCardAccount); c != nil {
 		c.ClosedAt = at.Now
 	}
 	return nil

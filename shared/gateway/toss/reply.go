@@ -73,11 +73,8 @@ func (p paymentObject) snapshot() payment.Snapshot {
 	s := payment.Snapshot{
 		PGOrderID: string(p.OrderID), PaymentKey: p.PaymentKey, Amount: p.Total.Won(), CancelsTagged: true,
 		NotWon: p.Currency.IsForeign || p.Total.Fraction || p.Balance.Fraction, Account: p.Account.account(p.Secret),
-		Details: p.details(p.Method),
-		Method:  p.Method, ApprovedAt: parseTime(p.ApprovedAt), ReceiptURL: cmp.Or(p.Receipt.URL, p.Card.ReceiptURL), Failure: payment.Reason(p.Failure),
-	}
-	if p.TaxFree.Known {
-		s.TaxFree = new(p.TaxFree.Won())
+		Details: p.details(p.Method), TaxFree: p.TaxFree.Stated(),
+		Method: p.Method, ApprovedAt: parseTime(p.ApprovedAt), ReceiptURL: cmp.Or(p.Receipt.URL, p.Card.ReceiptURL), Failure: payment.Reason(p.Failure),
 	}
 	switch p.Account.Payout {
 	case "PENDING":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"hanbeon/shared/gateway"
@@ -43,10 +42,9 @@ func (g *Gateway) Settlements(ctx context.Context, day time.Time) ([]gateway.Set
 	var list []gateway.Settlement
 	var lastStart gateway.Settlement
 	for page := 1; ; page++ {
-		reply := g.client.GetPage(ctx, fmt.Sprintf("/v1/settlements?startDate=%[1]s&endDate=%[1]s&dateType=soldDate&page=%d&size=%d", day.Format(time.DateOnly), page, size))
-		var rows []settlementRow
-		if reply.Status != http.StatusOK || !reply.Decode(&rows) || rows == nil {
-			return nil, fmt.Errorf("HTTP %d %s", reply.Status, read(classifyLookUp, reply).Reason.Code)
+		rows, err := getRows[settlementRow](ctx, g, fmt.Sprintf("/v1/settlements?startDate=%[1]s&endDate=%[1]s&dateType=soldDate&page=%d&size=%d", day.Format(time.DateOnly), page, size))
+		if err != nil {
+			return nil, err
 		}
 		for i, row := range rows {
 			s, err := row.settlement(day)

@@ -52,7 +52,7 @@ func (g *Gateway) allRows(ctx context.Context, query url.Values) ([]transactionR
 	var all, afterCursor []transactionRow
 	seen := map[transactionRow]bool{}
 	for {
-		rows, err := g.page(ctx, query)
+		rows, err := getRows[transactionRow](ctx, g, "/v1/transactions?"+query.Encode())
 		if err != nil {
 			return nil, err
 		}
@@ -81,9 +81,10 @@ func (g *Gateway) allRows(ctx context.Context, query url.Values) ([]transactionR
 	}
 }
 
-func (g *Gateway) page(ctx context.Context, query url.Values) ([]transactionRow, error) {
-	reply := g.client.GetPage(ctx, "/v1/transactions?"+query.Encode())
-	var rows []transactionRow
+// getRows reads one page of the transaction list or of the settlement list.
+func getRows[Row any](ctx context.Context, g *Gateway, path string) ([]Row, error) {
+	reply := g.client.GetPage(ctx, path)
+	var rows []Row
 	if reply.Status != http.StatusOK || !reply.Decode(&rows) || rows == nil {
 		return nil, fmt.Errorf("HTTP %d %s", reply.Status, read(classifyLookUp, reply).Reason.Code)
 	}

@@ -32,6 +32,16 @@ func (s *Store) Orders(ctx context.Context, orderNos []string) ([]*payment.Order
 	return decodeAll[payment.Order](ctx, s, items), err
 }
 
+// ordersByNo reads each of the orders once, however often it is named.
+func (s *Store) ordersByNo(ctx context.Context, orderNos []string) (map[string]*payment.Order, error) {
+	found, err := s.Orders(ctx, slices.Compact(slices.Sorted(slices.Values(orderNos))))
+	byNo := make(map[string]*payment.Order, len(found))
+	for _, order := range found {
+		byNo[order.OrderNo] = order
+	}
+	return byNo, err
+}
+
 // itemsPage reads the items that a page of index entries stands for.
 func (s *Store) itemsPage(ctx context.Context, bounds keyRange, partitions []string, span orders.Span) ([]item, string, error) {
 	keys, next, err := s.readPage(ctx, bounds, partitions, span.Cursor, span.Limit)
@@ -109,12 +119,12 @@ func (s *Store) Charges(ctx context.Context, span orders.Span) ([]orders.Charge,
 	for i, k := range keys {
 		orderNos[i] = SubjectOf(k.pk)
 	}
-	found, err := s.Orders(ctx, slices.Compact(slices.Sorted(slices.Values(orderNos))))
+	found, err := s.ordersByNo(ctx, orderNos)
 	var charges []orders.Charge
 	for i, k := range keys {
 		number, _ := strconv.Atoi(SubjectOf(k.sk)) // addCharge wrote it
-		if at := slices.IndexFunc(found, func(o *payment.Order) bool { return o.OrderNo == orderNos[i] }); at >= 0 {
-			charges = append(charges, orders.Charge{Order: found[at], Number: number})
+		if order := found[orderNos[i]]; order != nil {
+			charges = append(charges, orders.Charge{Order: order, Number: number})
 		}
 	}
 	return charges, next, err

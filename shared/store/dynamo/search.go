@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -99,11 +98,11 @@ func (s *Store) Search(ctx context.Context, term orders.Term, span orders.Span) 
 		times[i], orderNos[i], _ = strings.Cut(textOf(entry["listSK"]), "#")
 		orderNos[i], _, _ = strings.Cut(orderNos[i], "#")
 	}
-	found, err := s.Orders(ctx, slices.Compact(slices.Sorted(slices.Values(orderNos))))
+	found, err := s.ordersByNo(ctx, orderNos)
 	var hits []orders.Hit
 	for i, orderNo := range orderNos {
-		if at := slices.IndexFunc(found, func(o *payment.Order) bool { return o.OrderNo == orderNo }); at >= 0 {
-			hits = append(hits, orders.Hit{Order: found[at], At: timeOf(times[i])})
+		if order := found[orderNo]; order != nil {
+			hits = append(hits, orders.Hit{Order: order, At: timeOf(times[i])})
 		}
 	}
 	return hits, next, err

@@ -41,25 +41,21 @@ type Store struct {
 	knownShards atomic.Int64
 }
 
-func (s *Store) getItem(ctx context.Context, k key) (item, error) {
+func (s *Store) load(ctx context.Context, k key, into any) error {
 	out, err := s.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &s.Attempts, Key: k.item(), ConsistentRead: aws.Bool(true)})
 	if err != nil {
-		return nil, fmt.Errorf("reading an item of kind %s: %w", k.kind(), err)
+		return fmt.Errorf("reading an item of kind %s: %w", k.kind(), err)
 	}
 	if len(out.Item) == 0 {
-		return nil, engine.ErrNotFound
+		return engine.ErrNotFound
 	}
-	return out.Item, nil
+	return s.decode(ctx, out.Item, into)
 }
 
 // Get implements [engine.Store].
 func (s *Store) Get(ctx context.Context, orderNo string) (*payment.Order, error) {
-	it, err := s.getItem(ctx, orderKey(orderNo))
-	if err != nil {
-		return nil, err
-	}
 	order := new(payment.Order)
-	if err := s.decode(ctx, it, order); err != nil {
+	if err := s.load(ctx, orderKey(orderNo), order); err != nil {
 		return nil, err
 	}
 	return order, nil
@@ -74,11 +70,7 @@ func (s *Store) HolderOf(ctx context.Context, k engine.Key) (string, error) {
 
 // Load implements [engine.Documents].
 func (s *Store) Load(ctx context.Context, k engine.Key, into any) error {
-	it, err := s.getItem(ctx, placeOf(k))
-	if err != nil {
-		return err
-	}
-	return s.decode(ctx, it, into)
+	return s.load(ctx, placeOf(k), into)
 }
 
 // Save implements [engine.Documents].
