@@ -45,8 +45,8 @@ const (
 	CaseMissedPeriods record.CaseKind = "missed_periods"
 )
 
-// about matches an attempt's cases of one kind.
-func about(kind record.CaseKind, a *Attempt) func(Case) bool {
+// caseAbout matches an attempt's cases of one kind.
+func caseAbout(kind record.CaseKind, a *Attempt) func(Case) bool {
 	return func(c Case) bool { return c.Kind == kind && c.Subject == a.PGOrderID }
 }
 
@@ -78,7 +78,7 @@ func (o *Order) needsPersonFor(a *Attempt) bool {
 // leftOpenByOperator reports whether all that is unsettled is an empty account
 // that an operator has already given up closing.
 func (o *Order) leftOpenByOperator(a *Attempt) bool {
-	resolved := func(c Case) bool { return about(CaseOverdue, a)(c) && c.Resolution != nil }
+	resolved := func(c Case) bool { return caseAbout(CaseOverdue, a)(c) && c.Resolution != nil }
 	return a.Closed() && a.StrayAccount == StrayAccountOpen && o.owed(a) <= 0 && slices.ContainsFunc(o.Cases, resolved)
 }
 
@@ -124,7 +124,7 @@ func (o *Order) reportContradiction(a *Attempt, seen Observation, at timing.Mome
 // reportOtherMerchant keeps the present account in the case, for an operator who
 // declares the two the same.
 func (o *Order) reportOtherMerchant(a *Attempt, present Keys, at timing.Moment) {
-	if c := o.Cases.FindOpen(about(CaseMerchantChanged, a)); c != nil && c.Key != present.Merchant {
+	if c := o.Cases.FindOpen(caseAbout(CaseMerchantChanged, a)); c != nil && c.Key != present.Merchant {
 		c.ClosedAt = at.Now
 	}
 	o.OpenCase(Case{Kind: CaseMerchantChanged, Subject: a.PGOrderID, Key: present.Merchant, Detail: fmt.Sprintf(

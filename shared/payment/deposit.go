@@ -13,8 +13,8 @@ import (
 
 // The banks' times, which are never scaled.
 const (
-	// depositDoubt is how long after a deposit a bank usually takes to undo it.
-	depositDoubt = 5 * time.Minute
+	// depositUsuallyUndoneWithin is how long after a deposit a bank usually takes to undo it.
+	depositUsuallyUndoneWithin = 5 * time.Minute
 	// depositUndoable is how long we keep looking for that, since no webhook need tell of it.
 	depositUndoable = 72 * time.Hour
 	// payoutWithin allows two business days to span Korea's longest holidays.
@@ -209,7 +209,7 @@ func (p Snapshot) closedEmpty(depositAt time.Time) bool {
 
 // DepositInDoubt reports whether the attempt's deposit is so fresh that its bank may well undo it.
 func (o *Order) DepositInDoubt(a *Attempt, now time.Time) bool {
-	return a.Account != nil && now.Before(o.ChargedAt(a).Add(depositDoubt))
+	return a.Account != nil && now.Before(o.ChargedAt(a).Add(depositUsuallyUndoneWithin))
 }
 
 // depositUndoableUntil is zero unless the gateway holds a deposit for the attempt.

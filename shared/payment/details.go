@@ -72,8 +72,8 @@ func (d Details) Kept(amount Won, byAccount bool) *Details {
 	if d.Kind == "" {
 		d.Kind = MethodOther
 	}
-	d.Issuer, d.ApprovalNumber, d.EasyPayProvider = word(d.Issuer), word(d.ApprovalNumber), word(d.EasyPayProvider)
-	d.CardNumber, d.CashReceipt = word(masked(d.CardNumber)), d.CashReceipt.kept()
+	d.Issuer, d.ApprovalNumber, d.EasyPayProvider = keptWord(d.Issuer), keptWord(d.ApprovalNumber), keptWord(d.EasyPayProvider)
+	d.CardNumber, d.CashReceipt = keptWord(masked(d.CardNumber)), d.CashReceipt.kept()
 	if months := d.Installments; months != nil && (*months < 0 || *months > longestInstallments) {
 		d.Installments = nil
 	}
@@ -87,10 +87,10 @@ func (c *CashReceipt) kept() *CashReceipt {
 	if c == nil {
 		return nil
 	}
-	return &CashReceipt{Type: c.Type, IssueNumber: word(c.IssueNumber), URL: keptURL(c.URL)}
+	return &CashReceipt{Type: c.Type, IssueNumber: keptWord(c.IssueNumber), URL: keptURL(c.URL)}
 }
 
-func word(text string) string { return TruncateBytes(OneLine(text), MaxWordBytes) }
+func keptWord(text string) string { return TruncateBytes(OneLine(text), MaxWordBytes) }
 
 func keptURL(url string) string {
 	if len(url) > maxURL || !IsWebURL(url) {

@@ -35,7 +35,7 @@ func (old Format1) Upgrade(o *Order) {
 		if a.Status == AttemptWaitingForDeposit && a.CloseReason != "" {
 			a.Status = AttemptClosing
 		}
-		if slices.ContainsFunc(o.Cases, about(CaseForeignPayment, a)) {
+		if slices.ContainsFunc(o.Cases, caseAbout(CaseForeignPayment, a)) {
 			a.Foreign = "(in the case)"
 		}
 

@@ -41,7 +41,7 @@ type Terms struct {
 func (t Terms) Check() error {
 	return cmp.Or(
 		CheckReference(t.Reference),
-		checkCustomerID(t.CustomerID),
+		checkOptionalCustomerID(t.CustomerID),
 		CheckAmounts(t.Amount, t.TaxFree),
 		checkText("orderName", t.Name, maxName),
 		checkLifetime(t.Lifetime),
@@ -84,7 +84,7 @@ func (o *Order) CheckSameTerms(t Terms) error {
 	return Errorf(CodeIdempotencyMismatch, "reference belongs to order %s, which is %s and has other terms; %s", o.OrderNo, o.Status(), advice)
 }
 
-func checkCustomerID(id string) error {
+func checkOptionalCustomerID(id string) error {
 	if id == "" {
 		return nil
 	}

@@ -128,7 +128,7 @@ func (o *Order) approve(a *Attempt, seen Observation, at timing.Moment) {
 func (o *Order) enterSale(a *Attempt, p Snapshot, at timing.Moment) {
 	o.enter(a, Entry{Kind: EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, At: cmp.Or(p.ApprovedAt, at.Now), Sale: true, Deposit: a.Account != nil})
 	if a.Account != nil {
-		a.watchFor(depositDoubt, at)
+		a.watchFor(depositUsuallyUndoneWithin, at)
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 
 	// The first requests for a look-up after a change are followed at once. Later
 	// ones wait longer and longer, which bounds what a flood of webhooks can cost.
-	freeRequests       = 3
+	undelayedRequests  = 3
 	longestRequestWait = time.Minute
 )
 
@@ -91,7 +91,7 @@ func (o *Order) RequestLookUp(pgOrderID string, at timing.Moment) bool {
 	}
 	p := a.poll()
 	p.RequestedAt = at.Now
-	if extra := p.Requests - freeRequests; extra >= 0 {
+	if extra := p.Requests - undelayedRequests; extra >= 0 {
 		wait := time.Second << (2 * min(extra, 4)) // 1, 4, 16, 64 and 256 seconds
 		p.RequestedAt = at.Now.Add(at.Scaled(min(wait, longestRequestWait)))
 	}

@@ -9,8 +9,8 @@ import (
 	"hanbeon/shared/timing"
 )
 
-// clockDoubt is how far a gateway's clock may be behind ours.
-const clockDoubt = time.Minute
+// maxClockSkew is how far a gateway's clock may be behind ours.
+const maxClockSkew = time.Minute
 
 // vouchedWithin is how long after an operator vouched for a refund an untagged
 // cancel can still be taken for it.
@@ -78,7 +78,7 @@ func (o *Order) candidates(r *Refund, seen Observation) []Cancel {
 		return nil
 	}
 	return slices.DeleteFunc(cancels, func(c Cancel) bool {
-		tooEarly := !c.At.IsZero() && c.At.Before(r.RequestedAt.Add(-clockDoubt))
+		tooEarly := !c.At.IsZero() && c.At.Before(r.RequestedAt.Add(-maxClockSkew))
 		return c.Ref != "" || !r.fits(c, seen.Payment) || tooEarly || r.Vouched && c.At.After(r.RefundedAt.Add(vouchedWithin))
 	})
 }

@@ -24,16 +24,16 @@ func (o *Order) CheckRefund(req RefundRequest, at timing.Moment) error {
 	if a == nil || a.Status != AttemptCompleted {
 		return cmp.Or(o.CheckOpen(at.Now), Errorf(CodeRefundExceedsBalance, "the order is not paid"))
 	}
-	switch twin := o.watchedTwin(a, req); {
+	switch watched := o.watchedRefundLike(a, req); {
 	case o.UnsettledRefund() != nil || o.Refund(req.RefundID) != nil:
 		return o.Busy()
 	case o.ownRefunds() >= MaxRefunds:
 		return Errorf(CodeTooManyRefunds, "the order has had %d refunds; make this one in the gateway's console", MaxRefunds)
 	case !req.Manual && o.hasOpenCase(CaseLateRefund):
 		return Errorf(CodeNeedsReview, "an earlier refund was paid after it had ended, and this may be its retry; resolve that case first")
-	case twin != nil && at.Now.Before(twin.WatchUntil):
+	case watched != nil && at.Now.Before(watched.WatchUntil):
 		return Errorf(CodeNeedsReview, "refund %q, of the same amount, was given up and could still be paid; send this one again after %s",
-			twin.RefundID, inKorea(twin.WatchUntil))
+			watched.RefundID, inKorea(watched.WatchUntil))
 	case a.Account != nil && req.Account == nil && !req.Manual:
 		return Invalidf("refundAccount is required to refund a deposit")
 	}
@@ -49,7 +49,7 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 		return err
 	}
 	a := o.ActiveAttempt()
-	if question := o.openQuestion(a, req, form, seen); question != "" && !req.Manual {
+	if question := o.unansweredQuestion(a, req, form, seen); question != "" && !req.Manual {
 		return Errorf(CodeUnavailable, "the gateway must first say %s; nothing was sent", question)
 	}
 	if !req.Manual && !o.ledgerHasRoom() && len(o.unrecorded(a, seen.Payment)) > 0 {
@@ -78,14 +78,14 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 	return nil
 }
 
-// openQuestion returns what a look-up must answer before the refund is sent, and
+// unansweredQuestion returns what a look-up must answer before the refund is sent, and
 // has not. Most refunds can go ahead with no answer.
-func (o *Order) openQuestion(a *Attempt, req RefundRequest, form RefundForm, seen Observation) string {
+func (o *Order) unansweredQuestion(a *Attempt, req RefundRequest, form RefundForm, seen Observation) string {
 	p := seen.Payment
 	answered := o.proves(a, p) && p.State == StateCharged
 	inDoubt := func(r *Refund) bool { return r.PGOrderID == a.PGOrderID && (r.Vouched || !r.WatchUntil.IsZero()) }
 	switch {
-	case o.watchedTwin(a, req) != nil || !answered && find(o.Refunds, inDoubt) != nil:
+	case o.watchedRefundLike(a, req) != nil || !answered && find(o.Refunds, inDoubt) != nil:
 		return "whether an earlier refund was paid"
 	case form.Full && (!answered || p.Balance != o.Amount || len(p.Cancels) > 0):
 		return "that it holds the whole payment"
@@ -97,8 +97,8 @@ func (o *Order) openQuestion(a *Attempt, req RefundRequest, form RefundForm, see
 	}
 }
 
-// watchedTwin returns a refund that may yet be paid, and that req could be the retry of.
-func (o *Order) watchedTwin(a *Attempt, req RefundRequest) *Refund {
+// watchedRefundLike returns a refund that may yet be paid, and that req could be the retry of.
+func (o *Order) watchedRefundLike(a *Attempt, req RefundRequest) *Refund {
 	return find(o.Refunds, func(r *Refund) bool {
 		return r.PGOrderID == a.PGOrderID && r.Amount == req.Amount && !r.WatchUntil.IsZero()
 	})

@@ -100,7 +100,7 @@ func (o *Order) move(a *Attempt, to AttemptStatus, at timing.Moment) {
 		event.MovedOn = otherDay(o.latestCharge(a).At, at)
 	}
 	if to == AttemptCompleted && a.Account != nil {
-		event.ReversibleUntil = at.Now.Add(depositDoubt)
+		event.ReversibleUntil = at.Now.Add(depositUsuallyUndoneWithin)
 	}
 	if a.released() {
 		event.Failure = a.Failure

@@ -122,11 +122,11 @@ func (o *Order) CancelFailed(pgOrderID string, answer Answer, seen Observation, 
 		o.closeUnfunded(a, at)
 		o.reschedule(a, time.Time{}, at)
 	case o.owed(a) > 0 && answer.Verdict == Refused && answer.Cause == "" && seen.returnable(a):
-		o.OpenCase(Case{Kind: CaseStrayMoney, Subject: pgOrderID, Detail: o.owing(a) + ": " + answer.Reason.Code + " " + answer.Reason.Message}, at)
+		o.OpenCase(Case{Kind: CaseStrayMoney, Subject: pgOrderID, Detail: o.strayMoneyDetail(a) + ": " + answer.Reason.Code + " " + answer.Reason.Message}, at)
 	}
 }
 
-func (o *Order) owing(a *Attempt) string {
+func (o *Order) strayMoneyDetail(a *Attempt) string {
 	return fmt.Sprintf("the gateway refuses to return %d won", o.owed(a))
 }
 
@@ -146,8 +146,8 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at timing.Moment) 
 			a.expectLookUp(at)
 		}
 		// An operator pays what the case says.
-		if c := o.Cases.FindOpen(about(CaseStrayMoney, a)); c != nil && o.owed(a) != owed {
-			c.Detail = o.owing(a)
+		if c := o.Cases.FindOpen(caseAbout(CaseStrayMoney, a)); c != nil && o.owed(a) != owed {
+			c.Detail = o.strayMoneyDetail(a)
 		}
 		return
 	}
@@ -200,7 +200,7 @@ func (o *Order) recordUnwanted(a *Attempt, seen Observation, at timing.Moment) {
 
 // shows reports whether p is the charge that an operator vouched for.
 func (p Snapshot) shows(charge *Entry) bool {
-	return p.State == StateCharged && p.Amount == charge.Amount && (p.ApprovedAt.IsZero() || p.ApprovedAt.Sub(charge.At).Abs() <= clockDoubt)
+	return p.State == StateCharged && p.Amount == charge.Amount && (p.ApprovedAt.IsZero() || p.ApprovedAt.Sub(charge.At).Abs() <= maxClockSkew)
 }
 
 // recordReturns enters what has left the gateway since we last knew: each cancel

@@ -38,7 +38,7 @@ func (r Recovery) Reconcile(ctx context.Context) (engine.Report, error) {
 	}
 	r.shareBacklog(ctx, queues)
 	report := r.Orders.RunQueues(ctx, queues, r.work)
-	return report, r.beat(ctx, report)
+	return report, r.saveHeartbeat(ctx, report)
 }
 
 func (r Recovery) work(ctx context.Context, queue record.Queue, order *payment.Order) error {
@@ -86,7 +86,7 @@ var HeartbeatKey = engine.Key{Kind: "RECONCILE", Part: "HEARTBEAT"}
 // maxCasesCounted bounds the heartbeat's query. The alarm needs only "any".
 const maxCasesCounted = 100
 
-func (r Recovery) beat(ctx context.Context, report engine.Report) error {
+func (r Recovery) saveHeartbeat(ctx context.Context, report engine.Report) error {
 	orderNos, err := r.Catalog.OrderNosWithCases(ctx, maxCasesCounted)
 	if err != nil {
 		return err

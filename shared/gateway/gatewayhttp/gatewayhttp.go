@@ -109,8 +109,8 @@ func (c Client) GetPage(ctx context.Context, path string) Reply {
 	const tries = 4
 	for try := 1; ; try++ {
 		reply := c.Send(ctx, Request{Method: http.MethodGet, Path: path})
-		passing := reply.Err != nil || reply.Status == http.StatusTooManyRequests || reply.Status >= http.StatusInternalServerError
-		if !passing || try == tries || c.Host.Sleep(ctx, 200*time.Millisecond<<try) != nil {
+		transient := reply.Err != nil || reply.Status == http.StatusTooManyRequests || reply.Status >= http.StatusInternalServerError
+		if !transient || try == tries || c.Host.Sleep(ctx, 200*time.Millisecond<<try) != nil {
 			return reply
 		}
 	}

@@ -62,7 +62,7 @@ func (g *Gateway) Issue(ctx context.Context, card *billing.Card) billing.Issued 
 	})
 	var b billingObject
 	if reply.Status != http.StatusOK {
-		return billing.Issued{Answer: without(card.Issue.AuthKey, read(classifyIssue, reply))}
+		return billing.Issued{Answer: redact(card.Issue.AuthKey, read(classifyIssue, reply))}
 	}
 	// The key will be a part of a URL's path.
 	if !reply.Decode(&b) || strings.Trim(b.BillingKey, ".") == "" || len(b.BillingKey) > maxBillingKey || b.CustomerKey != card.CustomerKey {
@@ -85,7 +85,7 @@ func (g *Gateway) Charge(ctx context.Context, card *billing.Card, order *payment
 			TaxFree     payment.Won `json:"taxFreeAmount"`
 		}{card.CustomerKey, order.Amount, pgOrderID, payment.Truncate(order.WindowName(), maxOrderName), order.TaxFree},
 	}))
-	return without(card.BillingKey, answer)
+	return redact(card.BillingKey, answer)
 }
 
 // DeleteKey implements [gateway.Biller].
@@ -95,11 +95,11 @@ func (g *Gateway) DeleteKey(ctx context.Context, card *billing.Card) payment.Ans
 	if body := strings.TrimSpace(string(reply.Body)); reply.Err == nil && reply.Status == http.StatusOK && (body == "" || reply.Decode(new(struct{}))) {
 		return payment.Answer{Verdict: payment.Found}
 	}
-	return without(card.BillingKey, read(classifyDelete, reply))
+	return redact(card.BillingKey, read(classifyDelete, reply))
 }
 
-// without takes a key out of the gateway's words, which may quote the request.
-func without(key string, answer payment.Answer) payment.Answer {
+// redact takes a key out of the gateway's words, which may quote the request.
+func redact(key string, answer payment.Answer) payment.Answer {
 	hide := strings.NewReplacer(key, "…", url.PathEscape(key), "…", url.QueryEscape(key), "…").Replace
 	for _, reason := range []*payment.Reason{&answer.Reason, &answer.Payment.Failure} {
 		reason.Code, reason.Message = hide(reason.Code), hide(reason.Message)

@@ -107,7 +107,7 @@ func (a accountObject) account(secret string) *payment.Account {
 // addCancels sorts the cancels by whether their money has moved. Foreign wallets
 // cancel later, and can fail to.
 func addCancels(s *payment.Snapshot, cancels []cancelObject) {
-	left, twins := s.Amount, map[string]int{}
+	left, timesNamed := s.Amount, map[string]int{}
 	for _, c := range cancels {
 		reason, ref := payment.CutTag(c.Reason)
 		switch {
@@ -119,9 +119,9 @@ func addCancels(s *payment.Snapshot, cancels []cancelObject) {
 			at := parseTime(c.CanceledAt)
 			// Old versions give a cancel no key, so it is named for what it is.
 			name := fmt.Sprintf("%s-%d-%d", cmp.Or(payment.Truncate(ref, 48), "console"), at.Unix(), c.Amount.Value)
-			twins[name]++
+			timesNamed[name]++
 			s.Cancels = append(s.Cancels, payment.Cancel{
-				ID: cmp.Or(string(c.Key), fmt.Sprintf("%s-%d", name, twins[name])), Ref: ref,
+				ID: cmp.Or(string(c.Key), fmt.Sprintf("%s-%d", name, timesNamed[name])), Ref: ref,
 				Amount: c.Amount.Won(), TaxFree: c.TaxFree.Won(), Reason: reason, At: at,
 			})
 			left -= c.Amount.Won()

@@ -40,7 +40,7 @@ func (g *Gateway) Settlements(ctx context.Context, day time.Time) ([]gateway.Set
 	// Only a page shorter than Toss's default size is surely the last, since Toss may lower the size that we ask for.
 	const size, defaultSize = 5000, 100
 	var list []gateway.Settlement
-	var lastStart gateway.Settlement
+	var previousFirst gateway.Settlement
 	for page := 1; ; page++ {
 		rows, err := getRows[settlementRow](ctx, g, fmt.Sprintf("/v1/settlements?startDate=%[1]s&endDate=%[1]s&dateType=soldDate&page=%d&size=%d", day.Format(time.DateOnly), page, size))
 		if err != nil {
@@ -51,10 +51,10 @@ func (g *Gateway) Settlements(ctx context.Context, day time.Time) ([]gateway.Set
 			if err != nil {
 				return nil, err
 			}
-			if i == 0 && page > 1 && s.ID != "" && s.ID == lastStart.ID && s.PaymentKey == lastStart.PaymentKey {
+			if i == 0 && page > 1 && s.ID != "" && s.ID == previousFirst.ID && s.PaymentKey == previousFirst.PaymentKey {
 				return nil, fmt.Errorf("page %d repeats the one before it", page)
 			} else if i == 0 {
-				lastStart = s
+				previousFirst = s
 			}
 			list = append(list, s)
 		}

@@ -387,10 +387,10 @@ func TestTheLargestSubscriptionFits(t *testing.T) {
 	require.Greater(t, client.largest, 100<<10)
 }
 
-// stingy hands back all but one key of each batch, as a throttled table may.
-type stingy struct{ dynamo.API }
+// throttled hands back all but one key of each batch, as a throttled table may.
+type throttled struct{ dynamo.API }
 
-func (s stingy) BatchGetItem(ctx context.Context, in *dynamodb.BatchGetItemInput, _ ...func(*dynamodb.Options)) (*dynamodb.BatchGetItemOutput, error) {
+func (s throttled) BatchGetItem(ctx context.Context, in *dynamodb.BatchGetItemInput, _ ...func(*dynamodb.Options)) (*dynamodb.BatchGetItemOutput, error) {
 	left := map[string]types.KeysAndAttributes{}
 	for table, wanted := range in.RequestItems {
 		left[table], in.RequestItems[table] = types.KeysAndAttributes{Keys: wanted.Keys[1:]}, types.KeysAndAttributes{Keys: wanted.Keys[:1]}
@@ -408,6 +408,6 @@ func TestOrders_AsksAgainForUnprocessedKeys(t *testing.T) {
 		want = append(want, &payment.Order{OrderNo: orderNo, Header: record.Header{Version: 1}})
 		require.NoError(t, store.Commit(t.Context(), write{Record: want[len(want)-1]}))
 	}
-	store.Client = stingy{store.Client}
+	store.Client = throttled{store.Client}
 	require.Equal(t, want, must(store.Orders(t.Context(), []string{want[0].OrderNo, want[1].OrderNo, "absent", want[2].OrderNo})))
 }
