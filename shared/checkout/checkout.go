@@ -23,8 +23,8 @@ type Checkout struct {
 	Prefix string
 }
 
-// maxCreateTries bounds the order numbers drawn for one order. A second holds
-// 65,536 of them, so several collisions in a row mean something else is wrong.
+// maxCreateTries bounds the order numbers drawn for one order. There are 65,536
+// for each second, so several collisions in a row mean something else is wrong.
 const maxCreateTries = 8
 
 // CreateOrder opens an order, or returns the live one with the same reference.
@@ -65,7 +65,7 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 	return orders.Outcome{}, payment.ErrBusy
 }
 
-// CloseOrder ends an unpaid order as CANCELED. Against a confirm, the version decides.
+// CloseOrder ends an unpaid order as CANCELED. If it races a confirm, whichever is stored first wins.
 func (c Checkout) CloseOrder(ctx context.Context, by actor.Actor, orderNo string) (orders.Outcome, error) {
 	order, err := c.Orders.ReadAs(ctx, by, actor.Support, orderNo)
 	if err != nil {

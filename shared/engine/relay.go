@@ -28,7 +28,8 @@ type Relay[R Record[R], E Event] struct {
 	Table *Table[R]
 	// Events returns a record's events in sequence.
 	Events func(ctx context.Context, id string) ([]E, error)
-	// Post is nil if the receiver has gone over to pulling, which empties the outbox.
+	// Post is nil if the shop has no receiver and pulls its events. Any that are still
+	// in the outbox then count as delivered.
 	Post func(ctx context.Context, event E) error
 	// KeepsTrying is for records whose cases nobody lists. An event is then never given up.
 	KeepsTrying bool

@@ -22,7 +22,7 @@ type Store[R any] interface {
 	DueItems(ctx context.Context, dueBy time.Time) ([]DueItem, error)
 }
 
-// Documents keeps values that need no version, because the last writer is right.
+// Documents keeps values that need no version, because each write may replace the last.
 type Documents interface {
 	// Load fills the value that into points to.
 	Load(ctx context.Context, key Key, into any) error
@@ -44,14 +44,14 @@ type Files interface {
 	Link(ctx context.Context, name string) (string, error)
 }
 
-// What a store reports. When several conditions fail, it reports the first here.
+// The errors of a store. When several conditions of a write fail, it reports the one listed first here.
 var (
 	ErrNotFound = errors.New("not found")
 	ErrLockLost = errors.New("the lock is no longer ours")
 	ErrLocked   = errors.New("the lock is held")
 	ErrStale    = errors.New("the record changed since it was read")
 	ErrClaimed  = errors.New("the claim has another holder")
-	// ErrContended is no failed condition: the write met another transaction.
+	// ErrContended means that the write met another transaction or was throttled, and can be tried again.
 	ErrContended = errors.New("the write conflicted with another")
 )
 

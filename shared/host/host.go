@@ -1,5 +1,5 @@
-// Package host is the one door to time, chance and concurrency. Everything
-// else is deterministic, which is what lets a simulator replay it from a seed.
+// Package host puts the clock, random numbers and concurrency behind one interface,
+// so that the simulator can replace them and replay a run from a seed.
 package host
 
 import (

@@ -124,7 +124,8 @@ func (t Table) ExpireIfDue(ctx context.Context, order *payment.Order) (*payment.
 	})
 }
 
-// Refusal makes sure that an "expired" answer is durable, and returns err.
+// Refusal returns err. If that says "expired", it first stores the expiry, and answers
+// with another error if the order could not be expired after all.
 func (t Table) Refusal(ctx context.Context, order *payment.Order, err error) error {
 	if payment.CodeOf(err) != payment.CodeOrderExpired {
 		return err

@@ -148,7 +148,8 @@ func (s Observation) Conclusive(a *Attempt) bool {
 		s.Verdict == Found && a.owns(s.Payment) && s.Payment.State != StateUnknown
 }
 
-// owns goes by the payment key, and by the order id for a charge that has none yet.
+// owns reports whether p is the attempt's payment. It compares payment keys, or order
+// ids for a saved card's charge that has no key yet.
 func (a *Attempt) owns(p Snapshot) bool {
 	if a.Charge != nil && a.PaymentKey == "" {
 		return p.PGOrderID == a.PGOrderID

@@ -87,7 +87,7 @@ func (o *Order) OpenCase(c Case, at timing.Moment) bool {
 	c.Detail, c.OpenedAt = TruncateBytes(c.Detail, MaxMessageBytes), at.Now
 	opened := o.Cases.Open(c)
 	if opened && c.Kind != CaseOverdue && o.DecidesMoney(c) {
-		// The cause is known now, and one sum of money must have one case.
+		// This case replaces the overdue one. With two open, an operator could return the same money twice.
 		o.closeCases(o.Attempt(c.Subject), at, CaseOverdue)
 	}
 	return opened
@@ -101,7 +101,8 @@ func (o *Order) closeCases(a *Attempt, at timing.Moment, kinds ...record.CaseKin
 	}
 }
 
-// contradictionKey sets an answer that cannot be true apart from a balance that merely differs.
+// contradictionKey is the Key of a balance_mismatch case in which the gateway denies a
+// payment that it had shown, or shows another sum. Where only the balance differs, the Key is another.
 const contradictionKey = "contradiction"
 
 func contradictionOf(a *Attempt) Case {
@@ -121,8 +122,8 @@ func (o *Order) reportContradiction(a *Attempt, seen Observation, at timing.Mome
 	return o.OpenCase(c, at)
 }
 
-// reportOtherMerchant keeps the present account in the case, for an operator who
-// declares the two the same.
+// reportOtherMerchant opens a merchant_changed case. Its Key is the digest of the present
+// keys, which is needed if an operator declares both pairs to be of one account.
 func (o *Order) reportOtherMerchant(a *Attempt, present Keys, at timing.Moment) {
 	if c := o.Cases.FindOpen(caseAbout(CaseMerchantChanged, a)); c != nil && c.Key != present.Merchant {
 		c.ClosedAt = at.Now

@@ -10,7 +10,7 @@ import (
 // A charge is an attempt that takes its money from a saved card. It has no buyer
 // waiting, and no payment key until the gateway shows that it went through.
 
-// These follow the gateway, and so are never scaled.
+// These times are the gateway's, so [timing.Config.Scaled] never shortens them.
 const (
 	// ChargeTimeout allows for the 60 seconds that Toss may take.
 	ChargeTimeout = 65 * time.Second
@@ -36,7 +36,7 @@ const (
 	DeclineKeyDeleted Decline = "key_deleted"
 )
 
-// Charge is what an attempt on a saved card has besides.
+// Charge holds the fields that only an attempt on a saved card has.
 type Charge struct {
 	ChargeID string `store:"id"`
 	CardID   string `store:"card"`
@@ -103,7 +103,8 @@ func (a *Attempt) nextCharging(run Run, at timing.Moment) (step Step) {
 	return step
 }
 
-// mayResendCharge asks for the very same keys, since other ones are another idempotency scope.
+// mayResendCharge requires the keys of the first send. Under other keys the gateway
+// would not know the resend as a repeat, and could charge twice.
 func (a *Attempt) mayResendCharge(run Run, at timing.Moment) bool {
 	return run.Seen.Verdict == NotFound && !run.Gateway.Keys.SentElsewhere(a) && !a.Charge.Refused && at.Now.Before(a.StartedAt.Add(ResendChargeFor))
 }
@@ -114,9 +115,9 @@ func (o *Order) ResendCharge(pgOrderID string, at timing.Moment) {
 	c.SentAt, c.Resends = at.Now, c.Resends+1
 }
 
-// ChargeAnswered reads all of a charge's reply but the payment that it may show, which
-// is for Observe. Only the first send's refusal fails the attempt: after that of a
-// resend, the first may still land.
+// ChargeAnswered records the error or refusal in a charge's reply. A payment in the
+// reply is left to Observe. Only the first send's refusal fails the attempt: when a
+// resend is refused, the first send may still land.
 func (o *Order) ChargeAnswered(pgOrderID string, answer Answer, run Run, at timing.Moment) {
 	a := o.Attempt(pgOrderID)
 	switch {

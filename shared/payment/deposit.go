@@ -11,7 +11,7 @@ import (
 	"hanbeon/shared/timing"
 )
 
-// The banks' times, which are never scaled.
+// These times are the banks', so [timing.Config.Scaled] never shortens them.
 const (
 	// depositUsuallyUndoneWithin is how long after a deposit a bank usually takes to undo it.
 	depositUsuallyUndoneWithin = 5 * time.Minute
@@ -76,7 +76,7 @@ func (o *Order) acceptAccount(a *Attempt, shown *Account, at timing.Moment) *Acc
 		for _, word := range []*string{&acc.BankCode, &acc.BankName, &acc.Number} {
 			*word = TruncateBytes(*word, MaxWordBytes)
 		}
-		// An account that we learn of late was still issued when it was approved.
+		// The limit counts from the account's issue. If we learn of it late, that was within StuckAfter of the approval's start.
 		issuedBy := timing.Earliest(at.Now, a.StartedAt.Add(at.StuckAfter))
 		limit := issuedBy.Add(o.DepositWithin)
 		if !o.DepositBy.IsZero() {
@@ -159,7 +159,7 @@ func (o *Order) takeBackReplacedDeposit(a *Attempt, seen Observation, at timing.
 	a.expectLookUp(at)
 }
 
-// forgetDeposit ends what rested on a deposit that is no longer there.
+// forgetDeposit drops the cash receipt of a deposit that is no longer there, and gives up any refund of it.
 func (o *Order) forgetDeposit(a *Attempt, at timing.Moment) {
 	a.DepositReceipt = nil
 	if r := o.UnsettledRefund(); r != nil {

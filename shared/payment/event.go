@@ -76,7 +76,8 @@ func (o *Order) emit(e Event, at timing.Moment) {
 	e.OrderNo, e.Sequence, e.At, e.Reference = o.OrderNo, o.Sequence, at.Now, o.Reference
 	e.OrderStatus, e.Amount, e.Refunded = o.Status(), o.Amount, o.Refunded()
 	e.CustomerID, e.Metadata, e.SubscriptionID = o.CustomerID, o.Metadata, o.SubscriptionID
-	// The mode is that of the attempt whose money the order holds, if any.
+	// The mode is that of the attempt that holds the order. With none, it is that of
+	// the event's own attempt, or of the latest one for an event about the order.
 	for _, a := range o.Attempts {
 		if e.PGOrderID == "" || e.PGOrderID == a.PGOrderID {
 			e.Livemode = a.Livemode

@@ -28,7 +28,7 @@ type Format1 struct {
 // Upgrade completes an order that was read from format 1. It depends on nothing
 // but the stored item, so the entries get the same ids on every read.
 func (old Format1) Upgrade(o *Order) {
-	defer o.MarkStored() // the entries made here tell of nothing new
+	defer o.MarkStored() // these entries restate old movements, so the next write must not list them as new
 	o.DepositWithin = DefaultDepositWithin
 	for i, was := range old.Attempts {
 		a := &o.Attempts[i]

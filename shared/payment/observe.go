@@ -48,9 +48,9 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at timing.Moment) {
 	o.reschedule(a, seen.AskedAt, at)
 }
 
-// ApprovalAnswered reads the reply to an approval, unless that shows a payment
-// and is the first send's, which is for Observe. Only the first send's refusal
-// fails the attempt: that of a resend says nothing about the first.
+// ApprovalAnswered reads the reply to an approval. A first send's reply that shows
+// a payment goes to Observe instead. Only the first send's refusal fails the
+// attempt: that of a resend says nothing about the first.
 func (o *Order) ApprovalAnswered(pgOrderID string, answer Answer, run Run, at timing.Moment) {
 	a := o.Attempt(pgOrderID)
 	if a.Outcome != "" {

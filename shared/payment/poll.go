@@ -30,7 +30,7 @@ const (
 
 // Poll plans the look-ups of an attempt.
 type Poll struct {
-	// At is the next look-up. Only an answer or StopAt can clear it.
+	// At is the next look-up. It is cleared only when the gateway has answered, or StopAt has come.
 	At time.Time `store:"at,omitempty"`
 	// Since is the attempt's last change; the gaps grow from there.
 	Since time.Time `store:"since,omitempty"`
@@ -38,8 +38,8 @@ type Poll struct {
 	WatchUntil time.Time `store:"watchUntil,omitempty"`
 	// UnsettledSince is when we began to ask without getting to the end of it.
 	UnsettledSince time.Time `store:"unsettledSince,omitempty"`
-	// Planned is set while a charge waits out its 30 minutes with no question left
-	// open. The next look-up is then a new question, and cannot be overdue.
+	// Planned is set while a saved card's charge only waits for its next look-up, with
+	// none left unanswered. That wait does not count towards an overdue case.
 	Planned bool `store:"planned,omitempty"`
 	// RequestedAt is a look-up that a webhook or an audit asked for.
 	RequestedAt time.Time `store:"hintAt,omitempty"`
@@ -101,8 +101,8 @@ func (o *Order) RequestLookUp(pgOrderID string, at timing.Moment) bool {
 
 // BeginSettling is written before the gateway is asked. It records what the time
 // alone has decided, and plans the next look-up first, so that a crash loses
-// nothing and a bad order cannot eat every run. It clears RequestedAt now, so
-// that a webhook which arrives during the look-up gets a look-up of its own.
+// nothing and an order that always fails is not retried in every run. It clears
+// RequestedAt now, so that a webhook which arrives during the look-up gets one of its own.
 func (o *Order) BeginSettling(pgOrderID string, policy Policy, at timing.Moment) {
 	a := o.Attempt(pgOrderID)
 	switch {
@@ -168,7 +168,7 @@ func (a *Attempt) restartBackOff(at timing.Moment) {
 func (a *Attempt) expectLookUp(at timing.Moment) {
 	p := a.poll()
 	if !p.StopAt.IsZero() {
-		p.StopAt, p.UnsettledSince = time.Time{}, time.Time{} // this is a new question
+		p.StopAt, p.UnsettledSince = time.Time{}, time.Time{} // the operator's decision was about an earlier call
 	}
 	p.At, p.Since, p.UnsettledSince = at.Now.Add(at.Scaled(shortestGap)), at.Now, cmp.Or(p.UnsettledSince, at.Now)
 }

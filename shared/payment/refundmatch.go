@@ -163,7 +163,7 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at timing.Moment) {
 // endedBefore returns the refund that c may have paid after the refund had ended.
 func (o *Order) endedBefore(a *Attempt, p Snapshot, c Cancel, at timing.Moment) *Refund {
 	return find(o.Refunds, func(r *Refund) bool {
-		// A day after the refund's watch, a cancel with no tag is somebody else's.
+		// An untagged cancel that comes over a day after the refund's watch is taken for somebody else's.
 		soonAfter := !r.WatchUntil.IsZero() || c.At.Before(cmp.Or(r.RefundedAt, r.RequestedAt).Add(at.WatchFor+vouchedWithin))
 		return r.PGOrderID == a.PGOrderID && (r.tags(&c) || r.GivenUp && !p.CancelsTagged && c.Ref == "" && r.fits(c, p) && soonAfter)
 	})

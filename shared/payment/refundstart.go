@@ -66,7 +66,8 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 		return nil
 	}
 	for i := range o.Refunds {
-		// The look-up showed no cancel of theirs, so any that appears from now on is not.
+		// The look-up showed no cancel for the vouched refunds, so they stay paid by hand.
+		// Otherwise one of them could be matched with a later cancel.
 		o.Refunds[i].Vouched = false
 	}
 	r.Ref, r.Secret = a.PGOrderID+"_r"+strconv.Itoa(len(o.Refunds)), seen.Keys.Secret

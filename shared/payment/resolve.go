@@ -11,9 +11,9 @@ import (
 
 // What an operator can establish about a case's money.
 const (
-	// FindingReturned says that the gateway paid a refund. Of an attempt's own money it
-	// says the same as FindingPaidByHand, so it is offered there only where the gateway
-	// must first show that it has not returned the money itself.
+	// FindingReturned says that the gateway paid a refund. For unwanted money it means
+	// FindingPaidByHand, and is accepted wherever that is. It is offered for such money only
+	// on a stray_money case, which first asks the gateway whether it still holds the money.
 	FindingReturned record.Finding = "returned"
 	// FindingPaidByHand says that the operator pays the buyer outside the gateway.
 	FindingPaidByHand record.Finding = "paid_by_hand"

@@ -27,8 +27,8 @@ const (
 	AttemptClosing AttemptStatus = "CLOSING"
 )
 
-// Public is the status that callers see, who need not tell the last two from
-// the statuses that they came from.
+// Public is the status that the API shows. ABANDONED and CLOSING are internal, and
+// show as the status that each came from.
 func (s AttemptStatus) Public() AttemptStatus {
 	switch s {
 	case AttemptAbandoned:

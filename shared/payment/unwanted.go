@@ -66,7 +66,7 @@ func returnOf(a *Attempt) func(*Entry) bool {
 	return func(e *Entry) bool { return e.Kind == EntryReturn && e.PGOrderID == a.PGOrderID }
 }
 
-// owed is negative if more has gone back than came in.
+// owed is the unwanted money that has yet to go back. It is negative if more has gone back than came in.
 func (o *Order) owed(a *Attempt) Won {
 	return o.Entries.sum(func(e *Entry) bool { return !e.Sale && e.PGOrderID == a.PGOrderID })
 }
@@ -137,7 +137,7 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at timing.Moment) 
 		o.recordUnwanted(a, seen, at)
 		o.compareBalance(a, seen, at)
 	case a.netCanceling() || !a.poll().WatchUntil.IsZero():
-		// Only an approval whose outcome was unknown can have charged it.
+		// A case is needed only if our approval, whose outcome was unknown, may have charged the foreign payment.
 		o.reportForeign(a, seen.Payment, at)
 	}
 
@@ -145,7 +145,7 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at timing.Moment) 
 		if !wasPending {
 			a.expectLookUp(at)
 		}
-		// An operator pays what the case says.
+		// An operator pays the sum that the case names, so it must follow what is still owed.
 		if c := o.Cases.FindOpen(caseAbout(CaseStrayMoney, a)); c != nil && o.owed(a) != owed {
 			c.Detail = o.strayMoneyDetail(a)
 		}

@@ -18,7 +18,7 @@ const (
 	WaitLateCall  Wait = "a call that was given up could still reach the gateway"
 )
 
-// Awaits is empty for an attempt that is at rest.
+// Awaits says why the attempt will be looked up again. It is empty if no look-up is planned.
 func (o *Order) Awaits(a *Attempt) Wait {
 	switch {
 	case a.LookUpAt().IsZero():

@@ -67,7 +67,7 @@ func (r Recovery) lookUp(ctx context.Context, order *payment.Order, chosen func(
 func (r Recovery) settle(ctx context.Context, order *payment.Order, pgOrderID string) error {
 	order, err := r.SettleDue(ctx, order, pgOrderID)
 	if payment.CodeOf(err) == payment.CodeInProgress {
-		return nil // still due when the holder is done, or its lease is
+		return nil // the lock is held, and the look-up stays due for a later run
 	} else if err != nil {
 		return err
 	}

@@ -122,8 +122,8 @@ func (s *Session) Run(ctx context.Context, why payment.Occasion) error {
 	return nil
 }
 
-// End stores the draft with a claim, which may be nil, and frees the lock,
-// unless err says that a write has failed already. It reports whether it did.
+// End stores the draft with a claim, which may be nil, and frees the lock. If err,
+// the result of Run, is set, it only logs that. It reports whether the draft was stored.
 func (s *Session) End(ctx context.Context, err error, claim *engine.Claim) (stored bool) {
 	if err == nil {
 		err = s.Release(ctx, claim)
@@ -145,7 +145,8 @@ func (s *Session) End(ctx context.Context, err error, claim *engine.Claim) (stor
 func (s *Session) reportHealth(ctx context.Context) {
 	switch name, approving := s.attempt().Gateway, s.run.Occasion == payment.FirstConfirm; {
 	case s.first == nil || s.attempt().Charge != nil:
-		// Buyers are not sent elsewhere for the sake of another account, or of a charge's long timeout.
+		// A saved card's charge may use another merchant account and takes longer, so it
+		// says nothing about which gateway buyers should be sent to.
 	case s.first.Cause != payment.CauseSetup && s.first.Verdict != payment.Unknown:
 		// The look-up of a buyer's retry does not show that approvals work again.
 		if approving || s.run.Occasion == payment.Background {

@@ -28,7 +28,8 @@ func (s *Session) take(ctx context.Context, step payment.Step) error {
 	case payment.ActionNetCancel:
 		return s.cancel(ctx, step, func(ctx context.Context) payment.Answer { return s.Gateway.NetCancel(ctx, s.pgOrderID) })
 	case payment.ActionCancel:
-		// Errors replay under an id, so each try has its own. A cancel in full cannot pay twice.
+		// A gateway replays an error under the same id, so each try gets a new one. That is
+		// safe, since a cancel in full cannot pay twice.
 		return s.cancel(ctx, step, func(ctx context.Context) payment.Answer {
 			return s.Gateway.CancelAll(ctx, s.attempt().PaymentKey, s.pgOrderID+"_c"+s.orders.NewID(1))
 		})
@@ -57,7 +58,7 @@ func (s *Session) lookUp(ctx context.Context) payment.Answer {
 }
 
 // approve sends the approval, but only with its whole timeout left: one that
-// outlived the lease could land behind the next holder's back.
+// outlived the lease could land after the next lock holder has looked the payment up.
 func (s *Session) approve(ctx context.Context, step payment.Step) error {
 	timeout, askedAt := s.orders.Timing.GatewayTimeout, s.orders.Host.Now()
 	if s.TimeLeft(ctx) < timeout {
@@ -115,8 +116,8 @@ func (s *Session) cancel(ctx context.Context, step payment.Step, request func(co
 	return s.observe(ctx, payment.Observation{Answer: s.cancelAnswer, AskedAt: askedAt})
 }
 
-// refund sends the unsettled refund. A deferred one has a new key, and that a
-// send may be under way is stored before it goes.
+// refund sends the unsettled refund. A deferred one goes under a new key, and is first
+// stored as no longer deferred: after a crash, nobody must take that key for unused.
 func (s *Session) refund(ctx context.Context, step payment.Step) error {
 	deferred := s.Draft.UnsettledRefund().Deferred
 	if deferred {

@@ -82,7 +82,8 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span o
 	pages, errs := make([]Page, len(probes)), make([]error, len(probes))
 	s.Orders.Host.Each(len(probes), len(probes), func(i int) { pages[i], errs[i] = probes[i].read() })
 	for i, p := range probes {
-		// A text that no field could hold is no fault. A failed read is: "not found" must be true.
+		// A text that is invalid for one field simply matches nothing there. Any other
+		// error fails the search, since an empty result must mean that there is no such order.
 		if errs[i] != nil && payment.CodeOf(errs[i]) != payment.CodeInvalidRequest {
 			return found, errs[i]
 		}

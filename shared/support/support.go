@@ -86,7 +86,7 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 		}
 		order, err = s.Orders.Update(ctx, order, options, func(o *payment.Order, at timing.Moment) error {
 			if c := o.Cases.Find(number); c != nil && o.DecidesMoney(*c) {
-				return payment.ErrBusy // it has come to need the lock
+				return payment.ErrBusy // the case now decides money, so the retry must take the lock
 			}
 			return resolution(by, number, res, payment.Observation{})(o, at)
 		})
@@ -96,7 +96,7 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 
 func resolution(by actor.Actor, number int, res record.Resolution, seen payment.Observation) orders.Change {
 	return func(o *payment.Order, at timing.Moment) error {
-		// A double click finds the case closed by its twin, and is one action.
+		// The second request of a double click finds the case closed, and is not logged again.
 		if c := o.Cases.Find(number); c != nil && c.IsOpen() {
 			orders.Log(o, by, record.Action{Kind: record.ActionResolve, Part: string(res.Finding), Reason: res.Reason}, at)
 		}

@@ -103,8 +103,8 @@ func (c Client) Send(ctx context.Context, request Request) Reply {
 	return Reply{Status: resp.StatusCode, Body: data, Err: errors.Join(err, resp.Body.Close())}
 }
 
-// GetPage reads one page of a list, waiting out throttling and passing faults:
-// a long list would otherwise fail on its first hiccup.
+// GetPage reads one page of a list, retrying after throttling and transient faults,
+// so that one bad page does not fail a long list.
 func (c Client) GetPage(ctx context.Context, path string) Reply {
 	const tries = 4
 	for try := 1; ; try++ {

@@ -8,7 +8,7 @@ import (
 	"hanbeon/shared/gateway/gatewayhttp"
 )
 
-// settlementRow has a vat too, but that is the sale's. NICEPAY does not state its fee's.
+// settlementRow leaves out NICEPAY's `vat`, which is that of the sale. NICEPAY does not state the VAT on its fee.
 type settlementRow struct {
 	transactionRow
 	Method      string               `json:"method"`
@@ -32,7 +32,8 @@ func (g *Gateway) Settlements(ctx context.Context, day time.Time) (list []gatewa
 		if s.Fee != nil && s.Payout != nil && s.Amount-*s.Fee-row.InterestFee.Won() == *s.Payout {
 			*s.Fee += row.InterestFee.Won()
 		}
-		// The manual's cancels have a positive amount. Where the payout has a sign all the same, so has the fee.
+		// The manual shows a cancel's amount as positive. If its payout is already negative, so is
+		// its fee, and only the amount is negated. Otherwise all the sums are.
 		switch {
 		case m.Amount < 0 && s.Amount > 0 && row.Net.Won.Value < 0:
 			s.Amount = m.Amount

@@ -53,8 +53,8 @@ type cancelRequest struct {
 	Reason  string       `json:"cancelReason"`
 	Amount  *payment.Won `json:"cancelAmount,omitempty"`
 	TaxFree *payment.Won `json:"taxFreeAmount,omitempty"`
-	// Balance makes Toss refuse unless the balance is exactly this. It is
-	// deprecated, but nothing says that a 5xx sticks to an idempotency key.
+	// Balance makes Toss refuse unless the balance is exactly this. It is deprecated, but it
+	// stops a resend from paying twice if Toss forgets the idempotency key after a 5xx.
 	Balance payment.Won    `json:"refundableAmount,omitempty"`
 	Account *refundAccount `json:"refundReceiveAccount,omitempty"`
 }

@@ -16,7 +16,8 @@ import (
 	"hanbeon/shared/payment"
 )
 
-// lockTidyDelay keeps TTL well away from a holder that is merely late.
+// lockTidyDelay is how long after its lease TTL may delete a lock. A holder that is
+// merely late can then still write, if nobody has taken the lock meanwhile.
 const lockTidyDelay = time.Hour
 
 // condition guards one item of a write.
@@ -120,7 +121,7 @@ func (s *Store) addLock(tx *transaction, options engine.Options, now time.Time) 
 	// because TTL leaves expired items for days, and accepts our own token because
 	// our first try may have been applied.
 	free := condition{"attribute_not_exists(pk) OR leaseEnd <= :now OR holder = :us", item{":now": number(now.UnixMilli()), ":us": owner}, engine.ErrLocked}
-	// Stops a holder that stalled past its lease from recording stale news.
+	// Stops a holder that stalled past its lease from storing an outdated answer.
 	ours := condition{"holder = :us", item{":us": owner}, engine.ErrLockLost}
 
 	switch options.LockStep {
