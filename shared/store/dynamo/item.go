@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"hanbeon/shared/engine"
-	"hanbeon/shared/engine/record"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
 )
@@ -107,49 +106,6 @@ func (s *Store) orderItem(order *payment.Order, wake bool) (item, error) {
 		it["casePK"] = text(casesList)
 	}
 	return it, nil
-}
-
-// fileAsDue lists a record's later work, in the partitions that start with prefix.
-func (s *Store) fileAsDue(it item, prefix, id string, due record.Due, wake bool) {
-	if len(due.Timers) > 0 {
-		list := laterList
-		if !due.UnknownSince.IsZero() {
-			list = unknownList
-		}
-		it["duePK"], it["dueSK"] = text(s.shard(prefix+list, id)), text(dueSortKey(due, id))
-	}
-	if wake {
-		it["wake"] = text(WakeDispatch)
-	}
-}
-
-// dueSortKey holds all that reconcile needs to queue a record without reading it:
-// first#queue=time,queue=time#unknownSince#id.
-func dueSortKey(due record.Due, id string) string {
-	timers := make([]string, len(due.Timers))
-	for i, timer := range due.Timers {
-		timers[i] = string(timer.Queue) + "=" + stamp(timer.At)
-	}
-	unknownSince := ""
-	if !due.UnknownSince.IsZero() {
-		unknownSince = stamp(due.UnknownSince)
-	}
-	return strings.Join([]string{stamp(due.At()), strings.Join(timers, ","), unknownSince, id}, "#")
-}
-
-func dueItemOf(entry item) engine.DueItem {
-	var field [4]string
-	copy(field[:], strings.Split(textOf(entry["dueSK"]), "#"))
-	due := engine.DueItem{ID: SubjectOf(keyOf(entry).pk), Due: record.Due{UnknownSince: timeOf(field[2])}}
-	if !strings.Contains(field[1], "=") {
-		due.Timers = payment.Format1Timers(payment.GatewayName(field[1]), timeOf(field[0]))
-		return due
-	}
-	for timer := range strings.SplitSeq(field[1], ",") {
-		queue, at, _ := strings.Cut(timer, "=")
-		due.Set(record.Queue(queue), timeOf(at))
-	}
-	return due
 }
 
 func (s *Store) eventItem(event payment.Event) (item, error) {

@@ -7,10 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
-	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -104,34 +101,4 @@ func (s *Store) itemsUnder(ctx context.Context, pk, prefix string) ([]item, erro
 		items = append(items, page.Items...)
 	}
 	return items, nil
-}
-
-// dueItemsPerShard bounds a run's memory. What it cuts off is due last.
-const dueItemsPerShard = 12_500
-
-// DueItems implements [engine.Store].
-func (s *Store) DueItems(ctx context.Context, dueBy time.Time) ([]engine.DueItem, error) {
-	return s.dueItems(ctx, "", dueBy)
-}
-
-func (s *Store) dueItems(ctx context.Context, prefix string, dueBy time.Time) ([]engine.DueItem, error) {
-	partitions, err := s.expand(ctx, []string{allShards(prefix + unknownList), allShards(prefix + laterList)})
-	if err != nil {
-		return nil, err
-	}
-	ranges := make([]keyRange, len(partitions))
-	for i, partition := range partitions {
-		ranges[i] = keyRange{index: dueIndex, partition: partition, low: lowest, high: highest}
-		if strings.HasPrefix(partition, prefix+laterList) {
-			ranges[i].high = stamp(dueBy) + highest
-		}
-	}
-	items, err := readRanges(ctx, s, ranges, dueItemsPerShard, dueItemOf)
-	// An entry that moved while we read can show twice.
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(due engine.DueItem) bool {
-		isRepeat := seen[due.ID]
-		seen[due.ID] = true
-		return isRepeat
-	}), err
 }
