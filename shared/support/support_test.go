@@ -40,6 +40,11 @@ func TestABuyerMayStartNothing(t *testing.T) {
 	refused(staff.ByPGOrderID(ctx, by, order.Attempts[0].PGOrderID))
 	refused(staff.ByPaymentKey(ctx, by, order.Attempts[0].PaymentKey))
 	refused(staff.ByStatus(ctx, by, "", span))
+	refused(staff.ByPaidAt(ctx, by, "", span))
+	refused(staff.ByCustomer(ctx, by, "member", span))
+	refused(staff.ByApproval(ctx, by, "00001234", span))
+	refused(staff.ByAmount(ctx, by, order.Amount, span))
+	refused(staff.Find(ctx, by, order.OrderNo, span))
 	refused(staff.WithCases(ctx, by, span))
 	refused(staff.Examine(ctx, by))
 }
