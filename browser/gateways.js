@@ -37,7 +37,7 @@ const isSimulated = (/** @type {string} */ clientKey) => clientKey.includes("_ha
 export const openWindow = async (prepared, options = {}) => {
   const { method = "card" } = options;
   if (!Object.keys(TOSS_METHODS).includes(method)) throw new TypeError(`method must be one of ${Object.keys(TOSS_METHODS).join(", ")}`);
-  if (!prepared || !prepared.window) throw new TypeError("openWindow takes the whole answer of prepare");
+  if (!prepared || !prepared.window) throw new TypeError("openWindow takes the whole answer of a prepare that succeeded");
   // This is checked in the sandbox too, so that it does not first show with real keys.
   const hasHolder = options.shopName || (options.nicepay && options.nicepay.vbankHolder);
   if (prepared.gateway === "nicepay" && method === "virtual_account" && !hasHolder) throw new TypeError("shopName is required for a virtual account at NICEPAY");

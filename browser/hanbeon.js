@@ -23,8 +23,8 @@ export function sender({ url, token, patienceMs = 200000, onRetry }) {
       // A success that cannot be read is no answer; a refusal stands without its body.
       const body = response.ok ? await response.json() : await response.json().catch(() => ({}));
       return { status: response.status, body, pauseMs: 1000 * Number(response.headers.get("Retry-After")) || 0 };
-    } catch {
-      return { status: 0, body: {}, pauseMs: 0 };
+    } catch (error) {
+      return { status: 0, body: { detail: `${url} did not answer: ${(error.cause && error.cause.code) || error.message}` }, pauseMs: 0 };
     } finally {
       clearTimeout(timer);
     }
@@ -42,10 +42,10 @@ export function sender({ url, token, patienceMs = 200000, onRetry }) {
       const { status, body, pauseMs } = await sendOnce(path, init);
       if (status >= 200 && status < 300) return body;
       if (status !== 0 && status !== 409 && status !== 429 && status < 500) {
-        throw new HanbeonError({ code: `http_${status}`, ...body, status });
+        throw new HanbeonError({ code: `http_${status}`, detail: `HTTP ${status} from ${url}, which may not be a hanbeon stack`, ...body, status });
       }
       if (Date.now() >= giveUpAt) {
-        const last = status === 0 ? "nothing answered" : (body && body.detail) || `HTTP ${status}`;
+        const last = (body && body.detail) || `HTTP ${status}`;
         throw new HanbeonError({ status, code: "outcome_unknown", detail: `no final answer yet; do not pay again (${last})` }, true);
       }
       if (onRetry) onRetry({ tries, status, code: body && body.code });

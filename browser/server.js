@@ -89,7 +89,7 @@ export const connect = ({ url = "", apiKey = "", ...retries }) => {
 
 /** @type {typeof import("./server.js").verifyEvent} */
 export const verifyEvent = ({ secret, body, headers }) => {
-  if (!secret) throw new TypeError("secret must be the stack's events secret");
+  if (!secret || !/^(whsec_)?[A-Za-z0-9+/]+=*$/.test(secret.trim())) throw new TypeError("secret must be the stack's events secret, which is not its API key");
   if (typeof body !== "string" && !(body instanceof Uint8Array)) {
     throw new TypeError('body must be the bytes as they came, not parsed JSON; in Express, use express.raw({ type: "*/*" })');
   }

@@ -13,6 +13,7 @@ import (
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/support"
+	"hanbeon/shared/telemetry"
 	"hanbeon/shared/wire"
 	"hanbeon/tests/testkit"
 )
@@ -279,6 +280,26 @@ func TestBillingAccount_ACardIsNeitherChargedNorJudgedDeadUnderOtherKeys(t *test
 	w.tick(time.Hour)
 	m.stands("ACTIVE", "03-14", "04-24")
 	m.latest().needs()
+}
+
+func TestBillingAccount_WithNoUsableKeysNothingIsSentAndNothingEnds(t *testing.T) {
+	t.Parallel()
+	for name, keys := range map[string]option{
+		"none": withGatewaySecret(t, "", ""), "widget keys": withGatewaySecret(t, "test_gck_a", "test_gsk_a"), "no secret": env("GATEWAY_SECRET_ID", "missing"),
+	} {
+		w := start(t, "toss")
+		m, pending := w.member(), w.newCard()
+		broken := w.redeployed(keys)
+		(&sale{broken, m.card.bill().Order}).charge("first", m.card).is(http.StatusServiceUnavailable, "unavailable")
+		require.False(t, (&savedCard{broken, pending.Card, pending.authKey}).confirm().Final(), name)
+		broken.tickAt("04-14 09:00")
+		broken.tickInSteps(10*day, day)
+		m.stands("ACTIVE", "03-14")
+		require.Greater(t, broken.published(telemetry.GatewayRefusedSetup), 10, name)
+		require.NotContains(t, broken.log.String(), "panic", name)
+		w.tick(time.Hour)
+		m.stands("ACTIVE", "03-14", "04-24")
+	}
 }
 
 func TestBillingAccount_OneResolutionCoversEveryCardOfARotatedKey(t *testing.T) {

@@ -90,7 +90,7 @@ func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
 	require.Equal(t, []int64{price, -5000}, consume(t, dir, "package"))
 
 	for _, guide := range []string{"integration", "subscriptions"} {
-		code := "declare function saveAndShipOnce(orderNo: string, sequence: number, paid: boolean): Promise<void>;\n" + strings.Join(codeBlocks(t, "../docs/"+guide+".md", "ts"), "")
+		code := "declare const savePayment: Function, saveAndShipOnce: Function;\n" + strings.Join(codeBlocks(t, "../docs/"+guide+".md", "ts"), "")
 		require.NoError(t, os.WriteFile(filepath.Join(dir, guide+".mts"), []byte(code), 0o600))
 	}
 	compile(t, dir, "integration.mts", "subscriptions.mts")

@@ -184,3 +184,13 @@ func TestResolve_ThatStallsWhileReconcileReturnsTheMoneyIsRefused(t *testing.T) 
 		c.recorded("charge 15000 no sale", "return -15000 no sale")
 	})
 }
+
+func TestRefund_BeyondTheBalanceOfATaxableOrderHasNoTaxFreePart(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paid()
+		c.refund("by hand", 12_000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		w.does(w.gateway.ConsoleRefund(c.key, 5000))
+		refunds := decode[wire.Order](c.sync().is(http.StatusOK)).Refunds
+		require.Equal(t, []int{5000, 0}, []int{int(refunds[1].Amount), int(refunds[1].TaxFree)})
+	})
+}

@@ -150,3 +150,13 @@ func TestFormat1_IsFoundByItsIDsAndAfterAMorningByAmount(t *testing.T) {
 	require.Positive(t, net)
 	by.get("").says("최근 30일 순매출 " + payment.Won(net).Grouped() + "원")
 }
+
+func TestList_HasAChargeThatWasLearntTogetherWithItsRefund(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", env("RECOVERY_POLICY", "complete"))
+	c := w.stuck()
+	w.does(w.gateway.ConsoleRefund(c.key, 1000))
+	w.pass(stuckAfter)
+	c.recorded("charge 15000", "refund -1000")
+	require.Equal(t, [][]string{{c.OrderNo}, {c.OrderNo}}, [][]string{w.list("by=paidAt"), w.list("approvalNumber=" + c.approvalNumber())})
+}

@@ -41,6 +41,8 @@ func (o *Order) checkHistory(before *Order) error {
 		return errors.New("an attempt or a refund was removed")
 	case len(o.Entries) < len(before.Entries) || !slices.Equal(o.Entries[:len(before.Entries)], before.Entries):
 		return errors.New("a ledger entry was changed")
+	case len(o.Entries)-o.NewEntries != len(before.Entries)-before.NewEntries:
+		return errors.New("a new ledger entry would be left out of the indexes")
 	case before.Closed != "" && o.Closed != before.Closed:
 		return errors.New("a closed order was opened")
 	}

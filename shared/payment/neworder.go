@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -113,14 +114,16 @@ func IsWebURL(s string) bool {
 
 // reservedScheme matches what a browser or a phone handles itself: schemes that
 // run code, read the device, or start something other than the shop's app. It also
-// matches slips for https, such as htps.
-var reservedScheme = regexp.MustCompile(`^(h?t{1,3}p{1,2}s{0,2}|htt?s?|javascript|vbscript|livescript|data|blob|file|filesystem|about|view-source|jar|content|cid|resource|` +
-	`intent|android-app|market|itms(-.*)?|ftps?|sftp|smb|wss?|mailto|tel|sms|shell|search-ms|ms-.*|(chrome|moz|safari|edge|devtools)(-.*)?)$`)
+// matches slips for https, such as htps. It is compiled at first use, for a sooner cold start.
+var reservedScheme = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(h?t{1,3}p{1,2}s{0,2}|htt?s?|javascript|vbscript|livescript|data|blob|file|filesystem|about|view-source|jar|content|cid|resource|` +
+		`intent|android-app|market|itms(-.*)?|ftps?|sftp|smb|wss?|mailto|tel|sms|shell|search-ms|ms-.*|(chrome|moz|safari|edge|devtools)(-.*)?)$`)
+})
 
 // isAppURL refuses "shop.example:8080/done" too, which lacks its scheme and only parses as if it had one.
 func isAppURL(s string) bool {
 	u, err := url.Parse(s)
-	return err == nil && u.Scheme != "" && !reservedScheme.MatchString(u.Scheme) && strings.HasPrefix(s[len(u.Scheme):], ":/")
+	return err == nil && u.Scheme != "" && !reservedScheme().MatchString(u.Scheme) && strings.HasPrefix(s[len(u.Scheme):], ":/")
 }
 
 // CheckReturnURL checks where a buyer is sent on to. It may be empty.

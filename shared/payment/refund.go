@@ -167,7 +167,5 @@ func (o *Order) refunding(a *Attempt) bool {
 
 // enterRefund puts a paid refund in the ledger.
 func (o *Order) enterRefund(r *Refund, when time.Time, byHand bool) {
-	o.Entries = append(o.Entries, Entry{
-		Kind: EntryRefund, Amount: -r.Amount, TaxFree: -r.TaxFree, At: when, PGOrderID: r.PGOrderID, RefundID: r.RefundID, ByHand: byHand, Sale: true,
-	})
+	o.enter(o.Attempt(r.PGOrderID), Entry{Kind: EntryRefund, Amount: -r.Amount, TaxFree: -r.TaxFree, At: when, RefundID: r.RefundID, ByHand: byHand, Sale: true})
 }

@@ -151,10 +151,12 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at timing.Moment) {
 			detail := fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", late.RefundID, late.Status, c.Amount)
 			o.OpenCase(Case{Kind: CaseLateRefund, Subject: a.PGOrderID, Detail: detail}, at)
 		}
-		taxable, _ := o.balances(a)
+		// What the taxable balance cannot cover is tax-free, as far as there is any such money.
+		taxable, taxFree := o.balances(a)
+		taxFreePart := max(c.TaxFree, min(c.Amount-taxable, taxFree, c.Amount))
 		o.Refunds = append(o.Refunds, Refund{
 			RefundID: importedPrefix + c.ID, PGOrderID: a.PGOrderID, Status: RefundInProgress, Source: SourceGateway,
-			Amount: c.Amount, TaxFree: max(c.TaxFree, c.Amount-taxable), Reason: TruncateBytes(c.Reason, MaxReasonBytes), RequestedAt: at.Now,
+			Amount: c.Amount, TaxFree: taxFreePart, Reason: TruncateBytes(c.Reason, MaxReasonBytes), RequestedAt: at.Now,
 		})
 		o.completeRefund(a, &o.Refunds[len(o.Refunds)-1], c, at)
 	}

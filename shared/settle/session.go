@@ -30,6 +30,8 @@ type Session struct {
 	run       payment.Run
 	// card is set in a session that may send a charge.
 	card *billing.Card
+	// planned stands for the attempt of a charge until the order has it.
+	planned *payment.Attempt
 	// answered is set once the gateway has said how the payment stands.
 	answered bool
 	// first is the answer to the first call, by which the gateway's health is judged.
@@ -47,7 +49,7 @@ func (s Settler) Open(ctx context.Context, order *payment.Order, pgOrderID strin
 func (s Settler) OpenCharge(ctx context.Context, order *payment.Order, pgOrderID string, card *billing.Card) *Session {
 	planned := &payment.Attempt{PGOrderID: pgOrderID, Gateway: card.Gateway, Status: payment.AttemptReady, Charge: &payment.Charge{}}
 	session := s.open(ctx, order, cmp.Or(order.Attempt(pgOrderID), planned))
-	session.card, session.lease = card, payment.ChargeLease(s.Orders.Timing)
+	session.card, session.planned, session.lease = card, planned, payment.ChargeLease(s.Orders.Timing)
 	return session
 }
 
@@ -80,7 +82,7 @@ func (s *Session) CheckUsable(ctx context.Context) error {
 	return payment.Errorf(payment.CodeUnavailable, "the keys for %s cannot be used now; nothing was sent", s.attempt().Gateway)
 }
 
-func (s *Session) attempt() *payment.Attempt { return s.Draft.Attempt(s.pgOrderID) }
+func (s *Session) attempt() *payment.Attempt { return cmp.Or(s.Draft.Attempt(s.pgOrderID), s.planned) }
 
 var errOtherLock = errors.New("the attempt has let its order go since it was read")
 

@@ -80,6 +80,10 @@ type handler struct {
 	stack string
 }
 
+func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return handler{h.Handler.WithAttrs(attrs), h.stack}
+}
+
 // Envelope is the `_aws` member of an embedded-format line.
 type Envelope struct {
 	Timestamp         int64

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -38,29 +39,29 @@ func ID(text string) string { return strings.Trim(Plain(text), wrapping) }
 func Fold(text string) string { return strings.ToLower(strings.ReplaceAll(ID(text), " ", "")) }
 
 // labelPattern matches the name of a field as a receipt, a card's text or the console puts it before the value.
-var labelPattern = regexp.MustCompile(`(?i)^(?:(?:카드|쇼핑몰|pg사|결제) ?)?(?:승인 ?번호|주문 ?번호|고객 ?id|결제 ?키|금액|approval(?: number| no\.?)?|order (?:number|no\.?)|reference|amount)[ :]+(.+)$`)
+var labelPattern = pattern(`(?i)^(?:(?:카드|쇼핑몰|pg사|결제) ?)?(?:승인 ?번호|주문 ?번호|고객 ?id|결제 ?키|금액|approval(?: number| no\.?)?|order (?:number|no\.?)|reference|amount)[ :]+(.+)$`)
 
 // WithoutLabel returns the value of a text such as "승인번호: 09533754", or "" if it has no label.
 func WithoutLabel(text string) string {
-	if m := labelPattern.FindStringSubmatch(ID(text)); m != nil {
+	if m := labelPattern().FindStringSubmatch(ID(text)); m != nil {
 		return m[1]
 	}
 	return ""
 }
 
 var (
-	wonPattern = regexp.MustCompile(`^(?:₩|\\|krw)?(\d+|\d{1,3}(?:,\d{3})+)(?:원|won|krw)?$`)
+	wonPattern = pattern(`^(?:₩|\\|krw)?(\d+|\d{1,3}(?:,\d{3})+)(?:원|won|krw)?$`)
 	// spokenWonPattern has the tens of thousands, the thousands, and the rest of 3만 5천원 or 3만 5,500원.
-	spokenWonPattern = regexp.MustCompile(`^(?:(\d{1,5})만)?(?:(\d)천|(\d,?\d{3}))?원?$`)
+	spokenWonPattern = pattern(`^(?:(\d{1,5})만)?(?:(\d)천|(\d,?\d{3}))?원?$`)
 )
 
 // Won reads 5000, 5,000, ₩5,000, 5,000원 or 3만 5천원. A Korean keyboard types its won sign as a backslash.
 func Won(text string) (payment.Won, bool) {
-	text = spacedUnit.ReplaceAllString(strings.ToLower(Plain(text)), "$1$2")
-	if m := wonPattern.FindStringSubmatch(text); m != nil {
+	text = spacedUnit().ReplaceAllString(strings.ToLower(Plain(text)), "$1$2")
+	if m := wonPattern().FindStringSubmatch(text); m != nil {
 		return digits(m[1])
 	}
-	m := spokenWonPattern.FindStringSubmatch(text)
+	m := spokenWonPattern().FindStringSubmatch(text)
 	if m == nil || m[1]+m[2] == "" {
 		return 0, false
 	}
@@ -78,10 +79,15 @@ func digits(grouped string) (payment.Won, bool) {
 }
 
 // spacedUnit matches a space beside the unit. One between digits stays, since "50 00" may be a slip.
-var spacedUnit = regexp.MustCompile(`(\D) | (\D)`)
+var spacedUnit = pattern(`(\D) | (\D)`)
 
 // Yes reports whether an answer agrees. With the keyboard left on Korean, y comes out as ㅛ.
 func Yes(text string) bool {
 	answer := Fold(text)
 	return slices.ContainsFunc([]string{"y", "yes", "네", "예", "응", "ㅛ"}, func(yes string) bool { return Fold(yes) == answer })
+}
+
+// pattern compiles at first use, so that a function which reads no typed text starts sooner.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

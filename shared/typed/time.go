@@ -3,7 +3,6 @@ package typed
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -25,12 +24,12 @@ const TimeExamples = "2026-12-31, 2026-12, 2026-12-31 23:00, today or 2026-12-31
 var (
 	daysAgo = map[string]int{"today": 0, "오늘": 0, "yesterday": 1, "어제": 1}
 
-	monthPattern = regexp.MustCompile(`^(\d{4})(?:[-./년 ]+(\d{1,2})월?|(\d\d))$`)
+	monthPattern = pattern(`^(\d{4})(?:[-./년 ]+(\d{1,2})월?|(\d\d))$`)
 	// A card's text gives a day with a short year, or with none.
-	shortYearPattern = regexp.MustCompile(`^2\d[-./년] ?\d{1,2}[-./월] ?\d{1,2}\b`)
-	noYearPattern    = regexp.MustCompile(`^\d{1,2}[-./월] ?\d{1,2}일?(?: |$)`)
+	shortYearPattern = pattern(`^2\d[-./년] ?\d{1,2}[-./월] ?\d{1,2}\b`)
+	noYearPattern    = pattern(`^\d{1,2}[-./월] ?\d{1,2}일?(?: |$)`)
 	// The day is in groups 1 to 3 or, with no separators, 4 to 6. Then come the half of the day and the time.
-	dayPattern = regexp.MustCompile(`^(?:(\d{4})[-./년 ]+(\d{1,2})[-./월 ]+(\d{1,2})[.일]?|(\d{4})(\d\d)(\d\d))(?:[ t](오전|오후)? ?(\d{1,2}:\d\d)(:\d\d)?)?$`)
+	dayPattern = pattern(`^(?:(\d{4})[-./년 ]+(\d{1,2})[-./월 ]+(\d{1,2})[.일]?|(\d{4})(\d\d)(\d\d))(?:[ t](오전|오후)? ?(\d{1,2}:\d\d)(:\d\d)?)?$`)
 )
 
 // Time reads a month, a day or a time. One that names no zone is in Korea.
@@ -46,16 +45,16 @@ func Time(text string, now time.Time) (Period, bool) {
 	if ago, named := daysAgo[text]; named {
 		text = now.In(payment.KST).AddDate(0, 0, -ago).Format(time.DateOnly)
 	}
-	if shortYearPattern.MatchString(text) {
+	if shortYearPattern().MatchString(text) {
 		text = "20" + text
-	} else if noYearPattern.MatchString(text) {
+	} else if noYearPattern().MatchString(text) {
 		return latestSuchDay(text, now)
 	}
-	if m := monthPattern.FindStringSubmatch(text); m != nil {
+	if m := monthPattern().FindStringSubmatch(text); m != nil {
 		start, err := time.ParseInLocation("2006-1", m[1]+"-"+m[2]+m[3], payment.KST)
 		return Period{start, start.AddDate(0, 1, 0)}, err == nil
 	}
-	m := dayPattern.FindStringSubmatch(text)
+	m := dayPattern().FindStringSubmatch(text)
 	if m == nil {
 		return Period{}, false
 	}

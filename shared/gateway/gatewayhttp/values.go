@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"hanbeon/shared/payment"
@@ -57,8 +58,9 @@ type Number struct {
 	Written Text
 }
 
-// numberPattern bounds the digits, since big.Rat would work out 1e999999 in full.
-var numberPattern = regexp.MustCompile(`^-?\d{1,30}(\.\d{1,30})?([eE][-+]?\d{1,3})?$`)
+// numberPattern bounds the digits, since big.Rat would work out 1e999999 in full. It is
+// seldom needed, and so is compiled at first use.
+var numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d{1,30}(\.\d{1,30})?([eE][-+]?\d{1,3})?$`) })
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (n *Number) UnmarshalJSON(data []byte) error {
@@ -71,7 +73,7 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 		n.Value, n.Known = value, true
 		return nil
 	}
-	if !numberPattern.MatchString(written) {
+	if !numberPattern().MatchString(written) {
 		return nil
 	}
 	exact, _ := new(big.Rat).SetString(written) // the pattern admits only what this reads

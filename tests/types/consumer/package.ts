@@ -41,6 +41,7 @@ for (const event of [verifyEvent({ secret, ...signed }), verifyEvent({ secret, b
   assert.deepEqual([event.type, isOrderEvent(event), isCardEvent(event), isSubscriptionEvent(event)], ["ping", false, false, false]);
 }
 assert.throws(() => verifyEvent({ secret, ...signed, body: `${signed.body} ` }), /signature/);
+assert.throws(() => verifyEvent({ secret: apiKey, ...signed }), /events secret/);
 assert.throws(() => verifyEvent({ secret, ...signed, body: JSON.parse(signed.body) }), /not parsed JSON/);
 const events: Event[] = (await hanbeon.listEvents()).events;
 assert.deepEqual(events.filter(isOrderEvent).map(({ data }) => data.paid), [true, true]);
@@ -62,4 +63,4 @@ assert.deepEqual(seen.sort(), [...routes, ...routes].sort());
 const stopped = connect({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, apiKey, patienceMs: 0 });
 server.closeAllConnections();
 server.close();
-await assert.rejects(stopped.doctor(), { pending: true, message: /nothing answered/ });
+await assert.rejects(stopped.doctor(), { pending: true, message: /127.0.0.1:\d+ did not answer/ });
