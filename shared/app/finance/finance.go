@@ -2,7 +2,6 @@
 package finance
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -39,24 +38,34 @@ type AuditEvent struct {
 func Audit(core app.Core) func(context.Context, AuditEvent) error {
 	auditor, service := audits.Auditor(core), statements.Service(core)
 	maker := Maker(core, service.Archive.Files)
+	answer := func(ctx context.Context, request app.StreamRecord) error {
+		keys := request.Change.Keys
+		switch {
+		case keys["pk"].String() != statement.Kind:
+			return auditor.RunRequested(ctx, dynamo.SubjectOf(keys["pk"].String()))
+		case keys["sk"].String() == statement.DailyPart:
+			return maker.RunDaily(ctx)
+		default:
+			return maker.Run(ctx, books.Month(strings.TrimPrefix(keys["sk"].String(), statement.RequestPart)))
+		}
+	}
 	return func(ctx context.Context, event AuditEvent) (err error) {
-		if ctx = app.InBackground(ctx); event.CountSales {
+		ctx = app.InBackground(ctx)
+		switch {
+		case event.CountSales:
 			return audits.Counter(core).Count(ctx)
-		}
-		for _, record := range event.Records {
-			if keys := record.Change.Keys; keys["pk"].String() == statement.Kind {
-				err = errors.Join(err, maker.Run(ctx, books.Month(strings.TrimPrefix(keys["sk"].String(), statement.RequestPart))))
-			} else {
-				err = errors.Join(err, auditor.RunRequested(ctx, dynamo.SubjectOf(keys["pk"].String())))
+		case len(event.Records) > 0:
+			for _, request := range event.Records {
+				err = errors.Join(err, answer(ctx, request))
 			}
-		}
-		if len(event.Records) > 0 {
 			return err
+		case event.Day != "":
+			_, err = auditor.Run(ctx, actor.Self, event.Day)
+			return err
+		default:
+			_, err = auditor.Run(ctx, actor.Self, auditor.Yesterday())
+			// The books get an invocation of their own, even if the audit failed.
+			return errors.Join(err, service.RequestDaily(ctx))
 		}
-		if _, err = auditor.Run(ctx, actor.Self, cmp.Or(event.Day, auditor.Yesterday())); event.Day == "" {
-			// The books get an invocation of their own, whatever became of the audit.
-			err = errors.Join(err, service.RequestDaily(ctx))
-		}
-		return err
 	}
 }

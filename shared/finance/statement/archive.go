@@ -17,11 +17,11 @@ import (
 // table's stream hands them over one at a time, and the books have one writer.
 const Kind = "STATEMENT"
 
-// Daily stands in the place of a month in the request that each morning makes.
-const Daily books.Month = "daily"
-
 // RequestPart starts the sort key of a stored request, which goes on with its month.
 const RequestPart = "REQUEST#"
+
+// DailyPart is the sort key of the request that each morning makes, which is for no one month.
+const DailyPart = RequestPart + "daily"
 
 // Request asks for the books to be brought up to date, and a month's statement made.
 type Request struct {
@@ -59,6 +59,8 @@ type Archive struct {
 	Files     engine.Files
 }
 
+var dailyKey = engine.Key{Kind: Kind, Part: DailyPart}
+
 func requestKey(month books.Month) engine.Key {
 	return engine.Key{Kind: Kind, Part: RequestPart + string(month)}
 }
@@ -67,16 +69,25 @@ func progressKey(month books.Month) engine.Key {
 	return engine.Key{Kind: Kind, Part: "PROGRESS#" + string(month)}
 }
 
-// SaveRequest stores a request, which starts the work. A table's stream allows
-// two readers, so it goes to the audit's function.
+// SaveRequest stores a month's request, which starts the work.
 func (a Archive) SaveRequest(ctx context.Context, month books.Month, request Request) error {
+	return a.saveRequest(ctx, requestKey(month), request)
+}
+
+// saveRequest wakes the audit's function. A table's stream allows only two
+// readers, so statements cannot have one of their own.
+func (a Archive) saveRequest(ctx context.Context, key engine.Key, request Request) error {
 	request.Wake = audit.Wake
-	return a.Documents.Save(ctx, requestKey(month), request)
+	return a.Documents.Save(ctx, key, request)
 }
 
 // Request returns a month's latest request, or the zero one.
-func (a Archive) Request(ctx context.Context, month books.Month) (request Request, _ error) {
-	err := a.Documents.Load(ctx, requestKey(month), &request)
+func (a Archive) Request(ctx context.Context, month books.Month) (Request, error) {
+	return a.loadRequest(ctx, requestKey(month))
+}
+
+func (a Archive) loadRequest(ctx context.Context, key engine.Key) (request Request, _ error) {
+	err := a.Documents.Load(ctx, key, &request)
 	return request, unlessMissing(err)
 }
 

@@ -12,13 +12,14 @@ import (
 	"slices"
 	"time"
 
+	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/books"
 )
 
 // progressGap keeps a quick run from writing its progress at every step.
 const progressGap = 2 * time.Second
 
-// Maker works requests off.
+// Maker makes the statements that have been requested.
 type Maker struct {
 	Books   books.Keeper
 	Archive Archive
@@ -26,7 +27,7 @@ type Maker struct {
 	WriteWorkbook func(*Statement, io.Writer) error
 }
 
-// Run answers the latest request for a month, or the daily one. If the invocation's
+// Run answers the latest request for a month. If the invocation's
 // time runs out, it stores the request again, and the next invocation goes on from there.
 func (m Maker) Run(ctx context.Context, month books.Month) error {
 	request, err := m.Archive.Request(ctx, month)
@@ -36,14 +37,14 @@ func (m Maker) Run(ctx context.Context, month books.Month) error {
 	h := m.Books.Orders.Host
 	progress := Progress{Answers: request.ID, At: h.Now().UTC()}
 	tell := func(text string) {
-		if now := h.Now().UTC(); month != Daily && (now.Sub(progress.At) >= progressGap || progress.Failed) {
+		if now := h.Now().UTC(); now.Sub(progress.At) >= progressGap || progress.Failed {
 			progress.At, progress.Text = now, text
-			_ = m.Archive.SaveProgress(ctx, month, progress) // the work is worth more than its report
+			_ = m.Archive.SaveProgress(ctx, month, progress) // a lost progress report must not stop the work
 		}
 	}
 	switch err = m.answer(ctx, month, request, tell); {
 	case errors.Is(err, books.ErrOutOfTime):
-		return m.continueLater(ctx, month)
+		return m.continueLater(ctx, requestKey(month))
 	case err != nil:
 		progress.Failed = true
 		tell("failed")
@@ -52,40 +53,56 @@ func (m Maker) Run(ctx context.Context, month books.Month) error {
 	return err
 }
 
+// RunDaily answers the request that each morning makes: it brings the books up to date, and
+// makes every statement that this changes. Like [Maker.Run], it may take several invocations.
+func (m Maker) RunDaily(ctx context.Context) error {
+	request, err := m.Archive.loadRequest(ctx, dailyKey)
+	if err != nil || request.ID == "" {
+		return err
+	}
+	switch err = m.answerDaily(ctx, request); {
+	case errors.Is(err, books.ErrOutOfTime):
+		return m.continueLater(ctx, dailyKey)
+	case err != nil:
+		m.Books.Orders.Log.ErrorContext(ctx, "could not make a statement", "month", "daily", "error", err)
+	}
+	return err
+}
+
 // continueLater reads the request afresh, so that it does not overwrite a newer one.
-func (m Maker) continueLater(ctx context.Context, month books.Month) error {
-	request, err := m.Archive.Request(ctx, month)
+func (m Maker) continueLater(ctx context.Context, key engine.Key) error {
+	request, err := m.Archive.loadRequest(ctx, key)
 	if err != nil {
 		return err
 	}
 	// A put that changes nothing does not reach the stream.
 	request.Invocations++
-	return m.Archive.SaveRequest(ctx, month, request)
+	return m.Archive.saveRequest(ctx, key, request)
 }
 
 func (m Maker) answer(ctx context.Context, month books.Month, request Request, tell func(string)) error {
+	if latest, err := m.Archive.load(ctx, month); err != nil || latest.Answers == request.ID {
+		return err
+	}
 	update := books.Update{ID: request.ID, At: request.At, Progress: tell}
-	if month != Daily {
-		if latest, err := m.Archive.load(ctx, month); err != nil || latest.Answers == request.ID {
-			return err
-		}
-		if request.Again {
-			update.Reread = month
-		}
+	if request.Again {
+		update.Reread = month
 	}
 	index, err := m.Books.Update(ctx, update)
 	if err != nil {
 		return err
 	}
-	months := []books.Month{month}
-	if month == Daily {
-		months, request = m.outdated(index), Request{}
+	return m.make(ctx, index, month, request.ID, tell)
+}
+
+func (m Maker) answerDaily(ctx context.Context, request Request) error {
+	tellNobody := func(string) {} // no caller waits for the daily request
+	index, err := m.Books.Update(ctx, books.Update{ID: request.ID, At: request.At, Progress: tellNobody})
+	if err != nil {
+		return err
 	}
-	for _, each := range months {
-		if !m.Books.HasTime(ctx) {
-			return books.ErrOutOfTime
-		}
-		if err := m.make(ctx, index, each, request.ID, tell); err != nil {
+	for _, month := range m.outdated(index) {
+		if err := m.make(ctx, index, month, "", tellNobody); err != nil {
 			return err
 		}
 	}
@@ -103,7 +120,11 @@ func (m Maker) outdated(index *books.Index) []books.Month {
 }
 
 // make stores the files first, so that no report names one that is missing.
+// answers is the ID of the month's own request, or empty if the daily one is being answered.
 func (m Maker) make(ctx context.Context, index *books.Index, month books.Month, answers string, tell func(string)) error {
+	if !m.Books.HasTime(ctx) {
+		return books.ErrOutOfTime
+	}
 	latest, err := m.Archive.load(ctx, month)
 	if err != nil {
 		return err

@@ -48,10 +48,16 @@ func (s Service) Request(ctx context.Context, by actor.Actor, name string) error
 }
 
 // RequestDaily asks for the books to be brought up to date, with every statement that this changes.
-func (s Service) RequestDaily(ctx context.Context) error { return s.request(ctx, Daily, false) }
+func (s Service) RequestDaily(ctx context.Context) error {
+	return s.Archive.saveRequest(ctx, dailyKey, s.newRequest(false))
+}
 
 func (s Service) request(ctx context.Context, month books.Month, again bool) error {
-	return s.Archive.SaveRequest(ctx, month, Request{ID: s.NewID(1), At: s.Host.Now().UTC(), Again: again})
+	return s.Archive.SaveRequest(ctx, month, s.newRequest(again))
+}
+
+func (s Service) newRequest(again bool) Request {
+	return Request{ID: s.NewID(1), At: s.Host.Now().UTC(), Again: again}
 }
 
 // Report returns a month's statement. If the month has none, or only one made
