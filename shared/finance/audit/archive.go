@@ -34,8 +34,10 @@ type storedRequest struct {
 // Result returns a day's latest audit, or nil.
 func (a Archive) Result(ctx context.Context, day string) (*Result, error) {
 	var result Result
-	if err := a.Load(ctx, keyOf(day, ""), &result); err != nil {
-		return nil, unlessMissing(err)
+	if err := a.Load(ctx, keyOf(day, ""), &result); errors.Is(err, engine.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	return &result, nil
 }
@@ -60,8 +62,10 @@ func (a Archive) SaveDifferences(ctx context.Context, result *Result, page int, 
 // Request returns the latest request for a day, or nil.
 func (a Archive) Request(ctx context.Context, day string) (*Request, error) {
 	var stored storedRequest
-	if err := a.Load(ctx, keyOf(day, "REQUEST"), &stored); err != nil {
-		return nil, unlessMissing(err)
+	if err := a.Load(ctx, keyOf(day, "REQUEST"), &stored); errors.Is(err, engine.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	return &stored.Request, nil
 }
@@ -69,11 +73,4 @@ func (a Archive) Request(ctx context.Context, day string) (*Request, error) {
 // SaveRequest stores a request, which starts its audit.
 func (a Archive) SaveRequest(ctx context.Context, day string, request Request) error {
 	return a.Save(ctx, keyOf(day, "REQUEST"), storedRequest{request, Wake})
-}
-
-func unlessMissing(err error) error {
-	if errors.Is(err, engine.ErrNotFound) {
-		return nil
-	}
-	return err
 }

@@ -13,13 +13,6 @@ import (
 // daybook holds the orders that were created on one day, by order number.
 type daybook map[string]*record
 
-func (b daybook) record(orderNo string) *record {
-	if b[orderNo] == nil {
-		b[orderNo] = new(record)
-	}
-	return b[orderNo]
-}
-
 // daybookOf names the daybook that an order is in.
 func daybookOf(orderNo string) string {
 	_, day := payment.SplitOrderNo(orderNo)
@@ -97,10 +90,11 @@ func (s *summary) payout(row *Row) *Payout {
 	if row.PaidOutOn == "" {
 		return new(Payout) // with no date, it is on no day's payout
 	}
-	return entryOf(s.part(row.PaidOutOn, row.Gateway).Payouts, row.PaidOutOn)
+	return getOrAdd(s.part(row.PaidOutOn, row.Gateway).Payouts, row.PaidOutOn)
 }
 
-func entryOf[K comparable, V any](m map[K]*V, key K) *V {
+// getOrAdd returns the value under a key, and first adds a zero one if there is none.
+func getOrAdd[K comparable, V any](m map[K]*V, key K) *V {
 	if m[key] == nil {
 		m[key] = new(V)
 	}

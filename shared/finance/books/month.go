@@ -62,7 +62,7 @@ func (index *Index) Overview(month Month) Overview {
 		}
 		o.PaidOut.Merge(p.PaidOut)
 		for day, payout := range p.Payouts {
-			sum := entryOf(payouts, [2]string{day, string(name)})
+			sum := getOrAdd(payouts, [2]string{day, string(name)})
 			sum.Matched.Merge(payout.Matched)
 			sum.NoEntry.Merge(payout.NoEntry)
 		}
@@ -114,7 +114,7 @@ func (index *Index) withOthers(month Month, payouts map[[2]string]*Payout) (sort
 		for _, read := range account.Days {
 			for day, others := range read.Others {
 				if day != "" && monthOfDay(day) == month {
-					entryOf(payouts, [2]string{day, string(name)}).Others.Merge(*others)
+					getOrAdd(payouts, [2]string{day, string(name)}).Others.Merge(*others)
 				}
 			}
 		}

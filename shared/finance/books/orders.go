@@ -137,7 +137,7 @@ func (r run) copyInto(ctx context.Context, book daybook, orderNos []string) erro
 	for i, batch := range batches {
 		for _, orderNo := range batch {
 			if lines, read := found[i][orderNo]; read {
-				book.record(orderNo).Lines = lines
+				getOrAdd(book, orderNo).Lines = lines
 			} else {
 				unreadable = append(unreadable, orderNo)
 			}

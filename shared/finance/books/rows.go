@@ -79,7 +79,7 @@ func (r run) putRows(ctx context.Context, rows rowsByOrder, replaced func(*Row) 
 				rec.Rows = slices.DeleteFunc(rec.Rows, replaced)
 			}
 			for _, orderNo := range slices.Sorted(maps.Keys(rows[day])) {
-				rec, added := book.record(orderNo), []*Row{}
+				rec, added := getOrAdd(book, orderNo), []*Row{}
 				for _, row := range rows[day][orderNo] {
 					holder, err := orderNo, error(nil)
 					if followKeys && !slices.ContainsFunc(rec.Lines, func(l *Line) bool { return l.PaymentKey == row.PaymentKey }) {

@@ -43,10 +43,7 @@ type reading struct {
 
 func (r run) readSettlements(ctx context.Context) error {
 	for _, name := range r.Gateways.Names() {
-		if r.index.Accounts[name] == nil {
-			r.index.Accounts[name] = new(Account)
-		}
-		if err := r.readAccount(ctx, name, r.index.Accounts[name]); err != nil {
+		if err := r.readAccount(ctx, name, getOrAdd(r.index.Accounts, name)); err != nil {
 			return err
 		}
 	}
@@ -125,7 +122,7 @@ func (r run) readDays(ctx context.Context, name payment.GatewayName, merchant st
 			if digest += row.digest(); r.isOurs(row) {
 				read.rows = append(read.rows, row)
 			} else {
-				entryOf(read.Others, row.PaidOutOn).Add(row.Amount, row)
+				getOrAdd(read.Others, row.PaidOutOn).Add(row.Amount, row)
 			}
 		}
 		if len(list) > 0 {
@@ -157,7 +154,7 @@ func (a *Account) note(read reading, livemode bool) (changed bool) {
 	if a.Days == nil {
 		a.Days = map[string]*listDay{}
 	}
-	last := entryOf(a.Days, read.day)
+	last := getOrAdd(a.Days, read.day)
 	if last.Digest == read.Digest {
 		last.ReadAt, last.For = read.ReadAt, read.For
 	}

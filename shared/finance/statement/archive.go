@@ -88,7 +88,7 @@ func (a Archive) Request(ctx context.Context, month books.Month) (Request, error
 
 func (a Archive) loadRequest(ctx context.Context, key engine.Key) (request Request, _ error) {
 	err := a.Documents.Load(ctx, key, &request)
-	return request, unlessMissing(err)
+	return request, ignoreNotFound(err)
 }
 
 // SaveProgress stores how far a month's request has come.
@@ -99,7 +99,7 @@ func (a Archive) SaveProgress(ctx context.Context, month books.Month, progress P
 // Progress returns that, or the zero one.
 func (a Archive) Progress(ctx context.Context, month books.Month) (progress Progress, _ error) {
 	err := a.Documents.Load(ctx, progressKey(month), &progress)
-	return progress, unlessMissing(err)
+	return progress, ignoreNotFound(err)
 }
 
 func reportFile(month books.Month) string { return "statements/" + string(month) + "/report.json" }
@@ -108,7 +108,7 @@ func reportFile(month books.Month) string { return "statements/" + string(month)
 func (a Archive) load(ctx context.Context, month books.Month) (s stored, _ error) {
 	file, err := a.Files.Get(ctx, reportFile(month))
 	if err != nil {
-		return s, unlessMissing(err)
+		return s, ignoreNotFound(err)
 	}
 	defer file.Close()
 	if err = json.NewDecoder(file).Decode(&s); err == nil && s.Format != format {
@@ -129,7 +129,7 @@ func (a Archive) save(ctx context.Context, s stored) error {
 	return a.Files.Put(ctx, reportFile(s.Report.Month), bytes.NewReader(encoded))
 }
 
-func unlessMissing(err error) error {
+func ignoreNotFound(err error) error {
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil
 	}

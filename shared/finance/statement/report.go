@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"cmp"
 	"time"
 
 	"hanbeon/shared/finance/books"
@@ -77,7 +76,7 @@ func (s *Statement) report(files Files) Report {
 		Entries: len(s.Lines), EntriesWithoutRow: total.Awaiting, Differences: len(s.Differences) + len(s.Unreadable), Files: files,
 	}
 	for _, name := range s.Gateways() {
-		sums, list := cmp.Or(s.ByGateway[name], &Sums{}), s.Lists[name]
+		sums, list := s.ByGateway.Of(name), s.Lists[name]
 		r.Gateways = append(r.Gateways, GatewayTotals{
 			Gateway: name, Totals: sums.totals(), FeeVAT: sums.Settled.FeeVAT.Value(),
 			EntriesWithoutRow: sums.Awaiting, OtherSystemsRows: list.Others.Rows, ListError: list.Error,

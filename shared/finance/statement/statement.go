@@ -2,6 +2,7 @@
 package statement
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -17,10 +18,21 @@ type Statement struct {
 	MadeAt   time.Time
 
 	Total      Sums
-	ByDay      map[string]*Sums
-	ByGateway  map[payment.GatewayName]*Sums
-	ByMethod   map[Method]*Sums
-	ByEvidence map[books.Evidence]*Sums
+	ByDay      Breakdown[string]
+	ByGateway  Breakdown[payment.GatewayName]
+	ByMethod   Breakdown[Method]
+	ByEvidence Breakdown[books.Evidence]
+}
+
+// Breakdown holds the sums of each day, gateway or the like that has entries.
+type Breakdown[K comparable] map[K]*Sums
+
+// Of returns a key's sums, which are zero if it has no entries.
+func (b Breakdown[K]) Of(key K) *Sums { return cmp.Or(b[key], &Sums{}) }
+
+func (b Breakdown[K]) add(key K, line *books.Line, list books.List) {
+	b[key] = b.Of(key)
+	b[key].add(line, list)
 }
 
 // Method is a payment method, or else the gateway's word for one that we do not know.
@@ -79,25 +91,19 @@ func (s *Sums) add(line *books.Line, list books.List) {
 func New(contents *books.Contents, revision int, madeAt time.Time) *Statement {
 	s := &Statement{
 		Contents: contents, Revision: revision, MadeAt: madeAt.In(payment.KST),
-		ByDay: map[string]*Sums{}, ByGateway: map[payment.GatewayName]*Sums{}, ByMethod: map[Method]*Sums{}, ByEvidence: map[books.Evidence]*Sums{},
+		ByDay: Breakdown[string]{}, ByGateway: Breakdown[payment.GatewayName]{}, ByMethod: Breakdown[Method]{}, ByEvidence: Breakdown[books.Evidence]{},
 	}
 	for _, line := range contents.Lines {
-		all := []*Sums{&s.Total, sumsOf(s.ByDay, payment.DayOf(line.At)), sumsOf(s.ByGateway, line.Gateway)}
+		list := contents.Lists[line.Gateway]
+		s.Total.add(line, list)
+		s.ByDay.add(payment.DayOf(line.At), line, list)
+		s.ByGateway.add(line.Gateway, line, list)
 		if line.Taxed() {
-			all = append(all, sumsOf(s.ByMethod, MethodOf(line)), sumsOf(s.ByEvidence, line.Evidence))
-		}
-		for _, sums := range all {
-			sums.add(line, contents.Lists[line.Gateway])
+			s.ByMethod.add(MethodOf(line), line, list)
+			s.ByEvidence.add(line.Evidence, line, list)
 		}
 	}
 	return s
-}
-
-func sumsOf[K comparable](all map[K]*Sums, key K) *Sums {
-	if all[key] == nil {
-		all[key] = new(Sums)
-	}
-	return all[key]
 }
 
 // Gateways lists those that have entries or rows in the month.

@@ -58,7 +58,6 @@ func (s summary) head() {
 }
 
 func salesOf(label any, sums *statement.Sums) cells {
-	sums = cmp.Or(sums, &statement.Sums{})
 	return cells{label, sums.Charged, sums.Refunded, sums.Net(), sums.Sales, sums.Refunds}
 }
 
@@ -69,7 +68,7 @@ func salesHeadings(first string) cells {
 func (s summary) sales() {
 	s.begin("매출", salesHeadings("PG사")...)
 	for _, name := range s.Gateways() {
-		s.row(body, salesOf(gatewayName(name), s.ByGateway[name])...)
+		s.row(body, salesOf(gatewayName(name), s.ByGateway.Of(name))...)
 	}
 	s.row(total, salesOf("합계", &s.Total)...)
 
@@ -89,7 +88,7 @@ func (s summary) vat() {
 		return cells{label, sums.Supply, sums.VAT, sums.TaxFree, sums.Net()}
 	}
 	for _, evidence := range []books.Evidence{books.ByCard, books.ByCashReceipt, books.ByOther} {
-		s.row(body, split(evidenceNames[evidence], cmp.Or(s.ByEvidence[evidence], &statement.Sums{}))...)
+		s.row(body, split(evidenceNames[evidence], s.ByEvidence.Of(evidence))...)
 	}
 	s.row(total, split("합계", &s.Total)...)
 }
@@ -104,7 +103,7 @@ func (s summary) fees() {
 		return cells{label, settled.Fee.Whole(), settled.FeeVAT.Whole(), settled.Payout.Whole(), settled.Rows, sums.Awaiting}
 	}
 	for _, name := range s.Gateways() {
-		s.row(body, figures(gatewayName(name), cmp.Or(s.ByGateway[name], &statement.Sums{}))...)
+		s.row(body, figures(gatewayName(name), s.ByGateway.Of(name))...)
 	}
 	s.row(total, figures("합계", &s.Total)...)
 	if s.Total.Awaiting > 0 {
@@ -146,7 +145,7 @@ func (s summary) days() {
 	s.begin("일별 매출", salesHeadings("날짜")...)
 	for day := s.Month.Start(); day.Before(s.Month.End()) && !day.After(s.MadeAt); day = day.AddDate(0, 0, 1) {
 		name := day.Format(time.DateOnly)
-		s.row(body, salesOf(date(name), s.ByDay[name])...)
+		s.row(body, salesOf(date(name), s.ByDay.Of(name))...)
 	}
 	s.row(total, salesOf("합계", &s.Total)...)
 }
