@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/gateway/nicepay"
-	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payment"
 )
 
@@ -67,69 +65,6 @@ func (r Report) Quirks() (quirks []fakepg.Quirk) {
 		quirks = append(quirks, f.Quirks...)
 	}
 	return quirks
-}
-
-// question is one thing that the probe tries.
-type question struct {
-	id, claim string
-	// ifBroken is what it means for the shop if the claim is false.
-	ifBroken string
-	// only is set on a question that concerns one gateway.
-	only payment.GatewayName
-}
-
-const doNotGoLive = " Do not go live; save the exchanges and report this."
-
-// The assumptions of the guarantees, and what a shop needs to work at all.
-var (
-	serverApproval = question{id: "server_approval", claim: "No money moves before the approval call",
-		ifBroken: "A buyer is charged before anything is recorded. At NICEPAY, ask for a Server-approval client key."}
-	readable = question{id: "readable", claim: "The window's result and the approval's reply prove the payment",
-		ifBroken: "Every payment would be refused or net-cancelled." + doNotGoLive}
-	truthfulLookUp = question{id: "look_up", claim: "A look-up by payment key tells the truth",
-		ifBroken: "A charge whose reply was lost would be taken for unpaid, and kept." + doNotGoLive}
-	approvedOnce = question{id: "approved_once", claim: "A payment key is approved at most once",
-		ifBroken: "A retry could charge the buyer twice." + doNotGoLive}
-	refusalsAreFree = question{id: "refusals", claim: "A refusal means that no money moved",
-		ifBroken: "A buyer could be charged and told that the payment failed." + doNotGoLive}
-	lateApproval  = question{id: "late_approval", claim: "An approval in flight lands within WATCH_FOR"}
-	partialRefund = question{id: "partial_refund", claim: "A partial refund returns its amount",
-		ifBroken: "A refund would move the wrong amount, or stay unknown." + doNotGoLive}
-	refundedOnce = question{id: "refunded_once", claim: "A repeated partial refund is paid once",
-		ifBroken: "A refund whose reply was lost could be paid twice." + doNotGoLive}
-	fullRefund = question{id: "full_refund", claim: "A full refund returns everything",
-		ifBroken: "Orders could be refunded in full only in the gateway's console."}
-	netCancel = question{id: "net_cancel", claim: "A net-cancel returns a charge",
-		ifBroken: "The money of a payment whose outcome was lost would have to be returned by hand."}
-	depositNeedsAccount = question{id: "deposit_needs_account", claim: "A funded virtual account cannot be cancelled without a refund account",
-		ifBroken: "Closing an account just as the buyer deposits could lose the deposit. Do not offer virtual accounts."}
-	prefixIsFree = question{id: "prefix", claim: "No other system on the merchant account uses your order prefix"}
-	listAgrees   = question{id: "list", claim: "The transaction list shows each charge and refund",
-		ifBroken: "The daily audit would report differences that are not there."}
-)
-
-// What the gateways' documents leave open.
-var (
-	unapprovedLookUp = question{id: "unapproved_look_up", claim: "Before the approval, a look-up shows no money"}
-	repeatedApproval = question{id: "repeated_approval", claim: "A repeated approval is answered with an error"}
-	earlyCancel      = question{id: "early_cancel", claim: "A cancel before the approval does not block it"}
-	echoedReason     = question{id: "echoed_reason", claim: "A cancel shows the reason that it was sent with",
-		ifBroken: "A refund whose reply was lost could not be recognised, and would be reported refused." + doNotGoLive}
-	wholeSumNamed = question{id: "whole_sum_named", claim: "A full refund must not name its amount", only: nicepay.Name}
-	stickyErrors  = question{id: "sticky_errors", claim: "An error is replayed under its idempotency key", only: toss.Name}
-	apiVersion    = question{id: "api_version", claim: "The key's API version is 2022-11-16 or later", only: toss.Name}
-	accountShown  = question{id: "account", claim: "A virtual account comes with its bank and deadline, and can be closed",
-		ifBroken: "Buyers could not deposit, or could deposit into a closed order. Do not offer virtual accounts."}
-	listShape = question{id: "list_shape", claim: "The list has one dated row with an id for each movement"}
-	numbers   = question{id: "numbers", claim: "Amounts are plain whole numbers"}
-)
-
-func paymentQuestions() []question {
-	return []question{
-		serverApproval, readable, truthfulLookUp, approvedOnce, refusalsAreFree, lateApproval, partialRefund, refundedOnce, fullRefund, netCancel,
-		depositNeedsAccount, prefixIsFree, listAgrees,
-		unapprovedLookUp, repeatedApproval, earlyCancel, echoedReason, wholeSumNamed, stickyErrors, apiVersion, accountShown, listShape, numbers,
-	}
 }
 
 func newReport(gateway payment.GatewayName, questions []question) Report {

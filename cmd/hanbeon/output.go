@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"hanbeon/shared/payment"
-	"hanbeon/shared/typed"
 )
 
 func drivesTerminal(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
@@ -83,20 +80,4 @@ func (c *console) progress(total int, label string) *progressbar.ProgressBar {
 	return progressbar.NewOptions(total,
 		progressbar.OptionSetWriter(c.err), progressbar.OptionSetVisibility(total > 0 || isTerminal(c.err)), progressbar.OptionThrottle(every),
 		progressbar.OptionSetDescription(label), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(30))
-}
-
-// agrees reads the answer to a question that was just printed.
-func (c *console) agrees(ctx context.Context) bool {
-	// Reading cannot be interrupted, so it must not stand between Ctrl-C and the exit.
-	agreed := make(chan bool, 1)
-	go func() {
-		line, _ := bufio.NewReader(c.in).ReadString('\n')
-		agreed <- typed.Yes(line)
-	}()
-	select {
-	case yes := <-agreed:
-		return yes
-	case <-ctx.Done():
-		return false
-	}
 }

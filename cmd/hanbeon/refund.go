@@ -6,26 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/user"
 	"slices"
 	"strings"
 
 	"hanbeon/shared/payment"
-	"hanbeon/shared/typed"
 	"hanbeon/shared/wire"
 )
-
-// won is an amount as people type it: 15000, ₩15,000 or 15,000원.
-type won wire.Whole
-
-func (w *won) UnmarshalText(text []byte) error {
-	n, ok := typed.Won(string(text))
-	if !ok {
-		return fmt.Errorf("%q is not a whole number of won", text)
-	}
-	*w = won(n)
-	return nil
-}
 
 type refundCmd struct {
 	target
@@ -113,13 +99,6 @@ func nextID(order wire.Order, id string) string {
 			return next
 		}
 	}
-}
-
-func (c *console) userName() string {
-	if current, err := user.Current(); err == nil && c.getenv("USER") == "" {
-		return current.Username
-	}
-	return c.getenv("USER")
 }
 
 // taxFreePart is the part that the stack will take for a refund. It is not known if the stack will ask for it.

@@ -1,8 +1,11 @@
 package console
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"net/url"
+	"time"
 
 	"hanbeon/shared/payment"
 )
@@ -62,4 +65,11 @@ func (l language) signed(amount payment.Won) string {
 		return "+" + l.won(amount)
 	}
 	return l.won(amount)
+}
+
+const languageLife = 365 * 24 * time.Hour
+
+func (c *Console) setLanguage(_ context.Context, v *visit) (page, error) {
+	v.setCookie(languageCookie, url.Values{"to": {string(languageNamed(v.query("to")))}}, languageLife)
+	return c.redirect(ownPath(v.query("next")))
 }

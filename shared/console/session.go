@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"net/http"
 	"net/url"
@@ -14,41 +13,11 @@ import (
 	"hanbeon/shared/staff"
 )
 
-// A browser takes a cookie with this prefix only from this very host, so no sibling domain can plant one.
 const (
-	sessionCookie  = "__Host-hanbeon-session"
-	attemptCookie  = "__Host-hanbeon-sign-in"
-	languageCookie = "__Host-hanbeon-language"
-)
-
-const (
-	attemptLife  = 15 * time.Minute
-	languageLife = 365 * 24 * time.Hour
+	attemptLife = 15 * time.Minute
 	// maxNext keeps the cookie of a sign-in within what browsers store.
 	maxNext = 1000
 )
-
-// setCookie stores some named values. A life below zero removes the cookie.
-func (v *visit) setCookie(name string, values url.Values, life time.Duration) {
-	http.SetCookie(v.w, &http.Cookie{
-		Name: name, Value: base64.RawURLEncoding.EncodeToString([]byte(values.Encode())), Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, Secure: true, SameSite: http.SameSiteLaxMode,
-	})
-}
-
-// cookieOf returns no values for a cookie that is missing or unreadable.
-func cookieOf(r *http.Request, name string) url.Values {
-	cookie, err := r.Cookie(name)
-	if err != nil {
-		return nil
-	}
-	text, err := base64.RawURLEncoding.DecodeString(cookie.Value)
-	if err != nil {
-		return nil
-	}
-	values, _ := url.ParseQuery(string(text))
-	return values
-}
 
 func (c *Console) signedIn(ctx context.Context, v *visit) (*staff.Member, error) {
 	session := cookieOf(v.Request, sessionCookie)
@@ -145,9 +114,4 @@ func (c *Console) signOut(ctx context.Context, v *visit) (page, error) {
 	}
 	v.setCookie(sessionCookie, nil, -time.Second)
 	return c.redirect("/sign-in")
-}
-
-func (c *Console) setLanguage(_ context.Context, v *visit) (page, error) {
-	v.setCookie(languageCookie, url.Values{"to": {string(languageNamed(v.query("to")))}}, languageLife)
-	return c.redirect(ownPath(v.query("next")))
 }

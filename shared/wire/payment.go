@@ -61,13 +61,3 @@ func FromPayment(o *payment.Order, a *payment.Attempt) Payment {
 		Reference: o.Reference, Amount: o.Amount, ReturnURL: o.ReturnURL,
 	}
 }
-
-// Problem is an error, as application/problem+json.
-type Problem struct {
-	Status         int          `json:"status"`
-	Code           payment.Code `json:"code"`
-	Title          string       `json:"title"`
-	Detail         string       `json:"detail"`
-	GatewayCode    string       `json:"gatewayCode,omitempty"`
-	GatewayMessage string       `json:"gatewayMessage,omitempty"`
-}

@@ -18,7 +18,6 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/orders"
-	"hanbeon/shared/payment"
 )
 
 // Keeper brings the books up to date, and reads months from them.
@@ -101,26 +100,3 @@ func (k Keeper) loadIndex(ctx context.Context) (*Index, error) {
 func (k Keeper) SaveIndex(ctx context.Context, index *Index) error {
 	return k.save(ctx, indexFile, index)
 }
-
-// Month is a month in Korea, as yyyy-mm. Text order is time order.
-type Month string
-
-// MonthOf returns the month that a time lies in.
-func MonthOf(t time.Time) Month { return monthOfDay(payment.DayOf(t)) }
-
-func monthOfDay(day string) Month { return Month(day[:len("yyyy-mm")]) }
-
-// StartOf returns the first instant of a day, or zero if it is none.
-func StartOf(day string) time.Time {
-	start, _ := time.ParseInLocation(time.DateOnly, day, payment.KST) // zero on an error
-	return start
-}
-
-// Start is zero if m is not a month.
-func (m Month) Start() time.Time { return StartOf(string(m) + "-01") }
-
-// End is the start of the next month.
-func (m Month) End() time.Time { return m.Start().AddDate(0, 1, 0) }
-
-// Previous returns the month before.
-func (m Month) Previous() Month { return MonthOf(m.Start().AddDate(0, -1, 0)) }

@@ -1,11 +1,9 @@
 package books
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
-	"time"
 
 	"hanbeon/shared/payment"
 )
@@ -124,74 +122,4 @@ func (index *Index) withOthers(month Month, payouts map[[2]string]*Payout) (sort
 		sorted = append(sorted, *payouts[key])
 	}
 	return sorted
-}
-
-// DifferenceKind is a way in which the entries and the settlement rows disagree.
-type DifferenceKind string
-
-// The kinds of difference.
-const (
-	RowWithNoEntry DifferenceKind = "row_with_no_entry"
-	RowOverdue     DifferenceKind = "row_overdue"
-	AmountDiffers  DifferenceKind = "amount_differs"
-)
-
-// Difference has an entry, a row, or both.
-type Difference struct {
-	Kind DifferenceKind
-	Line *Line
-	Row  *Row
-}
-
-// At is when the money moved.
-func (d Difference) At() time.Time {
-	if d.Line != nil {
-		return d.Line.At
-	}
-	return d.Row.At
-}
-
-// Contents is a month with its entries and differences, both in the order of time.
-type Contents struct {
-	Overview
-	Lines       []*Line
-	Differences []Difference
-}
-
-// Read returns a month's contents.
-func (k Keeper) Read(ctx context.Context, index *Index, month Month) (*Contents, error) {
-	c, start, end := &Contents{Overview: index.Overview(month)}, month.Start(), month.End()
-	within := func(t time.Time) bool { return !t.Before(start) && t.Before(end) }
-	for _, day := range c.daybooks {
-		book, err := k.loadDaybook(ctx, index, day)
-		if err != nil {
-			return nil, err
-		}
-		for _, orderNo := range slices.Sorted(maps.Keys(book)) {
-			for _, row := range book[orderNo].match() {
-				if within(row.At) {
-					c.Differences = append(c.Differences, Difference{Kind: RowWithNoEntry, Row: row})
-				}
-			}
-			for _, line := range book[orderNo].Lines {
-				if within(line.At) {
-					line.takeMethodFromRow(k.Gateways.Drivers)
-					c.add(line, index.Accounts[line.Gateway])
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(c.Lines, func(x, y *Line) int { return x.At.Compare(y.At) })
-	slices.SortStableFunc(c.Differences, func(x, y Difference) int { return x.At().Compare(y.At()) })
-	return c, nil
-}
-
-func (c *Contents) add(line *Line, account *Account) {
-	c.Lines = append(c.Lines, line)
-	switch {
-	case line.Differs():
-		c.Differences = append(c.Differences, Difference{Kind: AmountDiffers, Line: line, Row: line.Row})
-	case line.Row == nil && line.ExpectsRow() && account.overdue(payment.DayOf(line.At), line.Method):
-		line.Overdue, c.Differences = true, append(c.Differences, Difference{Kind: RowOverdue, Line: line})
-	}
 }

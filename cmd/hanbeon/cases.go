@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hanbeon/shared/engine/record"
+	"hanbeon/shared/payment"
+	"hanbeon/shared/wire"
+)
+
+type casesCmd struct{ remote }
+
+func (cmd casesCmd) Run(ctx context.Context, c *console) error {
+	api, err := cmd.connect(c)
+	if err != nil {
+		return err
+	}
+	cases := []wire.Case{}
+	err = eachPage(ctx, api, "/cases", url.Values{}, func(page wire.Cases) *string {
+		cases = append(cases, page.Cases...)
+		return page.NextCursor
+	})
+	switch {
+	case err != nil:
+		return err
+	case cmd.JSON:
+		return printJSON(c.out, cases)
+	case len(cases) == 0:
+		fmt.Fprintln(c.out, "Nothing needs a person.")
+		return nil
+	}
+	rows := [][]string{{"ORDER", "CASE", "KIND", "OPENED (KST)", "FINDINGS", "DETAIL"}}
+	for _, each := range cases {
+		var findings []string
+		for _, finding := range each.Findings {
+			findings = append(findings, string(finding))
+		}
+		rows = append(rows, []string{each.OrderNo, strconv.Itoa(each.Number), string(each.Kind), kst(each.OpenedAt), strings.Join(findings, ", "), each.Detail})
+	}
+	table(c.out, rows...)
+	return nil
+}
+
+type resolveCmd struct {
+	target
+	Case     int    `arg:"" help:"The case's number, from hanbeon cases."`
+	Finding  string `required:"" enum:"returned,paid_by_hand,not_returned,same_account,noted" help:"For a refund, returned: the gateway paid it; not_returned: nobody did. paid_by_hand: you pay the buyer yourself. same_account: the new keys are of the same merchant. noted: no money needs recording, as after a cancel in the console."`
+	Operator string `required:"" help:"Who decided."`
+	Reason   string `required:"" help:"Why."`
+}
+
+func (cmd resolveCmd) Run(ctx context.Context, c *console) error {
+	resolution := wire.Resolution{Finding: record.Finding(cmd.Finding), Operator: cmd.Operator, Reason: cmd.Reason}
+	api, order, err := cmd.find(ctx, c)
+	if err != nil {
+		return err
+	}
+	resp, err := api.Do(ctx, http.MethodPost, fmt.Sprintf("%s/cases/%d/resolve", orderPath(order.OrderNo), cmd.Case), resolution, &order)
+	switch {
+	case err != nil:
+		return err
+	case cmd.JSON:
+		return printJSON(c.out, order)
+	}
+	printOrder(c.out, order)
+	if resp.Replayed() {
+		fmt.Fprintln(c.out, "\nThe case was already resolved in this way; nothing more was recorded.")
+	}
+	// The sum comes from the ledger, since the gateway may have returned a part since the case
+	// was read. It is told on a repeat too, whose first answer may have been lost.
+	resolved := order.Cases[slices.IndexFunc(order.Cases, func(each wire.Case) bool { return each.Number == cmd.Case })]
+	for _, e := range order.Entries {
+		if e.Via == wire.ViaManual && e.At.Equal(resolved.ClosedAt) && (e.Kind == payment.EntryReturn || resolution.Finding == payment.FindingPaidByHand) {
+			fmt.Fprintf(c.out, "\nRecorded %s won as paid by hand. hanbeon moved no money: that transfer is yours to make, once.\n", grouped(-e.Amount))
+		}
+	}
+	return nil
+}
