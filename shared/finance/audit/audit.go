@@ -24,7 +24,7 @@ const (
 	// differencesPerPage keeps a page of the longest texts inside one item.
 	differencesPerPage = 200
 	parallelCalls      = 16
-	// Shares of the invocation's 15 minutes. Each gateway gets the first two.
+	// These must fit in the invocation's 15 minutes. listTimeout and lookUpTimeout are spent once for each gateway.
 	listTimeout     = 5 * time.Minute
 	lookUpTimeout   = time.Minute
 	followUpTimeout = 2 * time.Minute
@@ -113,7 +113,8 @@ func (r *Result) add(comparisons []*comparison) (differences []Difference) {
 
 // compare holds the gateways' rows in memory and streams our orders past them.
 func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
-	// A movement near enough to be matched into the day must meet its own row too.
+	// A movement within slack of the day may pair with a row of the day. Its own row can lie
+	// another slack further out, and must be read too, or it would take the wrong one.
 	from, to := d.start.Add(-2*slack), d.end.Add(2*slack)
 	orderNos, err := a.Catalog.OrderNosChanged(ctx, from, to)
 	if err != nil {
@@ -123,7 +124,8 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 	for _, name := range a.Gateways.Names() {
 		rows, err := a.list(ctx, name, from, to)
 		c := newComparison(name, d, rows)
-		c.err, comparisons = err, append(comparisons, c)
+		c.err = err
+		comparisons = append(comparisons, c)
 		for _, row := range rows {
 			if orderNo, ok := payment.OrderNoOf(row.PGOrderID); ok {
 				orderNos = append(orderNos, orderNo)

@@ -139,10 +139,10 @@ func (c *comparison) countNoMoney(row payment.Movement) {
 }
 
 func sameAmount(x, y payment.Won) bool    { return x == y }
-func sameDirection(x, y payment.Won) bool { return x > 0 == (y > 0) }
+func sameDirection(x, y payment.Won) bool { return (x > 0) == (y > 0) }
 
 // pair records each row that has a like movement of ours, and returns the rest of both.
-func (c *comparison) pair(order *payment.Order, ours, theirs []payment.Movement, alike func(x, y payment.Won) bool) (_, _ []payment.Movement) {
+func (c *comparison) pair(order *payment.Order, ours, theirs []payment.Movement, alike func(x, y payment.Won) bool) (oursLeft, theirsLeft []payment.Movement) {
 	theirs = slices.DeleteFunc(theirs, func(row payment.Movement) bool {
 		i := nearest(ours, row, alike)
 		switch {
@@ -190,7 +190,7 @@ func (c *comparison) addLeftovers(ours func(pgOrderID string) bool) {
 	c.unclaimed = c.differences[accounted:]
 }
 
-// record counts a movement on the day of m, which is the gateway's where it has one.
+// record counts a movement if m lies in the day. m is the gateway's row, or our own movement if there is no row.
 func (c *comparison) record(order *payment.Order, m payment.Movement, here, atGateway payment.Won) {
 	if !c.day.holds(m.At) {
 		return

@@ -15,7 +15,7 @@ import (
 )
 
 // followUp sees to it that each difference on a stored order heals or becomes a
-// case. What the time does not cover waits for the next run.
+// case. Any that it does not reach within followUpTimeout waits for the next run.
 func (a *Auditor) followUp(ctx context.Context, comparisons []*comparison, result *Result) {
 	h := a.Orders.Host
 	ctx, cancel := h.WithDeadline(ctx, h.Now().Add(followUpTimeout))
@@ -44,7 +44,8 @@ func (a *Auditor) followPayment(ctx context.Context, d day, p *sides, result *Re
 	// The look-up may show a movement of another day, whose list has no row for it.
 	wanted := differs || len(after.Entries) > len(p.order.Entries)
 	_, err := a.Orders.Update(orders.About(ctx, id), p.order, engine.Options{Wake: wanted}, func(o *payment.Order, at timing.Moment) error {
-		before, requested := slices.Clone(o.Cases), wanted && o.RequestLookUp(id, at)
+		before := slices.Clone(o.Cases)
+		requested := wanted && o.RequestLookUp(id, at)
 		if !differs {
 			o.Cases.Close(payment.AuditCase(id, result.Day, ""), at.Now)
 		} else if lasting != nil {
@@ -96,14 +97,11 @@ func (a *Auditor) followUnclaimed(ctx context.Context, d Difference) error {
 	_, err = a.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at timing.Moment) error {
 		before := slices.Clone(o.Cases)
 		detail := fmt.Sprintf("%s lists a payment of %d won that is not recorded here, with the key %s", d.Gateway, d.AtGateway, d.PaymentKey)
-		if o.OpenCase(payment.Case{Kind: payment.CaseUnrecordedPayment, Subject: d.PGOrderID, Detail: detail}, at); slices.Equal(before, o.Cases) {
+		o.OpenCase(payment.Case{Kind: payment.CaseUnrecordedPayment, Subject: d.PGOrderID, Detail: detail}, at)
+		if slices.Equal(before, o.Cases) {
 			return engine.ErrUnchanged
 		}
 		return nil
 	})
 	return err
-}
-
-func (d Difference) String() string {
-	return fmt.Sprintf("at %s KST the gateway lists %d won; our record says %d", d.At.Format(time.DateTime), d.AtGateway, d.Here)
 }

@@ -13,10 +13,16 @@ import (
 	"hanbeon/shared/payment"
 )
 
-// requestLost is longer than the audit function can run.
+// requestLost is the age at which an unanswered request counts as lost. The audit function cannot run that long.
 const requestLost = 16 * time.Minute
 
 var errRunning = payment.Errorf(payment.CodeInProgress, "the audit is running; ask again")
+
+// Request asks for a day to be audited.
+type Request struct {
+	ID string    `store:"id"`
+	At time.Time `store:"at"`
+}
 
 // Report is a result with one page of its differences.
 type Report struct {

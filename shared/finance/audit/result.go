@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"time"
 
 	"hanbeon/shared/payment"
@@ -83,8 +84,6 @@ type Difference struct {
 	AtGateway  payment.Won         `store:"atGateway" json:"amountAtGateway"`
 }
 
-// Request asks for a day to be audited.
-type Request struct {
-	ID string    `store:"id"`
-	At time.Time `store:"at"`
+func (d Difference) String() string {
+	return fmt.Sprintf("at %s KST the gateway lists %d won; our record says %d", d.At.Format(time.DateTime), d.AtGateway, d.Here)
 }

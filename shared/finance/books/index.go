@@ -94,7 +94,7 @@ func (index *Index) eachPart(do func(daybook string, month Month, name payment.G
 	}
 }
 
-// reportDifferences rings for those that the last update did not have.
+// reportDifferences raises the alarm for the differences that the last update did not have.
 func (r run) reportDifferences(ctx context.Context) {
 	var all, fresh []string
 	found := func(daybook, difference string) {

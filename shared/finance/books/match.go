@@ -27,7 +27,8 @@ type record struct {
 const sameDay = 25 * time.Hour
 
 // match gives each line its row, and returns the rows that are left. It pairs
-// equal amounts first, and then like movements of the same day, which differ.
+// equal amounts first. Then it pairs movements of the same direction and day, which
+// are reported as differing in amount.
 func (r *record) match() (unmatched []*Row) {
 	for _, line := range r.Lines {
 		line.Row = nil
@@ -36,9 +37,10 @@ func (r *record) match() (unmatched []*Row) {
 	rows = r.pair(rows, func(line *Line, row *Row) bool { return line.Amount == row.Amount })
 	rows = r.pairMerged(rows)
 	rows = r.pair(rows, func(line *Line, row *Row) bool {
-		return line.Amount > 0 == (row.Amount > 0) && line.At.Sub(row.At).Abs() < sameDay
+		return (line.Amount > 0) == (row.Amount > 0) && line.At.Sub(row.At).Abs() < sameDay
 	})
-	// A cancel that takes nothing from a payout, of a payment with no entries, closed an empty account.
+	// A cancel that takes nothing from a payout, of a payment whose entries add up to zero, moved no
+	// money, as when an empty virtual account is closed.
 	return slices.DeleteFunc(rows, func(row *Row) bool { return row.Amount <= 0 && row.paysNothing() && r.balanceOf(row) == 0 })
 }
 

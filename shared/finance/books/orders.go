@@ -32,6 +32,7 @@ type pass struct {
 	Finished bool   `json:"finished,omitempty"`
 }
 
+// newChanges is the key in Index.Passes of the pass over what has changed since ReadThrough. The other keys are months.
 const newChanges = "new"
 
 // readOrders copies the entries of every order that has changed into its daybook.
@@ -52,7 +53,8 @@ func (r run) readOrders(ctx context.Context) error {
 			return err
 		}
 	}
-	for upTo, first := r.Orders.Host.Now().Add(time.Millisecond), true; first || r.index.ReadThrough.Before(upTo); first = false {
+	upTo := r.Orders.Host.Now().Add(time.Millisecond)
+	for {
 		if r.index.Passes[newChanges] == nil {
 			next, err := r.nextPass(ctx, upTo)
 			if err != nil {
@@ -66,11 +68,13 @@ func (r run) readOrders(ctx context.Context) error {
 		}
 		r.index.ReadThrough = p.To
 		delete(r.index.Passes, newChanges)
+		if !p.To.Before(upTo) {
+			return nil
+		}
 	}
-	return nil
 }
 
-// nextPass starts, the first time, at the first event that there ever was.
+// nextPass returns the span to read next. With empty books, its end is counted from the oldest event.
 func (r run) nextPass(ctx context.Context, upTo time.Time) (*pass, error) {
 	from := r.index.ReadThrough
 	if from.IsZero() {
@@ -78,7 +82,8 @@ func (r run) nextPass(ctx context.Context, upTo time.Time) (*pass, error) {
 		if err != nil {
 			return nil, err
 		}
-		if from = upTo; len(first) > 0 {
+		from = upTo
+		if len(first) > 0 {
 			from = first[0].At
 		}
 	}
@@ -110,7 +115,8 @@ func (r run) copyOrders(ctx context.Context, orderNos []string, p *pass) error {
 		byDaybook[daybookOf(orderNo)] = append(byDaybook[daybookOf(orderNo)], orderNo)
 	}
 	for _, day := range slices.Sorted(maps.Keys(byDaybook)) {
-		if read += len(byDaybook[day]); day <= p.Done {
+		read += len(byDaybook[day])
+		if day <= p.Done {
 			continue
 		}
 		if !r.HasTime(ctx) {
@@ -155,7 +161,7 @@ func (r run) readLines(ctx context.Context, orderNos []string) (map[string][]*Li
 	lines := make(map[string][]*Line, len(found))
 	for _, order := range found {
 		lines[order.OrderNo] = linesOf(order, r.index.Livemode, r.Gateways.Drivers)
-		// The first release recorded no merchant account, and kept no list of charges.
+		// An attempt with no merchant account was stored in format 1, so its charge is not yet listed by time.
 		if slices.ContainsFunc(order.Attempts, func(a payment.Attempt) bool { return a.PaymentKey != "" && a.Merchant == "" }) {
 			err = cmp.Or(err, r.Catalog.Backfill(ctx, order))
 		}

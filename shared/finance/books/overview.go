@@ -27,7 +27,8 @@ type Overview struct {
 	Lists map[payment.GatewayName]List
 	// Unreadable lists the orders that are missing from the books, and could have entries in the month.
 	Unreadable []string
-	// Digest changes whenever anything in the month's statement does.
+	// Digest changes whenever anything in the month's statement does. It covers every field of
+	// this struct, so adding or moving one gives each past month a new revision.
 	Digest string
 
 	daybooks []string
@@ -55,7 +56,8 @@ func (index *Index) Overview(month Month) Overview {
 		}
 		waits := len(p.Awaiting)+len(p.AwaitingPhone) > 0
 		o.Overstated = o.Overstated || waits && !index.Accounts[name].readable(of)
-		if o.Closing += p.Moved - p.PaidOut.Amount; of != month {
+		o.Closing += p.Moved - p.PaidOut.Amount
+		if of != month {
 			return
 		}
 		o.PaidOut.Merge(p.PaidOut)
@@ -65,7 +67,8 @@ func (index *Index) Overview(month Month) Overview {
 			sum.NoEntry.Merge(payout.NoEntry)
 		}
 		if p.Entries > 0 || p.Digest != 0 {
-			o.daybooks, awaiting[name] = append(o.daybooks, daybook), awaiting[name] || waits
+			o.daybooks = append(o.daybooks, daybook)
+			awaiting[name] = awaiting[name] || waits
 			digest += hash(p.Digest, p.overdueDays(index.Accounts[name]))
 		}
 	})
@@ -77,12 +80,15 @@ func (index *Index) Overview(month Month) Overview {
 	}
 	o.Final = o.Ended && len(o.Unreadable) == 0
 	for name, waits := range awaiting {
-		o.Lists[name], o.Final = index.Accounts[name].list(month, waits), o.Final && !waits
+		o.Lists[name] = index.Accounts[name].list(month, waits)
+		o.Final = o.Final && !waits
 	}
 	o.Digest = strconv.FormatUint(hash(digest, o), 36)
 	return o
 }
 
+// readable reports whether the list was read for all of a month. Days are read newest
+// first, so a failure on a day before the month, or none at all, leaves it whole.
 func (a *Account) readable(month Month) bool {
 	return a != nil && a.Trusted && a.FailedOn < string(month)
 }

@@ -21,7 +21,7 @@ func (r run) fileRows(ctx context.Context, name payment.GatewayName, merchant st
 	rows := rowsByOrder{}
 	for _, read := range readings {
 		for _, day := range account.Days[read.day].Daybooks {
-			rows.in(day)
+			rows.in(day) // so that its old rows are removed even if the list now has none for it
 		}
 		for _, row := range read.rows {
 			orderNo, _ := payment.OrderNoOf(row.PGOrderID)
@@ -81,18 +81,18 @@ func (r run) putRows(ctx context.Context, rows rowsByOrder, replaced func(*Row) 
 			for _, orderNo := range slices.Sorted(maps.Keys(rows[day])) {
 				rec, added := getOrAdd(book, orderNo), []*Row{}
 				for _, row := range rows[day][orderNo] {
-					holder, err := orderNo, error(nil)
 					if followKeys && !slices.ContainsFunc(rec.Lines, func(l *Line) bool { return l.PaymentKey == row.PaymentKey }) {
-						holder, err = r.holderOf(ctx, row, orderNo)
+						holder, err := r.holderOf(ctx, row, orderNo)
+						if err != nil {
+							return err
+						}
+						if holder != orderNo {
+							elsewhere.add(holder, row)
+							continue
+						}
 					}
-					switch {
-					case err != nil:
-						return err
-					case holder != orderNo:
-						elsewhere.add(holder, row)
-					default:
-						rec.Rows, added = slices.DeleteFunc(rec.Rows, row.supersedes), append(added, row)
-					}
+					rec.Rows = slices.DeleteFunc(rec.Rows, row.supersedes)
+					added = append(added, row)
 				}
 				rec.Rows = append(rec.Rows, added...)
 			}

@@ -50,13 +50,14 @@ func (r run) readSettlements(ctx context.Context) error {
 	return nil
 }
 
-// daysToRead lists, newest first, the days that have not been read since their
-// window closed. A gateway that has had no entry for a month or two is left alone.
+// daysToRead lists, newest first, the days that have not been read since their window
+// closed. A day is skipped if the gateway has no entry in its month or the month before.
 func (r run) daysToRead(name payment.GatewayName, account *Account) (days []string) {
 	active, first := map[Month]bool{}, ""
 	r.index.eachPart(func(daybook string, month Month, of payment.GatewayName, p *part) {
 		if of == name && p.Entries > 0 {
-			if active[month] = true; first == "" {
+			active[month] = true
+			if first == "" {
 				first = min(daybook, payment.DayOf(month.End()))
 			}
 		}
@@ -66,8 +67,11 @@ func (r run) daysToRead(name payment.GatewayName, account *Account) (days []stri
 		switch read := account.Days[day]; {
 		case !active[month] && !active[month.Previous()]:
 		case read != nil && (read.For == r.ID || read.ReadAt.After(r.At)):
-		// Rows of the month that is read again can be listed in the next, as on a weekly contract.
-		case read == nil || read.ReadAt.Before(date.AddDate(0, 0, window)) || month == r.Reread || month.Previous() == r.Reread:
+			// It has been read since this update was asked for.
+		case read == nil || read.ReadAt.Before(date.AddDate(0, 0, window)):
+			days = append(days, day)
+		case month == r.Reread || month.Previous() == r.Reread:
+			// Rows of the month that is read again can be listed in the next, as on a weekly contract.
 			days = append(days, day)
 		}
 	}
@@ -88,7 +92,12 @@ func (r run) readAccount(ctx context.Context, name payment.GatewayName, account 
 		var readings []reading
 		readings, listErr = r.readDays(ctx, name, keys.Merchant, accounts, days[done:min(done+parallelDays, len(days))])
 		done += len(readings)
-		changed := slices.DeleteFunc(readings, func(read reading) bool { return !account.note(read, keys.Livemode) })
+		var changed []reading
+		for _, read := range readings {
+			if account.note(read, keys.Livemode) {
+				changed = append(changed, read)
+			}
+		}
 		if err := r.fileRows(ctx, name, keys.Merchant, account, changed); err != nil {
 			return err
 		}
@@ -96,12 +105,13 @@ func (r run) readAccount(ctx context.Context, name payment.GatewayName, account 
 	if listErr == nil && done < len(days) {
 		return ErrOutOfTime
 	}
-	if account.Error, account.FailedOn = "", ""; listErr != nil {
+	account.Error, account.FailedOn = "", ""
+	if listErr != nil {
 		account.Error, account.FailedOn = payment.Truncate(listErr.Error(), 200), days[done]
 		// No alarm rings for a list that has never worked, or for days so old that the gateway may have dropped them.
-		news := account.Trusted && !errors.Is(listErr, gateway.ErrNotSetUp) && r.At.Before(StartOf(days[done]).AddDate(0, 0, window))
+		alarm := account.Trusted && !errors.Is(listErr, gateway.ErrNotSetUp) && r.At.Before(StartOf(days[done]).AddDate(0, 0, window))
 		r.Orders.Log.LogAttrs(ctx, slog.LevelWarn, "could not read a settlement list", slog.String("gateway", string(name)),
-			slog.String("day", days[done]), slog.String("error", account.Error), telemetry.AuditsIncomplete.If(news))
+			slog.String("day", days[done]), slog.String("error", account.Error), telemetry.AuditsIncomplete.If(alarm))
 	}
 	return nil
 }
@@ -119,7 +129,8 @@ func (r run) readDays(ctx context.Context, name payment.GatewayName, merchant st
 		var digest uint64
 		for _, s := range list {
 			row := &Row{Settlement: s, Gateway: name, ListedOn: read.day, Merchant: merchant}
-			if digest += row.digest(); r.isOurs(row) {
+			digest += row.digest()
+			if r.isOurs(row) {
 				read.rows = append(read.rows, row)
 			} else {
 				getOrAdd(read.Others, row.PaidOutOn).Add(row.Amount, row)
@@ -145,7 +156,8 @@ func (r run) isOurs(row *Row) bool {
 	return prefix == r.Prefix || slices.Contains(r.index.Prefixes, prefix)
 }
 
-// note records a reading whose list is as it was, and reports true for one that must be filed.
+// note learns what a reading shows about the account, and reports whether the day's list has
+// changed. If so, the day counts as read only once fileRows has stored its rows.
 func (a *Account) note(read reading, livemode bool) (changed bool) {
 	a.Trusted = a.Trusted || livemode || read.Digest != ""
 	for _, row := range read.rows {

@@ -1,8 +1,8 @@
 // Package sales keeps each recent day's sales in one document, so that showing
 // them costs the same whatever the size of the shop.
 //
-// The document holds the sums together with the place in the list of events that
-// they reach. Two runs that overlap therefore each store a true one.
+// The sums are stored together with how far the list of events has been read. So
+// whichever of two overlapping runs writes last, no event is counted twice.
 package sales
 
 import (
@@ -64,16 +64,21 @@ type Counter struct {
 func (c Counter) Count(ctx context.Context) error {
 	started := c.Host.Now()
 	tally, err := c.load(ctx)
-	for err == nil {
-		var added int
-		if added, err = c.addPage(ctx, &tally, started.Add(-listLag), eventsPerRead); err != nil || added == 0 {
-			break
+	if err != nil {
+		return err
+	}
+	for {
+		added, err := c.addPage(ctx, &tally, started.Add(-listLag), eventsPerRead)
+		if err != nil || added == 0 {
+			return err
 		}
-		if err = c.Documents.Save(ctx, Key, tally); tally.Cursor == "" || c.Host.Now().Sub(started) > runFor {
-			break
+		if err := c.Documents.Save(ctx, Key, tally); err != nil {
+			return err
+		}
+		if tally.Cursor == "" || c.Host.Now().Sub(started) > runFor {
+			return nil
 		}
 	}
-	return err
 }
 
 // Recent returns each of the days in one mode, oldest first. asOf is zero if they
@@ -113,7 +118,7 @@ func (c Counter) load(ctx context.Context) (tally Tally, _ error) {
 // addPage adds the next events before a time, which may be zero, and returns how many there were.
 func (c Counter) addPage(ctx context.Context, t *Tally, before time.Time, limit int) (int, error) {
 	if !before.IsZero() && !before.After(t.Through) {
-		return 0, nil // a run on a faster clock has been further
+		return 0, nil // another run, whose clock is ahead, has already counted past that time
 	}
 	events, next, err := c.Catalog.EventsIn(ctx, orders.Span{From: t.Through, To: before, Cursor: t.Cursor, Limit: limit})
 	if err = cmp.Or(err, c.fillRefundAmounts(ctx, events)); err != nil {
@@ -122,7 +127,8 @@ func (c Counter) addPage(ctx context.Context, t *Tally, before time.Time, limit 
 	for _, e := range events {
 		t.add(e)
 	}
-	if t.Cursor = next; next == "" {
+	t.Cursor = next
+	if next == "" {
 		t.Through = before.UTC().Truncate(time.Millisecond)
 	} else if len(events) > 0 {
 		t.Through = events[len(events)-1].At

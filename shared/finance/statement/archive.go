@@ -29,7 +29,7 @@ type Request struct {
 	At time.Time `store:"at"`
 	// Again asks for the month's orders and lists to be read afresh.
 	Again bool `store:"again,omitempty"`
-	// Invocations counts those that have run out of time on it.
+	// Invocations counts the invocations that ran out of time on this request.
 	Invocations int    `store:"invocations,omitempty"`
 	Wake        string `store:"wake"`
 }
@@ -42,7 +42,7 @@ type Progress struct {
 	Failed  bool      `store:"failed,omitempty"`
 }
 
-// stored is a report with what only its makers need.
+// stored is the content of a month's report.json: the report, and what tells whether it is out of date.
 type stored struct {
 	Format int    `json:"format"`
 	Report Report `json:"report"`
@@ -96,7 +96,7 @@ func (a Archive) SaveProgress(ctx context.Context, month books.Month, progress P
 	return a.Documents.Save(ctx, progressKey(month), progress)
 }
 
-// Progress returns that, or the zero one.
+// Progress returns how far a month's request has come, or the zero value.
 func (a Archive) Progress(ctx context.Context, month books.Month) (progress Progress, _ error) {
 	err := a.Documents.Load(ctx, progressKey(month), &progress)
 	return progress, ignoreNotFound(err)

@@ -137,7 +137,8 @@ func (m Maker) make(ctx context.Context, index *books.Index, month books.Month, 
 	// Revisions count from the month's end, and each keeps its files, since finance may have filed with them.
 	revision, name := 0, "draft"
 	if contents.Ended {
-		if revision = latest.Report.Revision; contents.Digest != latest.Digest {
+		revision = latest.Report.Revision
+		if contents.Digest != latest.Digest {
 			revision++
 		}
 		name = fmt.Sprint("r", revision)
@@ -163,7 +164,7 @@ func (m Maker) make(ctx context.Context, index *books.Index, month books.Month, 
 	return m.Books.SaveIndex(ctx, index)
 }
 
-// store goes by way of the disk, since a large month's files would not fit in memory beside it.
+// store writes to a temporary file first, since a large month's entries and its files do not fit in memory together.
 func (m Maker) store(ctx context.Context, name string, write func(io.Writer) error) error {
 	file, err := os.CreateTemp("", "statement")
 	if err != nil {

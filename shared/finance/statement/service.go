@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// requestLost is longer than the function that makes statements can run.
+	// requestLost is how long a run may report no progress before it counts as dead. Its function cannot run that long.
 	requestLost = 16 * time.Minute
 	// retryAfter keeps a caller who follows the retry rule from starting a run that fails every second.
 	retryAfter = time.Minute

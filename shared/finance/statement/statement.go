@@ -68,7 +68,8 @@ func (s *Sums) add(line *books.Line, list books.List) {
 	case line.Class == books.Sale:
 		s.Sales, s.Charged = s.Sales+1, s.Charged+line.Amount
 	case line.Class == books.Refund:
-		if s.Refunds, s.Refunded = s.Refunds+1, s.Refunded-line.Amount; line.ByHand {
+		s.Refunds, s.Refunded = s.Refunds+1, s.Refunded-line.Amount
+		if line.ByHand {
 			s.RefundedByHand -= line.Amount
 		}
 	case line.ByHand:
@@ -81,7 +82,8 @@ func (s *Sums) add(line *books.Line, list books.List) {
 	if line.Row != nil {
 		s.Settled.Add(line.Row.Amount, line.Row)
 	} else if line.ExpectsRow() {
-		if s.Awaiting++; !list.Readable {
+		s.Awaiting++
+		if !list.Readable {
 			s.Settled.AddUnknown()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -89,7 +90,8 @@ func (b *book) cell(value any, r role, column int) any {
 		// Excel would round the last instant of a month into the next.
 		value, s.format = v.In(payment.KST).Truncate(time.Second), "yyyy-mm-dd hh:mm:ss"
 	case date:
-		if value, s.format = nil, "yyyy-mm-dd"; v != "" {
+		value, s.format = nil, "yyyy-mm-dd"
+		if v != "" {
 			value, _ = time.Parse(time.DateOnly, string(v)) // the books hold only real dates
 		}
 	}
@@ -106,12 +108,13 @@ func (b *book) styleID(s style) int {
 	made := excelize.Style{CustomNumFmt: &s.format, Font: &excelize.Font{Family: "맑은 고딕", Size: 10}, Alignment: &excelize.Alignment{Vertical: "center"}}
 	if s.right {
 		made.Alignment.Horizontal = "right"
-	} else if s.format[0] == 'y' {
+	} else if strings.HasPrefix(s.format, "yyyy") {
 		made.Alignment.Horizontal = "left"
 	}
 	switch s.role {
 	case heading, figuresHeading:
-		if made.Font.Bold = true; s.role == heading {
+		made.Font.Bold = true
+		if s.role == heading {
 			made.Alignment.Horizontal = "center"
 		}
 		made.Fill = excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"E4EBF7"}}
@@ -205,7 +208,8 @@ func (b *book) writeList(name string, columns []column, n int, rowAt func(i int)
 			widths, headings = append(widths, c.width), append(headings, c.heading)
 		}
 		current = b.newSheet(sheetName, true, widths...)
-		for current.row(heading, headings...); i < n && current.rows < b.rowsPerSheet-1; i++ {
+		current.row(heading, headings...)
+		for ; i < n && current.rows < b.rowsPerSheet-1; i++ {
 			current.row(body, rowAt(i)...)
 		}
 	}
