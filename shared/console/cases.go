@@ -60,7 +60,7 @@ func (c *Console) casePage(ctx context.Context, v *visit) (page, *caseData, erro
 	}
 	d := &caseData{openCase: openCase{*found, o}, Money: moneyOf(v.language, o)}
 	if found.IsOpen() {
-		// Of stray money "returned" means the same as paying by hand, and its words would mislead.
+		// For stray money, "returned" is recorded as paid by hand, yet its label says that the gateway paid. So it is not offered.
 		d.Findings = slices.DeleteFunc(o.Findings(*found), func(f record.Finding) bool {
 			return f == payment.FindingReturned && found.Kind == payment.CaseStrayMoney
 		})
@@ -84,7 +84,7 @@ func (c *Console) resolve(ctx context.Context, v *visit) (page, error) {
 		d.Notice = &notice{Tone: bad, Text: v.t("확인한 내용을 고르고, 근거를 %d자 이내로 입력하세요.", "Choose a finding, and give a reason of up to %d characters.", maxReason)}
 		return p, nil
 	}
-	failure := c.patiently(ctx, func() error { return failureOf(c.Support.Resolve(ctx, v.by, d.Order.OrderNo, d.Number, form)) })
+	failure := c.retryWhileBusy(ctx, func() error { return failureOf(c.Support.Resolve(ctx, v.by, d.Order.OrderNo, d.Number, form)) })
 	if failure == nil {
 		return c.redirect(orderPath(d.Order), "case", strconv.Itoa(d.Number))
 	}

@@ -23,8 +23,8 @@ type chart struct {
 
 type bar struct {
 	sales.Day
-	X                       int
-	ChargedTall, RefundTall float64
+	X                             int
+	ChargedHeight, RefundedHeight float64
 }
 
 func chartOf(days []sales.Day) chart {
@@ -36,7 +36,7 @@ func chartOf(days []sales.Day) chart {
 	c.Middle = c.Top / 2
 	height := func(amount payment.Won) float64 { return float64(max(amount, 0)*chartHeight*10/c.Top) / 10 }
 	for i, day := range days {
-		c.Bars = append(c.Bars, bar{Day: day, X: i * barPitch, ChargedTall: height(day.Charged), RefundTall: height(day.Refunded)})
+		c.Bars = append(c.Bars, bar{Day: day, X: i * barPitch, ChargedHeight: height(day.Charged), RefundedHeight: height(day.Refunded)})
 	}
 	for i, day := range []sales.Day{days[0], days[len(days)/2], days[len(days)-1]} {
 		c.Labels[i] = day.Day[len("2006-"):]

@@ -1,10 +1,11 @@
 // Package console serves the pages that support and finance work in. It renders
 // HTML on the server, and calls the same use cases as the API.
 //
-// Start with the table of routes below. Each page is one file here and one in web/.
+// Start with the table of routes below. Each page has its template in web/.
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -157,7 +158,7 @@ func (c *Console) setUp() {
 	for _, route := range append(c.Routes(), Route{"/", actor.Viewer, notFound}) {
 		c.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
 			v := &visit{Request: r, language: languageOf(r), w: w}
-			ctx := orders.About(r.Context(), r.PathValue("orderNo")+r.PathValue("subscriptionId"))
+			ctx := orders.About(r.Context(), cmp.Or(r.PathValue("orderNo"), r.PathValue("subscriptionId")))
 			p, err := c.serve(ctx, route, v)
 			if err != nil {
 				p = c.errorPage(ctx, v, err)
@@ -210,7 +211,7 @@ const (
 	busyPause = 300 * time.Millisecond
 )
 
-func (c *Console) patiently(ctx context.Context, do func() error) error {
+func (c *Console) retryWhileBusy(ctx context.Context, do func() error) error {
 	for try := 1; ; try++ {
 		if err := do(); payment.CodeOf(err) != payment.CodeInProgress || try == busyTries || !c.MayStartWork(ctx) || c.Pause(ctx, busyPause) != nil {
 			return err

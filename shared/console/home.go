@@ -71,9 +71,9 @@ func (c *Console) home(ctx context.Context, v *visit) (page, error) {
 }
 
 func (c *Console) readSales(ctx context.Context, v *visit, d *homeData) error {
-	// Unreadable keys show in the gateways' state. They must not take the page away.
-	live, err := c.Support.Gateways.Livemode(ctx)
-	days, asOf, err := c.Sales.Recent(ctx, v.by, live || err != nil)
+	// If the keys cannot be read, the page shows live sales, and the gateways' state reports the fault.
+	live, keysErr := c.Support.Gateways.Livemode(ctx)
+	days, asOf, err := c.Sales.Recent(ctx, v.by, live || keysErr != nil)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ type money struct {
 	Charged, Returned, Refunded payment.Won
 	// Net is what the buyer is out of pocket.
 	Net payment.Won
-	// Unknown is set while the only charge that there may be is in doubt, so that no sum is true.
+	// Unknown is set while no charge is recorded and an attempt's outcome is unknown. The sums are then not shown.
 	Unknown   bool
 	Sentences []string
 }
@@ -24,15 +24,18 @@ func moneyOf(l language, o *payment.Order) (m money) {
 		if e.Reverses > 0 || o.Entries.IsReversed(i+1) {
 			continue
 		}
-		switch m.Net += e.Amount; e.Kind {
+		m.Net += e.Amount
+		switch e.Kind {
 		case payment.EntryCharge:
 			m.Charges, m.Charged = m.Charges+1, m.Charged+e.Amount
 		case payment.EntryReturn:
-			if m.Returned -= e.Amount; e.ByHand {
+			m.Returned -= e.Amount
+			if e.ByHand {
 				returnedByHand -= e.Amount
 			}
 		default:
-			if m.Refunded -= e.Amount; e.ByHand {
+			m.Refunded -= e.Amount
+			if e.ByHand {
 				refundedByHand -= e.Amount
 			}
 		}
@@ -45,7 +48,8 @@ func moneyOf(l language, o *payment.Order) (m money) {
 	unknown := slices.ContainsFunc(o.Attempts, func(a payment.Attempt) bool {
 		return o.ChargedAt(&a).IsZero() && (a.Status == payment.AttemptInProgress || a.Status.Public() == payment.AttemptNetCanceling)
 	})
-	switch m.Unknown = m.Charges == 0 && unknown; {
+	m.Unknown = m.Charges == 0 && unknown
+	switch {
 	case m.Unknown:
 		say("구매자에게 청구됐는지 아직 알 수 없습니다.", "It is not known yet whether the buyer was charged.")
 	case m.Charges == 0:

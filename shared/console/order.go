@@ -133,7 +133,7 @@ func waitOf(o *payment.Order, a *payment.Attempt, number int) wait {
 // act does something to an order. A refusal is shown on the order's own page.
 func (c *Console) act(ctx context.Context, v *visit, done string, do func(orderNo string) error) (page, error) {
 	orderNo := v.PathValue("orderNo")
-	failure := c.patiently(ctx, func() error { return do(orderNo) })
+	failure := c.retryWhileBusy(ctx, func() error { return do(orderNo) })
 	if failure == nil {
 		return c.redirect("/orders/"+orderNo, "done", done)
 	}

@@ -58,8 +58,8 @@ func (c *Console) openRefund(ctx context.Context, v *visit) (page, *refundData, 
 	return page{template: "refund", Section: "orders", Title: v.t("환불", "Refund"), Data: d, Address: address}, d, nil
 }
 
-// overtaken reports whether the order has had a refund since the form was opened.
-func (d *refundData) overtaken() bool { return d.After != len(d.Refunds) }
+// isStale reports whether the order has had a refund since the form was opened.
+func (d *refundData) isStale() bool { return d.After != len(d.Refunds) }
 
 func (c *Console) refundForm(ctx context.Context, v *visit) (page, error) {
 	p, d, err := c.openRefund(ctx, v)
@@ -68,16 +68,16 @@ func (c *Console) refundForm(ctx context.Context, v *visit) (page, error) {
 		return p, err
 	case d.After < 0:
 		return c.redirect(orderPath(d.Order)+"/refund", "after", strconv.Itoa(len(d.Refunds)))
-	case d.overtaken():
-		return c.showOvertaker(d)
+	case d.isStale():
+		return c.showNewerRefund(d)
 	case d.Left == 0:
 		return c.redirect(orderPath(d.Order))
 	}
 	return p, nil
 }
 
-// showOvertaker leads to the refund that was made in place of the form's.
-func (c *Console) showOvertaker(d *refundData) (page, error) {
+// showNewerRefund leads to the refund that was made in place of the form's.
+func (c *Console) showNewerRefund(d *refundData) (page, error) {
 	if d.After < 0 || d.After >= len(d.Refunds) {
 		return c.redirect(orderPath(d.Order))
 	}
@@ -90,8 +90,8 @@ func (c *Console) refund(ctx context.Context, v *visit) (page, error) {
 	if err != nil {
 		return p, err
 	}
-	if d.overtaken() {
-		return c.showOvertaker(d)
+	if d.isStale() {
+		return c.showNewerRefund(d)
 	}
 	d.Form = refundForm{
 		Part: v.PostFormValue("scope") == "part", Manual: v.PostFormValue("manual") != "", Amount: v.PostFormValue("amount"), TaxFree: v.PostFormValue("taxFree"),
@@ -119,7 +119,7 @@ func (c *Console) refund(ctx context.Context, v *visit) (page, error) {
 
 func (c *Console) sendRefund(ctx context.Context, v *visit, p page, d *refundData) (page, error) {
 	var outcome orders.Outcome
-	failure := c.patiently(ctx, func() (err error) {
+	failure := c.retryWhileBusy(ctx, func() (err error) {
 		outcome, err = c.Refunds.Refund(ctx, v.by, d.OrderNo, d.Request)
 		return err
 	})
@@ -129,8 +129,8 @@ func (c *Console) sendRefund(ctx context.Context, v *visit, p page, d *refundDat
 	case failure == nil || code == payment.CodeOutcomeUnknown || code == payment.CodeRefundRefused:
 		return c.redirect(orderPath(d.Order), "refund", d.Request.RefundID)
 	}
-	if _, now, err := c.openRefund(ctx, v); err == nil && now.overtaken() {
-		return c.showOvertaker(now)
+	if _, now, err := c.openRefund(ctx, v); err == nil && now.isStale() {
+		return c.showNewerRefund(now)
 	}
 	d.Notice, p.status = c.explain(ctx, v, failure)
 	return p, nil

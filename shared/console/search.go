@@ -60,12 +60,17 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 	}
 	d.Fields, d.IsAmount = strings.Join(fields, ", "), slices.Contains(d.Searched, orders.FieldAmount)
 	for _, m := range d.Matches {
-		if address, listed := map[orders.Field]string{
-			orders.FieldCustomer: c.link("/customer", "id", m.Order.CustomerID),
-			orders.FieldApproval: c.link("/orders", "approval", d.Text),
-			orders.FieldAmount:   c.link("/orders", "amount", m.Order.Amount.Grouped(), "from", d.From, "to", d.To),
-		}[m.Field]; listed && slices.Contains(d.More, m.Field) {
-			d.Rest[m.Field] = address
+		if !slices.Contains(d.More, m.Field) {
+			continue
+		}
+		switch m.Field {
+		case orders.FieldCustomer:
+			d.Rest[m.Field] = c.link("/customer", "id", m.Order.CustomerID)
+		case orders.FieldApproval:
+			d.Rest[m.Field] = c.link("/orders", "approval", d.Text)
+		case orders.FieldAmount:
+			d.Rest[m.Field] = c.link("/orders", "amount", m.Order.Amount.Grouped(), "from", d.From, "to", d.To)
+		default:
 		}
 	}
 	return p, nil

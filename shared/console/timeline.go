@@ -21,7 +21,8 @@ type moment struct {
 	// Class is "money", "staff", "alert", "minor" or empty.
 	Class string
 
-	// sortAt is never before the moment's cause. Gateways tell whole seconds, by clocks of their own.
+	// sortAt, if set, orders the line in place of At. A gateway gives whole seconds by its own
+	// clock, which could put a movement of money before the request that caused it.
 	sortAt time.Time
 }
 

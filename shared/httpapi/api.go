@@ -3,6 +3,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -50,7 +51,7 @@ type Function struct {
 	APIKeys func(ctx context.Context) ([]string, error)
 }
 
-// RouteKeys lists the routes, as the template must.
+// RouteKeys lists the routes, so that a test can compare them with the template's.
 func (f Function) RouteKeys() []string { return slices.Sorted(maps.Keys(f.Routes)) }
 
 // Handle is the Lambda handler. Every failure becomes a response.
@@ -58,7 +59,7 @@ func (f Function) Handle(ctx context.Context, event events.APIGatewayV2HTTPReque
 	started := f.Host.Now()
 	ctx = telemetry.With(ctx, "requestId", event.RequestContext.RequestID)
 	r := &Request{Event: &event}
-	r.Subject = r.Path("pgOrderId") + r.Path("orderNo") + r.Path("cardId") + r.Path("subscriptionId")
+	r.Subject = cmp.Or(r.Path("pgOrderId"), r.Path("orderNo"), r.Path("cardId"), r.Path("subscriptionId"))
 
 	resp, err := f.serve(orders.About(ctx, r.Subject), r)
 	ctx = telemetry.With(orders.About(ctx, r.Subject), "actor", string(r.Actor.Kind))

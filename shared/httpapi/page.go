@@ -82,7 +82,7 @@ func FittingPage(span orders.Span, read func(orders.Span) (any, error)) (Respons
 		}
 		resp, err := Reply(http.StatusOK, body)
 		// The body travels inside JSON once more, where each quote and backslash doubles.
-		size := len(resp.Content()) + strings.Count(resp.Content(), `"`) + strings.Count(resp.Content(), `\`)
+		size := len(resp.body) + strings.Count(resp.body, `"`) + strings.Count(resp.body, `\`)
 		if err != nil || size <= maxPageBytes || span.Limit == 1 {
 			return resp, err
 		}

@@ -49,9 +49,6 @@ func (r Response) With(header, value string) Response {
 	return r
 }
 
-// Content is the response's body.
-func (r Response) Content() string { return r.body }
-
 // Replayed marks an answer that an earlier request had decided.
 func (r Response) Replayed(isReplay bool) Response {
 	r.isReplay = isReplay
@@ -100,8 +97,10 @@ func StatusOf(code payment.Code) int {
 func IsForCaller(err error) bool { return errors.As(err, new(*payment.Error)) }
 
 func problem(err error) Response {
-	shown := &payment.Error{Code: payment.CodeUnavailable, Detail: "the request could not be completed now; send it again"}
-	errors.As(err, &shown)
+	shown, ok := errors.AsType[*payment.Error](err)
+	if !ok {
+		shown = &payment.Error{Code: payment.CodeUnavailable, Detail: "the request could not be completed now; send it again"}
+	}
 	status := StatusOf(shown.Code)
 	resp, _ := Reply(status, wire.Problem{ // plain strings always encode
 		Status: status, Code: shown.Code, Title: http.StatusText(status), Detail: shown.Detail,

@@ -45,6 +45,6 @@ func TellOfCard(c *billing.Card, arrival Arrival, buyerCanceled bool, now time.T
 	}
 	d := cmp.Or(c.Details, &payment.Details{})
 	n.Facts = known(Fact{"결제 수단", payment.OneLine(d.Kind.Korean() + " " + d.Issuer)}, Fact{"카드 번호", d.CardNumber})
-	n.ReturnURL = returnURL(c.ReturnURL, Fact{"cardId", c.CardID}, c.Reference, n)
+	n.ReturnURL = returnURL(c.ReturnURL, parameter{"cardId", c.CardID}, c.Reference, n)
 	return n
 }

@@ -93,7 +93,7 @@ func Tell(o *payment.Order, a *payment.Attempt, arrival Arrival, buyerCanceled b
 		}
 	}
 	n.Facts = slices.Concat([]Fact{{"상품", o.Name}, {"금액", won(o.Amount)}}, n.Facts, []Fact{{"주문번호", o.OrderNo}})
-	n.ReturnURL = returnURL(o.ReturnURL, Fact{"orderNo", o.OrderNo}, o.Reference, n)
+	n.ReturnURL = returnURL(o.ReturnURL, parameter{"orderNo", o.OrderNo}, o.Reference, n)
 	return n
 }
 

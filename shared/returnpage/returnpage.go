@@ -65,15 +65,14 @@ func fieldsOf(form url.Values) gateway.Fields {
 // URL, since a buyer's cancel carries no order id.
 func New(driver gateway.Driver, pgOrderID, token string, form url.Values) Page {
 	page, fields := Page{PGOrderID: pgOrderID, Token: token}, fieldsOf(form)
-	switch authenticated, failure := driver.ReadReturn(fields); {
-	case authenticated:
+	if authenticated, failure := driver.ReadReturn(fields); authenticated {
 		page.Arrival.Authenticated, page.Confirm = true, map[string]string{"orderId": cmp.Or(fields["orderId"], pgOrderID)}
 		for _, name := range append(driver.ReturnFields(), "amount") {
 			if form.Has(name) {
 				page.Confirm[name] = fields[name]
 			}
 		}
-	default:
+	} else {
 		page.windowFailed(driver, failure)
 	}
 	return page
@@ -91,21 +90,22 @@ func NewForCard(driver gateway.BillingDriver, cardID, token string, form url.Val
 }
 
 func (p *Page) windowFailed(driver gateway.Driver, failure payment.Reason) {
-	if p.Arrival.Code = payment.Truncate(failure.Code, maxCode); failure.Code != "" && !driver.BuyerCanceled(failure.Code) {
+	p.Arrival.Code = payment.Truncate(failure.Code, maxCode)
+	if failure.Code != "" && !driver.BuyerCanceled(failure.Code) {
 		p.WindowMessage = payment.Truncate(failure.Message, 200)
 	}
 }
 
 // Response serves the page. Its address holds a token, so no other site is told it.
 func (p Page) Response(status int) (httpapi.Response, error) {
-	html, policy, err := p.Render()
+	html, policy, err := p.render()
 	return httpapi.Text(status, "text/html; charset=utf-8", html).With("Content-Security-Policy", policy).With("Referrer-Policy", "no-referrer"), err
 }
 
-// Render returns the page, and the Content-Security-Policy that allows its own
+// render returns the page, and the Content-Security-Policy that allows its own
 // scripts and style and nothing else. The script that confirms stands apart from
 // the one that shows, so that no fault in the display can stop it.
-func (p Page) Render() (html, policy string, err error) {
+func (p Page) render() (html, policy string, err error) {
 	data, err := json.Marshal(p) // escapes <, > and &, so it cannot end its element
 	confirm := browser.Client + strings.Replace(confirmScript, clientImport, "", 1)
 	// These stand until the script has shown the first notice.

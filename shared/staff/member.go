@@ -63,8 +63,8 @@ var (
 	ErrOtherSubject = errors.New("the e-mail address first signed in from another account")
 )
 
-// ParseEmail returns an address as it is stored. It takes one that was pasted with its name, or in capitals.
-func ParseEmail(text string) (string, error) {
+// parseEmail returns an address as it is stored. It takes one that was pasted with its name, or in capitals.
+func parseEmail(text string) (string, error) {
 	address, err := mail.ParseAddress(strings.TrimPrefix(strings.Trim(typed.Plain(text), `'“”,;`), "mailto:"))
 	if err != nil || strings.ContainsFunc(address.Address, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", payment.Invalidf("email must be one e-mail address, such as support@shop.example")

@@ -42,7 +42,7 @@ func (s Staff) update(ctx context.Context, m *Member, decide engine.Change[*Memb
 
 // find returns a member who may not be stored yet, or may have been removed.
 func (s Staff) find(ctx context.Context, address string) (*Member, error) {
-	email, err := ParseEmail(address)
+	email, err := parseEmail(address)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (s Staff) change(ctx context.Context, by actor.Actor, c Change, action reco
 		return nil, err
 	}
 	m, err = s.update(ctx, m, func(m *Member, at timing.Moment) error {
-		// The name is only claimed, and must not pass for a verified one.
+		// Nobody has verified the operator's name, so the log marks it as coming with the API key.
 		action.At, action.Subject, action.By = at.Now, m.Email, payment.OneLine("API key "+payment.Truncate(c.Operator, maxOperator))
 		m.NewAction = &action
 		return decide(m, at)
@@ -137,8 +137,9 @@ func (s Staff) SignIn(ctx context.Context, who Identity) (_ *Member, token strin
 	if !who.EmailVerified {
 		return nil, "", ErrUnverified
 	}
-	// ParseEmail also takes look-alikes of an address, which a provider may hand to somebody else.
-	if email, err := ParseEmail(who.Email); err != nil || len(email) != len(who.Email) {
+	// parseEmail tidies pasted text, so a look-alike that the provider gave to somebody else could
+	// come out as a member's address. Equal lengths show that only the letter case was changed.
+	if email, err := parseEmail(who.Email); err != nil || len(email) != len(who.Email) {
 		return nil, "", ErrNotMember
 	}
 	m, err := s.find(ctx, who.Email)

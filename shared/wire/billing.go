@@ -108,8 +108,8 @@ type Subscriptions struct {
 // FromSubscription shows a subscription.
 func FromSubscription(s *billing.Subscription) Subscription {
 	shown := fromSubscriptionState(s.State(), s.Sequence)
-	if shown.OpenCharge = s.Renewal.OpenCharge; s.PriceChange != nil {
-		c := s.PriceChange
+	shown.OpenCharge = s.Renewal.OpenCharge
+	if c := s.PriceChange; c != nil {
 		shown.PriceChange = &PriceChange{Amount: c.Amount, TaxFree: c.TaxFree, StartsAt: local(s.Start(c.From)), ConsentedAt: local(c.ConsentedAt)}
 	}
 	for _, p := range s.Periods {

@@ -92,8 +92,10 @@ func (a API) returnFields(r *httpapi.Request) (gateway.Fields, error) {
 	fields := gateway.Fields{}
 	for _, driver := range a.Checkout.Gateways.Drivers {
 		for _, name := range driver.ReturnFields() {
+			_, hasExactName := members[name]
 			for given, value := range members {
-				if _, exact := members[name]; given != name && (exact || !strings.EqualFold(given, name)) || value == nil {
+				matches := given == name || !hasExactName && strings.EqualFold(given, name)
+				if !matches || value == nil {
 					continue
 				}
 				text, isText := value.(string)
