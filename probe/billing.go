@@ -46,7 +46,8 @@ func (p *prober) tryCard(ctx context.Context) error {
 		return issued
 	}
 	first := issue()
-	if card.BillingKey = first.BillingKey; first.Verdict != payment.Found {
+	card.BillingKey = first.BillingKey
+	if first.Verdict != payment.Found {
 		if first.Verdict == payment.Refused {
 			p.fail(cardReadable, "the issue got %s", said(first.Answer))
 		}
@@ -110,7 +111,8 @@ func (p *prober) tryCharge(ctx context.Context, g gateway.Biller, card *billing.
 		p.fail(chargeLookUp, "after the charge it got %s", said(after))
 	}
 
-	payments, replayed := len(p.payments), p.charge(ctx, g, card, t)
+	payments := len(p.payments)
+	replayed := p.charge(ctx, g, card, t)
 	p.recorder.changeNext(func(h http.Header) { h.Del("Idempotency-Key") })
 	switch anew := p.charge(ctx, g, card, t); {
 	case len(p.payments) > payments:

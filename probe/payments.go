@@ -140,7 +140,8 @@ func (p *prober) refund(ctx context.Context, t *testPayment, refund *payment.Ref
 		if answer.Cause != payment.CauseThrottled || try == lookUpTries || p.Host.Sleep(ctx, lookUpPause) != nil {
 			return answer
 		}
-		// A refusal sticks to its key. A key that has been paid must stay, to show that it is not paid again.
+		// The gateway would replay a refusal under the same idempotency key, so the next try gets a new one.
+		// The repeat of a paid refund keeps its key, since that key is what is being tested.
 		if answer.Verdict == payment.Refused && refund.Status != payment.RefundCompleted {
 			refund.Deferrals++
 		}

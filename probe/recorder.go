@@ -75,7 +75,7 @@ func (r *recorder) since(n int) (bodies []byte) {
 	return bodies
 }
 
-// saw reports whether any reply about a single payment matches.
+// saw reports whether the reply to any POST matches. That leaves out the lists, which hold other systems' payments too.
 func (r *recorder) saw(pattern *regexp.Regexp) bool {
 	return slices.ContainsFunc(r.exchanges, func(e exchange) bool { return e.method == http.MethodPost && pattern.Match(e.received) })
 }

@@ -21,7 +21,11 @@ func (cmd demoCmd) Run(ctx context.Context, c *console) error {
 		fmt.Fprintln(c.out, scene.Title)
 		var rows [][]string
 		for i, saw := range scene.BuyerSaw {
-			rows = append(rows, []string{[]string{"  buyer saw", ""}[min(i, 1)], saw})
+			label := ""
+			if i == 0 {
+				label = "  buyer saw"
+			}
+			rows = append(rows, []string{label, saw})
 		}
 		table(c.out, append(rows,
 			[]string{"  our record", fmt.Sprintf("%s: %s won", scene.Record, grouped(scene.Recorded))},

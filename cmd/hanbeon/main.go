@@ -80,8 +80,10 @@ func run(ctx context.Context, args []string, c *console) int {
 	parser := kong.Must(&commands{}, kong.Name("hanbeon"), kong.Description(description), kong.Writers(c.out, c.err),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c), kong.Vars{"version": version.String()})
-	if len(args) == 0 || args[0] == "help" {
-		args = append(args[min(len(args), 1):], "--help")
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
 	}
 	if args[0] == "version" {
 		args[0] = "--version"

@@ -128,7 +128,8 @@ func (cmd probeCmd) accounts(s app.Settings) []probeAccount {
 			continue
 		}
 		config := s.Gateways[name]
-		if all = append(all, probeAccount{name, false}); config.SetUp() || config.URL != "" && !config.Billing.SetUp() {
+		all = append(all, probeAccount{name, false})
+		if config.SetUp() || config.URL != "" && !config.Billing.SetUp() {
 			given = append(given, probeAccount{name, false})
 		}
 		if config.Billing.SetUp() {

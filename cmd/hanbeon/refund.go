@@ -92,7 +92,7 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 	return nil
 }
 
-// nextID numbers an id on, to the first that the order has not used.
+// nextID returns the first of id-2, id-3 and so on that the order has not used.
 func nextID(order wire.Order, id string) string {
 	for n := 2; ; n++ {
 		if next := fmt.Sprint(id, "-", n); !slices.ContainsFunc(order.Refunds, func(r wire.Refund) bool { return r.RefundID == next }) {
@@ -101,7 +101,7 @@ func nextID(order wire.Order, id string) string {
 	}
 }
 
-// taxFreePart is the part that the stack will take for a refund. It is not known if the stack will ask for it.
+// taxFreePart is the tax-free part that the stack will give a refund. known is false if the operator must state it.
 func taxFreePart(order wire.Order, body wire.CreateRefund) (part payment.Won, known bool) {
 	var left payment.Won
 	for _, e := range order.Entries {

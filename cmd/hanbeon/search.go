@@ -64,8 +64,8 @@ func notFound(found wire.Found) error {
 		found.Text, strings.Join(names, " or "))
 }
 
-// theOrder picks the order that a text names. What merely resembles several, or is
-// shared by many, names none: the command that follows may move its money.
+// theOrder picks the one order that a text names. It refuses an ambiguous text, an
+// amount and a customer id, since the command that follows may move the order's money.
 func theOrder(found wire.Found) (wire.Order, error) {
 	var named []wire.Match
 	for _, m := range found.Matches {

@@ -126,7 +126,10 @@ func buyersSide(o wire.Order) string {
 	if charges == 0 {
 		return "no charge is known of"
 	}
-	times := map[bool]string{true: "once", false: grouped(charges) + " times"}[charges == 1]
+	times := "once"
+	if charges > 1 {
+		times = grouped(charges) + " times"
+	}
 	return fmt.Sprintf("charged %s, %s won in all; %s has gone back, so %s is paid", times, grouped(charged), grouped(back), grouped(charged-back))
 }
 

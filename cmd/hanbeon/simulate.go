@@ -26,7 +26,7 @@ func (cmd simulateCmd) Run(ctx context.Context, c *console) error {
 	if min(cmd.Payments, cmd.Subscribers) < 0 || cmd.Payments+cmd.Subscribers == 0 || cmd.World != nil && *cmd.World < 0 {
 		return usageError{errors.New("--payments, --subscribers and --world must be at least 0, with something to simulate")}
 	}
-	// Little stays alive, so by default the collector would run all the time.
+	// The live heap is small, so at its default setting the garbage collector would run all the time.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	if cmd.Exhaustive {
 		return cmd.enumerate(ctx, c)
@@ -64,12 +64,18 @@ func (cmd simulateCmd) Run(ctx context.Context, c *console) error {
 }
 
 func section[K ~string](title string, counts map[K]int) [][]string {
-	total := 0
-	var rows [][]string
+	rows := [][]string{{"", ""}, {title, grouped(total(counts))}}
 	for _, key := range slices.Sorted(maps.Keys(counts)) {
-		rows, total = append(rows, []string{"  " + string(key), grouped(counts[key])}), total+counts[key]
+		rows = append(rows, []string{"  " + string(key), grouped(counts[key])})
 	}
-	return append([][]string{{"", ""}, {title, grouped(total)}}, rows...)
+	return rows
+}
+
+func total[K comparable](counts map[K]int) (sum int) {
+	for _, n := range counts {
+		sum += n
+	}
+	return sum
 }
 
 func (cmd simulateCmd) enumerate(ctx context.Context, c *console) error {
@@ -81,7 +87,7 @@ func (cmd simulateCmd) enumerate(ctx context.Context, c *console) error {
 		report := flow.Enumerate(ctx, 2, func(int) {})
 		_ = bar.Add(1)
 		reports[flow.Name+" on "+flow.Gateway] = report
-		rows = append(rows, []string{flow.Name, flow.Gateway, grouped(report.Payments), grouped(report.Calls), section("", report.Alarms)[1][1]})
+		rows = append(rows, []string{flow.Name, flow.Gateway, grouped(report.Payments), grouped(report.Calls), grouped(total(report.Alarms))})
 		if violation = report.Violation; violation != nil {
 			break
 		}

@@ -70,7 +70,7 @@ func (cmd statementCmd) Run(ctx context.Context, c *console) error {
 
 	report, waited, err := fetchStatement(ctx, c, api, month, cmd.Remake)
 	if err == nil && !report.Ended && !waited {
-		// The running month's is out of date as soon as it is stored.
+		// A stored statement of the running month lacks the latest sales, so it is made again.
 		report, _, err = fetchStatement(ctx, c, api, month, true)
 	}
 	if err != nil {

@@ -62,7 +62,8 @@ func Play(ctx context.Context, gateway string, show func(Scene)) error {
 		b.call(ctx, http.MethodPost, "/orders", wire.CreateOrder{Reference: fmt.Sprint("demo-", i), Amount: price, Name: "제주 감귤 3kg"}, &b.order)
 		script.play(b, ctx)
 		scene := b.sumUp(ctx)
-		if scene.Title = fmt.Sprintf("%d. %s", i+1, script.title); b.err != nil {
+		scene.Title = fmt.Sprintf("%d. %s", i+1, script.title)
+		if b.err != nil {
 			return fmt.Errorf("%s: %w", scene.Title, b.err)
 		}
 		show(scene)
