@@ -292,8 +292,13 @@ func TestDoctor_FindsEachMisconfiguration(t *testing.T) {
 		if c.breaks != nil {
 			c.breaks(o)
 		}
+		exit := 0
+		if c.fails != "" {
+			exit = exitFailed
+		}
+		printed := o.types(exit, append([]string{"doctor", "--json"}, c.args...)...)
 		var checks []support.Check
-		require.NoError(t, json.Unmarshal([]byte(o.types(min(len(c.fails), exitFailed), append([]string{"doctor", "--json"}, c.args...)...)), &checks))
+		require.NoError(t, json.Unmarshal([]byte(printed), &checks))
 		failing := ""
 		for _, check := range checks {
 			if check.Health == support.Failing {
@@ -321,9 +326,19 @@ func TestUsage(t *testing.T) {
 	require.Contains(t, o.types(0, "refund", "--help"), "--amount")
 	o.types(exitUsage, "refund")
 	o.types(exitUsage, "nonsense")
-	require.Contains(t, o.types(exitUsage, "list", "--url=https://stack.invalid"), "HANBEON_API_KEY")
-	require.Contains(t, o.types(exitUsage, "list", "--url=http://stack.invalid", "--api-key=k"), "in the clear")
 	require.Contains(t, o.types(0, "simulate", "--payments=30"), "No violation")
+}
+
+// connect sends nothing, so no request leaves the test even if a check is broken.
+func TestConnect_NeedsAKeyAndHTTPSForARemoteStack(t *testing.T) {
+	t.Parallel()
+	for want, flags := range map[string]remote{
+		"HANBEON_API_KEY": {URL: "https://stack.invalid"}, "in the clear": {URL: "http://stack.invalid", APIKey: "k"},
+	} {
+		_, err := flags.connect(&console{getenv: func(string) string { return "" }})
+		require.ErrorAs(t, err, new(usageError))
+		require.ErrorContains(t, err, want)
+	}
 }
 
 func TestSandbox_ServesUntilInterrupted(t *testing.T) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,13 +33,15 @@ func TestProbe_WithNoKeysTriesTheSimulatedGateways(t *testing.T) {
 
 func TestProbe_RefusesAnyKeyThatIsNotForTests(t *testing.T) {
 	t.Parallel()
-	// Should one get through, it would find nothing at this address.
-	const nowhere = "http://127.0.0.1:1"
+	gateway := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("the probe sent %s %s with a key that is not for tests", r.Method, r.URL.Path)
+	}))
+	defer gateway.Close()
 	for _, env := range []map[string]string{
-		{"TOSS_API_URL": nowhere, "TOSS_CLIENT_KEY": "live_ck_a", "TOSS_SECRET_KEY": "live_sk_a"},
-		{"TOSS_API_URL": nowhere, "TOSS_CLIENT_KEY": "test_ck_a", "TOSS_SECRET_KEY": "sk_a"},
-		{"NICEPAY_API_URL": nowhere, "NICEPAY_CLIENT_KEY": "R2_a", "NICEPAY_SECRET_KEY": "secret"},
-		{"NICEPAY_API_URL": nowhere, "NICEPAY_CLIENT_KEY": "0a1b2c", "NICEPAY_SECRET_KEY": "secret"},
+		{"TOSS_API_URL": gateway.URL, "TOSS_CLIENT_KEY": "live_ck_a", "TOSS_SECRET_KEY": "live_sk_a"},
+		{"TOSS_API_URL": gateway.URL, "TOSS_CLIENT_KEY": "test_ck_a", "TOSS_SECRET_KEY": "sk_a"},
+		{"NICEPAY_API_URL": gateway.URL, "NICEPAY_CLIENT_KEY": "R2_a", "NICEPAY_SECRET_KEY": "secret"},
+		{"NICEPAY_API_URL": gateway.URL, "NICEPAY_CLIENT_KEY": "0a1b2c", "NICEPAY_SECRET_KEY": "secret"},
 	} {
 		var out strings.Builder
 		code := run(t.Context(), []string{"probe"}, &console{out: &out, err: &out, getenv: func(name string) string { return env[name] }})

@@ -12,6 +12,7 @@ import (
 func TestOnAWS_RetriesSoonAndNotInStep(t *testing.T) {
 	t.Parallel()
 	retryer := OnAWS(aws.Config{}).DynamoDB.(*dynamodb.Client).Options().Retryer
+	require.Equal(t, 3, retryer.MaxAttempts())
 	for attempt := 1; attempt < retryer.MaxAttempts(); attempt++ {
 		delays := map[time.Duration]bool{}
 		for range 20 {

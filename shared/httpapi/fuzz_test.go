@@ -95,7 +95,8 @@ func FuzzReturnPage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, query, form string) {
 		const route = "POST /return/{gateway}/{pgOrderId}/{token}"
 		for _, name := range gateways.All.Names() {
-			if page := sendUnpaid(t, buyer.Confirm, route, name, query, form); page.StatusCode == http.StatusOK {
+			if page := sendUnpaid(t, buyer.Confirm, route, name, query, form); len(form) <= httpapi.MaxBody {
+				require.Equal(t, http.StatusOK, page.StatusCode)
 				plain := sendUnpaid(t, buyer.Confirm, route, name, "", "")
 				require.Equal(t, strings.Count(plain.Body, "<"), strings.Count(page.Body, "<"), "the input added markup")
 			}
