@@ -67,3 +67,19 @@ func TestStatements_AreNotForBuyers(t *testing.T) {
 	_, err := service.Report(t.Context(), buyer, "2090-03")
 	require.Equal(t, []error{payment.ErrUnauthorized, payment.ErrUnauthorized}, []error{err, service.Request(t.Context(), buyer, "2090-03")})
 }
+
+func TestRunDaily_MakesLastMonthsStatementUnasked(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewInMemory(t)
+	s.Confirmed("toss", fakepg.Card)
+	s.Clock.Advance(20 * 24 * time.Hour)
+	maker := finance.Maker(s.Core, new(memory.Files))
+	service := statement.Service{Runtime: s.Orders.Runtime, Archive: maker.Archive}
+
+	require.NoError(t, service.RequestDaily(t.Context()))
+	require.NoError(t, maker.RunDaily(t.Context()))
+
+	report, err := service.Report(t.Context(), actor.Shop, "2090-03")
+	require.NoError(t, err)
+	require.EqualValues(t, testkit.Amount, report.Totals.Net)
+}
