@@ -6,26 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/user"
 	"slices"
 	"strings"
 
 	"hanbeon/shared/payment"
-	"hanbeon/shared/typed"
 	"hanbeon/shared/wire"
 )
-
-// won is an amount as people type it: 15000, ₩15,000 or 15,000원.
-type won wire.Whole
-
-func (w *won) UnmarshalText(text []byte) error {
-	n, ok := typed.Won(string(text))
-	if !ok {
-		return fmt.Errorf("%q is not a whole number of won", text)
-	}
-	*w = won(n)
-	return nil
-}
 
 type refundCmd struct {
 	target
@@ -106,7 +92,7 @@ func (cmd refundCmd) Run(ctx context.Context, c *console) error {
 	return nil
 }
 
-// nextID numbers an id on, to the first that the order has not used.
+// nextID returns the first of id-2, id-3 and so on that the order has not used.
 func nextID(order wire.Order, id string) string {
 	for n := 2; ; n++ {
 		if next := fmt.Sprint(id, "-", n); !slices.ContainsFunc(order.Refunds, func(r wire.Refund) bool { return r.RefundID == next }) {
@@ -115,14 +101,7 @@ func nextID(order wire.Order, id string) string {
 	}
 }
 
-func (c *console) userName() string {
-	if current, err := user.Current(); err == nil && c.getenv("USER") == "" {
-		return current.Username
-	}
-	return c.getenv("USER")
-}
-
-// taxFreePart is the part that the stack will take for a refund. It is not known if the stack will ask for it.
+// taxFreePart is the tax-free part that the stack will give a refund. known is false if the operator must state it.
 func taxFreePart(order wire.Order, body wire.CreateRefund) (part payment.Won, known bool) {
 	var left payment.Won
 	for _, e := range order.Entries {

@@ -17,11 +17,11 @@ import (
 // table's stream hands them over one at a time, and the books have one writer.
 const Kind = "STATEMENT"
 
-// Daily stands in the place of a month in the request that each morning makes.
-const Daily books.Month = "daily"
-
 // RequestPart starts the sort key of a stored request, which goes on with its month.
 const RequestPart = "REQUEST#"
+
+// DailyPart is the sort key of the request that each morning makes, which is for no one month.
+const DailyPart = RequestPart + "daily"
 
 // Request asks for the books to be brought up to date, and a month's statement made.
 type Request struct {
@@ -29,7 +29,7 @@ type Request struct {
 	At time.Time `store:"at"`
 	// Again asks for the month's orders and lists to be read afresh.
 	Again bool `store:"again,omitempty"`
-	// Invocations counts those that have run out of time on it.
+	// Invocations counts the invocations that ran out of time on this request.
 	Invocations int    `store:"invocations,omitempty"`
 	Wake        string `store:"wake"`
 }
@@ -42,7 +42,7 @@ type Progress struct {
 	Failed  bool      `store:"failed,omitempty"`
 }
 
-// stored is a report with what only its makers need.
+// stored is the content of a month's report.json: the report, and what tells whether it is out of date.
 type stored struct {
 	Format int    `json:"format"`
 	Report Report `json:"report"`
@@ -59,6 +59,8 @@ type Archive struct {
 	Files     engine.Files
 }
 
+var dailyKey = engine.Key{Kind: Kind, Part: DailyPart}
+
 func requestKey(month books.Month) engine.Key {
 	return engine.Key{Kind: Kind, Part: RequestPart + string(month)}
 }
@@ -67,17 +69,26 @@ func progressKey(month books.Month) engine.Key {
 	return engine.Key{Kind: Kind, Part: "PROGRESS#" + string(month)}
 }
 
-// SaveRequest stores a request, which starts the work. A table's stream allows
-// two readers, so it goes to the audit's function.
+// SaveRequest stores a month's request, which starts the work.
 func (a Archive) SaveRequest(ctx context.Context, month books.Month, request Request) error {
+	return a.saveRequest(ctx, requestKey(month), request)
+}
+
+// saveRequest wakes the audit's function. A table's stream allows only two
+// readers, so statements cannot have one of their own.
+func (a Archive) saveRequest(ctx context.Context, key engine.Key, request Request) error {
 	request.Wake = audit.Wake
-	return a.Documents.Save(ctx, requestKey(month), request)
+	return a.Documents.Save(ctx, key, request)
 }
 
 // Request returns a month's latest request, or the zero one.
-func (a Archive) Request(ctx context.Context, month books.Month) (request Request, _ error) {
-	err := a.Documents.Load(ctx, requestKey(month), &request)
-	return request, unlessMissing(err)
+func (a Archive) Request(ctx context.Context, month books.Month) (Request, error) {
+	return a.loadRequest(ctx, requestKey(month))
+}
+
+func (a Archive) loadRequest(ctx context.Context, key engine.Key) (request Request, _ error) {
+	err := a.Documents.Load(ctx, key, &request)
+	return request, ignoreNotFound(err)
 }
 
 // SaveProgress stores how far a month's request has come.
@@ -85,10 +96,10 @@ func (a Archive) SaveProgress(ctx context.Context, month books.Month, progress P
 	return a.Documents.Save(ctx, progressKey(month), progress)
 }
 
-// Progress returns that, or the zero one.
+// Progress returns how far a month's request has come, or the zero value.
 func (a Archive) Progress(ctx context.Context, month books.Month) (progress Progress, _ error) {
 	err := a.Documents.Load(ctx, progressKey(month), &progress)
-	return progress, unlessMissing(err)
+	return progress, ignoreNotFound(err)
 }
 
 func reportFile(month books.Month) string { return "statements/" + string(month) + "/report.json" }
@@ -97,7 +108,7 @@ func reportFile(month books.Month) string { return "statements/" + string(month)
 func (a Archive) load(ctx context.Context, month books.Month) (s stored, _ error) {
 	file, err := a.Files.Get(ctx, reportFile(month))
 	if err != nil {
-		return s, unlessMissing(err)
+		return s, ignoreNotFound(err)
 	}
 	defer file.Close()
 	if err = json.NewDecoder(file).Decode(&s); err == nil && s.Format != format {
@@ -118,7 +129,7 @@ func (a Archive) save(ctx context.Context, s stored) error {
 	return a.Files.Put(ctx, reportFile(s.Report.Month), bytes.NewReader(encoded))
 }
 
-func unlessMissing(err error) error {
+func ignoreNotFound(err error) error {
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil
 	}

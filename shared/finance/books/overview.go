@@ -1,11 +1,9 @@
 package books
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
-	"time"
 
 	"hanbeon/shared/payment"
 )
@@ -29,7 +27,8 @@ type Overview struct {
 	Lists map[payment.GatewayName]List
 	// Unreadable lists the orders that are missing from the books, and could have entries in the month.
 	Unreadable []string
-	// Digest changes whenever anything in the month's statement does.
+	// Digest changes whenever anything in the month's statement does. It covers every field of
+	// this struct, so adding or moving one gives each past month a new revision.
 	Digest string
 
 	daybooks []string
@@ -57,17 +56,19 @@ func (index *Index) Overview(month Month) Overview {
 		}
 		waits := len(p.Awaiting)+len(p.AwaitingPhone) > 0
 		o.Overstated = o.Overstated || waits && !index.Accounts[name].readable(of)
-		if o.Closing += p.Moved - p.PaidOut.Amount; of != month {
+		o.Closing += p.Moved - p.PaidOut.Amount
+		if of != month {
 			return
 		}
 		o.PaidOut.Merge(p.PaidOut)
 		for day, payout := range p.Payouts {
-			sum := entryOf(payouts, [2]string{day, string(name)})
+			sum := getOrAdd(payouts, [2]string{day, string(name)})
 			sum.Matched.Merge(payout.Matched)
 			sum.NoEntry.Merge(payout.NoEntry)
 		}
 		if p.Entries > 0 || p.Digest != 0 {
-			o.daybooks, awaiting[name] = append(o.daybooks, daybook), awaiting[name] || waits
+			o.daybooks = append(o.daybooks, daybook)
+			awaiting[name] = awaiting[name] || waits
 			digest += hash(p.Digest, p.overdueDays(index.Accounts[name]))
 		}
 	})
@@ -79,12 +80,15 @@ func (index *Index) Overview(month Month) Overview {
 	}
 	o.Final = o.Ended && len(o.Unreadable) == 0
 	for name, waits := range awaiting {
-		o.Lists[name], o.Final = index.Accounts[name].list(month, waits), o.Final && !waits
+		o.Lists[name] = index.Accounts[name].list(month, waits)
+		o.Final = o.Final && !waits
 	}
 	o.Digest = strconv.FormatUint(hash(digest, o), 36)
 	return o
 }
 
+// readable reports whether the list was read for all of a month. Days are read newest
+// first, so a failure on a day before the month, or none at all, leaves it whole.
 func (a *Account) readable(month Month) bool {
 	return a != nil && a.Trusted && a.FailedOn < string(month)
 }
@@ -114,7 +118,7 @@ func (index *Index) withOthers(month Month, payouts map[[2]string]*Payout) (sort
 		for _, read := range account.Days {
 			for day, others := range read.Others {
 				if day != "" && monthOfDay(day) == month {
-					entryOf(payouts, [2]string{day, string(name)}).Others.Merge(*others)
+					getOrAdd(payouts, [2]string{day, string(name)}).Others.Merge(*others)
 				}
 			}
 		}
@@ -124,74 +128,4 @@ func (index *Index) withOthers(month Month, payouts map[[2]string]*Payout) (sort
 		sorted = append(sorted, *payouts[key])
 	}
 	return sorted
-}
-
-// DifferenceKind is a way in which the entries and the settlement rows disagree.
-type DifferenceKind string
-
-// The kinds of difference.
-const (
-	RowWithNoEntry DifferenceKind = "row_with_no_entry"
-	RowOverdue     DifferenceKind = "row_overdue"
-	AmountDiffers  DifferenceKind = "amount_differs"
-)
-
-// Difference has an entry, a row, or both.
-type Difference struct {
-	Kind DifferenceKind
-	Line *Line
-	Row  *Row
-}
-
-// At is when the money moved.
-func (d Difference) At() time.Time {
-	if d.Line != nil {
-		return d.Line.At
-	}
-	return d.Row.At
-}
-
-// Contents is a month with its entries and differences, both in the order of time.
-type Contents struct {
-	Overview
-	Lines       []*Line
-	Differences []Difference
-}
-
-// Read returns a month's contents.
-func (k Keeper) Read(ctx context.Context, index *Index, month Month) (*Contents, error) {
-	c, start, end := &Contents{Overview: index.Overview(month)}, month.Start(), month.End()
-	within := func(t time.Time) bool { return !t.Before(start) && t.Before(end) }
-	for _, day := range c.daybooks {
-		book, err := k.loadDaybook(ctx, index, day)
-		if err != nil {
-			return nil, err
-		}
-		for _, orderNo := range slices.Sorted(maps.Keys(book)) {
-			for _, row := range book[orderNo].match() {
-				if within(row.At) {
-					c.Differences = append(c.Differences, Difference{Kind: RowWithNoEntry, Row: row})
-				}
-			}
-			for _, line := range book[orderNo].Lines {
-				if within(line.At) {
-					line.takeMethodFromRow(k.Gateways.Drivers)
-					c.add(line, index.Accounts[line.Gateway])
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(c.Lines, func(x, y *Line) int { return x.At.Compare(y.At) })
-	slices.SortStableFunc(c.Differences, func(x, y Difference) int { return x.At().Compare(y.At()) })
-	return c, nil
-}
-
-func (c *Contents) add(line *Line, account *Account) {
-	c.Lines = append(c.Lines, line)
-	switch {
-	case line.Differs():
-		c.Differences = append(c.Differences, Difference{Kind: AmountDiffers, Line: line, Row: line.Row})
-	case line.Row == nil && line.ExpectsRow() && account.overdue(payment.DayOf(line.At), line.Method):
-		line.Overdue, c.Differences = true, append(c.Differences, Difference{Kind: RowOverdue, Line: line})
-	}
 }
