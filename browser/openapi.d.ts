@@ -2768,6 +2768,8 @@ export interface operations {
         parameters: {
             query?: {
                 customerId?: string;
+                /** @description The one that has this reference, exactly. from and to do not apply */
+                reference?: string;
                 status?: components["schemas"]["SubscriptionStatus"];
                 /** @description A time, included, or a date or month in KST, such as 2026-12-31, 2026/12/31, 20261231, 2026-12, 2026-12-31 23:00 or today */
                 from?: components["parameters"]["From"];

@@ -695,6 +695,7 @@ paths:
         A page can be short or empty while nextCursor is set.
       parameters:
         - {name: customerId, in: query, schema: {type: string}}
+        - {name: reference, in: query, description: "The one that has this reference, exactly. from and to do not apply", schema: {type: string}}
         - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriptionStatus"}}
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"

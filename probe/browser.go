@@ -127,7 +127,7 @@ func (b *BrowserBuyer) Pay(ctx context.Context, purchase Purchase) (gateway.Fiel
 	fmt.Fprintf(b.out, "%s. %s\n", t.Title, t.Text)
 	for {
 		form, err := b.ask(ctx, t)
-		fields, driver := fieldsOf(form), gateways.All.Find(b.gateway)
+		fields, driver := gateway.FieldsOf(form), gateways.All.Find(b.gateway)
 		authenticated, failure := driver.ReadReturn(fields)
 		switch _, badKey := driver.PaymentKey(fields); {
 		case err != nil:
@@ -162,7 +162,7 @@ func (b *BrowserBuyer) SaveCard(ctx context.Context, window func(string) gateway
 	fmt.Fprintf(b.out, "%s, as the page says.\n", t.Title)
 	for {
 		form, err := b.ask(ctx, t)
-		switch auth, failure := gateways.All.BillingDriver().ReadCardReturn(fieldsOf(form)); {
+		switch auth, failure := gateways.All.BillingDriver().ReadCardReturn(gateway.FieldsOf(form)); {
 		case err != nil:
 			return auth, err
 		case form.Has("skip"):
@@ -173,12 +173,4 @@ func (b *BrowserBuyer) SaveCard(ctx context.Context, window func(string) gateway
 			t.Problem = "The window came back with no card: " + payment.Truncate(failure.Code+" "+failure.Message, 200)
 		}
 	}
-}
-
-func fieldsOf(form url.Values) gateway.Fields {
-	fields := gateway.Fields{}
-	for name := range form {
-		fields[name] = form.Get(name)
-	}
-	return fields
 }

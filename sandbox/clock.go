@@ -65,10 +65,10 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 		return fmt.Errorf("to must be after the sandbox's time, %s, by at most ten years", now.In(payment.KST).Format(time.RFC3339))
 	}
 	defer s.tellGateways(false)
-	began, auditAt := s.Now(), nextAudit(s.Now())
+	began, billedAt, auditAt := s.Now(), s.Now(), nextAudit(s.Now())
 	for pause := time.Duration(0); ctx.Err() == nil; {
 		s.Wait()
-		due, renewal, err := s.nextDue(ctx, to)
+		due, renewal, err := s.nextDue(ctx, billedAt, to)
 		if err != nil {
 			return err
 		}
@@ -98,6 +98,7 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 			if _, err := s.Reconcile(); err != nil {
 				return fmt.Errorf("reconcile failed: %w", err)
 			}
+			billedAt = s.Now()
 			if err := s.Bill(); err != nil && !errors.Is(err, errKilled) {
 				return fmt.Errorf("billing failed: %w", err)
 			}
@@ -122,8 +123,8 @@ func nextAudit(now time.Time) time.Time {
 }
 
 // nextDue returns the earliest work that is due by then, and the earliest that a
-// subscription's calendar has yet to bring. Either may be zero.
-func (s *Sandbox) nextDue(ctx context.Context, by time.Time) (first, renewal time.Time, _ error) {
+// subscription's calendar brings after billing last ran. Either may be zero.
+func (s *Sandbox) nextDue(ctx context.Context, billedAt, by time.Time) (first, renewal time.Time, _ error) {
 	store := s.functions["reconcile"].core.Store
 	orders, ordersErr := store.DueItems(ctx, by)
 	cards, cardsErr := store.Cards().DueItems(ctx, by)
@@ -133,7 +134,7 @@ func (s *Sandbox) nextDue(ctx context.Context, by time.Time) (first, renewal tim
 	}
 	for _, item := range subscriptions {
 		for _, timer := range item.Timers {
-			if timer.Queue != record.QueueEvents && item.UnknownSince.IsZero() && timer.At.After(s.Now()) {
+			if timer.Queue != record.QueueEvents && item.UnknownSince.IsZero() && timer.At.After(billedAt) {
 				renewal = timing.Earliest(renewal, timer.At)
 			}
 		}

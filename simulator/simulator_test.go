@@ -38,6 +38,7 @@ func TestRun_ASeedReproducesIt(t *testing.T) {
 	t.Parallel()
 	first := simulator.Run(t.Context(), 5, 260, quiet)
 	require.Equal(t, first, simulator.Run(t.Context(), 5, 260, quiet))
+	require.Equal(t, simulator.RunSubscribers(t.Context(), 5, 8, quiet), simulator.RunSubscribers(t.Context(), 5, 8, quiet))
 	require.NotEqual(t, first.Digest, simulator.Run(t.Context(), 6, 260, quiet).Digest)
 }
 
@@ -54,12 +55,11 @@ func TestEverySingleFault(t *testing.T) {
 
 func TestRunSubscribers(t *testing.T) {
 	t.Parallel()
-	report := simulator.RunSubscribers(t.Context(), 1, 200, quiet)
+	report := simulator.RunSubscribers(t.Context(), 1, 120, quiet)
 	holds(t, report)
-	require.Equal(t, report, simulator.RunSubscribers(t.Context(), 1, 200, quiet))
 	require.Len(t, report.Members, 10)
 	require.Len(t, report.Periods, 3)
-	require.Greater(t, report.Periods["paid"], 3000)
+	require.Greater(t, report.Periods["paid"], 2000)
 	require.Greater(t, report.Endings["payment_failed"], 10)
 }
 

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ import (
 func TestConsoleSubscription_SaysWhatHappensNextAndIsFoundByAnyOfItsIDs(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	m := w.member()
+	m := w.member(object{"reference": "가입-1"})
 	m.card.declines(lowFunds)
 	w.tickAt("04-14 09:00")
 	viewer := w.staff(actor.Viewer)
@@ -24,6 +25,7 @@ func TestConsoleSubscription_SaysWhatHappensNextAndIsFoundByAnyOfItsIDs(t *testi
 	viewer.get("/subscriptions?status=PAST_DUE").says("감귤 클럽")
 	require.NotContains(t, viewer.get("/subscriptions?status=ACTIVE").text(), "감귤 클럽")
 	viewer.get("/search?q=" + strings.ToLower(m.id)).leadsTo("/console" + m.path(""))
+	viewer.get("/search?q=" + url.QueryEscape(" 가입-1")).leadsTo("/console" + m.path(""))
 	viewer.get("/search?q=" + m.card.CardID).leadsTo("/console/customer")
 	viewer.get(m.latest().path("")).says("2회차")
 }

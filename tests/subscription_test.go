@@ -336,3 +336,27 @@ func TestSubscription_IsNotChargedWhileTheRateIsZero(t *testing.T) {
 	w.tick(0)
 	m.stands("ACTIVE", "03-14", "04-24")
 }
+
+func TestSubscription_ALowerPriceThatWasAnnouncedStands(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	m := w.member()
+	for _, amount := range []int{4900, fee, 4900} {
+		m.change("/price", object{"amount": amount}).is(http.StatusOK)
+	}
+	w.tickAt("04-14 08:00")
+	for _, amount := range []int{5900, fee, 12_000} {
+		m.change("/price", object{"amount": amount, "consentedAt": w.Now().Add(time.Minute)}).is(http.StatusUnprocessableEntity, "consent_out_of_window")
+	}
+	w.tickAt("04-14 09:00")
+	require.Equal(t, []int64{fee, 4900}, w.amounts())
+}
+
+func TestSubscription_BelowABankAccountsMinimumEndsAtOnce(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.newCard()
+	c.authKey = w.gateway.AuthorizeCard(c.Window.CustomerKey, fakepg.Transfer).AuthKey
+	c.confirm().is(http.StatusOK)
+	c.subscribe(object{"amount": 100}).stands("ENDED payment_failed")
+}

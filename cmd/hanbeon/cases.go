@@ -57,11 +57,12 @@ type resolveCmd struct {
 
 func (cmd resolveCmd) Run(ctx context.Context, c *console) error {
 	resolution := wire.Resolution{Finding: record.Finding(cmd.Finding), Operator: cmd.Operator, Reason: cmd.Reason}
-	api, order, err := cmd.find(ctx, c)
+	api, before, err := cmd.find(ctx, c)
 	if err != nil {
 		return err
 	}
-	resp, err := api.Do(ctx, http.MethodPost, fmt.Sprintf("%s/cases/%d/resolve", orderPath(order.OrderNo), cmd.Case), resolution, &order)
+	var order wire.Order
+	resp, err := api.Do(ctx, http.MethodPost, fmt.Sprintf("%s/cases/%d/resolve", orderPath(before.OrderNo), cmd.Case), resolution, &order)
 	switch {
 	case err != nil:
 		return err

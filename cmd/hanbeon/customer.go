@@ -34,7 +34,7 @@ func (cmd customerCmd) Run(ctx context.Context, c *console) error {
 	case cmd.JSON:
 		return printJSON(c.out, map[string]any{"cards": cards, "subscriptions": subscriptions})
 	case len(cards) == 0:
-		return fmt.Errorf("%q has no saved card, and so no subscription; hanbeon search finds their orders, in any letter case", id)
+		return fmt.Errorf("no customer with exactly the id %q has a saved card or a subscription; hanbeon search finds a customer's orders in any letter case", id)
 	}
 	rows := [][]string{{"CARD", "STATUS", "CREATED (KST)", "DETAIL"}}
 	for _, card := range cards {
@@ -44,7 +44,8 @@ func (cmd customerCmd) Run(ctx context.Context, c *console) error {
 		}
 		rows = append(rows, []string{card.CardID, string(card.Status), kst(card.CreatedAt), detail})
 	}
-	if table(c.out, rows...); len(subscriptions) > 0 {
+	table(c.out, rows...)
+	if len(subscriptions) > 0 {
 		fmt.Fprintln(c.out)
 		printSubscriptions(c.out, subscriptions)
 	}

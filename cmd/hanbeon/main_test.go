@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -358,6 +359,19 @@ func TestSandbox_ServesUntilInterrupted(t *testing.T) {
 	require.Equal(t, []any{nil, http.StatusOK}, []any{err, resp.Status})
 	interrupt()
 	require.Zero(t, <-code)
+}
+
+func TestSandbox_PrintsNothingWhileItIsIdle(t *testing.T) {
+	t.Parallel()
+	var all, shown strings.Builder
+	s, err := sandbox.Start(t.Context(), sandbox.Options{Log: io.MultiWriter(&all, withoutRoutine{&shown})})
+	require.NoError(t, err)
+	defer s.Close()
+	shown.Reset()
+	_, err = s.Reconcile()
+	require.NoError(t, errors.Join(err, s.Bill(), s.CountSales()))
+	require.Contains(t, all.String(), "billed")
+	require.Empty(t, shown.String())
 }
 
 func TestDemo(t *testing.T) {

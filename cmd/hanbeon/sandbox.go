@@ -17,17 +17,17 @@ import (
 
 type sandboxCmd struct {
 	Listen         string        `default:"127.0.0.1:8080" help:"The loopback address to serve on."`
-	ReconcileEvery time.Duration `default:"1s" help:"How often reconcile runs. 0 turns it off."`
+	ReconcileEvery time.Duration `default:"1s" help:"How often reconcile and billing run. 0 turns them off."`
 	NoStream       bool          `help:"Turn dispatch off, leaving all background work to reconcile."`
 	NoWebhooks     bool          `help:"Lose every webhook of the simulated gateways."`
 	Fill           bool          `help:"Start with a month of a made-up shop's orders, to see the console alive."`
-	Verbose        bool          `help:"Also log idle reconcile runs and successful reads."`
+	Verbose        bool          `help:"Also log idle runs and successful reads."`
 	SAMLocal       string        `name:"sam-local" placeholder:"DIR" help:"Serve sam local invoke: write an env file and events to this folder, and leave reconcile, dispatch and webhooks to you."`
 	HostAddress    string        `placeholder:"ADDRESS" help:"With --sam-local: the name or IP address at which containers reach this machine. The default is Docker's bridge if there is one, or else host.docker.internal."`
 }
 
 // routine matches the log lines that a quiet sandbox would print every second.
-var routine = regexp.MustCompile(`"msg":"(unknown outcomes"|reconciled","due":0,|request","route":"GET [^"]*","status":(200|303))`)
+var routine = regexp.MustCompile(`"msg":"(unknown outcomes"|(reconciled|renewals due|billed)","due":0,|request","route":"GET [^"]*","status":(200|303))`)
 
 // withoutRoutine drops those lines. The logger writes one line at a time.
 type withoutRoutine struct{ io.Writer }
@@ -92,6 +92,9 @@ func (cmd sandboxCmd) Run(ctx context.Context, c *console) error {
 		rows = append(rows, []string{"Events secret", shown(s.Settings.EventsSecret, sandbox.EventsSecret)})
 	}
 	table(c.err, append(rows, []string{"Recovery", fmt.Sprintf("%s after %s; gateway timeout %s", s.Settings.Policy, t.StuckAfter, t.GatewayTimeout)})...)
+	if s.Settings.APIKey == sandbox.APIKey && s.Settings.EventsSecret == sandbox.EventsSecret {
+		fmt.Fprintf(c.err, "For your backend:\nexport HANBEON_URL=%s HANBEON_API_KEY=%s HANBEON_EVENTS_SECRET=%s\n", s.URL, sandbox.APIKey, sandbox.EventsSecret)
+	}
 	if samples != nil {
 		printSAMCommands(c.err, cmd.SAMLocal, samples)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/wire"
 )
@@ -56,6 +57,9 @@ var fieldNames = map[orders.Field]string{
 
 // notFound says what was searched, since "not found" is easily read as "never paid".
 func notFound(found wire.Found) error {
+	if billing.ReadID(found.Text) != "" {
+		return fmt.Errorf("%q is the id of a card or a subscription; see hanbeon subscription show, and hanbeon customer", found.Text)
+	}
 	var names []string
 	for _, field := range found.Searched {
 		names = append(names, fieldNames[field])

@@ -161,9 +161,12 @@ func download(ctx context.Context, c *console, link string, to io.Writer) error 
 
 func printStatement(w io.Writer, r statement.Report) {
 	state := fmt.Sprintf("final, revision %d", r.Revision)
-	if !r.Ended {
+	switch {
+	case !r.Ended:
 		state = "not final: the month is still running"
-	} else if !r.Final {
+	case !r.Final && r.EntriesWithoutRow == 0:
+		state = fmt.Sprintf("not final, revision %d: an order could not be read, so see BrokenRecordAlarm", r.Revision)
+	case !r.Final:
 		state = fmt.Sprintf("not final, revision %d: %s of %s entries have no settlement row", r.Revision, grouped(r.EntriesWithoutRow), grouped(r.Entries))
 	}
 	fmt.Fprintf(w, "%s: %s (made at %s KST)\n", r.Month, state, kst(r.MadeAt))

@@ -88,19 +88,26 @@ func outlook(s wire.Subscription) string {
 
 // subscriptionTarget names the subscription that a command is about.
 type subscriptionTarget struct {
-	ID string `arg:"" help:"The subscription's id, which starts with sub_. hanbeon customer lists a customer's."`
+	ID string `arg:"" help:"The subscription's id, which starts with sub_, or your reference for it. hanbeon customer lists a customer's."`
 	remote
 }
 
 func (t subscriptionTarget) find(ctx context.Context, c *console) (api client.Client, s wire.Subscription, err error) {
-	id := billing.ReadID(typed.ID(t.ID))
-	if !billing.IsSubscriptionID(id) {
-		return api, s, usageError{fmt.Errorf("%q is not a subscription's id; hanbeon customer lists those of a customer", t.ID)}
+	if api, err = t.connect(c); err != nil {
+		return api, s, err
 	}
-	if api, err = t.connect(c); err == nil {
+	if id := billing.ReadID(typed.ID(t.ID)); billing.IsSubscriptionID(id) {
 		_, err = api.Do(ctx, http.MethodGet, "/subscriptions/"+id, nil, &s)
+		return api, s, err
 	}
-	return api, s, err
+	found, _, err := listSubscriptions(ctx, api, url.Values{"reference": {typed.Plain(t.ID)}}, 1)
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("no subscription has the id or the reference %q; hanbeon customer lists those of a customer", t.ID)
+	}
+	if err != nil {
+		return api, s, err
+	}
+	return api, found[0], nil
 }
 
 func (t subscriptionTarget) print(w io.Writer, s wire.Subscription) error {
@@ -121,7 +128,11 @@ func (t subscriptionTarget) print(w io.Writer, s wire.Subscription) error {
 	table(w, rows...)
 	periods := [][]string{{}, {"PERIOD", "FROM (KST)", "TO (KST)", "ORDER", "CHARGED"}}
 	for _, p := range s.Periods {
-		periods = append(periods, []string{grouped(p.Number), kst(p.StartsAt), kst(p.EndsAt), p.OrderNo, map[bool]string{true: "yes", false: "no"}[p.Paid]})
+		charged := "no"
+		if p.Paid {
+			charged = "yes"
+		}
+		periods = append(periods, []string{grouped(p.Number), kst(p.StartsAt), kst(p.EndsAt), p.OrderNo, charged})
 	}
 	if len(s.Periods) > 0 {
 		table(w, periods...)

@@ -91,6 +91,9 @@ func (s *Subscription) ChangePrice(req PriceRequest, at timing.Moment) error {
 			return err
 		}
 	}
+	if err := s.checkKeepsAnnounced(change, at.Now); err != nil {
+		return err
+	}
 	if s.PriceChange = change; price == s.Price {
 		s.PriceChange = nil
 	}
@@ -101,15 +104,29 @@ func (s *Subscription) ChangePrice(req PriceRequest, at timing.Moment) error {
 	return nil
 }
 
+// checkKeepsAnnounced refuses a change that would take back a lower price within its notice.
+func (s *Subscription) checkKeepsAnnounced(change *PriceChange, now time.Time) error {
+	after := Subscription{Price: s.Price, PriceChange: change}
+	for period := s.Unpaid; s.Start(period).Before(now.Add(noticeAhead)); period++ {
+		told := s.PriceOf(period)
+		if told.Amount < after.PriceOf(period).Amount {
+			return payment.Errorf(payment.CodeConsentOutOfWindow,
+				"the renewal at %s is under 7 days off, so it keeps its price of %d won; send a higher one after that renewal", inKorea(s.Start(period)), told.Amount)
+		}
+	}
+	return nil
+}
+
+func inKorea(t time.Time) string { return t.In(payment.KST).Format(time.RFC3339) }
+
 // checkConsent is given the first renewal that leaves time for the notice.
 func checkConsent(consentedAt, renewal, now time.Time) error {
 	switch from := renewal.Add(-consentHolds); {
 	case consentedAt.IsZero():
 		return payment.Invalidf("consentedAt is required for a higher price: the time at which the buyer agreed to it")
-	case consentedAt.After(now.Add(clockDoubt)):
+	case consentedAt.After(now.Add(clockTolerance)):
 		return payment.Invalidf("consentedAt must not be in the future")
 	case consentedAt.Before(from):
-		inKorea := func(t time.Time) string { return t.In(payment.KST).Format(time.RFC3339) }
 		return payment.Errorf(payment.CodeConsentOutOfWindow,
 			"a rise starts at a renewal that is at least 7 days off and within 30 days of the consent; for the renewal at %s, take consent and send it from %s to %s",
 			inKorea(renewal), inKorea(from), inKorea(renewal.Add(-noticeAhead)))

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// clockDoubt lets a shop send its own idea of "now".
-	clockDoubt   = 5 * time.Minute
-	longestTrial = 2 * 366 * day
+	// clockTolerance lets a shop send its own idea of "now".
+	clockTolerance = 5 * time.Minute
+	longestTrial   = 2 * 366 * day
 )
 
 // Terms are what the shop decides about a subscription.
@@ -40,7 +40,7 @@ func (t Terms) Check() error {
 // CheckCardID checks the cardId in a request's body.
 func CheckCardID(id string) error {
 	if !IsCardID(id) {
-		return payment.Invalidf("cardId is required, as POST /cards gave it")
+		return payment.Invalidf("cardId must be a card's id as POST /cards gave it, which starts with %s", CardPrefix)
 	}
 	return nil
 }
@@ -51,17 +51,22 @@ func (t Terms) digest() string {
 
 // CheckSameTerms returns nil if terms repeat the request that made this subscription.
 func (s *Subscription) CheckSameTerms(t Terms) error {
-	if s.TermsDigest != t.digest() {
-		return payment.Errorf(payment.CodeIdempotencyMismatch,
-			"reference belongs to subscription %s, which is %s and was made with other terms; another one takes a new reference", s.SubscriptionID, s.Status())
+	if s.TermsDigest == t.digest() {
+		return nil
 	}
-	return nil
+	differs := "other terms"
+	if !t.StartsAt.IsZero() && t.StartsAt.UnixMilli() != s.Anchor.UnixMilli() {
+		differs = "startsAt " + inKorea(s.Anchor)
+	}
+	return payment.Errorf(payment.CodeIdempotencyMismatch,
+		"reference belongs to subscription %s, which is %s and was made with %s; a repeat must be the very same request, and a new reference would start a second subscription",
+		s.SubscriptionID, s.Status(), differs)
 }
 
 // NewSubscription starts a subscription on checked terms. An anchor in the past would owe periods that nobody was told of.
 func NewSubscription(terms Terms, id string, card *Card, at timing.Moment) (*Subscription, error) {
 	anchor := cmp.Or(terms.StartsAt, at.Now).UTC().Truncate(time.Millisecond)
-	if anchor.Before(at.Now.Add(-clockDoubt)) || anchor.After(at.Now.Add(longestTrial)) {
+	if anchor.Before(at.Now.Add(-clockTolerance)) || anchor.After(at.Now.Add(longestTrial)) {
 		return nil, payment.Invalidf("startsAt must not be in the past, nor more than two years off; leave it out to start now")
 	}
 	return &Subscription{

@@ -2,14 +2,11 @@ package console
 
 import (
 	"context"
-	"strings"
 
-	"hanbeon/shared/actor"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/customers"
 	"hanbeon/shared/orders"
 	"hanbeon/shared/payment"
-	"hanbeon/shared/typed"
 )
 
 type customerData struct {
@@ -39,23 +36,4 @@ func (c *Console) customer(ctx context.Context, v *visit) (page, error) {
 		},
 	)
 	return page{template: "customer", Section: "orders", Title: v.t("고객", "Customer"), Data: d}, err
-}
-
-// findBilling leads to the page of the subscription or the card whose id was searched for, if there is one.
-func (c *Console) findBilling(ctx context.Context, v *visit) (p page, found bool, err error) {
-	switch id := billing.ReadID(typed.ID(v.query("q"))); {
-	case strings.HasPrefix(id, billing.SubscriptionPrefix):
-		if _, err = c.Subscriptions.Subscription(ctx, v.by, actor.Viewer, id); err == nil {
-			p, err = c.redirect(subscriptionPath(id))
-		}
-	case id != "":
-		var card *billing.Card
-		if card, err = c.Subscriptions.Card(ctx, v.by, id); err == nil {
-			p, err = c.redirect("/customer", "id", card.CustomerID)
-		}
-	}
-	if payment.CodeOf(err) == payment.CodeNotFound {
-		return p, false, nil
-	}
-	return p, p.location != "", err
 }

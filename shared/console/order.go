@@ -64,7 +64,8 @@ func (c *Console) order(ctx context.Context, v *visit) (page, error) {
 		d.Notice = &notice{Tone: good, Text: v.t("주문을 취소했습니다.", "The order is canceled.")}
 	}
 	// Whoever opens the order next must see too that its buyer is still waiting for money.
-	if last := len(d.Refunds) - 1; last >= 0 && d.Refunds[last].Status == payment.RefundFailed {
+	// Only what to do after resolving a case comes first, since that may be to pay by hand.
+	if last := len(d.Refunds) - 1; last >= 0 && d.Refunds[last].Status == payment.RefundFailed && v.query("case") == "" {
 		d.Notice = refundNotice(v, d.Order, d.Refunds[last].RefundID, false)
 	}
 	return p, nil

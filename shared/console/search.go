@@ -6,7 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"hanbeon/shared/actor"
+	"hanbeon/shared/billing"
+	"hanbeon/shared/customers"
 	"hanbeon/shared/orders"
+	"hanbeon/shared/payment"
 	"hanbeon/shared/support"
 	"hanbeon/shared/typed"
 )
@@ -45,9 +49,8 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 		return c.redirect(orderPath(d.Matches[0].Order))
 	}
 	if len(d.Matches) == 0 {
-		// A customer who has saved a card may have no order yet.
-		if cards, _, err := c.Subscriptions.CardsOf(ctx, v.by, d.Text, orders.Span{Limit: 1}); err == nil && len(cards) > 0 {
-			return c.redirect("/customer", "id", d.Text)
+		if p, found, err := c.findMember(ctx, v, d.Text); found || err != nil {
+			return p, err
 		}
 	}
 
@@ -74,4 +77,43 @@ func (c *Console) search(ctx context.Context, v *visit) (page, error) {
 		}
 	}
 	return p, nil
+}
+
+// findBilling leads to the page of the subscription or the card whose id was searched for, if there is one.
+func (c *Console) findBilling(ctx context.Context, v *visit) (p page, found bool, err error) {
+	switch id := billing.ReadID(typed.ID(v.query("q"))); {
+	case strings.HasPrefix(id, billing.SubscriptionPrefix):
+		if _, err = c.Subscriptions.Subscription(ctx, v.by, actor.Viewer, id); err == nil {
+			p, err = c.redirect(subscriptionPath(id))
+		}
+	case id != "":
+		var card *billing.Card
+		if card, err = c.Subscriptions.Card(ctx, v.by, id); err == nil {
+			p, err = c.redirect("/customer", "id", card.CustomerID)
+		}
+	}
+	if payment.CodeOf(err) == payment.CodeNotFound {
+		return p, false, nil
+	}
+	return p, p.location != "", err
+}
+
+// findMember is for a text that names no order: a subscription's reference, or a customer who has only saved a card.
+func (c *Console) findMember(ctx context.Context, v *visit, text string) (p page, found bool, err error) {
+	subscriptions, _, err := c.Subscriptions.ListSubscriptions(ctx, v.by, customers.Filter{Reference: &text}, orders.Span{})
+	if payment.CodeOf(err) == payment.CodeInvalidRequest {
+		return p, false, nil // the text is too long for either
+	} else if err != nil {
+		return p, false, err
+	}
+	if len(subscriptions) > 0 {
+		p, err = c.redirect(subscriptionPath(subscriptions[0].SubscriptionID))
+		return p, true, err
+	}
+	cards, _, err := c.Subscriptions.CardsOf(ctx, v.by, text, orders.Span{Limit: 1})
+	if err != nil || len(cards) == 0 {
+		return p, false, err
+	}
+	p, err = c.redirect("/customer", "id", text)
+	return p, true, err
 }

@@ -100,6 +100,11 @@ func (t Tables) Subscription(ctx context.Context, by actor.Actor, role actor.Rol
 	return nil, payment.Errorf(payment.CodeNotFound, "no such subscription")
 }
 
+// SubscriptionReference is claimed by the subscription that has a reference.
+func SubscriptionReference(reference string) engine.Key {
+	return engine.Key{Kind: "SUBSCRIPTIONREF", Name: reference}
+}
+
 // BillingKeyClaim is claimed by the card that has a billing key, so that a webhook can find it.
 func BillingKeyClaim(billingKey string) engine.Key {
 	return engine.Key{Kind: "BILLINGKEY", Name: billing.Digest(billingKey)}

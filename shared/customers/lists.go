@@ -3,6 +3,7 @@ package customers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"hanbeon/shared/actor"
@@ -22,9 +23,9 @@ func (t Tables) CardsOf(ctx context.Context, by actor.Actor, customerID string, 
 
 // Filter selects subscriptions. The zero value selects all.
 type Filter struct {
-	// CustomerID is nil for every customer's.
-	CustomerID *string
-	Status     billing.Status
+	// CustomerID and Reference are nil for any.
+	CustomerID, Reference *string
+	Status                billing.Status
 }
 
 // ListSubscriptions lists newest first, with the cursor of the rest. A page can be short although there is more.
@@ -33,6 +34,8 @@ func (t Tables) ListSubscriptions(ctx context.Context, by actor.Actor, filter Fi
 	case err != nil:
 	case filter.Status != "" && !slices.Contains(billing.Statuses(), filter.Status):
 		err = payment.Invalidf("status must be one of %v", billing.Statuses())
+	case filter.Reference != nil:
+		found, err = t.subscriptionsWith(ctx, *filter.Reference)
 	case filter.CustomerID == nil:
 		found, next, err = t.Store.SubscriptionsByStatus(ctx, filter.Status, span)
 	default:
@@ -40,7 +43,27 @@ func (t Tables) ListSubscriptions(ctx context.Context, by actor.Actor, filter Fi
 			found, next, err = t.Store.SubscriptionsOf(ctx, *filter.CustomerID, span)
 		}
 	}
-	return slices.DeleteFunc(found, func(s *billing.Subscription) bool { return filter.Status != "" && s.Status() != filter.Status }), next, err
+	return slices.DeleteFunc(found, func(s *billing.Subscription) bool {
+		return filter.Status != "" && s.Status() != filter.Status || filter.CustomerID != nil && s.CustomerID != *filter.CustomerID
+	}), next, err
+}
+
+// subscriptionsWith returns the one that has a reference, or none.
+func (t Tables) subscriptionsWith(ctx context.Context, reference string) ([]*billing.Subscription, error) {
+	if err := payment.CheckReference(reference); err != nil {
+		return nil, err
+	}
+	id, err := t.Subscriptions.Store.HolderOf(ctx, SubscriptionReference(reference))
+	if errors.Is(err, engine.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	s, err := t.Subscriptions.Store.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return []*billing.Subscription{s}, nil
 }
 
 // EventsIn lists the events of all records, oldest first, with the cursor of the rest.

@@ -5,6 +5,7 @@ package gateway
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"time"
 
 	"hanbeon/shared/host"
@@ -117,6 +118,15 @@ type Window struct {
 
 // Fields are what a payment window handed the browser, under the gateway's own names.
 type Fields map[string]string
+
+// FieldsOf takes the first value of each field in a query or a form.
+func FieldsOf(form url.Values) Fields {
+	fields := Fields{}
+	for name := range form {
+		fields[name] = form.Get(name)
+	}
+	return fields
+}
 
 // Authentication is a buyer's return from the payment window.
 type Authentication struct {

@@ -62,7 +62,7 @@ func (t Table) Read(ctx context.Context, by actor.Actor, orderNo string) (*payme
 	case !by.Trusted() && (missing || !order.AcceptsToken(by.Token())):
 		return nil, payment.ErrUnauthorized
 	case missing:
-		return nil, payment.Errorf(payment.CodeNotFound, "no such order")
+		return nil, payment.Errorf(payment.CodeNotFound, "no such order; this takes the orderNo, not your reference")
 	}
 	return order, nil
 }

@@ -96,7 +96,8 @@ func TestCheck_RefusesEachBrokenInvariant(t *testing.T) {
 		"no look-up is planned": func(o *payment.Order) {
 			o.Attempts = append(o.Attempts, payment.Attempt{Status: payment.AttemptAbandoned})
 		},
-		"their ledger entries to 2": func(o *payment.Order) { o.Entries = append(o.Entries, o.Entries[1]) },
+		"their ledger entries to 2": func(o *payment.Order) { o.Entries, o.NewEntries = append(o.Entries, o.Entries[1]), o.NewEntries+1 },
+		"out of the indexes":        func(o *payment.Order) { o.Entries = append(o.Entries, o.Entries[1]) },
 	} {
 		broken := paid.Clone()
 		breakIt(broken)

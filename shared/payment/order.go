@@ -177,7 +177,7 @@ func (o *Order) CheckOpen(now time.Time) error {
 	case status == OrderRefunded:
 		return Errorf(CodeOrderRefunded, "the order was paid and has been refunded; another sale needs a new order, with a new reference")
 	case status == OrderWaitingForDeposit:
-		return Errorf(CodeAwaitingDeposit, "the order is waiting for a deposit to its virtual account")
+		return Errorf(CodeAwaitingDeposit, "the order is waiting for a deposit to its virtual account; to pay otherwise, prepare with abandonDeposit")
 	default:
 		return Errorf(CodeOrderPaid, "the order is already paid")
 	}

@@ -53,18 +53,10 @@ func ArrivalOf(query url.Values) Arrival {
 	return Arrival{Authenticated: query.Get("authenticated") == "true", Code: payment.Truncate(query.Get("code"), maxCode)}
 }
 
-func fieldsOf(form url.Values) gateway.Fields {
-	fields := gateway.Fields{}
-	for name := range form {
-		fields[name] = form.Get(name)
-	}
-	return fields
-}
-
 // New reads a gateway's redirect or form post. The attempt comes from our own
 // URL, since a buyer's cancel carries no order id.
 func New(driver gateway.Driver, pgOrderID, token string, form url.Values) Page {
-	page, fields := Page{PGOrderID: pgOrderID, Token: token}, fieldsOf(form)
+	page, fields := Page{PGOrderID: pgOrderID, Token: token}, gateway.FieldsOf(form)
 	if authenticated, failure := driver.ReadReturn(fields); authenticated {
 		page.Arrival.Authenticated, page.Confirm = true, map[string]string{"orderId": cmp.Or(fields["orderId"], pgOrderID)}
 		for _, name := range append(driver.ReturnFields(), "amount") {
@@ -81,7 +73,7 @@ func New(driver gateway.Driver, pgOrderID, token string, form url.Values) Page {
 // NewForCard reads the redirect from a gateway's window for saving a card.
 func NewForCard(driver gateway.BillingDriver, cardID, token string, form url.Values) Page {
 	page := Page{ForCard: true, CardID: cardID, Token: token}
-	if auth, failure := driver.ReadCardReturn(fieldsOf(form)); auth.AuthKey != "" {
+	if auth, failure := driver.ReadCardReturn(gateway.FieldsOf(form)); auth.AuthKey != "" {
 		page.Arrival.Authenticated, page.Confirm = true, map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}
 	} else {
 		page.windowFailed(driver, failure)

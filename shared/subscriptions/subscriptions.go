@@ -32,7 +32,7 @@ func (u Subscriptions) Create(ctx context.Context, by actor.Actor, terms billing
 	if err := cmp.Or(orders.Authorize(by, actor.Support), terms.Check()); err != nil {
 		return Outcome{}, err
 	}
-	t, reference := u.Subscriptions, engine.Key{Kind: "SUBSCRIPTIONREF", Name: terms.Reference}
+	t, reference := u.Subscriptions, customers.SubscriptionReference(terms.Reference)
 	holder, err := t.Store.HolderOf(ctx, reference)
 	if errors.Is(err, engine.ErrNotFound) {
 		s, createErr := u.create(ctx, terms, reference)

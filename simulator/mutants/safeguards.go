@@ -3,6 +3,7 @@ package main
 var (
 	simulator   = simulated("5000", "0")
 	subscribers = simulated("0", "400")
+	renewal     = tested("./shared/billing", "TestRenewal")
 	contract    = tested("./shared/store", "TestStoreContract/dynamodb")
 )
 
@@ -75,12 +76,12 @@ var mutants = []mutant{
 	{
 		"no charge after a cancel", "shared/billing/renewal.go",
 		`case s.Cancel != "" || s.CardID`, `case !OFF && s.Cancel != "" || s.CardID`,
-		accepted("TestSubscription_ACancelThatRaces"),
+		renewal,
 	},
 	{
 		"no resend after a change of card", "shared/billing/renewal.go",
 		"s.CardID != a.Charge.CardID:", "!OFF && s.CardID != a.Charge.CardID:",
-		subscribers,
+		accepted("TestSubscription_AChargeThatWasLost"),
 	},
 	{
 		"no charge after a deletion", "shared/billing/card.go",
@@ -90,12 +91,12 @@ var mutants = []mutant{
 	{
 		"one open charge for a subscription", "shared/billing/renewal.go",
 		`return s.Renewal.OpenCharge == "" && timing`, `return (OFF || s.Renewal.OpenCharge == "") && timing`,
-		subscribers,
+		renewal,
 	},
 	{
 		"one order for a period", "shared/billing/renewal.go",
 		"o.Previous != want.Previous", "!OFF && o.Previous != want.Previous",
-		subscribers,
+		renewal,
 	},
 	{
 		"the versions of a charge's card and subscription", "shared/store/memory/memory.go",
@@ -161,6 +162,11 @@ var mutants = []mutant{
 		"a week's notice of a higher price", "shared/billing/price.go",
 		"if price.Amount > s.Amount {", "if !OFF && price.Amount > s.Amount {",
 		subscribers,
+	},
+	{
+		"keeping to a price that was announced", "shared/billing/price.go",
+		"if told.Amount < after", "if !OFF && told.Amount < after",
+		accepted("TestSubscription_ALowerPrice"),
 	},
 	{
 		"taking no webhook's word for a deletion", "shared/billing/deletion.go",

@@ -110,6 +110,8 @@ func declineOf(code string) payment.Decline {
 	case // funds or a limit
 		"REJECT_CARD_PAYMENT", "REJECT_ACCOUNT_PAYMENT", "EXCEED_MAX_AMOUNT", "EXCEED_MAX_PAYMENT_AMOUNT", "EXCEED_MAX_MONTHLY_PAYMENT_AMOUNT",
 		"EXCEED_MAX_DAILY_PAYMENT_COUNT", "EXCEED_MAX_ONE_DAY_AMOUNT", "EXCEED_MAX_ONE_DAY_WITHDRAW_AMOUNT", "EXCEED_MAX_ONE_TIME_WITHDRAW_AMOUNT",
+		// a bank account has a higher minimum than a card
+		"BELOW_MINIMUM_AMOUNT",
 		// no reason given
 		"REJECT_CARD_COMPANY", "INVALID_REJECT_CARD", "INVALID_CARD",
 		// the buyer must act first

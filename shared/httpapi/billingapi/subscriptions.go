@@ -64,13 +64,16 @@ func (a API) getSubscription(ctx context.Context, r *httpapi.Request) (httpapi.R
 }
 
 func (a API) listSubscriptions(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	query, span, err := r.ReadQuery(a.Cards.Orders.Host.Now(), "customerId", "status")
+	query, span, err := r.ReadQuery(a.Cards.Orders.Host.Now(), "customerId", "reference", "status")
 	if err != nil {
 		return httpapi.Response{}, err
 	}
 	filter := customers.Filter{Status: billing.Status(strings.ToUpper(query.Get("status")))}
 	if query.Has("customerId") {
 		filter.CustomerID = new(query.Get("customerId"))
+	}
+	if query.Has("reference") {
+		filter.Reference = new(query.Get("reference"))
 	}
 	return httpapi.FittingPage(span, func(span orders.Span) (any, error) {
 		found, next, err := a.Subscriptions.ListSubscriptions(ctx, r.Actor, filter, span)

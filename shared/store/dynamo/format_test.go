@@ -139,7 +139,7 @@ func sampleSubscription() *billing.Subscription {
 }
 
 var billingClaims = [2]*engine.Claim{
-	{Key: customers.BillingKeyClaim("key"), Holder: "card"}, {Key: engine.Key{Kind: "SUBSCRIPTIONREF", Name: "reference"}, Holder: "subscription"},
+	{Key: customers.BillingKeyClaim("key"), Holder: "card"}, {Key: customers.SubscriptionReference("reference"), Holder: "subscription"},
 }
 
 func (sample) storeBilling(t *testing.T, store *dynamo.Store) {
