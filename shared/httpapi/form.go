@@ -1,12 +1,12 @@
 package httpapi
 
 import (
-	"cmp"
 	"mime"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/korean"
 )
 
 // FormFields returns the query's and the form's fields, in UTF-8. Pairs that do
@@ -16,11 +16,11 @@ func (r *Request) FormFields() url.Values {
 	// A browser names no character set when it posts a form, and NICEPAY's window
 	// has only one besides UTF-8.
 	_, parameters, _ := mime.ParseMediaType(r.Event.Headers["content-type"])
-	encoding, _ := charset.Lookup(cmp.Or(parameters["charset"], "euc-kr"))
+	isEUCKR := strings.EqualFold(parameters["charset"], "euc-kr")
 	for _, values := range fields {
 		for i, value := range values {
-			if encoding != nil && (parameters["charset"] != "" || !utf8.ValidString(value)) {
-				values[i], _ = encoding.NewDecoder().String(value) // a bad byte becomes U+FFFD
+			if isEUCKR || !utf8.ValidString(value) {
+				values[i], _ = korean.EUCKR.NewDecoder().String(value) // a bad byte becomes U+FFFD
 			}
 		}
 	}
