@@ -32,14 +32,25 @@ var (
 	dayPattern = pattern(`^(?:(\d{4})[-./년 ]+(\d{1,2})[-./월 ]+(\d{1,2})[.일]?|(\d{4})(\d\d)(\d\d))(?:[ t](오전|오후)? ?(\d{1,2}:\d\d)(:\d\d)?)?$`)
 )
 
+// programsTime reads RFC 3339, and the forms that Java and PostgreSQL write in its place.
+func programsTime(text string) (time.Time, bool) {
+	text, _, _ = strings.Cut(text, "[") // Java adds the zone's name after its offset
+	// The plus of an unescaped +09:00 arrives in a query string as a space.
+	for _, spelling := range []string{text, strings.Replace(text, " ", "+", 1), strings.Replace(text, " ", "T", 1)} {
+		for _, clock := range []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05"} {
+			if at, err := time.ParseInLocation("2006-01-02T"+clock, spelling, payment.KST); err == nil {
+				return at, true
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
 // Time reads a month, a day or a time. One that names no zone is in Korea.
 func Time(text string, now time.Time) (Period, bool) {
 	text = ID(text)
-	// The plus of an unescaped +09:00 arrives in a query string as a space.
-	for _, spelling := range []string{text, strings.Replace(text, " ", "+", 1), strings.Replace(text, " ", "T", 1)} {
-		if at, err := time.Parse(time.RFC3339, spelling); err == nil {
-			return Period{at, at}, true
-		}
+	if at, ok := programsTime(text); ok {
+		return Period{at, at}, true
 	}
 	text = strings.TrimSuffix(strings.ToLower(text), " kst")
 	if ago, named := daysAgo[text]; named {
