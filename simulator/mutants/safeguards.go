@@ -161,7 +161,7 @@ var mutants = []mutant{
 	{
 		"a week's notice of a higher price", "shared/billing/price.go",
 		"if price.Amount > s.Amount {", "if !OFF && price.Amount > s.Amount {",
-		subscribers,
+		accepted("TestSubscription_AHigherPrice"),
 	},
 	{
 		"keeping to a price that was announced", "shared/billing/price.go",
