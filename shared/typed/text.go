@@ -57,7 +57,7 @@ var (
 
 // Won reads 5000, 5,000, ₩5,000, 5,000원 or 3만 5천원. A Korean keyboard types its won sign as a backslash.
 func Won(text string) (payment.Won, bool) {
-	text = spacedUnit().ReplaceAllString(strings.ToLower(Plain(text)), "$1$2")
+	text = spacedUnit().ReplaceAllString(strings.ToLower(Plain(text)), "$1")
 	if m := wonPattern().FindStringSubmatch(text); m != nil {
 		return digits(m[1])
 	}
@@ -78,8 +78,8 @@ func digits(grouped string) (payment.Won, bool) {
 	return payment.Won(n), err == nil
 }
 
-// spacedUnit matches a space beside the unit. One between digits stays, since "50 00" may be a slip.
-var spacedUnit = pattern(`(\D) | (\D)`)
+// spacedUnit matches the spaces beside a unit. One between digits stays, since "50 00" may be a slip.
+var spacedUnit = pattern(` *([^\d ]) *`)
 
 // Yes reports whether an answer agrees. With the keyboard left on Korean, y comes out as ㅛ.
 func Yes(text string) bool {

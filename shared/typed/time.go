@@ -105,7 +105,12 @@ func WonAndDay(text string, now time.Time) (amount payment.Won, day Period, ok b
 	won := func(words []string) (payment.Won, bool) {
 		return Won(strings.TrimLeft(ID(strings.Join(words, " ")), "+-"))
 	}
+	// Every split of the words is tried, so a pasted paragraph is refused first.
+	const mostWords = 20
 	words := strings.Fields(Plain(text))
+	if len(words) > mostWords {
+		return 0, Period{}, false
+	}
 	if amount, ok = won(words); ok {
 		return amount, Period{}, true
 	}

@@ -41,6 +41,7 @@ func TestWonAndDay(t *testing.T) {
 	newYear := time.Date(2027, 1, 1, 9, 0, 0, 0, payment.KST)
 	for text, day := range map[string]string{
 		"3만 5천원": "0001-01-01", "-35,000": "0001-01-01", "3만5000원 어제": "2026-12-31", "12/30 ₩35,000": "2026-12-30", "35,000 원 1월 1일": "2027-01-01",
+		"2026년 12월 30일 3 만 5 천 원": "2026-12-30",
 	} {
 		amount, period, ok := typed.WonAndDay(text, newYear)
 		require.Equal(t, []any{payment.Won(35000), day, true}, []any{amount, period.Start.Format(time.DateOnly), ok}, text)
