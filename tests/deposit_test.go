@@ -166,6 +166,26 @@ func TestDeposit_ARefundPaidAfterItWasGivenUpRaisesAnAlarm(t *testing.T) {
 	})
 }
 
+// NICEPAY then shows the account as cancelled, as it does one that was never funded.
+func TestDeposit_MadeAgainAndEmptiedByALateRefundIsRecorded(t *testing.T) {
+	onEveryVariant(t, func(_ *testing.T, w *world) {
+		c := w.funded()
+		late := c.inject(fakepg.Late, fakepg.OpCancel)
+		refund := inBackground(func() reply { return c.refund("r1", price, withAccount) })
+		<-late.Struck
+		w.does(w.gateway.ReverseDeposit(c.key))
+		w.clock.Advance(gatewayTimeout)
+		refund().is(http.StatusUnprocessableEntity, "refund_refused")
+
+		w.does(w.gateway.Deposit(c.key))
+		late.Release()
+		w.pass(15 * time.Minute)
+		c.ends("REFUNDED", price, -price, price, -price)
+		c.recorded("charge 15000", "deposit_reversal -15000", "charge 15000", "refund -15000")
+		c.needs("late_refund")
+	})
+}
+
 // No software can return a deposit: only the buyer knows to which account.
 func TestDeposit_OnANetCancelledAttemptIsOneCase(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {

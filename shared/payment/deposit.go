@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"time"
 
 	"hanbeon/shared/timing"
@@ -135,7 +136,7 @@ func (o *Order) observeAccount(a *Attempt, seen Observation, at timing.Moment) {
 	}
 	switch {
 	case !a.awaitsDeposit():
-	case p.State == StateCharged:
+	case p.State == StateCharged || o.emptiedByEndedRefund(a, p, at):
 		a.CloseReason = ""
 		o.enterSale(a, p, at)
 		o.move(a, AttemptCompleted, at)
@@ -144,6 +145,13 @@ func (o *Order) observeAccount(a *Attempt, seen Observation, at timing.Moment) {
 	case a.Account.lapsed(at.Now):
 		o.StartClosing(a.PGOrderID, closeDeadline, at)
 	}
+}
+
+// emptiedByEndedRefund reports whether an account that shows as closed had been
+// funded again, and a refund that we had given up then took the new deposit.
+func (o *Order) emptiedByEndedRefund(a *Attempt, p Snapshot, at timing.Moment) bool {
+	fundedAgain := p.MaybeFunded && p.ApprovedAt.Sub(o.latestCharge(a).At) > time.Second
+	return fundedAgain && slices.ContainsFunc(p.Cancels, func(c Cancel) bool { return o.endedBefore(a, p, c, at) != nil })
 }
 
 // takeBackReplacedDeposit follows a deposit that was undone, and made again with
