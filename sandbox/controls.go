@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -115,17 +114,4 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body)
-}
-
-// postWebhook sends a notice once. One that is lost is a case that must work anyway.
-func (s *Sandbox) postWebhook(gateway string, hook fakepg.Webhook) {
-	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.URL+"/webhooks/"+gateway, bytes.NewReader(hook.Body))
-	if err != nil {
-		return
-	}
-	req.Header = hook.Header
-	req.Header.Set("Content-Type", "application/json")
-	if resp, err := s.transport.RoundTrip(req); err == nil {
-		_ = resp.Body.Close()
-	}
 }

@@ -10,16 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/app"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
-	"hanbeon/shared/gateway/nicepay"
-	"hanbeon/shared/gateway/toss"
-	"hanbeon/shared/payment"
 	"hanbeon/shared/timing"
 )
 
@@ -28,18 +23,6 @@ const (
 	APIKey       = "sandbox-api-key"
 	EventsSecret = "whsec_aGFuYmVvbi1zYW5kYm94LWV2ZW50cy1zZWNyZXQ="
 )
-
-// Simulation is a simulated gateway, with the keys that it takes.
-type Simulation struct {
-	Protocol             fakepg.Protocol
-	ClientKey, SecretKey string
-}
-
-// Simulated has one for each gateway.
-var Simulated = map[payment.GatewayName]Simulation{
-	toss.Name:    {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},
-	nicepay.Name: {fakenicepay.Protocol{}, fakenicepay.ClientKey, fakenicepay.SecretKey},
-}
 
 const dynamoDBEndpoint = "AWS_ENDPOINT_URL_DYNAMODB"
 
@@ -116,14 +99,4 @@ func isRemote(config gateway.Config) bool {
 		return config.SetUp()
 	}
 	return !isLoopback(parsed.Hostname())
-}
-
-// simulate starts a simulated gateway, and returns its API's URL.
-func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
-	g := fakepg.New(protocol, s.options.Host.Now, s.options.Host.Random)
-	if !s.options.NoWebhooks {
-		g.Notify = func(hook fakepg.Webhook) { s.tasks.start(func() { s.postWebhook(protocol.Name(), hook) }) }
-	}
-	s.Gateways[protocol.Name()] = g
-	return s.URL + "/sandbox/" + protocol.Name()
 }

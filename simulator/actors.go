@@ -28,8 +28,8 @@ type sale struct {
 	approved []string
 }
 
-// card is one authentication, with what the buyer did to it.
-type card struct {
+// authentication is one payment at a gateway, with what the buyer did to it.
+type authentication struct {
 	gateway *fakepg.Gateway
 	key     string
 	// foreign ones belong to another system on the same merchant account.
@@ -129,40 +129,35 @@ func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, metho
 	if fields[keyField] == "" {
 		keyField = "paymentKey"
 	}
-	c := &card{gateway: g}
-	trick := w.rng.IntN(100)
-	if !mayTamper {
-		trick = -1
-	}
-	switch trick {
-	case 0: // pays less, and says otherwise
+	auth := &authentication{gateway: g}
+	switch percentile := w.rng.IntN(100); {
+	case !mayTamper:
+	case percentile == 0: // pays less, and says otherwise
 		purchase.Amount, purchase.TaxFree = 100, 0
-	case 1:
-		purchase.TaxFree, c.wrongTaxFree = s.taxFree+1000, true
-	case 2: // brings another system's payment
-		purchase.OrderID, purchase.Method, c.foreign = fmt.Sprintf("OTHER-%d", len(w.cards)), fakepg.Card, true
-	case 3, 4: // brings another order's payment, paid or not
-		if len(w.cards) > 0 {
-			fields[keyField] = pick(w.rng, w.cards[max(0, len(w.cards)-4):]...).key
-			return fields
-		}
-	}
-	if trick >= 0 && trick <= 2 {
 		fields[keyField] = g.Authenticate(purchase).Key
+	case percentile == 1: // names another tax-free part
+		purchase.TaxFree, auth.wrongTaxFree = s.taxFree+1000, true
+		fields[keyField] = g.Authenticate(purchase).Key
+	case percentile == 2: // brings another system's payment
+		purchase.OrderID, purchase.Method, auth.foreign = fmt.Sprintf("OTHER-%d", len(w.authentications)), fakepg.Card, true
+		fields[keyField] = g.Authenticate(purchase).Key
+	case percentile <= 4 && len(w.authentications) > 0: // brings another order's payment, paid or not
+		fields[keyField] = pick(w.rng, w.authentications[max(0, len(w.authentications)-4):]...).key
+		return fields
 	}
-	c.key = fields[keyField]
-	w.cards = append(w.cards, c)
+	auth.key = fields[keyField]
+	w.authentications = append(w.authentications, auth)
 
 	switch {
-	case c.foreign && w.chance(0.5):
-		_, _ = g.Approve(c.key, "", purchase.Amount) // it was just authenticated
-	case c.foreign || !mayTamper:
+	case auth.foreign && w.chance(0.5):
+		_, _ = g.Approve(auth.key, "", purchase.Amount) // it was just authenticated
+	case auth.foreign || !mayTamper:
 	case purchase.Method == fakepg.VirtualAccount:
-		w.actor(0, func() { w.depositor(s, c) })
+		w.actor(0, func() { w.depositor(s, auth) })
 	}
-	if mayTamper && !c.foreign && w.chance(0.06) {
+	if mayTamper && !auth.foreign && w.chance(0.06) {
 		w.actor(between(w.rng, 0, 15*time.Minute), func() {
-			_, _ = g.ConsoleRefund(c.key, pick(w.rng, 1500, 3000, s.amount)) // refused unless paid
+			_, _ = g.ConsoleRefund(auth.key, pick(w.rng, 1500, 3000, s.amount)) // refused unless paid
 		})
 	}
 	return fields
@@ -170,10 +165,10 @@ func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, metho
 
 // depositor may know the account from the gateway's own text message, so it
 // deposits whatever confirm answered. The gateway refuses what is not possible.
-func (w *world) depositor(s *sale, c *card) {
+func (w *world) depositor(s *sale, auth *authentication) {
 	for w.chance(0.8) {
 		w.sleep(between(w.rng, time.Second, pick(w.rng, time.Minute, 10*time.Minute, accountLife+time.Minute)))
-		if _, err := c.gateway.Deposit(c.key); err != nil || !w.chance(0.25) {
+		if _, err := auth.gateway.Deposit(auth.key); err != nil || !w.chance(0.25) {
 			return
 		}
 		undoneAfter := between(w.rng, time.Second, pick(w.rng, 2*time.Minute, 2*time.Minute, time.Hour))
@@ -181,7 +176,7 @@ func (w *world) depositor(s *sale, c *card) {
 			w.actor(undoneAfter-between(w.rng, 0, 5*time.Second), func() { w.refund(s, pick(w.rng, 3000, s.amount), false, w.patience()) })
 		}
 		w.sleep(undoneAfter)
-		_, _ = c.gateway.ReverseDeposit(c.key)
+		_, _ = auth.gateway.ReverseDeposit(auth.key)
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 type Flow struct {
 	Name, Gateway string
 	policy        payment.Policy
-	// story calls open where the faults may begin. A flow of a saved card has billed in its place.
-	story  func(w *world, s *sale, confirm func() answer, open func())
-	billed func(w *world, open func())
+	// A flow has one of these two stories: that of a sale whose buyer has been through
+	// the window, or that of a saved card. Each calls open where the faults may begin.
+	ofSale func(w *world, s *sale, confirm func() answer, open func())
+	ofCard func(w *world, open func())
 }
 
 // Flows lists confirm, net-cancel and refund on each gateway, and charge and renewal on Toss.
@@ -27,7 +28,7 @@ func Flows() []Flow {
 	}
 	// The function dies right after the approval, and the buyer has left.
 	stuck := func(w *world, _ *sale, confirm func() answer, open func()) {
-		const approval = 2 // after the read and phase 1
+		const approval = 2 // the calls before it read the order and store the intent
 		w.faults = &script{strikes: map[int]Fault{approval: deathAfter}}
 		if confirm().final() {
 			panic("the confirm was meant to die")
@@ -45,16 +46,16 @@ func Flows() []Flow {
 	var flows []Flow
 	for _, gateway := range []string{"toss", "nicepay"} {
 		flows = append(flows,
-			Flow{"confirm", gateway, payment.PolicyCancel, confirm, nil},
-			Flow{"net-cancel", gateway, payment.PolicyCancel, stuck, nil},
-			Flow{"stuck, policy complete", gateway, payment.PolicyComplete, stuck, nil},
-			Flow{"refund", gateway, payment.PolicyCancel, refund(3000), nil})
+			Flow{Name: "confirm", Gateway: gateway, policy: payment.PolicyCancel, ofSale: confirm},
+			Flow{Name: "net-cancel", Gateway: gateway, policy: payment.PolicyCancel, ofSale: stuck},
+			Flow{Name: "stuck, policy complete", Gateway: gateway, policy: payment.PolicyComplete, ofSale: stuck},
+			Flow{Name: "refund", Gateway: gateway, policy: payment.PolicyCancel, ofSale: refund(3000)})
 	}
 	return append(flows,
 		// Only NICEPAY has a form of its own for this.
-		Flow{"full refund", "nicepay", payment.PolicyCancel, refund(price), nil},
-		Flow{"charge", "toss", payment.PolicyCancel, nil, chargeFlow},
-		Flow{"renewal", "toss", payment.PolicyCancel, nil, renewalFlow})
+		Flow{Name: "full refund", Gateway: "nicepay", policy: payment.PolicyCancel, ofSale: refund(price)},
+		Flow{Name: "charge", Gateway: "toss", policy: payment.PolicyCancel, ofCard: chargeFlow},
+		Flow{Name: "renewal", Gateway: "toss", policy: payment.PolicyCancel, ofCard: renewalFlow})
 }
 
 func chargeFlow(w *world, open func()) {
@@ -87,19 +88,19 @@ func (f Flow) play(strikes map[int]Fault) (Report, []site) {
 		g := w.gateways[f.Gateway]
 		g.SetQuirks()
 		s := &script{strikes: strikes}
-		if f.billed != nil {
+		if f.ofCard != nil {
 			open := func() {
 				w.faults = s
 				w.actor(strikeBillingWithin, func() { w.faults = noFaults{} })
 			}
-			w.playLong(func() { w.actor(0, func() { f.billed(w, open) }) }, w.start)
+			w.playLong(func() { w.actor(0, func() { f.ofCard(w, open) }) }, w.start)
 			w.report.Payments = 1
 		} else {
 			w.play(func() {
 				w.actor(0, func() {
 					sale := w.order(0, "")
 					confirm := w.confirmer(sale, g, w.authenticate(sale, g, w.prepare(sale, g), fakepg.Card, false))
-					f.story(w, sale, confirm, func() { w.faults = s })
+					f.ofSale(w, sale, confirm, func() { w.faults = s })
 				})
 			}, w.start.Add(strikeWithin))
 		}

@@ -66,16 +66,23 @@ type noFaults struct{}
 
 func (noFaults) at(site, time.Time) Fault { return noFault }
 
+// span is the time of an outage. The zero value is no outage.
+type span struct{ from, to time.Time }
+
+func (s span) holds(t time.Time) bool { return s.overlaps(span{t, t}) }
+
+func (s span) overlaps(other span) bool { return s.from.Before(other.to) && s.to.After(other.from) }
+
 // randomFaults strikes calls at random, and takes whole services down for hours.
 type randomFaults struct {
 	rng *rand.Rand
 	// rate is the chance of a fault for each call, by site.
 	rate    map[string]float64
-	outages map[string][2]time.Time
+	outages map[string]span
 }
 
 func newRandomFaults(rng *rand.Rand, start time.Time) *randomFaults {
-	s := &randomFaults{rng: rng, rate: map[string]float64{}, outages: map[string][2]time.Time{}}
+	s := &randomFaults{rng: rng, rate: map[string]float64{}, outages: map[string]span{}}
 	for _, name := range []string{"store", "shop", "toss", "nicepay"} {
 		s.rate[name] = pick(rng, 0.02, 0.1, 0.25, 0.5)
 		if name == "store" {
@@ -83,14 +90,14 @@ func newRandomFaults(rng *rand.Rand, start time.Time) *randomFaults {
 		}
 		if rng.IntN(12) == 0 {
 			from := start.Add(between(rng, 0, arrivalSpan))
-			s.outages[name] = [2]time.Time{from, from.Add(between(rng, time.Minute, longestOutage))}
+			s.outages[name] = span{from, from.Add(between(rng, time.Minute, longestOutage))}
 		}
 	}
 	return s
 }
 
 func (s *randomFaults) at(site site, now time.Time) Fault {
-	if down, ok := s.outages[site.name]; ok && now.After(down[0]) && now.Before(down[1]) {
+	if s.outages[site.name].holds(now) {
 		return outage
 	}
 	if s.rng.Float64() < s.rate[site.name] {
@@ -102,8 +109,8 @@ func (s *randomFaults) at(site site, now time.Time) Fault {
 // end is when the last outage is over.
 func (s *randomFaults) end() (last time.Time) {
 	for _, down := range s.outages {
-		if down[1].After(last) {
-			last = down[1]
+		if down.to.After(last) {
+			last = down.to
 		}
 	}
 	return last

@@ -21,8 +21,8 @@ import (
 
 // evidence is what the oracle has gathered.
 type evidence struct {
-	sales []*sale
-	cards []*card
+	sales           []*sale
+	authentications []*authentication
 	// delivered holds the ids of the events that reached the shop.
 	delivered map[string]bool
 	// outcomes holds the first outcome of each request, by its order and body.
@@ -49,22 +49,22 @@ func newEvidence() evidence {
 	}
 }
 
-// internalErrors is a log that takes only errors, and turns each into a violation that
-// no injected fault explains, such as a broken invariant or a panic.
+// internalErrors is a log that takes only errors. One that no injected fault explains,
+// such as a broken invariant or a panic, is a violation.
 type internalErrors struct{ w *world }
 
 func (internalErrors) Enabled(_ context.Context, level slog.Level) bool {
 	return level >= slog.LevelError
 }
-func (b internalErrors) WithAttrs([]slog.Attr) slog.Handler { return b }
-func (b internalErrors) WithGroup(string) slog.Handler      { return b }
+func (e internalErrors) WithAttrs([]slog.Attr) slog.Handler { return e }
+func (e internalErrors) WithGroup(string) slog.Handler      { return e }
 
-func (b internalErrors) Handle(_ context.Context, line slog.Record) error {
+func (e internalErrors) Handle(_ context.Context, line slog.Record) error {
 	explained := []error{errNetwork, engine.ErrContended, engine.ErrStale}
 	for attr := range line.Attrs {
 		err, ok := attr.Value.Any().(error)
 		if ok && !slices.ContainsFunc(explained, func(fault error) bool { return errors.Is(err, fault) }) {
-			b.w.violate("an invariant", orderNoPattern.FindString(err.Error()), "%v", err)
+			e.w.violate("an invariant", orderNoPattern.FindString(err.Error()), "%v", err)
 		}
 	}
 	return nil

@@ -83,8 +83,8 @@ func (w *world) checkChargeIntent(call fakepg.Call) {
 // noteCharge adds a charge that has landed to the payments that are judged, and that a buyer may bring elsewhere.
 func (w *world) noteCharge(orderID string) {
 	g := w.gateways["toss"]
-	if p, err := g.ApprovedFor(orderID); err == nil && !slices.ContainsFunc(w.cards, func(c *card) bool { return c.key == p.Key }) {
-		w.cards = append(w.cards, &card{gateway: g, key: p.Key})
+	if p, err := g.ApprovedFor(orderID); err == nil && !slices.ContainsFunc(w.authentications, func(auth *authentication) bool { return auth.key == p.Key }) {
+		w.authentications = append(w.authentications, &authentication{gateway: g, key: p.Key})
 	}
 }
 
@@ -194,7 +194,7 @@ func (w *world) judgeUnpaid(s *subscriber, shown subscriptionJSON, paid map[int]
 	}
 	// The period that it ended in is left out: a cancel may have come before the charge.
 	for period := 1; period < s.periodAt(shown.EndedAt); period++ {
-		excused := w.hadOutage(s.renewal(period), s.renewal(period+1)) || declinedIn(period)
+		excused := w.hadOutage(span{s.renewal(period), s.renewal(period + 1)}) || declinedIn(period)
 		switch {
 		case paid[period] != "" && reported[period]:
 			w.violate("G10", paid[period], "period %d of %s was paid, and is reported missed", period, s.name)
@@ -208,9 +208,8 @@ func (w *world) judgeUnpaid(s *subscriber, shown subscriptionJSON, paid map[int]
 }
 
 // hadOutage reports whether the schedules or the gateway were down in a part of that time.
-func (w *world) hadOutage(from, to time.Time) bool {
-	overlaps := func(down [2]time.Time) bool { return down[0].Before(to) && down[1].After(from) }
-	return overlaps(w.stopped) || overlaps(w.gatewayDown)
+func (w *world) hadOutage(during span) bool {
+	return w.stopped.overlaps(during) || w.gatewayDown.overlaps(during)
 }
 
 // judgeSubscriptionEvents is G8 for a subscription.

@@ -67,9 +67,9 @@ func (w *world) nextBillingDue() (first time.Time) {
 func (w *world) skipAhead(limit time.Time, done func() bool) {
 	for w.now.Before(limit) && !done() {
 		next := timing.Earliest(timing.Earliest(w.nextDue(false), w.nextBillingDue()), limit)
-		isStopped := w.now.After(w.stopped[0]) && w.now.Before(w.stopped[1])
+		isStopped := w.stopped.holds(w.now)
 		if isStopped {
-			next = timing.Earliest(w.stopped[1], limit)
+			next = timing.Earliest(w.stopped.to, limit)
 		}
 		if len(w.queue) > 0 && !isStopped {
 			next = timing.Earliest(next, w.queue[0].at)
@@ -135,7 +135,7 @@ func (w *world) play(story func(), faultsUntil time.Time) {
 	})
 }
 
-// audit returns the differences of each day from the world's first.
+// audit runs the audit of each day from the world's first to lastDay, and returns their differences.
 func (w *world) audit(lastDay time.Time) (differences []audit.Difference) {
 	last := timing.Earliest(lastDay, w.now.Add(-time.Second)).In(payment.KST).Format(time.DateOnly)
 	for day := w.start.In(payment.KST); day.Format(time.DateOnly) <= last; day = day.AddDate(0, 0, 1) {

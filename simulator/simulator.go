@@ -8,10 +8,8 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // paymentsPerWorld keeps memory flat: a run is many small worlds, each thrown
@@ -20,89 +18,6 @@ const (
 	paymentsPerWorld    = 25
 	subscribersPerWorld = 4
 )
-
-// Report sums up a run.
-type Report struct {
-	Payments int `json:"payments"`
-	// Subscribers are followed for two years each. Members counts what they did, and the other two what came of it.
-	Subscribers int            `json:"subscribers"`
-	Members     map[string]int `json:"members"`
-	Endings     map[string]int `json:"endings"`
-	Periods     map[string]int `json:"periods"`
-	// Calls counts the calls to the store, the gateways and the shop.
-	Calls    int            `json:"calls"`
-	Faults   map[Fault]int  `json:"faults"`
-	Orders   map[string]int `json:"orders"`
-	Attempts map[string]int `json:"attempts"`
-	// Alarms counts the cases that reached a person, by cause, but for those that an outage explains.
-	Alarms map[string]int `json:"alarms"`
-	// Operator counts what the operator did: syncs, resends, and resolutions by finding.
-	Operator map[string]int `json:"operator"`
-	// Limits counts the times that a documented limit was met.
-	Limits map[string]int `json:"knownLimits"`
-	// Digest is the same for two runs only if every call came at the same instant.
-	Digest uint64 `json:"digest"`
-	// Violation is the first one found, if any.
-	Violation *Violation `json:"violation,omitempty"`
-}
-
-// Violation is a broken guarantee.
-type Violation struct {
-	Guarantee string   `json:"guarantee"`
-	Detail    string   `json:"detail"`
-	OrderNo   string   `json:"orderNo"`
-	Where     string   `json:"where"`
-	Timeline  []string `json:"timeline"`
-}
-
-func (v *Violation) Error() string {
-	return fmt.Sprintf("%s is broken: %s\n%s, order %s:\n%s", v.Guarantee, v.Detail, v.Where, v.OrderNo, strings.Join(v.Timeline, "\n"))
-}
-
-func newReport() Report {
-	return Report{
-		Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{},
-		Alarms: map[string]int{}, Operator: map[string]int{}, Limits: map[string]int{}, Members: map[string]int{},
-		Endings: map[string]int{}, Periods: map[string]int{},
-	}
-}
-
-func addCounts[K comparable](to, from map[K]int) {
-	for key, n := range from {
-		to[key] += n
-	}
-}
-
-// Add counts another report in, and keeps the first violation.
-func (r *Report) Add(other Report) {
-	r.Payments, r.Calls, r.Digest = r.Payments+other.Payments, r.Calls+other.Calls, r.Digest+other.Digest
-	r.Subscribers, r.Violation = r.Subscribers+other.Subscribers, cmp.Or(r.Violation, other.Violation)
-	addCounts(r.Members, other.Members)
-	addCounts(r.Endings, other.Endings)
-	addCounts(r.Periods, other.Periods)
-	addCounts(r.Faults, other.Faults)
-	addCounts(r.Orders, other.Orders)
-	addCounts(r.Attempts, other.Attempts)
-	addCounts(r.Alarms, other.Alarms)
-	addCounts(r.Operator, other.Operator)
-	addCounts(r.Limits, other.Limits)
-}
-
-func (w *world) tally(fault Fault) {
-	const prime = 1099511628211
-	w.report.Calls++
-	w.report.Digest = (w.report.Digest ^ uint64(w.now.UnixNano())) * prime
-	if fault != noFault {
-		w.report.Faults[fault]++
-	}
-}
-
-func (w *world) violate(guarantee, subject, format string, args ...any) {
-	if w.report.Violation == nil {
-		w.report.Violation = &Violation{Guarantee: guarantee, OrderNo: orderNoIn(subject), Detail: fmt.Sprintf(format, args...)}
-		w.note(subject, "VIOLATION of %s", guarantee)
-	}
-}
 
 // explained plays a world and, if it fails, plays it again for its timeline.
 func explained(where string, play func(tracing bool) *world) Report {
@@ -147,9 +62,9 @@ func SubscriberWorld(seed uint64, number, subscribers int) Report {
 	return explained(fmt.Sprintf("seed %d, subscriber world %d", seed, number), func(tracing bool) *world {
 		w := newWorld(seed, ^uint64(number))
 		randomFaults, until := newRandomFaults(w.rng, w.start), w.start.Add(subscribedFor)
-		for _, down := range []*[2]time.Time{&w.stopped, &w.gatewayDown} {
+		for _, down := range []*span{&w.stopped, &w.gatewayDown} {
 			if from := w.start.Add(between(w.rng, 0, subscribedFor-longestBillingOutage)); w.chance(0.3) {
-				*down = [2]time.Time{from, from.Add(between(w.rng, day, longestBillingOutage))}
+				*down = span{from, from.Add(between(w.rng, day, longestBillingOutage))}
 			}
 		}
 		randomFaults.outages["toss"] = w.gatewayDown

@@ -38,13 +38,16 @@ func (t *trace) note(subject, format string, args ...any) {
 	}
 }
 
+var lockSteps = map[engine.LockStep]string{
+	engine.LockTake: ", took the lock", engine.LockKeep: ", kept the lock", engine.LockRelease: ", freed the lock", engine.LockFree: ", found the lock free",
+}
+
 func (t *trace) noteWrite(by string, write engine.Write[*payment.Order]) {
 	if !t.tracing {
 		return
 	}
 	order := write.Record
-	lock := [...]string{"", ", took the lock", ", kept the lock", ", freed the lock", ", found the lock free"}[write.LockStep]
-	parts := []string{fmt.Sprintf("%s: wrote v%d %s%s", by, order.Version, order.Status(), lock)}
+	parts := []string{fmt.Sprintf("%s: wrote v%d %s%s", by, order.Version, order.Status(), lockSteps[write.LockStep])}
 	for i, a := range order.Attempts {
 		parts = append(parts, fmt.Sprintf("attempt %d %s", i+1, a.Status))
 	}

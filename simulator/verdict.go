@@ -83,15 +83,15 @@ func (w *world) judgeMoney(records []record, afterAudit bool) {
 			w.violate("G1", r.OrderNo, "%d attempts are COMPLETED", n)
 		}
 	}
-	for _, c := range w.cards {
-		p, _ := c.gateway.Payment(c.key)
+	for _, auth := range w.authentications {
+		p, _ := auth.gateway.Payment(auth.key)
 		// Ours have a ref; the console's have none. Refunds carry their own reason.
 		unasked := slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
 			return e.Kind == fakepg.Cancel && e.Ref != "" && !strings.HasPrefix(e.Reason, "refund-")
 		})
-		if c.foreign {
+		if auth.foreign {
 			if len(p.Cancels) > 0 {
-				w.violate("G6", holderOf(records, c.key), "another system's payment %s was cancelled", p.OrderID)
+				w.violate("G6", holderOf(records, auth.key), "another system's payment %s was cancelled", p.OrderID)
 			}
 			continue
 		}
@@ -99,7 +99,7 @@ func (w *world) judgeMoney(records []record, afterAudit bool) {
 		paid, excused := false, false
 		for _, r := range records {
 			for _, a := range r.Attempts {
-				if a.PaymentKey != c.key || a.Gateway != c.gateway.Name() {
+				if a.PaymentKey != auth.key || a.Gateway != auth.gateway.Name() {
 					continue
 				}
 				excused = excused || r.alarmed("stray_money", a.PGOrderID) || r.alarmed("ambiguous_refund", a.PGOrderID)
@@ -113,7 +113,7 @@ func (w *world) judgeMoney(records []record, afterAudit bool) {
 				}
 				// One quirk lets a gateway call a payment failed and then approve it, and a charge can come very late.
 				if a.Status == "FAILED" && p.Method == fakepg.Card && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid && !w.cameLate(p) &&
-					!c.gateway.Has(fakenicepay.ShowsUnapprovedAsFailed) {
+					!auth.gateway.Has(fakenicepay.ShowsUnapprovedAsFailed) {
 					w.violate("G3", r.OrderNo, "%s is FAILED, and was charged", a.PGOrderID)
 				}
 			}
@@ -207,56 +207,6 @@ func (w *world) judgeEvents(r record) {
 		if last := r.Events[n-1].Data; last.OrderStatus != r.Status || last.RefundedAmount != r.RefundedAmount {
 			w.violate("G8", r.OrderNo, "the last event says %s, and the order is %s", last.OrderStatus, r.Status)
 		}
-	}
-}
-
-// judgeAlarms counts the cases that reached a person, and demands for each a cause that the
-// ledger confirms and no software could remove. An alarm is no way to pass.
-func (w *world) judgeAlarms(r record) {
-	for _, c := range r.Cases {
-		// An outage is cause enough for a case that was resolved while it lasted.
-		if !c.reachedPerson() || c.Resolution != nil && (c.Kind == "overdue" || c.Kind == "stray_money") {
-			continue
-		}
-		if w.report.Alarms[c.Kind]++; c.Kind == "missed_periods" {
-			continue // its subscriber is judged
-		}
-		i := slices.IndexFunc(r.Attempts, func(a attemptJSON) bool { return a.PGOrderID == c.PGOrderID })
-		j := slices.IndexFunc(w.cards, func(k *card) bool { return i >= 0 && k.key == r.Attempts[i].PaymentKey })
-		if j < 0 || !w.justified(c.Kind, r, r.Attempts[i], w.cards[j]) {
-			w.violate("G4", r.OrderNo, "the alarm %s has no cause that needs a person", c.Kind)
-		}
-	}
-}
-
-func (w *world) justified(kind string, r record, a attemptJSON, c *card) bool {
-	p, _ := c.gateway.Payment(c.key)
-	cancelsOf := func(status string, least int) bool {
-		return slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
-			return f.Status == status && count(p.Cancels, func(e fakepg.Entry) bool { return e.Amount == -f.Amount }) >= least
-		})
-	}
-	switch kind {
-	case "stray_money": // a deposit can go back only to an account that the buyer names
-		return p.Method == fakepg.VirtualAccount && p.Balance > 0
-	case "foreign_payment":
-		return c.foreign || p.CustomerKey != ""
-	case "tax_free_mismatch":
-		return c.wrongTaxFree
-	case "ambiguous_refund":
-		return c.gateway.Name() == "nicepay" && len(p.Cancels) >= 2
-	case "late_refund":
-		return cancelsOf("FAILED", 1) || cancelsOf("COMPLETED", 1) && r.refunded("manual") > 0 ||
-			p.Balance == 0 && slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return f.Status == "FAILED" && f.Amount == r.Amount })
-	case "short_refund": // another cancel overtook a full refund
-		return p.Balance == 0 && len(p.Cancels) > 1
-	case "balance_mismatch": // money returned by hand, and then again by the console or the bank
-		byHand := r.sum(a.PGOrderID, func(e entryJSON) bool { return e.Via == "manual" })
-		return byHand < 0 && (p.Balance+byHand < 0 || p.Amount != r.Amount || slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal)))
-	case "audit_difference": // NICEPAY shows an account that was emptied as it shows one that was never funded
-		return c.gateway.Name() == "nicepay" && p.Balance == 0 && len(p.Cancels) == 1 && slices.ContainsFunc(c.gateway.Entries(p.OrderID), is(fakepg.Deposit))
-	default:
-		return false
 	}
 }
 

@@ -2,23 +2,16 @@ package simulator
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"math/rand/v2"
-	"net/http"
-	"strings"
 	"time"
-
-	"github.com/aws/aws-lambda-go/events"
 
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/background"
-	"hanbeon/shared/app/buyer"
 	"hanbeon/shared/app/recurring"
-	"hanbeon/shared/app/shop"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payment"
 	"hanbeon/shared/store/memory"
@@ -61,7 +54,7 @@ type world struct {
 	streamOn    bool
 	webhookLoss float64
 	// stopped is a time in which no schedule fires, and gatewayDown one in which Toss does not answer.
-	stopped, gatewayDown [2]time.Time
+	stopped, gatewayDown span
 	// closesBooks ends the world with its monthly statements.
 	closesBooks bool
 	// load, if set, stands in for the gateways' network and its faults.
@@ -114,87 +107,6 @@ func (w *world) actor(delay time.Duration, do func()) {
 	w.after(delay, func() { do(); w.busy-- })
 }
 
-// answer is what a caller saw. Status 0 is no answer.
-type answer struct {
-	status int
-	body   string
-}
-
-func (a answer) final() bool {
-	return a.status != 0 && a.status != http.StatusConflict && a.status < http.StatusInternalServerError
-}
-
-func (a answer) into(target any) {
-	if err := json.Unmarshal([]byte(a.body), target); err != nil {
-		panic(err)
-	}
-}
-
-// request is an HTTP request to the stack.
-type request struct {
-	route, credential, body string
-	// id fills the route's first path parameter, and names the order in the timeline.
-	id, number string
-	header     http.Header
-}
-
-// send goes through the production handlers, as API Gateway would call them.
-func (w *world) send(r request) answer {
-	event := events.APIGatewayV2HTTPRequest{
-		RouteKey: r.route, Body: r.body, Headers: map[string]string{"authorization": "Bearer " + r.credential},
-		PathParameters: map[string]string{"orderNo": r.id, "gateway": r.id, "number": r.number, "cardId": r.id, "subscriptionId": r.id},
-	}
-	for name := range r.header {
-		event.Headers[strings.ToLower(name)] = r.header.Get(name)
-	}
-	function, timeout := shop.Orders, requestTimeout
-	switch {
-	case r.route == prepareRoute:
-		function = buyer.Prepare
-	case r.route == confirmRoute:
-		function = buyer.Confirm
-	case r.route == webhookRoute:
-		function = background.Webhook
-	case r.route == chargeRoute || strings.Contains(r.route, " /cards") || strings.Contains(r.route, " /subscriptions"):
-		function, timeout = recurring.Serve, billingTimeout
-	}
-
-	var got answer
-	sent := w.now
-	lived := w.invoke(r.route, timeout, func(ctx context.Context, core app.Core) {
-		resp, _ := function(core).Handle(ctx, event)
-		got = answer{resp.StatusCode, resp.Body}
-	})
-	if strings.Contains(got.body, fakepg.BillingKeyPrefix) {
-		w.violate("G10", r.id, "%s showed a billing key", r.route)
-	}
-	if !lived || w.now.Sub(sent) > apiTimeout {
-		got = answer{}
-	}
-	if w.tracing {
-		w.note(r.id, "%s answered %d %s", r.route, got.status, gist([]byte(got.body)))
-	}
-	return got
-}
-
-const (
-	prepareRoute = "POST /payments/prepare"
-	confirmRoute = "POST /payments/confirm"
-	chargeRoute  = "POST /orders/{orderNo}/charge"
-	webhookRoute = "POST /webhooks/{gateway}"
-)
-
-// insist follows the retry rule until its patience runs out.
-func (w *world) insist(patience time.Duration, send func() answer) answer {
-	giveUp := w.now.Add(patience)
-	for pause := time.Second; ; pause = min(pause*2, max(40*time.Second, patience/40)) {
-		if got := send(); got.final() || !w.now.Before(giveUp) {
-			return got
-		}
-		w.sleep(between(w.rng, pause/2, pause))
-	}
-}
-
 // sendWebhook loses, delays and repeats a notice, which also reorders them.
 func (w *world) sendWebhook(gateway string, hook fakepg.Webhook) {
 	if w.chance(w.webhookLoss) {
@@ -207,6 +119,7 @@ func (w *world) sendWebhook(gateway string, hook fakepg.Webhook) {
 	}
 }
 
+// stream stands in for the table's stream, which hands a changed record to dispatch.
 func (w *world) stream(id string) {
 	if !w.streamOn {
 		return

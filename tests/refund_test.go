@@ -135,7 +135,7 @@ func TestRefund_RepeatedErrorsEndAsRefusedAndStayWatched(t *testing.T) {
 		require.Equal(t, []string{c.id + "_r1"}, c.cancelIDs(), "a resend used a fresh id")
 
 		// The gateway pays it after all.
-		w.does(w.gateway.Cancel(c.key, fakepg.Return{Amount: new(int64(5000)), Reason: "고객 요청 [hanbeon:" + c.id + "_r1]"}))
+		w.does(w.gateway.Cancel(c.key, fakepg.CancelRequest{Amount: new(int64(5000)), Reason: "고객 요청 [hanbeon:" + c.id + "_r1]"}))
 		c.inject(fakepg.Fail, fakepg.OpLookUp)
 		c.refund("r2", 1000).is(http.StatusServiceUnavailable)
 		c.refund("r2", 1000).is(http.StatusGone, "needs_review")

@@ -227,8 +227,3 @@ func DeleteCard(g *fakepg.Gateway, customerKey string) (fakepg.SavedCard, error)
 	}
 	return card, err
 }
-
-// BillingDeleted makes the webhook that says so, whether or not it is true.
-func BillingDeleted(billingKey string, at time.Time) fakepg.Webhook {
-	return Sign(at, object{"eventType": "BILLING_DELETED", "createdAt": at.In(fakepg.KST).Format(webhookTime), "data": object{"billingKey": billingKey, "reason": "USER_REQUEST"}})
-}

@@ -40,7 +40,7 @@ func list(g *fakepg.Gateway, query url.Values, merchant string) fakepg.Reply {
 	rows := []transactionObject{}
 	for _, e := range entries[:min(limit, len(entries))] {
 		p, _ := g.Payment(e.Key)
-		row := transactionObject{Key: &e.ID, PaymentKey: e.Key, OrderID: e.OrderID, Status: "WAITING_FOR_DEPOSIT", Amount: size(p, e), At: stamp(e.At)}
+		row := transactionObject{Key: &e.ID, PaymentKey: e.Key, OrderID: e.OrderID, Status: "WAITING_FOR_DEPOSIT", Amount: shownAmount(p, e), At: stamp(e.At)}
 		switch e.Kind {
 		case fakepg.Charge, fakepg.Deposit:
 			row.Status = "DONE"

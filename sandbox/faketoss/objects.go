@@ -2,11 +2,6 @@ package faketoss
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
-	"net/http"
 	"strings"
 	"time"
 
@@ -116,10 +111,12 @@ func stamp(t time.Time) *string {
 
 func secretOf(p fakepg.Payment) string { return "ps_" + p.Key[len(p.Key)-12:] }
 
-// size is an entry's amount as Toss shows it: closing an account cancels its total.
-func size(p fakepg.Payment, e fakepg.Entry) int64 { return cmp.Or(max(e.Amount, -e.Amount), p.Amount) }
+// shownAmount is an entry's amount as Toss shows it: closing an account cancels its total.
+func shownAmount(p fakepg.Payment, e fakepg.Entry) int64 {
+	return cmp.Or(max(e.Amount, -e.Amount), p.Amount)
+}
 
-// payout takes half an hour here, not two business days.
+// payout is the state of a refund's bank transfer, which takes half an hour here, not two business days.
 func payout(p fakepg.Payment, now time.Time) string {
 	if p.Status != fakepg.Paid || len(p.Cancels) == 0 {
 		return "NONE"
@@ -175,7 +172,7 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 		}
 	}
 	for _, c := range p.Cancels {
-		o.Cancels = append(o.Cancels, cancelObject{Key: c.ID, Amount: size(p, c), TaxFree: -c.TaxFree, Reason: c.Reason, CanceledAt: stamp(c.At), Status: "DONE"})
+		o.Cancels = append(o.Cancels, cancelObject{Key: c.ID, Amount: shownAmount(p, c), TaxFree: -c.TaxFree, Reason: c.Reason, CanceledAt: stamp(c.At), Status: "DONE"})
 	}
 	if g.Has(OldAPIVersion) {
 		o.downgrade()
@@ -205,41 +202,4 @@ func (o *paymentObject) downgrade() {
 	for i := range o.Cancels {
 		o.Cancels[i].Key, o.Cancels[i].Status = "", ""
 	}
-}
-
-const webhookTime = "2006-01-02T15:04:05.000000"
-
-func statusChanged(g *fakepg.Gateway, p fakepg.Payment, at time.Time) fakepg.Webhook {
-	return Sign(at, json.RawMessage(g.OK(struct {
-		Type      string        `json:"eventType"`
-		CreatedAt string        `json:"createdAt"`
-		Data      paymentObject `json:"data"`
-	}{"PAYMENT_STATUS_CHANGED", at.In(fakepg.KST).Format(webhookTime), show(g, p)}).Body))
-}
-
-// Webhooks implements [fakepg.Protocol]. A deposit sends both kinds, and the charge of a saved card none.
-func (Protocol) Webhooks(g *fakepg.Gateway, p fakepg.Payment, e fakepg.Entry) []fakepg.Webhook {
-	shown, at := show(g, p), e.At.In(fakepg.KST)
-	createdAt := at.Format(webhookTime)
-	var hooks []fakepg.Webhook
-	if p.Status != fakepg.Waiting && (p.CustomerKey == "" || e.Kind != fakepg.Charge) {
-		hooks = append(hooks, statusChanged(g, p, at))
-	}
-	if e.Kind == fakepg.Deposit || e.Kind == fakepg.DepositReversal {
-		hooks = append(hooks, Sign(at, map[string]string{
-			"createdAt": createdAt, "orderId": p.OrderID, "secret": secretOf(p), "status": shown.Status, "transactionKey": e.ID,
-		}))
-	}
-	return hooks
-}
-
-// Sign makes a webhook of any body.
-func Sign(at time.Time, body any) fakepg.Webhook {
-	hook := fakepg.Webhook{Header: http.Header{}, Body: fakepg.JSON(0, body).Body}
-	mac := hmac.New(sha256.New, []byte(WebhookKey))
-	mac.Write(hook.Body)
-	mac.Write([]byte(":" + *stamp(at)))
-	hook.Header.Set("Tosspayments-Webhook-Transmission-Time", *stamp(at))
-	hook.Header.Set("Tosspayments-Webhook-Signature", "v1:b2xkIGtleQ==,v1:"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
-	return hook
 }

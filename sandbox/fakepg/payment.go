@@ -1,0 +1,98 @@
+package fakepg
+
+import (
+	"fmt"
+	"hash/crc32"
+	"time"
+)
+
+// Status is a payment's state, before a gateway puts its own word on it.
+type Status string
+
+// The states. A Paid payment stays so through its cancels.
+const (
+	Authenticated Status = "authenticated"
+	Declined      Status = "declined"
+	Dropped       Status = "dropped"
+	Waiting       Status = "waiting"
+	Paid          Status = "paid"
+	Closed        Status = "closed"
+)
+
+// Method is how the buyer pays.
+type Method string
+
+// The methods.
+const (
+	Card           Method = "card"
+	VirtualAccount Method = "virtual_account"
+	Phone          Method = "phone"
+	EasyPay        Method = "easy_pay"
+	Transfer       Method = "transfer"
+)
+
+// Methods lists the methods.
+func Methods() []Method { return []Method{Card, EasyPay, Transfer, VirtualAccount, Phone} }
+
+// ByCard reports whether a card stands behind the method.
+func (m Method) ByCard() bool { return m == "" || m == Card || m == EasyPay }
+
+// approveWithin is how long an authentication can be approved.
+const approveWithin = 10 * time.Minute
+
+// Purchase is what a browser gives the payment window. Nothing checks it.
+type Purchase struct {
+	OrderID string `json:"orderId"`
+	Amount  int64  `json:"amount"`
+	TaxFree int64  `json:"taxFreeAmount"`
+	Method  Method `json:"method"`
+	// Installments counts the months that a card is paid in.
+	Installments int `json:"installments"`
+	// Discount is the part that the card's issuer pays. The shop gets the whole amount.
+	Discount int64 `json:"discountAmount"`
+	// CashReceipt asks for one, which a transfer gets at once and an account with its deposit.
+	CashReceipt bool `json:"cashReceipt"`
+	// ValidSeconds is a virtual account's life. Zero means seven days.
+	ValidSeconds int64 `json:"validSeconds"`
+	// NeverLapses keeps the authentication good for a sample that may be used hours later.
+	NeverLapses bool `json:"-"`
+	// Merchant is empty for the main account. The other two are set on the charge of a saved card.
+	Merchant, CustomerKey, OrderName string `json:"-"`
+}
+
+// Payment is one authenticated purchase.
+type Payment struct {
+	Purchase
+	Key             string
+	Status          Status
+	DeclineCode     string
+	AuthenticatedAt time.Time
+	// ApprovedAt is when the account was issued, PaidAt when money last came in.
+	ApprovedAt, PaidAt, DueAt time.Time
+	Balance, TaxFreeBalance   int64
+	Cancels                   []Entry
+	// Aborted are cancels that were accepted and then failed. They moved no money.
+	Aborted []Entry
+}
+
+// Billed reports whether the month of a phone payment has ended. From then on
+// the carrier cannot take it off the bill, so it goes back only to a bank account.
+func (p Payment) Billed(now time.Time) bool {
+	const month = "2006-01"
+	return p.Method == Phone && p.PaidAt.In(KST).Format(month) != now.In(KST).Format(month)
+}
+
+// HasCashReceipt reports whether one has been issued.
+func (p Payment) HasCashReceipt() bool {
+	return p.CashReceipt && p.Status == Paid && (p.Method == Transfer || p.Method == VirtualAccount)
+}
+
+// ApprovalNumber has eight digits, and may start with a zero.
+func (p Payment) ApprovalNumber() string {
+	return fmt.Sprintf("%08d", crc32.ChecksumIEEE([]byte(p.Key))%50_000_000)
+}
+
+// Lapsed reports whether it is too late to approve the payment.
+func (p Payment) Lapsed(now time.Time) bool {
+	return p.Status == Authenticated && !p.NeverLapses && now.Sub(p.AuthenticatedAt) > approveWithin
+}

@@ -1,0 +1,82 @@
+package fakepg
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+// Op is a kind of call, by which faults are aimed.
+type Op string
+
+// The kinds of call.
+const (
+	OpApprove     Op = "approve"
+	OpLookUp      Op = "lookup"
+	OpCancel      Op = "cancel"
+	OpNetCancel   Op = "netcancel"
+	OpList        Op = "list"
+	OpSettlements Op = "settlements"
+	OpIssue       Op = "issue"
+	OpCharge      Op = "charge"
+	OpDeleteKey   Op = "delete"
+)
+
+// Protocol is one gateway's protocol over the book.
+type Protocol interface {
+	Name() string
+	Quirks() Behaviours
+	// Parse reads a request, without acting on it.
+	Parse(g *Gateway, r *http.Request, body []byte) Call
+	// Error is the gateway's reply for a code. A zero status means the usual one.
+	Error(code string, status int) Reply
+	// Codes are the defaults of injected faults.
+	Codes() Codes
+	// Callback is what the payment window hands the browser.
+	Callback(p Payment) map[string]string
+	Webhooks(g *Gateway, p Payment, e Entry) []Webhook
+}
+
+// Codes are a gateway's words for common errors. Later is empty at a gateway
+// that has no code for "try again later".
+type Codes struct{ Declined, Unclear, Refused, Busy, Later, BadKeys string }
+
+// Call is a parsed request.
+type Call struct {
+	Op         Op
+	OrderID    string
+	PaymentKey string
+	// ReplayKey, if set, makes the first reply that of every repeat.
+	ReplayKey string
+	// Ref is the id that a cancel was sent under.
+	Ref string
+	// Partial is set on a cancel that names an amount.
+	Partial bool
+	Do      func() Reply
+	// Begin, if set, runs as soon as the gateway starts on the call, which may be long before Do.
+	Begin func()
+	// Failed, if set, runs in place of Do when a fault makes the call fail.
+	Failed func()
+	// Declined, if set, runs in its place when a fault declines the card with a code.
+	Declined func(code string) Reply
+}
+
+// Reply is a response.
+type Reply struct {
+	Status int
+	Body   []byte
+}
+
+// JSON builds a reply.
+func JSON(status int, body any) Reply {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		panic(err)
+	}
+	return Reply{Status: status, Body: encoded}
+}
+
+// Webhook is a notice for the merchant.
+type Webhook struct {
+	Header http.Header
+	Body   []byte
+}

@@ -1,0 +1,48 @@
+package sandbox
+
+import (
+	"bytes"
+	"net/http"
+
+	"hanbeon/sandbox/fakenicepay"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/gateway/nicepay"
+	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/payment"
+)
+
+// Simulation is a simulated gateway, with the keys that it takes.
+type Simulation struct {
+	Protocol             fakepg.Protocol
+	ClientKey, SecretKey string
+}
+
+// Simulated has one for each gateway.
+var Simulated = map[payment.GatewayName]Simulation{
+	toss.Name:    {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},
+	nicepay.Name: {fakenicepay.Protocol{}, fakenicepay.ClientKey, fakenicepay.SecretKey},
+}
+
+// simulate starts a simulated gateway, and returns its API's URL.
+func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
+	g := fakepg.New(protocol, s.options.Host.Now, s.options.Host.Random)
+	if !s.options.NoWebhooks {
+		g.Notify = func(hook fakepg.Webhook) { s.tasks.start(func() { s.postWebhook(protocol.Name(), hook) }) }
+	}
+	s.Gateways[protocol.Name()] = g
+	return s.URL + "/sandbox/" + protocol.Name()
+}
+
+// postWebhook sends a notice once. One that is lost is a case that must work anyway.
+func (s *Sandbox) postWebhook(gateway string, hook fakepg.Webhook) {
+	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.URL+"/webhooks/"+gateway, bytes.NewReader(hook.Body))
+	if err != nil {
+		return
+	}
+	req.Header = hook.Header
+	req.Header.Set("Content-Type", "application/json")
+	if resp, err := s.transport.RoundTrip(req); err == nil {
+		_ = resp.Body.Close()
+	}
+}

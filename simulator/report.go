@@ -1,0 +1,94 @@
+package simulator
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Report sums up a run.
+type Report struct {
+	Payments int `json:"payments"`
+	// Subscribers are followed for two years each.
+	Subscribers int `json:"subscribers"`
+	// Members counts what the subscribers did.
+	Members map[string]int `json:"members"`
+	// Endings counts their subscriptions by why they ended, and Periods their periods by outcome.
+	Endings map[string]int `json:"endings"`
+	Periods map[string]int `json:"periods"`
+	// Calls counts the calls to the store, the gateways and the shop.
+	Calls    int            `json:"calls"`
+	Faults   map[Fault]int  `json:"faults"`
+	Orders   map[string]int `json:"orders"`
+	Attempts map[string]int `json:"attempts"`
+	// Alarms counts the cases that reached a person, by cause, but for those that an outage explains.
+	Alarms map[string]int `json:"alarms"`
+	// Operator counts what the operator did: syncs, resends, and resolutions by finding.
+	Operator map[string]int `json:"operator"`
+	// Limits counts the times that a documented limit was met.
+	Limits map[string]int `json:"knownLimits"`
+	// Digest is the same for two runs only if every call came at the same instant.
+	Digest uint64 `json:"digest"`
+	// Violation is the first one found, if any.
+	Violation *Violation `json:"violation,omitempty"`
+}
+
+// Violation is a broken guarantee.
+type Violation struct {
+	Guarantee string   `json:"guarantee"`
+	Detail    string   `json:"detail"`
+	OrderNo   string   `json:"orderNo"`
+	Where     string   `json:"where"`
+	Timeline  []string `json:"timeline"`
+}
+
+func (v *Violation) Error() string {
+	return fmt.Sprintf("%s is broken: %s\n%s, order %s:\n%s", v.Guarantee, v.Detail, v.Where, v.OrderNo, strings.Join(v.Timeline, "\n"))
+}
+
+func newReport() Report {
+	return Report{
+		Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{},
+		Alarms: map[string]int{}, Operator: map[string]int{}, Limits: map[string]int{}, Members: map[string]int{},
+		Endings: map[string]int{}, Periods: map[string]int{},
+	}
+}
+
+func addCounts[K comparable](to, from map[K]int) {
+	for key, n := range from {
+		to[key] += n
+	}
+}
+
+// Add counts another report in, and keeps the first violation.
+func (r *Report) Add(other Report) {
+	r.Payments, r.Calls, r.Digest = r.Payments+other.Payments, r.Calls+other.Calls, r.Digest+other.Digest
+	r.Subscribers, r.Violation = r.Subscribers+other.Subscribers, cmp.Or(r.Violation, other.Violation)
+	addCounts(r.Members, other.Members)
+	addCounts(r.Endings, other.Endings)
+	addCounts(r.Periods, other.Periods)
+	addCounts(r.Faults, other.Faults)
+	addCounts(r.Orders, other.Orders)
+	addCounts(r.Attempts, other.Attempts)
+	addCounts(r.Alarms, other.Alarms)
+	addCounts(r.Operator, other.Operator)
+	addCounts(r.Limits, other.Limits)
+}
+
+// tally counts a call, and mixes its time into the digest as FNV-1a would a byte.
+func (w *world) tally(fault Fault) {
+	const prime = 1099511628211
+	w.report.Calls++
+	w.report.Digest = (w.report.Digest ^ uint64(w.now.UnixNano())) * prime
+	if fault != noFault {
+		w.report.Faults[fault]++
+	}
+}
+
+// violate keeps a world's first violation, since later ones may only follow from it.
+func (w *world) violate(guarantee, subject, format string, args ...any) {
+	if w.report.Violation == nil {
+		w.report.Violation = &Violation{Guarantee: guarantee, OrderNo: orderNoIn(subject), Detail: fmt.Sprintf(format, args...)}
+		w.note(subject, "VIOLATION of %s", guarantee)
+	}
+}

@@ -1,0 +1,99 @@
+package simulator
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/app"
+	"hanbeon/shared/app/background"
+	"hanbeon/shared/app/buyer"
+	"hanbeon/shared/app/recurring"
+	"hanbeon/shared/app/shop"
+)
+
+// answer is what a caller saw. Status 0 is no answer.
+type answer struct {
+	status int
+	body   string
+}
+
+func (a answer) final() bool {
+	return a.status != 0 && a.status != http.StatusConflict && a.status < http.StatusInternalServerError
+}
+
+func (a answer) into(target any) {
+	if err := json.Unmarshal([]byte(a.body), target); err != nil {
+		panic(err)
+	}
+}
+
+// request is an HTTP request to the stack.
+type request struct {
+	route, credential, body string
+	// id fills the route's first path parameter, and names the order in the timeline.
+	id, number string
+	header     http.Header
+}
+
+// send goes through the production handlers, as API Gateway would call them.
+func (w *world) send(r request) answer {
+	event := events.APIGatewayV2HTTPRequest{
+		RouteKey: r.route, Body: r.body, Headers: map[string]string{"authorization": "Bearer " + r.credential},
+		PathParameters: map[string]string{"orderNo": r.id, "gateway": r.id, "number": r.number, "cardId": r.id, "subscriptionId": r.id},
+	}
+	for name := range r.header {
+		event.Headers[strings.ToLower(name)] = r.header.Get(name)
+	}
+	function, timeout := shop.Orders, requestTimeout
+	switch {
+	case r.route == prepareRoute:
+		function = buyer.Prepare
+	case r.route == confirmRoute:
+		function = buyer.Confirm
+	case r.route == webhookRoute:
+		function = background.Webhook
+	case r.route == chargeRoute || strings.Contains(r.route, " /cards") || strings.Contains(r.route, " /subscriptions"):
+		function, timeout = recurring.Serve, billingTimeout
+	}
+
+	var got answer
+	sent := w.now
+	lived := w.invoke(r.route, timeout, func(ctx context.Context, core app.Core) {
+		resp, _ := function(core).Handle(ctx, event)
+		got = answer{resp.StatusCode, resp.Body}
+	})
+	if strings.Contains(got.body, fakepg.BillingKeyPrefix) {
+		w.violate("G10", r.id, "%s showed a billing key", r.route)
+	}
+	if !lived || w.now.Sub(sent) > apiTimeout {
+		got = answer{}
+	}
+	if w.tracing {
+		w.note(r.id, "%s answered %d %s", r.route, got.status, gist([]byte(got.body)))
+	}
+	return got
+}
+
+const (
+	prepareRoute = "POST /payments/prepare"
+	confirmRoute = "POST /payments/confirm"
+	chargeRoute  = "POST /orders/{orderNo}/charge"
+	webhookRoute = "POST /webhooks/{gateway}"
+)
+
+// insist follows the retry rule until its patience runs out.
+func (w *world) insist(patience time.Duration, send func() answer) answer {
+	giveUp := w.now.Add(patience)
+	for pause := time.Second; ; pause = min(pause*2, max(40*time.Second, patience/40)) {
+		if got := send(); got.final() || !w.now.Before(giveUp) {
+			return got
+		}
+		w.sleep(between(w.rng, pause/2, pause))
+	}
+}
