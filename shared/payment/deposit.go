@@ -150,7 +150,7 @@ func (o *Order) observeAccount(a *Attempt, seen Observation, at timing.Moment) {
 // emptiedByEndedRefund reports whether an account that shows as closed had been
 // funded again, and a refund that we had given up then took the new deposit.
 func (o *Order) emptiedByEndedRefund(a *Attempt, p Snapshot, at timing.Moment) bool {
-	fundedAgain := p.MaybeFunded && p.ApprovedAt.Sub(o.latestCharge(a).At) > time.Second
+	fundedAgain := p.MaybeFunded && p.approvedAfter(o.latestCharge(a).At)
 	return fundedAgain && slices.ContainsFunc(p.Cancels, func(c Cancel) bool { return o.endedBefore(a, p, c, at) != nil })
 }
 
@@ -188,8 +188,14 @@ func (o *Order) CheckClosable(a *Attempt) error {
 func (o *Order) depositUndone(a *Attempt, p Snapshot) bool {
 	charge := o.standingCharge(a)
 	// A later time on an untouched payment means that it was undone and deposited again between two look-ups.
-	madeAgain := p.State == StateCharged && p.Account != nil && p.ApprovedAt.Sub(charge.At) > time.Second && o.held(a) == charge.Amount && !charge.Vouched
+	madeAgain := p.State == StateCharged && p.Account != nil && p.approvedAfter(charge.At) && o.held(a) == charge.Amount && !charge.Vouched
 	return o.ledgerHasRoom() && (p.State == StateWaiting || p.closedEmpty(charge.At) || madeAgain)
+}
+
+// approvedAfter reports whether p shows a later deposit than the one made at that
+// time. It allows a second, since gateways give some times in whole seconds.
+func (p Snapshot) approvedAfter(depositAt time.Time) bool {
+	return p.ApprovedAt.Sub(depositAt) > time.Second
 }
 
 // undoneBy is the latest time at which the bank can have undone a deposit. No gateway tells the real one.

@@ -246,6 +246,11 @@ var mutants = []mutant{
 		accepted("TestAudit_CountsOnly"),
 	},
 	{
+		"entering a deposit that a late refund emptied", "shared/payment/deposit.go",
+		"|| o.emptiedByEndedRefund(", "|| !OFF && o.emptiedByEndedRefund(",
+		accepted("TestDeposit_MadeAgainAndEmptied"),
+	},
+	{
 		"a vouched refund leaving later cancels alone", "shared/payment/refundstart.go",
 		"o.Refunds[i].Vouched = false", "o.Refunds[i].Vouched = OFF && o.Refunds[i].Vouched",
 		tested("./shared/refunds", "TestRefund_ThatWasVouchedFor"),
