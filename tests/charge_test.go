@@ -15,7 +15,6 @@ import (
 	"hanbeon/shared/support"
 	"hanbeon/shared/telemetry"
 	"hanbeon/shared/wire"
-	"hanbeon/tests/testkit"
 )
 
 // chargeLease is how long the sender of a charge holds the order.
@@ -105,12 +104,12 @@ func TestCharge_ThatRacesAConfirmAChargeOrACancelLeavesOnePayment(t *testing.T) 
 	}
 }
 
-// underEachBillingQuirk runs a test plainly, and with each answer to what Toss leaves open.
+// underEachBillingQuirk runs a test plainly, and unless -short is set with each answer to what Toss leaves open.
 func underEachBillingQuirk(t *testing.T, test func(t *testing.T, w *world)) {
 	t.Helper()
 	t.Parallel()
 	quirks := []fakepg.Quirk{"plain"}
-	if testkit.OtherDynamoDB() == "" { // the quirks are the gateway's, and moto is slow
+	if !testing.Short() {
 		quirks = append(quirks, faketoss.Protocol{}.Quirks().Billing...)
 	}
 	for _, quirk := range quirks {

@@ -1,8 +1,8 @@
 package tests
 
 import (
-	"encoding/json"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,16 +13,20 @@ import (
 	"hanbeon/shared/telemetry"
 )
 
-// moveClock returns the status, and the time that the sandbox then tells.
+// moveClock returns the status, and the time that the sandbox then tells. A move answers once
+// all the work on the way is done, so it is sent without the API client's timeout.
 func (w *world) moveClock(to string) (int, time.Time) {
 	w.t.Helper()
-	moved, err := client.Client{URL: w.URL}.Once(w.t.Context(), post, "/sandbox/clock", object{"to": to})
+	move, err := http.NewRequestWithContext(w.t.Context(), post, w.URL+"/sandbox/clock", strings.NewReader(`{"to":"`+to+`"}`))
 	require.NoError(w.t, err)
-	read, err := client.Client{URL: w.URL}.Once(w.t.Context(), get, "/sandbox/clock", nil)
+	moved, err := http.DefaultClient.Do(move)
 	require.NoError(w.t, err)
+	require.NoError(w.t, moved.Body.Close())
+
 	var told struct{ Now time.Time }
-	require.NoError(w.t, json.Unmarshal(read.Body, &told))
-	return moved.Status, told.Now
+	_, err = client.Client{URL: w.URL}.Do(w.t.Context(), get, "/sandbox/clock", nil, &told)
+	require.NoError(w.t, err)
+	return moved.StatusCode, told.Now
 }
 
 func TestClock_DoesTheWorkThatFallsDueOnTheWay(t *testing.T) {

@@ -80,16 +80,30 @@ func start(t *testing.T, gateway string, options ...option) *world {
 	w.gateway = w.Gateways[gateway]
 	t.Cleanup(func() {
 		w.Close()
-		assert.Empty(t, secretsInLogs.FindString(w.log.String()), "a secret is in the log")
+		assert.Empty(t, secretsIn(w.log.String()), "a secret is in the log")
 	})
 	return w
 }
 
-// secretsInLogs finds a checkout token, any kind of key or an account number, whatever stands before it.
-var secretsInLogs = regexp.MustCompile(strings.Join([]string{
-	`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, `(test|live)_g?sk_`, fakenicepay.SecretKey, refundAccountNumber, `(?i:Bearer|Basic) \S`,
-	fakepg.BillingKeyPrefix, `bln_\d`,
-}, "|"))
+// secrets match a checkout token, any kind of key and an account number, whatever stands
+// before them. Each starts with plain text, which makes the search of a long log quick.
+var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
+	for _, pattern := range []string{
+		`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, `test_g?sk_`, `live_g?sk_`, fakenicepay.SecretKey, refundAccountNumber,
+		`Bearer \S`, `bearer \S`, `Basic \S`, `basic \S`, fakepg.BillingKeyPrefix, `bln_\d`,
+	} {
+		all = append(all, regexp.MustCompile(pattern))
+	}
+	return all
+})
+
+// secretsIn returns one secret of each kind that a log holds.
+func secretsIn(log string) (found []string) {
+	for _, secret := range secrets() {
+		found = append(found, secret.FindAllString(log, 1)...)
+	}
+	return found
+}
 
 // redeployed returns a stack with other settings over the same tables, clock and gateways.
 func (w *world) redeployed(options ...option) *world {
@@ -115,13 +129,13 @@ func onBoth(t *testing.T, test func(t *testing.T, w *world), options ...option) 
 	}
 }
 
-// onEveryVariant also runs it under each of the gateways' undocumented behaviours.
+// onEveryVariant also runs it under each of the gateways' undocumented behaviours, unless -short is set.
 func onEveryVariant(t *testing.T, test func(t *testing.T, w *world), options ...option) {
 	t.Helper()
 	onBoth(t, func(t *testing.T, w *world) {
 		test(t, w)
-		if testkit.OtherDynamoDB() != "" {
-			return // the variants are the gateway's, and moto is slow
+		if testing.Short() {
+			return
 		}
 		for _, quirk := range w.gateway.Quirks().Open {
 			t.Run(string(quirk), func(t *testing.T) {

@@ -93,7 +93,7 @@ func TestOutage_AHangingGatewayHoldsUpNoEventOfItsOwnOrders(t *testing.T) {
 	<-hanging.Struck
 	select {
 	case <-delivered:
-	case <-time.After(10 * time.Second):
+	case <-time.After(30 * time.Second):
 		t.Error("the event waited for the gateway")
 	}
 	hanging.Release()

@@ -100,6 +100,6 @@ func TestStoreFaults_APhase1WhoseReplyIsLostIsKnownBehindAnotherWrite(t *testing
 func TestTheLogCheck_FindsASecretWhereverItStands(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{`"Bearer some-key"`, "key=" + sandbox.APIKey, "token ct_ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "(" + faketoss.SecretKey, "계좌" + refundAccountNumber} {
-		require.Regexp(t, secretsInLogs, line)
+		require.NotEmpty(t, secretsIn(line), line)
 	}
 }

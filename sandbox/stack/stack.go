@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -62,8 +63,10 @@ type Route struct {
 // CORS is the API's CORS configuration, less the origins.
 type CORS struct{ AllowMethods, AllowHeaders, ExposeHeaders []string }
 
-// Load parses the embedded template.
-func Load() (*Template, error) {
+// Load parses the embedded template, once for the process. Callers share the result, and must not change it.
+var Load = sync.OnceValues(parse)
+
+func parse() (*Template, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal(hanbeon.Template, &root); err != nil {
 		return nil, err

@@ -32,7 +32,11 @@ func Endpoint() string {
 	return sandbox.EmulatorURL()
 }
 
-var oneAtATime sync.Mutex
+var (
+	oneAtATime sync.Mutex
+	// pool keeps a connection for each of the shards that are read at once. The default keeps two, and dials the rest anew.
+	pool = &http.Transport{MaxIdleConnsPerHost: 256}
+)
 
 // Transport reaches the emulator under test. Another emulator gets one request
 // at a time, because moto's concurrent transactions are not atomic. So does the
@@ -42,14 +46,14 @@ type Transport struct{}
 // RoundTrip implements [http.RoundTripper].
 func (Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if OtherDynamoDB() == "" && strings.HasPrefix(req.Header.Get("X-Amz-Target"), "DynamoDB") {
-		return http.DefaultTransport.RoundTrip(req)
+		return pool.RoundTrip(req)
 	}
 	oneAtATime.Lock()
 	defer oneAtATime.Unlock()
 	if err := req.Context().Err(); err != nil {
 		return nil, err
 	}
-	resp, err := http.DefaultTransport.RoundTrip(req.WithContext(context.WithoutCancel(req.Context())))
+	resp, err := pool.RoundTrip(req.WithContext(context.WithoutCancel(req.Context())))
 	if err != nil {
 		return nil, err
 	}
@@ -64,14 +68,14 @@ func Client() *dynamodb.Client {
 	return dynamodb.NewFromConfig(sandbox.AWSConfig(Endpoint(), Transport{}))
 }
 
-// Template parses the SAM template once.
-var Template = sync.OnceValue(func() *stack.Template {
+// Template is the parsed SAM template.
+func Template() *stack.Template {
 	template, err := stack.Load()
 	if err != nil {
 		panic(err)
 	}
 	return template
-})
+}
 
 // NewStore creates the template's tables for one test.
 func NewStore(t testing.TB) *dynamo.Store {
