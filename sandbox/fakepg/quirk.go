@@ -1,6 +1,7 @@
 package fakepg
 
 import (
+	"bytes"
 	"net/http"
 	"regexp"
 	"slices"
@@ -75,15 +76,22 @@ func (g *Gateway) Has(quirk Quirk) bool {
 }
 
 var (
-	amountField = regexp.MustCompile(`"\w*(?:[aA]mount|Amt|Sequence)":-?\d+`)
-	emptyObject = regexp.MustCompile(`("(?:failure|virtualAccount|vbank|cancels)"):null`)
+	// numberFields each start with plain text, which keeps the search quick in a simulation's millions of replies.
+	numberFields = []*regexp.Regexp{regexp.MustCompile(`mount":-?\d+`), regexp.MustCompile(`Amt":-?\d+`), regexp.MustCompile(`Sequence":-?\d+`)}
+	emptyObjects = []string{`"failure":`, `"virtualAccount":`, `"vbank":`, `"cancels":`}
 )
 
 // OK builds a successful reply, in the gateway's way of writing JSON.
 func (g *Gateway) OK(body any) Reply {
 	reply := JSON(http.StatusOK, body)
-	if g.Has(LooseJSON) {
-		reply.Body = emptyObject.ReplaceAll(amountField.ReplaceAll(reply.Body, []byte("${0}.0")), []byte(`$1:""`))
+	if !g.Has(LooseJSON) {
+		return reply
+	}
+	for _, field := range numberFields {
+		reply.Body = field.ReplaceAll(reply.Body, []byte("${0}.0"))
+	}
+	for _, field := range emptyObjects {
+		reply.Body = bytes.ReplaceAll(reply.Body, []byte(field+"null"), []byte(field+`""`))
 	}
 	return reply
 }
