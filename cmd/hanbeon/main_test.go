@@ -327,7 +327,7 @@ func TestUsage(t *testing.T) {
 	require.Contains(t, o.types(0, "refund", "--help"), "--amount")
 	o.types(exitUsage, "refund")
 	o.types(exitUsage, "nonsense")
-	require.Contains(t, o.types(0, "simulate", "--payments=30"), "No violation")
+	require.Contains(t, o.types(0, "simulate", "--payments=30", "--subscribers=4"), "No violation")
 }
 
 // connect sends nothing, so no request leaves the test even if a check is broken.
