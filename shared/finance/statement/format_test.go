@@ -1,0 +1,143 @@
+package statement_test
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"flag"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/actor"
+	"hanbeon/shared/app/finance"
+	"hanbeon/shared/app/shop"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/finance/books"
+	"hanbeon/shared/finance/statement"
+	"hanbeon/shared/payment"
+	"hanbeon/tests/testkit"
+)
+
+// A released format's fixture never changes. The flag is for adding the next one.
+var writeFixture = flag.String("write-fixture", "", "write today's files to this folder")
+
+// format1 holds a bucket's files for one month, but for the workbook, which is never read back.
+const format1 = "testdata/format1"
+
+const month books.Month = "2090-03"
+
+// folder implements [engine.Files]. It keeps a zipped file unzipped, so that people can read a fixture.
+type folder struct{ path string }
+
+func (*folder) Link(_ context.Context, name string) (string, error) { return name, nil }
+
+func (f *folder) Get(_ context.Context, name string) (io.ReadCloser, error) {
+	plain, zips := strings.CutSuffix(name, ".gz")
+	data, err := fs.ReadFile(os.DirFS(f.path), plain)
+	if os.IsNotExist(err) {
+		return nil, engine.ErrNotFound
+	} else if err != nil || !zips {
+		return io.NopCloser(bytes.NewReader(data)), err
+	}
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = zipper.Write(data) // a buffer takes everything
+	return io.NopCloser(&zipped), zipper.Close()
+}
+
+func (f *folder) Put(_ context.Context, name string, content io.ReadSeeker) (err error) {
+	plain, zips := strings.CutSuffix(name, ".gz")
+	from := io.Reader(content)
+	if zips {
+		if from, err = gzip.NewReader(content); err != nil {
+			return err
+		}
+	}
+	data, err := io.ReadAll(from)
+	if err != nil || filepath.Ext(name) == ".xlsx" {
+		return err
+	}
+	path := filepath.Join(f.path, plain)
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
+}
+
+func (f *folder) text(t *testing.T, name string) string {
+	t.Helper()
+	data, err := fs.ReadFile(os.DirFS(f.path), name)
+	require.NoError(t, err)
+	return string(data)
+}
+
+// storeAMonth has each gateway sell and refund, and make one refund in its console that the record lacks.
+func storeAMonth(t *testing.T, into *folder) {
+	t.Helper()
+	s := testkit.NewInMemory(t)
+	for name, g := range s.Simulated {
+		refunded, unheard := s.Confirmed(name, fakepg.Card), s.Confirmed(name, fakepg.Transfer)
+		s.Clock.Advance(24 * time.Hour)
+		_, err := shop.API(s.Core).Refunds.Refund(t.Context(), actor.Shop, refunded.OrderNo, payment.RefundRequest{RefundID: "r1", Amount: 4000, Reason: "파손"})
+		require.NoError(t, err)
+		_, err = g.ConsoleRefund(unheard.Attempts[0].PaymentKey, 1000)
+		require.NoError(t, err)
+	}
+	s.Clock.Advance(20 * 24 * time.Hour)
+	maker := finance.Maker(s.Core, into)
+	require.NoError(t, statement.Service{Runtime: s.Orders.Runtime, Archive: maker.Archive}.RequestDaily(t.Context()))
+	require.NoError(t, maker.RunDaily(t.Context()))
+}
+
+// The table and the gateways are empty here, so all that is read comes from the files.
+func opensWhole(t *testing.T, stored *folder) {
+	t.Helper()
+	s := testkit.NewInMemory(t)
+	s.Clock.Advance(30 * 24 * time.Hour)
+	maker := finance.Maker(s.Core, stored)
+
+	var file struct {
+		Report json.RawMessage
+		Digest string
+	}
+	require.NoError(t, json.Unmarshal([]byte(stored.text(t, "statements/2090-03/report.json")), &file))
+	report, err := statement.Service{Runtime: s.Orders.Runtime, Archive: maker.Archive}.Report(t.Context(), actor.Shop, string(month))
+	require.NoError(t, err)
+	require.Equal(t, []int{1, 6, 2}, []int{report.Revision, report.Entries, report.Differences})
+	require.JSONEq(t, string(file.Report), string(fakepg.JSON(0, report).Body))
+
+	var index struct{ Content *books.Index }
+	require.NoError(t, json.Unmarshal([]byte(stored.text(t, "books/index.json")), &index))
+	rewritten := &folder{path: t.TempDir()}
+	require.NoError(t, finance.Maker(s.Core, rewritten).Books.SaveIndex(t.Context(), index.Content))
+	require.JSONEq(t, stored.text(t, "books/index.json"), rewritten.text(t, "books/index.json"))
+
+	contents, err := maker.Books.Read(t.Context(), index.Content, month)
+	require.NoError(t, err)
+	require.Equal(t, file.Digest, contents.Digest, "every past month would get a new revision")
+	var entries strings.Builder
+	require.NoError(t, statement.New(contents, report.Revision, report.MadeAt).WriteCSV(&entries))
+	require.Equal(t, stored.text(t, report.Files.CSV), entries.String())
+}
+
+func TestFormat1_OpensWhole(t *testing.T) {
+	t.Parallel()
+	opensWhole(t, &folder{path: format1})
+}
+
+func TestFormat_WhatIsWrittenTodayOpensWhole(t *testing.T) {
+	t.Parallel()
+	written := &folder{path: cmp.Or(*writeFixture, t.TempDir())}
+	storeAMonth(t, written)
+	opensWhole(t, written)
+}
