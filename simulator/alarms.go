@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"slices"
+	"time"
 
 	"hanbeon/sandbox/fakepg"
 )
@@ -43,7 +44,8 @@ func (w *world) justified(kind string, r record, a attemptJSON, auth *authentica
 	case "ambiguous_refund":
 		return auth.gateway.Name() == "nicepay" && len(p.Cancels) >= 2
 	case "late_refund":
-		return cancelsOf("FAILED", 1) || cancelsOf("COMPLETED", 1) && r.refunded("manual") > 0 ||
+		return slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return auth.gateway.Name() == "nicepay" && overtaken(f, p.Cancels) }) ||
+			cancelsOf("FAILED", 1) || cancelsOf("COMPLETED", 1) && r.refunded("manual") > 0 ||
 			p.Balance == 0 && slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return f.Status == "FAILED" && f.Amount == r.Amount })
 	case "short_refund": // another cancel overtook a full refund
 		return p.Balance == 0 && len(p.Cancels) > 1
@@ -55,4 +57,13 @@ func (w *world) justified(kind string, r record, a attemptJSON, auth *authentica
 	default:
 		return false
 	}
+}
+
+// overtaken reports whether a refund was recorded as paid by a console refund of
+// the same amount, and its own cancel then arrived all the same.
+func overtaken(f refundJSON, cancels []fakepg.Entry) bool {
+	console := slices.IndexFunc(cancels, func(e fakepg.Entry) bool {
+		return e.Ref == "" && e.Amount == -f.Amount && e.At.Sub(f.RefundedAt).Abs() < time.Second
+	})
+	return f.Source == "api" && console >= 0 && slices.ContainsFunc(cancels[console+1:], sentFor(f.RefundID))
 }

@@ -1,6 +1,9 @@
 package simulator
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // record is an order as the shop reads it.
 type record struct {
@@ -22,6 +25,7 @@ type attemptJSON struct {
 type refundJSON struct {
 	RefundID, Status, Source string
 	Amount, RequestedAmount  int64
+	RefundedAt               time.Time
 }
 
 type entryJSON struct {

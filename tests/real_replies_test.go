@@ -187,6 +187,24 @@ func TestNicePay_ATagTellsOurCancelFromTheConsoles(t *testing.T) {
 	c.needs()
 }
 
+func TestNicePay_ARefundThatLandsAfterAConsoleRefundPassedForItIsRecordedWithACase(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	c := w.paid()
+	late := c.inject(fakepg.Late, fakepg.OpCancel)
+	answer := inBackground(func() reply { return c.refund("r1", 3000) })
+	<-late.Struck
+	w.does(w.gateway.ConsoleRefund(c.key, 3000))
+	w.clock.Advance(gatewayTimeout)
+	answer().is(http.StatusOK)
+
+	// No webhook tells of it, so only the watch can find it.
+	late.Release()
+	w.passInSteps(5*time.Minute, time.Minute)
+	c.ends("PARTIALLY_REFUNDED", price, -3000, -3000)
+	c.needs("late_refund")
+}
+
 func TestNicePay_ACancelOfOursMayLoseItsTag(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")

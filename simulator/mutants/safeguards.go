@@ -246,6 +246,11 @@ var mutants = []mutant{
 		accepted("TestAudit_CountsOnly"),
 	},
 	{
+		"the watch after a match with no tag", "shared/payment/refundmatch.go",
+		`if found[0].Ref == "" {`, `if !OFF && found[0].Ref == "" {`,
+		accepted("TestNicePay_ARefundThatLandsAfter"),
+	},
+	{
 		"entering a deposit that a late refund emptied", "shared/payment/deposit.go",
 		"|| o.emptiedByEndedRefund(", "|| !OFF && o.emptiedByEndedRefund(",
 		accepted("TestDeposit_MadeAgainAndEmptied"),
