@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// checkEntries is the first half of G9: an entry that was shown once never changes.
+// checkEntries is the first part of G9: an entry that was shown once never changes.
 func (w *world) checkEntries(r record) {
 	if earlier := w.ledgers[r.OrderNo]; len(r.Entries) < len(earlier) || !slices.Equal(r.Entries[:len(earlier)], earlier) {
 		w.violate("G9", r.OrderNo, "the entries were %v, and later %v", earlier, r.Entries)
@@ -13,8 +13,7 @@ func (w *world) checkEntries(r record) {
 	w.ledgers[r.OrderNo] = r.Entries
 }
 
-// judgeLedger is the rest of G9: the entries add up to what the gateway holds,
-// money paid by hand is entered, and no audit difference is left without a case.
+// judgeLedger is the second: the entries add up to what the gateway holds, and money paid by hand is entered.
 func (w *world) judgeLedger(r record) {
 	for _, a := range r.Attempts {
 		id, held := a.PGOrderID, int64(0)
@@ -35,13 +34,21 @@ func (w *world) judgeLedger(r record) {
 			w.violate("G9", r.OrderNo, "the sale's entries do not add up to its amount less its refunds")
 		}
 	}
+}
+
+// judgeDifferences is the third: what the last audit still finds has a case. That is on the attempt
+// that holds the payment's key, which a buyer may have brought from the order that the row names.
+func (w *world) judgeDifferences(records []record) {
 	for _, d := range w.differences {
-		hasCase := func(a attemptJSON) bool {
-			return a.PaymentKey == d.PaymentKey && (r.reported("audit_difference", a.PGOrderID) || r.alarmed("ambiguous_refund", a.PGOrderID) ||
-				r.alarmed("balance_mismatch", a.PGOrderID))
+		named := func(r record) bool { return r.OrderNo == orderNoIn(d.PGOrderID) }
+		hasCase := func(r record) bool {
+			return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool {
+				return a.PaymentKey == d.PaymentKey && (r.reported("audit_difference", a.PGOrderID) || r.alarmed("ambiguous_refund", a.PGOrderID) ||
+					r.alarmed("balance_mismatch", a.PGOrderID))
+			})
 		}
-		if orderNoIn(d.PGOrderID) == r.OrderNo && !slices.ContainsFunc(r.Attempts, hasCase) {
-			w.violate("G9", r.OrderNo, "the audit still finds %d here and %d at the gateway for %s, with no case", d.Here, d.AtGateway, d.PGOrderID)
+		if slices.ContainsFunc(records, named) && !slices.ContainsFunc(records, hasCase) {
+			w.violate("G9", d.PGOrderID, "the audit still finds %d here and %d at the gateway for %s, with no case", d.Here, d.AtGateway, d.PGOrderID)
 		}
 	}
 }

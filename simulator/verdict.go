@@ -41,6 +41,7 @@ func (w *world) judge(afterAudit bool) {
 	if !afterAudit {
 		return
 	}
+	w.judgeDifferences(records)
 	for _, r := range records {
 		w.read("GET /orders/{orderNo}/events", r.OrderNo, &r)
 		w.judgeRefunds(r)
