@@ -102,6 +102,24 @@ func TestCard_IsDeletedHereAndAtTheGateway(t *testing.T) {
 	require.Zero(t, w.sent(fakepg.OpCharge))
 }
 
+func TestCard_ADeletionThatMeetsAFaultIsFinishedWithNobodyWaiting(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []fakepg.FaultKind{fakepg.LostReply, fakepg.Fail, fakepg.FailAfter, fakepg.Garbage, fakepg.Throttle, fakepg.RefuseKeys, fakepg.Crash} {
+		w := start(t, "toss")
+		c, fault := w.registered(), w.strike(kind, fakepg.OpDeleteKey)
+		c.delete()
+		<-fault.Struck
+		c.bill().charge("first", c).is(http.StatusGone, "card_unusable")
+
+		w.tick(time.Minute)
+		require.True(t, c.atGateway().Deleted, kind)
+		stored, err := w.store.Cards().Get(t.Context(), c.CardID)
+		require.NoError(t, err)
+		require.Empty(t, stored.BillingKey, kind)
+		c.emitted("card.registered", "card.deleted")
+	}
+}
+
 func TestCard_ThatIsDeletedWhileItsKeyIsIssuedLeavesNoKey(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
