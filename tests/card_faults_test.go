@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/base/actor"
 	"hanbeon/shared/web/wire"
 )
 
@@ -104,9 +106,10 @@ func TestCard_ItsDeletionReachesItsSubscription(t *testing.T) {
 	m.emitted("renewed", "updated")
 }
 
-func TestSubscription_ListsItsEvents(t *testing.T) {
+func TestSubscription_ListsAndResendsItsEvents(t *testing.T) {
 	t.Parallel()
-	m := start(t, "toss").member()
+	var posts atomic.Int64
+	m := start(t, "toss", env("EVENTS_URL", serve(t, func(http.ResponseWriter, *http.Request) { posts.Add(1) }))).member()
 	m.cancel("now").is(http.StatusOK)
 	first := decode[wire.Events](m.call(get, m.path("/events?limit=1"), nil).is(http.StatusOK))
 	second := decode[wire.Events](m.call(get, m.path("/events?cursor="+*first.NextCursor), nil).is(http.StatusOK))
@@ -114,6 +117,14 @@ func TestSubscription_ListsItsEvents(t *testing.T) {
 	require.EqualValues(t, "subscription.ended", second.Events[0].Type)
 	require.Nil(t, second.NextCursor)
 	m.call(get, "/subscriptions/sub_"+strings.Repeat("A", 26)+"/events", nil).is(http.StatusNotFound)
+
+	m.Wait()
+	posts.Store(0)
+	m.change("/events/resend", object{"sequence": 3}).is(http.StatusBadRequest)
+	m.change("/events/resend", object{"sequence": 2}).is(http.StatusOK)
+	require.EqualValues(t, 1, posts.Load())
+	m.change("/events/resend", nil).is(http.StatusOK)
+	require.EqualValues(t, 3, posts.Load())
 }
 
 func TestPeriodsOrder_IsFoundByItsReference(t *testing.T) {
@@ -127,6 +138,7 @@ func TestPeriodsOrder_IsFoundByItsReference(t *testing.T) {
 	searched := decode[wire.Found](m.call(get, "/search?q="+url.QueryEscape(strings.ToLower(first.Reference)), nil).is(http.StatusOK))
 	require.Len(t, searched.Matches, 1)
 	require.Equal(t, first.OrderNo, searched.Matches[0].Order.OrderNo)
+	m.staff(actor.Viewer).get("/search?q=" + url.QueryEscape(first.Reference)).followed().says(first.Attempts[0].PaymentKey)
 }
 
 func TestPeriodsOrder_ShowsItsCredit(t *testing.T) {
@@ -139,6 +151,8 @@ func TestPeriodsOrder_ShowsItsCredit(t *testing.T) {
 	// 21 of the period's 31 days are unused, which is 6,707 of 9,900 won.
 	shown := decode[map[string]any](m.call(get, old.path(""), nil).is(http.StatusOK))
 	require.Equal(t, map[string]any{"orderNo": m.read().OrderNo, "amount": 6707.0, "taxFreeAmount": 0.0}, shown["credit"])
+	left, _ := old.read().Left()
+	require.EqualValues(t, 3193, left)
 	refused := m.call(post, old.path("/refunds"), object{"refundId": "all", "amount": fee, "reason": "환불"}).is(http.StatusUnprocessableEntity)
 	require.Contains(t, decode[wire.Problem](refused).Detail, "6707 won was credited to order "+m.read().OrderNo)
 }

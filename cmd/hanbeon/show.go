@@ -60,6 +60,9 @@ func printOrder(w io.Writer, o wire.Order) {
 	if o.SubscriptionID != "" {
 		table(w, []string{"Period of", o.SubscriptionID})
 	}
+	if c := o.Credit; c != nil {
+		table(w, []string{"Credit", fmt.Sprintf("%s won was taken off order %s in a change of plan, and cannot be refunded", grouped(c.Amount), c.OrderNo)})
+	}
 	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
 		table(w, []string{"Metadata ", key + " = " + o.Metadata[key]})
 	}

@@ -53,6 +53,11 @@ var ofCards = []mutant{
 		cardFlows,
 	},
 	{
+		"an unlisted code ends as a decline", "shared/gateway/toss/meaning.go",
+		`listed || code == ""`, `OFF || listed || code == ""`,
+		tested("./shared/gateway/toss", "TestCharge"),
+	},
+	{
 		"a second sync of a card's subscriptions", "shared/billing/cardsync.go",
 		"case startedAt.Before(c.ResyncAt):", "case !OFF && startedAt.Before(c.ResyncAt):",
 		cardFlows,

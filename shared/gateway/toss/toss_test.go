@@ -54,6 +54,34 @@ func TestErrors_GoByCodeNotByStatus(t *testing.T) {
 	}
 }
 
+func TestCharge_OnlyAnUnlistedCodeAboutTheChargeIsADecline(t *testing.T) {
+	t.Parallel()
+	const aborted = `{"paymentKey":"k","orderId":"o","status":"ABORTED","failure":`
+	for name, c := range map[string]struct {
+		status int
+		body   string
+		want   payment.Decline
+	}{
+		"an unlisted 500":           {http.StatusInternalServerError, `{"code":"NEW_CODE"}`, payment.DeclineForNow},
+		"an unlisted 401":           {http.StatusUnauthorized, `{"code":"NEW_CODE"}`, ""},
+		"an unlisted 429":           {http.StatusTooManyRequests, `{"code":"NEW_CODE"}`, ""},
+		"a proxy's JSON":            {http.StatusBadGateway, `{"message":"Bad Gateway"}`, ""},
+		"aborted, an unlisted code": {http.StatusOK, aborted + `{"code":"NEW_CODE"}}`, payment.DeclineForNow},
+		"aborted, a listed fault":   {http.StatusOK, aborted + `{"code":"COMMON_ERROR"}}`, ""},
+		"aborted with no reason":    {http.StatusOK, aborted + `null}`, ""},
+	} {
+		g, _ := answering(c.status, c.body)
+		require.Equal(t, c.want, g.(gateway.Biller).Charge(t.Context(), &billing.Card{BillingKey: "billing-key"}, &payment.Order{}, "o").Decline, name)
+	}
+}
+
+func TestCharge_QuotesNeitherKey(t *testing.T) {
+	t.Parallel()
+	g, _ := answering(http.StatusBadRequest, `{"code":"NOT_MATCHES_CUSTOMER_KEY","message":"billing-key is not of customer-key"}`)
+	answer := g.(gateway.Biller).Charge(t.Context(), &billing.Card{BillingKey: "billing-key", CustomerKey: "customer-key"}, &payment.Order{}, "o")
+	require.Equal(t, "… is not of …", answer.Reason.Message)
+}
+
 func TestCharge_ARefusalSaysWhoseFaultItIs(t *testing.T) {
 	t.Parallel()
 	for code, want := range map[string]payment.Answer{

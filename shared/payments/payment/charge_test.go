@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/payments/payment"
 )
@@ -44,4 +45,41 @@ func TestCharge_TakesItsPaymentKeyFromTheGateway(t *testing.T) {
 	require.Empty(t, s.AttemptByChargeID("c1").PaymentKey)
 	require.Equal(t, paymentKey, s.sees(charged(price)).AttemptByChargeID("c1").PaymentKey)
 	require.Nil(t, s.AttemptByChargeID("c2"))
+}
+
+func TestCharge_KeepsTheReasonThatSaysMostAboutTheCard(t *testing.T) {
+	t.Parallel()
+	fault := payment.Answer{Reason: apperr.Reason{Code: "FAULT"}}
+	issuer := payment.Answer{Reason: apperr.Reason{Code: "ISSUER"}, Decline: payment.DeclineForNow}
+	limit := payment.Answer{Verdict: payment.Refused, Reason: apperr.Reason{Code: "LIMIT"}, Decline: payment.DeclineForNow}
+	stopped := payment.Answer{Reason: apperr.Reason{Code: "STOPPED"}, Decline: payment.DeclineForGood}
+	for name, c := range map[string]struct {
+		// replies are to resends. shown is the failure that a look-up then shows.
+		replies []payment.Answer
+		shown   payment.Answer
+		want    payment.Answer
+	}{
+		"a fault, then an issuer's error":  {[]payment.Answer{fault, issuer}, fault, issuer},
+		"an issuer's error, then a fault":  {[]payment.Answer{issuer, fault}, fault, issuer},
+		"only faults":                      {[]payment.Answer{fault}, fault, fault},
+		"the look-up names the real cause": {[]payment.Answer{issuer}, stopped, stopped},
+		"a refusal stands":                 {[]payment.Answer{limit}, issuer, limit},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := charging(t).do(func(o *payment.Order, at clock.Moment) {
+				for _, reply := range c.replies {
+					o.ChargeAnswered(attemptID, reply, payment.Run{Trigger: payment.RepeatedCharge}, at)
+				}
+				o.Observe(attemptID, payment.Observation{LookUp: true, AskedAt: at.Now, Answer: payment.Answer{
+					Verdict: payment.Found, Decline: c.shown.Decline,
+					Payment: payment.Snapshot{PGOrderID: attemptID, State: payment.StateFailed, Failure: c.shown.Reason},
+				}}, at)
+			})
+			a := s.AttemptByChargeID("c1")
+			require.Equal(t, payment.AttemptFailed, a.Status)
+			require.Equal(t, c.want.Reason, *a.Failure)
+			require.Equal(t, c.want.Decline, a.Charge.Decline)
+		})
+	}
 }

@@ -83,7 +83,9 @@ func (c *Console) search(ctx context.Context, req *request) (page, error) {
 // findBilling handles a search for a subscription's or a card's id. If the record exists, it redirects to the
 // subscription's page or to the page of the card's customer.
 func (c *Console) findBilling(ctx context.Context, req *request) (p page, found bool, err error) {
+	_, isPeriod := billing.ReadPeriodReference(typed.Fold(req.query("q")))
 	switch id := billing.ReadID(typed.ID(req.query("q"))); {
+	case isPeriod: // the search of orders finds it
 	case strings.HasPrefix(id, billing.SubscriptionPrefix):
 		if _, err = c.Billing.Subscription(ctx, req.by, actor.Viewer, id); err == nil {
 			p, err = c.redirect(subscriptionPath(id))
