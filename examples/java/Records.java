@@ -3,7 +3,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /**
  * The JDK has no database, so this keeps the tables of ../shop/schema.sql in memory.
@@ -12,11 +11,11 @@ import java.util.UUID;
 final class Records {
   record Order(String member, String name, long amount, String status, boolean paid, long sequence, boolean shipped) {}
 
-  record Membership(String reference, String member, String subscriptionId, String status, boolean canceled, String paidThrough, long sequence) {}
+  record Subscription(String member, String product, boolean entitled, long sequence) {}
 
   private final Map<String, Order> orders = new LinkedHashMap<>();
   private final List<String> parcels = new ArrayList<>();
-  private final Map<String, Membership> memberships = new HashMap<>();
+  private final Map<String, Subscription> subscriptions = new HashMap<>();
 
   synchronized void addOrder(String orderNo, String member, String name, long amount) {
     orders.putIfAbsent(orderNo, new Order(member, name, amount, "OPEN", false, 0, false));
@@ -37,40 +36,22 @@ final class Records {
     orders.put(orderNo, new Order(was.member(), was.name(), was.amount(), (String) data.get("orderStatus"), paid, sequence, was.shipped() || paid));
   }
 
-  /** A member who joins in two tabs gets one membership, and so is charged once. */
-  synchronized Membership join(String member) {
-    if (membershipOf(member) == null) {
-      String reference = UUID.randomUUID().toString();
-      memberships.put(reference, new Membership(reference, member, null, "JOINING", false, null, -1));
-    }
-    return membershipOf(member);
-  }
-
-  synchronized Membership membership(String reference) {
-    return memberships.get(reference);
-  }
-
-  synchronized Membership membershipOf(String member) {
-    return memberships.values().stream().filter(m -> m.member().equals(member) && !m.status().equals("ENDED")).findAny().orElse(null);
-  }
-
+  /** A member who has joined again has two subscriptions, and each counts its own sequence. So each gets its own row. */
   synchronized void onSubscription(Map<String, Object> s) {
-    Membership was = memberships.get(s.get("reference"));
-    long sequence = (long) s.get("sequence");
-    if (was == null || sequence <= was.sequence()) return;
-    memberships.put(was.reference(), new Membership(
-        was.reference(), was.member(), (String) s.get("subscriptionId"), (String) s.get("status"), s.containsKey("cancel"), (String) s.get("paidThrough"), sequence));
+    Subscription told = new Subscription((String) s.get("customerId"), (String) s.get("product"), (boolean) s.get("entitled"), (long) s.get("sequence"));
+    subscriptions.merge((String) s.get("subscriptionId"), told, (stored, next) -> next.sequence() > stored.sequence() ? next : stored);
   }
 
-  /** What the member's page shows. */
-  synchronized Map<String, Object> of(String member) {
+  synchronized boolean isEntitled(String member, String product) {
+    return subscriptions.values().stream().anyMatch(s -> s.member().equals(member) && product.equals(s.product()) && s.entitled());
+  }
+
+  synchronized List<Object> ordersOf(String member) {
     List<Object> theirs = new ArrayList<>();
     orders.forEach((orderNo, o) -> {
       long sent = parcels.stream().filter(orderNo::equals).count();
       if (o.member().equals(member)) theirs.add(0, Map.of("orderNo", orderNo, "name", o.name(), "status", o.status(), "paid", o.paid(), "parcels", sent));
     });
-    Membership m = membershipOf(member);
-    if (m == null) return Map.of("orders", theirs);
-    return Map.of("orders", theirs, "membership", Map.of("status", m.status(), "canceled", m.canceled(), "paidThrough", m.paidThrough() == null ? "" : m.paidThrough()));
+    return theirs;
   }
 }

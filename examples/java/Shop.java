@@ -4,10 +4,12 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executors;
@@ -28,6 +30,7 @@ public final class Shop {
 
   // Only the backend knows the prices.
   private static final Map<String, Product> PRODUCTS = Map.of("tangerines", new Product("제주 감귤 3kg", 15000), "tea", new Product("녹차 선물 상자", 36000));
+  private static final String CLUB = "club";
   private static final Map<String, String> FILES = Map.of(
       "/", "../shop/public/index.html", "/page.js", "../shop/public/page.js", "/hanbeon/index.js", "../../browser/index.js",
       "/hanbeon/hanbeon.js", "../../browser/hanbeon.js", "/hanbeon/gateways.js", "../../browser/gateways.js");
@@ -60,34 +63,18 @@ public final class Shop {
 
   // ---- Events
 
-  private Reply onEvent(Map<String, Object> event) throws Hanbeon.Failure, InterruptedException {
+  private Reply onEvent(Map<String, Object> event) {
     Map<String, Object> data = Json.object(event.get("data"));
-    if (event.get("type").equals("card.registered")) onCard(Json.object(data.get("card")));
     if (data.containsKey("subscription")) records.onSubscription(Json.object(data.get("subscription")));
     if (data.containsKey("orderNo")) records.onOrder(data);
     return Reply.DONE;
   }
 
-  /**
-   * The event starts the subscription, since the buyer may close the tab before they are back.
-   * Card and subscription share the membership's reference, so a repeat starts no second one.
-   */
-  private void onCard(Map<String, Object> card) throws Hanbeon.Failure, InterruptedException {
-    Records.Membership membership = records.membership((String) card.get("reference"));
-    if (membership == null) return;
-    try {
-      // A card that replaces a dead one finds the subscription there already.
-      records.onSubscription(membership.subscriptionId() != null
-          ? hanbeon.post("/subscriptions/" + membership.subscriptionId() + "/card", Map.of("cardId", card.get("cardId")))
-          : hanbeon.post("/subscriptions", Map.of(
-              "reference", membership.reference(), "cardId", card.get("cardId"), "orderName", "감귤 클럽", "amount", 9900, "interval", "month")));
-    } catch (Hanbeon.Failure failure) {
-      // 410: the card or the subscription has ended since this event.
-      if (failure.status != 410) throw failure;
-    }
-  }
-
   // ---- The buyer's calls
+
+  private Reply me(String member) {
+    return new Reply(200, Map.of("orders", records.ordersOf(member), "entitled", records.isEntitled(member, CLUB)));
+  }
 
   private Reply checkout(String member, Map<String, Object> cart) throws Hanbeon.Failure, InterruptedException {
     Product product = PRODUCTS.get(String.valueOf(cart.get("product")));
@@ -108,16 +95,27 @@ public final class Shop {
     return Reply.DONE;
   }
 
-  private Reply join(String member) throws Hanbeon.Failure, InterruptedException {
-    Map<String, Object> card = hanbeon.post("/cards", Map.of("reference", records.join(member).reference(), "customerId", member, "returnUrl", origin));
-    return card.get("status").equals("PENDING") ? new Reply(200, Map.of("window", card.get("window"))) : Reply.DONE;
+  private Reply join(String member, Map<String, Object> page) throws Hanbeon.Failure, InterruptedException {
+    try {
+      // Both halves of a double click have the page's visitId, so they get the same join.
+      Map<String, Object> join = hanbeon.post("/subscriptions", Map.of(
+          "reference", member + "/" + page.get("visitId"), "customerId", member, "returnUrl", origin,
+          "product", CLUB, "orderName", "감귤 클럽", "amount", 9900, "interval", "month"));
+      return new Reply(200, Map.of("url", join.get("url")));
+    } catch (Hanbeon.Failure failure) {
+      if (!failure.code.equals("already_subscribed")) throw failure;
+      return manage(member);
+    }
   }
 
-  private Reply leave(String member) throws Hanbeon.Failure, InterruptedException {
-    Records.Membership membership = records.membershipOf(member);
-    if (membership == null || membership.subscriptionId() == null) return Reply.error(404, "가입한 멤버십이 없습니다.");
-    records.onSubscription(hanbeon.post("/subscriptions/" + membership.subscriptionId() + "/cancel", Map.of("when", "period_end")));
-    return Reply.DONE;
+  private Reply manage(String member) throws Hanbeon.Failure, InterruptedException {
+    for (Object each : (List<?>) hanbeon.get("/subscriptions?customerId=" + URLEncoder.encode(member, UTF_8)).get("subscriptions")) {
+      Map<String, Object> s = Json.object(each);
+      if (CLUB.equals(s.get("product")) && !s.get("status").equals("ENDED")) {
+        return new Reply(200, hanbeon.post("/subscriptions/" + s.get("subscriptionId") + "/link", Map.of("returnUrl", origin, "allowPause", true)));
+      }
+    }
+    return Reply.error(404, "가입한 멤버십이 없습니다.");
   }
 
   // ---- What a web framework would do
@@ -129,10 +127,10 @@ public final class Shop {
     try {
       return switch (route) {
         case "POST /hanbeon-events" -> onEvent(hanbeon.verifyEvent(body, exchange.getRequestHeaders()::getFirst));
-        case "GET /api/me" -> new Reply(200, records.of(member(exchange)));
+        case "GET /api/me" -> me(member(exchange));
         case "POST /api/checkout" -> checkout(member(exchange), Json.read(new String(body, UTF_8)));
-        case "POST /api/membership" -> join(member(exchange));
-        case "POST /api/membership/cancel" -> leave(member(exchange));
+        case "POST /api/club/join" -> join(member(exchange), Json.read(new String(body, UTF_8)));
+        case "POST /api/club/manage" -> manage(member(exchange));
         default -> refund.matches() ? refund(member(exchange), refund.group(1)) : Reply.error(404, "없는 주소입니다.");
       };
     } catch (GeneralSecurityException | IllegalArgumentException e) {

@@ -16,15 +16,11 @@ CREATE TABLE IF NOT EXISTS parcels (
   order_no  text NOT NULL REFERENCES orders
 );
 
-CREATE TABLE IF NOT EXISTS memberships (
-  reference        text PRIMARY KEY,
+-- Each row is its subscription's newest event.
+CREATE TABLE IF NOT EXISTS subscriptions (
+  subscription_id  text PRIMARY KEY,
   member           text NOT NULL,
-  subscription_id  text,
-  status           text NOT NULL DEFAULT 'JOINING',
-  canceled         boolean NOT NULL DEFAULT false,
-  paid_through     text,
-  sequence         integer NOT NULL DEFAULT 0
+  product          text,
+  entitled         boolean NOT NULL,
+  sequence         integer NOT NULL
 );
-
--- A member who joins in two tabs gets one membership, and so is charged once.
-CREATE UNIQUE INDEX IF NOT EXISTS one_at_a_time ON memberships (member) WHERE status <> 'ENDED';

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PGlite } from "@electric-sql/pglite";
 import express from "express";
-import { connect, HanbeonError, isCardEvent, isOrderEvent, isSubscriptionEvent, verifyEvent } from "hanbeon/server";
+import { connect, HanbeonError, isOrderEvent, isSubscriptionEvent, verifyEvent } from "hanbeon/server";
 
 const {
   HANBEON_URL = "http://127.0.0.1:8080", HANBEON_API_KEY = "sandbox-api-key",
@@ -15,7 +15,7 @@ const here = (/** @type {string} */ name) => fileURLToPath(new URL(name, import.
 
 // Only the backend knows the prices.
 const PRODUCTS = new Map([["tangerines", { orderName: "제주 감귤 3kg", amount: 15000 }], ["tea", { orderName: "녹차 선물 상자", amount: 36000 }]]);
-const CLUB = /** @type {const} */ ({ orderName: "감귤 클럽", amount: 9900, interval: "month" });
+const CLUB = /** @type {const} */ ({ product: "club", orderName: "감귤 클럽", amount: 9900, interval: "month" });
 
 // A buyer is waiting, and an event must be answered in 10 seconds. Either can ask again.
 const hanbeon = connect({ url: HANBEON_URL, apiKey: HANBEON_API_KEY, patienceMs: 8000 });
@@ -34,7 +34,6 @@ app.post("/hanbeon-events", express.raw({ type: "*/*", limit: "128kb" }), async 
     return res.sendStatus(400);
   }
   if (isOrderEvent(event)) await onOrder(event.data);
-  if (isCardEvent(event) && event.type === "card.registered") await onCard(event.data.card);
   if (isSubscriptionEvent(event)) await onSubscription(event.data.subscription);
   res.sendStatus(204);
 });
@@ -49,28 +48,12 @@ function onOrder({ orderNo, orderStatus, paid, sequence }) {
 }
 
 /**
- * The event starts the subscription, since the buyer may close the tab before they are back.
- * Card and subscription share the membership's reference, so a repeat starts no second one.
- * @param {import("hanbeon/server").Card} card
+ * A member who has joined again has two subscriptions, and each counts its own sequence. So each gets its own row.
+ * @param {import("hanbeon/server").Subscription} subscription
  */
-async function onCard({ reference, cardId }) {
-  const membership = await one(db.sql`SELECT * FROM memberships WHERE reference = ${reference}`);
-  if (!membership) return;
-  try {
-    // A card that replaces a dead one finds the subscription there already.
-    if (membership.subscription_id) await hanbeon.changeCard(membership.subscription_id, { cardId });
-    else await onSubscription(await hanbeon.createSubscription({ reference, cardId, ...CLUB }));
-  } catch (error) {
-    // 410: the card or the subscription has ended since this event.
-    if (!(error instanceof HanbeonError && error.status === 410)) throw error;
-  }
-}
-
-/** @param {import("hanbeon/server").Subscription} subscription */
-function onSubscription({ reference, subscriptionId, status, cancel, paidThrough, sequence }) {
-  return db.sql`UPDATE memberships
-    SET subscription_id = ${subscriptionId}, status = ${status}, canceled = ${Boolean(cancel)}, paid_through = ${paidThrough ?? null}, sequence = ${sequence}
-    WHERE reference = ${reference} AND (sequence < ${sequence} OR subscription_id IS NULL)`;
+function onSubscription({ subscriptionId, customerId, product, entitled, sequence }) {
+  return db.sql`INSERT INTO subscriptions VALUES (${subscriptionId}, ${customerId}, ${product}, ${entitled}, ${sequence})
+    ON CONFLICT (subscription_id) DO UPDATE SET product = ${product}, entitled = ${entitled}, sequence = ${sequence} WHERE subscriptions.sequence < ${sequence}`;
 }
 
 // ---- The buyer's page, and its calls.
@@ -89,8 +72,8 @@ app.get("/api/me", async (_, res) => {
   const { member } = res.locals;
   const orders = await db.sql`SELECT order_no AS "orderNo", name, amount, status, paid,
     (SELECT count(*) FROM parcels WHERE parcels.order_no = orders.order_no) AS parcels FROM orders WHERE member = ${member} ORDER BY order_no DESC`;
-  const membership = await one(db.sql`SELECT status, canceled, paid_through AS "paidThrough" FROM memberships WHERE member = ${member} AND status <> 'ENDED'`);
-  res.json({ orders: orders.rows, membership: membership ?? null });
+  const access = await one(db.sql`SELECT 1 FROM subscriptions WHERE member = ${member} AND product = ${CLUB.product} AND entitled`);
+  res.json({ orders: orders.rows, entitled: Boolean(access) });
 });
 
 app.post("/api/checkout", async (req, res) => {
@@ -112,19 +95,23 @@ app.post("/api/orders/:orderNo/refund", async (req, res) => {
   res.json({});
 });
 
-app.post("/api/membership", async (_, res) => {
+app.post("/api/club/join", async (req, res) => {
   const { member } = res.locals;
-  await db.sql`INSERT INTO memberships (reference, member) VALUES (${randomUUID()}, ${member}) ON CONFLICT DO NOTHING`;
-  const { reference } = await one(db.sql`SELECT reference FROM memberships WHERE member = ${member} AND status <> 'ENDED'`);
-  const card = await hanbeon.createCard({ reference, customerId: member, returnUrl: origin });
-  res.json({ window: card.status === "PENDING" ? card.window : null });
+  try {
+    // Both halves of a double click have the page's visitId, so they get the same join.
+    const { url } = await hanbeon.createSubscription({ reference: `${member}/${req.body?.visitId}`, customerId: member, returnUrl: origin, ...CLUB });
+    res.json({ url });
+  } catch (error) {
+    if (!(error instanceof HanbeonError && error.code === "already_subscribed")) throw error;
+    res.redirect(307, "/api/club/manage");
+  }
 });
 
-app.post("/api/membership/cancel", async (_, res) => {
-  const membership = await one(db.sql`SELECT * FROM memberships WHERE member = ${res.locals.member} AND status NOT IN ('JOINING', 'ENDED')`);
-  if (!membership) return res.status(404).json({ message: "가입한 멤버십이 없습니다." });
-  await onSubscription(await hanbeon.cancelSubscription(membership.subscription_id, { when: "period_end" }));
-  res.json({});
+app.post("/api/club/manage", async (_, res) => {
+  const { subscriptions } = await hanbeon.listSubscriptions({ customerId: res.locals.member });
+  const live = subscriptions.find(({ product, status }) => product === CLUB.product && status !== "ENDED");
+  if (!live) return res.status(404).json({ message: "가입한 멤버십이 없습니다." });
+  res.json(await hanbeon.createLink(live.subscriptionId, { returnUrl: origin, allowPause: true }));
 });
 
 /** @type {import("express").ErrorRequestHandler} */

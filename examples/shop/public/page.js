@@ -1,4 +1,4 @@
-import { openCardWindow, openWindow } from "hanbeon";
+import { openWindow } from "hanbeon";
 
 const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -22,7 +22,7 @@ const showingErrors = (action) => () => action().catch((error) => {
 // The result in the URL only picks a message. What was paid comes from the backend.
 const result = new URLSearchParams(location.search).get("result");
 const MESSAGES = new Map([
-  ["paid", "결제해 주셔서 감사합니다."], ["registered", "카드가 등록되었습니다."], ["waiting", "입금을 기다리고 있습니다."],
+  ["paid", "결제해 주셔서 감사합니다."], ["waiting", "입금을 기다리고 있습니다."],
   ["pending", "결과를 확인하고 있습니다. 다시 결제하지 마세요."], ["failed", "완료되지 않았습니다. 다시 시도해 주세요."],
 ]);
 element("message").textContent = MESSAGES.get(result ?? "") ?? "";
@@ -37,22 +37,20 @@ for (const product of ["tangerines", "tea"]) {
   });
 }
 
-element("join").onclick = showingErrors(async () => {
-  const card = await api("/membership", {});
-  if (card.window) await openCardWindow(card.window);
-  else element("message").textContent = "이미 등록된 카드가 있습니다.";
-});
-element("cancel").onclick = showingErrors(() => api("/membership/cancel", {}));
+// Back can show this page without loading it again, and that is a new visit too.
+let visitId = crypto.randomUUID();
+addEventListener("pageshow", () => (visitId = crypto.randomUUID()));
+for (const action of ["join", "manage"]) {
+  element(action).onclick = showingErrors(async () => location.assign((await api(`/club/${action}`, { visitId })).url));
+}
 
 /**
  * @typedef {{ orderNo: string, name: string, status: string, paid: boolean, parcels: number }} Order
- * @param {{ orders: Order[], membership: { status: string, canceled: boolean, paidThrough: string | null } | null }} me
+ * @param {{ orders: Order[], entitled: boolean }} me
  */
-function show({ orders, membership }) {
-  const until = membership?.paidThrough?.slice(0, 10);
-  element("membership").textContent = until ? `${until}까지 이용할 수 있습니다.${membership?.canceled ? " 그 뒤에 해지됩니다." : ""}` : "";
-  element("join").hidden = membership?.status === "ACTIVE";
-  element("cancel").hidden = !until || Boolean(membership?.canceled);
+function show({ orders, entitled }) {
+  element("membership").textContent = entitled ? "클럽 혜택을 이용할 수 있습니다." : "";
+  element("join").hidden = entitled;
   element("orders").replaceChildren(...orders.map((order) => {
     const row = Object.assign(document.createElement("li"), { textContent: `${order.name} · ${order.status}${order.parcels ? " · 발송됨" : ""} ` });
     const onclick = showingErrors(() => api(`/orders/${order.orderNo}/refund`, {}));

@@ -5,10 +5,11 @@ const LONGEST_PAUSE_MS = 3000;
 
 /** An answer that is not a success. The status is 0 if nothing answered. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
+  /** @param {number} status @param {string} message @param {string} [code] */
+  constructor(status, message, code) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 
   /** The request may or may not have taken effect. */
@@ -30,7 +31,7 @@ export async function once(path, body) {
   } catch {
     throw new Refusal(0, "The sandbox did not answer.");
   }
-  if (!response.ok) throw new Refusal(response.status, [answer.detail ?? response.statusText, answer.gatewayMessage].filter(Boolean).join(": "));
+  if (!response.ok) throw new Refusal(response.status, [answer.detail ?? response.statusText, answer.gatewayMessage].filter(Boolean).join(": "), answer.code);
   return answer;
 }
 

@@ -6,6 +6,14 @@ import { $ } from "./page.js";
 const { customerKey, request } = JSON.parse(decodeURIComponent(location.hash.slice(1)));
 const form = /** @type {HTMLFormElement} */ ($("form"));
 
+/** @type {Record<string, object | undefined>} */
+const FAULTS = {
+  decline: { kind: "decline", op: "issue", code: "INVALID_STOPPED_CARD" },
+  lost_reply: { kind: "lost_reply", op: "issue" },
+  crash: { kind: "crash", op: "issue" },
+  over_limit: { kind: "decline", op: "charge", code: "REJECT_CARD_PAYMENT" },
+};
+
 /** @param {string} url @param {Record<string, string>} fields */
 function goBack(url, fields) {
   if (!/^https?:/.test(url)) throw new Error("the return URL must be http or https");
@@ -13,9 +21,12 @@ function goBack(url, fields) {
 }
 
 async function register() {
-  const kind = new FormData(form).get("fault");
+  const choice = String(new FormData(form).get("fault"));
+  const fault = FAULTS[choice];
   const fields = await once("/sandbox/toss/cards/authorize", { customerKey });
-  if (kind) await once("/sandbox/toss/faults", { kind, op: "issue", ...(kind === "decline" && { code: "INVALID_STOPPED_CARD" }) });
+  if (fault) await once("/sandbox/toss/faults", fault);
+  // The demo shop plays this card's issuer. A real shop never learns the customerKey of a hosted join.
+  if (choice !== "decline") sessionStorage.setItem("customerKey", customerKey);
   goBack(request.successUrl, fields);
 }
 

@@ -1,4 +1,5 @@
 import type { AttemptStatus, Details, OrderStatus, VirtualAccount } from "./hanbeon.js";
+import type { components } from "./openapi.js";
 
 export type Gateway = "toss" | "nicepay";
 
@@ -65,26 +66,6 @@ export interface FrameMessage {
   reachedShop?: string;
 }
 
-/** The parts of docs/openapi.yaml's Subscription that the demo reads. */
-export interface Subscription {
-  subscriptionId: string;
-  cardId: string;
-  status: "PENDING" | "ACTIVE" | "PAST_DUE" | "ENDED";
-  paidThrough?: string;
-  nextChargeAt?: string;
-  cancel?: string;
-  endsAt?: string;
-  endReason?: string;
-  openCharge?: string;
-  periods?: { startsAt: string; endsAt: string; orderNo: string; paid: boolean }[];
-}
-
-/** What the membership's page must still know after the window for saving a card. */
-export interface Member {
-  customerId: string;
-  subscriptionId?: string;
-  /** The card that the member has gone to register. */
-  newCardId?: string;
-  /** Each card's customerKey, by which the simulated gateway knows it. */
-  customerKeys: Record<string, string>;
-}
+export type Subscription = components["schemas"]["Subscription"];
+export type SubscriptionEvent = components["schemas"]["SubscriptionEvent"];
+export type PlanPreview = components["schemas"]["PlanPreview"];
