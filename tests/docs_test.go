@@ -46,7 +46,7 @@ func TestDocs_TheCurlCommandsRunAsWritten(t *testing.T) {
 		net  int64
 	}{
 		"../README.md": {`"PAID"`, price}, "../README.ko.md": {`"PAID"`, price}, "../docs/sandbox.md": {`"PARTIALLY_REFUNDED"`, price - 5000},
-		"../docs/subscriptions.md": {`"number": 2`, 2 * fee},
+		"../docs/subscriptions.md": {"/join/", 0}, "../docs/saved-cards.md": {`"number": 2`, 2 * fee},
 	} {
 		w := start(t, "toss")
 		var script string

@@ -91,11 +91,11 @@ func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
 	runIn(t, dir, append([]string{"npm", "install", "--offline", "--no-audit", "--prefix", dir}, packed...)...)
 	require.Equal(t, []int64{price, -5000}, consume(t, dir, "package"))
 
-	for _, guide := range []string{"integration", "subscriptions"} {
-		code := "declare const savePayment: Function, saveAndShipOnce: Function;\n" + strings.Join(codeBlocks(t, "../docs/"+guide+".md", "ts"), "")
+	for _, guide := range []string{"integration", "subscriptions", "saved-cards"} {
+		code := "declare const savePayment: Function, saveAndShipOnce: Function, saveSubscription: Function;\n" + strings.Join(codeBlocks(t, "../docs/"+guide+".md", "ts"), "")
 		require.NoError(t, os.WriteFile(filepath.Join(dir, guide+".mts"), []byte(code), 0o600))
 	}
-	compile(t, dir, "integration.mts", "subscriptions.mts")
+	compile(t, dir, "integration.mts", "subscriptions.mts", "saved-cards.mts")
 	require.Equal(t, "function\n", runIn(t, dir, "node", "--print", `typeof require("hanbeon/server").connect`))
 }
 

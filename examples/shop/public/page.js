@@ -22,7 +22,7 @@ const showingErrors = (action) => () => action().catch((error) => {
 // The result in the URL only picks a message. What was paid comes from the backend.
 const result = new URLSearchParams(location.search).get("result");
 const MESSAGES = new Map([
-  ["paid", "결제해 주셔서 감사합니다."], ["waiting", "입금을 기다리고 있습니다."],
+  ["paid", "결제해 주셔서 감사합니다."], ["joined", "가입해 주셔서 감사합니다."], ["waiting", "입금을 기다리고 있습니다."],
   ["pending", "결과를 확인하고 있습니다. 다시 결제하지 마세요."], ["failed", "완료되지 않았습니다. 다시 시도해 주세요."],
 ]);
 element("message").textContent = MESSAGES.get(result ?? "") ?? "";

@@ -9,6 +9,10 @@ export const PLUS = { orderName: "감귤 클럽 플러스", amount: 19900 };
 const customerId = (sessionStorage.customerId ??= `demo-${crypto.randomUUID().slice(0, 8)}`);
 const returnUrl = `${location.origin}/shop/membership.html`;
 
+// Both halves of a double click have this id, so they get the same join. Back starts a new visit.
+let visitId = crypto.randomUUID();
+addEventListener("pageshow", () => (visitId = crypto.randomUUID()));
+
 /** @returns {Promise<import("./types").Subscription | undefined>} The live subscription, or else the newest. */
 export async function findSubscription() {
   /** @type {{ subscriptions: import("./types").Subscription[] }} */
@@ -16,10 +20,9 @@ export async function findSubscription() {
   return subscriptions.find((s) => s.status !== "ENDED") ?? subscriptions[0];
 }
 
-/** Each call replaces a join that was left unfinished. */
 export async function join() {
   try {
-    const terms = { reference: crypto.randomUUID(), customerId, product: PRODUCT, returnUrl, interval: "month", ...BASIC };
+    const terms = { reference: visitId, customerId, product: PRODUCT, returnUrl, interval: "month", ...BASIC };
     location.assign((await backend("/subscriptions", terms)).url);
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "already_subscribed")) throw error;

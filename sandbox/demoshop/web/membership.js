@@ -113,8 +113,7 @@ const moveClock = (after) => act("clock", async () => once("/sandbox/clock", { t
 
 $("day").onclick = () => moveClock((now) => now.getTime() + DAY_MS);
 $("month").onclick = () => moveClock(monthAfter);
-// The second half of a double click would replace the join that the browser is about to open.
-$("join").onclick = (click) => click.detail > 1 || act("buyer", join);
+$("join").onclick = () => act("buyer", join);
 $("manage").onclick = () => act("buyer", manage);
 $("upgrade").onclick = () => act("buyer", offerUpgrade);
 $("keep").onclick = () => ($("offer").hidden = true);

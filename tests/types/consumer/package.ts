@@ -54,6 +54,36 @@ const firstPage = await hanbeon.getOrderEvents(order.orderNo, { limit: 3 });
 const lastPage = await hanbeon.getOrderEvents(order.orderNo, { cursor: firstPage.nextCursor });
 assert.deepEqual(lastPage.events.map(({ type }) => type), ["refund.taken_back"]);
 
+const plan = { amount: 9900, orderName: "감귤 클럽", interval: "month" } as const;
+const joining = { ...plan, reference: "join-1", customerId: "member-1", product: "club", returnUrl: "https://shop.example/club" };
+const join = await hanbeon.createSubscription(joining);
+assert.deepEqual([new URL(join.url).origin, join.status, join.entitled], [url, "PENDING", false]);
+// @ts-expect-error A hosted join has no cardId.
+await assert.rejects(hanbeon.createSubscription({ ...joining, reference: "join-2", cardId: "card_0" }), /hosted join/);
+// @ts-expect-error A hosted join needs its product.
+await assert.rejects(hanbeon.createSubscription({ ...plan, reference: "join-2", customerId: "member-1", returnUrl: joining.returnUrl }), /product/);
+
+const { cardId } = await hanbeon.importCard({ reference: "old-1", customerId: "member-2", billingKey: "old-key", customerKey: "old-customer" });
+// @ts-expect-error A trial on a saved card takes startsAt.
+await assert.rejects(hanbeon.createSubscription({ ...plan, reference: "old-1", cardId, ...{ trialDays: 7 } }), /trialDays/);
+const { createdAt } = join;
+const imported = await hanbeon.createSubscription({ ...plan, reference: "old-1", cardId, paidThrough: new Date(Date.parse(createdAt) + 86_400_000) });
+// @ts-expect-error Only a hosted join has a url.
+assert.throws(() => imported.url.length, TypeError);
+const upgrade = { changeId: "plus", when: "now", amount: 19900 } as const;
+const preview = await hanbeon.previewPlan(imported.subscriptionId, upgrade);
+assert.equal(preview.charge + preview.credit, 19900);
+// @ts-expect-error A change now needs consentedAt.
+await assert.rejects(hanbeon.changePlan(imported.subscriptionId, upgrade), /consentedAt/);
+const { priceChange } = await hanbeon.changePlan(imported.subscriptionId, { changeId: "light", when: "period_end", amount: 4900 });
+assert.equal(priceChange && Date.parse(priceChange.startsAt), Date.parse(imported.startsAt));
+const paused = await hanbeon.pauseSubscription(imported.subscriptionId);
+assert.deepEqual([paused.pausesAt, paused.priceChange?.startsAt], [imported.paidThrough, imported.paidThrough]);
+
+// A program that was written for a saved card alone compiles as it did.
+export const onSavedCard = (terms: Schemas["CreateSubscription"]) => hanbeon.createSubscription({ ...terms, cardId: terms.cardId.trim() });
+export const withParameters = (terms: Parameters<typeof hanbeon.createSubscription>[0]) => hanbeon.createSubscription(terms);
+
 // Each operation has a call of its name, which goes to its route, and again after a 503.
 const seen: string[] = [];
 const server = createServer((req, res) => {
