@@ -63,25 +63,6 @@ func TestBrowser_SavedCards(t *testing.T) {
 			b.click("[value=decline]", "#pay")
 			require.Contains(t, b.shows("failed registration_failed"), "등록되지 않았습니다")
 		},
-		"the demo shop's membership": func(t *testing.T, b tab, w *world) {
-			b.run(chromedp.Navigate(w.URL + "/shop/membership.html"))
-			b.click("#join", "#pay")
-			b.reads("#held", "9,900원")
-			b.click("#month")
-			b.reads("#held", "19,800원")
-			b.isAccessible()
-			b.click("[value=" + stopped + "]")
-			b.await(`gateway.ariaBusy !== "true"`)
-			b.click("#month")
-			b.reads("#story", "The card is dead")
-			b.click("#change", "#pay")
-			b.reads("#held", "29,700원")
-			b.click("#cancel")
-			b.reads("#story", "Canceled")
-			b.click("#month")
-			b.reads("#story", "has ended")
-			require.Equal(t, []int64{fee, fee, fee}, w.amounts())
-		},
 		"support finds a member and cancels": func(_ *testing.T, b tab, w *world) {
 			m := w.member(object{"orderName": hostile})
 			b.enterConsole(w, actor.Support, "/subscriptions")

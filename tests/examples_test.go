@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,6 +36,8 @@ type exampleShop struct {
 	// events holds each that was posted, and lost the routes whose first reply was dropped.
 	events []fakepg.Webhook
 	lost   map[string]bool
+	// holding keeps new events from the shop until repeatEvents posts them.
+	holding atomic.Bool
 }
 
 func startExample(t *testing.T, dir string, command ...string) *exampleShop {
@@ -65,7 +68,7 @@ func (s *exampleShop) relayCall(w http.ResponseWriter, r *http.Request) {
 	resp := s.forward(s.URL, r, body)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if route := r.URL.Path[strings.LastIndex(r.URL.Path, "/"):]; !s.lost[route] {
+	if route := r.Method + r.URL.Path[strings.LastIndex(r.URL.Path, "/"):]; !s.lost[route] {
 		s.lost[route] = true
 		panic(http.ErrAbortHandler)
 	}
@@ -79,7 +82,9 @@ func (s *exampleShop) relayEvent(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.events = append(s.events, fakepg.Webhook{Header: r.Header, Body: body})
 	s.mu.Unlock()
-	w.WriteHeader(s.postEvent(fakepg.Webhook{Header: r.Header, Body: body}))
+	if !s.holding.Load() {
+		w.WriteHeader(s.postEvent(fakepg.Webhook{Header: r.Header, Body: body}))
+	}
 }
 
 func (s *exampleShop) postEvent(event fakepg.Webhook) int {
@@ -111,15 +116,15 @@ func (s *exampleShop) shows(want string) {
 	s.t.Helper()
 	s.repeatEvents()
 	me := decode[struct {
-		Orders     []object
-		Membership object
+		Orders   []object
+		Entitled bool
 	}](s.as(customerID, get, "/me", nil).is(http.StatusOK))
 	var got []string
 	for _, order := range me.Orders {
 		got = append(got, fmt.Sprintf("%s, %v parcel", order["status"], order["parcels"]))
 	}
-	if m := me.Membership; m != nil {
-		got = append(got, fmt.Sprintf("%s through %.10s, canceled %v", m["status"], m["paidThrough"], m["canceled"]))
+	if me.Entitled {
+		got = append(got, "entitled")
 	}
 	require.Equal(s.t, want, strings.Join(got, "; "))
 }
@@ -155,32 +160,48 @@ func (s *exampleShop) sellsAndRefundsOnce() {
 	require.Equal(s.t, []int64{price, -price, price, -price}, s.amounts())
 }
 
+// club presses a button of the membership, and returns the address that the shop sends the member to.
+func (s *exampleShop) club(button, visitID string) string {
+	s.t.Helper()
+	return decode[wire.Link](s.as(customerID, post, "/club/"+button, object{"visitId": visitID}).is(http.StatusOK)).URL
+}
+
 func (s *exampleShop) runsAMembership() {
-	join := func() *savedCard {
-		c := &savedCard{world: s.world}
-		for _, r := range together(2, func(int) reply { return s.as(customerID, post, "/membership", object{}) }) {
-			c.Card = decode[wire.Card](r.is(http.StatusOK))
-		}
-		c.CardID, c.CheckoutToken, _ = strings.Cut(strings.SplitAfter(c.Window.Request.(map[string]any)["successUrl"].(string), "/cards/")[1], "/return/")
-		c.authKey = s.gateway.AuthorizeCard(c.Window.CustomerKey, fakepg.Card).AuthKey
-		c.confirm().is(http.StatusOK)
-		s.Wait()
-		return c
-	}
 	const order = "REFUNDED, 1 parcel"
-	s.injectFault(fakepg.LostReply, fakepg.OpCharge)
-	first := join()
-	s.shows(order + "; ACTIVE through 2090-04-14, canceled false")
-	first.declines(stopped)
-	s.tick(31 * day)
-	s.shows(order + "; PAST_DUE through 2090-04-14, canceled false")
-	join()
-	s.as(customerID, post, "/membership/cancel", object{}).is(http.StatusOK)
-	s.shows(order + "; ACTIVE through 2090-05-14, canceled true")
-	s.tick(30*day + time.Hour)
+	s.as(customerID, post, "/club/manage", object{}).is(http.StatusNotFound)
+	abandoned := s.club("join", "first visit")
+	doubleClick := together(2, func(int) reply { return s.as(customerID, post, "/club/join", object{"visitId": "second visit"}) })
+	join := decode[wire.Link](doubleClick[0].is(http.StatusOK)).URL
+	require.Equal(s.t, join, decode[wire.Link](doubleClick[1].is(http.StatusOK)).URL)
+	require.NotEqual(s.t, abandoned, join)
 	s.shows(order)
-	require.Equal(s.t, []int64{fee, fee}, s.amounts()[4:])
-	require.Len(s.t, s.lost, 7, "a reply was lost on each route that the shop calls")
+
+	// The member comes back and presses Join before the shop has had any event.
+	s.holding.Store(true)
+	card := s.registerOnPage(join)
+	require.Contains(s.t, s.club("join", "third visit"), "/manage#")
+	s.holding.Store(false)
+	s.shows(order + "; entitled")
+	s.as("another", post, "/club/manage", object{}).is(http.StatusNotFound)
+
+	card.declines(stopped)
+	s.tick(31 * day)
+	s.shows(order + "; entitled")
+	s.registerOnPage(s.club("manage", ""))
+	s.pressOnPage(s.club("manage", ""), "cancel")
+	s.shows(order + "; entitled")
+
+	// The end of the first subscription reaches the shop after the start of the second, which has a lower sequence.
+	s.holding.Store(true)
+	s.tick(30*day + time.Hour)
+	s.registerOnPage(s.club("join", "fourth visit"))
+	s.holding.Store(false)
+	s.shows(order + "; entitled")
+	s.pressOnPage(s.club("manage", ""), "cancel")
+	s.tick(32 * day)
+	s.shows(order)
+	require.Equal(s.t, []int64{fee, fee, fee}, s.amounts()[4:])
+	require.Len(s.t, s.lost, 6, "a reply was lost on each route that the shop calls")
 }
 
 func (s *exampleShop) worksInABrowser() {
@@ -189,11 +210,13 @@ func (s *exampleShop) worksInABrowser() {
 		b.run(chromedp.Navigate(s.url))
 		b.click("#tea", "#pay")
 		b.reads("#orders", "PAID · 발송됨")
-		b.click("#join", "#pay")
-		b.reads("#membership", "까지")
+		b.abandonJoin()
+		b.click("#join", "#consent", "#card", "#pay", "[data-state=joined] #back")
+		b.reads("#membership", "이용할 수 있습니다")
 		b.isAccessible()
 		b.click("#orders button")
 		b.reads("#orders", "REFUNDED")
+		b.click("#manage", "[data-state=active] #cancel")
 		require.Equal(t, before+fee, s.gateway.Entries("").Net())
 	})
 }
