@@ -161,16 +161,16 @@ func (s *exampleShop) sellsAndRefundsOnce() {
 }
 
 // club presses a button of the membership, and returns the address that the shop sends the member to.
-func (s *exampleShop) club(button, visitID string) string {
+func (s *exampleShop) club(button string) string {
 	s.t.Helper()
-	return decode[wire.Link](s.as(customerID, post, "/club/"+button, object{"visitId": visitID}).is(http.StatusOK)).URL
+	return decode[wire.Link](s.as(customerID, post, "/club/"+button, object{}).is(http.StatusOK)).URL
 }
 
 func (s *exampleShop) runsAMembership() {
 	const order = "REFUNDED, 1 parcel"
-	s.as(customerID, post, "/club/manage", object{}).is(http.StatusNotFound)
-	abandoned := s.club("join", "first visit")
-	doubleClick := together(2, func(int) reply { return s.as(customerID, post, "/club/join", object{"visitId": "second visit"}) })
+	abandoned := s.club("join")
+	s.tick(2 * time.Hour)
+	doubleClick := together(2, func(int) reply { return s.as(customerID, post, "/club/join", object{}) })
 	join := decode[wire.Link](doubleClick[0].is(http.StatusOK)).URL
 	require.Equal(s.t, join, decode[wire.Link](doubleClick[1].is(http.StatusOK)).URL)
 	require.NotEqual(s.t, abandoned, join)
@@ -179,29 +179,29 @@ func (s *exampleShop) runsAMembership() {
 	// The member comes back and presses Join before the shop has had any event.
 	s.holding.Store(true)
 	card := s.registerOnPage(join)
-	require.Contains(s.t, s.club("join", "third visit"), "/manage#")
+	require.Contains(s.t, s.club("join"), "/manage#")
 	s.holding.Store(false)
 	s.shows(order + "; entitled")
-	s.as("another", post, "/club/manage", object{}).is(http.StatusNotFound)
+	s.as("another", post, "/club/manage", object{}).is(http.StatusConflict, "not_found")
 
 	card.declines(stopped)
 	s.tick(31 * day)
 	s.shows(order + "; entitled")
-	s.registerOnPage(s.club("manage", ""))
-	s.pressOnPage(s.club("manage", ""), "cancel")
+	s.registerOnPage(s.club("manage"))
+	s.pressOnPage(s.club("manage"), "cancel")
 	s.shows(order + "; entitled")
 
 	// The end of the first subscription reaches the shop after the start of the second, which has a lower sequence.
 	s.holding.Store(true)
 	s.tick(30*day + time.Hour)
-	s.registerOnPage(s.club("join", "fourth visit"))
+	s.registerOnPage(s.club("join"))
 	s.holding.Store(false)
 	s.shows(order + "; entitled")
-	s.pressOnPage(s.club("manage", ""), "cancel")
+	s.pressOnPage(s.club("manage"), "cancel")
 	s.tick(32 * day)
 	s.shows(order)
 	require.Equal(s.t, []int64{fee, fee, fee}, s.amounts()[4:])
-	require.Len(s.t, s.lost, 6, "a reply was lost on each route that the shop calls")
+	require.Len(s.t, s.lost, 5, "a reply was lost on each route that the shop calls")
 }
 
 func (s *exampleShop) worksInABrowser() {

@@ -4,12 +4,10 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executors;
@@ -95,12 +93,10 @@ public final class Shop {
     return Reply.DONE;
   }
 
-  private Reply join(String member, Map<String, Object> page) throws Hanbeon.Failure, InterruptedException {
+  private Reply join(String member) throws Hanbeon.Failure, InterruptedException {
     try {
-      // Both halves of a double click have the page's visitId, so they get the same join.
       Map<String, Object> join = hanbeon.post("/subscriptions", Map.of(
-          "reference", member + "/" + page.get("visitId"), "customerId", member, "returnUrl", origin,
-          "product", CLUB, "orderName", "감귤 클럽", "amount", 9900, "interval", "month"));
+          "customerId", member, "product", CLUB, "returnUrl", origin, "orderName", "감귤 클럽", "amount", 9900, "interval", "month"));
       return new Reply(200, Map.of("url", join.get("url")));
     } catch (Hanbeon.Failure failure) {
       if (!failure.code.equals("already_subscribed")) throw failure;
@@ -109,13 +105,7 @@ public final class Shop {
   }
 
   private Reply manage(String member) throws Hanbeon.Failure, InterruptedException {
-    for (Object each : (List<?>) hanbeon.get("/subscriptions?customerId=" + URLEncoder.encode(member, UTF_8)).get("subscriptions")) {
-      Map<String, Object> s = Json.object(each);
-      if (CLUB.equals(s.get("product")) && !s.get("status").equals("ENDED")) {
-        return new Reply(200, hanbeon.post("/subscriptions/" + s.get("subscriptionId") + "/link", Map.of("returnUrl", origin, "allowPause", true)));
-      }
-    }
-    return Reply.error(404, "가입한 멤버십이 없습니다.");
+    return new Reply(200, hanbeon.post("/subscriptions/link", Map.of("customerId", member, "product", CLUB, "returnUrl", origin, "allowPause", true)));
   }
 
   // ---- What a web framework would do
@@ -129,7 +119,7 @@ public final class Shop {
         case "POST /hanbeon-events" -> onEvent(hanbeon.verifyEvent(body, exchange.getRequestHeaders()::getFirst));
         case "GET /api/me" -> me(member(exchange));
         case "POST /api/checkout" -> checkout(member(exchange), Json.read(new String(body, UTF_8)));
-        case "POST /api/club/join" -> join(member(exchange), Json.read(new String(body, UTF_8)));
+        case "POST /api/club/join" -> join(member(exchange));
         case "POST /api/club/manage" -> manage(member(exchange));
         default -> refund.matches() ? refund(member(exchange), refund.group(1)) : Reply.error(404, "없는 주소입니다.");
       };

@@ -95,24 +95,18 @@ app.post("/api/orders/:orderNo/refund", async (req, res) => {
   res.json({});
 });
 
-app.post("/api/club/join", async (req, res) => {
+const memberLink = (/** @type {string} */ customerId) => hanbeon.createProductLink({ customerId, product: CLUB.product, returnUrl: origin, allowPause: true });
+
+app.post("/api/club/join", async (_, res) => {
   const { member } = res.locals;
-  try {
-    // Both halves of a double click have the page's visitId, so they get the same join.
-    const { url } = await hanbeon.createSubscription({ reference: `${member}/${req.body?.visitId}`, customerId: member, returnUrl: origin, ...CLUB });
-    res.json({ url });
-  } catch (error) {
-    if (!(error instanceof HanbeonError && error.code === "already_subscribed")) throw error;
-    res.redirect(307, "/api/club/manage");
-  }
+  const { url } = await hanbeon.createSubscription({ customerId: member, returnUrl: origin, ...CLUB }).catch((error) => {
+    if (error.code === "already_subscribed") return memberLink(member);
+    throw error;
+  });
+  res.json({ url });
 });
 
-app.post("/api/club/manage", async (_, res) => {
-  const { subscriptions } = await hanbeon.listSubscriptions({ customerId: res.locals.member });
-  const live = subscriptions.find(({ product, status }) => product === CLUB.product && status !== "ENDED");
-  if (!live) return res.status(404).json({ message: "가입한 멤버십이 없습니다." });
-  res.json(await hanbeon.createLink(live.subscriptionId, { returnUrl: origin, allowPause: true }));
-});
+app.post("/api/club/manage", async (_, res) => res.json(await memberLink(res.locals.member)));
 
 /** @type {import("express").ErrorRequestHandler} */
 const explain = (error, _req, res, next) => {

@@ -16,7 +16,7 @@ const showingErrors = (action) => () => action().catch((error) => {
     sessionStorage.removeItem("cartId");
     error.message = "이미 결제한 주문입니다. 한 번 더 구매하시려면 다시 눌러 주세요.";
   }
-  element("message").textContent = error.message;
+  element("message").textContent = error.code === "not_found" ? "가입한 멤버십이 없습니다." : error.message;
 });
 
 // The result in the URL only picks a message. What was paid comes from the backend.
@@ -37,11 +37,8 @@ for (const product of ["tangerines", "tea"]) {
   });
 }
 
-// Back can show this page without loading it again, and that is a new visit too.
-let visitId = crypto.randomUUID();
-addEventListener("pageshow", () => (visitId = crypto.randomUUID()));
 for (const action of ["join", "manage"]) {
-  element(action).onclick = showingErrors(async () => location.assign((await api(`/club/${action}`, { visitId })).url));
+  element(action).onclick = showingErrors(async () => location.assign((await api(`/club/${action}`, {})).url));
 }
 
 /**

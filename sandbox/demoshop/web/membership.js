@@ -1,6 +1,6 @@
 // The page of the demo shop's membership: the member's buttons, our record, the gateway's ledger and the sandbox's clock.
 import { once, Refusal, simulated } from "./backend.js";
-import { BASIC, findSubscription, join, manage, PLUS, quoteUpgrade } from "./club.js";
+import { BASIC, customerId, join, manage, PLUS, quoteUpgrade } from "./club.js";
 import { $, act, fill, won } from "./page.js";
 
 const REFRESH_MS = 400;
@@ -25,7 +25,7 @@ const awaitsCard = (s) => s.status === "PENDING" && !s.nextChargeAt && !s.openCh
 /** @param {import("./types").Subscription} s */
 function story(s) {
   if (s.endReason) return ENDINGS[s.endReason];
-  if (awaitsCard(s)) return "The join is not finished, and nothing is charged. Joining again replaces it.";
+  if (awaitsCard(s)) return "The join is not finished, and nothing is charged. The member can press Join again.";
   if (s.openCharge || s.status === "PENDING") return "A charge is on its way to the gateway.";
   if (s.cancel) return `Canceled. It runs until ${day(s.endsAt)}, and is not charged again.`;
   if (s.pausesAt) return `Paused from ${day(s.pausesAt)} until ${day(s.resumesAt) || "the member resumes"}. Nothing is charged for that time.`;
@@ -78,7 +78,9 @@ async function showGateway(s) {
 async function refresh() {
   $("today").textContent = day(await sandboxTime());
   const before = subscription;
-  subscription = await findSubscription();
+  /** @type {{ subscriptions: import("./types").Subscription[] }} */
+  const { subscriptions } = await once(`/shop/backend/subscriptions?customerId=${customerId}`);
+  subscription = subscriptions.find((s) => s.status !== "ENDED") ?? subscriptions[0];
   showMember(subscription);
   // A sandbox that was started again has none of the earlier one's members.
   if (before && !subscription) location.reload();

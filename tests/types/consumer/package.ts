@@ -55,9 +55,10 @@ const lastPage = await hanbeon.getOrderEvents(order.orderNo, { cursor: firstPage
 assert.deepEqual(lastPage.events.map(({ type }) => type), ["refund.taken_back"]);
 
 const plan = { amount: 9900, orderName: "감귤 클럽", interval: "month" } as const;
-const joining = { ...plan, reference: "join-1", customerId: "member-1", product: "club", returnUrl: "https://shop.example/club" };
+const joining = { ...plan, customerId: "member-1", product: "club", returnUrl: "https://shop.example/club" };
 const join = await hanbeon.createSubscription(joining);
 assert.deepEqual([new URL(join.url).origin, join.status, join.entitled], [url, "PENDING", false]);
+assert.ok((await hanbeon.createProductLink({ customerId: "member-1", product: "club" })).url.includes(join.subscriptionId));
 // @ts-expect-error A hosted join has no cardId.
 await assert.rejects(hanbeon.createSubscription({ ...joining, reference: "join-2", cardId: "card_0" }), /hosted join/);
 // @ts-expect-error A hosted join needs its product.
