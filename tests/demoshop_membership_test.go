@@ -17,6 +17,12 @@ func (b tab) abandonJoin() {
 	b.await(`page.dataset.state === "join" && (history.back(), true)`)
 }
 
+// finishJoin waits until a join is paid, and goes back to the shop. The page may also go there by itself.
+func (b tab) finishJoin() {
+	b.t.Helper()
+	b.await(`document.getElementById("manage") || page.dataset.state === "joined" && back.click()`)
+}
+
 func TestBrowser_DemoShopsMembership(t *testing.T) {
 	t.Parallel()
 	play(openBrowser(t), t, map[string]scene{
@@ -24,7 +30,8 @@ func TestBrowser_DemoShopsMembership(t *testing.T) {
 			b.run(chromedp.Navigate(w.URL + "/shop/membership.html"))
 			b.abandonJoin()
 			b.reads("#story", "The join is not finished")
-			b.click("#join", "#consent", "#card", "#pay", "[data-state=joined] #back")
+			b.click("#join", "#consent", "#card", "#pay")
+			b.finishJoin()
 			b.reads("#entitled", "yes")
 			b.run(chromedp.Reload())
 			b.click("[value=" + stopped + "]")
@@ -36,13 +43,15 @@ func TestBrowser_DemoShopsMembership(t *testing.T) {
 			b.click("#month")
 			b.reads("#story", "has ended")
 			b.reads("#entitled", "no")
-			b.click("#join", "#consent", "#card", "#pay", "[data-state=joined] #back")
+			b.click("#join", "#consent", "#card", "#pay")
+			b.finishJoin()
 			b.reads("#entitled", "yes")
 			require.Equal(t, []int64{fee, fee, fee}, w.amounts())
 		},
 		"a declined first charge, and the guide's example of an upgrade": func(t *testing.T, b tab, w *world) {
 			b.run(chromedp.Navigate(w.URL + "/shop/membership.html"))
-			b.click("#join", "#consent", "#card", "[value=over_limit]", "#pay", "[data-state=join_declined] #card", "#pay", "[data-state=joined] #back")
+			b.click("#join", "#consent", "#card", "[value=over_limit]", "#pay", "[data-state=join_declined] #card", "#pay")
+			b.finishJoin()
 			w.until("03-24 15:00")
 			b.click("#upgrade")
 			b.reads("#quote", "6,388원을 빼고 지금 13,512원을 결제합니다. 2090-04-24부터")

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,7 @@ import (
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/web/memberpage"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
@@ -166,6 +168,28 @@ func (s *exampleShop) club(button string) string {
 	return decode[wire.Link](s.as(customerID, post, "/club/"+button, object{}).is(http.StatusOK)).URL
 }
 
+// visitorAt returns the member who has been sent to a join's page, or to a link.
+func (s *exampleShop) visitorAt(address string) *visitor {
+	s.t.Helper()
+	parts := regexp.MustCompile(`/subscriptions/(\w+)/(?:join/|manage#)(.+)`).FindStringSubmatch(address)
+	require.NotNil(s.t, parts, address)
+	return &visitor{membership: &membership{world: s.world, id: parts[1]}, address: address, token: parts[2]}
+}
+
+func (s *exampleShop) registerOnPage(address string) *savedCard {
+	s.t.Helper()
+	card, _ := s.visitorAt(address).enterCard()
+	card.confirm().is(http.StatusOK)
+	s.Wait()
+	return card
+}
+
+func (s *exampleShop) cancelOnPage() {
+	s.t.Helper()
+	v := s.visitorAt(s.club("manage"))
+	require.Equal(s.t, memberpage.StateCanceled, v.send(v.press("cancel")).State)
+}
+
 func (s *exampleShop) runsAMembership() {
 	const order = "REFUNDED, 1 parcel"
 	abandoned := s.club("join")
@@ -188,7 +212,7 @@ func (s *exampleShop) runsAMembership() {
 	s.tick(31 * day)
 	s.shows(order + "; entitled")
 	s.registerOnPage(s.club("manage"))
-	s.pressOnPage(s.club("manage"), "cancel")
+	s.cancelOnPage()
 	s.shows(order + "; entitled")
 
 	// The end of the first subscription reaches the shop after the start of the second, which has a lower sequence.
@@ -197,7 +221,7 @@ func (s *exampleShop) runsAMembership() {
 	s.registerOnPage(s.club("join"))
 	s.holding.Store(false)
 	s.shows(order + "; entitled")
-	s.pressOnPage(s.club("manage"), "cancel")
+	s.cancelOnPage()
 	s.tick(32 * day)
 	s.shows(order)
 	require.Equal(s.t, []int64{fee, fee, fee}, s.amounts()[4:])
@@ -211,7 +235,8 @@ func (s *exampleShop) worksInABrowser() {
 		b.click("#tea", "#pay")
 		b.reads("#orders", "PAID · 발송됨")
 		b.abandonJoin()
-		b.click("#join", "#consent", "#card", "#pay", "[data-state=joined] #back")
+		b.click("#join", "#consent", "#card", "#pay")
+		b.finishJoin()
 		b.reads("#membership", "이용할 수 있습니다")
 		b.isAccessible()
 		b.click("#orders button")
