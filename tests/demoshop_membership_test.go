@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/shared/web/memberpage"
 	"hanbeon/shared/web/wire"
 )
 
@@ -17,9 +18,11 @@ func (b tab) abandonJoin() {
 	b.await(`page.dataset.state === "join" && (history.back(), true)`)
 }
 
-// finishJoin waits until a join is paid, and goes back to the shop. The page may also go there by itself.
-func (b tab) finishJoin() {
+// joinOnPage registers a card on the join's page, and goes back to the shop. The page may also go there by itself.
+func (b tab) joinOnPage() {
 	b.t.Helper()
+	b.tap("#consent", "#card")
+	b.click("#pay")
 	b.await(`document.getElementById("manage") || page.dataset.state === "joined" && back.click()`)
 }
 
@@ -30,28 +33,34 @@ func TestBrowser_DemoShopsMembership(t *testing.T) {
 			b.run(chromedp.Navigate(w.URL + "/shop/membership.html"))
 			b.abandonJoin()
 			b.reads("#story", "The join is not finished")
-			b.click("#join", "#consent", "#card", "#pay")
-			b.finishJoin()
+			b.click("#join")
+			b.joinOnPage()
 			b.reads("#entitled", "yes")
 			b.run(chromedp.Reload())
 			b.click("[value=" + stopped + "]")
 			b.await(`gateway.ariaBusy !== "true"`)
 			b.click("#month")
 			b.reads("#story", "The card is dead")
-			b.click("#manage", "#card", "#pay", "#home", "#cancel", "#confirm", "[data-state=canceled] #back")
+			b.click("#manage")
+			b.tap("#card")
+			b.click("#pay")
+			b.tap("[data-state=card_changed] #home", "#cancel", "#confirm", "[data-state=canceled] #back")
 			b.reads("#story", "Canceled")
 			b.click("#month")
 			b.reads("#story", "has ended")
 			b.reads("#entitled", "no")
-			b.click("#join", "#consent", "#card", "#pay")
-			b.finishJoin()
+			b.click("#join")
+			b.joinOnPage()
 			b.reads("#entitled", "yes")
 			require.Equal(t, []int64{fee, fee, fee}, w.amounts())
 		},
 		"a declined first charge, and the guide's example of an upgrade": func(t *testing.T, b tab, w *world) {
 			b.run(chromedp.Navigate(w.URL + "/shop/membership.html"))
-			b.click("#join", "#consent", "#card", "[value=over_limit]", "#pay", "[data-state=join_declined] #card", "#pay")
-			b.finishJoin()
+			b.click("#join")
+			b.tap("#consent", "#card")
+			b.click("[value=over_limit]", "#pay")
+			b.reaches(memberpage.StateJoinDeclined)
+			b.joinOnPage()
 			w.until("03-24 15:00")
 			b.click("#upgrade")
 			b.reads("#quote", "6,388원을 빼고 지금 13,512원을 결제합니다. 2090-04-24부터")
