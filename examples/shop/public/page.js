@@ -38,7 +38,13 @@ for (const product of ["tangerines", "tea"]) {
 }
 
 for (const action of ["join", "manage"]) {
-  element(action).onclick = showingErrors(async () => location.assign((await api(`/club/${action}`, {})).url));
+  const button = element(action);
+  button.onclick = showingErrors(async () => {
+    // The answer to a second click could arrive after Back, and would leave this page again.
+    button.toggleAttribute("disabled", true);
+    const { url } = await api(`/club/${action}`, {}).finally(() => button.toggleAttribute("disabled", false));
+    location.assign(url);
+  });
 }
 
 /**
