@@ -54,7 +54,6 @@ async function showRecord(s) {
   const periods = s.periods ?? [];
   if ($("story").textContent !== story(s)) $("story").textContent = story(s);
   $("entitled").textContent = events.at(-1)?.data.subscription.entitled ? "yes" : "no";
-  $("paid").textContent = String(periods.filter((p) => p.paid).length);
   Object.assign($("status"), { hidden: false, textContent: s.status, className: `badge ${TONES[s.status]}` });
   $("console").setAttribute("href", `/console/subscriptions/${s.subscriptionId}`);
   fill("periods", periods.map((p) => [`${day(p.startsAt)} to ${day(p.endsAt)}`, p.paid ? "paid" : "unpaid", p.paid ? "badge good" : "badge wait"]));
