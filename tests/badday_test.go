@@ -125,6 +125,7 @@ func (w *world) aBadDayOfBilling() {
 	w.injectFault(fakepg.RefuseKeys, fakepg.OpCharge)
 	card.subscribe()
 	w.tick(2 * time.Hour)
+	w.joiner().enterCard()
 	w.call(get, "/subscriptions", nil).is(http.StatusOK)
 	w.call(get, "/cards?customerId="+customerID, nil).is(http.StatusOK)
 }

@@ -155,7 +155,7 @@ func TestBillingDeleted_ProvesNothingUntilAChargeDoes(t *testing.T) {
 	good.bill().charge("first", good).is(http.StatusOK)
 	require.Zero(t, good.read().DeletionReportedAt)
 	gone.bill().charge("first", gone).is(http.StatusPaymentRequired)
-	gone.emitted("card.registered", "card.deleted")
+	gone.emitted("card.registered", "card.deletion_reported", "card.deleted")
 }
 
 func TestBilling_BadInputNamesItsField(t *testing.T) {

@@ -264,8 +264,11 @@ func TestAuthorization(t *testing.T) {
 				continue
 			}
 			body := c.fields
-			if path == "/payments/prepare" {
+			switch path {
+			case "/payments/prepare":
 				body = object{"orderNo": c.OrderNo}
+			case "/subscriptions/{subscriptionId}/page":
+				body = object{"action": "cancel", "stamp": "1", "requestId": "request-1"}
 			}
 			for _, credential := range wrong {
 				w.callAs(client.Client{Credential: credential}, method, fill.Replace(path), body).is(http.StatusUnauthorized)

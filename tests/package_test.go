@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox"
@@ -44,6 +45,8 @@ func compile(t *testing.T, dir string, files ...string) {
 	runIn(t, dir, append(tsc, files...)...)
 }
 
+func isAPIKey(scheme openapi3.SecurityRequirement) bool { return scheme["apiKey"] != nil }
+
 // consume compiles a file of types/consumer in dir, and runs it against a new stack. It returns the money that moved.
 func consume(t *testing.T, dir, name string) []int64 {
 	t.Helper()
@@ -66,7 +69,8 @@ func consume(t *testing.T, dir, name string) []int64 {
 	operations := map[string]string{}
 	for path, item := range spec().Paths.Map() {
 		for method, operation := range item.Operations() {
-			if isForGateways := operation.Security != nil && len(*operation.Security) == 0; !isForGateways {
+			// The other routes are for the gateways, and for the scripts of the hosted pages.
+			if takesAPIKey := operation.Security == nil || slices.ContainsFunc(*operation.Security, isAPIKey); takesAPIKey {
 				operations[operation.OperationID] = method + " " + path
 			}
 		}

@@ -313,6 +313,7 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	subscription, event := releasedSubscription()
 	card.KeyRefusedSince, card.SyncAt, card.ResyncAt = time.Time{}, time.Time{}, time.Time{}
 	card.HeldSince, card.UnknownAt, card.Unproven = time.Time{}, "", false
+	card.SubscriptionID, card.Link = "", ""
 	require.Equal(t, card, must(over(untouched).Cards.Get(t.Context(), card.CardID)))
 	require.Equal(t, subscription, must(over(untouched).Subscriptions.Get(t.Context(), subscription.SubscriptionID)))
 	require.Equal(t, []record.Event{event}, must(over(untouched).Subscriptions.Events(t.Context(), subscription.SubscriptionID)))
