@@ -138,7 +138,7 @@ func TestFollowCard_ADeletedCardPromisesNoCharge(t *testing.T) {
 	require.Equal(t, billing.EventUpcoming, s.NewEvents[len(s.NewEvents)-1].Type)
 }
 
-func TestMakeWay(t *testing.T) {
+func TestYieldProduct(t *testing.T) {
 	t.Parallel()
 	type test struct {
 		holder  func(*testing.T) *billing.Subscription
@@ -166,7 +166,7 @@ func TestMakeWay(t *testing.T) {
 		}},
 	}, func(t *testing.T, c test) {
 		s := c.holder(t)
-		_, err := s.MakeWay(at("03-14 09:01"))
+		_, err := s.YieldProduct(at("03-14 09:01"))
 		requireCode(t, c.refusal, err)
 		require.Equal(t, c.reason, s.EndReason)
 	})

@@ -33,7 +33,7 @@ func (s *Subscription) Extend(to time.Time, at clock.Moment) error {
 	case err != nil:
 		return err
 	case s.Pause != "":
-		return notNow("the subscription has a pause; resume it before giving free time")
+		return refuseInState("the subscription has a pause; resume it before giving free time")
 	case !to.After(later(since, at.Now)) || to.After(at.Now.Add(longestGap)):
 		return apperr.Invalidf("to must be after %s, and at most two years off", inKorea(later(since, at.Now)))
 	case s.PaidThrough.IsZero() && !s.consentCoversTrialUntil(to):

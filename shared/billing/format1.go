@@ -6,9 +6,9 @@ import (
 
 // The stored formats of a subscription.
 const (
-	// formatPlain has one calendar, from "anchor" and "interval", and at most one scheduled change of price. The
+	// formatOneCalendar has one calendar, from "anchor" and "interval", and at most one scheduled change of price. The
 	// release that knows only this format drops the phases when it writes, and they are then derived again.
-	formatPlain = 1
+	formatOneCalendar = 1
 	// SubscriptionFormat adds products, hosted joins, imports, pauses, free time and changes of plan.
 	SubscriptionFormat = 2
 )
@@ -19,7 +19,7 @@ func (s *Subscription) Format() int64 {
 	if s.Product != "" || s.Join != nil || s.Purchase != nil || changesPlan || !s.hasOneCalendar() {
 		return SubscriptionFormat
 	}
-	return formatPlain
+	return formatOneCalendar
 }
 
 // hasOneCalendar reports whether the phases differ only in their price, after a trial at most.

@@ -176,7 +176,7 @@ func (m ImportedMember) ProblemsWithOther(s *Subscription, at clock.Moment) []Im
 		return []ImportProblem{{"customerId", fmt.Sprintf(
 			"customerId already has subscription %s with this orderName, and would pay twice; if both are meant, give each its own product", s.SubscriptionID)}}
 	}
-	if _, err := s.Clone().MakeWay(at); err != nil {
+	if _, err := s.Clone().YieldProduct(at); err != nil {
 		return []ImportProblem{{"customerId", fmt.Sprintf("customerId already has subscription %s for this product, which is %s", s.SubscriptionID, s.Status())}}
 	}
 	return nil

@@ -56,7 +56,7 @@ func (s *Subscription) JoinHasLapsed(now time.Time) bool {
 // checkNotOnJoinPage refuses a change of terms that the member may be reading, or has just accepted.
 func (s *Subscription) checkNotOnJoinPage() error {
 	if s.Join != nil && s.Joining() {
-		return notNow("the member has not finished joining; for other terms, create a new subscription, which replaces this one")
+		return refuseInState("the member has not finished joining; for other terms, create a new subscription, which replaces this one")
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func (s *Subscription) checkNotOnJoinPage() error {
 func (s *Subscription) startJoin(now time.Time) {
 	start := now.AddDate(0, 0, s.Join.TrialDays)
 	if !s.consentCoversTrialUntil(start) {
-		start = s.Join.ConsentedAt.Add(consentValidFor) // the card's window took a few of the 30 days' minutes
+		start = s.Join.ConsentedAt.Add(consentValidFor) // the trial must end within 30 days of the consent, which came before the card
 	}
 	s.setFirstPhases(now, start)
 	s.replanUnpaid(now)
@@ -85,9 +85,9 @@ func (s *Subscription) IsRepeatedBy(join *Subscription, now time.Time) bool {
 		(!s.AwaitsCard() || s.Join.Cards < MaxCardWindows) // at that limit, the page sends the member to the shop for a new join
 }
 
-// MakeWay is asked of the subscription that holds a customer's product, when another subscription wants that product.
+// YieldProduct is asked of the subscription that holds a customer's product, when another subscription wants that product.
 // It ends a join that awaits a card, or a subscription whose end is due, and refuses any other that is live.
-func (s *Subscription) MakeWay(at clock.Moment) (changed bool, _ error) {
+func (s *Subscription) YieldProduct(at clock.Moment) (changed bool, _ error) {
 	switch {
 	case s.Status() == Ended:
 		return false, nil

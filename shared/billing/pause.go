@@ -70,9 +70,9 @@ func (s *Subscription) CheckMayPause(now time.Time) error {
 	case err != nil:
 		return err
 	case s.Cancel != "":
-		return notNow("the subscription is canceled; resume it before a pause")
+		return refuseInState("the subscription is canceled; resume it before a pause")
 	case s.Status() == Pending || s.Status() == PastDue || s.OrderOf(s.Unpaid) != "":
-		return notNow("a pause follows a paid period, and the present period is not paid")
+		return refuseInState("a pause follows a paid period, and the present period is not paid")
 	}
 	return nil
 }

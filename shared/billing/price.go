@@ -101,7 +101,7 @@ func (s *Subscription) ChangePrice(req PriceRequest, at clock.Moment) error {
 		return err
 	}
 	if next := s.PlanOf(math.MaxInt); next.Name != s.Name || next.Interval != s.Interval {
-		return notNow("another plan is scheduled, so a price alone could mean either; change the plan at the period's end instead")
+		return refuseInState("another plan is scheduled, so a price alone could mean either; change the plan at the period's end instead")
 	}
 	if err := s.schedulePlan(Plan{Price: price, Name: s.Name, Interval: s.Interval}, req.ConsentedAt, at); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (s *Subscription) schedulePlan(plan Plan, consentedAt time.Time, at clock.M
 	}
 	if plan.isRiseFrom(s.Plan) {
 		if s.pausedWithNoDate() {
-			return notNow("the subscription has a pause with no end, so a higher price could get no notice; send it after the resume")
+			return refuseInState("the subscription has a pause with no end, so a higher price could get no notice; send it after the resume")
 		}
 		change.From, change.ConsentedAt = s.PeriodAt(at.Now.Add(noticeAhead-time.Millisecond))+1, consentedAt.UTC()
 		if err := checkConsent(consentedAt, s.Start(change.From), at.Now); err != nil {

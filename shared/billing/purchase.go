@@ -13,7 +13,7 @@ import (
 // A change of plan now is a purchase. It starts a new period, costs the new price less a credit for the unused time,
 // and takes effect only if its charge is paid. It has four writes:
 //
-//	OfferPurchase  the subscription stores the quote, which binds nobody yet
+//	OfferPurchase  the subscription stores the quote; nothing is charged or reserved yet
 //	AddOrder       the quote's order is created
 //	BeginCharge    the quote is checked again, and the credit is reserved on the old order
 //	EndCharge      the plan starts, or the credit is given back
@@ -73,7 +73,7 @@ func (s *Subscription) Quote(req PlanRequest, credited *payment.Order, at clock.
 		return nil, err
 	}
 	if plan == s.Plan {
-		return nil, notNow("the subscription has this plan already")
+		return nil, refuseInState("the subscription has this plan already")
 	}
 	p := &Purchase{Plan: plan, Request: req.Request(), StartsAt: at.Now, Sequence: s.Sequence}
 	if err := s.addCredit(p, credited); err != nil {
@@ -96,15 +96,15 @@ func (s *Subscription) checkMayPurchase(now time.Time) error {
 	case err != nil:
 		return err
 	case s.Status() == PastDue:
-		return notNow("the subscription is PAST_DUE; its declined period must be paid before the plan changes")
+		return refuseInState("the subscription is PAST_DUE; its declined period must be paid before the plan changes")
 	case s.Cancel != "":
-		return notNow("the subscription is canceled; resume it before the plan changes")
+		return refuseInState("the subscription is canceled; resume it before the plan changes")
 	case s.Pause == PausePlanned:
-		return notNow("a pause is planned; resume the subscription before the plan changes")
+		return refuseInState("a pause is planned; resume the subscription before the plan changes")
 	case s.CardLost:
 		return errCardLost
 	case s.countRecentPurchases(now) >= maxPurchasesADay:
-		return notNow("the card was charged for %d changes of plan in the last day; try again tomorrow", maxPurchasesADay)
+		return refuseInState("the card was charged for %d changes of plan in the last day; try again tomorrow", maxPurchasesADay)
 	case !now.Before(s.Start(s.Unpaid)) || s.OrderOf(s.Unpaid) != "": // another host's clock may be ahead
 		return apperr.Errorf(apperr.CodeInProgress, "a renewal is due and not settled; send this request again")
 	case s.OrderOf(s.Unpaid-1) != "" && now.Before(s.Start(s.Unpaid-1)):
@@ -138,7 +138,7 @@ func checkConsentNow(consentedAt, now time.Time) error {
 // OfferPurchase stores a quote, with the number for its order, and reports whether the subscription changed. If a
 // copy of the request has just stored the same quote, that quote stays, so that both requests charge one order.
 func (s *Subscription) OfferPurchase(quote *Purchase, orderNo string) (changed bool) {
-	if p := s.Purchase; p != nil && s.quoteStands(quote.StartsAt) &&
+	if p := s.Purchase; p != nil && s.quoteIsValid(quote.StartsAt) &&
 		p.Request.ID == quote.Request.ID && p.Plan == quote.Plan && p.Credit == quote.Credit && p.Refunded == quote.Refunded {
 		return false
 	}
@@ -155,7 +155,7 @@ func (s *Subscription) WithdrawPurchase(orderNo string) bool {
 	return withdraw
 }
 
-func (s *Subscription) quoteStands(now time.Time) bool {
+func (s *Subscription) quoteIsValid(now time.Time) bool {
 	return s.Purchase.Sequence == s.Sequence && now.Sub(s.Purchase.StartsAt) < quoteValidFor && s.checkMayPurchase(now) == nil
 }
 

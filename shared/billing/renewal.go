@@ -163,7 +163,7 @@ func (s *Subscription) BeginCharge(o *payment.Order, a *payment.Attempt, at cloc
 	case s.Renewal.OpenCharge == a.PGOrderID:
 		return nil
 	case s.PurchaseOf(o.OrderNo) != nil:
-		if !s.quoteStands(at.Now) {
+		if !s.quoteIsValid(at.Now) {
 			return ErrSubscriptionChanged
 		}
 		s.remember(s.Purchase.Request, at.Now)

@@ -34,7 +34,7 @@ func (s *Subscription) CheckMayRetry(now time.Time) error {
 	case s.Renewal.RetryID != "":
 		return apperr.Errorf(apperr.CodeInProgress, "another retry is about to be charged; send this request again")
 	case s.Renewal.Retries >= maxManualRetries:
-		return notNow("the card was retried %d times since the last scheduled try; wait for the next one, or change the card", maxManualRetries)
+		return refuseInState("the card was retried %d times since the last scheduled try; wait for the next one, or change the card", maxManualRetries)
 	}
 	return nil
 }

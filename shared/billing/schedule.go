@@ -130,8 +130,8 @@ func (s *Subscription) checkNoOpenCharge() error {
 	return nil
 }
 
-// notNow refuses a request that the subscription's present state does not allow.
-func notNow(format string, args ...any) error {
+// refuseInState refuses a request that the subscription's present state does not allow.
+func refuseInState(format string, args ...any) error {
 	return apperr.Errorf(apperr.CodeSubscriptionState, format, args...)
 }
 

@@ -7,7 +7,7 @@ func billingUseCase(test string) judge { return tested("./shared/billing/autopay
 var ofMemberships = []mutant{
 	{
 		"checking a quote again before its charge", "shared/billing/renewal.go",
-		"if !s.quoteStands(at.Now) {", "if !OFF && !s.quoteStands(at.Now) {",
+		"if !s.quoteIsValid(at.Now) {", "if !OFF && !s.quoteIsValid(at.Now) {",
 		subscribers,
 	},
 	{
@@ -147,7 +147,7 @@ var ofMemberships = []mutant{
 	},
 	{
 		"the released format for any other subscription", "shared/billing/format1.go",
-		"\treturn formatPlain\n", "if OFF { return SubscriptionFormat }\nreturn formatPlain\n",
+		"\treturn formatOneCalendar\n", "if OFF { return SubscriptionFormat }\nreturn formatOneCalendar\n",
 		billingRule("TestPhases_|TestPause_"),
 	},
 	{

@@ -132,7 +132,7 @@ func (svc Service) orderOfPurchase(ctx context.Context, s *billing.Subscription)
 	return stored, err
 }
 
-// withdrawPurchase only tidies up: a quote that stays binds nobody, and is void after two minutes.
+// withdrawPurchase only tidies up. A quote that is left behind reserves nothing, and expires after two minutes.
 func (t Tables) withdrawPurchase(ctx context.Context, s *billing.Subscription) {
 	orderNo := s.Purchase.Request.OrderNo
 	_, err := t.Subscriptions.Update(ctx, s, engine.Options{}, func(s *billing.Subscription, _ clock.Moment) error {

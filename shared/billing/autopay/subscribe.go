@@ -156,7 +156,7 @@ func (t Tables) makeWay(ctx context.Context, holder string, newcomer *billing.Su
 		if s.IsRepeatedBy(newcomer, at.Now) {
 			return engine.ErrClaimed
 		}
-		changed, err := s.MakeWay(at)
+		changed, err := s.YieldProduct(at)
 		if err == nil && !changed {
 			return engine.ErrUnchanged
 		}

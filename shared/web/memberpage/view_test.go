@@ -96,7 +96,7 @@ func TestDescribe_TheJoin(t *testing.T) {
 		"joined and canceled":    {func(s *story) { joinAddress(s.member().link().act(billing.ActCancel)) }, StateJoined, "", says("4월 14일에 구독이 끝납니다"), false},
 		"joined two days ago":    {func(s *story) { s.member().at("03-16 09:00") }, StateExpired, "", says("이미 가입을 마친", "!신한", "!9,900", "!감귤"), false},
 		"a day has passed":       {func(s *story) { s.at("03-15 09:00") }, StateJoinEnded, "", says("기한이 지났습니다", "result=failed"), false},
-		"replaced":               {func(s *story) { _, _ = s.MakeWay(s.now) }, StateJoinEnded, "", says("새 가입 신청으로"), false},
+		"replaced":               {func(s *story) { _, _ = s.YieldProduct(s.now) }, StateJoinEnded, "", says("새 가입 신청으로"), false},
 		"out of windows":         {func(s *story) { s.Join.Cards = 10 }, StateJoin, "", says("더 등록할 수 없습니다", "!동의합니다"), false},
 		"on hold past its day":   {func(s *story) { s.held().at("03-15 10:00") }, StateOnHold, "", says("다시 가입하지 말고", "result=pending"), true},
 	})
