@@ -2101,6 +2101,13 @@ export interface components {
             taxFreeAmount: components["schemas"]["Won"];
             orderName: string;
             interval: components["schemas"]["Interval"];
+            /** @description The plan that the member has now. It differs from the four fields above only in subscription.upcoming, where those show the coming charge */
+            currentPlan: {
+                amount: components["schemas"]["Won"];
+                taxFreeAmount: components["schemas"]["Won"];
+                orderName: string;
+                interval: components["schemas"]["Interval"];
+            };
             metadata?: {
                 [key: string]: string;
             };
@@ -2116,7 +2123,8 @@ export interface components {
              * @description Absent if no charge is planned
              */
             nextChargeAt?: string;
-            nextAmount?: components["schemas"]["Won"];
+            /** @description The amount of the charge at nextChargeAt */
+            nextAmount?: number;
             /**
              * Format: date-time
              * @description While PAST_DUE, the last scheduled try. The subscription ends if that is declined too

@@ -2269,7 +2269,7 @@ components:
     Subscription:
       type: object
       description: An event leaves out openCharge, priceChange and periods
-      required: [subscriptionId, reference, customerId, cardId, status, entitled, livemode, amount, taxFreeAmount, orderName, interval, createdAt, startsAt, sequence]
+      required: [subscriptionId, reference, customerId, cardId, status, entitled, livemode, amount, taxFreeAmount, orderName, interval, currentPlan, createdAt, startsAt, sequence]
       properties:
         subscriptionId: {type: string}
         reference: {type: string}
@@ -2283,12 +2283,21 @@ components:
         taxFreeAmount: {$ref: "#/components/schemas/Won"}
         orderName: {type: string}
         interval: {$ref: "#/components/schemas/Interval"}
+        currentPlan:
+          type: object
+          description: The plan that the member has now. It differs from the four fields above only in subscription.upcoming, where those show the coming charge
+          required: [amount, taxFreeAmount, orderName, interval]
+          properties:
+            amount: {$ref: "#/components/schemas/Won"}
+            taxFreeAmount: {$ref: "#/components/schemas/Won"}
+            orderName: {type: string}
+            interval: {$ref: "#/components/schemas/Interval"}
         metadata: {type: object, additionalProperties: {type: string}}
         createdAt: {$ref: "#/components/schemas/Time"}
         startsAt: {$ref: "#/components/schemas/Time"}
         paidThrough: {type: string, format: date-time, description: "The end of the latest period that is paid"}
         nextChargeAt: {type: string, format: date-time, description: "Absent if no charge is planned"}
-        nextAmount: {$ref: "#/components/schemas/Won"}
+        nextAmount: {type: integer, description: The amount of the charge at nextChargeAt}
         lastTryAt: {type: string, format: date-time, description: "While PAST_DUE, the last scheduled try. The subscription ends if that is declined too"}
         pausesAt: {type: string, format: date-time, description: The start of a pause that is planned or has begun}
         resumesAt: {type: string, format: date-time, description: "The end of that pause, if it has a date"}

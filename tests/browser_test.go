@@ -31,7 +31,7 @@ type tab struct {
 
 func openBrowser(t *testing.T) context.Context {
 	t.Helper()
-	short.Skip(t, "runs Chromium")
+	short.SkipOutsideCI(t, "runs Chromium")
 	path, err := exec.LookPath(cmp.Or(os.Getenv("HANBEON_TEST_CHROMIUM"), "chromium"))
 	testkit.Need(t, "chromium", err == nil)
 	// Only localhost resolves, so that no page can reach the internet.

@@ -9,6 +9,7 @@ import (
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/base/actor"
 	"hanbeon/shared/web/wire"
 )
 
@@ -36,6 +37,7 @@ func TestImportedKey_APaymentThatReconcileFindsProvesTheImport(t *testing.T) {
 	require.Equal(t, []string{"import_key_refused"}, w.openCasesOf(wrong.card.CardID))
 	wrong.emitted("updated", "upcoming")
 	wrong.card.emitted()
+	w.staff(actor.Support).get("/cards/" + wrong.card.CardID + "/delete").says("가져온 뒤 아직 결제된 적이 없는")
 
 	w.until("03-17 10:00")
 	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostReply, Op: fakepg.OpCharge, Times: 2})

@@ -254,7 +254,7 @@ func (s *exampleShop) runsThroughFaults() {
 }
 
 func TestExample_InNode(t *testing.T) {
-	short.Skip(t, "runs Node")
+	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
 	_, err := os.Stat("../examples/shop/node_modules/hanbeon")
 	testkit.Need(t, "npm ci in examples/shop", err == nil)
@@ -263,7 +263,7 @@ func TestExample_InNode(t *testing.T) {
 }
 
 func TestExample_InJava(t *testing.T) {
-	short.Skip(t, "runs Java")
+	short.SkipOutsideCI(t, "runs Java")
 	t.Parallel()
 	_, err := exec.LookPath("javac")
 	testkit.Need(t, "a JDK", err == nil)

@@ -90,6 +90,8 @@ func TestBrowser_HostedPages(t *testing.T) {
 			require.Equal(t, "period_end", string(v.read().Cancel))
 
 			b.tap("#resume", "#confirm", "#pause")
+			b.await(`history.back() || true`)
+			b.tap("#pause") // Back has closed the step, and has not left the page
 			b.fitsAPhone()
 			b.tap("[name=months][value='2']", "#confirm")
 			b.reaches(memberpage.StatePausePlanned)

@@ -83,7 +83,7 @@ func consume(t *testing.T, dir, name string) []int64 {
 }
 
 func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
-	short.Skip(t, "runs Node")
+	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
 	dir := t.TempDir()
 	// Its one dependency is packed too, so that the test needs no registry.
@@ -104,7 +104,7 @@ func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
 }
 
 func TestPackage_AClientGeneratedFromOpenAPIWorks(t *testing.T) {
-	short.Skip(t, "runs Node")
+	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
 	generator := npmFile(t, ".bin/openapi-typescript")
 	dir, err := os.MkdirTemp("types", "generated-")

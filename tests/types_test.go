@@ -24,14 +24,14 @@ func npmFile(t *testing.T, name string) string {
 }
 
 func TestTypes_OfTheReturnPageAndTheDemoShop(t *testing.T) {
-	short.Skip(t, "runs Node")
+	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
 	out, err := exec.CommandContext(t.Context(), npmFile(t, ".bin/tsc"), "--project", "types").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 }
 
 func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
-	short.Skip(t, "runs Node")
+	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
 	npmFile(t, "@mdn/browser-compat-data")
 	check := func(files ...string) string {
@@ -65,7 +65,7 @@ func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
 // The compiler is given prepare's real answers as literals, so that a field
 // which Toss's SDK does not know is an error.
 func TestTypes_FitTossSDKAndTheGuide(t *testing.T) {
-	short.Skip(t, "runs Node")
+	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
 	tsc := npmFile(t, ".bin/tsc")
 

@@ -9,9 +9,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/cmd/hanbeon/match"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/typed"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/payments/payment"
@@ -185,7 +187,8 @@ func yesOrNo(is bool) string {
 	return "no"
 }
 
-func (t subscriptionTarget) print(w io.Writer, s wire.Subscription) error {
+// print shows a subscription. refunded has the refunded amount of each period's order, and may be nil.
+func (t subscriptionTarget) print(w io.Writer, s wire.Subscription, refunded map[string]money.Won) error {
 	if t.JSON {
 		return printJSON(w, s)
 	}
@@ -217,6 +220,9 @@ func (t subscriptionTarget) print(w io.Writer, s wire.Subscription) error {
 		if !p.Paid && p.OrderNo == s.OrderNo && (s.Status == billing.PastDue || s.EndReason == billing.EndPaymentFailed) {
 			charged = "declined"
 		}
+		if amount := refunded[p.OrderNo]; amount > 0 {
+			charged += ", " + grouped(amount) + " won refunded"
+		}
 		periods = append(periods, []string{grouped(p.Number), kst(p.StartsAt), kst(p.EndsAt), p.OrderNo, charged})
 	}
 	if len(s.Periods) > 0 {
@@ -229,9 +235,19 @@ func (t subscriptionTarget) print(w io.Writer, s wire.Subscription) error {
 type subscriptionShowCmd struct{ subscriptionTarget }
 
 func (cmd subscriptionShowCmd) Run(ctx context.Context, c *terminal) error {
-	_, s, err := cmd.find(ctx, c, c.chooseToShow)
+	api, s, err := cmd.find(ctx, c, c.chooseToShow)
 	if err != nil {
 		return err
 	}
-	return cmd.print(c.out, s)
+	refunded := map[string]money.Won{}
+	if !cmd.JSON && len(s.Periods) > 0 {
+		query := url.Values{"customerId": {s.CustomerID}, "from": {s.CreatedAt.Format(time.RFC3339)}}
+		err = eachPage(ctx, api, "/orders", query, func(page wire.Orders) *string {
+			for _, o := range page.Orders {
+				refunded[o.OrderNo] = o.Refunded
+			}
+			return page.NextCursor
+		})
+	}
+	return cmp.Or(err, cmd.print(c.out, s, refunded))
 }

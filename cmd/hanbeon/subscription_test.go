@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/web/wire"
 )
@@ -36,4 +38,9 @@ func TestCustomerAndSubscription(t *testing.T) {
 	require.Contains(t, o.answering("네\n", 0, "subscription", "cancel", s.SubscriptionID), "canceled; ends 2090-04-14")
 	require.Contains(t, o.types(0, "subscription", "cancel", s.SubscriptionID, "--when=now", "--yes"), "ENDED")
 	require.EqualValues(t, 9900, o.toss.Entries("").Net())
+
+	s, err := readSubscription(t.Context(), client.Client{URL: o.URL, Credential: sandbox.APIKey}, s.SubscriptionID)
+	require.NoError(t, err)
+	o.types(0, "refund", s.OrderNo, "--amount=900", "--reason=사과", "--yes")
+	require.Contains(t, o.types(0, "subscription", "show", "club"), "yes, 900 won refunded")
 }

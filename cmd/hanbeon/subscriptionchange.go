@@ -57,7 +57,10 @@ func (t changeTarget) change(ctx context.Context, c *terminal, route string, bod
 	if _, err := api.Do(ctx, http.MethodPost, recordPath(s.SubscriptionID)+route, body, &after); err != nil {
 		return err
 	}
-	return t.print(c.out, after)
+	if s.Status == billing.Paused && after.Status == billing.Active {
+		fmt.Fprintln(c.err, "The charge follows within seconds. hanbeon subscription show says whether it was paid.")
+	}
+	return t.print(c.out, after, nil)
 }
 
 func readSubscription(ctx context.Context, api client.Client, id string) (s wire.Subscription, _ error) {
@@ -107,12 +110,20 @@ func (t chargeTime) field() string {
 	return t.at.Format(time.RFC3339Nano)
 }
 
+func (t chargeTime) isInPaidTime(s wire.Subscription) bool {
+	return !t.at.IsZero() && t.at.Before(s.PaidThrough)
+}
+
 // comingPrice names the price of a charge whose date is about to move. The stack decides which price then applies.
 func comingPrice(s wire.Subscription) string {
-	if change := s.PriceChange; change != nil && change.Amount != s.Amount {
+	switch change := s.PriceChange; {
+	case change == nil || change.Amount == s.Amount:
+		return grouped(s.Amount) + " won"
+	case change.Amount < s.Amount && change.Interval == s.Interval && change.Amount == s.NextAmount:
+		return grouped(change.Amount) + " won" // a lower price needs no notice, so no date can put it off
+	default:
 		return fmt.Sprintf("%s won (or the scheduled %s, if that has begun)", grouped(s.Amount), grouped(change.Amount))
 	}
-	return grouped(s.Amount) + " won"
 }
 
 type subscriptionCancelCmd struct {
@@ -152,7 +163,7 @@ type subscriptionPauseCmd struct {
 
 func (cmd subscriptionPauseCmd) Run(ctx context.Context, c *terminal) error {
 	return cmd.change(ctx, c, "/pause", wire.PauseSubscription{Until: cmd.Until.field()}, "nothing was paused", func(s wire.Subscription) []string {
-		if s.Cancel != "" || s.Status == billing.Pending || s.Status == billing.PastDue {
+		if s.Cancel != "" || s.Status == billing.Pending || s.Status == billing.PastDue || cmd.Until.isInPaidTime(s) {
 			return nil
 		}
 		const start = "The member has no service from the end of the paid time. Nothing is refunded."
@@ -170,7 +181,7 @@ type subscriptionExtendCmd struct {
 
 func (cmd subscriptionExtendCmd) Run(ctx context.Context, c *terminal) error {
 	return cmd.change(ctx, c, "/extend", wire.ExtendSubscription{To: cmd.To.field()}, "no free time was given", func(s wire.Subscription) (lines []string) {
-		if !s.PausesAt.IsZero() {
+		if !s.PausesAt.IsZero() || cmd.To.isInPaidTime(s) {
 			return nil
 		}
 		if owesPeriod(s) {
@@ -194,16 +205,19 @@ type subscriptionRetryCmd struct{ changeTarget }
 
 func (cmd subscriptionRetryCmd) Run(ctx context.Context, c *terminal) error {
 	api, s, err := cmd.confirm(ctx, c, "nothing was charged", func(s wire.Subscription) []string {
-		if s.OpenCharge != "" || s.NextChargeAt.IsZero() {
+		if s.OpenCharge != "" || s.NextChargeAt.IsZero() || !owesPeriod(s) {
 			return nil
 		}
-		return []string{"A retry charges only a period that is owed. A decline uses up no scheduled try.", fmt.Sprintf("Charge %s won to %s now?", grouped(s.NextAmount), s.CardID)}
+		return []string{"A decline uses up no scheduled try.", fmt.Sprintf("Charge %s won to %s now?", grouped(s.NextAmount), s.CardID)}
 	})
 	if err != nil {
 		return err
 	}
 	if s.OpenCharge != "" {
 		return fmt.Errorf("%w: charge %s is not settled, so no new charge was sent", client.ErrNoOutcome, s.OpenCharge)
+	}
+	if s.Status == billing.Active && !owesPeriod(s) {
+		return fmt.Errorf("no period is owed, so nothing was charged; next: %s", outlook(s))
 	}
 	// The id comes from the charges so far. So two operators who retry at the same time make one charge.
 	var order wire.Order
@@ -213,14 +227,18 @@ func (cmd subscriptionRetryCmd) Run(ctx context.Context, c *terminal) error {
 		}
 	}
 	body := wire.RetrySubscription{RetryID: fmt.Sprintf("cli-%d-%d", s.Sequence, len(order.Attempts))}
-	if _, err := api.Do(ctx, http.MethodPost, recordPath(s.SubscriptionID)+"/retry", body, new(json.RawMessage)); err != nil {
+	switch resp, err := api.Do(ctx, http.MethodPost, recordPath(s.SubscriptionID)+"/retry", body, new(json.RawMessage)); {
+	case resp.Status == http.StatusPaymentRequired:
+		problem := resp.Problem()
+		return fmt.Errorf("the period is not paid: %s", words(string(problem.Code), problem.GatewayCode, problem.GatewayMessage))
+	case err != nil:
 		return err
 	}
 	if s, err = readSubscription(ctx, api, s.SubscriptionID); err != nil {
 		return err
 	}
 	fmt.Fprintln(c.err, "The period is paid.")
-	return cmd.print(c.out, s)
+	return cmd.print(c.out, s, nil)
 }
 
 type subscriptionLinkCmd struct {

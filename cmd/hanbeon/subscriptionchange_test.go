@@ -57,11 +57,12 @@ func TestSubscriptionRetryAndExtend(t *testing.T) {
 		_, err := o.toss.ChangeCard(card.Window.CustomerKey, func(saved *fakepg.SavedCard) { saved.Declines = code })
 		require.NoError(t, err)
 	}
-	require.Contains(t, o.types(exitFailed, "subscription", "retry", "club", "-y"), "nothing_owed")
+	require.Regexp(t, `^hanbeon: no period is owed`, o.answering("y\n", exitFailed, "subscription", "retry", "club"))
+	require.NotContains(t, o.answering("y\n", exitUsage, "subscription", "extend", "club", "--to=2090-04-01"), "Give free time")
 	declines("REJECT_CARD_PAYMENT")
 	o.passDays(31)
 	require.Regexp(t, `(?s)ends 2090-04-21 09:00:00 if still declined.*declined`, o.types(0, "subscription", "show", "club"))
-	require.Contains(t, o.answering("y\n", exitFailed, "subscription", "retry", "club"), "REJECT_CARD_PAYMENT")
+	require.Contains(t, o.answering("y\n", exitFailed, "subscription", "retry", "club"), "the period is not paid: payment_failed REJECT_CARD_PAYMENT")
 	declines("")
 	require.Contains(t, o.answering("y\n", 0, "subscription", "retry", "club"), "The period is paid")
 

@@ -16,6 +16,9 @@ func (s *Subscription) Entitled() bool {
 	return status != Ended && status != Paused && !s.Joining() && s.Renewal.Delay != DelaySuspended
 }
 
+// IsSuspended reports whether a long hold-up has stopped the service of a member whose status does not show that.
+func (s *Subscription) IsSuspended() bool { return s.Status() == Active && !s.Entitled() }
+
 // Delay says what has been done about a hold-up, which is a charge that a fault blocks or that gets no answer.
 type Delay string
 

@@ -98,6 +98,9 @@ func (m ImportedMember) ProblemsWithEarlier(s *Subscription, card *Card, keys pa
 		return taken("is another customer's")
 	case keys.Livemode && !s.Livemode:
 		return taken("was made with test keys and cannot be charged on a live stack; cancel that subscription, and use another reference")
+	case card != nil && card.CustomerID != m.CustomerID && card.Unproven:
+		return []ImportProblem{{"billingKey", fmt.Sprintf("billingKey belongs to card %s, which is another customer's and has never paid; "+
+			"if two members' keys were swapped, run --replace-keys twice, first with made-up keys in both rows", card.CardID)}}
 	case card != nil && card.CustomerID != m.CustomerID:
 		return m.ProblemsWithCards(card, nil, keys)
 	case card != nil && card.CustomerKey == m.CustomerKey && s.CheckSameTerms(m.termsOn(card.CardID)) == nil:

@@ -40,6 +40,11 @@ func (s *Subscription) AwaitsCard() bool {
 	return s.Join != nil && s.Joining() && s.Status() != Ended && s.Renewal.OpenCharge == "" && s.chargeAt().IsZero()
 }
 
+// IsUnfinishedJoin reports whether a join waits for its member, or has ended without a payment or a trial.
+func (s *Subscription) IsUnfinishedJoin() bool {
+	return s.AwaitsCard() || s.Joining() && s.Status() == Ended
+}
+
 // joinDeadline returns when a join that is still unpaid ends, or zero if the member has joined.
 func (s *Subscription) joinDeadline() time.Time {
 	if !s.Joining() {

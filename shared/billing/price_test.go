@@ -54,6 +54,7 @@ func TestChangePrice_AnnouncesTheNewPriceAgain(t *testing.T) {
 	notice := s.NewEvents[len(s.NewEvents)-1]
 	require.Equal(t, billing.EventUpcoming, notice.Type)
 	require.Equal(t, money.Won(12_000), notice.Subscription.Amount)
+	require.Equal(t, money.Won(9900), notice.Subscription.CurrentPlan().Amount)
 	require.Equal(t, money.Won(12_000), s.NewOrder("second", "", at("04-14 09:00")).Amount)
 }
 

@@ -130,7 +130,7 @@ func checkConsentNow(consentedAt, now time.Time) error {
 	case consentedAt.After(now.Add(clockTolerance)):
 		return apperr.Invalidf("consentedAt must not be in the future")
 	case consentedAt.Before(now.Add(-consentNowValidFor)):
-		return apperr.Errorf(apperr.CodeConsentOutOfWindow, "a change now needs the buyer's consent from the last 24 hours")
+		return apperr.Errorf(apperr.CodeConsentOutOfWindow, "a change now needs the buyer's consent from the last 24 hours, and it is now %s", inKorea(now))
 	}
 	return nil
 }

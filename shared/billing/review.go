@@ -44,12 +44,17 @@ func (s *Subscription) FreeTimeEnds(now time.Time) Range {
 // ExpectedAmount returns the amount of the next charge. Unlike [SubscriptionState.NextAmount], it foresees a rise
 // that will be dropped when its notice is due.
 func (s *Subscription) ExpectedAmount(at clock.Moment) money.Won {
+	return s.AtNextNotice(at).PlanOf(s.Unpaid).Amount
+}
+
+// AtNextNotice returns a copy whose scheduled rise has moved or been dropped, if that will happen at the next notice.
+func (s *Subscription) AtNextNotice(at clock.Moment) *Subscription {
 	future := s.Clone()
 	at.Now = later(at.Now, s.announceAt())
-	if s.OrderOf(s.Unpaid) == "" {
+	if s.OrderOf(s.Unpaid) == "" && !s.pausedWithNoDate() {
 		future.reviewRise(s.Unpaid, at)
 	}
-	return future.PlanOf(s.Unpaid).Amount
+	return future
 }
 
 // ExpiryOfLink returns when the link with that token expires, or zero if the subscription has no such link.

@@ -3,6 +3,7 @@ package billing
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"hanbeon/shared/base/apperr"
@@ -36,6 +37,9 @@ func (s *Subscription) riseAt(period int) *PlanChange {
 	}
 	return nil
 }
+
+// HasScheduledRise reports whether a higher price is scheduled for any period.
+func (s *Subscription) HasScheduledRise() bool { return s.riseAt(math.MaxInt) != nil }
 
 // dueAt returns when the unpaid period is first charged: at its start, or when its rise has had its notice.
 func (s *Subscription) dueAt() time.Time {

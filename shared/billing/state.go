@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"cmp"
 	"time"
 
 	"hanbeon/shared/base/apperr"
@@ -28,6 +29,8 @@ type SubscriptionState struct {
 	NextChargeAt time.Time         `store:"nextChargeAt,omitempty"`
 	// NextAmount is the amount of the charge at NextChargeAt.
 	NextAmount money.Won `store:"nextAmount,omitempty"`
+	// Current is set only in a notice of another plan, whose Plan is the coming one. See [SubscriptionState.CurrentPlan].
+	Current *Plan `store:"current,omitempty"`
 	// LastTryAt is set while a decline is being retried. The subscription ends if that try is declined too.
 	LastTryAt time.Time `store:"lastTryAt,omitempty"`
 	// PausesAt is the start of a pause that is planned or has begun. ResumesAt is its end, if it has a date.
@@ -42,6 +45,9 @@ type SubscriptionState struct {
 	// Failure is the reason why the latest charge of the unpaid period failed, or why the card cannot be charged.
 	Failure *apperr.Reason `store:"failure,omitempty"`
 }
+
+// CurrentPlan returns the plan that the member has now.
+func (s SubscriptionState) CurrentPlan() Plan { return *cmp.Or(s.Current, &s.Plan) }
 
 // State returns the snapshot that the shop sees.
 func (s *Subscription) State() SubscriptionState {
@@ -69,9 +75,9 @@ func (s *Subscription) State() SubscriptionState {
 
 func (s *Subscription) emit(kind payment.EventType, at clock.Moment) {
 	state := s.State()
-	if kind == EventUpcoming {
+	if coming := s.PlanOf(s.Unpaid); kind == EventUpcoming && coming != s.Plan {
 		// The shop writes its notice to the buyer from this event, so the event must show the coming plan.
-		state.Plan = s.PlanOf(s.Unpaid)
+		state.Plan, state.Current = coming, new(s.Plan)
 	}
 	s.Sequence++
 	s.NewEvents = append(s.NewEvents, Event{RecordID: s.SubscriptionID, Sequence: s.Sequence, Type: kind, At: at.Now, Subscription: &state})

@@ -4,12 +4,12 @@ package main
 var ofHostedPages = []mutant{
 	{
 		"a stale page's stamp", "shared/billing/memberaction.go",
-		"case !current || !v.Offers(req.Action):", "case !OFF && !current || !v.Offers(req.Action):",
+		"case !current ||", "case !OFF && !current ||",
 		tested("./shared/billing", "TestAct_"),
 	},
 	{
 		"only the actions that a page offers", "shared/billing/memberaction.go",
-		"case !current || !v.Offers(req.Action):", "case !current || !OFF && !v.Offers(req.Action):",
+		"!v.Offers(req.Action):", "!OFF && !v.Offers(req.Action):",
 		tested("./shared/billing", "TestAct_Refuses"),
 	},
 	{

@@ -52,6 +52,8 @@ func tested(pkg, test string) judge {
 // failure finds the guarantee or the test that broke.
 var failure = regexp.MustCompile(`(?m)^(?:(?:G\d+|an invariant) is broken: .{1,90}|--- FAIL: \w+)`)
 
+var packageClause = regexp.MustCompile(`(?m)^package \w+`)
+
 func main() {
 	if err := run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -160,7 +162,8 @@ func writeOverlay(dir string) (path string, _ error) {
 		}
 		sources[m.file] = strings.Replace(sources[m.file], m.find, strings.ReplaceAll(m.replace, "OFF", fmt.Sprintf("(turnedOff == %q)", m.safeguard)), 1)
 		pkg := filepath.Dir(m.file)
-		sources[filepath.Join(pkg, "mutant.go")] = fmt.Sprintf("package %s\nimport \"os\"\nvar turnedOff = os.Getenv(%q)\n", filepath.Base(pkg), switchName)
+		clause := packageClause.FindString(sources[m.file])
+		sources[filepath.Join(pkg, "mutant.go")] = fmt.Sprintf("%s\nimport \"os\"\nvar turnedOff = os.Getenv(%q)\n", clause, switchName)
 	}
 
 	replace := map[string]string{}

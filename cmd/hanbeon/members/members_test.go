@@ -250,6 +250,9 @@ func TestRead_Notes(t *testing.T) {
 		`not read: A "status"`:                                  "status," + header + "\nCANCELED," + row,
 		"Row 2: paidThrough is a time with no zone":             fileOf(cells{"paidThrough": "2027-01-31 09:00"}),
 		"Row 2: The first charge is on the last day of a short": fileOf(cells{"paidThrough": "2027-02-27", "billingDay": ""}),
+		"Row 2: paidThrough is midnight with a zone":            fileOf(cells{"paidThrough": "2027-01-31T15:00:00.000Z"}),
+		"read as the exact time of the first charge":            fileOf(cells{"paidThrough": "2027-02-01 00:00:00+00"}),
+		"Row 2: There is no product":                            fileOf(cells{"product": "NULL"}),
 		"customerKey has values of digits only":                 fileOf(cells{"customerKey": "1012345678"}),
 	} {
 		notes := read(t, text).Notes

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"hanbeon/cmd/hanbeon/sheet"
 	"hanbeon/shared/base/clock"
@@ -20,10 +21,15 @@ func (f *File) note(sheets []sheet.Sheet, read sheet.Sheet) {
 		f.Notes = append(f.Notes, fmt.Sprintf("These columns are not read: %s. A member is charged even if such a column says that they have left.", list(unread)))
 	}
 	f.NoteRows("paidThrough is a time with no zone, and is read as Korea's time.", func(m Member) bool { return m.dateForm == timeInKorea })
+	f.NoteRows("paidThrough is midnight with a zone, and is read as the exact time of the first charge. If it means the last paid day, export it as a date.", func(m Member) bool {
+		isMidnight := func(t time.Time) bool { return t.Format(time.TimeOnly) == "00:00:00" }
+		return m.dateForm == timeWithZone && (isMidnight(m.PaidThrough.UTC()) || isMidnight(m.PaidThrough.In(clock.KST)))
+	})
 	f.NoteRows("The first charge is on the last day of a short month, and there is no billingDay. Later charges keep that day, even in a longer month.", func(m Member) bool {
 		charge := m.PaidThrough.In(clock.KST)
 		return m.Interval == billing.Monthly && m.BillingDay == 0 && charge.Day() < 31 && charge.AddDate(0, 0, 1).Day() == 1
 	})
+	f.NoteRows("There is no product, so nothing stops the member from joining a second time on the hosted page.", func(m Member) bool { return m.Product == "" })
 	for _, field := range []Field{CustomerID, CustomerKey} {
 		// If Excel has dropped the leading zeros of a whole column, nothing in the file shows it.
 		isNumber := func(m Member) bool { return digitsPattern.MatchString(*m.id(field)) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
@@ -99,7 +100,8 @@ func (t Tables) SetProduct(ctx context.Context, by actor.Actor, id, product stri
 	return outcome, retryIfClaimed(err)
 }
 
-// SubscriptionTo returns the customer's newest subscription to a product, which may have ended.
+// SubscriptionTo returns the customer's newest subscription to a product, which may have ended. A join that the
+// customer has left unfinished does not hide an earlier subscription, whose page has their receipts.
 func (t Tables) SubscriptionTo(ctx context.Context, by actor.Actor, customerID, product string) (*billing.Subscription, error) {
 	if err := cmp.Or(by.Require(actor.Viewer), payment.CheckCustomerID(customerID), billing.CheckProduct(product)); err != nil {
 		return nil, err
@@ -110,7 +112,16 @@ func (t Tables) SubscriptionTo(ctx context.Context, by actor.Actor, customerID, 
 	} else if err != nil {
 		return nil, err
 	}
-	return t.Subscriptions.Get(ctx, id)
+	newest, err := t.Subscriptions.Get(ctx, id)
+	if err != nil || !newest.IsUnfinishedJoin() {
+		return newest, err
+	}
+	const mostRead = 100
+	recent, _, err := t.ListSubscriptions(ctx, by, SubscriptionFilter{CustomerID: &customerID}, engine.Span{Limit: mostRead})
+	if i := slices.IndexFunc(recent, func(s *billing.Subscription) bool { return s.Product == product && !s.Joining() }); i >= 0 {
+		return recent[i], err
+	}
+	return newest, err
 }
 
 // productClaim is the key of a unique claim. The customer's newest subscription to the product holds it.

@@ -90,7 +90,7 @@ func (o *Order) LockOf(pgOrderID string) string {
 func (a *Attempt) Err() error {
 	retry := "prepare again to retry"
 	if a.Charge != nil {
-		retry = "another try takes a new chargeId"
+		retry = "another try needs a new id in the request (chargeId, retryId or changeId)"
 	}
 	switch a.Outcome {
 	case AttemptCompleted, AttemptWaitingForDeposit:

@@ -190,8 +190,8 @@ func releasedSubscription() (*billing.Subscription, billing.Event) {
 	s.Upgrade()
 
 	event := *filled[billing.Event]()
-	event.Card.SubscriptionID = ""
 	state := event.Subscription
+	event.Card.SubscriptionID, state.Current = "", nil
 	state.Product, state.Entitled, state.LastTryAt, state.PausesAt, state.ResumesAt = "", new(false), time.Time{}, time.Time{}, time.Time{}
 	return s, event
 }

@@ -56,6 +56,7 @@ var sinceRelease = map[string]change{
 	"SUBSCRIPTION renewal.retryAskedAt":                {safe: "It is dropped together with retryId."},
 	"SUBSCRIPTION renewal.retries":                     {safe: "Without it, five more manual retries are allowed."},
 	"SUBSCRIPTION/BILLINGEVENT subscription.entitled":  {safe: "The release delivers the event without it. Events are never rewritten."},
+	"SUBSCRIPTION/BILLINGEVENT subscription.current":   {safe: "As entitled."},
 	"SUBSCRIPTION/BILLINGEVENT subscription.lastTryAt": {safe: "As entitled."},
 	"SUBSCRIPTION/BILLINGEVENT subscription.pausesAt":  {safe: "As entitled."},
 	"SUBSCRIPTION/BILLINGEVENT subscription.resumesAt": {safe: "As entitled."},

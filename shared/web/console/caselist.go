@@ -17,7 +17,6 @@ var moneyIsSafe = []record.Situation{
 	payment.SituationNothingAtStake, billing.SituationEventRetried, record.Situation(record.CaseUndeliveredEvent),
 	record.Situation(payment.CaseForeignPayment), record.Situation(payment.CaseShortRefund), record.Situation(payment.CaseTaxFreeMismatch),
 	record.Situation(payment.CaseCardAccount), record.Situation(payment.CaseKeyNotDeleted), record.Situation(payment.CaseMissedPeriods),
-	record.Situation(billing.CaseImportKeyRefused),
 	record.Situation(billing.CaseRiseLapsed),
 }
 

@@ -103,8 +103,13 @@ func extendChoices(l language, m membership, to time.Time) []choice {
 }
 
 func cancelChoices(l language, m membership, _ time.Time) (all []choice) {
+	refund := l.t("환불은 되지 않습니다. 필요하면 회차의 주문에서 환불하세요.", "Nothing is refunded. For that, open a period's order.")
+	if m.PhaseAt(m.at.Now).Kind == billing.PhaseImported {
+		refund = l.t("환불은 되지 않습니다. 지금 기간은 이전 시스템에서 결제됐으므로, 필요하면 PG사 관리자 화면에서 환불하세요.",
+			"Nothing is refunded. The present period was paid in your earlier system, so refund it in the gateway's console.")
+	}
 	for _, each := range cancelTimes(l, m) {
-		each.Effects = append(each.Effects, l.t("환불은 되지 않습니다. 필요하면 회차의 주문에서 환불하세요.", "Nothing is refunded. For that, open a period's order."))
+		each.Effects = append(each.Effects, refund)
 		all = append(all, each)
 	}
 	return all

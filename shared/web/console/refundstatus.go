@@ -23,6 +23,10 @@ func (l language) orderBadge(o *payment.Order) badge {
 	if latestDecline(o) != nil {
 		return badge{bad, l.t("결제 거절", "Declined")}
 	}
+	if o.SubscriptionID != "" && o.Status() == payment.OrderOpen && len(o.Attempts) > 0 {
+		// After many failed tries a period moves on to a new order, so such an order is not a debt of its own.
+		return badge{plain, l.t("청구되지 않음", "Not charged")}
+	}
 	return badge{toneOf(o.Status()), l.word(o.Status())}
 }
 

@@ -93,7 +93,8 @@ func resumeAction(v billing.Visit) Action {
 func pauseAction(v billing.Visit) Action {
 	step := &Step{
 		Title: "구독 일시 정지", Label: "일시 정지 예약",
-		Message: date(v.ServedUntil()) + "까지 이용한 뒤 정지됩니다.\n정지 중에는 이용할 수 없고, 결제되지 않습니다.",
+		Message: paragraph(date(v.ServedUntil())+"까지 이용한 뒤 정지됩니다.", "정지 중에는 이용할 수 없고, 결제되지 않습니다.",
+			only(v.HasScheduledRise(), "예정된 요금 변경은 동의한 날부터 30일 안에 시작되지 않으면 취소됩니다.")),
 	}
 	for months := 1; months <= billing.MaxPauseMonths; months++ {
 		if end := v.PauseEnd(months); v.PauseEnds(v.At.Now).Contains(end) {

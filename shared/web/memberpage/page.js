@@ -24,6 +24,8 @@ const WRONG_LINK = {
   title: "만료되었거나 잘못된 주소입니다", message: "상점에서 다시 열어 구독 상태를 확인해 주세요.",
 };
 
+const STEP = "step";
+
 /** The view on screen, and the time when it first appeared. */
 let shown = { view: WRONG_LINK, json: "", since: 0 };
 /** The action whose step is on screen. It keeps the stamp of the view that the member chose it on. */
@@ -40,7 +42,7 @@ function show(view) {
   const json = JSON.stringify(view);
   if (json !== shown.json) {
     if (JSON.stringify(view.terms) !== JSON.stringify(shown.view.terms)) consent.checked = false; // it was given to other terms
-    if (view.stamp !== chosen.stamp) renderStep(view, undefined);
+    if (view.stamp !== chosen.stamp) closeStep(view);
     shown = { view, json, since: Date.now() };
     renderView(view, homeUrl, press);
   }
@@ -68,8 +70,18 @@ function press({ name, step }) {
     return consent.focus();
   }
   chosen = { name, stamp: shown.view.stamp || "" };
-  if (step) renderStep(shown.view, step);
-  else act();
+  if (!step) return act();
+  // A step looks like a page of its own, so it gets an entry in the history, and Back returns to the overview.
+  if (history.state !== STEP) history.pushState(STEP, "");
+  renderStep(shown.view, step);
+}
+
+/** Shows the overview again, and leaves the step's entry in the history. @param {import("./page").View} view */
+function closeStep(view) {
+  renderStep(view, undefined);
+  if (history.state !== STEP) return;
+  history.replaceState(null, ""); // going back takes a moment, and a second call must not leave the page
+  history.back();
 }
 
 /** Sends the chosen action. It is retried until it gets an answer, however long the member is offline. */
@@ -91,7 +103,7 @@ async function act() {
     return location.assign(view.windowUrl);
   }
   known.refused = view.refused ? "true" : "";
-  renderStep(view, undefined);
+  closeStep(view);
   show(view);
   scrollTo(0, 0);
   if (!view.final) poll.later();
@@ -107,7 +119,9 @@ $("step").addEventListener("submit", (event) => {
   event.preventDefault();
   act();
 });
-$("dismiss").addEventListener("click", () => renderStep(shown.view, undefined));
+$("dismiss").addEventListener("click", () => closeStep(shown.view));
+addEventListener("popstate", () => closeStep(shown.view));
+history.scrollRestoration = "manual"; // closing a step must leave its outcome in view, at the top
 $("stay").addEventListener("click", endAutoLeave);
 $("older").addEventListener("click", () => {
   known.older = "true";

@@ -86,6 +86,7 @@ func whenResumed(s billing.SubscriptionState) string {
 
 // comingPlan describes a scheduled change of price or plan, or returns "".
 func comingPlan(v billing.Visit) string {
+	v.Subscription = v.AtNextNotice(v.At)
 	c := v.PlanChange
 	if c == nil || v.Cancel != "" {
 		return ""
@@ -94,5 +95,5 @@ func comingPlan(v billing.Visit) string {
 	if at := v.PlanChangeAt(); !at.IsZero() {
 		since = date(at) + "부터"
 	}
-	return paragraph(since, only(c.Name != v.Name, c.Name+" ")+price(c.Plan))
+	return paragraph(since, only(c.Name != v.Name, c.Name+" · ")+price(c.Plan))
 }

@@ -104,13 +104,23 @@ func TestDescribe_TheJoin(t *testing.T) {
 
 func TestDescribe_TheMembersPage(t *testing.T) {
 	t.Parallel()
+	withRise := func(s *story) *story {
+		s.member().at("03-20 09:00").link()
+		require.NoError(s.t, s.ChangePrice(billing.PriceRequest{Amount: 12_900, ConsentedAt: s.now.Now}, s.now))
+		return s
+	}
 	paused := func(s *story) *story { return s.member().link().act(billing.ActPause).at("04-20 09:00").link() }
 	checkWording(t, map[string]wording{
 		"active": {func(s *story) { s.member().at("04-14 09:00").pays().link() }, StateActive, "card pause cancel",
 			says("다음 결제일: 2027년 5월 14일", "결제 금액: 9,900원", "신한 433012******1231", "2027년 3월 14일 감귤 클럽 9,900원", "5월 14일 09:00까지 이용", "6월 14일에 다시 시작", "!바로 결제"), false},
 		"a scheduled plan": {func(s *story) {
 			require.NoError(s.t, s.member().link().ChangePlanAtPeriodEnd(billing.PlanRequest{PriceRequest: billing.PriceRequest{Amount: 4900}, Name: "라이트"}, s.now))
-		}, StateActive, "card pause cancel", says("결제 금액: 4,900원", "4월 14일부터\n라이트 매월 4,900원"), false},
+		}, StateActive, "card pause cancel", says("결제 금액: 4,900원", "4월 14일부터\n라이트 · 매월 4,900원"), false},
+		"a rise is scheduled": {func(s *story) { withRise(s) }, StateActive, "card pause cancel", says("결제 금액: 12,900원", "30일 안에 시작되지 않으면 취소"), false},
+		"a pause has put a rise beyond its consent": {func(s *story) { withRise(s).act(billing.ActPause) }, StatePausePlanned, "resume card cancel",
+			says("다음 결제 금액: 9,900원", "!변경 예정"), false},
+		"a key error": {func(s *story) { s.pastDue().link().Renewal.Failure.Message = "삭제된 빌링키입니다." }, StatePastDue, "retry card cancel",
+			says("사용할 수 없는 카드", "!빌링키"), false},
 		"in a trial": {func(s *story) { s.trial(7).card().link() }, StateTrial, "card cancel", says("3월 21일에 무료 체험이 끝나고", "!환불"), false},
 		"renewing":   {func(s *story) { s.member().at("04-14 09:00").charging().link() }, StateCharging, "card cancel", says("진행 중인 결제가 승인되면"), true},
 		"past due": {func(s *story) { s.pastDue().link() }, StatePastDue, "retry card cancel",

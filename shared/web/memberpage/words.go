@@ -52,7 +52,7 @@ func price(p billing.Plan) string {
 }
 
 // nextAmount is the amount of the owed period, or else of the next period.
-func nextAmount(v billing.Visit) string { return pagekit.Won(v.PlanOf(v.Unpaid).Amount) }
+func nextAmount(v billing.Visit) string { return pagekit.Won(v.ExpectedAmount(v.At)) }
 
 // cardName names a card by its issuer and its masked number. It returns "" for nil.
 func cardName(c *billing.Card) string {
@@ -65,5 +65,9 @@ func cardName(c *billing.Card) string {
 
 // because returns the gateway's reason for a decline.
 func because(failure *apperr.Reason) string {
-	return "사유: " + cmp.Or(cmp.Or(failure, &apperr.Reason{}).Message, "카드사에서 승인하지 않았습니다.")
+	message := cmp.Or(failure, &apperr.Reason{}).Message
+	if strings.Contains(message, "빌링") || strings.Contains(message, "customerKey") {
+		message = "삭제되었거나 사용할 수 없는 카드입니다." // the gateway wrote that message for the shop's developers
+	}
+	return "사유: " + cmp.Or(message, "카드사에서 승인하지 않았습니다.")
 }

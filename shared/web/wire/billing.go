@@ -73,6 +73,7 @@ type Subscription struct {
 	TaxFree        money.Won         `json:"taxFreeAmount"`
 	Name           string            `json:"orderName"`
 	Interval       billing.Interval  `json:"interval"`
+	CurrentPlan    Plan              `json:"currentPlan"`
 	Metadata       map[string]string `json:"metadata,omitempty"`
 	CreatedAt      time.Time         `json:"createdAt"`
 	StartsAt       time.Time         `json:"startsAt"`
@@ -101,12 +102,21 @@ type Subscription struct {
 	Cases       []Case       `json:"cases,omitempty"`
 }
 
-// PriceChange is a new price or plan that has not taken effect yet.
-type PriceChange struct {
+// Plan is what a member buys with each period.
+type Plan struct {
 	Amount   money.Won        `json:"amount"`
 	TaxFree  money.Won        `json:"taxFreeAmount"`
 	Name     string           `json:"orderName"`
 	Interval billing.Interval `json:"interval"`
+}
+
+func fromPlan(p billing.Plan) Plan {
+	return Plan{Amount: p.Amount, TaxFree: p.TaxFree, Name: p.Name, Interval: p.Interval}
+}
+
+// PriceChange is a new price or plan that has not taken effect yet.
+type PriceChange struct {
+	Plan
 	// StartsAt is the pause's start if the change waits for the end of a pause with no date.
 	StartsAt    time.Time `json:"startsAt"`
 	ConsentedAt time.Time `json:"consentedAt,omitzero"`
@@ -145,8 +155,7 @@ func FromSubscription(s *billing.Subscription) Subscription {
 	shown.OpenCharge, shown.Cases = s.Renewal.OpenCharge, casesOf(s)
 	if c := s.PlanChange; c != nil {
 		shown.PriceChange = &PriceChange{
-			Amount: c.Amount, TaxFree: c.TaxFree, Name: c.Name, Interval: c.Interval,
-			StartsAt: local(cmp.Or(s.PlanChangeAt(), s.PausesAt())), ConsentedAt: local(c.ConsentedAt),
+			Plan: fromPlan(c.Plan), StartsAt: local(cmp.Or(s.PlanChangeAt(), s.PausesAt())), ConsentedAt: local(c.ConsentedAt),
 		}
 	}
 	for _, p := range s.Periods {
@@ -165,6 +174,6 @@ func fromSubscriptionState(s billing.SubscriptionState, sequence int) Subscripti
 		Product: s.Product, Entitled: *s.Entitled, LastTryAt: local(s.LastTryAt), PausesAt: local(s.PausesAt), ResumesAt: local(s.ResumesAt),
 		StartsAt: local(s.StartsAt), PaidThrough: local(s.PaidThrough), NextChargeAt: local(s.NextChargeAt), NextAmount: s.NextAmount,
 		Cancel: s.Cancel, EndsAt: local(s.EndsAt), EndedAt: local(s.EndedAt), EndReason: s.EndReason, OrderNo: s.OrderNo,
-		GatewayCode: failure.Code, GatewayMessage: failure.Message, Sequence: sequence,
+		GatewayCode: failure.Code, GatewayMessage: failure.Message, CurrentPlan: fromPlan(s.CurrentPlan()), Sequence: sequence,
 	}
 }

@@ -46,7 +46,7 @@ func TestWrite_GoesOnToTheNextSheet(t *testing.T) {
 // LibreOffice saves each cell with its type. So this test sees a date that was stored as text, and a text
 // that was evaluated as a formula.
 func TestWrite_OpensInLibreOffice(t *testing.T) {
-	short.Skip(t, "runs LibreOffice")
+	short.SkipOutsideCI(t, "runs LibreOffice")
 	t.Parallel()
 	if _, err := exec.LookPath("soffice"); err != nil && os.Getenv("HANBEON_TEST_ALL") == "" {
 		t.Skip("needs LibreOffice; .ci/run installs it")
