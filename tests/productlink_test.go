@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/shared/web/memberpage"
 	"hanbeon/shared/web/wire"
 )
 
@@ -18,11 +19,15 @@ func TestProductLink_AnUnfinishedJoinHidesNoEarlierSubscription(t *testing.T) {
 		t.Helper()
 		require.Contains(t, decode[wire.Link](w.call(post, "/subscriptions/link", request).is(http.StatusOK)).URL, v.id)
 	}
+	join := func(v *visitor) {
+		card, back := v.enterCard()
+		card.confirm().is(http.StatusOK)
+		back.sees(memberpage.StateJoined)
+	}
 	w.call(post, "/subscriptions/link", request).is(http.StatusNotFound, "not_found")
 	first := w.joiner()
 	opens(first)
-	first.enterCard()
-	w.Wait()
+	join(first)
 	w.call(post, first.path("/cancel"), object{"when": "now"}).is(http.StatusOK)
 
 	w.joiner()
@@ -31,7 +36,6 @@ func TestProductLink_AnUnfinishedJoinHidesNoEarlierSubscription(t *testing.T) {
 	opens(first)
 
 	second := w.joiner()
-	second.enterCard()
-	w.Wait()
+	join(second)
 	opens(second)
 }

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hanbeon/shared/base/clock"
@@ -30,13 +29,13 @@ type mutant struct {
 
 // judge is a command that passes with every safeguard, and must fail without its own.
 type judge struct {
-	// pkg is built as a test binary, or for the command line as a program.
+	// pkg is the package whose tests are run, or commandLine for the program itself.
 	pkg  string
 	args string
 }
 
 const (
-	commandLine = "./cmd/hanbeon"
+	commandLine = ""
 	// switchName is the environment variable that names the safeguard to turn off.
 	switchName = "HANBEON_MUTANT"
 )
@@ -76,15 +75,14 @@ func run(ctx context.Context) error {
 	if len(os.Args) > 1 {
 		mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return !regexp.MustCompile(os.Args[1]).MatchString(m.file) })
 	}
-	binaries, err := buildJudges(ctx, dir, overlay)
-	if err != nil {
+	if err := buildJudges(ctx, dir, overlay); err != nil {
 		return err
 	}
 
 	broke, survivors := make([]string, len(mutants)), make([]error, len(mutants))
 	clock.Real{}.Each(len(mutants), 2, func(i int) {
 		m := mutants[i]
-		out, err := m.judge.run(ctx, binaries[m.judge.pkg], m.safeguard)
+		out, err := m.judge.run(ctx, dir, m.safeguard)
 		if broke[i] = failure.FindString(out); err == nil || broke[i] == "" {
 			survivors[i] = fmt.Errorf("nothing broke without: %s\n%.2000s", m.safeguard, out)
 		}
@@ -95,56 +93,50 @@ func run(ctx context.Context) error {
 	return errors.Join(survivors...)
 }
 
-// buildJudges returns the binary of each judge's package. It fails unless every judge passes with all the safeguards
-// on, because a judge that fails anyway would catch every mutant.
-func buildJudges(ctx context.Context, dir, overlay string) (map[string]string, error) {
+// buildJudges builds the judges' binaries in dir. It fails unless every judge passes with all the safeguards on, because
+// a judge that fails anyway would catch every mutant.
+func buildJudges(ctx context.Context, dir, overlay string) error {
 	var judges []judge
 	var packages []string
 	for _, m := range mutants {
 		if !slices.Contains(judges, m.judge) {
 			judges = append(judges, m.judge)
 		}
-		if !slices.Contains(packages, m.judge.pkg) {
+		if m.judge.pkg != commandLine && !slices.Contains(packages, m.judge.pkg) {
 			packages = append(packages, m.judge.pkg)
 		}
 	}
-	binaries := map[string]string{}
-	for i, pkg := range packages {
-		binaries[pkg] = filepath.Join(dir, strconv.Itoa(i)+".bin")
+	// One command builds all the tests, so that the packages that they share are compiled once.
+	flags := []string{"-overlay=" + overlay, "-ldflags=-s", "-o=" + dir}
+	commands := [][]string{slices.Concat([]string{"build"}, flags, []string{"./cmd/hanbeon"})}
+	if len(packages) > 0 {
+		commands = append(commands, slices.Concat([]string{"test", "-c", "-vet=off"}, flags, packages))
 	}
-	if err := twoAtATime(packages, func(pkg string) error { return build(ctx, binaries[pkg], overlay, pkg) }); err != nil {
-		return nil, err
-	}
-	return binaries, twoAtATime(judges, func(j judge) error {
-		if out, err := j.run(ctx, binaries[j.pkg], ""); err != nil || strings.Contains(out, "no tests to run") {
-			return fmt.Errorf("%s does not pass with every safeguard on:\n%s", j.args, out)
+	for _, args := range commands {
+		if out, err := exec.CommandContext(ctx, "go", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("building the judges: %w\n%s", err, out)
 		}
-		return nil
-	})
-}
+	}
 
-func twoAtATime[T any](items []T, do func(T) error) error {
-	errs := make([]error, len(items))
-	clock.Real{}.Each(len(items), 2, func(i int) { errs[i] = do(items[i]) })
+	errs := make([]error, len(judges))
+	clock.Real{}.Each(len(judges), 2, func(i int) {
+		if out, err := judges[i].run(ctx, dir, ""); err != nil || strings.Contains(out, "no tests to run") {
+			errs[i] = fmt.Errorf("%s does not pass with every safeguard on:\n%s", judges[i].args, out)
+		}
+	})
 	return errors.Join(errs...)
 }
 
-func (j judge) run(ctx context.Context, binary, off string) (string, error) {
-	cmd := exec.CommandContext(ctx, binary, strings.Fields(j.args)...)
+// run runs the judge's binary, which is in dir, without the safeguard that off names.
+func (j judge) run(ctx context.Context, dir, off string) (string, error) {
+	binary := "hanbeon"
+	if j.pkg != commandLine {
+		binary = filepath.Base(j.pkg) + ".test"
+	}
+	cmd := exec.CommandContext(ctx, filepath.Join(dir, binary), strings.Fields(j.args)...)
 	cmd.Dir, cmd.Env = j.pkg, append(os.Environ(), switchName+"="+off, "HANBEON_TEST_ALL=1")
 	out, err := cmd.CombinedOutput()
 	return string(out), err
-}
-
-func build(ctx context.Context, binary, overlay, pkg string) error {
-	args := []string{"test", "-c", "-vet=off"}
-	if pkg == commandLine {
-		args = []string{"build"}
-	}
-	if out, err := exec.CommandContext(ctx, "go", append(args, "-overlay="+overlay, "-ldflags=-s", "-o="+binary, pkg)...).CombinedOutput(); err != nil {
-		return fmt.Errorf("building %s: %w\n%s", pkg, err, out)
-	}
-	return nil
 }
 
 func writeOverlay(dir string) (path string, _ error) {
