@@ -32,11 +32,12 @@ type process struct {
 	killed bool
 }
 
-// invoke runs a handler in a new process, and reports whether the process was still alive at the end.
-func (w *world) invoke(name string, timeout time.Duration, handle func(context.Context, app.Core)) bool {
-	return w.invokeFor(request{}, name, timeout, handle)
+// invoke runs a handler in a new process.
+func (w *world) invoke(name string, timeout time.Duration, handle func(context.Context, app.Core)) {
+	w.invokeFor(request{}, name, timeout, handle)
 }
 
+// invokeFor is invoke for a caller's request. It reports whether the process was still alive at the end.
 func (w *world) invokeFor(r request, name string, timeout time.Duration, handle func(context.Context, app.Core)) bool {
 	p := &process{world: w, Store: w.store.Store, store: w.store, name: name, serves: r, skew: between(w.rng, -maxSkew, maxSkew), killAt: w.now.Add(timeout)}
 	settings := app.Defaults()

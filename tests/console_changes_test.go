@@ -44,13 +44,13 @@ func (s screen) press(id string, pairs ...string) screen {
 	return s
 }
 
-// pressThrice presses a button three times at once, and returns the page that all three lead to.
-func (s screen) pressThrice(id string) screen {
+// confirmThrice presses the confirm button three times at once, and returns the page that all three lead to.
+func (s screen) confirmThrice() screen {
 	s.t.Helper()
 	var answers [3]screen
 	var clicks sync.WaitGroup
 	for i := range answers {
-		clicks.Go(func() { answers[i] = s.press(id) })
+		clicks.Go(func() { answers[i] = s.press("confirm") })
 	}
 	clicks.Wait()
 	s.Wait()
@@ -87,10 +87,10 @@ func TestConsoleChange_PausesAndResumesOnce(t *testing.T) {
 	}
 	by.get(m.path("/pause?review=1&date=2090.6.1")).says("04-14 09:00까지 이용하고", "다음 청구는 2090-06-01 10:00에 9,900원")
 	pause := by.get(m.path("/pause?review=1")).says("재개할 때까지 청구하지 않습니다")
-	pause.pressThrice("confirm").offers("resume", "pause", "cancel", "link").says("일시정지를 접수했습니다", "일시정지 예약")
+	pause.confirmThrice().offers("resume", "pause", "cancel", "link").says("일시정지를 접수했습니다", "일시정지 예약")
 	by.logged("정기결제 일시정지", 1)
 
-	by.get(m.path("/resume")).says("지금은 청구하지 않습니다", "일시정지를 철회").pressThrice("confirm").says("재개했습니다")
+	by.get(m.path("/resume")).says("지금은 청구하지 않습니다", "일시정지를 철회").confirmThrice().says("재개했습니다")
 	// Back to the first form: the state looks the same as it did, but the form has been used.
 	w.isRefused(func() screen { return pause.press("confirm") }).is(http.StatusConflict).says("그 사이에 정기결제가 바뀌어").press("confirm").followed()
 
@@ -98,7 +98,7 @@ func TestConsoleChange_PausesAndResumesOnce(t *testing.T) {
 	by = w.staff(actor.Support)
 	by.get(m.path("")).says("04-14 09:00부터 일시정지 중", "재개할 때까지", "일시정지 시작", "이용 권한 없음")
 	require.NotContains(t, by.get(m.path("/cancel")).html, "at-period-end", "no paid time is left")
-	by.get(m.path("/resume")).says("지금 바로 신한", "9,900원을 청구합니다", "재개하고 9,900원 청구하기").pressThrice("confirm")
+	by.get(m.path("/resume")).says("지금 바로 신한", "9,900원을 청구합니다", "재개하고 9,900원 청구하기").confirmThrice()
 	m.hasStatusAndCharges("ACTIVE", "03-14", "05-20")
 }
 
@@ -126,13 +126,13 @@ func TestConsoleChange_RetriesOnceAndFollowsTheOutcome(t *testing.T) {
 	by.get(m.path("/pause")).says("이번 회차가 결제되지 않아 일시정지할 수 없습니다")
 
 	first := by.get(m.path("/retry")).says("9,900원을 청구합니다")
-	first.pressThrice("confirm").says("재청구도 거절됐습니다", lowFunds)
+	first.confirmThrice().says("재청구도 거절됐습니다", lowFunds)
 	m.card.declines("")
 	w.isRefused(func() screen { return first.press("confirm") }).followed().says("재청구도 거절됐습니다")
 	require.Equal(t, 3, w.sent(fakepg.OpCharge), "two periods and one retry")
 
 	lost := w.injectFault(fakepg.LostRequest, fakepg.OpCharge)
-	unknown := by.get(m.path("/retry")).pressThrice("confirm").offers("cancel", "link").says("청구됐을 수 있습니다")
+	unknown := by.get(m.path("/retry")).confirmThrice().offers("cancel", "link").says("청구됐을 수 있습니다")
 	<-lost.Struck
 	require.True(t, unknown.follows())
 	address := html.UnescapeString(regexp.MustCompile(`data-follow="/console([^"]+)"`).FindStringSubmatch(unknown.html)[1])
@@ -153,7 +153,7 @@ func TestConsoleChange_FreeTimeSaysWhatItForgives(t *testing.T) {
 	early := by.get(m.path("/extend?review=1&date=2090-05-01")).says("04-14 09:00부터 2090-05-01 10:00까지 무료")
 	w.tickAt("04-14 09:00")
 	again := w.isRefused(func() screen { return early.press("confirm") }).is(http.StatusConflict).says("2회차 9,900원을 면제합니다", "2090-05-01 10:00에 9,900원")
-	again.pressThrice("confirm").says("05-01 10:00까지 무료 기간을 주었습니다", "무료 기간", "2회차", "면제함", "다음 청구 연기")
+	again.confirmThrice().says("05-01 10:00까지 무료 기간을 주었습니다", "무료 기간", "2회차", "면제함", "다음 청구 연기")
 	by.logged("무료 기간 제공 2090-05-01까지", 1)
 	m.card.declines("")
 	w.tickAt("05-01 10:00")
@@ -169,7 +169,7 @@ func TestConsoleCard_DeletionNamesEverySubscriptionThatUsesIt(t *testing.T) {
 	m.change("/card", object{"cardId": spare.CardID}).is(http.StatusOK)
 
 	used := w.isRefused(func() screen { return unused.press("confirm") }).is(http.StatusConflict).says("삭제하지 않았습니다", "감귤 클럽", "2090-04-21 09:00까지 회원이 새 카드를")
-	used.pressThrice("confirm").says("카드를 삭제했습니다")
+	used.confirmThrice().says("카드를 삭제했습니다")
 	by.logged("카드 삭제 "+spare.CardID, 1)
 	w.tickAt("04-14 09:00")
 	spare.is("DELETED")

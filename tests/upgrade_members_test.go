@@ -72,8 +72,8 @@ func getsNewCard(at time.Duration) memberStep {
 }
 
 // inMidCharge returns a member whose renewal is the nth that is open at the upgrade, because it meets that fault.
-func inMidCharge(n time.Duration, fault fakepg.FaultKind, want string, steps ...memberStep) storedMember {
-	renewsAt := midChargeAt + n*midChargeGap
+func inMidCharge(n int, fault fakepg.FaultKind, want string, steps ...memberStep) storedMember {
+	renewsAt := midChargeAt + time.Duration(n)*midChargeGap
 	strike := memberStep{renewsAt - midChargeGap, func(m *membership) { m.injectFault(fault, fakepg.OpCharge) }}
 	return storedMember{joinsAt: renewsAt - week, steps: append(steps, strike), state: "ACTIVE open", want: want}
 }

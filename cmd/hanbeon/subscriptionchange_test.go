@@ -25,9 +25,9 @@ func (o operator) joins() (s wire.Subscription, card wire.Card) {
 	return s, card
 }
 
-func (o operator) passDays(days time.Duration) {
+func (o operator) passDays(days int) {
 	o.t.Helper()
-	o.clock.Advance(days * 24 * time.Hour)
+	o.clock.Advance(time.Duration(days) * 24 * time.Hour)
 	require.NoError(o.t, o.Bill())
 	o.Wait()
 }

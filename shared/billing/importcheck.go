@@ -150,7 +150,8 @@ func (m ImportedMember) ProblemWithKeysOf(own *Card) ImportProblem {
 // ProblemsWithCards returns why a new subscription cannot have the card that holds the member's billing key, or a new
 // card if there is none. own has the member's reference. Either card may be nil.
 func (m ImportedMember) ProblemsWithCards(card, own *Card, keys payment.Keys) []ImportProblem {
-	field, why := "billingKey", ""
+	var why string
+	field := "billingKey"
 	switch {
 	case card == nil && own != nil && own.HoldsReference():
 		return []ImportProblem{{"reference", fmt.Sprintf("reference belongs to card %s, which has another billingKey", own.CardID)}}

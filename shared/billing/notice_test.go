@@ -59,7 +59,7 @@ func TestNotice_ItsCaseClosesOnlyIfTheMemberCannotHaveBeenSurprised(t *testing.T
 func TestNotice_OnlyARequiredOneIsWatched(t *testing.T) {
 	t.Parallel()
 	plain, raised := activeSubscription(t, billing.Monthly), activeSubscription(t, billing.Monthly)
-	raise(t, raised, "03-20 09:00")
+	raiseOn20March(t, raised)
 	for _, s := range []*billing.Subscription{plain, raised} {
 		announceUndelivered(t, s, "04-07 09:00")
 		s.FollowCalendar(at("04-08 09:00"))

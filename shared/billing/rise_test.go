@@ -8,8 +8,9 @@ import (
 	"hanbeon/shared/billing"
 )
 
-func raise(t *testing.T, s *billing.Subscription, when string) {
+func raiseOn20March(t *testing.T, s *billing.Subscription) {
 	t.Helper()
+	const when = "03-20 09:00"
 	require.NoError(t, s.ChangePrice(billing.PriceRequest{Amount: 12_000, ConsentedAt: at(when).Now}, at(when)))
 }
 
@@ -28,7 +29,7 @@ func TestRise_IsChargedOnlySevenDaysAfterItsOwnNotice(t *testing.T) {
 		"it declines until day 5":               {declinedForNow, "03-25 09:00", []string{"03-26 09:00 9900", "03-28 09:00 9900", "04-04 09:00 12000"}},
 	}, func(t *testing.T, c test) {
 		s := activeSubscription(t, billing.Weekly)
-		raise(t, s, "03-20 09:00")
+		raiseOn20March(t, s)
 		runUntil(t, s, c.until, c.trouble)
 		require.Equal(t, c.charges, runUntil(t, s, "04-05 00:00", paid))
 	})
@@ -37,7 +38,7 @@ func TestRise_IsChargedOnlySevenDaysAfterItsOwnNotice(t *testing.T) {
 func TestRise_IsNotChargedAfterAHoldUpThatLeftItNoNotice(t *testing.T) {
 	t.Parallel()
 	s := activeSubscription(t, billing.Weekly)
-	raise(t, s, "03-20 09:00")
+	raiseOn20March(t, s)
 	runUntil(t, s, "03-21 09:00", gatewayFault)
 	late := at("03-28 10:00")
 	startCharge(t, s, late).end(s, paid, late)
@@ -48,7 +49,7 @@ func TestRise_IsNotChargedAfterAHoldUpThatLeftItNoNotice(t *testing.T) {
 func TestRise_LapsesWithACaseWhenItsConsentRunsOut(t *testing.T) {
 	t.Parallel()
 	s := activeSubscription(t, billing.Monthly)
-	raise(t, s, "03-20 09:00")
+	raiseOn20March(t, s)
 	require.NoError(t, s.Extend(at("04-20 10:00").Now, at("03-21 09:00")))
 	require.Equal(t, []string{"04-20 10:00 9900", "05-20 10:00 9900"}, runUntil(t, s, "06-01 00:00", paid))
 	require.Equal(t, billing.CaseRiseLapsed, s.Cases[0].Kind)
@@ -68,7 +69,7 @@ func TestRise_ACheaperChargeThatCostsMoreOverAYearNeedsConsent(t *testing.T) {
 func TestRise_ThatTheLastReleaseAnnouncedKeepsItsDate(t *testing.T) {
 	t.Parallel()
 	s := activeSubscription(t, billing.Monthly)
-	raise(t, s, "03-20 09:00")
+	raiseOn20March(t, s)
 	s.Phases, s.Announced, s.PlanChange.Name, s.PlanChange.Interval = nil, 2, "", ""
 	s.Upgrade()
 	require.Equal(t, []string{"04-14 09:00 12000"}, runUntil(t, s, "04-15 00:00", paid))
@@ -77,7 +78,7 @@ func TestRise_ThatTheLastReleaseAnnouncedKeepsItsDate(t *testing.T) {
 func TestRise_ThatHasMovedBeyondItsConsentTakesANewOne(t *testing.T) {
 	t.Parallel()
 	s, now := activeSubscription(t, billing.Monthly), at("04-25 09:00")
-	raise(t, s, "03-20 09:00")
+	raiseOn20March(t, s)
 	again := billing.PriceRequest{Amount: 12_000, ConsentedAt: now.Now}
 	require.True(t, s.HasPrice(again, at("03-21 09:00").Now))
 	require.NoError(t, s.Extend(at("05-14 09:00").Now, at("03-21 09:00")))

@@ -3,6 +3,7 @@ package members
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,9 +86,7 @@ func headerIn(row sheet.Row) header {
 		}
 	}
 	// A field's own name wins, so that the user can settle any doubt by renaming one column.
-	for field, columns := range own {
-		other[field] = columns
-	}
+	maps.Copy(other, own)
 	return header{Row: row, columns: other}
 }
 

@@ -60,7 +60,7 @@ type importChecker struct {
 func (c importChecker) check(ctx context.Context, m billing.ImportedMember, check *MemberCheck) error {
 	if invalid := m.Check(); invalid != nil {
 		check.Problems = []billing.ImportProblem{billing.ImportProblemOf(invalid)}
-		return nil //nolint:nilerr // an invalid member is a finding, and the others are still checked
+		return nil // an invalid member is a finding, and the others are still checked
 	}
 	// The subscription is read first. Its card is older, so the card is then sure to be found.
 	found, err := c.subscriptionsWith(ctx, m.Reference)
