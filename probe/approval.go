@@ -9,6 +9,7 @@ import (
 
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -147,10 +148,13 @@ func (p *prober) tryNetCancel(ctx context.Context) error {
 		return err
 	}
 	cancel := func(t *testPayment) payment.Answer {
-		if p.gateway.Capabilities().NetCancelWindow == 0 {
+		canceler, ok := p.gateway.(gateway.NetCanceler)
+		if !ok {
 			return p.cancelAll(ctx, t)
 		}
-		return p.ask(ctx, t, func(ctx context.Context) payment.Answer { return p.gateway.NetCancel(ctx, t.orderID) })
+		return p.ask(ctx, t, func(ctx context.Context) payment.Answer {
+			return canceler.NetCancel(ctx, gateway.Query{PGOrderID: t.orderID})
+		})
 	}
 	early := cancel(t)
 	approval := p.approve(ctx, t, price)

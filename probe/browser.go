@@ -130,7 +130,7 @@ func (b *BrowserBuyer) Pay(ctx context.Context, purchase Purchase) (gateway.Fiel
 		form, err := b.ask(ctx, t)
 		fields, driver := gateway.FieldsOf(form), gateways.All.Find(b.gateway)
 		authenticated, failure := driver.ReadReturn(fields)
-		switch _, badKey := driver.PaymentKey(fields); {
+		switch _, badKey := driver.Authorization(fields); {
 		case err != nil:
 			return nil, err
 		case form.Has("skip"):

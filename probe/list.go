@@ -14,6 +14,7 @@ import (
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -29,7 +30,7 @@ var (
 func (p *prober) list(ctx context.Context, from, to time.Time) ([]payment.Movement, error) {
 	ctx, cancel := p.Host.WithDeadline(ctx, p.Host.Now().Add(callTimeout))
 	defer cancel()
-	return p.gateway.Transactions(ctx, from, to)
+	return gateway.Accounts{p.gateway}.Transactions(ctx, from, to)
 }
 
 func (p *prober) listLastHour(ctx context.Context) ([]payment.Movement, error) {

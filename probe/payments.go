@@ -61,16 +61,18 @@ func (p *prober) pay(ctx context.Context, purpose string, byAccount bool) (*test
 	t := &testPayment{orderID: fmt.Sprint(p.id, "-", number)}
 	fields, err := p.Buyer.Pay(ctx, Purchase{
 		Number: number, Purpose: purpose, OrderID: t.orderID, Amount: price, ByAccount: byAccount,
-		Window: func(returnURL string) gateway.Window { return p.gateway.Window(order, t.orderID, returnURL) },
+		Window: func(returnURL string) gateway.Window {
+			return p.gateway.Window(order, &payment.Attempt{PGOrderID: t.orderID}, returnURL)
+		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	if t.key, err = gateways.All.Find(p.Name).PaymentKey(fields); err != nil {
+	if t.key, err = gateways.All.Find(p.Name).Authorization(fields); err != nil {
 		return nil, err
 	}
 	p.payments = append(p.payments, t)
-	if err := p.gateway.Verify(gateway.Authentication{PGOrderID: t.orderID, PaymentKey: t.key, Amount: price, Fields: fields}); err != nil {
+	if err := p.gateway.Verify(gateway.Authentication{PGOrderID: t.orderID, Authorization: t.key, Amount: price, Fields: fields}); err != nil {
 		p.fail(readable, "the window's result was refused: %v", err)
 	}
 	return t, nil
@@ -113,7 +115,9 @@ func (p *prober) approve(ctx context.Context, t *testPayment, amount money.Won) 
 	started := p.Host.Now()
 	defer func() { p.slowestApproval = max(p.slowestApproval, p.Host.Now().Sub(started)) }()
 	// Ctrl-C waits for the reply, or the money could move after the clean-up.
-	answer := p.ask(context.WithoutCancel(ctx), t, func(ctx context.Context) payment.Answer { return p.gateway.Approve(ctx, t.orderID, t.key, amount) })
+	answer := p.ask(context.WithoutCancel(ctx), t, func(ctx context.Context) payment.Answer {
+		return p.gateway.Approve(ctx, gateway.Query{PaymentKey: t.key, PGOrderID: t.orderID}, t.key, amount)
+	})
 	if answer.Verdict == payment.Unknown {
 		t.mayLandUntil = started.Add(callTimeout)
 	}
@@ -153,7 +157,9 @@ func (p *prober) mustLookUp(ctx context.Context, t *testPayment, wanted func(pay
 func (p *prober) refund(ctx context.Context, t *testPayment, refund *payment.Refund) payment.Answer {
 	refund.Reason = refundReason
 	for try := 1; ; try++ {
-		answer := p.ask(ctx, t, func(ctx context.Context) payment.Answer { return p.gateway.Refund(ctx, t.key, *refund) })
+		answer := p.ask(ctx, t, func(ctx context.Context) payment.Answer {
+			return p.gateway.Refund(ctx, gateway.Query{PaymentKey: t.key}, *refund)
+		})
 		if answer.Cause != payment.CauseThrottled || try == lookUpTries || p.Host.Sleep(ctx, lookUpPause) != nil {
 			return answer
 		}
@@ -166,7 +172,9 @@ func (p *prober) refund(ctx context.Context, t *testPayment, refund *payment.Ref
 }
 
 func (p *prober) cancelAll(ctx context.Context, t *testPayment) payment.Answer {
-	return p.ask(ctx, t, func(ctx context.Context) payment.Answer { return p.gateway.CancelAll(ctx, t.key, t.newRef()) })
+	return p.ask(ctx, t, func(ctx context.Context) payment.Answer {
+		return p.gateway.CancelAll(ctx, gateway.Query{PaymentKey: t.key}, t.newRef())
+	})
 }
 
 // charged returns a card payment that holds its whole price. It approves t, and

@@ -11,6 +11,7 @@ import (
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -196,7 +197,9 @@ func (p *prober) tryStickyErrors(ctx context.Context) error {
 	}{{"FAILED_INTERNAL_SYSTEM_PROCESSING", fakepg.ForgetsServerErrors}, {"FORBIDDEN_CONSECUTIVE_REQUEST", fakepg.ForgetsThrottling}} {
 		refund := payment.Refund{Ref: absent.newRef(), Amount: part, Reason: refundReason}
 		p.recorder.changeNext(func(h http.Header) { h.Set("TossPayments-Test-Code", forced.code) })
-		send := func(ctx context.Context) payment.Answer { return p.gateway.Refund(ctx, absent.key, refund) }
+		send := func(ctx context.Context) payment.Answer {
+			return p.gateway.Refund(ctx, gateway.Query{PaymentKey: absent.key}, refund)
+		}
 		first, second := p.call(ctx, send), p.call(ctx, send)
 		if first.Reason.Code != forced.code || second.Reason.Code != forced.code && !second.IsError() {
 			p.skip(stickyErrors, "forcing %s got %s, and its repeat %s", forced.code, said(first), said(second))

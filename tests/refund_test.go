@@ -11,6 +11,7 @@ import (
 
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
@@ -227,6 +228,6 @@ func TestRefund_ALateFirstSendCannotPayAgain(t *testing.T) {
 
 	order, err := testkit.TablesOver(w.store).Orders.Get(t.Context(), c.OrderNo)
 	require.NoError(t, err)
-	require.Equal(t, payment.Refused, toss.Driver{}.Connect(w.Settings.Gateways[toss.Name], http.DefaultTransport, w.clock).Refund(t.Context(), c.key, order.Refunds[0]).Verdict)
+	require.Equal(t, payment.Refused, toss.Driver{}.Connect(w.Settings.Gateways[toss.Name], http.DefaultTransport, w.clock).Refund(t.Context(), gateway.Query{PaymentKey: c.key}, order.Refunds[0]).Verdict)
 	c.ends("PARTIALLY_REFUNDED", price, -5000)
 }

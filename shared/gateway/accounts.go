@@ -125,8 +125,10 @@ func (accounts Accounts) Keys() payment.Keys {
 // ReadWebhook accepts a webhook that is valid for any of the accounts.
 func (accounts Accounts) ReadWebhook(header http.Header, body []byte) (Notice, bool) {
 	for _, g := range accounts {
-		if notice, ok := g.ReadWebhook(header, body); ok {
-			return notice, true
+		if reader, ok := g.(WebhookReader); ok {
+			if notice, ok := reader.ReadWebhook(header, body); ok {
+				return notice, true
+			}
 		}
 	}
 	return Notice{}, false

@@ -35,6 +35,8 @@ func (a account) Transactions(context.Context, time.Time, time.Time) ([]payment.
 	return a.rows, a.listErr
 }
 
+func (a account) ListMayMerge() bool { return false }
+
 func (a account) Settlements(context.Context, time.Time) (list []gateway.Settlement, _ error) {
 	for _, row := range a.rows {
 		list = append(list, gateway.Settlement{PaymentKey: row.PaymentKey, Amount: row.Amount})

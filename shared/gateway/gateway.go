@@ -56,75 +56,71 @@ type Driver interface {
 	ReadReturn(fields Fields) (authenticated bool, failure apperr.Reason)
 	// BuyerCanceled reports whether a failure code from the window means that the buyer chose to leave.
 	BuyerCanceled(code string) bool
-	// PaymentKey returns the payment key from the fields, or a validation error.
-	PaymentKey(fields Fields) (string, error)
+	// Authorization returns the value in the fields that lets the payment be approved, or a validation error. The
+	// value is also the payment key, unless the gateway is a [Beginner].
+	Authorization(fields Fields) (string, error)
 	// MethodKind translates the gateway's name for a payment method. It returns "" for an unknown name.
 	MethodKind(method string) payment.MethodKind
-	// WebhookReply is the response that acknowledges a webhook, so that the gateway stops retrying it.
-	WebhookReply() (contentType, body string)
 	// SetupAdvice is the advice that `hanbeon doctor` prints when the gateway refuses our calls.
 	SetupAdvice() string
 }
 
 // Gateway is a client of one merchant account at a gateway. No method retries a request that can move money.
 // A method that returns a [payment.Answer] reports every failure in that answer, timeouts included.
+//
+// What only some gateways do is in the optional interfaces of optional.go and billing.go.
 type Gateway interface {
 	Capabilities() payment.Capabilities
-	// Window returns the arguments for the gateway's browser SDK.
-	Window(order *payment.Order, pgOrderID, returnURL string) Window
+	// Window returns what a page needs to open the attempt's payment window. It does not call the gateway.
+	Window(order *payment.Order, attempt *payment.Attempt, returnURL string) Window
 	// Verify validates what the browser brought back from the payment window. It does not call the gateway.
 	Verify(auth Authentication) error
 
 	// Approve asks the gateway to charge an authenticated payment, or to issue its virtual account (승인).
-	Approve(ctx context.Context, pgOrderID, paymentKey string, amount money.Won) payment.Answer
+	Approve(ctx context.Context, query Query, authorization string, amount money.Won) payment.Answer
 	// LookUp reads a payment's current state. It moves no money.
 	LookUp(ctx context.Context, query Query) payment.Answer
-	// NetCancel undoes any approval that was made under the order id (망취소). It works only within the
-	// NetCancelWindow of the gateway's capabilities.
-	NetCancel(ctx context.Context, pgOrderID string) payment.Answer
 	// CancelAll gives the payment's whole balance back, or closes a virtual account that has no deposit.
-	CancelAll(ctx context.Context, paymentKey, ref string) payment.Answer
+	CancelAll(ctx context.Context, query Query, ref string) payment.Answer
 	// RefundForm decides how a refund of this attempt must be sent, or returns an error if the gateway would
 	// not accept the refund. It does not call the gateway.
 	RefundForm(order *payment.Order, attempt *payment.Attempt, req payment.RefundRequest) (payment.RefundForm, error)
-	// Refund gives back at most the refund's amount. The refund's Key identifies the request, so that a
-	// resend cannot pay twice.
-	Refund(ctx context.Context, paymentKey string, refund payment.Refund) payment.Answer
-
-	// ReadWebhook verifies and parses a webhook. It returns false if the signature is wrong, or if the
-	// webhook is about neither a payment nor a billing key.
-	ReadWebhook(header http.Header, body []byte) (Notice, bool)
-	// Transactions lists the merchant account's transactions between two times. A row that moved no money has
-	// a zero amount. If the list is incomplete, it returns the rows that it could read and an error, which
-	// [GapsOf] explains. A cancel that another program made can have the id of that cancel as its PGOrderID.
-	Transactions(ctx context.Context, from, to time.Time) ([]payment.Movement, error)
-	// ListMayMerge reports whether the transaction list may show a payment and its cancel as a single row.
-	// That row can be on the day of the payment or on the day of the cancel.
-	ListMayMerge() bool
-	// Settlements lists the settlement rows that the gateway has for a KST day. It treats an incomplete
-	// list, and another program's cancel, as Transactions does.
-	Settlements(ctx context.Context, day time.Time) ([]Settlement, error)
+	// Refund gives back at most the refund's amount. If the gateway's capabilities have ResendsRefund, the refund's
+	// Key identifies the request, so that a resend cannot pay twice.
+	Refund(ctx context.Context, query Query, refund payment.Refund) payment.Answer
 }
 
-// Query identifies a payment to look up: by its payment key if that is known, and otherwise by our order id.
+// Query identifies a payment to its gateway: by its payment key if that is known, and otherwise by our order id.
 type Query struct {
 	PaymentKey string
 	PGOrderID  string
 	// SentAt is when the approval or the charge was sent. Some gateways need that date to find an order id.
 	SentAt time.Time
+	// Session is what [Beginner.Begin] returned for the attempt, or nil.
+	Session *payment.Session
 }
 
 // QueryFor returns the query for an attempt's payment.
 func QueryFor(a *payment.Attempt) Query {
-	return Query{PaymentKey: a.PaymentKey, PGOrderID: a.PGOrderID, SentAt: a.StartedAt}
+	return Query{PaymentKey: a.PaymentKey, PGOrderID: a.PGOrderID, SentAt: a.StartedAt, Session: a.Session}
 }
 
-// Window is what a page needs to open the gateway's payment window.
+// Window is what a page needs to open the gateway's payment window. That is either a redirect, or the arguments of
+// a call to the gateway's browser SDK.
 type Window struct {
-	ClientKey string `json:"clientKey"`
+	Redirect *Redirect `json:"redirect,omitempty"`
+
+	ClientKey string `json:"clientKey,omitempty"`
 	// Amount and Request are in the shape that the gateway's SDK takes.
-	Amount  any `json:"amount"`
-	Request any `json:"request"`
+	Amount  any `json:"amount,omitempty"`
+	Request any `json:"request,omitempty"`
+}
+
+// Redirect has the address of a payment window for each kind of browser. App is for the web view of a shop's own app.
+type Redirect struct {
+	Desktop string `json:"desktop"`
+	Mobile  string `json:"mobile"`
+	App     string `json:"app,omitempty"`
 }
 
 // Fields are the values that a payment window gave to the browser, under the gateway's own field names.
@@ -141,22 +137,9 @@ func FieldsOf(form url.Values) Fields {
 
 // Authentication is what the browser brings back after the buyer has authenticated in the payment window.
 type Authentication struct {
-	PGOrderID  string
-	PaymentKey string
-	Amount     money.Won
-	Fields     Fields
-}
-
-// Notice is the content of a webhook. It is never trusted as proof: a look-up or a charge must confirm it.
-type Notice struct {
-	PGOrderID  string
-	PaymentKey string
-	// If HasSecret is true, the caller must compare Secret with the secret of the attempt's virtual account.
-	Secret    string
-	HasSecret bool
-	// PlainApproval is true if the webhook only reports that a payment was approved.
-	PlainApproval bool
-	// DeletedKey is set if the webhook reports that this billing key was deleted. The other fields are then
-	// empty.
-	DeletedKey string
+	PGOrderID string
+	// Authorization is what [Driver.Authorization] has read from Fields.
+	Authorization string
+	Amount        money.Won
+	Fields        Fields
 }

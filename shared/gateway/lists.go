@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -9,12 +10,22 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
+// ErrNoList is the error of asking a gateway for a list that it does not offer.
+var ErrNoList = errors.New("the gateway offers no such list")
+
+func transactionsOf(ctx context.Context, g Gateway, from, to time.Time) ([]payment.Movement, error) {
+	if lister, ok := g.(TransactionLister); ok {
+		return lister.Transactions(ctx, from, to)
+	}
+	return nil, ErrNoList
+}
+
 // Transactions lists the transactions of all the accounts between two times. It never returns a partial list.
 func (accounts Accounts) Transactions(ctx context.Context, from, to time.Time) ([]payment.Movement, error) {
 	lists := make([][]payment.Movement, len(accounts))
 	for i, g := range accounts {
 		var err error
-		if lists[i], err = g.Transactions(ctx, from, to); err != nil {
+		if lists[i], err = transactionsOf(ctx, g, from, to); err != nil {
 			return nil, err
 		}
 	}
@@ -24,14 +35,19 @@ func (accounts Accounts) Transactions(ctx context.Context, from, to time.Time) (
 // ReadableTransactions lists as much as can be read of the accounts' transactions between two times, and
 // says what is missing.
 func (accounts Accounts) ReadableTransactions(ctx context.Context, h clock.Host, from, to time.Time) ([]payment.Movement, Gaps) {
-	list := func(g Gateway) ([]payment.Movement, error) { return g.Transactions(ctx, from, to) }
+	list := func(g Gateway) ([]payment.Movement, error) { return transactionsOf(ctx, g, from, to) }
 	return readLists(h, accounts, list, keyOfMovement)
 }
 
 // ReadableSettlements lists as much as can be read of the accounts' settlement rows for a KST day, and says
 // what is missing.
 func (accounts Accounts) ReadableSettlements(ctx context.Context, h clock.Host, day time.Time) ([]Settlement, Gaps) {
-	list := func(g Gateway) ([]Settlement, error) { return g.Settlements(ctx, day) }
+	list := func(g Gateway) ([]Settlement, error) {
+		if lister, ok := g.(SettlementLister); ok {
+			return lister.Settlements(ctx, day)
+		}
+		return nil, ErrNoList
+	}
 	return readLists(h, accounts, list, func(row Settlement) string { return row.PaymentKey })
 }
 

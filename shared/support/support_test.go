@@ -79,8 +79,8 @@ func strayDeposit(t *testing.T, s *testkit.InMemory, staff support.Support) *pay
 	order, auth := s.Authenticated("toss", fakepg.VirtualAccount)
 	s.Lose("")
 	_, _ = s.Checkout.Confirm(t.Context(), actor.Shop, auth)
-	_, approveErr := s.Simulated["toss"].Approve(auth.PaymentKey, "", testkit.Amount)
-	_, depositErr := s.Simulated["toss"].Deposit(auth.PaymentKey)
+	_, approveErr := s.Simulated["toss"].Approve(auth.Authorization, "", testkit.Amount)
+	_, depositErr := s.Simulated["toss"].Deposit(auth.Authorization)
 	s.Before = nil
 	s.Clock.Advance(2 * time.Minute)
 	order, err := staff.Sync(t.Context(), actor.Shop, order.OrderNo)

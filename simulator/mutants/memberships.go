@@ -152,7 +152,7 @@ var ofMemberships = []mutant{
 	},
 	{
 		"a new format for a credited order", "shared/payments/orders/kind.go",
-		"if o.Credit != nil {", "if !OFF && o.Credit != nil {",
+		"if o.Credit != nil ||", "if !OFF && o.Credit != nil ||",
 		tested("./shared/store/dynamo", "TestSchema"),
 	},
 }

@@ -89,7 +89,7 @@ func (s *InMemory) Authenticated(name payment.GatewayName, method fakepg.Method)
 	require.NoError(s.t, err)
 	g, id := s.Simulated[name], prepared.Attempt.PGOrderID
 	p := g.Authenticate(fakepg.Purchase{OrderID: id, Amount: Amount, Method: method})
-	return prepared.Order, gateway.Authentication{PGOrderID: id, PaymentKey: p.Key, Amount: Amount, Fields: g.Callback(p)}
+	return prepared.Order, gateway.Authentication{PGOrderID: id, Authorization: p.Key, Amount: Amount, Fields: g.Callback(p)}
 }
 
 // Confirmed does what Authenticated does, and then confirms the payment.

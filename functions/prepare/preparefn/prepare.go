@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/payments/checkout"
@@ -24,17 +23,17 @@ func (a api) prepare(ctx context.Context, r *httpapi.Request) (httpapi.Response,
 	r.Subject = body.OrderNo
 	prepared, err := a.Checkout.Prepare(a.Checkout.Orders.WithID(ctx, body.OrderNo), r.Actor, checkout.PrepareRequest{
 		OrderNo: body.OrderNo, Gateway: body.Gateway, AbandonDeposit: body.AbandonDeposit, Key: r.Event.Headers["idempotency-key"],
+		BaseURL: r.BaseURL(a.PublicURL),
 	})
 	if err != nil {
 		return httpapi.Response{}, err
 	}
 	order, attempt := prepared.Order, prepared.Attempt
 	r.Subject = attempt.PGOrderID
-	returnURL := strings.Join([]string{r.BaseURL(a.PublicURL), "return", string(attempt.Gateway), attempt.PGOrderID, order.CheckoutToken}, "/")
 	shown := wire.Prepared{
 		PGOrderID: attempt.PGOrderID, Amount: order.Amount, OrderName: order.Name, Gateway: attempt.Gateway,
 		AttemptNumber: 1 + slices.IndexFunc(order.Attempts, func(each payment.Attempt) bool { return each.PGOrderID == attempt.PGOrderID }),
-		Window:        prepared.Gateway.Window(order, attempt.PGOrderID, returnURL),
+		Window:        prepared.Window,
 	}
 	return httpapi.ReplyOrReplay(http.StatusOK, shown, prepared.Replayed)
 }

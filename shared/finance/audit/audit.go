@@ -178,7 +178,8 @@ func (a *Auditor) lookUpDisputed(ctx context.Context, c *comparison, ours func(p
 		g, answer := accounts.LookUp(ctx, gateway.QueryFor(p.attempt))
 		p.seen = payment.Observation{Answer: answer, AskedAt: askedAt, LookUp: true, Keys: g.Capabilities().Keys}
 		p.seen.Foreign = p.seen.Verdict == payment.Found && !ours(p.seen.Payment.PGOrderID)
-		p.preferLookUp(g.ListMayMerge(), a.Orders.Moment())
+		lister, hasList := g.(gateway.TransactionLister)
+		p.preferLookUp(hasList && lister.ListMayMerge(), a.Orders.Moment())
 	})
 	for _, p := range c.disputed {
 		c.match(p)

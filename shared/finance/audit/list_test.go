@@ -160,7 +160,7 @@ func TestRun_FindsTheOrderOfACancelThatHasItsOwnID(t *testing.T) {
 	// A buyer brings another system's payment to our confirm, so that our attempt holds the claim on its key.
 	theirs := g.Authenticate(fakepg.Purchase{OrderID: "LEGACY-1", Amount: testkit.Amount})
 	_, auth := s.Authenticated("nicepay", fakepg.Card)
-	auth.PaymentKey, auth.Fields["tid"] = theirs.Key, theirs.Key
+	auth.Authorization, auth.Fields["tid"] = theirs.Key, theirs.Key
 	_, err := s.Checkout.Confirm(t.Context(), actor.Shop, auth)
 	require.Error(t, err)
 	_, _, err = s.Orders.ByPaymentKey(t.Context(), "nicepay", theirs.Key)

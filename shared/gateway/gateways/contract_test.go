@@ -25,9 +25,13 @@ type fixture struct {
 	auth      gateway.Authentication
 }
 
+func (f fixture) query() gateway.Query {
+	return gateway.Query{PGOrderID: f.auth.PGOrderID, PaymentKey: f.auth.Authorization}
+}
+
 func (f fixture) approve(t *testing.T) payment.Snapshot {
 	t.Helper()
-	answer := f.Approve(t.Context(), f.auth.PGOrderID, f.auth.PaymentKey, testkit.Amount)
+	answer := f.Approve(t.Context(), f.query(), f.auth.Authorization, testkit.Amount)
 	require.Equal(t, payment.Found, answer.Verdict)
 	return answer.Payment
 }
@@ -41,52 +45,52 @@ var contract = map[string]func(*testing.T, fixture){
 		}
 		f.auth.Fields = kept
 		authenticated, _ := f.driver.ReadReturn(kept)
-		key, err := f.driver.PaymentKey(kept)
+		key, err := f.driver.Authorization(kept)
 		require.True(t, authenticated)
 		require.NoError(t, err)
-		require.Equal(t, f.auth.PaymentKey, key)
+		require.Equal(t, f.auth.Authorization, key)
 		require.NoError(t, f.Verify(f.auth))
 
 		authenticated, _ = f.driver.ReadReturn(nil)
-		_, err = f.driver.PaymentKey(nil)
+		_, err = f.driver.Authorization(nil)
 		require.False(t, authenticated)
 		require.Equal(t, apperr.CodeInvalidRequest, apperr.CodeOf(err))
 	},
 	"an approval shows the payment, and a second one charges nothing": func(t *testing.T, f fixture) {
 		p := f.approve(t)
 		require.Equal(t, f.auth.PGOrderID, p.PGOrderID)
-		require.Equal(t, f.auth.PaymentKey, p.PaymentKey)
+		require.Equal(t, f.auth.Authorization, p.PaymentKey)
 		require.Equal(t, payment.StateCharged, p.State)
 		require.Equal(t, money.Won(testkit.Amount), p.Balance)
-		require.NotEqual(t, payment.Refused, f.Approve(t.Context(), f.auth.PGOrderID, f.auth.PaymentKey, testkit.Amount).Verdict)
+		require.NotEqual(t, payment.Refused, f.Approve(t.Context(), f.query(), f.auth.Authorization, testkit.Amount).Verdict)
 		require.EqualValues(t, testkit.Amount, f.simulated.Entries("").Net())
 	},
 	"a look-up goes by key or by order id, also across midnight": func(t *testing.T, f fixture) {
 		f.Clock.Advance(15*time.Hour - time.Second)
 		byOrder := gateway.Query{PGOrderID: f.auth.PGOrderID, SentAt: f.Clock.Now()}
-		f.auth.PaymentKey = f.simulated.Authenticate(fakepg.Purchase{OrderID: f.auth.PGOrderID, Amount: testkit.Amount}).Key
+		f.auth.Authorization = f.simulated.Authenticate(fakepg.Purchase{OrderID: f.auth.PGOrderID, Amount: testkit.Amount}).Key
 		require.Equal(t, payment.NotFound, f.LookUp(t.Context(), byOrder).Verdict)
 		require.Equal(t, payment.NotFound, f.LookUp(t.Context(), gateway.Query{PaymentKey: "nobodys"}).Verdict)
 
 		f.Clock.Advance(2 * time.Second)
 		approved := f.approve(t)
 		require.Equal(t, approved, f.LookUp(t.Context(), byOrder).Payment)
-		require.Equal(t, approved, f.LookUp(t.Context(), gateway.Query{PaymentKey: f.auth.PaymentKey}).Payment)
+		require.Equal(t, approved, f.LookUp(t.Context(), f.query()).Payment)
 	},
 	"a refund is named in its reply, and pays once under its key": func(t *testing.T, f fixture) {
 		f.approve(t)
 		refund := payment.Refund{Ref: f.auth.PGOrderID + "_r1", Amount: 3000, Reason: "파손", BalanceBefore: testkit.Amount}
-		require.Equal(t, refund.Ref, f.Refund(t.Context(), f.auth.PaymentKey, refund).Payment.Cancels[0].Ref)
-		f.Refund(t.Context(), f.auth.PaymentKey, refund)
+		require.Equal(t, refund.Ref, f.Refund(t.Context(), f.query(), refund).Payment.Cancels[0].Ref)
+		f.Refund(t.Context(), f.query(), refund)
 		require.EqualValues(t, testkit.Amount-3000, f.simulated.Entries("").Net())
 	},
 	"a cancel takes all that is left, and the list has both rows": func(t *testing.T, f fixture) {
 		f.approve(t)
-		p := f.CancelAll(t.Context(), f.auth.PaymentKey, f.auth.PGOrderID+"_c1").Payment
+		p := f.CancelAll(t.Context(), f.query(), f.auth.PGOrderID+"_c1").Payment
 		require.Equal(t, payment.StateCharged, p.State)
 		require.Zero(t, p.Balance)
 		require.Zero(t, f.simulated.Entries("").Net())
-		rows, err := f.Transactions(t.Context(), testkit.Epoch.Add(-time.Hour), testkit.Epoch.Add(time.Hour))
+		rows, err := gateway.Accounts{f.Gateway}.Transactions(t.Context(), testkit.Epoch.Add(-time.Hour), testkit.Epoch.Add(time.Hour))
 		require.NoError(t, err)
 		require.Len(t, rows, 2)
 		require.Equal(t, []money.Won{testkit.Amount, -testkit.Amount}, []money.Won{rows[0].Amount, rows[1].Amount})
@@ -94,8 +98,8 @@ var contract = map[string]func(*testing.T, fixture){
 	"a lost call proves nothing": func(t *testing.T, f fixture) {
 		f.Lose("")
 		for _, answer := range []payment.Answer{
-			f.Approve(t.Context(), f.auth.PGOrderID, f.auth.PaymentKey, testkit.Amount), f.LookUp(t.Context(), gateway.Query{PaymentKey: "key"}),
-			f.CancelAll(t.Context(), "key", "ref"), f.Refund(t.Context(), "key", payment.Refund{Amount: 1}),
+			f.Approve(t.Context(), f.query(), f.auth.Authorization, testkit.Amount), f.LookUp(t.Context(), gateway.Query{PaymentKey: "key"}),
+			f.CancelAll(t.Context(), gateway.Query{PaymentKey: "key"}, "ref"), f.Refund(t.Context(), gateway.Query{PaymentKey: "key"}, payment.Refund{Amount: 1}),
 		} {
 			require.Equal(t, payment.Answer{Cause: payment.CauseNoReply}, answer)
 		}
@@ -104,7 +108,7 @@ var contract = map[string]func(*testing.T, fixture){
 		config := f.Settings.Gateways[f.driver.Name()]
 		config.SecretKey += "x"
 		other := f.driver.Connect(config, f.InMemory, f.Clock)
-		answer := other.LookUp(t.Context(), gateway.Query{PaymentKey: f.auth.PaymentKey})
+		answer := other.LookUp(t.Context(), f.query())
 		require.Equal(t, payment.Unknown, answer.Verdict)
 		require.Equal(t, payment.CauseSetup, answer.Cause)
 		ours, theirs := f.Capabilities().Keys, other.Capabilities().Keys
@@ -115,10 +119,10 @@ var contract = map[string]func(*testing.T, fixture){
 		var hooks []fakepg.Webhook
 		f.simulated.Notify = func(hook fakepg.Webhook) { hooks = append(hooks, hook) }
 		f.approve(t)
-		notice, ok := f.ReadWebhook(hooks[0].Header, hooks[0].Body)
+		notice, ok := gateway.Accounts{f.Gateway}.ReadWebhook(hooks[0].Header, hooks[0].Body)
 		require.True(t, ok)
-		require.Equal(t, gateway.Notice{PGOrderID: f.auth.PGOrderID, PaymentKey: f.auth.PaymentKey, PlainApproval: true}, notice)
-		_, ok = f.ReadWebhook(http.Header{}, []byte("{}"))
+		require.Equal(t, gateway.Notice{PGOrderID: f.auth.PGOrderID, PaymentKey: f.auth.Authorization, PlainApproval: true}, notice)
+		_, ok = gateway.Accounts{f.Gateway}.ReadWebhook(http.Header{}, []byte("{}"))
 		require.False(t, ok)
 	},
 }

@@ -26,10 +26,10 @@ type payRequest struct {
 }
 
 // Window implements [gateway.Gateway].
-func (g *Gateway) Window(order *payment.Order, pgOrderID, returnURL string) gateway.Window {
+func (g *Gateway) Window(order *payment.Order, attempt *payment.Attempt, returnURL string) gateway.Window {
 	name := strings.NewReplacer(`"`, "-", "|", "-", "¦", "-").Replace(order.WindowName())
 	return gateway.Window{ClientKey: g.config.ClientKey, Amount: order.Amount, Request: payRequest{
-		ClientID: g.config.ClientKey, OrderID: pgOrderID, Amount: order.Amount,
+		ClientID: g.config.ClientKey, OrderID: attempt.PGOrderID, Amount: order.Amount,
 		GoodsName: strings.TrimSpace(text.TruncateBytes(name, maxGoodsNameBytes)), ReturnURL: returnURL, TaxFree: order.TaxFree,
 	}}
 }
@@ -47,9 +47,9 @@ func (Driver) ReadReturn(fields gateway.Fields) (authenticated bool, failure app
 // BuyerCanceled implements [gateway.Driver].
 func (Driver) BuyerCanceled(code string) bool { return codes[code].buyerCanceled }
 
-// PaymentKey implements [gateway.Driver]. NICEPAY calls the payment key tid, and a shop may send it to us
+// Authorization implements [gateway.Driver]. NICEPAY calls the payment key tid, and a shop may send it to us
 // under either name.
-func (Driver) PaymentKey(fields gateway.Fields) (string, error) {
+func (Driver) Authorization(fields gateway.Fields) (string, error) {
 	tid := cmp.Or(fields["paymentKey"], fields["tid"])
 	if tid == "" && fields["authResultCode"] != "" {
 		return "", apperr.Invalidf("tid is missing, as it is when authResultCode says that the buyer was not authenticated; prepare again")
@@ -67,7 +67,7 @@ func (g *Gateway) Verify(auth gateway.Authentication) error {
 		return apperr.Errorf(apperr.CodeBadSignature, "clientId is not this shop's client key")
 	case !g.signatureMatches(fields["signature"], fields["authToken"], fields["clientId"], strconv.FormatInt(int64(auth.Amount), 10)):
 		return apperr.Errorf(apperr.CodeBadSignature, "signature does not match authToken, clientId and amount")
-	case strings.EqualFold(auth.PaymentKey, "netcancel") || strings.ContainsAny(auth.PaymentKey, ".;%"):
+	case strings.EqualFold(auth.Authorization, "netcancel") || strings.ContainsAny(auth.Authorization, ".;%"):
 		// The tid becomes the last segment of the approval's path. Such a value could reach another endpoint,
 		// for example /v1/payments/netcancel.
 		return apperr.Invalidf("tid is not one that NICEPAY issues")

@@ -8,6 +8,7 @@ import (
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/text"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -32,17 +33,17 @@ type cancelRequest struct {
 	Holder  string    `json:"refundHolder,omitempty"`
 }
 
-// NetCancel implements [gateway.Gateway].
-func (g *Gateway) NetCancel(ctx context.Context, pgOrderID string) payment.Answer {
+// NetCancel implements [gateway.NetCanceler].
+func (g *Gateway) NetCancel(ctx context.Context, query gateway.Query) payment.Answer {
 	answer, _ := g.readAnswer(onCancel, g.post(ctx, "/v1/payments/netcancel", struct {
 		OrderID string `json:"orderId"`
-	}{pgOrderID}))
+	}{query.PGOrderID}))
 	return answer
 }
 
 // CancelAll implements [gateway.Gateway].
-func (g *Gateway) CancelAll(ctx context.Context, tid, ref string) payment.Answer {
-	return g.cancel(ctx, tid, ref, cancelRequest{Reason: "결제 미완료로 인한 자동 취소", Key: ref})
+func (g *Gateway) CancelAll(ctx context.Context, query gateway.Query, ref string) payment.Answer {
+	return g.cancel(ctx, query.PaymentKey, ref, cancelRequest{Reason: "결제 미완료로 인한 자동 취소", Key: ref})
 }
 
 // RefundForm implements [gateway.Gateway]. A refund of the whole amount is sent as a full cancel, because
@@ -68,7 +69,7 @@ func (g *Gateway) RefundForm(order *payment.Order, attempt *payment.Attempt, req
 }
 
 // Refund implements [gateway.Gateway].
-func (g *Gateway) Refund(ctx context.Context, tid string, refund payment.Refund) payment.Answer {
+func (g *Gateway) Refund(ctx context.Context, query gateway.Query, refund payment.Refund) payment.Answer {
 	request := cancelRequest{Reason: refund.Reason, Key: refund.Key()}
 	if !refund.Full {
 		request.Amount, request.TaxFree = refund.Amount, refund.TaxFree
@@ -76,7 +77,7 @@ func (g *Gateway) Refund(ctx context.Context, tid string, refund payment.Refund)
 	if a := refund.Account; a != nil {
 		request.Account, request.Bank, request.Holder = a.Number, a.KnownBank().Code, a.Holder
 	}
-	return g.cancel(ctx, tid, refund.Ref, request)
+	return g.cancel(ctx, query.PaymentKey, refund.Ref, request)
 }
 
 func (g *Gateway) cancel(ctx context.Context, tid, ref string, request cancelRequest) payment.Answer {

@@ -42,8 +42,8 @@ func TestCancel_AReplyMayRepeatTheCancelsOwnID(t *testing.T) {
 	t.Parallel()
 	const ref = testkit.PGOrderID + "_c1"
 	g, _ := answering(http.StatusOK, strings.Replace(paid, testkit.PGOrderID, ref, 1))
-	require.Equal(t, testkit.PGOrderID, g.CancelAll(t.Context(), "key1", ref).Payment.PGOrderID)
-	require.Equal(t, ref, g.Approve(t.Context(), testkit.PGOrderID, "key1", testkit.Amount).Payment.PGOrderID, "an approval must name the attempt exactly")
+	require.Equal(t, testkit.PGOrderID, g.CancelAll(t.Context(), gateway.Query{PaymentKey: "key1"}, ref).Payment.PGOrderID)
+	require.Equal(t, ref, g.Approve(t.Context(), gateway.Query{PGOrderID: testkit.PGOrderID, PaymentKey: "key1"}, "key1", testkit.Amount).Payment.PGOrderID, "an approval must name the attempt exactly")
 }
 
 func TestWebhook_NamesThePaymentOfACancel(t *testing.T) {

@@ -25,16 +25,24 @@ type Gateway struct {
 	client gatewayhttp.Client
 }
 
+// Callers find an optional interface by a type assertion, so only this makes the compiler check these.
+var _ interface {
+	gateway.NetCanceler
+	gateway.TransactionLister
+	gateway.SettlementLister
+	gateway.WebhookReader
+} = (*Gateway)(nil)
+
 // Capabilities implements [gateway.Gateway].
 func (g *Gateway) Capabilities() payment.Capabilities {
 	keys := payment.KeysOf(g.config.ClientKey, g.config.SecretKey, Driver{}.Livemode(g.config))
-	return payment.Capabilities{Usable: true, Keys: keys, NetCancelWindow: time.Hour}
+	return payment.Capabilities{Usable: true, Keys: keys, ResendsRefund: true, NetCancelWindow: time.Hour}
 }
 
 // Approve implements [gateway.Gateway]. The request has no field for the order id, so NICEPAY charges the
 // order that the tid was authenticated for. The caller must check the order id in the reply.
-func (g *Gateway) Approve(ctx context.Context, _, tid string, amount money.Won) payment.Answer {
-	answer, _ := g.readAnswer(onApprove, g.post(ctx, "/v1/payments/"+url.PathEscape(tid), struct {
+func (g *Gateway) Approve(ctx context.Context, query gateway.Query, _ string, amount money.Won) payment.Answer {
+	answer, _ := g.readAnswer(onApprove, g.post(ctx, "/v1/payments/"+url.PathEscape(query.PaymentKey), struct {
 		Amount money.Won `json:"amount"`
 	}{amount}))
 	return answer

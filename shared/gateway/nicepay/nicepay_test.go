@@ -25,9 +25,9 @@ type noPauses struct{ clock.Real }
 
 func (noPauses) Sleep(context.Context, time.Duration) error { return nil }
 
-func answering(status int, body string) (gateway.Gateway, *testkit.Canned) {
+func answering(status int, body string) (*nicepay.Gateway, *testkit.Canned) {
 	canned := &testkit.Canned{Status: status, Body: []byte(body)}
-	return nicepay.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1", SecretKey: "secret", ClientKey: "S2_a"}, canned, noPauses{}), canned
+	return nicepay.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1", SecretKey: "secret", ClientKey: "S2_a"}, canned, noPauses{}).(*nicepay.Gateway), canned
 }
 
 func signature(ediDate string) string {
@@ -49,13 +49,13 @@ func TestErrors_GoByCodeAndEndpoint(t *testing.T) {
 		for _, status := range []int{200, 404} {
 			g, _ := answering(status, `{"resultCode":"`+code+`","resultMsg":"m","amount":"drifted"}`)
 			ctx := t.Context()
-			require.Equal(t, want.approve, g.Approve(ctx, "o", "k", 1).Verdict, "approve: %s", code)
+			require.Equal(t, want.approve, g.Approve(ctx, gateway.Query{PGOrderID: "o", PaymentKey: "k"}, "k", 1).Verdict, "approve: %s", code)
 			require.Equal(t, want.lookUp, g.LookUp(ctx, gateway.Query{PaymentKey: "k"}).Verdict, "look up: %s", code)
-			require.Equal(t, want.cancel, g.CancelAll(ctx, "k", "r").Verdict, "cancel: %s", code)
+			require.Equal(t, want.cancel, g.CancelAll(ctx, gateway.Query{PaymentKey: "k"}, "r").Verdict, "cancel: %s", code)
 		}
 	}
 	g, _ := answering(http.StatusBadGateway, `{"resultCode":"3095"}`)
-	require.Equal(t, unknown, g.Approve(t.Context(), "o", "k", 1).Verdict)
+	require.Equal(t, unknown, g.Approve(t.Context(), gateway.Query{PGOrderID: "o", PaymentKey: "k"}, "k", 1).Verdict)
 }
 
 func TestLists_RetryOnlyACodeThatThrottles(t *testing.T) {
@@ -105,10 +105,10 @@ func TestRefund_NamesItsAmountUnlessItIsFull(t *testing.T) {
 	g, canned := answering(http.StatusOK, "")
 	refund := payment.Refund{Ref: "ours", Amount: 15_000, TaxFree: 4000, Reason: strings.Repeat(" ", 100) + strings.Repeat("환", 100)}
 	reason := strings.Repeat("환", 28) + " [hanbeon:ours]"
-	g.Refund(t.Context(), "key1", refund)
+	g.Refund(t.Context(), gateway.Query{PaymentKey: "key1"}, refund)
 	require.JSONEq(t, `{"orderId":"ours","cancelAmt":15000,"taxFreeAmt":4000,"reason":"`+reason+`"}`, string(canned.Sent))
 	refund.Full = true
-	g.Refund(t.Context(), "key1", refund)
+	g.Refund(t.Context(), gateway.Query{PaymentKey: "key1"}, refund)
 	require.JSONEq(t, `{"orderId":"ours","reason":"`+reason+`"}`, string(canned.Sent))
 }
 
@@ -171,7 +171,7 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, status int, body string) {
 		g, _ := answering(status, body)
 		_, _ = g.ReadWebhook(http.Header{}, []byte(body))
-		if testkit.AfterAnswer(t, g.Approve(t.Context(), testkit.PGOrderID, testkit.PaymentKey, testkit.Amount)).Attempts[0].Status != payment.AttemptCompleted {
+		if testkit.AfterAnswer(t, g.Approve(t.Context(), gateway.Query{PGOrderID: testkit.PGOrderID, PaymentKey: testkit.PaymentKey}, testkit.PaymentKey, testkit.Amount)).Attempts[0].Status != payment.AttemptCompleted {
 			return
 		}
 		var proof struct {

@@ -23,7 +23,7 @@ type settlementRow struct {
 	PaidOutDate gatewayhttp.Text `json:"paidOutDate"`
 }
 
-// Settlements implements [gateway.Gateway]. The day is the day of the transaction, not of the payout.
+// Settlements implements [gateway.SettlementLister]. The day is the day of the transaction, not of the payout.
 func (g *Gateway) Settlements(ctx context.Context, day time.Time) (list []gateway.Settlement, _ error) {
 	rows, err := readDay[settlementRow](ctx, g, "/v1/settlements?type=transactionDate&", day)
 	gaps, paid := gateway.GapsOf(err), paidOrderIDs{}

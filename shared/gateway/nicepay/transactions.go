@@ -25,7 +25,7 @@ type transactionRow struct {
 	At          string             `json:"transactionAt"`
 }
 
-// Transactions implements [gateway.Gateway]. NICEPAY lists only whole days, in small pages, so the days are
+// Transactions implements [gateway.TransactionLister]. NICEPAY lists only whole days, in small pages, so the days are
 // read concurrently and the rows are then filtered by time.
 func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payment.Movement, error) {
 	var dates []time.Time
@@ -108,5 +108,5 @@ func (r transactionRow) movement(listedOn time.Time, paid paidOrderIDs) (payment
 	return m, err
 }
 
-// ListMayMerge implements [gateway.Gateway].
+// ListMayMerge implements [gateway.TransactionLister].
 func (*Gateway) ListMayMerge() bool { return true }

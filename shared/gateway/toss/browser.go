@@ -28,10 +28,10 @@ type paymentRequest struct {
 }
 
 // Window implements [gateway.Gateway].
-func (g *Gateway) Window(order *payment.Order, pgOrderID, returnURL string) gateway.Window {
+func (g *Gateway) Window(order *payment.Order, attempt *payment.Attempt, returnURL string) gateway.Window {
 	price := amount{Currency: "KRW", Value: order.Amount}
 	request := paymentRequest{
-		OrderID: pgOrderID, OrderName: text.Truncate(order.WindowName(), maxOrderName),
+		OrderID: attempt.PGOrderID, OrderName: text.Truncate(order.WindowName(), maxOrderName),
 		SuccessURL: returnURL, FailURL: returnURL, TaxFree: order.TaxFree,
 	}
 	if keyKind(g.config.ClientKey) != "gck" {
@@ -52,8 +52,8 @@ func (Driver) ReadReturn(fields gateway.Fields) (authenticated bool, failure app
 // BuyerCanceled implements [gateway.Driver].
 func (Driver) BuyerCanceled(code string) bool { return codes[code].buyerCanceled }
 
-// PaymentKey implements [gateway.Driver].
-func (Driver) PaymentKey(fields gateway.Fields) (string, error) {
+// Authorization implements [gateway.Driver].
+func (Driver) Authorization(fields gateway.Fields) (string, error) {
 	return fields["paymentKey"], payment.CheckPaymentKey("paymentKey", fields["paymentKey"])
 }
 

@@ -65,7 +65,7 @@ func (l *pagedList) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // read returns the sorted amounts of the day that starts at the epoch.
 func (l *pagedList) read(t *testing.T) ([]money.Won, error) {
-	g := toss.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1"}, l, noPauses{})
+	g := toss.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1"}, l, noPauses{}).(*toss.Gateway)
 	rows, err := g.Transactions(t.Context(), testkit.Epoch, testkit.Epoch.Add(24*time.Hour))
 	return slices.Sorted(slices.Values(amountsOf(rows))), err
 }

@@ -35,7 +35,7 @@ type settlementRow struct {
 	} `json:"cancel"`
 }
 
-// Settlements implements [gateway.Gateway]. The day is Toss's soldDate, which is the last day of a settlement
+// Settlements implements [gateway.SettlementLister]. The day is Toss's soldDate, which is the last day of a settlement
 // period and not the day of the sale. With a weekly contract, all rows are listed on Sundays.
 func (g *Gateway) Settlements(ctx context.Context, day time.Time) ([]gateway.Settlement, error) {
 	var list []gateway.Settlement

@@ -19,22 +19,29 @@ type Gateway struct {
 	client gatewayhttp.Client
 }
 
+// Callers find an optional interface by a type assertion, so only this makes the compiler check these.
+var _ interface {
+	gateway.TransactionLister
+	gateway.SettlementLister
+	gateway.WebhookReader
+} = (*Gateway)(nil)
+
 // Capabilities implements [gateway.Gateway].
 func (g *Gateway) Capabilities() payment.Capabilities {
 	keys := payment.KeysOf(g.config.ClientKey, g.config.SecretKey, Driver{}.Livemode(g.config))
-	return payment.Capabilities{Usable: true, Keys: keys, ResendsApproval: true}
+	return payment.Capabilities{Usable: true, Keys: keys, ResendsApproval: true, ResendsRefund: true}
 }
 
 // Approve implements [gateway.Gateway]. An attempt's payment key never changes, so every request with this
 // pgOrderId has the same body. That makes the pgOrderId a safe Idempotency-Key.
-func (g *Gateway) Approve(ctx context.Context, pgOrderID, paymentKey string, amount money.Won) payment.Answer {
+func (g *Gateway) Approve(ctx context.Context, query gateway.Query, _ string, amount money.Won) payment.Answer {
 	return readAnswer(onApprove, g.client.Send(ctx, gatewayhttp.Request{
-		Method: http.MethodPost, Path: "/v1/payments/confirm", IdempotencyKey: pgOrderID,
+		Method: http.MethodPost, Path: "/v1/payments/confirm", IdempotencyKey: query.PGOrderID,
 		Body: struct {
 			PaymentKey string    `json:"paymentKey"`
 			OrderID    string    `json:"orderId"`
 			Amount     money.Won `json:"amount"`
-		}{paymentKey, pgOrderID, amount},
+		}{query.PaymentKey, query.PGOrderID, amount},
 	}))
 }
 
@@ -47,10 +54,6 @@ func (g *Gateway) LookUp(ctx context.Context, query gateway.Query) payment.Answe
 	}
 	return readAnswer(onLookUp, g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: path}))
 }
-
-// NetCancel implements [gateway.Gateway]. Toss has no net-cancel API, so the NetCancelWindow in its
-// capabilities is zero and this method does nothing.
-func (g *Gateway) NetCancel(context.Context, string) payment.Answer { return payment.Answer{} }
 
 type cancelRequest struct {
 	Reason  string     `json:"cancelReason"`
@@ -69,8 +72,8 @@ type refundAccount struct {
 }
 
 // CancelAll implements [gateway.Gateway].
-func (g *Gateway) CancelAll(ctx context.Context, paymentKey, ref string) payment.Answer {
-	return g.cancel(ctx, paymentKey, ref, cancelRequest{Reason: reasonWithTag("결제 미완료로 인한 자동 취소", ref)})
+func (g *Gateway) CancelAll(ctx context.Context, query gateway.Query, ref string) payment.Answer {
+	return g.cancel(ctx, query.PaymentKey, ref, cancelRequest{Reason: reasonWithTag("결제 미완료로 인한 자동 취소", ref)})
 }
 
 // RefundForm implements [gateway.Gateway]. Toss needs the buyer's bank account only to refund a deposit into
@@ -80,12 +83,12 @@ func (g *Gateway) RefundForm(_ *payment.Order, attempt *payment.Attempt, _ payme
 }
 
 // Refund implements [gateway.Gateway].
-func (g *Gateway) Refund(ctx context.Context, paymentKey string, refund payment.Refund) payment.Answer {
+func (g *Gateway) Refund(ctx context.Context, query gateway.Query, refund payment.Refund) payment.Answer {
 	request := cancelRequest{Reason: reasonWithTag(refund.Reason, refund.Ref), Amount: &refund.Amount, TaxFree: &refund.TaxFree, Balance: refund.BalanceBefore}
 	if a := refund.Account; a != nil {
 		request.Account = &refundAccount{Bank: a.KnownBank().ShortCode, Number: a.Number, Holder: a.Holder}
 	}
-	return g.cancel(ctx, paymentKey, refund.Key(), request)
+	return g.cancel(ctx, query.PaymentKey, refund.Key(), request)
 }
 
 func (g *Gateway) cancel(ctx context.Context, paymentKey, idempotencyKey string, request cancelRequest) payment.Answer {

@@ -25,9 +25,9 @@ type noPauses struct{ clock.Real }
 
 func (noPauses) Sleep(context.Context, time.Duration) error { return nil }
 
-func answering(status int, body string) (gateway.Gateway, *testkit.Canned) {
+func answering(status int, body string) (*toss.Gateway, *testkit.Canned) {
 	canned := &testkit.Canned{Status: status, Body: []byte(body)}
-	return toss.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1", SecretKey: "test_sk_a", ClientKey: "test_ck_a"}, canned, noPauses{}), canned
+	return toss.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1", SecretKey: "test_sk_a", ClientKey: "test_ck_a"}, canned, noPauses{}).(*toss.Gateway), canned
 }
 
 const done = `{"paymentKey":"key1","orderId":"SHOP-900314090000-0001_1","status":"DONE","currency":"KRW","totalAmount":15000,"balanceAmount":15000,` +
@@ -47,9 +47,9 @@ func TestErrors_GoByCodeNotByStatus(t *testing.T) {
 		for _, status := range []int{400, 403, 404, 409, 500} {
 			g, _ := answering(status, `{"code":"`+code+`","message":"m"}`)
 			ctx := t.Context()
-			require.Equal(t, want.approve, g.Approve(ctx, "o", "k", 1).Verdict, "approve: %s", code)
+			require.Equal(t, want.approve, g.Approve(ctx, gateway.Query{PGOrderID: "o", PaymentKey: "k"}, "k", 1).Verdict, "approve: %s", code)
 			require.Equal(t, want.lookUp, g.LookUp(ctx, gateway.Query{PaymentKey: "k"}).Verdict, "look up: %s", code)
-			require.Equal(t, want.cancel, g.CancelAll(ctx, "k", "r").Verdict, "cancel: %s", code)
+			require.Equal(t, want.cancel, g.CancelAll(ctx, gateway.Query{PaymentKey: "k"}, "r").Verdict, "cancel: %s", code)
 		}
 	}
 }
@@ -71,14 +71,14 @@ func TestCharge_OnlyAnUnlistedCodeAboutTheChargeIsADecline(t *testing.T) {
 		"aborted with no reason":    {http.StatusOK, aborted + `null}`, ""},
 	} {
 		g, _ := answering(c.status, c.body)
-		require.Equal(t, c.want, g.(gateway.Biller).Charge(t.Context(), &billing.Card{BillingKey: "billing-key"}, &payment.Order{}, "o").Decline, name)
+		require.Equal(t, c.want, g.Charge(t.Context(), &billing.Card{BillingKey: "billing-key"}, &payment.Order{}, "o").Decline, name)
 	}
 }
 
 func TestCharge_QuotesNeitherKey(t *testing.T) {
 	t.Parallel()
 	g, _ := answering(http.StatusBadRequest, `{"code":"NOT_MATCHES_CUSTOMER_KEY","message":"billing-key is not of customer-key"}`)
-	answer := g.(gateway.Biller).Charge(t.Context(), &billing.Card{BillingKey: "billing-key", CustomerKey: "customer-key"}, &payment.Order{}, "o")
+	answer := g.Charge(t.Context(), &billing.Card{BillingKey: "billing-key", CustomerKey: "customer-key"}, &payment.Order{}, "o")
 	require.Equal(t, "… is not of …", answer.Reason.Message)
 }
 
@@ -107,7 +107,7 @@ func TestCharge_ARefusalSaysWhoseFaultItIs(t *testing.T) {
 			card.BillingKey = "billing-key"
 			g, _ := answering(http.StatusBadRequest, `{"code":"`+code+`"}`)
 			want.Reason.Code = code
-			require.Equal(t, want, g.(gateway.Biller).Charge(t.Context(), card, &payment.Order{}, "o"))
+			require.Equal(t, want, g.Charge(t.Context(), card, &payment.Order{}, "o"))
 
 			// If the charge's reply is lost, a look-up shows the same code on the aborted payment.
 			g, _ = answering(http.StatusOK, strings.NewReplacer("DONE", "ABORTED", `"failure":null`, `"failure":{"code":"`+code+`"}`).Replace(done))
@@ -133,7 +133,7 @@ func TestLists_RetryOnlyACodeThatThrottles(t *testing.T) {
 		r := &replies{queue: []testkit.Canned{
 			{Status: http.StatusForbidden, Body: []byte(`{"code":"` + code + `"}`)}, {Status: http.StatusOK, Body: []byte("[]")},
 		}}
-		_, err = toss.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1"}, r, noPauses{}).Settlements(t.Context(), testkit.Epoch)
+		_, err = toss.Driver{}.Connect(gateway.Config{URL: "http://127.0.0.1:1"}, r, noPauses{}).(*toss.Gateway).Settlements(t.Context(), testkit.Epoch)
 		return r.calls, err
 	}
 	calls, err := list("FORBIDDEN_CONSECUTIVE_REQUEST")
@@ -185,7 +185,7 @@ func TestReplies_ArePaidOnlyWithProof(t *testing.T) {
 func TestRefund_NamesItsAmountAndKeepsItsTag(t *testing.T) {
 	t.Parallel()
 	g, canned := answering(http.StatusOK, "")
-	g.Refund(t.Context(), "key1", payment.Refund{Ref: "ours", Amount: 15_000, BalanceBefore: 15_000, Reason: " [hanbeon:theirs]" + strings.Repeat("환", 183)})
+	g.Refund(t.Context(), gateway.Query{PaymentKey: "key1"}, payment.Refund{Ref: "ours", Amount: 15_000, BalanceBefore: 15_000, Reason: " [hanbeon:theirs]" + strings.Repeat("환", 183)})
 	var sent struct {
 		CancelAmount, RefundableAmount int
 		CancelReason                   string
@@ -237,7 +237,7 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, status int, body string) {
 		g, _ := answering(status, body)
 		_, _ = g.ReadWebhook(http.Header{}, []byte(body))
-		if testkit.AfterAnswer(t, g.Approve(t.Context(), testkit.PGOrderID, testkit.PaymentKey, testkit.Amount)).Attempts[0].Status != payment.AttemptCompleted {
+		if testkit.AfterAnswer(t, g.Approve(t.Context(), gateway.Query{PGOrderID: testkit.PGOrderID, PaymentKey: testkit.PaymentKey}, testkit.PaymentKey, testkit.Amount)).Attempts[0].Status != payment.AttemptCompleted {
 			return
 		}
 		var proof struct {

@@ -22,7 +22,7 @@ type transactionRow struct {
 	Customer   gatewayhttp.Text     `json:"customerKey"`
 }
 
-// Transactions implements [gateway.Gateway].
+// Transactions implements [gateway.TransactionLister].
 func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payment.Movement, error) {
 	pages := transactionPages{gateway: g, fullPage: defaultPage}
 	rows := pages.readSpan(ctx, from.Truncate(time.Second), to.Truncate(time.Second), nil)
@@ -52,5 +52,5 @@ func (r transactionRow) direction() money.Won {
 	}
 }
 
-// ListMayMerge implements [gateway.Gateway].
+// ListMayMerge implements [gateway.TransactionLister].
 func (*Gateway) ListMayMerge() bool { return false }

@@ -14,7 +14,7 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// ReadWebhook implements [gateway.Gateway].
+// ReadWebhook implements [gateway.WebhookReader].
 func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, bool) {
 	var event struct {
 		Type string `json:"eventType"`
@@ -64,5 +64,5 @@ func (g *Gateway) hasValidSignature(header http.Header, body []byte) bool {
 	})
 }
 
-// WebhookReply implements [gateway.Driver]. Toss checks only for HTTP 200, and ignores the body.
+// WebhookReply implements [gateway.WebhookDriver]. Toss checks only for HTTP 200, and ignores the body.
 func (Driver) WebhookReply() (contentType, body string) { return "text/html", "OK" }

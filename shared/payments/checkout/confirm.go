@@ -19,7 +19,7 @@ import (
 // Confirm asks the gateway to approve the payment. It is idempotent: however often it is called, the buyer is
 // charged at most once. It returns nil only if the attempt is stored as approved.
 //
-// Each gateway has its own name for the payment key, so the attempt's gateway reads the key from auth.Fields.
+// Each gateway has its own name for the authorization, so the attempt's gateway reads it from auth.Fields.
 func (c Checkout) Confirm(ctx context.Context, by actor.Actor, auth gateway.Authentication) (orders.Outcome, error) {
 	if err := checkConfirm(auth); err != nil {
 		return orders.Outcome{}, err
@@ -30,7 +30,7 @@ func (c Checkout) Confirm(ctx context.Context, by actor.Actor, auth gateway.Auth
 	if err != nil {
 		return orders.Outcome{}, err
 	}
-	if auth.PaymentKey, err = c.Gateways.Find(attempt.Gateway).PaymentKey(auth.Fields); err != nil {
+	if auth.Authorization, err = c.Gateways.Find(attempt.Gateway).Authorization(auth.Fields); err != nil {
 		return orders.Outcome{}, err
 	}
 	if attempt.Status == payment.AttemptReady {
@@ -41,7 +41,7 @@ func (c Checkout) Confirm(ctx context.Context, by actor.Actor, auth gateway.Auth
 		attempt = order.Attempt(id)
 	}
 
-	if err := order.CheckConfirm(attempt, auth.PaymentKey, auth.Amount); err != nil {
+	if err := order.CheckConfirm(attempt, attempt.KeyOf(auth.Authorization), auth.Amount); err != nil {
 		return orders.Outcome{}, err
 	}
 	if attempt.Outcome != "" {
@@ -86,6 +86,7 @@ func (c Checkout) confirmFirst(ctx context.Context, order *payment.Order, auth g
 		return nil, err
 	}
 	session := c.Open(ctx, order, auth.PGOrderID)
+	session.Authorization = auth.Authorization
 	if err := c.checkFirstSend(ctx, session, auth); err != nil {
 		return order, c.Orders.StoreExpiryIfRefused(ctx, order, err)
 	}
@@ -108,7 +109,7 @@ func (c Checkout) checkFirstSend(ctx context.Context, session *settle.Session, a
 	if attempt.Status != payment.AttemptReady {
 		return errAlreadyStarted
 	}
-	if err := cmp.Or(order.CheckPayable(c.Orders.Host.Now()), order.CheckConfirm(attempt, auth.PaymentKey, auth.Amount)); err != nil {
+	if err := cmp.Or(order.CheckPayable(c.Orders.Host.Now()), order.CheckConfirm(attempt, attempt.KeyOf(auth.Authorization), auth.Amount)); err != nil {
 		return err
 	}
 	if err := session.CheckUsable(ctx); err != nil {
@@ -119,20 +120,21 @@ func (c Checkout) checkFirstSend(ctx context.Context, session *settle.Session, a
 
 // lockAndStart takes the lock, marks the attempt IN_PROGRESS and claims the payment key, in one transaction.
 func (c Checkout) lockAndStart(ctx context.Context, session *settle.Session, auth gateway.Authentication) error {
-	name := session.Stored.Attempt(auth.PGOrderID).Gateway
-	for _, key := range orders.PaymentKeyClaims(name, auth.PaymentKey) {
+	attempt := session.Stored.Attempt(auth.PGOrderID)
+	name, paymentKey := attempt.Gateway, attempt.KeyOf(auth.Authorization)
+	for _, key := range orders.PaymentKeyClaims(name, paymentKey) {
 		err := session.Lock(ctx, &engine.Claim{Key: key, Holder: auth.PGOrderID}, func(o *payment.Order, at clock.Moment) error {
 			if o.Attempt(auth.PGOrderID).Status != payment.AttemptReady {
 				return errAlreadyStarted
 			}
-			return o.Start(auth.PGOrderID, auth.PaymentKey, session.Keys(), at)
+			return o.Start(auth.PGOrderID, paymentKey, session.Keys(), at)
 		})
 		if !errors.Is(err, engine.ErrClaimed) {
 			return err
 		}
 		// The claim is taken. Try the gateway-scoped claim only if the holder is an attempt at another
 		// gateway.
-		if _, _, err := c.Orders.ByPaymentKey(ctx, name, auth.PaymentKey); err == nil {
+		if _, _, err := c.Orders.ByPaymentKey(ctx, name, paymentKey); err == nil {
 			break
 		} else if apperr.CodeOf(err) != apperr.CodeNotFound {
 			return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
@@ -28,13 +29,20 @@ type PrepareRequest struct {
 	AbandonDeposit bool
 	// Key is an optional idempotency key. A retry with the same key gets the same attempt.
 	Key string
+	// BaseURL is the address of the API, as the buyer's browser reaches it.
+	BaseURL string
+}
+
+// returnURL is where an attempt's payment window sends the buyer.
+func (req PrepareRequest) returnURL(order *payment.Order, name payment.GatewayName, pgOrderID string) string {
+	return strings.Join([]string{req.BaseURL, "return", string(name), pgOrderID, order.CheckoutToken}, "/")
 }
 
 // Prepared is an attempt that is ready for the payment window.
 type Prepared struct {
 	orders.Outcome
 	Attempt *payment.Attempt
-	Gateway gateway.Gateway
+	Window  gateway.Window
 }
 
 // Prepare adds an attempt to the order, for the payment window to use. No money moves.
@@ -60,18 +68,35 @@ func (c Checkout) Prepare(ctx context.Context, by actor.Actor, req PrepareReques
 		return Prepared{}, err
 	}
 
-	replayed := false
-	order, err = c.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at clock.Moment) error {
-		if replayed = o.AttemptByPrepareKey(req.Key) != nil; replayed {
-			return engine.ErrUnchanged
-		}
-		return o.Prepare(name, g.Capabilities().Keys.Livemode, req.Key, at)
-	})
-	if err != nil {
+	outcome, err := c.addAttempt(ctx, order, name, g, req)
+	if order = outcome.Order; err != nil {
 		return Prepared{}, c.Orders.StoreExpiryIfRefused(ctx, order, err)
 	}
-	attempt := cmp.Or(order.AttemptByPrepareKey(req.Key), &order.Attempts[len(order.Attempts)-1])
-	return c.prepared(ctx, orders.Outcome{Order: order, Replayed: replayed}, attempt, req)
+	return c.prepared(ctx, outcome, cmp.Or(order.AttemptByPrepareKey(req.Key), &order.Attempts[len(order.Attempts)-1]), req)
+}
+
+// addAttempt stores the next attempt, together with its session if the gateway begins a payment with a call.
+func (c Checkout) addAttempt(ctx context.Context, order *payment.Order, name payment.GatewayName, g gateway.Gateway, req PrepareRequest) (outcome orders.Outcome, err error) {
+	pgOrderID := order.NextPGOrderID()
+	session, err := c.begin(ctx, order, name, g, req)
+	if err != nil {
+		return orders.Outcome{Order: order}, err
+	}
+	outcome.Order, err = c.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at clock.Moment) error {
+		switch outcome.Replayed = o.AttemptByPrepareKey(req.Key) != nil; {
+		case outcome.Replayed:
+			return engine.ErrUnchanged
+		case session != nil && o.NextPGOrderID() != pgOrderID:
+			// The session names an id that another prepare has taken. No browser has seen it, so it is simply dropped.
+			return payment.ErrBusy
+		}
+		if err := o.Prepare(name, g.Capabilities().Keys.Livemode, req.Key, at); err != nil {
+			return err
+		}
+		o.Attempts[len(o.Attempts)-1].Session = session
+		return nil
+	})
+	return outcome, err
 }
 
 // prepared builds the result with the gateway that is stored on the attempt. A retry must get that gateway,
@@ -81,7 +106,11 @@ func (c Checkout) prepared(ctx context.Context, outcome orders.Outcome, attempt 
 		return Prepared{}, apperr.Errorf(apperr.CodeIdempotencyMismatch, "this Idempotency-Key prepared an attempt at %s", attempt.Gateway)
 	}
 	_, g, err := c.chooseGateway(ctx, attempt.Gateway)
-	return Prepared{Outcome: outcome, Attempt: attempt, Gateway: g}, err
+	if err != nil {
+		return Prepared{}, err
+	}
+	returnURL := req.returnURL(outcome.Order, attempt.Gateway, attempt.PGOrderID)
+	return Prepared{Outcome: outcome, Attempt: attempt, Window: g.Window(outcome.Order, attempt, returnURL)}, nil
 }
 
 // unblockOrder ends the attempt that blocks the order, where that is allowed: a stuck attempt, or a virtual

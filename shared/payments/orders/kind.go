@@ -3,6 +3,7 @@ package orders
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/telemetry"
@@ -67,9 +68,10 @@ var Kind = &engine.Kind[*payment.Order]{
 // plainFormat is the format of every event, and of an order that needs no newer one.
 const plainFormat = 2
 
-// formatOf keeps a credited order from the last release, which would let the credit be refunded as well.
+// formatOf keeps from the last release the orders that it would get wrong. It would let a credit be refunded as well,
+// and it would drop an attempt's session, and with that the key of the only payment that may be approved.
 func formatOf(o *payment.Order) int64 {
-	if o.Credit != nil {
+	if o.Credit != nil || slices.ContainsFunc(o.Attempts, func(a payment.Attempt) bool { return a.Session != nil }) {
 		return version.Format
 	}
 	return plainFormat

@@ -23,6 +23,8 @@ type Attempt struct {
 	PrepareKey string `store:"prepareKey,omitempty"`
 	// Charge is set if the money comes from a saved card.
 	Charge *Charge `store:"charge,omitempty"`
+	// Session is set if the payment began with a call to the gateway. It never changes.
+	Session *Session `store:"session,omitempty"`
 
 	PaymentKey string    `store:"key,omitempty"`
 	StartedAt  time.Time `store:"startedAt,omitempty"`
@@ -55,6 +57,31 @@ type Attempt struct {
 	// Foreign is set if the payment key belongs to a payment of another system. It is that system's order id.
 	Foreign string `store:"foreign,omitempty"`
 	Poll    *Poll  `store:"poll,omitempty"`
+}
+
+// Session is what a gateway answered when it was asked to begin a payment.
+type Session struct {
+	// PaymentKey is the only payment that the attempt may approve.
+	PaymentKey string `store:"key"`
+	// Data is whatever else the gateway's adapter needs for its window and its later calls.
+	Data map[string]string `store:"data,omitempty"`
+}
+
+// Fits reports whether the session is small enough to store.
+func (s *Session) Fits() bool {
+	size := len(s.PaymentKey)
+	for name, value := range s.Data {
+		size += len(name) + len(value)
+	}
+	return size <= MaxSessionBytes
+}
+
+// KeyOf returns the key of the payment that a browser's authorization is for.
+func (a *Attempt) KeyOf(authorization string) string {
+	if a.Session != nil {
+		return a.Session.PaymentKey
+	}
+	return authorization
 }
 
 // Closed reports whether the attempt has ended without paying the order.
@@ -148,9 +175,14 @@ func (o *Order) UsedUp() bool {
 // NextPGOrderID is the id that the next attempt will get.
 func (o *Order) NextPGOrderID() string { return o.OrderNo + "_" + strconv.Itoa(len(o.Attempts)+1) }
 
+// CheckMayPrepare returns nil if [Order.Prepare] would add an attempt.
+func (o *Order) CheckMayPrepare(now time.Time) error {
+	return cmp.Or(o.CheckNotSubscriptionOrder(), o.CheckOpen(now), o.CheckAnotherAttempt())
+}
+
 // Prepare adds the next attempt. Preparing moves no money, so several attempts may be READY at once.
 func (o *Order) Prepare(gateway GatewayName, livemode bool, key string, at clock.Moment) error {
-	if err := cmp.Or(o.CheckNotSubscriptionOrder(), o.CheckOpen(at.Now), o.CheckAnotherAttempt()); err != nil {
+	if err := o.CheckMayPrepare(at.Now); err != nil {
 		return err
 	}
 	o.Attempts = append(o.Attempts, Attempt{

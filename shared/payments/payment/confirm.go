@@ -108,7 +108,9 @@ func (o *Order) forbidsAccount(p Snapshot) bool {
 func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 	p := seen.Payment
 	a.Method, a.Account, a.TaxFree, a.Failure = text.TruncateBytes(p.Method, text.MaxWordBytes), o.acceptAccount(a, p.Account, at), o.TaxFree, nil
-	a.ReceiptURL, a.Details = sanitizedURL(p.ReceiptURL), p.Details.Sanitized(o.Amount, a.Account != nil)
+	if a.Details = p.Details.Sanitized(o.Amount, a.Account != nil); a.Session == nil {
+		a.ReceiptURL = sanitizedURL(p.ReceiptURL) // see MaxSessionBytes
+	}
 	// The browser sets the tax-free part, so a buyer can change it. The total is right, so the payment is
 	// accepted and a case is opened.
 	if p.TaxFree != nil && *p.TaxFree != o.TaxFree {

@@ -15,6 +15,9 @@ const (
 	// MaxReasonBytes caps the reason of a refund that was imported from a gateway.
 	MaxReasonBytes = 120
 
+	// MaxSessionBytes caps a [Session]. It takes the room of the receipt's URL, which such an attempt does not store.
+	MaxSessionBytes = 900
+
 	maxID          = 64
 	maxName        = 100
 	maxReference   = 128

@@ -44,6 +44,9 @@ type Capabilities struct {
 	Keys   Keys
 	// ResendsApproval is true if the gateway's approval is idempotent, so that a resend cannot charge twice.
 	ResendsApproval bool
+	// ResendsRefund is true if the gateway pays each refund id at most once. Otherwise only a refund of the whole
+	// balance is resent, since that cannot be paid twice.
+	ResendsRefund bool
 	// NetCancelWindow is how long after an approval the gateway accepts a net-cancel call. It is zero if the
 	// gateway has no such call.
 	NetCancelWindow time.Duration
@@ -74,6 +77,8 @@ type Action string
 
 // The actions that call the gateway.
 const (
+	// ActionBegin is made by prepare, before there is an attempt. [Order.Next] never chooses it.
+	ActionBegin     Action = "begin"
 	ActionLookUp    Action = "look up"
 	ActionApprove   Action = "approve"
 	ActionCharge    Action = "charge"

@@ -22,6 +22,9 @@ type Session struct {
 	*engine.LockHolder[*payment.Order]
 	// LookUpTimeout limits each look-up that Run makes. A caller may shorten it.
 	LookUpTimeout time.Duration
+	// Authorization is what the browser brought back. A first confirm sets it, and it is never stored. So an approval
+	// can be resent only at a gateway whose authorization is the payment key.
+	Authorization string
 	// Gateway is nil if the attempt's gateway cannot be called. unusable then holds the reason.
 	Gateway  gateway.Gateway
 	unusable error

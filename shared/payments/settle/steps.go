@@ -8,6 +8,7 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -27,12 +28,15 @@ func (s *Session) take(ctx context.Context, step payment.Step) error {
 	case payment.ActionCharge:
 		return s.charge(ctx, step)
 	case payment.ActionNetCancel:
-		return s.cancel(ctx, step, func(ctx context.Context) payment.Answer { return s.Gateway.NetCancel(ctx, s.pgOrderID) })
+		// Next chooses this step only for a gateway that has a NetCancelWindow.
+		return s.cancel(ctx, step, func(ctx context.Context) payment.Answer {
+			return s.Gateway.(gateway.NetCanceler).NetCancel(ctx, s.query())
+		})
 	case payment.ActionCancel:
 		// A gateway replays an error for the same idempotency key, so each try gets a new key. That is safe,
 		// because a payment cannot be cancelled in full twice.
 		return s.cancel(ctx, step, func(ctx context.Context) payment.Answer {
-			return s.Gateway.CancelAll(ctx, s.attempt().PaymentKey, s.attempt().CancelRefPrefix()+s.orders.NewID(1))
+			return s.Gateway.CancelAll(ctx, s.query(), s.attempt().CancelRefPrefix()+s.orders.NewID(1))
 		})
 	case payment.ActionRefund:
 		return s.refund(ctx, step)
@@ -47,6 +51,8 @@ func (s *Session) take(ctx context.Context, step payment.Step) error {
 	}
 	return nil
 }
+
+func (s *Session) query() gateway.Query { return gateway.QueryFor(s.attempt()) }
 
 // LookUp is for a caller that needs the payment's current state outside [Session.Run], before it decides
 // something itself. It applies the answer to the draft. It fails only if part of a long answer could not be
@@ -80,7 +86,7 @@ func (s *Session) approve(ctx context.Context, step payment.Step) error {
 		return nil
 	}
 	answer := s.call(ctx, step, timeout, func(ctx context.Context) payment.Answer {
-		return s.Gateway.Approve(ctx, s.pgOrderID, s.attempt().PaymentKey, s.Draft.Amount)
+		return s.Gateway.Approve(ctx, s.query(), cmp.Or(s.Authorization, s.attempt().PaymentKey), s.Draft.Amount)
 	})
 	s.run.Approval = answer
 	if answer.Verdict == payment.Found && s.run.Trigger == payment.FirstConfirm {
@@ -154,7 +160,7 @@ func (s *Session) refund(ctx context.Context, step payment.Step) error {
 	}
 	refund, onlySend := *s.Draft.UnsettledRefund(), deferred || s.run.Trigger == payment.FirstRefund
 	answer := s.call(ctx, step, s.orders.Timing.GatewayTimeout, func(ctx context.Context) payment.Answer {
-		return s.Gateway.Refund(ctx, s.attempt().PaymentKey, refund)
+		return s.Gateway.Refund(ctx, s.query(), refund)
 	})
 	s.Apply(func(o *payment.Order, at clock.Moment) { o.RefundAnswered(answer, onlySend, at) })
 	return nil

@@ -110,7 +110,7 @@ func newSample() sample {
 // format2Sample lacks the fields that were added after format2.json was written.
 func format2Sample() sample {
 	s := newSample()
-	s.order.Credit, s.order.Attempts[0].Charge.KeyRefused = nil, false
+	s.order.Credit, s.order.Attempts[0].Session, s.order.Attempts[0].Charge.KeyRefused = nil, nil, false
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
 	s.order.Attempts[0].IssuedAt = time.Time{}

@@ -65,6 +65,7 @@ var sinceRelease = map[string]change{
 	// Fields and values that need a format which the release refuses.
 	"CARD unproven":           {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
 	"ORDER credit":            {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},
+	"ORDER attempts.session":  {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Attempts: []payment.Attempt{{Session: new(payment.Session)}}})},
 	"SUBSCRIPTION product":    subscriptionWith(func(s *billing.Subscription) { s.Product = "club" }),
 	"SUBSCRIPTION join":       subscriptionWith(func(s *billing.Subscription) { s.Join = new(billing.Join) }),
 	"SUBSCRIPTION purchase":   subscriptionWith(func(s *billing.Subscription) { s.Purchase = new(billing.Purchase) }),

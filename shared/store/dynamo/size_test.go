@@ -49,6 +49,7 @@ func TestTheLargestItemsFit(t *testing.T) {
 	a.PGOrderID, a.PrepareKey, a.PaymentKey, a.Method, a.ReceiptURL, a.Failure = id, emoji(128), strings.Repeat("k", 200), word, emoji(250), reason
 	a.Account, a.Foreign = &payment.Account{BankCode: word, BankName: word, Number: word, SecretHash: id}, word
 	a.Charge, a.Poll.Planned = nil, false // a charge has its id in place of the prepare key, and no account
+	a.Session = nil                       // it is no larger than the receipt's URL, and such a gateway gives no receipt; see MaxSessionBytes
 	a.IssuedAt = time.Time{}              // a gateway gives either a time of issue or a secret, whose hash is longer
 	r.RefundID, r.PGOrderID, r.Ref, r.CancelID, r.Reason, r.Operator, r.Failure, r.Account = emoji(64), id, id, cancelID, emoji(200), emoji(64), reason, nil
 	imported := payment.Refund{
