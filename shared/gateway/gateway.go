@@ -48,6 +48,8 @@ type Driver interface {
 	// Connect returns a client of the gateway. The config must have passed Check.
 	Connect(c Config, transport http.RoundTripper, h clock.Host) Gateway
 
+	// Methods lists the ways to pay whose window the gateway can open directly.
+	Methods() []payment.Method
 	// ReturnFields lists the fields that the payment window gives to the browser and that confirm needs,
 	// besides orderId and amount.
 	ReturnFields() []string

@@ -34,6 +34,14 @@ func (g *Gateway) Window(order *payment.Order, attempt *payment.Attempt, returnU
 	}}
 }
 
+// Methods implements [gateway.Driver].
+func (Driver) Methods() []payment.Method {
+	return []payment.Method{
+		payment.PayByCard, payment.PayByKakaoPay, payment.PayByNaverPay, payment.PayByPayco, payment.PayBySamsungPay, payment.PayByEasyPay,
+		payment.PayByTransfer, payment.PayByVirtualAccount, payment.PayByPhone,
+	}
+}
+
 // ReturnFields implements [gateway.Driver].
 func (Driver) ReturnFields() []string {
 	return []string{"tid", "authResultCode", "authToken", "clientId", "signature"}

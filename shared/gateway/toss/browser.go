@@ -40,6 +40,9 @@ func (g *Gateway) Window(order *payment.Order, attempt *payment.Attempt, returnU
 	return gateway.Window{ClientKey: g.config.ClientKey, Amount: price, Request: request}
 }
 
+// Methods implements [gateway.Driver].
+func (Driver) Methods() []payment.Method { return payment.Methods() }
+
 // ReturnFields implements [gateway.Driver].
 func (Driver) ReturnFields() []string { return []string{"paymentKey", "paymentType"} }
 
