@@ -25,6 +25,7 @@ const (
 type Protocol interface {
 	Name() string
 	Quirks() Behaviours
+	Traits() Traits
 	// Parse reads a request, without acting on it.
 	Parse(g *Gateway, r *http.Request, body []byte) Call
 	// Error is the gateway's reply for a code. A zero status means the usual one.
