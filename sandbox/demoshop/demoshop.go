@@ -4,7 +4,6 @@ package demoshop
 
 import (
 	"embed"
-	"encoding/json"
 	"io"
 	"io/fs"
 	"net/http"
@@ -29,10 +28,7 @@ func Route(mux *http.ServeMux, settings app.Settings, simulated map[string]*fake
 			_, _ = io.WriteString(w, script)
 		})
 	}
-	mux.HandleFunc("GET /shop/simulated", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(map[string]bool{"toss": simulated["toss"] != nil, "nicepay": simulated["nicepay"] != nil})
-	})
+	routeCatalog(mux, simulated)
 
 	// The shop's "backend" only adds the API key, which no page should hold. A
 	// real one would also set the price. Other sites may not use it.

@@ -51,5 +51,7 @@ export async function backend(path, body) {
   }
 }
 
-/** @type {Record<import("./types").Gateway, boolean>} Which gateways are simulated. The others have test keys. */
-export const simulated = await once("/shop/simulated");
+/** @type {import("./types").Catalog} */
+export const catalog = await once("/shop/catalog");
+
+export const simulated = Object.fromEntries(catalog.gateways.map((gateway) => [gateway.name, gateway.simulated]));

@@ -107,9 +107,9 @@ addEventListener("popstate", closeFrame);
 
 addEventListener("message", (/** @type {MessageEvent<import("./types").FrameMessage>} */ { origin, data: { leftWindow, reachedShop } }) => {
   if (origin !== location.origin || !visit.attempt || !buyerIsPaying()) return;
-  if (leftWindow) remember({ attempt: { ...visit.attempt, fault: leftWindow.fault }, returnPage: `${leftWindow.url}?${new URLSearchParams(leftWindow.fields)}` });
+  if (leftWindow) remember({ attempt: { ...visit.attempt, fault: leftWindow.fault }, returnPage: leftWindow.url });
   // A tab that is closed as it confirms sends that one request, and never hears the answer.
-  if (leftWindow?.leaves) api(0).confirm(leftWindow.fields).catch(() => {});
+  if (leftWindow?.leaves) api(0).confirm(leftWindow.confirm).catch(() => {});
   if (reachedShop !== undefined) cameBack(reachedShop);
   if (leftWindow?.leaves || reachedShop !== undefined) closeFrame();
 });

@@ -1,7 +1,29 @@
 import type { AttemptStatus, Details, OrderStatus, VirtualAccount } from "./hanbeon.js";
 import type { components } from "./openapi.js";
 
-export type Gateway = "toss" | "nicepay";
+export type Gateway = components["schemas"]["Gateway"];
+
+/** What the sandbox has. See catalog.go. */
+export interface Catalog {
+  gateways: { name: Gateway; korean: string; english: string; simulated: boolean; methods: string[] }[];
+  /** The Korean name of each way to pay. */
+  methods: Record<string, string>;
+}
+
+/** What the simulated window shows, and how it sends the buyer back. See fakepg.Window. */
+export interface PaymentWindow {
+  gateway: string;
+  amount: number;
+  orderId: string;
+  orderName: string;
+  taxFreeAmount?: number;
+  /** The payment's key, at a gateway where the payment began before the window opened. */
+  key?: string;
+  approvalUrl: string;
+  cancelUrl: string;
+  cancelFields?: Record<string, string>;
+  posts?: boolean;
+}
 
 /** The parts of docs/openapi.yaml's Attempt and Order that the demo reads. */
 export interface Attempt {
@@ -60,8 +82,8 @@ export interface Visit {
 
 /** What the frame tells the shop's page. */
 export interface FrameMessage {
-  /** The buyer has authenticated or cancelled, and is being sent back with these. */
-  leftWindow?: { url: string; fields: Record<string, string>; fault: string; leaves: boolean };
+  /** The buyer has authenticated or cancelled, and is being sent back to `url`. `confirm` is what that page would send. */
+  leftWindow?: { url: string; confirm: Record<string, string>; fault: string; leaves: boolean };
   /** The query with which the buyer reached the order's returnUrl. */
   reachedShop?: string;
 }

@@ -1,66 +1,100 @@
-// The simulated payment window. It takes prepare's answer, and sends the buyer
-// back as that gateway does: Toss by a redirect, NICEPAY by a form post.
-import { once } from "./backend.js";
+// The simulated payment window of every gateway. It authenticates the buyer at the gateway's twin, and sends the
+// buyer back as that gateway does: by a redirect, or by a form post.
+import { catalog, once } from "./backend.js";
 import { $, won } from "./page.js";
 
 const TOUR_PAUSE_MS = 2000;
+const NOT_WALLETS = ["card", "transfer", "virtual_account", "phone"];
 
 const query = new URLSearchParams(location.hash.slice(1));
 const method = query.get("method") ?? "card";
-/** @type {{ gateway: import("./types").Gateway, amount: number, window: { request: Record<string, string> } }} */
-const { gateway, amount, window: { request } } = JSON.parse(query.get("prepared") ?? "");
+const byWallet = !NOT_WALLETS.includes(method);
 const form = /** @type {HTMLFormElement} */ ($("form"));
 
-/** @param {string} url @param {Record<string, string>} fields */
-function goBack(url, fields, fault = "", leaves = false) {
-  if (!/^https?:/.test(url)) throw new Error("the return URL must be http or https");
-  parent.postMessage({ leftWindow: { url, fields, fault, leaves } }, location.origin);
+/**
+ * In place of an SDK call, the fragment has prepare's answer. The address of a redirect window has its own fields.
+ * @returns {Promise<import("./types").PaymentWindow>}
+ */
+async function readFragment() {
+  const field = (/** @type {string} */ name) => query.get(name) ?? "";
+  if (query.has("prepared")) {
+    const { gateway, amount, window: { request } } = JSON.parse(field("prepared"));
+    return { gateway, amount, ...await once(`/shop/window/${gateway}`, request) };
+  }
+  return {
+    gateway: field("gateway"), amount: Number(field("amount")), orderId: field("orderId"), orderName: field("orderName"),
+    key: field("key"), approvalUrl: field("approvalUrl"), cancelUrl: field("cancelUrl"),
+  };
+}
+
+const opened = await readFragment().catch(() => undefined);
+const gateway = catalog.gateways.find(({ name }) => name === opened?.gateway);
+
+/** @param {string} address @param {Record<string, string>} fields */
+function goBack(address, fields, fault = "", leaves = false) {
+  const url = new URL(address);
+  if (!/^https?:$/.test(url.protocol)) throw new Error("the return URL must be http or https");
+  for (const [name, value] of Object.entries(fields)) url.searchParams.append(name, value);
+  const confirm = { orderId: opened?.orderId, ...Object.fromEntries(url.searchParams) };
+  parent.postMessage({ leftWindow: { url: url.href, confirm, fault, leaves } }, location.origin);
   if (leaves) return;
-  if (gateway === "toss") return location.replace(`${url}?${new URLSearchParams(fields)}`);
-  const post = Object.assign(document.createElement("form"), { method: "POST", action: url });
+  if (!opened?.posts) return location.replace(url);
+  const post = Object.assign(document.createElement("form"), { method: "POST", action: address });
   post.append(...Object.entries(fields).map(([name, value]) => Object.assign(document.createElement("input"), { type: "hidden", name, value })));
   document.body.append(post);
   post.submit();
 }
 
-async function pay() {
-  const choice = new FormData(form);
-  const fault = String(choice.get("fault"));
-  const fields = await once(`/sandbox/${gateway}/authenticate`, {
-    orderId: request.orderId, amount, taxFreeAmount: request.taxFreeAmount ?? request.taxFreeAmt, method,
-    installments: choice.has("installments") ? 3 : 0, cashReceipt: choice.has("cashReceipt"),
-  });
-  if (fault) await once(`/sandbox/${gateway}/faults`, { kind: fault, op: "approve", orderId: request.orderId });
-  goBack(request.successUrl ?? request.returnUrl, fields, fault, choice.has("leave"));
+/** @param {FormData} choice */
+function meansOfPayment(choice) {
+  if (!byWallet) return { method, installments: choice.has("installments") ? 3 : 0, cashReceipt: choice.has("cashReceipt") };
+  return { method: "easy_pay", wallet: method === "easy_pay" ? undefined : method, funding: choice.get("funding") };
 }
 
-$("title").textContent = `${gateway === "toss" ? "토스페이먼츠" : "나이스페이"} 모의 결제창`;
-$("purchase").textContent = `${request.orderName ?? request.goodsName} · ${won(amount)}`;
-$("leaves").hidden = parent === window;
-$("months").hidden = method !== "card";
-$("receipt").hidden = method !== "transfer" && method !== "virtual_account";
+/** @param {import("./types").PaymentWindow} purchase */
+async function pay({ gateway, orderId, amount, taxFreeAmount, key, approvalUrl }) {
+  const choice = new FormData(form);
+  const fault = String(choice.get("fault"));
+  const fields = await once(`/sandbox/${gateway}/authenticate`, { orderId, amount, taxFreeAmount, key, ...meansOfPayment(choice) });
+  if (fault) await once(`/sandbox/${gateway}/faults`, { kind: fault, op: "approve", orderId });
+  // A redirect window adds only its authorization to the shop's address.
+  if (key) for (const name of ["orderId", "amount"]) delete fields[name];
+  goBack(approvalUrl, fields, fault, choice.has("leave"));
+}
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  $("pay").toggleAttribute("disabled", true);
-  $("error").textContent = "";
-  pay().catch((error) => {
-    $("error").textContent = error.message;
-    $("pay").toggleAttribute("disabled", false);
+/** @param {import("./types").PaymentWindow} purchase */
+function offer(purchase) {
+  $("purchase").textContent = `${purchase.orderName} · ${won(purchase.amount)}`;
+  $("leaves").hidden = parent === window;
+  $("months").hidden = method !== "card";
+  $("receipt").hidden = method !== "transfer" && method !== "virtual_account";
+  $("funding").hidden = !byWallet;
+  $("wallet").textContent = catalog.methods[method];
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    $("pay").toggleAttribute("disabled", true);
+    $("error").textContent = "";
+    pay(purchase).catch((error) => {
+      $("error").textContent = error.message;
+      $("pay").toggleAttribute("disabled", false);
+    });
   });
-});
-// Back may bring this page out of the browser's cache, as it was left.
-addEventListener("pageshow", () => $("pay").toggleAttribute("disabled", false));
+  // Back may bring this page out of the browser's cache, as it was left.
+  addEventListener("pageshow", () => $("pay").toggleAttribute("disabled", false));
+  $("quit").addEventListener("click", () => goBack(purchase.cancelUrl, purchase.cancelFields ?? {}));
 
-// A buyer's cancel carries no order id at Toss, and no tid or signature at NICEPAY.
-$("quit").addEventListener("click", () => {
-  const message = "결제를 취소하셨습니다.";
-  if (gateway === "toss") goBack(request.failUrl, { code: "PAY_PROCESS_CANCELED", message });
-  else goBack(request.returnUrl, { authResultCode: "I002", authResultMsg: message, orderId: request.orderId, amount: String(amount), clientId: request.clientId });
-});
+  if (query.has("tour")) {
+    for (const choice of form.querySelectorAll("[value=crash], [name=leave]")) /** @type {HTMLInputElement} */ (choice).click();
+    setTimeout(() => $("pay").click(), TOUR_PAUSE_MS);
+  }
+}
 
-if (query.has("tour")) {
-  for (const choice of form.querySelectorAll("[value=crash], [name=leave]")) /** @type {HTMLInputElement} */ (choice).click();
-  setTimeout(() => $("pay").click(), TOUR_PAUSE_MS);
+if (opened && gateway) {
+  $("title").textContent = `${gateway.korean} 모의 결제창`;
+  offer(opened);
+} else {
+  form.hidden = true;
+  $("purchase").textContent = "결제 정보를 읽지 못했습니다. 상점에서 결제를 다시 시작해 주세요.";
 }
 document.body.dataset.ready = "true";
