@@ -105,13 +105,13 @@ func (w *world) order(i int, customerID string) *sale {
 // buyer tries to pay up to three times, and may give up at any point.
 func (w *world) buyer(s *sale) {
 	for range 3 {
-		g := w.gateways[pick(w.rng, "toss", "nicepay")]
+		g := w.anyGateway()
 		id := w.prepare(s, g)
 		if id == "" || w.chance(0.03) {
 			return
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 30*time.Second)))
-		fields := w.authenticate(s, g, id, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.VirtualAccount), true)
+		fields := w.authenticate(s, g, id, w.anyMethod(g), true)
 		confirm := w.confirmer(s, g, fields)
 		if w.troubles != nil && w.chance(0.45) {
 			w.unanswered[id] = true // the buyer leaves at once, so the payment may have to go back
@@ -148,10 +148,7 @@ func (w *world) prepare(s *sale, g *fakepg.Gateway) string {
 func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, method fakepg.Method, mayTamper bool) map[string]string {
 	purchase := fakepg.Purchase{OrderID: pgOrderID, Amount: s.amount, TaxFree: s.taxFree, Method: method, ValidSeconds: int64(accountLife / time.Second)}
 	fields := g.Callback(g.Authenticate(purchase))
-	keyField := "tid"
-	if fields[keyField] == "" {
-		keyField = "paymentKey"
-	}
+	keyField := g.Traits().AuthorizationField
 	auth := &authentication{gateway: g}
 	switch percentile := w.rng.IntN(100); {
 	case !mayTamper:

@@ -43,7 +43,7 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	}
 	auth := w.authentications[i]
 	p, _ := auth.gateway.Payment(auth.key)
-	ledger, atNicepay := ledgerOf(auth.gateway, p), auth.gateway.Name() == "nicepay"
+	ledger, traits := ledgerOf(auth.gateway, p), auth.gateway.Traits()
 	anyRefund := func(match func(refundJSON) bool) bool { return slices.ContainsFunc(r.Refunds, match) }
 
 	switch c.Kind {
@@ -58,11 +58,11 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	case "tax_free_mismatch":
 		return auth.wrongTaxFree
 	case "ambiguous_refund":
-		return atNicepay && anyRefund(func(f refundJSON) bool { return f.Source != "gateway" && count(p.Cancels, cancelOf(f.Amount)) >= 2 })
+		return !traits.AlwaysTagsCancels && anyRefund(func(f refundJSON) bool { return f.Source != "gateway" && count(p.Cancels, cancelOf(f.Amount)) >= 2 })
 	case "late_refund":
 		return anyRefund(func(f refundJSON) bool {
 			return f.endedUnpaid() && slices.ContainsFunc(p.Cancels, sentFor(f.RefundID)) ||
-				atNicepay && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p))
+				!traits.AlwaysTagsCancels && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p))
 		})
 	case "refund_failed":
 		return anyRefund(func(f refundJSON) bool {
@@ -70,8 +70,8 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 			return c.names(f) && f.Status == "FAILED" && (w.disturbedDuring(*a, unknown) || w.troubledDuring(*a, unknown))
 		})
 	case "short_refund":
-		// A full refund at NICEPAY names no amount, so it takes whatever another cancel has left.
-		return atNicepay && p.Balance == 0 && len(p.Cancels) > 1 &&
+		// A full refund that names no amount takes whatever another cancel has left.
+		return traits.FullRefundNamesNoAmount && p.Balance == 0 && len(p.Cancels) > 1 &&
 			anyRefund(func(f refundJSON) bool {
 				return f.RequestedAmount > f.Amount && cancelOf(f.Amount)(p.Cancels[len(p.Cancels)-1])
 			})

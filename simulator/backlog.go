@@ -13,8 +13,8 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// Backlog is a load test in which many stuck attempts and renewals become due at the same instant. Toss has no
-// faults, but it is slow and has a rate limit. The schedules fire exactly on the minute.
+// Backlog is a load test in which many stuck attempts and renewals become due at the same instant. The gateway has
+// no faults, but it is slow and has a rate limit. The schedules fire exactly on the minute.
 type Backlog struct {
 	Stuck, Renewals int
 	Latency         time.Duration
@@ -52,7 +52,7 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 	const callers, giveUpAfter = 2000, time.Hour
 	w := newWorld(1, 1)
 	w.policy, w.streamOn, w.webhookLoss, w.load = payment.PolicyCancel, true, 1, &load{latency: b.Latency, limit: rate.NewLimiter(rate.Inf, 0)}
-	g, dueAt := w.gateways["toss"], w.start.Add(2*week).Truncate(time.Minute)
+	g, dueAt := w.cardGateway(), w.start.Add(2*week).Truncate(time.Minute)
 	g.SetQuirks()
 	stuckAt := dueAt
 	w.run(func() {

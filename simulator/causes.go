@@ -27,7 +27,7 @@ type history struct {
 	calls []gatewayCall
 	// visits holds what happened when an invocation worked on an order.
 	visits map[visitKey]visit
-	// outages holds the outage of each service ("store", "toss" and so on) that has one in this world.
+	// outages holds the outage of each service ("store", "shop" or a gateway) that has one in this world.
 	outages map[string]span
 	// troubles holds the trouble of each payment's cancels, by payment key. It is nil in a world with none.
 	troubles map[string]*cancelTrouble

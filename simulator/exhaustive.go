@@ -24,7 +24,7 @@ type Flow struct {
 	pairsWritesOnly bool
 }
 
-// Flows lists confirm, net-cancel and refund on each gateway, and the charges of a saved card on Toss.
+// Flows lists confirm, net-cancel and refund on each gateway, and the charges of a saved card.
 func Flows() []Flow {
 	confirm := func(w *world, _ *sale, confirm func() answer, open func()) {
 		open()
@@ -48,20 +48,22 @@ func Flows() []Flow {
 		}
 	}
 	var flows []Flow
-	for _, gateway := range []string{"toss", "nicepay"} {
+	for _, gateway := range gatewayNames {
 		flows = append(flows,
 			Flow{Name: "confirm", Gateway: gateway, policy: payment.PolicyCancel, ofSale: confirm},
 			Flow{Name: "net-cancel", Gateway: gateway, policy: payment.PolicyCancel, ofSale: stuck},
 			Flow{Name: "stuck, policy complete", Gateway: gateway, policy: payment.PolicyComplete, ofSale: stuck},
 			Flow{Name: "refund", Gateway: gateway, policy: payment.PolicyCancel, ofSale: refund(3000)})
+		// A full refund differs from a partial refund if it has a form of its own, or if it alone may be resent.
+		if traits := twinOf(gateway).Protocol.Traits(); traits.FullRefundNamesNoAmount || !traits.DeduplicatesCancels {
+			flows = append(flows, Flow{Name: "full refund", Gateway: gateway, policy: payment.PolicyCancel, ofSale: refund(price)})
+		}
 	}
 	return append(flows,
-		// Only NICEPAY has a form of its own for this.
-		Flow{Name: "full refund", Gateway: "nicepay", policy: payment.PolicyCancel, ofSale: refund(price)},
-		Flow{Name: "charge", Gateway: "toss", policy: payment.PolicyCancel, ofCard: chargeFlow},
-		Flow{Name: "renewal", Gateway: "toss", policy: payment.PolicyCancel, ofCard: renewalFlow},
-		Flow{Name: "change of plan", Gateway: "toss", policy: payment.PolicyCancel, ofCard: planFlow, pairsWritesOnly: true},
-		Flow{Name: "manual retry", Gateway: "toss", policy: payment.PolicyCancel, ofCard: retryFlow, pairsWritesOnly: true})
+		Flow{Name: "charge", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: chargeFlow},
+		Flow{Name: "renewal", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: renewalFlow},
+		Flow{Name: "change of plan", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: planFlow, pairsWritesOnly: true},
+		Flow{Name: "manual retry", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: retryFlow, pairsWritesOnly: true})
 }
 
 func chargeFlow(w *world, open func()) {

@@ -102,7 +102,7 @@ type randomFaults struct {
 
 func newRandomFaults(rng *rand.Rand, start time.Time) *randomFaults {
 	s := &randomFaults{rng: rng, rate: map[string]float64{}, outages: map[string]span{}}
-	for _, name := range []string{"store", "shop", "toss", "nicepay"} {
+	for _, name := range append([]string{"store", "shop"}, gatewayNames...) {
 		s.rate[name] = pick(rng, 0.02, 0.1, 0.25, 0.5)
 		if name == "store" {
 			s.rate[name] /= 3 // a request makes several of these calls

@@ -10,8 +10,7 @@ import (
 	"time"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
-	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/simulator/memberoracle"
 )
 
@@ -149,9 +148,9 @@ func (s *subscriber) hasImported(cardID string) bool {
 
 // importCard brings in a billing key that the shop's earlier system was issued.
 func (w *world) importCard(s *subscriber) *savedCard {
-	card, config, customerKey := new(savedCard), w.configs[toss.Name], s.newID(importedKey)
+	card, config, customerKey := new(savedCard), w.configs[payment.GatewayName(cardGatewayName)], s.newID(importedKey)
 	billingKey := fakepg.BillingKeyPrefix + "-" + customerKey
-	faketoss.SeedKey(w.gateways["toss"], cmp.Or(config.Billing.SecretKey, config.SecretKey), billingKey, customerKey)
+	cardSaver.SeedKey(w.cardGateway(), cmp.Or(config.Billing.SecretKey, config.SecretKey), billingKey, customerKey)
 	body := jsonOf(object{"reference": customerKey, "customerId": s.name, "billingKey": billingKey, "customerKey": customerKey})
 	w.post("POST /cards/import", "", body, stubborn).into(card)
 	card.Window.CustomerKey, s.cards = customerKey, append(s.cards, card)

@@ -8,15 +8,15 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// NICEPAY does not always show who made a cancel. This file makes console refunds that look like a refund of
+// Some gateways do not always show who made a cancel. This file makes console refunds that look like a refund of
 // ours, and decides when hanbeon may take one for that refund.
 
-// raceInConsole sometimes has a person refund the same amount in NICEPAY's console, just as the shop refunds.
+// raceInConsole sometimes has a person refund the same amount in such a gateway's console, just as the shop refunds.
 func (w *world) raceInConsole(s *sale, amount int64) {
-	g := w.gateways["nicepay"]
-	if entries := g.Entries(s.OrderNo); len(entries) > 0 && w.chance(0.2) {
+	if entries := w.untaggedEntries(s.OrderNo); len(entries) > 0 && w.chance(0.2) {
+		key := slices.MaxFunc(entries, func(a, b fakepg.Entry) int { return a.At.Compare(b.At) }).Key
 		w.actor(between(w.rng, 0, pick(w.rng, time.Second, 30*time.Second)), func() {
-			_, _ = g.ConsoleRefund(entries[len(entries)-1].Key, amount) // refused unless that much is left
+			_, _ = w.gatewayWith(key).ConsoleRefund(key, amount) // refused unless that much is left
 		})
 	}
 }
@@ -24,12 +24,12 @@ func (w *world) raceInConsole(s *sale, amount int64) {
 // whyLookalikePassed returns the known limit under which another cancel may have been recorded as a refund, or
 // "" if there is none. In every other situation, hanbeon could have found out by resending the refund.
 func (w *world) whyLookalikePassed(r record, f refundJSON) string {
-	g := w.gateways["nicepay"]
-	entries := g.Entries(r.OrderNo)
+	entries := w.untaggedEntries(r.OrderNo)
 	i := slices.IndexFunc(entries, f.paidAt)
 	if i < 0 {
 		return ""
 	}
+	g := w.gatewayWith(entries[i].Key)
 	number := 1 + slices.IndexFunc(r.Refunds, func(other refundJSON) bool { return other.RefundID == f.RefundID })
 	ref, completedAt := entries[i].OrderID+"_r"+strconv.Itoa(number), r.completedAt(f).Add(maxSkew)
 	sends := slices.DeleteFunc(slices.Clone(w.calls), func(call gatewayCall) bool { return call.ref != ref || call.at.After(completedAt) })

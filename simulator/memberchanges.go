@@ -86,7 +86,7 @@ func (w *world) checkRetry(m *membership, r request, got answer) {
 	}
 	var said struct{ PGOrderID string }
 	got.into(&said)
-	if _, err := w.gateways["toss"].ApprovedFor(said.PGOrderID); err != nil || m.charges[said.PGOrderID] == nil {
+	if _, err := w.cardGateway().ApprovedFor(said.PGOrderID); err != nil || m.charges[said.PGOrderID] == nil {
 		w.violate("G3", m.id, "a retry said that %s was paid, and the ledger has no such payment", said.PGOrderID)
 	}
 }

@@ -6,22 +6,8 @@ import (
 	"net/http"
 	"time"
 
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
-	"hanbeon/shared/gateway"
-	"hanbeon/shared/gateway/nicepay"
-	"hanbeon/shared/gateway/toss"
-	"hanbeon/shared/payments/payment"
 )
-
-// gatewayConfigs point the real adapters at the simulated gateways, by host name.
-func gatewayConfigs() map[payment.GatewayName]gateway.Config {
-	return map[payment.GatewayName]gateway.Config{
-		toss.Name:    {URL: "http://toss", ClientKey: faketoss.ClientKey, SecretKey: faketoss.SecretKey, WebhookKey: faketoss.WebhookKey},
-		nicepay.Name: {URL: "http://nicepay", ClientKey: fakenicepay.ClientKey, SecretKey: fakenicepay.SecretKey},
-	}
-}
 
 // atGateway maps the faults that happen inside a gateway to the simulated gateway's own fault kinds.
 var atGateway = map[Fault]fakepg.FaultKind{
@@ -42,7 +28,7 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	s := site{g.Name(), moneyFaults}
 	switch {
-	case req.Method == http.MethodGet:
+	case call.Op == fakepg.OpLookUp || call.Op == fakepg.OpList || call.Op == fakepg.OpSettlements:
 		s.faults = lookUpFaults
 	case p.alive() && p.restores != nil:
 		p.restores.noteSend(p.store.table, g, call, body)
@@ -67,7 +53,7 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	cutOff, _ := req.Context().Deadline()
 	err := p.cross(fault, 300*time.Millisecond, cutOff.Sub(p.Now()), func() {
-		if reply = p.withSlowCancel(call.PaymentKey, receive()()); call.Op == fakepg.OpCharge {
+		if reply = p.withSlowCancel(g, call.PaymentKey, receive()()); call.Op == fakepg.OpCharge {
 			p.noteCharge(call.OrderID, reply)
 		}
 		if p.tracing {

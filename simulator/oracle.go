@@ -85,11 +85,6 @@ func (e internalErrors) Handle(_ context.Context, line slog.Record) error {
 
 var orderNoPattern = regexp.MustCompile(`SIM-\d+-\w{4}`)
 
-// entries returns an order's lines from both gateways' ledgers.
-func (w *world) entries(orderNo string) fakepg.Entries {
-	return append(w.gateways["toss"].Entries(orderNo), w.gateways["nicepay"].Entries(orderNo)...)
-}
-
 func count[T any](items []T, match func(T) bool) (n int) {
 	for _, item := range items {
 		if match(item) {
@@ -152,9 +147,9 @@ func sentFor(refundID string) func(fakepg.Entry) bool {
 	return func(e fakepg.Entry) bool { return e.Amount != 0 && strings.HasPrefix(e.Reason, refundID) }
 }
 
-// wasPaidOut reports whether a cancel in the ledger paid the refund. It allows for a known limit: NICEPAY does
+// wasPaidOut reports whether a cancel in the ledger paid the refund. It allows for a known limit: some gateways do
 // not always show who made a cancel, so hanbeon can take another cancel of the same amount for the refund.
 // judgeRefunds checks later whether that was unavoidable.
 func (w *world) wasPaidOut(orderNo string, r refundJSON) bool {
-	return slices.ContainsFunc(w.entries(orderNo), sentFor(r.RefundID)) || slices.ContainsFunc(w.gateways["nicepay"].Entries(orderNo), r.paidAt)
+	return slices.ContainsFunc(w.entries(orderNo), sentFor(r.RefundID)) || slices.ContainsFunc(w.untaggedEntries(orderNo), r.paidAt)
 }

@@ -19,7 +19,7 @@ import (
 // noteCharge records the gateway's reply to a saved card's charge. It adds an approved charge to the list of payments.
 // The oracle checks every payment in that list, and a tampering buyer can take a key from it.
 func (w *world) noteCharge(orderID string, reply fakepg.Reply) {
-	g := w.gateways["toss"]
+	g := w.cardGateway()
 	if p, err := g.ApprovedFor(orderID); err == nil && !slices.ContainsFunc(w.authentications, func(auth *authentication) bool { return auth.key == p.Key }) {
 		w.authentications = append(w.authentications, &authentication{gateway: g, key: p.Key})
 	}
@@ -43,7 +43,7 @@ func (w *world) noteCardLost(cardID string) {
 func (w *world) cameLate(p fakepg.Payment) bool {
 	intents := w.intents[p.OrderID]
 	declined := func(other fakepg.Payment) bool { return other.OrderID == p.OrderID && other.Status == fakepg.Declined }
-	return intents != nil && (p.PaidAt.Sub(intents.latest) > 30*time.Minute-2*maxSkew || slices.ContainsFunc(w.gateways["toss"].Charges(), declined))
+	return intents != nil && (p.PaidAt.Sub(intents.latest) > 30*time.Minute-2*maxSkew || slices.ContainsFunc(w.cardGateway().Charges(), declined))
 }
 
 // subscriptionJSON is a subscription as the shop reads it.
@@ -65,7 +65,7 @@ func (w *world) judgeBilling() {
 			}
 		}
 	}
-	charges := w.gateways["toss"].Charges()
+	charges := w.cardGateway().Charges()
 	for _, m := range w.memberships {
 		w.judgeMembership(m, charges, slices.DeleteFunc(slices.Clone(records), func(r record) bool { return r.SubscriptionID != m.id }))
 	}
@@ -144,7 +144,7 @@ func (w *world) addLedger(m *membership, charges []fakepg.Payment) {
 }
 
 func (w *world) allSendsWereHeard(pgOrderID string) bool {
-	a := attemptJSON{PGOrderID: pgOrderID, Gateway: "toss"}
+	a := attemptJSON{PGOrderID: pgOrderID, Gateway: cardGatewayName}
 	return !slices.ContainsFunc(w.callsAbout(a, span{to: w.now}), func(call gatewayCall) bool { return call.op == fakepg.OpCharge && w.disturbed(call.by, a) })
 }
 
@@ -246,7 +246,7 @@ func (w *world) judgeCards(s *subscriber, charges []fakepg.Payment) {
 	for _, card := range s.cards {
 		var shown struct{ Status string }
 		w.read("GET /cards/{cardId}", card.CardID, &shown)
-		atGateway, _ := w.gateways["toss"].ChangeCard(card.Window.CustomerKey, func(*fakepg.SavedCard) {})
+		atGateway, _ := w.cardGateway().ChangeCard(card.Window.CustomerKey, func(*fakepg.SavedCard) {})
 		chargedLater := func(p fakepg.Payment) bool {
 			return p.CustomerKey == atGateway.CustomerKey && p.Balance > 0 && p.PaidAt.After(card.deletedAt)
 		}

@@ -118,13 +118,13 @@ func (w *restoreWorld) newSale(customerID string) *sale {
 // buy tries to pay up to three times. Some buyers leave in mid-confirm, and some pay again although they have paid.
 func (w *restoreWorld) buy(s *sale) {
 	for range 3 {
-		g := w.gateways[pick(w.rng, "toss", "nicepay")]
+		g := w.anyGateway()
 		id := w.prepare(s, g)
 		if id == "" {
 			return
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)))
-		method := pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.VirtualAccount)
+		method := w.anyMethod(g)
 		p := g.Authenticate(fakepg.Purchase{OrderID: id, Amount: s.amount, Method: method, ValidSeconds: int64(accountLife / time.Second)})
 		if method == fakepg.VirtualAccount && w.chance(0.8) {
 			w.actor(between(w.rng, time.Second, accountLife), func() { _, _ = g.Deposit(p.Key) }) // refused unless the account is open
@@ -209,7 +209,7 @@ func (w *restoreWorld) saveCard(m *member) *memberCard {
 	}
 	card := new(memberCard)
 	created.into(card)
-	auth := w.gateways["toss"].AuthorizeCard(card.Window.CustomerKey, fakepg.Card)
+	auth := w.cardGateway().AuthorizeCard(card.Window.CustomerKey, fakepg.Card)
 	confirm := request{
 		route: "POST /cards/{cardId}/confirm", credential: card.CheckoutToken, id: card.CardID,
 		body: jsonOf(map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}),
@@ -274,8 +274,8 @@ func (w *restoreWorld) actAs(m *member) {
 	switch card := p.card; act {
 	case "low funds":
 		m.trouble()
-		for _, code := range []string{"REJECT_CARD_PAYMENT", ""} {
-			_, _ = w.gateways["toss"].ChangeCard(card.Window.CustomerKey, func(c *fakepg.SavedCard) { c.Declines = code }) // it was registered
+		for _, code := range []string{lowFunds, ""} {
+			w.declineWith(&card.savedCard, code)
 			w.sleep(between(w.rng, 0, 8*day))
 		}
 	case "deletion":

@@ -114,18 +114,18 @@ func (w *restoreWorld) judgePayments(records []record, afterAudit bool) {
 func (w *restoreWorld) judgeRefundIDs() {
 	for _, f := range w.refunds {
 		paidOut := count(w.entries(f.orderNo), sentFor(f.id))
-		// NICEPAY does not always show who made a cancel, so a refund can take another cancel of its amount.
-		atNICEPAY := w.gateways["nicepay"].Entries(f.orderNo)
-		alike := count(atNICEPAY, func(e fakepg.Entry) bool { return e.Amount == -f.amount })
+		// Some gateways do not always show who made a cancel, so a refund can take another cancel of its amount.
+		untagged := w.untaggedEntries(f.orderNo)
+		alike := count(untagged, func(e fakepg.Entry) bool { return e.Amount == -f.amount })
 		askedAlike := count(w.refunds, func(other *shopRefund) bool { return other.orderNo == f.orderNo && other.amount == f.amount })
-		paidAlike := count(atNICEPAY, func(e fakepg.Entry) bool { return e.Amount == -f.amount && e.Ref != "" })
+		paidAlike := count(untagged, func(e fakepg.Entry) bool { return e.Amount == -f.amount && e.Ref != "" })
 		switch {
 		case paidOut > 1 && alike > 0 && paidAlike <= askedAlike:
-			w.report.Limits["NICEPAY refund sent again, because another refund of its amount had taken its cancel"]++
+			w.report.Limits["refund sent again, because another refund of its amount had taken its cancel"]++
 		case paidOut > 1:
 			w.violate("G7", f.orderNo, "%s moved money %d times", f.id, paidOut)
 		case f.paid && paidOut == 0 && alike > 0:
-			w.report.Limits["NICEPAY refund matched to another cancel of its amount"]++
+			w.report.Limits["refund matched to another cancel of its amount"]++
 		case f.paid && paidOut == 0:
 			w.violate("G7", f.orderNo, "%s was reported paid, and the ledger has no such cancel", f.id)
 		}
@@ -154,7 +154,7 @@ func (w *restoreWorld) judgeService() {
 				w.report.Limits["subscription created in a lost interval is gone"]++
 				continue
 			}
-			declined := slices.ContainsFunc(w.gateways["toss"].Charges(), func(charge fakepg.Payment) bool {
+			declined := slices.ContainsFunc(w.cardGateway().Charges(), func(charge fakepg.Payment) bool {
 				owner, _ := w.cardWith(charge.CustomerKey)
 				return owner == m && charge.Status == fakepg.Declined
 			})
@@ -168,7 +168,7 @@ func (w *restoreWorld) judgeService() {
 // judgeCharges checks G10 for each member.
 func (w *restoreWorld) judgeCharges(records []record) {
 	for _, m := range w.customers {
-		charges := slices.DeleteFunc(w.gateways["toss"].Charges(), func(p fakepg.Payment) bool {
+		charges := slices.DeleteFunc(w.cardGateway().Charges(), func(p fakepg.Payment) bool {
 			owner, _ := w.cardWith(p.CustomerKey)
 			return owner != m || p.Status != fakepg.Paid && len(p.Cancels) == 0
 		})

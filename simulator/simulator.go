@@ -85,7 +85,7 @@ func SubscriberWorld(seed uint64, number, subscribers int) Report {
 				*down = span{from, from.Add(between(w.rng, day, longestBillingOutage))}
 			}
 		}
-		randomFaults.outages["toss"] = w.gatewayDown
+		randomFaults.outages[cardGatewayName] = w.gatewayDown
 		w.tracing, w.faults, w.outages = tracing, randomFaults, randomFaults.outages
 		w.openBilling()
 		w.playLong(func() { w.members(min(subscribers, subscribersPerWorld), until) }, until)

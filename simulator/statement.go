@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"hanbeon/functions/audit/auditfn"
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/app"
 	"hanbeon/shared/base/actor"
@@ -18,8 +17,6 @@ import (
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/store/memory"
 )
-
-var gatewayNames = []string{"toss", "nicepay"}
 
 // paymentMonth identifies one payment in one month.
 type paymentMonth struct{ key, month string }
@@ -36,8 +33,8 @@ func (s share) plus(amount, fee, payout int64) share {
 func (w *world) judgeStatements() {
 	last, wait := w.now, 2*24*time.Hour
 	for _, name := range gatewayNames {
-		if g := w.gateways[name]; w.chance(0.3) {
-			g.SetQuirks(append(slices.DeleteFunc(g.Quirks().All(), func(q fakepg.Quirk) bool { return !g.Has(q) }), pick(w.rng, g.Quirks().Settlement...))...)
+		if g := w.gateways[name]; g.Traits().ListsSettlements && w.chance(0.3) {
+			addQuirks(g, pick(w.rng, g.Quirks().Settlement...))
 			wait = 33 * 24 * time.Hour
 		}
 	}
@@ -126,7 +123,7 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 			if !strings.HasPrefix(s.OrderID, "SIM-") {
 				continue
 			}
-			if g.Has(fakepg.HasNoSettlements) || s.Merged {
+			if !g.Traits().ListsSettlements || g.Has(fakepg.HasNoSettlements) || s.Merged {
 				ledger[at] = ledger[at].plus(s.Amount, 0, 0)
 			} else {
 				ledger[at] = ledger[at].plus(s.Amount, s.Fee, s.Payout())
@@ -140,7 +137,7 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 				incomplete[at.key] = true // the cancels that could be the ambiguous refund are not entered yet
 			case stated[at] == (share{}) && w.isHiddenDeposit(g, p):
 				if !incomplete[at.key] {
-					w.report.Limits["deposit and refund that no NICEPAY reply could show"]++
+					w.report.Limits["deposit and refund that no reply of the gateway could show"]++
 				}
 				incomplete[at.key] = true
 			default:
@@ -153,10 +150,9 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 	}
 	for at, s := range stated {
 		var subject string
-		for _, g := range w.gateways {
-			if p, err := g.Payment(at.key); err == nil {
-				subject = p.OrderID
-			}
+		if g := w.gatewayWith(at.key); g != nil {
+			p, _ := g.Payment(at.key)
+			subject = p.OrderID
 		}
 		w.violate("G9", subject, "for %s the statement has %+v under %s, and no gateway has anything", at.month, s, at.key)
 	}
@@ -207,12 +203,12 @@ func number(cell string) int64 {
 	return n
 }
 
-// isHiddenDeposit reports whether a payment meets a known limit. hanbeon never learnt when NICEPAY issued the
+// isHiddenDeposit reports whether a payment meets a known limit. hanbeon never learnt when the gateway issued the
 // account, so the time of an early deposit passes for the time of issue. The console then refunded the whole
 // deposit, and the transaction list did not give the deposit's time.
 func (w *world) isHiddenDeposit(g *fakepg.Gateway, p fakepg.Payment) bool {
 	emptiedInConsole := p.Method == fakepg.VirtualAccount && p.Balance == 0 && len(p.Cancels) == 1 && fromConsole(p.Cancels[0])
-	hidesTime := g.Has(fakenicepay.ListsOneRowPerTID) || g.Has(fakenicepay.MovesRowToCancel) || g.Has(fakenicepay.ListsDatesOnly)
+	hidesTime := g.HasAny(g.Traits().HidesDepositTime)
 	if !hidesTime || !emptiedInConsole {
 		return false
 	}

@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
-	"hanbeon/shared/gateway"
-	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/simulator/memberoracle"
 )
 
@@ -62,19 +60,14 @@ type savedCard struct {
 	askedAt, deletedAt time.Time
 }
 
-// openBilling gives Toss random billing quirks and, in half of the worlds, separate keys for billing.
+// openBilling gives the gateway that saves cards random billing quirks and, in half of the worlds, separate keys for
+// billing.
 func (w *world) openBilling() {
-	g := w.gateways["toss"]
-	var quirks []fakepg.Quirk
-	for _, quirk := range g.Quirks().All() {
-		if g.Has(quirk) || slices.Contains(g.Quirks().Billing, quirk) && w.chance(0.5) {
-			quirks = append(quirks, quirk)
-		}
-	}
-	if g.SetQuirks(quirks...); w.chance(0.5) {
-		config := w.configs[toss.Name]
-		config.Billing = gateway.BillingKeys{ClientKey: faketoss.BillingClientKey, SecretKey: faketoss.BillingSecretKey}
-		w.configs[toss.Name] = config
+	g, name := w.cardGateway(), payment.GatewayName(cardGatewayName)
+	if addQuirks(g, w.someOf(g.Quirks().Billing, 0.5)...); w.chance(0.5) {
+		config := w.configs[name]
+		config.Billing.ClientKey, config.Billing.SecretKey = cardSaver.BillingKeys()
+		w.configs[name] = config
 	}
 }
 
@@ -97,7 +90,7 @@ func (w *world) register(s *subscriber) *savedCard {
 
 // confirmCard goes through a new card's window, and reports whether the card was registered.
 func (w *world) confirmCard(s *subscriber, card *savedCard) bool {
-	auth := w.gateways["toss"].AuthorizeCard(card.Window.CustomerKey, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Transfer))
+	auth := w.cardGateway().AuthorizeCard(card.Window.CustomerKey, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Transfer))
 	confirm := request{
 		route: "POST /cards/{cardId}/confirm", credential: card.CheckoutToken, id: card.CardID,
 		body: jsonOf(map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}),
@@ -181,11 +174,11 @@ func (w *world) awaitWork(shown subscriptionJSON) {
 	}
 }
 
-const lowFunds = "REJECT_CARD_PAYMENT"
+var lowFunds = cardSaver.DeclineCodes().LowFunds
 
 // declineWith has a card decline every charge with that code, or with "" none.
 func (w *world) declineWith(card *savedCard, code string) {
-	_, _ = w.gateways["toss"].ChangeCard(card.Window.CustomerKey, func(c *fakepg.SavedCard) { c.Declines = code }) // it was registered
+	_, _ = w.cardGateway().ChangeCard(card.Window.CustomerKey, func(c *fakepg.SavedCard) { c.Declines = code }) // it was registered
 }
 
 // declineFor has the member's card give an error for a while.
@@ -209,7 +202,7 @@ func (w *world) meetKeyErrors(s *subscriber) {
 }
 
 func (w *world) stopCard(s *subscriber) {
-	w.declineWith(s.card(), pick(w.rng, "INVALID_STOPPED_CARD", faketoss.Reissued))
+	w.declineWith(s.card(), pick(w.rng, cardSaver.DeclineCodes().Stopped, cardSaver.DeclineCodes().Reissued))
 	w.replaceCard(s, between(w.rng, 0, 8*day))
 }
 
@@ -230,15 +223,17 @@ func (w *world) deleteSavedCard(s *subscriber) {
 }
 
 func (w *world) deleteAtGateway(s *subscriber) {
-	_, _ = faketoss.DeleteCard(w.gateways["toss"], s.card().Window.CustomerKey)
+	w.notifyDeletion(s, func(card *fakepg.SavedCard) { card.Deleted = true })
 	w.noteCardLost(s.card().CardID)
 	w.replaceCard(s, between(w.rng, 0, 8*day))
 }
 
-func (w *world) sendFalseNotice(s *subscriber) {
-	g := w.gateways["toss"]
-	saved, _ := g.ChangeCard(s.card().Window.CustomerKey, func(*fakepg.SavedCard) {})
-	g.Send(faketoss.BillingDeleted(saved.BillingKey, w.now))
+func (w *world) sendFalseNotice(s *subscriber) { w.notifyDeletion(s, func(*fakepg.SavedCard) {}) }
+
+// notifyDeletion changes the member's card at the gateway, which then sends a webhook that the card was deleted.
+func (w *world) notifyDeletion(s *subscriber, change func(*fakepg.SavedCard)) {
+	saved, _ := w.cardGateway().ChangeCard(s.card().Window.CustomerKey, change) // it was registered
+	w.cardGateway().Send(cardSaver.KeyDeleted(saved.BillingKey, w.now))
 }
 
 func (w *world) replaceCard(s *subscriber, after time.Duration) {
@@ -276,7 +271,7 @@ func (w *world) charger(s *sale, card *savedCard, chargeID string) func() answer
 	r := request{route: chargeRoute, credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(`{"chargeId":%q,"cardId":%q}`, chargeID, card.CardID)}
 	return func() answer {
 		got := w.send(r)
-		w.checkConfirm(s, w.gateways["toss"], r, got)
+		w.checkConfirm(s, w.cardGateway(), r, got)
 		return got
 	}
 }

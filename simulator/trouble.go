@@ -1,13 +1,10 @@
 package simulator
 
 import (
-	"cmp"
-	"encoding/json"
 	"net/http"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -25,16 +22,9 @@ const (
 type cancelTrouble struct {
 	// during is the time in which the gateway refuses new cancels. It is zero for a payment with no trouble.
 	during span
-	// slow is a cancel that Toss shows as IN_PROGRESS for that time, as it does for a foreign wallet. It is nil
-	// if there is none, and once it has been paid.
-	slow *slowCancel
-}
-
-// slowCancel is a cancel in the form in which Toss lists it.
-type slowCancel struct {
-	Amount int64  `json:"cancelAmount"`
-	Reason string `json:"cancelReason"`
-	Status string `json:"cancelStatus"`
+	// slow is a cancel that the gateway shows as in progress for that time. It is nil if there is none, and once it
+	// has been paid.
+	slow *fakepg.SlowCancel
 }
 
 // addTrouble turns cancel trouble on, and may add a long outage.
@@ -79,11 +69,11 @@ func (w *world) troubleCancel(g *fakepg.Gateway, call *fakepg.Call, req *http.Re
 		t = &cancelTrouble{}
 		w.troubles[p.Key] = t
 		lasts := between(w.rng, time.Minute, longestCancelTrouble)
-		showsStatus := g.Name() == "toss" && !g.Has(faketoss.OldAPIVersion)
+		canceler, isSlow := g.Protocol.(fakepg.SlowCanceler)
 		switch {
 		case w.chance(0.5):
 			t.during = span{w.now.Add(-time.Second), w.now.Add(lasts)}
-		case w.chance(0.6) && showsStatus && p.Method == fakepg.Card:
+		case w.chance(0.6) && isSlow && canceler.ShowsSlowCancels(g) && p.Method == fakepg.Card:
 			call.Do = w.slowly(g, t, *call, req, body, lasts)
 			return slowCancelling
 		}
@@ -96,31 +86,25 @@ func (w *world) troubleCancel(g *fakepg.Gateway, call *fakepg.Call, req *http.Re
 
 // slowly returns a stand-in for call.Do that only accepts the cancel. The cancel is paid or aborted later.
 func (w *world) slowly(g *fakepg.Gateway, t *cancelTrouble, call fakepg.Call, req *http.Request, body []byte, lasts time.Duration) func() fakepg.Reply {
-	lookUp := req.Clone(req.Context())
-	lookUp.Method, lookUp.URL.Path = http.MethodGet, "/v1/payments/"+call.PaymentKey
 	return func() fakepg.Reply {
-		p, _ := g.Payment(call.PaymentKey)
-		t.during, t.slow = span{w.now.Add(-time.Second), w.now.Add(lasts)}, &slowCancel{Status: "IN_PROGRESS"}
-		_ = json.Unmarshal(body, t.slow) // the request has the same names for the amount and the reason
-		t.slow.Amount = cmp.Or(t.slow.Amount, p.Balance)
+		accepted, reply := g.Protocol.(fakepg.SlowCanceler).AcceptCancel(g, req, body)
+		t.during, t.slow = span{w.now.Add(-time.Second), w.now.Add(lasts)}, &accepted
 		w.actor(lasts, func() {
-			if t.slow.Status = "ABORTED"; w.chance(0.7) && call.Do().Status == http.StatusOK {
+			if t.slow.Aborted = true; w.chance(0.7) && call.Do().Status == http.StatusOK {
 				t.slow = nil
 			}
 		})
-		return g.Parse(g, lookUp, nil).Do()
+		return reply
 	}
 }
 
 // withSlowCancel adds a payment's slow cancel, if it has one, to a reply that shows the payment.
-func (w *world) withSlowCancel(paymentKey string, reply fakepg.Reply) fakepg.Reply {
-	var shown map[string]any
-	if t := w.troubles[paymentKey]; t == nil || t.slow == nil || reply.Status != http.StatusOK || json.Unmarshal(reply.Body, &shown) != nil || shown == nil {
-		return reply
+func (w *world) withSlowCancel(g *fakepg.Gateway, paymentKey string, reply fakepg.Reply) fakepg.Reply {
+	canceler, isSlow := g.Protocol.(fakepg.SlowCanceler)
+	if t := w.troubles[paymentKey]; isSlow && t != nil && t.slow != nil {
+		return canceler.WithSlowCancel(reply, *t.slow)
 	}
-	cancels, _ := shown["cancels"].([]any)
-	shown["cancels"] = append(cancels, w.troubles[paymentKey].slow)
-	return fakepg.JSON(http.StatusOK, shown)
+	return reply
 }
 
 // troubledDuring reports whether the attempt's cancels were held up at any time in a span.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 )
 
@@ -129,9 +128,9 @@ func (w *world) judgeMoney(records []record, afterAudit bool) {
 						w.violate("G3", r.OrderNo, "%s is COMPLETED by a payment of %d for %s", a.PGOrderID, p.Amount, p.OrderID)
 					}
 				}
-				// With this quirk, NICEPAY answers "failed" to a look-up that overtakes the approval, and then approves.
-				saidFailed := auth.gateway.Has(fakenicepay.ShowsUnapprovedAsFailed) && w.lookedUpBefore(a, p.ApprovedAt)
-				if a.Status == "FAILED" && p.Method == fakepg.Card && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid && !w.cameLate(p) && !saidFailed {
+				// With some quirks, a gateway answers "failed" to a look-up that overtakes the approval, and then approves.
+				saidFailed := auth.gateway.HasAny(auth.gateway.Traits().CallsUnapprovedFailed) && w.lookedUpBefore(a, p.ApprovedAt)
+				if a.Status == "FAILED" && p.Method != fakepg.VirtualAccount && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid && !w.cameLate(p) && !saidFailed {
 					w.violate("G3", r.OrderNo, "%s is FAILED, and was charged", a.PGOrderID)
 				}
 			}
@@ -171,8 +170,8 @@ func (w *world) judgeRefunds(r record) {
 		paid := entries[slices.IndexFunc(entries, sentFor(f.RefundID))]
 		return slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "late_refund" && (c.isOpen() || c.ClosedAt.After(paid.At)) })
 	}
-	// adopted reports whether a refund is COMPLETED although no cancel was made for it. At NICEPAY, hanbeon
-	// can take another cancel for the refund.
+	// adopted reports whether a refund is COMPLETED although no cancel was made for it. If the gateway shows no
+	// tags, hanbeon can take another cancel for the refund.
 	adopted := func(f refundJSON) bool {
 		return f.Status == "COMPLETED" && f.Source == "api" && !slices.ContainsFunc(entries, sentFor(f.RefundID))
 	}
@@ -198,7 +197,7 @@ func (w *world) judgeRefunds(r record) {
 		case adopted(f) && w.whyLookalikePassed(r, f) == "":
 			w.violate("G7", r.OrderNo, "%s was matched to another cancel, and a resend would have paid it", f.RefundID)
 		case adopted(f):
-			w.report.Limits["NICEPAY refund matched to another cancel: "+w.whyLookalikePassed(r, f)]++
+			w.report.Limits["refund matched to another cancel: "+w.whyLookalikePassed(r, f)]++
 		}
 	}
 	// After a bank undoes a deposit, the order can be paid and refunded again. Only manual refunds can precede

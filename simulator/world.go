@@ -5,9 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/memory"
@@ -49,7 +47,7 @@ type world struct {
 	// streamOn and webhookLoss differ between worlds, so that one recovery path cannot hide a bug in another.
 	streamOn    bool
 	webhookLoss float64
-	// stopped is an outage of the schedules, and gatewayDown an outage of Toss.
+	// stopped is an outage of the schedules, and gatewayDown an outage of the gateway that saves cards.
 	stopped, gatewayDown span
 	// troubleOver is set once the faults have stopped. No cancel is troubled after that.
 	troubleOver bool
@@ -73,32 +71,17 @@ type world struct {
 func newWorld(seed, number uint64) *world {
 	rng := rand.New(rand.NewPCG(seed, number))
 	w := &world{
-		rng: rng, faults: noFaults{}, store: newWorldStore(memory.New(), nil), gateways: map[string]*fakepg.Gateway{}, configs: gatewayConfigs(),
-		policy: pick(rng, payment.PolicyCancel, payment.PolicyComplete), streamOn: rng.IntN(3) > 0, webhookLoss: pick(rng, 0, 0.3, 1),
+		rng: rng, faults: noFaults{}, store: newWorldStore(memory.New(), nil), gateways: map[string]*fakepg.Gateway{},
+		configs: map[payment.GatewayName]gateway.Config{},
+		policy:  pick(rng, payment.PolicyCancel, payment.PolicyComplete), streamOn: rng.IntN(3) > 0, webhookLoss: pick(rng, 0, 0.3, 1),
 		evidence: newEvidence(),
 		report:   newReport(),
 	}
 	// Some worlds run over the end of a month, and of a year.
 	w.start = time.Date(2029, 12, 31, 0, 0, 0, 0, time.UTC).Add(between(rng, 0, 24*time.Hour))
 	w.now, w.clock = w.start, &w.now
-	for _, protocol := range []fakepg.Protocol{faketoss.Protocol{}, fakenicepay.Protocol{}} {
-		g := fakepg.New(protocol, func() time.Time { return w.now }, rng.Uint64)
-		var quirks []fakepg.Quirk
-		for _, quirk := range protocol.Quirks().Open {
-			if w.chance(0.5) {
-				quirks = append(quirks, quirk)
-			}
-		}
-		// Restrictions are rare, because a gateway that refuses refunds leaves most of the refund code
-		// untested.
-		for _, quirk := range protocol.Quirks().Restrictions {
-			if w.chance(0.05) {
-				quirks = append(quirks, quirk)
-			}
-		}
-		g.SetQuirks(quirks...)
-		g.Notify = func(hook fakepg.Webhook) { w.sendWebhook(protocol.Name(), hook) }
-		w.gateways[protocol.Name()] = g
+	for _, name := range gatewayNames {
+		w.addGateway(name)
 	}
 	w.log = slog.New(internalErrors{w})
 	return w

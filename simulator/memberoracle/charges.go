@@ -11,7 +11,7 @@ const joinWithin = day
 
 // Error codes that the simulated members' cards can give.
 const (
-	// UnlistedError is in no list of Toss's, and IssuerError relays an error of the card's issuer.
+	// UnlistedError is in no list of the gateway's, and IssuerError relays an error of the card's issuer.
 	UnlistedError = "ISSUER_SAYS_NO"
 	IssuerError   = "FAILED_CARD_COMPANY_RESPONSE"
 	UnknownKey    = "INVALID_BILL_KEY_REQUEST"

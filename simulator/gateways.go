@@ -1,0 +1,103 @@
+package simulator
+
+import (
+	"slices"
+	"time"
+
+	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/gateway/gateways"
+	"hanbeon/shared/payments/payment"
+)
+
+// The simulator knows no gateway by name. It plays every gateway that is registered, and asks the simulated twin what
+// that gateway can do (see [fakepg.Traits]).
+
+// gatewayNames lists the gateways in a fixed order, so that a seed reproduces a run.
+var gatewayNames = func() (names []string) {
+	for _, driver := range gateways.All {
+		names = append(names, string(driver.Name()))
+	}
+	return names
+}()
+
+func twinOf(name string) sandbox.Simulation { return sandbox.Simulated[payment.GatewayName(name)] }
+
+// cardGatewayName is the gateway at which cards are saved, and cardSaver is its twin.
+var cardGatewayName, cardSaver = func() (string, fakepg.CardSaver) {
+	for _, name := range gatewayNames {
+		if saver, ok := twinOf(name).Protocol.(fakepg.CardSaver); ok {
+			return name, saver
+		}
+	}
+	panic("no simulated gateway saves cards")
+}()
+
+func (w *world) cardGateway() *fakepg.Gateway { return w.gateways[cardGatewayName] }
+
+func (w *world) anyGateway() *fakepg.Gateway { return w.gateways[pick(w.rng, gatewayNames...)] }
+
+// addGateway starts a simulated gateway with random quirks, and points its real adapter at it by host name.
+func (w *world) addGateway(name string) {
+	twin := twinOf(name)
+	g := fakepg.New(twin.Protocol, func() time.Time { return w.now }, w.rng.Uint64)
+	// Restrictions are rare, because a gateway that refuses refunds leaves most of the refund code untested.
+	g.SetQuirks(slices.Concat(w.someOf(g.Quirks().Open, 0.5), w.someOf(g.Quirks().Restrictions, 0.05))...)
+	g.Notify = func(hook fakepg.Webhook) { w.sendWebhook(name, hook) }
+	w.gateways[name] = g
+	w.configs[payment.GatewayName(name)] = gateway.Config{
+		URL: "http://" + name, ClientKey: twin.ClientKey, SecretKey: twin.SecretKey, WebhookKey: g.Traits().WebhookKey,
+	}
+}
+
+func (w *world) someOf(quirks []fakepg.Quirk, chanceOfEach float64) (drawn []fakepg.Quirk) {
+	for _, quirk := range quirks {
+		if w.chance(chanceOfEach) {
+			drawn = append(drawn, quirk)
+		}
+	}
+	return drawn
+}
+
+// addQuirks turns more of a gateway's quirks on.
+func addQuirks(g *fakepg.Gateway, more ...fakepg.Quirk) {
+	g.SetQuirks(append(slices.DeleteFunc(g.Quirks().All(), func(q fakepg.Quirk) bool { return !g.Has(q) }), more...)...)
+}
+
+// anyMethod draws how a buyer pays at a gateway.
+func (w *world) anyMethod(g *fakepg.Gateway) fakepg.Method {
+	if w.rng.IntN(5) == 4 && g.Traits().VirtualAccounts {
+		return fakepg.VirtualAccount
+	}
+	return fakepg.Card
+}
+
+// entries returns an order's lines from every gateway's ledger.
+func (w *world) entries(orderNo string) fakepg.Entries {
+	return w.entriesWhere(orderNo, func(fakepg.Traits) bool { return true })
+}
+
+// untaggedEntries returns an order's lines at the gateways that do not always show who made a cancel.
+func (w *world) untaggedEntries(orderNo string) fakepg.Entries {
+	return w.entriesWhere(orderNo, func(t fakepg.Traits) bool { return !t.AlwaysTagsCancels })
+}
+
+func (w *world) entriesWhere(orderNo string, applies func(fakepg.Traits) bool) (entries fakepg.Entries) {
+	for _, name := range gatewayNames {
+		if g := w.gateways[name]; applies(g.Traits()) {
+			entries = append(entries, g.Entries(orderNo)...)
+		}
+	}
+	return entries
+}
+
+// gatewayWith returns the gateway that has a payment, or nil.
+func (w *world) gatewayWith(paymentKey string) *fakepg.Gateway {
+	for _, g := range w.gateways {
+		if _, err := g.Payment(paymentKey); err == nil {
+			return g
+		}
+	}
+	return nil
+}
