@@ -35,6 +35,16 @@ Parameters:
     Description: The origins of your shop's pages, separated by commas, such as https://shop.example
     AllowedPattern: ^https?://[^/,\s]+(,https?://[^/,\s]+)*$
     ConstraintDescription: must be origins with no path or space, such as https://shop.example,http://localhost:3000
+  ShopName:
+    Type: String
+    Default: ""
+    Description: Your shop's name, as buyers see it on the hosted pages
+    MaxLength: 60
+  PaymentMethods:
+    Type: String
+    Default: ""
+    Description: The ways to pay that you have contracts for, such as card,naverpay@nicepay,kakaopay. If empty, those that need no further contract
+    MaxLength: 500
   OrderPrefix:
     Type: String
     Default: SHOP
@@ -187,6 +197,8 @@ Globals:
         LOCKS_TABLE: !Ref LocksTable
         STATEMENTS_BUCKET: !Ref StatementsBucket
         ALARM_TOPIC_ARN: !Ref AlarmTopic
+        SHOP_NAME: !Ref ShopName
+        PAYMENT_METHODS: !Ref PaymentMethods
         ORDER_PREFIX: !Ref OrderPrefix
         RECOVERY_POLICY: !Ref RecoveryPolicy
         PUBLIC_URL: !Ref PublicUrl
@@ -515,7 +527,7 @@ Resources:
               - <<: &readsOnly {Effect: Deny, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"], Resource: *tableArn}
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, RECONCILE, ORDER#*, HEALTH#*, MERCHANT#*, MERCHANTS#*]
+                    dynamodb:LeadingKeys: [TABLE, RECONCILE, ORDER#*, HEALTH#*, PAUSE#*, MERCHANT#*, MERCHANTS#*]
               - <<: &writesOnly {Effect: Deny, Action: ["dynamodb:PutItem"], Resource: *tableArn}
                 Condition:
                   ForAnyValue:StringNotLike:

@@ -1283,7 +1283,14 @@ export interface components {
             metadata?: {
                 [key: string]: string;
             };
+            /** @description The buttons of the hosted checkout, in this order. Left out or empty, all that PAYMENT_METHODS lists. A method that the stack cannot offer is not shown, and the order is refused if that leaves none */
+            methods?: components["schemas"]["PaymentMethod"][];
         };
+        /**
+         * @description A way to pay that a buyer can choose before the payment window opens
+         * @enum {string}
+         */
+        PaymentMethod: "card" | "kakaopay" | "naverpay" | "tosspay" | "payco" | "samsungpay" | "applepay" | "easy_pay" | "transfer" | "virtual_account" | "phone";
         Order: {
             /** @example SHOP-261231093000-1A2B */
             orderNo: string;
@@ -1324,10 +1331,13 @@ export interface components {
             /** @description The ledger, in the order in which hanbeon learnt of each movement */
             entries: components["schemas"]["Entry"][];
             cases: components["schemas"]["Case"][];
+            methods?: components["schemas"]["PaymentMethod"][];
             /** @description Only in the answer to POST /orders */
             checkoutToken?: string;
+            /** @description The hosted checkout, to send the buyer to. It holds the token. Only in the answer to POST /orders */
+            checkoutUrl?: string;
         };
-        CreatedOrder: WithRequired<components["schemas"]["Order"], "checkoutToken">;
+        CreatedOrder: WithRequired<components["schemas"]["Order"], "checkoutToken" | "checkoutUrl">;
         Orders: {
             orders: components["schemas"]["Order"][];
             nextCursor: components["schemas"]["Cursor"];
@@ -1484,10 +1494,11 @@ export interface components {
         Prepare: {
             orderNo: string;
             /**
-             * @description Left out, the first of these that is set up. With auto, the first that has also been answering lately
+             * @description With auto, the first that offers the method (a card, if none is given), is not paused, and has been answering lately. Left out, auto if there is a method, and otherwise the first for cards that is set up
              * @enum {string}
              */
             gateway?: "toss" | "nicepay" | "auto";
+            method?: components["schemas"]["PaymentMethod"];
             /** @description Close the unfunded virtual account first */
             abandonDeposit?: boolean;
         };
@@ -1500,6 +1511,7 @@ export interface components {
             orderName: string;
             /** @enum {string} */
             gateway: "toss";
+            method?: components["schemas"]["PaymentMethod"];
             window: components["schemas"]["TossWindow"];
         };
         NicePayPrepared: {
@@ -1509,6 +1521,7 @@ export interface components {
             orderName: string;
             /** @enum {string} */
             gateway: "nicepay";
+            method?: components["schemas"]["PaymentMethod"];
             window: components["schemas"]["NicePayWindow"];
         };
         TossAmount: {

@@ -1491,6 +1491,16 @@ components:
         returnUrl: {type: string, maxLength: 1000, description: "An http or https URL, or one with your app's own scheme"}
         customerId: {type: string, maxLength: 128, description: Your own id for the buyer}
         metadata: {type: object, maxProperties: 20, description: Keys of up to 40 characters, additionalProperties: {type: string, maxLength: 500}}
+        methods:
+          type: array
+          description: >-
+            The buttons of the hosted checkout, in this order. Left out or empty, all that PAYMENT_METHODS lists. A method that the stack
+            cannot offer is not shown, and the order is refused if that leaves none
+          items: {$ref: "#/components/schemas/PaymentMethod"}
+    PaymentMethod:
+      type: string
+      description: A way to pay that a buyer can choose before the payment window opens
+      enum: [card, kakaopay, naverpay, tosspay, payco, samsungpay, applepay, easy_pay, transfer, virtual_account, phone]
     Order:
       type: object
       required: [orderNo, reference, status, amount, taxFreeAmount, refundedAmount, orderName, createdAt, expiresAt, depositWithinSeconds, sequence, attempts, refunds, entries, cases]
@@ -1524,10 +1534,12 @@ components:
         refunds: {type: array, items: {$ref: "#/components/schemas/Refund"}}
         entries: {type: array, description: "The ledger, in the order in which hanbeon learnt of each movement", items: {$ref: "#/components/schemas/Entry"}}
         cases: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        methods: {type: array, items: {$ref: "#/components/schemas/PaymentMethod"}}
         checkoutToken: {type: string, description: Only in the answer to POST /orders}
+        checkoutUrl: {type: string, description: "The hosted checkout, to send the buyer to. It holds the token. Only in the answer to POST /orders"}
     CreatedOrder:
       allOf: [{$ref: "#/components/schemas/Order"}]
-      required: [checkoutToken]
+      required: [checkoutToken, checkoutUrl]
     Orders:
       type: object
       required: [orders, nextCursor]
@@ -1664,7 +1676,8 @@ components:
       required: [orderNo]
       properties:
         orderNo: {type: string}
-        gateway: {type: string, enum: [toss, nicepay, auto], description: "Left out, the first of these that is set up. With auto, the first that has also been answering lately"}
+        gateway: {type: string, enum: [toss, nicepay, auto], description: "With auto, the first that offers the method (a card, if none is given), is not paused, and has been answering lately. Left out, auto if there is a method, and otherwise the first for cards that is set up"}
+        method: {$ref: "#/components/schemas/PaymentMethod"}
         abandonDeposit: {type: boolean, description: Close the unfunded virtual account first}
     Prepared:
       description: Its gateway says which window it has
@@ -1680,6 +1693,7 @@ components:
         amount: {$ref: "#/components/schemas/Won"}
         orderName: {type: string}
         gateway: {type: string, enum: [toss]}
+        method: {$ref: "#/components/schemas/PaymentMethod"}
         window: {$ref: "#/components/schemas/TossWindow"}
     NicePayPrepared:
       type: object
@@ -1690,6 +1704,7 @@ components:
         amount: {$ref: "#/components/schemas/Won"}
         orderName: {type: string}
         gateway: {type: string, enum: [nicepay]}
+        method: {$ref: "#/components/schemas/PaymentMethod"}
         window: {$ref: "#/components/schemas/NicePayWindow"}
     TossAmount:
       type: object

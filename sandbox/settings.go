@@ -24,6 +24,9 @@ const (
 	EventsSecret = "whsec_aGFuYmVvbi1zYW5kYm94LWV2ZW50cy1zZWNyZXQ="
 )
 
+// simulatedMethods is the default of PAYMENT_METHODS while every gateway is simulated, and so needs no contract.
+const simulatedMethods = "card,kakaopay,naverpay,tosspay,payco,samsungpay,applepay,transfer,virtual_account,phone"
+
 const dynamoDBEndpoint = "AWS_ENDPOINT_URL_DYNAMODB"
 
 // quickTiming lets a person watch a net-cancel happen.
@@ -38,6 +41,9 @@ func (s *Sandbox) configure() error {
 		return err
 	}
 	settings := app.Defaults()
+	if !slices.ContainsFunc(slices.Collect(maps.Values(given.Gateways)), isRemote) {
+		settings.PaymentMethods = simulatedMethods
+	}
 	// A real gateway needs the real timeouts.
 	if !s.options.RealTiming && !slices.ContainsFunc(slices.Collect(maps.Values(given.Gateways)), isRemote) {
 		settings.Timing = quickTiming()

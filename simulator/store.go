@@ -60,7 +60,7 @@ func (s worldStore) BillingEvents(ctx context.Context, id string) ([]billing.Eve
 // The methods below put a process's network between the production code and the store. Records, claims,
 // events and due work meet faults. Documents, and the lists that only operators and the audit read, do not.
 
-var documentKinds = []string{"HEALTH", "RECONCILE", "AUDIT", "STATEMENT", "SALES"}
+var documentKinds = []string{"HEALTH", "PAUSE", "RECONCILE", "AUDIT", "STATEMENT", "SALES"}
 
 func read[T any](p *process, subject string, get func() (T, error)) (value T, err error) {
 	fault := p.fault(storeRead, subject, "read")

@@ -49,6 +49,7 @@ var (
 // Set connects to a stack's gateways. It calls Config each time, so that rotated keys are picked up.
 type Set struct {
 	Drivers
+	Contracts Contracts
 	// Config returns a gateway's current keys. They are empty if the shop does not use that gateway.
 	Config    func(ctx context.Context, d Driver) (Config, error)
 	Transport http.RoundTripper

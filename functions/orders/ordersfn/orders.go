@@ -7,6 +7,7 @@ import (
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/money"
+	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/httpapi"
@@ -37,7 +38,7 @@ func (a API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	terms := payment.Terms{
 		Reference: body.Reference, CustomerID: body.CustomerID, Name: body.Name, Amount: money.Won(body.Amount), TaxFree: money.Won(body.TaxFree),
 		Lifetime: seconds(body.ExpiresIn, payment.DefaultLifetime), DepositWithin: seconds(body.DepositWithin, payment.DefaultDepositWithin),
-		ReturnURL: body.ReturnURL, Metadata: body.Metadata,
+		ReturnURL: body.ReturnURL, Metadata: body.Metadata, Methods: body.Methods,
 	}
 	outcome, err := a.Checkout.CreateOrder(ctx, r.Actor, terms)
 	if err != nil {
@@ -45,7 +46,7 @@ func (a API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	}
 	r.Subject = outcome.Order.OrderNo
 	order := wire.FromOrder(outcome.Order)
-	order.CheckoutToken = outcome.Order.CheckoutToken
+	order.CheckoutToken, order.CheckoutURL = outcome.Order.CheckoutToken, checkout.URL(r.BaseURL(a.PublicURL), outcome.Order)
 	return httpapi.ReplyOrReplay(http.StatusCreated, order, outcome.Replayed)
 }
 

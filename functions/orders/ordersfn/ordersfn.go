@@ -25,9 +25,10 @@ func NewAPI(core app.Core) API {
 			Settler: core.Settler, Ping: core.Ping, Prefix: core.Settings.OrderPrefix,
 			SignIn: signInProvider(core), Staff: Staff(core), AlarmSubscribers: core.AlarmSubscribers,
 		},
-		Auditor: audit.New(core.Orders, core.Gateways, core.Settings.OrderPrefix),
-		Staff:   Staff(core),
-		Billing: core.Billing,
+		Auditor:   audit.New(core.Orders, core.Gateways, core.Settings.OrderPrefix),
+		Staff:     Staff(core),
+		Billing:   core.Billing,
+		PublicURL: core.Settings.PublicURL,
 	}
 }
 

@@ -19,6 +19,8 @@ type API struct {
 	Auditor  *audit.Auditor
 	Staff    staff.Staff
 	Billing  autopay.Tables
+	// PublicURL is the base of checkout addresses. If it is empty, the request's own host is used.
+	PublicURL string
 }
 
 // routes is the function's route table. Every route has the default access, [httpapi.ShopOnly].

@@ -23,7 +23,7 @@ func (a api) prepare(ctx context.Context, r *httpapi.Request) (httpapi.Response,
 	r.Subject = body.OrderNo
 	prepared, err := a.Checkout.Prepare(a.Checkout.Orders.WithID(ctx, body.OrderNo), r.Actor, checkout.PrepareRequest{
 		OrderNo: body.OrderNo, Gateway: body.Gateway, AbandonDeposit: body.AbandonDeposit, Key: r.Event.Headers["idempotency-key"],
-		BaseURL: r.BaseURL(a.PublicURL),
+		Method: body.Method, BaseURL: r.BaseURL(a.PublicURL),
 	})
 	if err != nil {
 		return httpapi.Response{}, err
@@ -33,7 +33,7 @@ func (a api) prepare(ctx context.Context, r *httpapi.Request) (httpapi.Response,
 	shown := wire.Prepared{
 		PGOrderID: attempt.PGOrderID, Amount: order.Amount, OrderName: order.Name, Gateway: attempt.Gateway,
 		AttemptNumber: 1 + slices.IndexFunc(order.Attempts, func(each payment.Attempt) bool { return each.PGOrderID == attempt.PGOrderID }),
-		Window:        prepared.Window,
+		Method:        body.Method, Window: prepared.Window,
 	}
 	return httpapi.ReplyOrReplay(http.StatusOK, shown, prepared.Replayed)
 }

@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"time"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/engine"
@@ -22,6 +23,9 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 		return orders.Outcome{}, err
 	}
 	if err := terms.Check(); err != nil {
+		return orders.Outcome{}, err
+	}
+	if err := c.checkMethods(ctx, by, terms); err != nil {
 		return orders.Outcome{}, err
 	}
 	t, reference, previous := c.Orders, orders.ReferenceKey(terms.Reference), ""
@@ -52,4 +56,27 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 		}
 	}
 	return orders.Outcome{}, payment.ErrBusy
+}
+
+// checkMethods refuses an order whose own methods would leave its hosted checkout with no button. A repeat of a
+// request that created an order is not refused, even if the settings have changed since.
+func (c Checkout) checkMethods(ctx context.Context, by actor.Actor, terms payment.Terms) error {
+	if len(terms.Methods) == 0 {
+		return nil
+	}
+	refusal := c.router().checkPayable(ctx, payment.NewOrder(terms, "", "", time.Time{}))
+	if refusal == nil {
+		return nil
+	}
+	orderNo, err := c.Orders.HolderOf(ctx, orders.ReferenceKey(terms.Reference))
+	if errors.Is(err, engine.ErrNotFound) {
+		return refusal
+	} else if err != nil {
+		return err
+	}
+	holder, err := c.Orders.ReadAndExpire(ctx, by, actor.Support, orderNo)
+	if err == nil && holder.Closed != "" {
+		return refusal
+	}
+	return err
 }

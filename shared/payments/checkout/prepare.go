@@ -3,8 +3,6 @@ package checkout
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"strings"
 
 	"hanbeon/shared/base/actor"
@@ -16,14 +14,14 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// Auto asks Prepare to choose the first gateway that is set up and has been answering recently.
-const Auto payment.GatewayName = "auto"
-
 // PrepareRequest asks for the next attempt at paying an order.
 type PrepareRequest struct {
 	OrderNo string
-	// Gateway is a gateway's name, or Auto. If it is empty, the first gateway that is set up is used.
+	// Gateway is a gateway's name, or Auto. Empty means Auto if there is a Method, and otherwise the first gateway
+	// for cards that is set up.
 	Gateway payment.GatewayName
+	// Method is optional. It only decides the gateway, and is not stored: the buyer can change it in some windows.
+	Method payment.Method
 	// AbandonDeposit first closes the order's virtual account, if it has had no deposit, so that the buyer
 	// can pay another way.
 	AbandonDeposit bool
@@ -54,10 +52,19 @@ func (c Checkout) Prepare(ctx context.Context, by actor.Actor, req PrepareReques
 	if err := payment.CheckPrepareKey(req.Key); err != nil {
 		return Prepared{}, err
 	}
+	if req.Method != "" {
+		if err := req.Method.Check("method"); err != nil {
+			return Prepared{}, err
+		}
+	}
 	if earlier := order.AttemptByPrepareKey(req.Key); earlier != nil {
 		return c.prepared(ctx, orders.Outcome{Order: order, Replayed: true}, earlier, req)
 	}
-	name, g, err := c.chooseGateway(ctx, req.Gateway)
+	name, err := c.router().choose(ctx, order, req)
+	if err != nil {
+		return Prepared{}, err
+	}
+	g, err := c.router().open(ctx, name)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -105,9 +112,13 @@ func (c Checkout) prepared(ctx context.Context, outcome orders.Outcome, attempt 
 	if req.Gateway != "" && req.Gateway != Auto && req.Gateway != attempt.Gateway {
 		return Prepared{}, apperr.Errorf(apperr.CodeIdempotencyMismatch, "this Idempotency-Key prepared an attempt at %s", attempt.Gateway)
 	}
-	_, g, err := c.chooseGateway(ctx, attempt.Gateway)
+	g, err := c.router().open(ctx, attempt.Gateway)
 	if err != nil {
 		return Prepared{}, err
+	}
+	if req.Method != "" && !gateway.Opens(c.Gateways.Find(attempt.Gateway), req.Method) {
+		return Prepared{}, apperr.Errorf(apperr.CodeIdempotencyMismatch,
+			"this Idempotency-Key prepared an attempt at %s, which does not offer %s", attempt.Gateway, req.Method)
 	}
 	returnURL := req.returnURL(outcome.Order, attempt.Gateway, attempt.PGOrderID)
 	return Prepared{Outcome: outcome, Attempt: attempt, Window: g.Window(outcome.Order, attempt, returnURL)}, nil
@@ -124,40 +135,4 @@ func (c Checkout) unblockOrder(ctx context.Context, by actor.Actor, order *payme
 		return nil, err
 	}
 	return c.closeAccount(ctx, by, order, payment.CloseAbandoned)
-}
-
-// chooseGateway opens the wanted gateway. For "" or Auto, it opens the first gateway that has usable keys.
-func (c Checkout) chooseGateway(ctx context.Context, wanted payment.GatewayName) (payment.GatewayName, gateway.Gateway, error) {
-	names := c.Gateways.Names()
-	switch {
-	case wanted == Auto:
-		// A gateway that is not answering goes last. It stays in the list, because it may be the only one set
-		// up.
-		var answering, silent []payment.GatewayName
-		for _, name := range names {
-			if c.Health.Answering(ctx, name) {
-				answering = append(answering, name)
-			} else {
-				silent = append(silent, name)
-			}
-		}
-		names = slices.Concat(answering, silent)
-	case c.Gateways.Find(wanted) != nil:
-		names = []payment.GatewayName{wanted}
-	case wanted != "":
-		return "", nil, apperr.Invalidf("gateway must be one of %v", append(names, Auto))
-	}
-	refusal := apperr.Invalidf("gateway: no keys are set up for %v", names)
-	for _, name := range names {
-		switch g, err := c.Gateways.Open(ctx, name); {
-		case errors.Is(err, gateway.ErrTestKeys):
-			refusal = apperr.Invalidf("gateway: %s has test keys, and this stack takes live payments", name)
-		case errors.Is(err, gateway.ErrNotSetUp):
-		case err != nil && wanted == Auto:
-			refusal = err
-		default:
-			return name, g, err
-		}
-	}
-	return "", nil, refusal
 }

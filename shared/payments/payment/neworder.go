@@ -40,6 +40,7 @@ type Terms struct {
 	DepositWithin time.Duration
 	ReturnURL     string
 	Metadata      map[string]string
+	Methods       []Method
 }
 
 // Check validates the terms. The error names the first invalid field.
@@ -53,6 +54,7 @@ func (t Terms) Check() error {
 		checkDepositWithin(t.DepositWithin),
 		CheckReturnURL(t.ReturnURL),
 		checkMetadata(t.Metadata),
+		checkMethods(t.Methods),
 	)
 }
 
@@ -67,6 +69,7 @@ func NewOrder(terms Terms, orderNo, checkoutToken string, now time.Time) *Order 
 		TaxFree:       terms.TaxFree,
 		ReturnURL:     terms.ReturnURL,
 		Metadata:      terms.Metadata,
+		Methods:       withoutRepeats(terms.Methods),
 		CheckoutToken: checkoutToken,
 		CreatedAt:     now,
 		ExpiresAt:     now.Add(terms.Lifetime),
@@ -78,7 +81,8 @@ func NewOrder(terms Terms, orderNo, checkoutToken string, now time.Time) *Order 
 // because a shop that counts down to a fixed deadline sends a shorter lifetime with each retry.
 func (o *Order) CheckSameTerms(t Terms) error {
 	if o.Name == t.Name && o.Amount == t.Amount && o.TaxFree == t.TaxFree && o.DepositWithin == t.DepositWithin &&
-		o.CustomerID == t.CustomerID && o.ReturnURL == t.ReturnURL && maps.Equal(o.Metadata, t.Metadata) {
+		o.CustomerID == t.CustomerID && o.ReturnURL == t.ReturnURL && maps.Equal(o.Metadata, t.Metadata) &&
+		slices.Equal(o.Methods, withoutRepeats(t.Methods)) {
 		return nil
 	}
 	advice := "it is free again once that order is canceled or expired"
@@ -93,6 +97,24 @@ func checkOptionalCustomerID(id string) error {
 		return nil
 	}
 	return CheckCustomerID(id)
+}
+
+func checkMethods(methods []Method) error {
+	for _, method := range methods {
+		if err := method.Check("methods: each"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withoutRepeats(methods []Method) (once []Method) {
+	for _, method := range methods {
+		if !slices.Contains(once, method) {
+			once = append(once, method)
+		}
+	}
+	return once
 }
 
 func checkLifetime(lifetime time.Duration) error {

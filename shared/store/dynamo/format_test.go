@@ -111,6 +111,7 @@ func newSample() sample {
 func format2Sample() sample {
 	s := newSample()
 	s.order.Credit, s.order.Attempts[0].Session, s.order.Attempts[0].Charge.KeyRefused = nil, nil, false
+	s.order.Methods = nil
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
 	s.order.Attempts[0].IssuedAt = time.Time{}
@@ -145,6 +146,7 @@ func (s sample) commit(t *testing.T, store engine.Store) {
 	require.NoError(t, statements.SaveRequest(ctx, "2026-12", *filled[statement.Request]()))
 	require.NoError(t, statements.SaveProgress(ctx, "2026-12", *filled[statement.Progress]()))
 	require.NoError(t, over(store).Save(ctx, gateway.HealthKey(toss.Name), filled[gateway.Failures]()))
+	require.NoError(t, engine.NewTable(over(store).DB, gateway.PauseKind).Commit(ctx, engine.Write[*gateway.Pause]{Record: firstVersion[gateway.Pause]()}))
 }
 
 // adopting returns a process that has adopted the table, and so stores the table's name and a restore.

@@ -20,6 +20,9 @@ var sinceRelease = map[string]change{
 	"ORDER attempts.poll.pending": {safe: "It is dropped together with doubtTo, so no transfer is offered. Resolving a case " +
 		"starts with a look-up, which sets it again."},
 	"ORDER attempts.poll.silent": {safe: "It is dropped together with doubtTo, so no transfer is offered. The next look-up sets it again."},
+	"ORDER methods": {safe: "It only limits the buttons of the hosted checkout, which the release does not serve. After rolling " +
+		"forward, the checkout shows all of the shop's methods."},
+	"payment.Method": {safe: "Only an order's methods store it."},
 	"PACE taken": {safe: "The release paces by freeAt, which is still stored. While both run, charges can exceed the rate, " +
 		"and a charge that the gateway throttles is settled as any unknown one."},
 	"MEMBER signedOutAt": {safe: "Without it, a sign-in is checked as the release checks it, until the member's next sign-out. " +
@@ -107,6 +110,7 @@ var sinceRelease = map[string]change{
 		"See rollBackProvenRotation and rollBackWrongSameAccount."},
 	"payment.Standing": {safe: "Only the registry of merchant accounts stores it."},
 	"POOL":             {safe: "A pool only starts work sooner. Every record in it is also in the Due index."},
+	"PAUSE":            {safe: "The release neither reads nor changes it, so its `auto` ignores a pause, and the pause holds again after rolling forward."},
 	"CARDREPORT":       {safe: "The report is only a hint, which the next charge confirms or disproves. It stays due until rolling forward."},
 	"TABLE": {safe: "The release neither reads nor changes it, so a hold is still there after rolling forward. The release " +
 		"ignores a hold, so docs/upgrading.md keeps an upgrade and a restore in separate updates."},

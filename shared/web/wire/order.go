@@ -26,6 +26,7 @@ type Order struct {
 	Name           string              `json:"orderName"`
 	ReturnURL      string              `json:"returnUrl,omitempty"`
 	Metadata       map[string]string   `json:"metadata,omitempty"`
+	Methods        []payment.Method    `json:"methods,omitempty"`
 	CreatedAt      time.Time           `json:"createdAt"`
 	ExpiresAt      time.Time           `json:"expiresAt"`
 	PaidAt         time.Time           `json:"paidAt,omitzero"`
@@ -37,8 +38,9 @@ type Order struct {
 	Refunds  []Refund  `json:"refunds"`
 	Entries  []Entry   `json:"entries"`
 	Cases    []Case    `json:"cases"`
-	// CheckoutToken is set only in the response to creating the order.
+	// CheckoutToken and CheckoutURL are set only in the response to creating the order.
 	CheckoutToken string `json:"checkoutToken,omitempty"`
+	CheckoutURL   string `json:"checkoutUrl,omitempty"`
 }
 
 // Credit is the part of a period's order that a change of plan took off another order. It cannot be refunded.
@@ -138,7 +140,7 @@ func FromOrder(o *payment.Order) Order {
 	order := Order{
 		OrderNo: o.OrderNo, Reference: o.Reference, Status: o.Status(), Amount: o.Amount, TaxFree: o.TaxFree, Refunded: o.Refunded(),
 		Name: o.Name, ReturnURL: o.ReturnURL, Metadata: o.Metadata, CreatedAt: local(o.CreatedAt), ExpiresAt: local(o.ExpiresAt),
-		Credit:     (*Credit)(o.Credit),
+		Credit: (*Credit)(o.Credit), Methods: o.Methods,
 		CustomerID: o.CustomerID, SubscriptionID: o.SubscriptionID, PaidAt: local(o.PaidAt()), DepositWithin: int64(o.DepositWithin / time.Second),
 		Sequence: o.Sequence, Attempts: []Attempt{}, Refunds: []Refund{}, Entries: fromLedger(o), Cases: append([]Case{}, casesOf(o)...),
 	}

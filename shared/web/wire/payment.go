@@ -15,6 +15,7 @@ type Prepared struct {
 	Amount        money.Won           `json:"amount"`
 	OrderName     string              `json:"orderName"`
 	Gateway       payment.GatewayName `json:"gateway"`
+	Method        payment.Method      `json:"method,omitempty"`
 	Window        gateway.Window      `json:"window"`
 }
 

@@ -43,12 +43,14 @@ type CreateOrder struct {
 	DepositWithin *Whole            `json:"depositWithinSeconds,omitempty"`
 	ReturnURL     string            `json:"returnUrl,omitempty"`
 	Metadata      map[string]string `json:"metadata,omitempty"`
+	Methods       []payment.Method  `json:"methods,omitempty"`
 }
 
 // Prepare is the body of POST /payments/prepare.
 type Prepare struct {
 	OrderNo        string              `json:"orderNo"`
 	Gateway        payment.GatewayName `json:"gateway,omitempty"`
+	Method         payment.Method      `json:"method,omitempty"`
 	AbandonDeposit bool                `json:"abandonDeposit,omitempty"`
 }
 

@@ -1,0 +1,109 @@
+package gateway
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hanbeon/shared/base/typed"
+	"hanbeon/shared/payments/payment"
+)
+
+// Contract is one entry of the setting PAYMENT_METHODS: a way to pay that the shop may offer.
+type Contract struct {
+	Method payment.Method
+	// Gateway is empty if the shop has the contract at every gateway that offers the method.
+	Gateway payment.GatewayName
+}
+
+// String returns the entry as the setting spells it.
+func (c Contract) String() string {
+	return strings.TrimSuffix(string(c.Method)+"@"+string(c.Gateway), "@")
+}
+
+// Contracts is the setting PAYMENT_METHODS. The zero value is the default, which [Set.Contracted] describes.
+type Contracts struct {
+	Listed []Contract
+	// Faults explains each entry that was left out. A typing mistake must not stop payments and refunds, so the
+	// faults are only reported by doctor.
+	Faults []string
+}
+
+// methodAliases has the usual names of methods, besides their own names and their Korean titles.
+var methodAliases = map[string]payment.Method{
+	"카드": payment.PayByCard, "신용카드": payment.PayByCard, "cards": payment.PayByCard, "creditcard": payment.PayByCard,
+	"애플페이": payment.PayByApplePay, "banktransfer": payment.PayByTransfer, "실시간계좌이체": payment.PayByTransfer,
+	"vbank": payment.PayByVirtualAccount, "휴대폰결제": payment.PayByPhone, "mobilephone": payment.PayByPhone,
+}
+
+// ReadContracts parses the setting PAYMENT_METHODS, such as "card, naverpay@nicepay". Letter case, quotes and the
+// spaces, hyphens and underscores inside a name do not matter. Korean names are accepted too.
+func (drivers Drivers) ReadContracts(setting string) (contracts Contracts) {
+	for entry := range strings.FieldsFuncSeq(setting, func(r rune) bool { return strings.ContainsRune(",;，、\n", r) }) {
+		entry = typed.ID(entry)
+		read, err := drivers.readEntry(entry)
+		if err != nil {
+			contracts.Faults = append(contracts.Faults, fmt.Sprintf("%q: %v", entry, err))
+		}
+		for _, contract := range read {
+			if !slices.Contains(contracts.Listed, contract) {
+				contracts.Listed = append(contracts.Listed, contract)
+			}
+		}
+	}
+	return contracts
+}
+
+// readEntry parses the text between two commas. Spaces can be inside a name, as in "Naver Pay", or can separate
+// contracts. So the longest run of words that is a contract is taken first.
+func (drivers Drivers) readEntry(entry string) (read []Contract, _ error) {
+	const mostWords = 5 // as in "Naver Pay @ Toss Payments"
+	for words := strings.Fields(entry); len(words) > 0; {
+		count := min(len(words), mostWords)
+		contract, firstErr := drivers.readContract(strings.Join(words[:count], ""))
+		for err := firstErr; err != nil; {
+			if count--; count == 0 {
+				return nil, firstErr
+			}
+			contract, err = drivers.readContract(strings.Join(words[:count], ""))
+		}
+		read, words = append(read, contract), words[count:]
+	}
+	return read, nil
+}
+
+func (drivers Drivers) readContract(text string) (Contract, error) {
+	methodName, gatewayName, named := strings.Cut(text, "@")
+	method := methodAliases[foldName(methodName)]
+	for _, m := range payment.Methods() {
+		if foldName(methodName) == foldName(string(m)) || foldName(methodName) == foldName(m.Korean()) {
+			method = m
+		}
+	}
+	if method == "" {
+		return Contract{}, fmt.Errorf("the method must be one of %v", payment.Methods())
+	}
+	if !named {
+		return Contract{Method: method}, nil
+	}
+	driver := drivers.FindTyped(gatewayName)
+	if driver == nil {
+		return Contract{}, fmt.Errorf("the gateway after @ must be one of %v", drivers.Names())
+	}
+	return Contract{Method: method, Gateway: driver.Name()}, nil
+}
+
+// FindTyped is [Drivers.Find] for a name that a person has typed. It also accepts the gateway's titles.
+func (drivers Drivers) FindTyped(name string) Driver {
+	for _, d := range drivers {
+		korean, english := d.Title()
+		if slices.Contains([]string{foldName(string(d.Name())), foldName(korean), foldName(english)}, foldName(name)) {
+			return d
+		}
+	}
+	return nil
+}
+
+var nameSeparators = strings.NewReplacer("_", "", "-", "", "·", "")
+
+func foldName(name string) string { return nameSeparators.Replace(typed.Fold(name)) }
