@@ -1,23 +1,44 @@
-import type { CardWindow, Prepared } from "./hanbeon.js";
+import type { NicePayOptions, TossCardOptions, TossOptions } from "./options.js";
+import type { CardWindow, Method, Prepared } from "./hanbeon.js";
 
-export type Method = "card" | "easy_pay" | "transfer" | "virtual_account" | "phone";
+export type { Method, NicePayOptions, TossCardOptions, TossOptions };
 
 export interface WindowOptions {
-  /** "card" if left out. With Toss's widget keys the buyer chooses, among the methods that the widget is set up for. */
+  /**
+   * If left out, it is the `method` that was given to prepare, or else a card.
+   *
+   * A wallet's name opens that wallet directly. If the prepared gateway does not offer the method, openWindow rejects
+   * with METHOD_NOT_OFFERED: prepare with that `method` and `gateway: "auto"` instead.
+   *
+   * With a Toss widget key (gck), every method opens the same window, where the buyer chooses among the methods that
+   * the widget is set up for. So a wallet cannot be named there.
+   */
   method?: Method;
-  /** Whose a virtual account is said to be. NICEPAY needs it for one. */
+  /** Whose a virtual account is said to be. NICEPAY needs it for one, and gets its first 40 bytes. */
   shopName?: string;
+  /** Set it in the web view of your own app. Kakao Pay has a separate address for that. */
+  inApp?: boolean;
   /** Further fields for the request of each gateway's SDK, such as `{ toss: { customerName } }`. */
-  toss?: Record<string, unknown>;
-  nicepay?: Record<string, unknown>;
+  toss?: TossOptions;
+  nicepay?: NicePayOptions;
+}
+
+/** What openWindow and openCardWindow reject with. A mistake in the call is a TypeError, whose message is for you. */
+export interface WindowError extends Error {
+  /** Any other code is the gateway's own. After SCRIPT_NOT_LOADED, a later call requests the script again. */
+  code?: "USER_CANCEL" | "SCRIPT_NOT_LOADED" | "METHOD_NOT_OFFERED" | "WINDOW_FAILED" | (string & {});
+  /** In Korean, for the buyer. */
+  message: string;
+  /** NICEPAY's text for the developer. */
+  detail?: string;
 }
 
 /**
- * Opens the window of the gateway that was prepared, or the sandbox's simulated one.
- * The buyer leaves the page from there. It rejects if the window cannot open, or if
+ * Opens the window of the gateway that was prepared, or the sandbox's simulated one. It never opens a popup.
+ * The buyer leaves the page from there. It rejects with a {@link WindowError} if the window cannot open, or if
  * the gateway's SDK reports that the buyer closed it. Nothing has been charged then.
  */
 export function openWindow(prepared: Prepared, options?: WindowOptions): Promise<void>;
 
 /** Likewise, for the `window` that createCard answered with. */
-export function openCardWindow(window: CardWindow, options?: Pick<WindowOptions, "toss">): Promise<void>;
+export function openCardWindow(window: CardWindow, options?: { toss?: TossCardOptions }): Promise<void>;

@@ -23,9 +23,22 @@ export interface NicePayWindow {
   request: { clientId: string; orderId: string; amount: number; goodsName: string; returnUrl: string; taxFreeAmt?: number };
 }
 
-export type Prepared = { pgOrderId: string; attemptNumber: number; amount: number; orderName: string } & (
+/** A window that is a page of the gateway's. `app` is for the web view of a shop's own app. */
+export interface RedirectWindow {
+  redirect: { desktop: string; mobile: string; app?: string };
+}
+
+/**
+ * A way to pay. With "easy_pay" the buyer chooses the wallet, in the gateway's list of its wallets. Neither Toss nor
+ * NICEPAY has such a list without cards in it. For a button that opens one wallet, give that wallet's name.
+ */
+export type Method =
+  | "card" | "kakaopay" | "naverpay" | "tosspay" | "payco" | "samsungpay" | "applepay" | "easy_pay" | "transfer" | "virtual_account" | "phone";
+
+export type Prepared = { pgOrderId: string; attemptNumber: number; amount: number; orderName: string; method?: Method } & (
   | { gateway: "toss"; window: TossWindow }
   | { gateway: "nicepay"; window: NicePayWindow }
+  | { gateway: "kakaopay"; window: RedirectWindow }
 );
 
 export interface VirtualAccount {

@@ -40,12 +40,8 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 			writeJSON(w, http.StatusOK, ledgerOf(g, cmp.Or(r.URL.Query().Get("orderNo"), r.URL.Query().Get("orderId"))))
 		})
 		mux.Handle("POST "+base+"/authenticate", control(func(p fakepg.Purchase) (map[string]string, error) {
-			p.Method = cmp.Or(p.Method, fakepg.Card)
-			if p.OrderID == "" || p.Amount < 1 || p.TaxFree < 0 || p.TaxFree > p.Amount || !slices.Contains(fakepg.Methods(), p.Method) {
-				return nil, fmt.Errorf("orderId and amount are required, taxFreeAmount is at most amount, and method is one of %v", fakepg.Methods())
-			}
-			if p.Installments < 0 || p.Discount < 0 || p.Discount > p.Amount || !p.Method.ByCard() && p.Installments+int(p.Discount) > 0 {
-				return nil, errors.New("installments and discountAmount are for card and easy_pay, and the discount is at most amount")
+			if err := p.Check(); err != nil {
+				return nil, err
 			}
 			return g.Callback(g.Authenticate(p)), nil
 		}))

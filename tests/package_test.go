@@ -121,7 +121,7 @@ const recordingSDKs = `window.calls = [];
 	const closed = (name) => async (request) => { note(name, request); throw new Error("closed") };
 	HTMLHeadElement.prototype.append = (script) => {
 		calls.push(script.src);
-		if (script.src.includes("nicepay")) window.AUTHNICE = { requestPay: (request) => { note("nicepay", request); request.fnError({ errorMsg: "closed" }) } };
+		if (script.src.includes("nicepay")) window.AUTHNICE = { requestPay: (request) => { note("nicepay", request); request.fnError({ msg: "closed" }) } };
 		else window.TossPayments = () => ({
 			payment: () => ({ requestPayment: closed("window"), requestBillingAuth: closed("card") }),
 			widgets: () => ({ setAmount: async () => {}, requestPayment: closed("widget"),

@@ -31,7 +31,9 @@ public final class Shop {
   private static final String CLUB = "club";
   private static final Map<String, String> FILES = Map.of(
       "/", "../shop/public/index.html", "/page.js", "../shop/public/page.js", "/hanbeon/index.js", "../../browser/index.js",
-      "/hanbeon/hanbeon.js", "../../browser/hanbeon.js", "/hanbeon/gateways.js", "../../browser/gateways.js");
+      "/hanbeon/hanbeon.js", "../../browser/hanbeon.js", "/hanbeon/gateways.js", "../../browser/gateways.js",
+      "/hanbeon/windowkit.js", "../../browser/windowkit.js", "/hanbeon/gateway-toss.js", "../../browser/gateway-toss.js",
+      "/hanbeon/gateway-nicepay.js", "../../browser/gateway-nicepay.js", "/hanbeon/gateway-kakaopay.js", "../../browser/gateway-kakaopay.js");
   private static final Pattern REFUND = Pattern.compile("POST /api/orders/([\\w-]+)/refund");
   private static final Pattern MEMBER = Pattern.compile("\\bmember=([\\w-]{1,64})");
   private static final int MAX_BODY = 128 << 10;

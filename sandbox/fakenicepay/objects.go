@@ -38,13 +38,21 @@ type paymentObject struct {
 
 type object = map[string]any
 
+// balances holds the "card company" of each wallet's own money and points.
+var balances = map[fakepg.Wallet]struct{ code, name string }{
+	fakepg.Payco: {"39", "페이코포인트"}, fakepg.KakaoPay: {"40", "카카오머니"}, fakepg.NaverPay: {"42", "네이버포인트"}, fakepg.TossPay: {"46", "토스머니"},
+}
+
 // describe adds how an approved payment was paid. The card is Shinhan's.
 func (o *paymentObject) describe(p fakepg.Payment) {
 	if p.Method != fakepg.VirtualAccount {
 		o.ApproveNo = new(p.ApprovalNumber())
 	}
-	if p.Method.ByCard() {
+	// NICEPAY shows no split. A card with points looks like a card alone, and a wallet's balance like a card with no number.
+	if p.ByCard() {
 		o.Card = object{"cardCode": "06", "cardName": "신한", "cardNum": "433012******1234", "cardQuota": p.Installments, "cardType": "credit", "canPartCancel": true}
+	} else if balance, ok := balances[p.Wallet]; ok {
+		o.Card = object{"cardCode": balance.code, "cardName": balance.name, "cardNum": nil, "cardQuota": 0, "cardType": nil, "canPartCancel": true}
 	}
 	if p.Method == fakepg.Transfer {
 		o.Bank = object{"bankCode": "004", "bankName": "국민은행"}
@@ -112,7 +120,7 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 	// paidAt is filled as soon as an account is issued.
 	o := paymentObject{
 		Code: "0000", Message: "정상 처리되었습니다.", TID: p.Key, OrderID: p.OrderID, Amount: p.Amount, Balance: p.Amount, Currency: "KRW",
-		Method: cmp.Or(methodNames[p.Method], "card"), PaidAt: stamp(cmp.Or(p.PaidAt, p.ApprovedAt)), EDIDate: stamp(g.Now()), ReceiptURL: "https://receipts.example/issue?TID=" + p.Key,
+		Method: cmp.Or(string(p.Wallet), methodNames[p.Method], "card"), PaidAt: stamp(cmp.Or(p.PaidAt, p.ApprovedAt)), EDIDate: stamp(g.Now()), ReceiptURL: "https://receipts.example/issue?TID=" + p.Key,
 	}
 	// Only a valid payment is signed.
 	if !p.ApprovedAt.IsZero() {

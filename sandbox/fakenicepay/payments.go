@@ -12,7 +12,7 @@ func approve(g *fakepg.Gateway, tid string, amount int64) fakepg.Reply {
 		return fail("A245")
 	}
 	const leastByCard = 1000
-	if p, err := g.Payment(tid); err == nil && p.Amount == amount && p.Method.ByCard() && amount < leastByCard {
+	if p, err := g.Payment(tid); err == nil && p.Amount == amount && p.ByCard() && amount < leastByCard {
 		_ = g.Decline(tid, "3041") // so small a payment was never approved
 		return fail("3041")
 	}

@@ -56,7 +56,7 @@ func (b *Book) newID() string {
 // Authenticate does what the payment window does. No money moves.
 func (b *Book) Authenticate(purchase Purchase) Payment {
 	b.mu.Lock()
-	p := Payment{Purchase: purchase, Key: b.newID(), Status: Authenticated, AuthenticatedAt: b.now()}
+	p := Payment{Purchase: purchase.withDefaults(), Key: b.newID(), Status: Authenticated, AuthenticatedAt: b.now()}
 	b.payments[p.Key] = new(p)
 	b.mu.Unlock()
 	if b.has(ChargesInWindow) {

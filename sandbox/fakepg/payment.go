@@ -34,9 +34,6 @@ const (
 // Methods lists the methods.
 func Methods() []Method { return []Method{Card, EasyPay, Transfer, VirtualAccount, Phone} }
 
-// ByCard reports whether a card stands behind the method.
-func (m Method) ByCard() bool { return m == "" || m == Card || m == EasyPay }
-
 // approveWithin is how long an authentication can be approved.
 const approveWithin = 10 * time.Minute
 
@@ -46,6 +43,9 @@ type Purchase struct {
 	Amount  int64  `json:"amount"`
 	TaxFree int64  `json:"taxFreeAmount"`
 	Method  Method `json:"method"`
+	// Wallet and Funding are for [EasyPay]. The defaults are Kakao Pay and a card.
+	Wallet  Wallet  `json:"wallet"`
+	Funding Funding `json:"funding"`
 	// Installments counts the months that a card is paid in.
 	Installments int `json:"installments"`
 	// Discount is the part that the card's issuer pays. The shop gets the whole amount.

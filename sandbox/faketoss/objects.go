@@ -42,18 +42,30 @@ type object = map[string]any
 
 const cardNumber = "43301234****123*"
 
+var providers = map[fakepg.Wallet]string{
+	fakepg.KakaoPay: "카카오페이", fakepg.NaverPay: "네이버페이", fakepg.TossPay: "토스페이", fakepg.Payco: "페이코", fakepg.SamsungPay: "삼성페이", fakepg.ApplePay: "애플페이",
+}
+
+// countsPointsAsMoney reports whether the wallet's points are shown as its money, as Toss documents for Payco.
+func countsPointsAsMoney(p fakepg.Payment) bool { return p.Wallet == fakepg.Payco }
+
 // describe adds how an approved payment was paid. The card is Shinhan's.
 func (o *paymentObject) describe(p fakepg.Payment) {
 	o.Partial = true
-	if p.Method.ByCard() {
+	parts := p.Parts()
+	if p.ByCard() {
 		o.Card = object{
 			"issuerCode": "41", "acquirerCode": "41", "number": cardNumber, "approveNo": p.ApprovalNumber(),
-			"installmentPlanMonths": p.Installments, "amount": p.Amount, "cardType": "신용",
+			"installmentPlanMonths": p.Installments, "amount": parts.Card, "cardType": "신용",
 		}
 	}
 	switch p.Method {
 	case fakepg.EasyPay:
-		o.EasyPay = object{"provider": "카카오페이", "amount": 0, "discountAmount": 0}
+		money, points := parts.Money, parts.Points
+		if countsPointsAsMoney(p) {
+			money, points = money+points, 0
+		}
+		o.EasyPay = object{"provider": providers[cmp.Or(p.Wallet, fakepg.KakaoPay)], "amount": money, "discountAmount": points}
 	case fakepg.Transfer:
 		o.Transfer = object{"bankCode": "06", "settlementStatus": "INCOMPLETED"}
 	case fakepg.Phone:
@@ -86,6 +98,7 @@ type cancelObject struct {
 	Key        string  `json:"transactionKey,omitempty"`
 	Amount     int64   `json:"cancelAmount"`
 	TaxFree    int64   `json:"taxFreeAmount"`
+	Points     int64   `json:"easyPayDiscountAmount"`
 	Reason     string  `json:"cancelReason"`
 	CanceledAt *string `json:"canceledAt"`
 	Status     string  `json:"cancelStatus,omitempty"`
@@ -177,8 +190,12 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 			o.Account = &accountObject{Number: "X" + p.Key[3:14], BankCode: "20", DueDate: stamp(p.DueAt), Payout: payout(p, now)}
 		}
 	}
-	for _, c := range p.Cancels {
-		o.Cancels = append(o.Cancels, cancelObject{Key: c.ID, Amount: shownAmount(p, c), TaxFree: -c.TaxFree, Reason: c.Reason, CanceledAt: stamp(c.At), Status: "DONE"})
+	for i, c := range p.Cancels {
+		shown := cancelObject{Key: c.ID, Amount: shownAmount(p, c), TaxFree: -c.TaxFree, Reason: c.Reason, CanceledAt: stamp(c.At), Status: "DONE"}
+		if p.Parts().Points > 0 && !countsPointsAsMoney(p) {
+			shown.Points = p.PointsRefunded(i)
+		}
+		o.Cancels = append(o.Cancels, shown)
 	}
 	if g.Has(OldAPIVersion) {
 		o.downgrade()

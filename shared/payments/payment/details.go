@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -43,6 +44,22 @@ type Details struct {
 	Discount          money.Won    `store:"discount,omitempty"`
 	PartialRefundable *bool        `store:"partial,omitempty"`
 	CashReceipt       *CashReceipt `store:"cashReceipt,omitempty"`
+	// The split of a wallet's payment: what its card paid, its money or linked account, and its points or coupons.
+	// The parts add up to the amount, or are all zero.
+	CardAmount   money.Won `store:"byCard,omitempty"`
+	WalletAmount money.Won `store:"byWallet,omitempty"`
+	PointAmount  money.Won `store:"byPoints,omitempty"`
+}
+
+// walletNames maps the names that gateways have for a wallet, in upper case and without spaces, to our name for it.
+var walletNames = map[string]string{
+	"KAKAOPAY": "카카오페이", "NAVERPAY": "네이버페이", "TOSSPAY": "토스페이", "토스결제": "토스페이", "PAYCO": "페이코", "SAMSUNGPAY": "삼성페이",
+	"APPLEPAY": "애플페이", "SSG": "SSG페이", "SSGPAY": "SSG페이", "LPAY": "엘페이", "PINPAY": "핀페이",
+}
+
+// WalletName returns the Korean name of the wallet that a gateway calls name, or "" if it is not in the table.
+func WalletName(name string) string {
+	return walletNames[strings.ToUpper(strings.ReplaceAll(name, " ", ""))]
 }
 
 // CashReceiptType says what a cash receipt is for.
@@ -77,6 +94,7 @@ func (d Details) Sanitized(amount money.Won, byAccount bool) *Details {
 	if d.Kind == "" {
 		d.Kind = MethodOther
 	}
+	d.EasyPayProvider = cmp.Or(WalletName(d.EasyPayProvider), d.EasyPayProvider)
 	d.Issuer, d.ApprovalNumber, d.EasyPayProvider = sanitizedWord(d.Issuer), sanitizedWord(d.ApprovalNumber), sanitizedWord(d.EasyPayProvider)
 	d.CardNumber, d.CashReceipt = sanitizedWord(maskCardNumber(d.CardNumber)), d.CashReceipt.sanitized()
 	if months := d.Installments; months != nil && (*months < 0 || *months > longestInstallments) {
@@ -85,7 +103,26 @@ func (d Details) Sanitized(amount money.Won, byAccount bool) *Details {
 	if d.Discount < 0 || d.Discount > amount {
 		d.Discount = 0
 	}
+	if !d.splitAddsUpTo(amount) {
+		d = d.WithoutSplit()
+	}
 	return &d
+}
+
+func (d Details) splitAddsUpTo(amount money.Won) bool {
+	for _, part := range []money.Won{d.CardAmount, d.WalletAmount, d.PointAmount} {
+		if part < 0 || part > amount {
+			return false
+		}
+		amount -= part
+	}
+	return amount == 0
+}
+
+// WithoutSplit returns the details without the parts of a wallet's payment.
+func (d Details) WithoutSplit() Details {
+	d.CardAmount, d.WalletAmount, d.PointAmount = 0, 0, 0
+	return d
 }
 
 func (c *CashReceipt) sanitized() *CashReceipt {

@@ -170,8 +170,8 @@ func (o *Order) recordUnwanted(a *Attempt, seen Observation, at clock.Moment) {
 	if o.currentCharge(a) == nil && p.State == StateCharged {
 		o.addEntry(a, Entry{Kind: EntryCharge, Amount: p.Amount, At: cmp.Or(p.ApprovedAt, at.Now), Deposit: p.Account != nil})
 		// The buyer sees this charge on their card statement. Keep the details, so that support can find it
-		// by its approval number.
-		a.Details = cmp.Or(a.Details, p.Details.Sanitized(p.Amount, p.Account != nil))
+		// by its approval number. Only the paid attempt keeps a wallet's split, so that the largest order fits its item.
+		a.Details = cmp.Or(a.Details, p.Details.WithoutSplit().Sanitized(p.Amount, p.Account != nil))
 	}
 	charged := o.currentCharge(a) != nil
 	if charged && (p.State == StateCharged || p.State == StateVoid) {

@@ -115,6 +115,7 @@ func format2Sample() sample {
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
 	s.order.Attempts[0].IssuedAt = time.Time{}
+	s.order.Attempts[0].Details = new(s.order.Attempts[0].Details.WithoutSplit())
 	return s
 }
 
@@ -193,6 +194,7 @@ func releasedSubscription() (*billing.Subscription, billing.Event) {
 
 	event := *filled[billing.Event]()
 	state := event.Subscription
+	event.Card.Details = new(event.Card.Details.WithoutSplit())
 	event.Card.SubscriptionID, state.Current = "", nil
 	state.Product, state.Entitled, state.LastTryAt, state.PausesAt, state.ResumesAt = "", new(false), time.Time{}, time.Time{}, time.Time{}
 	return s, event
@@ -316,7 +318,7 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	subscription, event := releasedSubscription()
 	card.KeyRefusedSince, card.SyncAt, card.ResyncAt = time.Time{}, time.Time{}, time.Time{}
 	card.HeldSince, card.UnknownAt, card.Unproven = time.Time{}, "", false
-	card.SubscriptionID, card.Link = "", ""
+	card.SubscriptionID, card.Link, card.Details = "", "", new(card.Details.WithoutSplit())
 	require.Equal(t, card, must(over(untouched).Cards.Get(t.Context(), card.CardID)))
 	require.Equal(t, subscription, must(over(untouched).Subscriptions.Get(t.Context(), subscription.SubscriptionID)))
 	require.Equal(t, []record.Event{event}, must(over(untouched).Subscriptions.Events(t.Context(), subscription.SubscriptionID)))

@@ -65,6 +65,17 @@ var sinceRelease = map[string]change{
 	"SUBSCRIPTION/BILLINGEVENT subscription.resumesAt": {safe: "As entitled."},
 	"SUBSCRIPTION/BILLINGEVENT subscription.product":   {safe: "As entitled."},
 
+	// The split of a wallet's payment, which the release drops too.
+	"ORDER attempts.details.byCard":                   {safe: "It is only shown. The parts are dropped together, and no decision about money reads them."},
+	"ORDER attempts.details.byWallet":                 {safe: "As byCard."},
+	"ORDER attempts.details.byPoints":                 {safe: "As byCard."},
+	"CARD details.byCard":                             {safe: "A saved card has no split."},
+	"CARD details.byWallet":                           {safe: "A saved card has no split."},
+	"CARD details.byPoints":                           {safe: "A saved card has no split."},
+	"SUBSCRIPTION/BILLINGEVENT card.details.byCard":   {safe: "A saved card has no split."},
+	"SUBSCRIPTION/BILLINGEVENT card.details.byWallet": {safe: "A saved card has no split."},
+	"SUBSCRIPTION/BILLINGEVENT card.details.byPoints": {safe: "A saved card has no split."},
+
 	// Fields and values that need a format which the release refuses.
 	"CARD unproven":           {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
 	"ORDER credit":            {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},

@@ -58,6 +58,9 @@ func TestTheLargestItemsFit(t *testing.T) {
 	}
 	c.Subject, c.Key, c.Detail, c.Resolution = id, id, message, &record.Resolution{Operator: emoji(64), Reason: emoji(200)}
 	order.Attempts, order.Cases = slices.Repeat([]payment.Attempt{a}, payment.MaxAttempts), slices.Repeat([]payment.Case{c}, record.MaxCases)
+	for i := 1; i < payment.MaxAttempts; i++ {
+		order.Attempts[i].Details = new(a.Details.WithoutSplit()) // only the paid attempt has a wallet's split
+	}
 	// The charge itself counts towards the limit on observed entries.
 	order.Refunds = append(slices.Repeat([]payment.Refund{r}, payment.MaxRefunds), slices.Repeat([]payment.Refund{imported}, payment.MaxObservedEntries-1)...)
 	order.Outbox = slices.Repeat(order.Outbox, len(order.Refunds)+3*payment.MaxAttempts)

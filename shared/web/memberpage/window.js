@@ -24,8 +24,8 @@ async function openOnce(cardWindow) {
     await openCardWindow(cardWindow);
   } catch (thrown) {
     const { code, message } = /** @type {{ code?: string, message: string }} */ (thrown);
-    // With a code, the gateway's SDK has reported what its redirect would: that the window failed or was closed.
-    if (code) location.replace(`${page.returnUrl}?${new URLSearchParams({ code, message })}`);
+    // With any other code, the gateway's SDK has reported what its redirect would: that the window failed or was closed.
+    if (code && code !== "SCRIPT_NOT_LOADED") location.replace(`${page.returnUrl}?${new URLSearchParams({ code, message })}`);
     else showWindowState("failed", "카드 등록창을 열지 못했습니다", message);
   }
 }
