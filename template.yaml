@@ -227,6 +227,9 @@ Globals:
         NICEPAY_API_URL: ""
         NICEPAY_CLIENT_KEY: ""
         NICEPAY_SECRET_KEY: ""
+        KAKAOPAY_API_URL: ""
+        KAKAOPAY_CID: ""
+        KAKAOPAY_SECRET_KEY: ""
 
 Resources:
   # ======== 3. Storage ========

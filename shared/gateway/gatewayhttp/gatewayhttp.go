@@ -5,6 +5,7 @@ package gatewayhttp
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
@@ -36,12 +37,18 @@ func NewTransport() *http.Transport {
 	}
 }
 
-// Client calls one gateway with Basic authentication. It follows no redirects.
+// Client calls one gateway. It follows no redirects.
 type Client struct {
-	Transport      http.RoundTripper
-	Host           clock.Host
-	BaseURL        string
-	User, Password string
+	Transport http.RoundTripper
+	Host      clock.Host
+	BaseURL   string
+	// Authorization is the value of that header.
+	Authorization string
+}
+
+// BasicAuth returns the Authorization of HTTP Basic authentication.
+func BasicAuth(user, password string) string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
 }
 
 // Request is one call. Body, if not nil, is sent as JSON.
@@ -90,7 +97,7 @@ func (c Client) Send(ctx context.Context, request Request) Reply {
 	// If GetBody is set, Go's transport silently retries a POST that has an Idempotency-Key. A refusal of
 	// that retry would be mistaken for a refusal of the first request, which may have moved money.
 	req.GetBody = nil
-	req.SetBasicAuth(c.User, c.Password)
+	req.Header.Set("Authorization", c.Authorization)
 	req.Header.Set("Content-Type", "application/json")
 	if request.IdempotencyKey != "" {
 		req.Header.Set("Idempotency-Key", request.IdempotencyKey)

@@ -52,7 +52,7 @@ func response(status int, body string) *http.Response {
 func TestSend_WritesTheRequest(t *testing.T) {
 	t.Parallel()
 	var sent *http.Request
-	client := gatewayhttp.Client{BaseURL: "http://gateway.invalid", User: "user", Password: "pass"}
+	client := gatewayhttp.Client{BaseURL: "http://gateway.invalid", Authorization: gatewayhttp.BasicAuth("user", "pass")}
 	client.Transport = transport(func(req *http.Request) (*http.Response, error) {
 		sent = req
 		return response(http.StatusForbidden, "no"), nil

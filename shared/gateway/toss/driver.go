@@ -105,7 +105,7 @@ func (Driver) CheckTestKeys(c gateway.Config) error {
 
 // Connect implements [gateway.Driver].
 func (d Driver) Connect(c gateway.Config, transport http.RoundTripper, h clock.Host) gateway.Gateway {
-	return &Gateway{c, gatewayhttp.Client{Transport: transport, Host: h, BaseURL: d.BaseURL(c), User: c.SecretKey}}
+	return &Gateway{c, gatewayhttp.Client{Transport: transport, Host: h, BaseURL: d.BaseURL(c), Authorization: gatewayhttp.BasicAuth(c.SecretKey, "")}}
 }
 
 // SetupAdvice implements [gateway.Driver].

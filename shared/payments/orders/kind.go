@@ -69,9 +69,10 @@ var Kind = &engine.Kind[*payment.Order]{
 const plainFormat = 2
 
 // formatOf keeps from the last release the orders that it would get wrong. It would let a credit be refunded as well,
-// and it would drop an attempt's session, and with that the key of the only payment that may be approved.
+// drop the session that names the only payment which an attempt may approve, and resend a refund that is not idempotent.
 func formatOf(o *payment.Order) int64 {
-	if o.Credit != nil || slices.ContainsFunc(o.Attempts, func(a payment.Attempt) bool { return a.Session != nil }) {
+	if o.Credit != nil || slices.ContainsFunc(o.Attempts, func(a payment.Attempt) bool { return a.Session != nil }) ||
+		slices.ContainsFunc(o.Refunds, func(r payment.Refund) bool { return r.SendOnce }) {
 		return version.Format
 	}
 	return plainFormat

@@ -17,7 +17,7 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	if a.Status == AttemptReady {
 		return
 	}
-	if seen.Conclusive(a) {
+	if seen = o.Interpret(pgOrderID, seen, at); seen.Conclusive(a) {
 		o.noteAnswer(a, seen, at)
 		a.noteIssue(seen.Payment)
 		seen = o.withEmptiedDeposit(a, seen, at)
@@ -125,6 +125,7 @@ func (o *Order) contradicts(a *Attempt, seen Observation) bool {
 // o.
 func (o *Order) ExpectedAfter(pgOrderID string, seen Observation, at clock.Moment) *Order {
 	next := o.Clone()
+	seen = o.Interpret(pgOrderID, seen, at)
 	for {
 		next.MarkStored()
 		next.Observe(pgOrderID, seen, at)

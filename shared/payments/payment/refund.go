@@ -54,6 +54,9 @@ type Refund struct {
 	// Full is true if the refund is sent without an amount, which cancels everything that the gateway holds.
 	// It is set only if a look-up has just shown that the gateway holds exactly the refund's amount.
 	Full bool `store:"full,omitempty"`
+	// SendOnce is true if a second send could pay twice, because the gateway has no idempotency key and the refund
+	// leaves a balance. Only a look-up, a refusal of the first send or an operator settles such a refund.
+	SendOnce bool `store:"sendOnce,omitempty"`
 	// Requested is the amount that was asked for. It is set only if a full refund found less money left.
 	// Amount is then what was really refunded.
 	Requested money.Won `store:"requested,omitempty"`

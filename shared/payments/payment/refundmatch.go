@@ -22,11 +22,11 @@ func (r *Refund) matchesTag(c *Cancel) bool {
 	return r.Ref != "" && c.Ref == r.Ref && (c.Amount == r.Amount || r.Full && c.Amount < r.Amount)
 }
 
-// matchesAmount reports whether c has the refund's amount. For a full refund, c must instead be the cancel
+// matchesAmount reports whether c has the refund's amount, or is a sum that could include it. For a full refund, c must instead be the cancel
 // that emptied the payment.
 func (r *Refund) matchesAmount(c Cancel, p Snapshot) bool {
 	if !r.Full {
-		return c.Amount == r.Amount
+		return c.Amount == r.Amount || c.MayBeSeveral && c.Amount > r.Amount
 	}
 	last := p.Cancels[0]
 	for _, other := range p.Cancels {
@@ -90,10 +90,10 @@ func (o *Order) candidateCancels(r *Refund, seen Observation) []Cancel {
 // same id removes that doubt: the gateway either pays the refund, or refuses the id as already used.
 //
 // A resend decides nothing if the gateway has too little left to pay it, which is always so after a candidate
-// for a full refund. A resend is not safe under other keys.
+// for a full refund. A resend is not safe under other keys, or with no idempotency.
 func (r *Refund) needsResendToDecide(candidates []Cancel, seen Observation) bool {
 	untagged := len(candidates) > 0 && candidates[0].Ref == ""
-	return untagged && r.Errors < refundErrorLimit && seen.Payment.Balance >= r.Amount && !r.sentUnderOtherKeys(seen)
+	return untagged && !r.SendOnce && r.Errors < refundErrorLimit && seen.Payment.Balance >= r.Amount && !r.sentUnderOtherKeys(seen)
 }
 
 // matchCancels first matches our own refunds with their cancels, and then imports the remaining cancels as
@@ -103,6 +103,10 @@ func (o *Order) matchCancels(a *Attempt, seen Observation, at clock.Moment) {
 		switch found := o.candidateCancels(r, seen); {
 		case len(found) == 0:
 		case r.needsResendToDecide(found, seen):
+			return
+		case found[0].Amount > r.Amount:
+			detail := fmt.Sprintf("%d won more was cancelled, which may include the %d won of refund %q", found[0].Amount, r.Amount, r.RefundID)
+			o.OpenCase(Case{Kind: CaseAmbiguousRefund, Subject: a.PGOrderID, Detail: detail}, at)
 			return
 		case len(found) == 1:
 			o.completeRefund(a, r, found[0], at)

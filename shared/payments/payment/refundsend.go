@@ -65,7 +65,7 @@ func (o *Order) applyRefundReply(a *Attempt, r *Refund, p Snapshot, at clock.Mom
 		return
 	}
 	o.completeRefund(a, r, *ours, at)
-	if len(o.unrecordedCancels(a, p)) > 0 {
+	if len(o.unrecordedCancels(a, p)) > 0 || p.Balance < o.heldByGateway(a) {
 		o.RequestLookUp(a.PGOrderID, at)
 	}
 	o.followPayout(a, p, at)
@@ -81,6 +81,9 @@ func (r *Refund) countError(why apperr.Reason) {
 // show that the money is still there, and no cancel that could be ours.
 func (o *Order) mayResendRefund(seen Observation) bool {
 	r, p := o.UnsettledRefund(), seen.Payment
+	if r.SendOnce && !r.Deferred {
+		return false
+	}
 	if r.Errors >= refundErrorLimit || slices.Contains(p.PendingRefs, r.Ref) || r.sentUnderOtherKeys(seen) {
 		return false
 	}
@@ -121,6 +124,8 @@ func (o *Order) endUnseenRefund(a *Attempt, seen Observation, at clock.Moment) {
 	case left <= 0 || left < r.Amount && !r.Full:
 		o.failRefund(r, apperr.Reason{Code: "BALANCE_TOO_LOW", Message: "취소할 수 있는 금액이 부족합니다."}, at)
 	case seen.AskedAt.Before(r.RequestedAt.Add(at.StuckAfter)):
+	case r.SendOnce:
+		// If this refund were given up, its retry could pay a second time. It stays unsettled, and becomes overdue.
 	case r.Errors >= refundErrorLimit:
 		o.giveUpRefund(a, r, *r.Failure, at)
 	case r.sentUnderOtherKeys(seen):

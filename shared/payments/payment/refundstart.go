@@ -13,6 +13,8 @@ type RefundForm struct {
 	Full bool
 	// WithAccount sends the bank account from the shop's request, if the request has one.
 	WithAccount bool
+	// NotIdempotent is true if the gateway could pay a resent refund again. See [Refund.SendOnce].
+	NotIdempotent bool
 }
 
 // CheckRefund does all the validation of a new refund that needs no look-up.
@@ -94,6 +96,7 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 	}
 	r.Ref, r.Secret = o.nextRefundRef(a), seen.Keys.Secret
 	r.BalanceBefore, r.Full = o.heldByGateway(a), form.Full
+	r.SendOnce = form.NotIdempotent && r.Amount < r.BalanceBefore
 	if form.WithAccount {
 		r.Account = req.Account
 	}
@@ -122,6 +125,8 @@ func (o *Order) unansweredQuestion(a *Attempt, req RefundRequest, form RefundFor
 		return "that it holds the money"
 	case !answered && req.ExpectedRefunded != nil:
 		return "how much has been refunded"
+	case !answered && form.NotIdempotent:
+		return "how much has been cancelled, since this refund may be recognised only by the rise in that sum"
 	default:
 		return ""
 	}

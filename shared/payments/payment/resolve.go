@@ -116,7 +116,7 @@ func (o *Order) endAttempt(a *Attempt, returned *Entry, at clock.Moment) {
 // completeOnOperatorsWord completes the unsettled refund, which an operator says that the gateway has paid.
 func (o *Order) completeOnOperatorsWord(a *Attempt, seen Observation, at clock.Moment) {
 	r := o.UnsettledRefund()
-	if found := o.candidateCancels(r, seen); len(found) > 0 {
+	if found := o.candidateCancels(r, seen); len(found) > 0 && found[0].Amount <= r.Amount {
 		o.completeRefund(a, r, found[0], at)
 	} else {
 		r.Vouched, r.Unverified = true, true

@@ -57,6 +57,10 @@ type Snapshot struct {
 	Cancels    []Cancel
 	// CancelsTagged is true if the gateway shows a Ref on every cancel that we send.
 	CancelsTagged bool
+	// MayLag is true for a look-up that may not show yet what an earlier reply has shown. With MayLag or CancelTotals,
+	// pass the observation through [Order.Interpret] before reading its cancels.
+	MayLag       bool
+	CancelTotals *CancelTotals
 	// PendingRefs and AbortedRefs list our cancels that have moved no money. The gateway is still working on
 	// the pending cancels, and has given up the aborted cancels.
 	PendingRefs, AbortedRefs []string
@@ -86,6 +90,8 @@ type Cancel struct {
 	TaxFree money.Won
 	Reason  string
 	At      time.Time
+	// MayBeSeveral is true if Amount is only the sum of cancels that the gateway does not tell apart.
+	MayBeSeveral bool
 }
 
 // balanceAfterCancels is the payment's amount minus the cancels that the gateway lists.

@@ -146,5 +146,7 @@ func formOf(ctx context.Context, session *settle.Session, req payment.RefundRequ
 	if err := session.CheckUsable(ctx); err != nil {
 		return payment.RefundForm{}, err
 	}
-	return session.Gateway.RefundForm(session.Stored, session.Stored.ActiveAttempt(), req)
+	form, err := session.Gateway.RefundForm(session.Stored, session.Stored.ActiveAttempt(), req)
+	form.NotIdempotent = !session.Gateway.Capabilities().ResendsRefund
+	return form, err
 }

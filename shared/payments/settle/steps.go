@@ -173,6 +173,7 @@ func (s *Session) observe(ctx context.Context, seen payment.Observation) error {
 		s.orders.LogFailure(ctx, "could not tell whose payment it is", err)
 		seen = payment.Observation{}
 	}
+	seen = s.Draft.Interpret(s.pgOrderID, seen, s.orders.Moment())
 	s.run.Seen, s.answered = seen, s.answered || seen.Conclusive(s.attempt())
 	for {
 		s.Apply(func(o *payment.Order, at clock.Moment) { o.Observe(s.pgOrderID, seen, at) })

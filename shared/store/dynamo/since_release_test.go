@@ -77,15 +77,17 @@ var sinceRelease = map[string]change{
 	"SUBSCRIPTION/BILLINGEVENT card.details.byPoints": {safe: "A saved card has no split."},
 
 	// Fields and values that need a format which the release refuses.
-	"CARD unproven":           {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
-	"ORDER credit":            {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},
-	"ORDER attempts.session":  {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Attempts: []payment.Attempt{{Session: new(payment.Session)}}})},
-	"SUBSCRIPTION product":    subscriptionWith(func(s *billing.Subscription) { s.Product = "club" }),
-	"SUBSCRIPTION join":       subscriptionWith(func(s *billing.Subscription) { s.Join = new(billing.Join) }),
-	"SUBSCRIPTION purchase":   subscriptionWith(func(s *billing.Subscription) { s.Purchase = new(billing.Purchase) }),
-	"SUBSCRIPTION pause":      subscriptionWith(pause),
-	"billing.PauseState":      subscriptionWith(pause),
-	"billing.Status = PAUSED": subscriptionWith(pause),
+	"CARD unproven":                  {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
+	"ORDER credit":                   {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},
+	"ORDER attempts.session":         {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Attempts: []payment.Attempt{{Session: new(payment.Session)}}})},
+	"payment.GatewayName = kakaopay": {safe: "Every attempt at that gateway has a session, and so format 3. The release ignores the gateway's health record."},
+	"ORDER refunds.sendOnce":         {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Refunds: []payment.Refund{{SendOnce: true}}})},
+	"SUBSCRIPTION product":           subscriptionWith(func(s *billing.Subscription) { s.Product = "club" }),
+	"SUBSCRIPTION join":              subscriptionWith(func(s *billing.Subscription) { s.Join = new(billing.Join) }),
+	"SUBSCRIPTION purchase":          subscriptionWith(func(s *billing.Subscription) { s.Purchase = new(billing.Purchase) }),
+	"SUBSCRIPTION pause":             subscriptionWith(pause),
+	"billing.PauseState":             subscriptionWith(pause),
+	"billing.Status = PAUSED":        subscriptionWith(pause),
 
 	// Values that the release has no code for.
 	"billing.PhaseKind":                                {safe: "Only the phases store it."},
