@@ -21,11 +21,20 @@ type cardObjects struct {
 }
 
 func (p paymentObject) details() payment.Details {
-	return payment.Details{
+	d := payment.Details{
 		Kind: payment.MethodEasyPay, EasyPayProvider: payment.PayByKakaoPay.Korean(), Discount: p.Amount.Discount.Won(),
 		Issuer: cmp.Or(p.Card.Issuer, p.SelectedCard.Issuer), ApprovalNumber: string(p.Card.ApprovalNumber),
 		Installments: cmp.Or(p.Card.Months.Count(), p.SelectedCard.Months.Count()),
+		PointAmount:  p.Amount.Point.Won() + p.Amount.Discount.Won(),
 	}
+	// After any other method the parts do not add up, and so are dropped.
+	switch rest := p.Amount.Total.Won() - d.PointAmount; p.Method {
+	case "CARD":
+		d.CardAmount = rest
+	case "MONEY":
+		d.WalletAmount = rest
+	}
+	return d
 }
 
 // MethodKind implements [gateway.Driver]. A card and Kakao Pay's money are both paid through the wallet.
