@@ -35,7 +35,7 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 	}
 	for name, g := range s.Gateways {
 		base := "/sandbox/" + name
-		mux.Handle(base+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))
+		mux.Handle(base+g.Traits().APIPrefix+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))
 		mux.HandleFunc("GET "+base+"/ledger", func(w http.ResponseWriter, r *http.Request) {
 			writeJSON(w, http.StatusOK, ledgerOf(g, cmp.Or(r.URL.Query().Get("orderNo"), r.URL.Query().Get("orderId"))))
 		})
@@ -43,8 +43,21 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 			if err := p.Check(); err != nil {
 				return nil, err
 			}
-			return g.Callback(g.Authenticate(p)), nil
+			if p.Method == fakepg.VirtualAccount && !g.Traits().VirtualAccounts {
+				return nil, fmt.Errorf("%s has no virtual accounts", name)
+			}
+			authenticated, err := g.TryAuthenticate(p)
+			if errors.Is(err, fakepg.ErrWindowEnded) {
+				err = nil // the window sends the buyer back with a failure
+			}
+			return g.Callback(authenticated), err
 		}))
+		if g.Traits().Begins {
+			mux.Handle("POST "+base+"/leave", control(func(p fakepg.Purchase) (Ledger, error) {
+				_, err := g.Leave(p)
+				return ledgerOf(g, p.OrderID), err
+			}))
+		}
 		mux.Handle("POST "+base+"/faults", control(func(f fakepg.Fault) (fakepg.Fault, error) {
 			if f.Kind == fakepg.Late && f.DelayMS == 0 {
 				// Late enough to land after the net-cancel.

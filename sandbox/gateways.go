@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"net/http"
 
+	"hanbeon/sandbox/fakekakaopay"
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/gateway/kakaopay"
 	"hanbeon/shared/gateway/nicepay"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
@@ -20,13 +22,15 @@ type Simulation struct {
 
 // Simulated has one for each gateway.
 var Simulated = map[payment.GatewayName]Simulation{
-	toss.Name:    {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},
-	nicepay.Name: {fakenicepay.Protocol{}, fakenicepay.ClientKey, fakenicepay.SecretKey},
+	toss.Name:     {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},
+	nicepay.Name:  {fakenicepay.Protocol{}, fakenicepay.ClientKey, fakenicepay.SecretKey},
+	kakaopay.Name: {fakekakaopay.Protocol{}, fakekakaopay.CID, fakekakaopay.SecretKey},
 }
 
 // simulate starts a simulated gateway, and returns its API's URL.
 func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
 	g := fakepg.New(protocol, s.options.Host.Now, s.options.Host.Random)
+	g.WindowURL = s.URL + "/shop/window.html"
 	if !s.options.NoWebhooks {
 		g.Notify = func(hook fakepg.Webhook) { s.tasks.start(func() { s.postWebhook(protocol.Name(), hook) }) }
 	}

@@ -162,7 +162,7 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 		call.Op, call.Do = fakepg.OpApprove, func() fakepg.Reply { return approve(g, tid, req.Amount) }
 	case !get && action == "cancel":
 		call.Op, call.Ref, call.Partial = fakepg.OpCancel, req.OrderID, req.CancelAmount != nil
-		call.Do, call.Failed = func() fakepg.Reply { return cancel(g, tid, req) }, func() { g.Use(req.OrderID) }
+		call.Do, call.Failed = func() fakepg.Reply { return cancel(g, tid, req) }, func(string) { g.Use(req.OrderID) }
 	}
 
 	switch user, password, _ := r.BasicAuth(); {

@@ -6,7 +6,6 @@ package fakepg
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -34,6 +33,7 @@ type Book struct {
 	now    func() time.Time
 	random func() uint64
 	has    func(Quirk) bool
+	ids    IDWriter
 	// onEntry is called with no lock held.
 	onEntry func(Payment, Entry)
 
@@ -41,6 +41,10 @@ type Book struct {
 	payments map[string]*Payment
 	approved map[string]*Payment // by order id
 	entries  []Entry
+	// begun holds the key of the newest payment that has begun under each order id.
+	begun    map[string]string
+	tokens   int
+	deferred []deferred
 	// charges holds the latest charge of a saved card under each order id.
 	charges map[string]*Payment
 	cards   []*SavedCard
@@ -48,15 +52,10 @@ type Book struct {
 	cardsByKey map[string]*SavedCard
 }
 
-// newID has the 30 characters of a NICEPAY tid.
-func (b *Book) newID() string {
-	return fmt.Sprintf("sim%011d%016x", len(b.payments)+len(b.entries), b.random())
-}
-
-// Authenticate does what the payment window does. No money moves.
-func (b *Book) Authenticate(purchase Purchase) Payment {
+// authenticate creates a payment, as the window of a gateway with no call to begin one does.
+func (b *Book) authenticate(purchase Purchase) Payment {
 	b.mu.Lock()
-	p := Payment{Purchase: purchase.withDefaults(), Key: b.newID(), Status: Authenticated, AuthenticatedAt: b.now()}
+	p := Payment{Purchase: purchase.withDefaults(), Key: b.newID(paymentID), Status: Authenticated, AuthenticatedAt: b.now()}
 	b.payments[p.Key] = new(p)
 	b.mu.Unlock()
 	if b.has(ChargesInWindow) {
@@ -84,6 +83,7 @@ func (b *Book) Payment(key string) (Payment, error) {
 
 // ApprovedFor returns the approved payment under an order id.
 func (b *Book) ApprovedFor(orderID string) (Payment, error) {
+	b.catchUp()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if p := b.approved[orderID]; p != nil {
@@ -94,6 +94,7 @@ func (b *Book) ApprovedFor(orderID string) (Payment, error) {
 
 // change applies do to a payment, and enters what it returns in the ledger.
 func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, error) {
+	b.catchUp()
 	b.mu.Lock()
 	p := b.payments[key]
 	if p == nil {
@@ -102,9 +103,12 @@ func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, er
 	}
 	entry, err := do(p)
 	if entry.Kind != "" {
-		entry.ID, entry.OrderID, entry.Key, entry.At = b.newID(), p.OrderID, p.Key, b.now()
+		entry.ID, entry.OrderID, entry.Key, entry.At = b.newID(entryID), p.OrderID, p.Key, b.now()
 		entry.Merchant, entry.CustomerKey = p.Merchant, p.CustomerKey
 		p.Balance, p.TaxFreeBalance = p.Balance+entry.Amount, p.TaxFreeBalance+entry.TaxFree
+		if entry.Kind == Charge {
+			p.ChargeID = entry.ID
+		}
 		if entry.Kind == Cancel || entry.Kind == Close {
 			p.Cancels = append(slices.Clip(p.Cancels), entry)
 		}
@@ -133,11 +137,11 @@ func (b *Book) Approve(key, orderID string, amount int64) (Payment, error) {
 			return Entry{}, ErrApproved
 		case orderID != "" && orderID != p.OrderID:
 			return Entry{}, ErrWrongOrder
-		case p.Status == Declined || p.Lapsed(now):
+		case p.Status == Begun || p.Status == Declined || p.Lapsed(now):
 			return Entry{}, ErrLapsed
 		case amount != p.Amount:
 			return Entry{}, ErrWrongAmount
-		case b.approved[p.OrderID] != nil:
+		case b.approved[p.OrderID] != nil && (p.Session.BegunAt.IsZero() || b.has(PaysOrderIDOnce)):
 			return Entry{}, ErrOrderUsed
 		default:
 			b.approved[p.OrderID], p.ApprovedAt = p, now
@@ -214,7 +218,7 @@ func (b *Book) Abort(key string, amount int64, reason string) (Payment, error) {
 		if p.Status != Paid {
 			return Entry{}, ErrUnapproved
 		}
-		p.Aborted = append(slices.Clip(p.Aborted), Entry{ID: b.newID(), Amount: -amount, Reason: reason, At: b.now()})
+		p.Aborted = append(slices.Clip(p.Aborted), Entry{ID: b.newID(entryID), Amount: -amount, Reason: reason, At: b.now()})
 		return Entry{}, nil
 	})
 }

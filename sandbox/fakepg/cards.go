@@ -113,7 +113,7 @@ func (b *Book) BeginCharge(purchase Purchase) (begun, earlier Payment) {
 		earlier = *p
 	}
 	purchase.NeverLapses = true
-	p := &Payment{Purchase: purchase, Key: b.newID(), Status: Authenticated, AuthenticatedAt: b.now()}
+	p := &Payment{Purchase: purchase, Key: b.newID(paymentID), Status: Authenticated, AuthenticatedAt: b.now()}
 	b.payments[p.Key], b.charges[p.OrderID] = p, p
 	return *p, earlier
 }

@@ -53,7 +53,7 @@ type Fault struct {
 
 // Check names what is wrong with the fault.
 func (f Fault) Check() error {
-	ops := []Op{OpApprove, OpLookUp, OpCancel, OpNetCancel, OpList, OpSettlements, OpIssue, OpCharge, OpDeleteKey}
+	ops := []Op{OpBegin, OpApprove, OpLookUp, OpCancel, OpNetCancel, OpList, OpSettlements, OpIssue, OpCharge, OpDeleteKey}
 	switch {
 	case !slices.Contains(FaultKinds(), f.Kind):
 		return fmt.Errorf("kind must be one of %v", FaultKinds())
@@ -131,7 +131,7 @@ func (g *Gateway) carryOut(call Call, fault Fault) Reply {
 			code = cmp.Or(fault.Code, g.Codes().Refused)
 		}
 		if call.Failed != nil {
-			call.Failed()
+			call.Failed(code)
 		}
 	default:
 		return call.Do()

@@ -17,9 +17,12 @@ type Gateway struct {
 	Protocol
 	// Notify, if set, receives each webhook. Set it before the first call.
 	Notify func(Webhook)
+	// WindowURL is the page that a begun payment sends the buyer to. Set it before the first call.
+	WindowURL string
 
 	mu       sync.Mutex
 	quirks   []Quirk
+	lag      time.Duration
 	faults   []*Injected
 	received []Received
 	// replies holds nil for a call that is still running.
@@ -42,9 +45,13 @@ type Received struct {
 // New returns a gateway with an empty ledger.
 func New(protocol Protocol, now func() time.Time, random func() uint64) *Gateway {
 	g := &Gateway{Protocol: protocol, replies: map[string]*Reply{}, used: map[string]bool{}, jumped: make(chan struct{})}
+	g.WindowURL, g.lag = "https://sandbox.invalid/shop/window.html", DefaultLag
 	g.Book = &Book{
 		now: now, random: random, has: g.Has, payments: map[string]*Payment{}, approved: map[string]*Payment{},
-		charges: map[string]*Payment{}, cardsByKey: map[string]*SavedCard{},
+		charges: map[string]*Payment{}, cardsByKey: map[string]*SavedCard{}, begun: map[string]string{}, ids: longIDs{},
+	}
+	if ids, has := protocol.(IDWriter); has {
+		g.ids = ids
 	}
 	g.onEntry = func(p Payment, e Entry) {
 		if g.Notify != nil {
@@ -111,6 +118,9 @@ func (g *Gateway) receive(call Call, fault Fault) (finish func() Reply, started 
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.received = append(g.received, Received{Op: call.Op, OrderID: call.OrderID, Ref: call.Ref})
+	if code := g.Codes().Throttled; fault.Kind == Throttle && code != "" {
+		return func() Reply { return g.Error(code, http.StatusTooManyRequests) }, false
+	}
 	if fault.Kind == Throttle {
 		return func() Reply { return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")} }, false
 	}

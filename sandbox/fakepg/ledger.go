@@ -42,6 +42,7 @@ type Entries []Entry
 // Entries returns the lines whose order id starts with prefix: an orderNo, a
 // pgOrderId, or "" for all.
 func (b *Book) Entries(prefix string) Entries {
+	b.catchUp()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	found := Entries{}

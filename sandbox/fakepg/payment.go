@@ -1,6 +1,7 @@
 package fakepg
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"time"
@@ -11,6 +12,7 @@ type Status string
 
 // The states. A Paid payment stays so through its cancels.
 const (
+	Begun         Status = "begun"
 	Authenticated Status = "authenticated"
 	Declined      Status = "declined"
 	Dropped       Status = "dropped"
@@ -40,6 +42,9 @@ const approveWithin = 10 * time.Minute
 // Purchase is what a browser gives the payment window. Nothing checks it.
 type Purchase struct {
 	OrderID string `json:"orderId"`
+	// Key is for a gateway at which payments begin with a call. It names the payment, if that is not the newest
+	// under the order id.
+	Key     string `json:"key"`
 	Amount  int64  `json:"amount"`
 	TaxFree int64  `json:"taxFreeAmount"`
 	Method  Method `json:"method"`
@@ -60,12 +65,15 @@ type Purchase struct {
 	Merchant, CustomerKey, OrderName string `json:"-"`
 }
 
-// Payment is one authenticated purchase.
+// Payment is one purchase.
 type Payment struct {
 	Purchase
-	Key             string
-	Status          Status
-	DeclineCode     string
+	Key         string
+	Status      Status
+	DeclineCode string
+	Session     Session
+	// ChargeID is the id of the charge's entry in the ledger.
+	ChargeID        string
 	AuthenticatedAt time.Time
 	// ApprovedAt is when the account was issued, PaidAt when money last came in.
 	ApprovedAt, PaidAt, DueAt time.Time
@@ -94,5 +102,8 @@ func (p Payment) ApprovalNumber() string {
 
 // Lapsed reports whether it is too late to approve the payment.
 func (p Payment) Lapsed(now time.Time) bool {
-	return p.Status == Authenticated && !p.NeverLapses && now.Sub(p.AuthenticatedAt) > approveWithin
+	if p.NeverLapses || p.Status != Begun && p.Status != Authenticated {
+		return false
+	}
+	return now.After(cmp.Or(p.Session.ExpiresAt, p.AuthenticatedAt.Add(approveWithin)))
 }

@@ -10,6 +10,7 @@ type Op string
 
 // The kinds of call.
 const (
+	OpBegin       Op = "begin"
 	OpApprove     Op = "approve"
 	OpLookUp      Op = "lookup"
 	OpCancel      Op = "cancel"
@@ -38,8 +39,8 @@ type Protocol interface {
 }
 
 // Codes are a gateway's words for common errors. Later is empty at a gateway
-// that has no code for "try again later".
-type Codes struct{ Declined, Unclear, Refused, Busy, Later, BadKeys string }
+// that has no code for "try again later", and Throttled at a gateway whose HTTP 429 has no code.
+type Codes struct{ Declined, Unclear, Refused, Busy, Later, BadKeys, Throttled string }
 
 // Call is a parsed request.
 type Call struct {
@@ -50,13 +51,13 @@ type Call struct {
 	ReplayKey string
 	// Ref is the id that a cancel was sent under.
 	Ref string
-	// Partial is set on a cancel that names an amount.
+	// Partial is set on a cancel that names an amount. Where every cancel does, the amount is not the whole payment.
 	Partial bool
 	Do      func() Reply
 	// Begin, if set, runs as soon as the gateway starts on the call, which may be long before Do.
 	Begin func()
-	// Failed, if set, runs in place of Do when a fault makes the call fail.
-	Failed func()
+	// Failed, if set, runs in place of Do when a fault makes the call fail with a code.
+	Failed func(code string)
 	// Declined, if set, runs in its place when a fault declines the card with a code.
 	Declined func(code string) Reply
 }

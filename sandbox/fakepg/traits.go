@@ -15,6 +15,8 @@ type Traits struct {
 	// AuthorizationField names the field of [Protocol.Callback] that lets the payment be approved. The field holds
 	// the payment's key, unless the gateway Begins.
 	AuthorizationField string
+	// APIPrefix is what the API's paths have before "/v1/".
+	APIPrefix string
 	// VirtualAccounts is set if a buyer can pay by a deposit.
 	VirtualAccounts bool
 	// ListsTransactions and ListsSettlements are set if the gateway has those lists.

@@ -95,7 +95,7 @@ func parseBilling(g *fakepg.Gateway, method, rest, merchant string, req request)
 		return fakepg.Call{Op: fakepg.OpIssue, Do: func() fakepg.Reply { return issue(g, merchant, req) }, Declined: fail}
 	}
 	c := &charge{Gateway: g, billingKey: rest, merchant: merchant, req: req}
-	return fakepg.Call{Op: fakepg.OpCharge, OrderID: req.OrderID, Begin: c.begin, Do: func() fakepg.Reply { return c.finish("") }, Declined: c.finish, Failed: c.drop}
+	return fakepg.Call{Op: fakepg.OpCharge, OrderID: req.OrderID, Begin: c.begin, Do: func() fakepg.Reply { return c.finish("") }, Declined: c.finish, Failed: func(string) { c.drop() }}
 }
 
 func issue(g *fakepg.Gateway, merchant string, req request) fakepg.Reply {

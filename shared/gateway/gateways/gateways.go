@@ -3,6 +3,7 @@ package gateways
 
 import (
 	"hanbeon/shared/gateway"
+	"hanbeon/shared/gateway/kakaopay"
 	"hanbeon/shared/gateway/nicepay"
 	"hanbeon/shared/gateway/toss"
 )
@@ -11,4 +12,5 @@ import (
 var All = gateway.Drivers{
 	toss.Driver{},
 	nicepay.Driver{},
+	kakaopay.Driver{},
 }
