@@ -106,15 +106,18 @@ func (w *world) order(i int, customerID string) *sale {
 func (w *world) buyer(s *sale) {
 	for range 3 {
 		g := w.anyGateway()
-		id := w.prepare(s, g)
-		if id == "" || w.chance(0.03) {
+		if w.chance(0.1) { // a double click on the button that prepares
+			w.actor(between(w.rng, 0, 100*time.Millisecond), func() { w.prepare(s, g) })
+		}
+		win := w.prepare(s, g)
+		if win.pgOrderID == "" || w.chance(0.03) {
 			return
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 30*time.Second)))
-		fields := w.authenticate(s, g, id, w.anyMethod(g), true)
+		fields := w.authenticate(s, g, win, w.anyMethod(g), true)
 		confirm := w.confirmer(s, g, fields)
 		if w.troubles != nil && w.chance(0.45) {
-			w.unanswered[id] = true // the buyer leaves at once, so the payment may have to go back
+			w.unanswered[win.pgOrderID] = true // the buyer leaves at once, so the payment may have to go back
 			confirm()
 			return
 		}
@@ -129,34 +132,82 @@ func (w *world) buyer(s *sale) {
 	}
 }
 
-// prepare returns the pgOrderId, or "" if the order cannot be paid.
-func (w *world) prepare(s *sale, g *fakepg.Gateway) string {
+// window is a payment window that prepare has opened. key is set if the gateway has begun a payment for it.
+type window struct{ pgOrderID, key string }
+
+func (win window) purchase(s *sale, method fakepg.Method) fakepg.Purchase {
+	return fakepg.Purchase{
+		OrderID: win.pgOrderID, Key: win.key, Amount: s.amount, TaxFree: s.taxFree, Method: method, ValidSeconds: int64(accountLife / time.Second),
+	}
+}
+
+// prepare returns the zero value if the order cannot be paid.
+func (w *world) prepare(s *sale, g *fakepg.Gateway) (win window) {
 	r := request{
 		route: prepareRoute, credential: s.Token, id: s.OrderNo,
 		body: fmt.Sprintf(`{"orderNo":%q,"gateway":%q,"abandonDeposit":%t}`, s.OrderNo, g.Name(), w.chance(0.7)),
 	}
 	got := w.insist(patient, func() answer { return w.send(r) })
-	var prepared struct{ PGOrderID string }
-	if got.status == http.StatusOK {
-		got.into(&prepared)
+	if got.status != http.StatusOK {
+		return win
 	}
-	return prepared.PGOrderID
+	var prepared struct {
+		PGOrderID string
+		Window    struct{ Redirect struct{ Mobile string } }
+	}
+	got.into(&prepared)
+	if win.pgOrderID = prepared.PGOrderID; g.Traits().Begins {
+		win.key = keyInWindow(prepared.Window.Redirect.Mobile)
+		w.checkSessionStored(win)
+	}
+	return win
 }
 
 // authenticate goes through the payment window, and returns the body of the confirm request. If mayTamper is
 // set, a few buyers tamper with the payment, and deposits and console refunds may follow.
-func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, method fakepg.Method, mayTamper bool) map[string]string {
-	purchase := fakepg.Purchase{OrderID: pgOrderID, Amount: s.amount, TaxFree: s.taxFree, Method: method, ValidSeconds: int64(accountLife / time.Second)}
+func (w *world) authenticate(s *sale, g *fakepg.Gateway, win window, method fakepg.Method, mayTamper bool) (fields map[string]string) {
+	purchase, auth := win.purchase(s, method), &authentication{gateway: g, key: win.key}
+	switch {
+	case !mayTamper:
+		p := g.Authenticate(purchase)
+		fields, auth.key = g.Callback(p), p.Key
+	case g.Traits().Begins:
+		fields = w.misuseSession(g, purchase)
+	default:
+		fields = w.tamper(auth, purchase)
+	}
+	if auth.key == "" {
+		return fields
+	}
+	w.authentications = append(w.authentications, auth)
+
+	switch {
+	case auth.foreign && w.chance(0.5):
+		_, _ = g.Approve(auth.key, "", purchase.Amount) // it was just authenticated
+	case auth.foreign || !mayTamper:
+	case method == fakepg.VirtualAccount:
+		w.actor(0, func() { w.depositor(s, auth) })
+	}
+	if mayTamper && !auth.foreign && w.chance(0.06) {
+		w.actor(between(w.rng, 0, 15*time.Minute), func() {
+			_, _ = g.ConsoleRefund(auth.key, pick(w.rng, 1500, 3000, s.amount)) // refused unless paid
+		})
+	}
+	return fields
+}
+
+// tamper lets a few buyers change what the browser gives the window, or bring another payment's key. It returns the
+// body of the confirm request, and sets auth.key unless the key is that of an earlier authentication.
+func (w *world) tamper(auth *authentication, purchase fakepg.Purchase) map[string]string {
+	g := auth.gateway
 	fields := g.Callback(g.Authenticate(purchase))
 	keyField := g.Traits().AuthorizationField
-	auth := &authentication{gateway: g}
 	switch percentile := w.rng.IntN(100); {
-	case !mayTamper:
 	case percentile == 0: // pays less, and says otherwise
 		purchase.Amount, purchase.TaxFree = 100, 0
 		fields[keyField] = g.Authenticate(purchase).Key
 	case percentile == 1: // names another tax-free part
-		purchase.TaxFree, auth.wrongTaxFree = s.taxFree+1000, true
+		purchase.TaxFree, auth.wrongTaxFree = purchase.TaxFree+1000, true
 		fields[keyField] = g.Authenticate(purchase).Key
 	case percentile == 2: // brings another system's payment
 		purchase.OrderID, purchase.Method, auth.foreign = fmt.Sprintf("OTHER-%d", len(w.authentications)), fakepg.Card, true
@@ -166,20 +217,6 @@ func (w *world) authenticate(s *sale, g *fakepg.Gateway, pgOrderID string, metho
 		return fields
 	}
 	auth.key = fields[keyField]
-	w.authentications = append(w.authentications, auth)
-
-	switch {
-	case auth.foreign && w.chance(0.5):
-		_, _ = g.Approve(auth.key, "", purchase.Amount) // it was just authenticated
-	case auth.foreign || !mayTamper:
-	case purchase.Method == fakepg.VirtualAccount:
-		w.actor(0, func() { w.depositor(s, auth) })
-	}
-	if mayTamper && !auth.foreign && w.chance(0.06) {
-		w.actor(between(w.rng, 0, 15*time.Minute), func() {
-			_, _ = g.ConsoleRefund(auth.key, pick(w.rng, 1500, 3000, s.amount)) // refused unless paid
-		})
-	}
 	return fields
 }
 

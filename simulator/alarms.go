@@ -34,8 +34,9 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 		return false
 	}
 	if c.Kind == "overdue" {
-		// The faults have stopped by the time that a world is judged, so the case must be closed.
-		return !c.isOpen() && w.faultsKeptUnanswered(*a, c.OpenedAt)
+		// The faults have stopped by the time that a world is judged, so the case must be closed, unless only a
+		// person can close it.
+		return !c.isOpen() && w.faultsKeptUnanswered(*a, c.OpenedAt) || w.overdueForPerson(c, r, *a)
 	}
 	i := slices.IndexFunc(w.authentications, func(auth *authentication) bool { return auth.key == a.PaymentKey })
 	if i < 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
@@ -15,10 +16,11 @@ import (
 type Flow struct {
 	Name, Gateway string
 	policy        payment.Policy
-	// A flow sets one of these two scenarios. ofSale starts after the buyer has been through the payment
-	// window, and ofCard uses a saved card. Each calls open at the point where the faults may begin.
-	ofSale func(w *world, s *sale, confirm func() answer, open func())
-	ofCard func(w *world, open func())
+	// A flow sets one of these three scenarios. ofOrder starts once the order is created, ofSale after the buyer has
+	// been through the payment window, and ofCard uses a saved card. Each calls open where the faults may begin.
+	ofOrder func(w *world, s *sale, g *fakepg.Gateway, open func())
+	ofSale  func(w *world, s *sale, confirm func() answer, open func())
+	ofCard  func(w *world, open func())
 	// pairsWritesOnly limits the pairs of faults to the writes and the gateway's calls that move money. It is for long
 	// flows whose recovery is that of another flow. Single faults still strike every call.
 	pairsWritesOnly bool
@@ -49,13 +51,17 @@ func Flows() []Flow {
 	}
 	var flows []Flow
 	for _, gateway := range gatewayNames {
+		traits := twinOf(gateway).Protocol.Traits()
+		if traits.Begins {
+			flows = append(flows, Flow{Name: "prepare", Gateway: gateway, policy: payment.PolicyCancel, ofOrder: prepareFlow})
+		}
 		flows = append(flows,
 			Flow{Name: "confirm", Gateway: gateway, policy: payment.PolicyCancel, ofSale: confirm},
 			Flow{Name: "net-cancel", Gateway: gateway, policy: payment.PolicyCancel, ofSale: stuck},
 			Flow{Name: "stuck, policy complete", Gateway: gateway, policy: payment.PolicyComplete, ofSale: stuck},
 			Flow{Name: "refund", Gateway: gateway, policy: payment.PolicyCancel, ofSale: refund(3000)})
 		// A full refund differs from a partial refund if it has a form of its own, or if it alone may be resent.
-		if traits := twinOf(gateway).Protocol.Traits(); traits.FullRefundNamesNoAmount || !traits.DeduplicatesCancels {
+		if traits.FullRefundNamesNoAmount || !traits.DeduplicatesCancels {
 			flows = append(flows, Flow{Name: "full refund", Gateway: gateway, policy: payment.PolicyCancel, ofSale: refund(price)})
 		}
 	}
@@ -64,6 +70,18 @@ func Flows() []Flow {
 		Flow{Name: "renewal", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: renewalFlow},
 		Flow{Name: "change of plan", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: planFlow, pairsWritesOnly: true},
 		Flow{Name: "manual retry", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: retryFlow, pairsWritesOnly: true})
+}
+
+// prepareFlow has faults only until the window opens. The buyer must then be able to pay.
+func prepareFlow(w *world, s *sale, g *fakepg.Gateway, open func()) {
+	open()
+	win := w.prepare(s, g)
+	if w.faults = (noFaults{}); win.pgOrderID == "" {
+		win = w.prepare(s, g) // the gateway had refused
+	}
+	if got := w.insist(patient, w.confirmer(s, g, w.authenticate(s, g, win, fakepg.Card, false))); got.status != http.StatusOK {
+		w.violate("G4", s.OrderNo, "after faults in prepare alone, confirm answered %d", got.status)
+	}
 }
 
 func chargeFlow(w *world, open func()) {
@@ -132,9 +150,13 @@ func (f Flow) play(strikes map[int]Fault) (Report, []site) {
 		} else {
 			w.play(func() {
 				w.actor(0, func() {
-					sale := w.order(0, "")
+					sale, open := w.order(0, ""), func() { w.faults = s }
+					if f.ofOrder != nil {
+						f.ofOrder(w, sale, g, open)
+						return
+					}
 					confirm := w.confirmer(sale, g, w.authenticate(sale, g, w.prepare(sale, g), fakepg.Card, false))
-					f.ofSale(w, sale, confirm, func() { w.faults = s })
+					f.ofSale(w, sale, confirm, open)
 				})
 			}, w.start.Add(strikeWithin))
 		}
@@ -165,7 +187,7 @@ type plan struct {
 func following(strikes map[int]Fault, from int, calls []site) []plan {
 	var plans []plan
 	for i := from; i < len(calls); i++ {
-		for _, fault := range calls[i].faults {
+		for _, fault := range calls[i].distinctFaults() {
 			more := map[int]Fault{i: fault}
 			maps.Copy(more, strikes)
 			plans = append(plans, plan{more, i + 1})

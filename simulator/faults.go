@@ -48,6 +48,14 @@ type site struct {
 // writes reports whether the call changes the store or a gateway. Only such a call can take effect late.
 func (s site) writes() bool { return slices.Contains(s.faults, lateArrival) }
 
+// distinctFaults leaves out each fault that the simulation carries out exactly as it does another.
+func (s site) distinctFaults() []Fault {
+	return slices.DeleteFunc(slices.Clone(s.faults), func(fault Fault) bool {
+		// A throttled store call is a lost request. A gateway with no code for "later" throttles instead.
+		return fault == throttling && s.name == "store" || fault == toldLater && twinOf(s.name).Protocol.Codes().Later == ""
+	})
+}
+
 var (
 	storeRead  = site{"store", []Fault{lostRequest, throttling, stallAfter, deathBefore}}
 	storeWrite = site{"store", []Fault{

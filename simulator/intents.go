@@ -23,6 +23,7 @@ type chargeIntents struct {
 
 // noteStoredOrder is called with each version of an order that is stored.
 func (w *world) noteStoredOrder(order *payment.Order) {
+	w.checkRefundsBlocked(order)
 	for i := range order.Attempts {
 		a := &order.Attempts[i]
 		if storesCancelIntent(order, a) {
@@ -64,11 +65,11 @@ func (w *world) noteSendIntent(order *payment.Order, a *payment.Attempt) {
 	}
 }
 
-// checkIntent is called just before each gateway call that is not a GET.
+// checkIntent is called just before each gateway call that changes anything.
 func (w *world) checkIntent(call fakepg.Call) {
 	switch call.Op {
-	case fakepg.OpIssue, fakepg.OpDeleteKey:
-		return // neither moves money
+	case fakepg.OpBegin, fakepg.OpIssue, fakepg.OpDeleteKey:
+		return // these move no money
 	case fakepg.OpCharge:
 		w.checkChargeIntent(call)
 		return
@@ -87,16 +88,19 @@ func (w *world) checkIntent(call fakepg.Call) {
 // intends reports whether an intent for the call has been stored on this attempt. Any earlier version of the
 // order counts, because a stalled process may send its call after another process has finished the work.
 func (w *world) intends(order *payment.Order, a *payment.Attempt, call fakepg.Call) bool {
+	traits := twinOf(string(a.Gateway)).Protocol.Traits()
 	switch {
 	case call.Op == fakepg.OpNetCancel:
 		return a.PGOrderID == call.OrderID && w.cancelIntents[a.PGOrderID]
 	case a.PaymentKey != call.PaymentKey:
 		return false
 	case call.Op == fakepg.OpApprove:
-		return true // the payment key is stored together with the intent to approve it
-	case call.Partial || strings.HasPrefix(call.Ref, a.PGOrderID+"_r"):
+		// The payment key is stored together with the intent to approve it. If the payment began with a call, the
+		// key must be the session's.
+		return !traits.Begins || a.Session != nil && a.Session.PaymentKey == call.PaymentKey
+	case call.Partial && !traits.CancelsNameAmount || strings.HasPrefix(call.Ref, a.PGOrderID+"_r"):
 		return slices.ContainsFunc(order.Refunds, func(r payment.Refund) bool {
-			return r.Ref != "" && strings.HasPrefix(call.Ref+"-", r.Ref+"-") && r.Full != call.Partial
+			return isRefOf(r, call.Ref) && (traits.CancelsNameAmount || r.Full != call.Partial)
 		})
 	default:
 		return w.cancelIntents[a.PGOrderID]

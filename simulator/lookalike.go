@@ -31,7 +31,7 @@ func (w *world) whyLookalikePassed(r record, f refundJSON) string {
 	}
 	g := w.gatewayWith(entries[i].Key)
 	number := 1 + slices.IndexFunc(r.Refunds, func(other refundJSON) bool { return other.RefundID == f.RefundID })
-	ref, completedAt := entries[i].OrderID+"_r"+strconv.Itoa(number), r.completedAt(f).Add(maxSkew)
+	ref, completedAt := entries[i].OrderID+"_r"+strconv.Itoa(number), r.endedAt(f, f.RefundedAt).Add(maxSkew)
 	sends := slices.DeleteFunc(slices.Clone(w.calls), func(call gatewayCall) bool { return call.ref != ref || call.at.After(completedAt) })
 	left := slices.DeleteFunc(slices.Clone(entries), func(e fakepg.Entry) bool { return e.Key != entries[i].Key || e.At.After(completedAt) }).Net()
 	switch {
@@ -39,6 +39,8 @@ func (w *world) whyLookalikePassed(r record, f refundJSON) string {
 		return "it was a full refund, so the buyer has everything back"
 	case left < f.Amount:
 		return "too little was left to pay both"
+	case !g.Traits().DeduplicatesCancels:
+		return "a resend could have paid it twice"
 	case len(sends) > 1 && g.Used(ref) && !slices.ContainsFunc(entries, sentFor(f.RefundID)):
 		return "a send that failed had used its id up"
 	case count(sends, func(call gatewayCall) bool { return call.fault == keysRefused }) >= mostRefusedResends:
@@ -47,14 +49,4 @@ func (w *world) whyLookalikePassed(r record, f refundJSON) string {
 		return "an operator said that it was paid"
 	}
 	return ""
-}
-
-// completedAt returns when hanbeon recorded a refund as paid.
-func (r record) completedAt(f refundJSON) time.Time {
-	for _, e := range r.Events {
-		if e.Type == "refund.completed" && e.Data.RefundID == f.RefundID {
-			return e.Timestamp
-		}
-	}
-	return f.RefundedAt
 }

@@ -26,12 +26,12 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	if p.load != nil && p.alive() {
 		return responseOf(p.load.answer(p, g, call)), nil
 	}
-	s := site{g.Name(), moneyFaults}
+	s, refund := site{g.Name(), moneyFaults}, p.refundSentAs(call)
 	switch {
 	case call.Op == fakepg.OpLookUp || call.Op == fakepg.OpList || call.Op == fakepg.OpSettlements:
 		s.faults = lookUpFaults
 	case p.alive() && p.restores != nil:
-		p.restores.noteSend(p.store.table, g, call, body)
+		p.restores.noteSend(p.store.table, g, call, refund, body)
 	case p.alive():
 		p.checkIntent(call)
 	}
@@ -40,6 +40,12 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 		fault = p.trouble(g, &call, req, body)
 	}
 	p.noteCall(g, call, fault)
+	if refund != nil && p.alive() {
+		p.checkResend(g, call, refund, fault)
+		if !g.Traits().KeepsCancelReason {
+			call.Do = labelling(g, call, refund.Reason)
+		}
+	}
 
 	var reply fakepg.Reply
 	applied := fakepg.Fault{Kind: atGateway[fault]}

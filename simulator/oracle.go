@@ -50,13 +50,15 @@ type evidence struct {
 	intents map[string]*chargeIntents
 	// cancelIntents holds the attempts for which an intent to cancel in full has ever been stored.
 	cancelIntents map[string]bool
+	// refundSends holds the sends of each refund, by orderNo and refund id, at the gateways that do not deduplicate cancels.
+	refundSends map[[2]string]refundSend
 }
 
 func newEvidence() evidence {
 	return evidence{
 		delivered: map[string]bool{}, outcomes: map[string]answer{}, ledgers: map[string][]entryJSON{},
 		vouchedFor: map[string]bool{}, manualRefunds: map[[2]string]bool{},
-		intents: map[string]*chargeIntents{}, cancelIntents: map[string]bool{},
+		intents: map[string]*chargeIntents{}, cancelIntents: map[string]bool{}, refundSends: map[[2]string]refundSend{},
 		cardLostAt: map[string]time.Time{}, chargeErrors: map[string][]string{},
 		history: history{visits: map[visitKey]visit{}},
 	}

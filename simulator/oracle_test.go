@@ -331,7 +331,7 @@ func TestOracle_AFullCancelNeedsAStoredIntent(t *testing.T) {
 			t.Parallel()
 			w, order := newWorld(1, 1), &payment.Order{Attempts: []payment.Attempt{c.attempt}, Entries: c.entries}
 			a := &order.Attempts[0]
-			a.PGOrderID, a.PaymentKey = sceneAttempt, "key"
+			a.PGOrderID, a.Gateway, a.PaymentKey = sceneAttempt, "toss", "key"
 			w.noteStoredOrder(order)
 			require.Equal(t, c.want, w.intends(order, a, fakepg.Call{Op: fakepg.OpCancel, PaymentKey: "key"}))
 		})

@@ -57,10 +57,10 @@ var (
 	customerKeyPattern = regexp.MustCompile(`"customerKey":"([^"]+)"`)
 )
 
-// noteSend is called just before each gateway call that is not a GET, with the table of the process that sends it.
-func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call, body []byte) {
+// noteSend is called just before each gateway call that changes anything, with the table of the process that sends it.
+func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call, refund *payment.Refund, body []byte) {
 	p, _ := g.Payment(call.PaymentKey)
-	pgOrderID, refundID := cmp.Or(call.OrderID, p.OrderID), string(refundIDPattern.Find(body))
+	pgOrderID := cmp.Or(call.OrderID, p.OrderID)
 	orderNo := orderNoIn(pgOrderID)
 	records := []string{orderNo}
 	switch {
@@ -74,7 +74,8 @@ func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call
 		if _, card := w.cardWith(string(customerKeyPattern.FindSubmatch(body)[1])); card != nil {
 			records = append(records, card.CardID)
 		}
-	case refundID != "":
+	case refund != nil:
+		refundID := refund.RefundID
 		w.reach(midRefund)
 		if w.refundOfRef[call.Ref] = cmp.Or(w.refundOfRef[call.Ref], refundID); w.refundOfRef[call.Ref] != refundID {
 			w.violate("G7", orderNo, "%s was sent under %s, which the gateway knows from %s", refundID, call.Ref, w.refundOfRef[call.Ref])
@@ -82,7 +83,7 @@ func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call
 	case call.Op == fakepg.OpNetCancel || call.Op == fakepg.OpCancel && p.Method != fakepg.VirtualAccount:
 		w.reach(midNetCancel)
 	default:
-		return // issuing or deleting a billing key, or closing an account, moves no money
+		return // beginning a payment, issuing or deleting a billing key, or closing an account, moves no money
 	}
 	for _, id := range records {
 		if created, known := w.origins[id]; known && created.table < from.number && !from.released {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/simulator/memberoracle"
 	"hanbeon/tests/testkit/short"
 )
@@ -56,7 +57,11 @@ func judgeRestores(t *testing.T, judge func(s restoreScene), cases map[string]pl
 }
 
 func (s restoreScene) sends(from *table, op fakepg.Op, ref, body string) {
-	s.w.noteSend(from, s.g, fakepg.Call{Op: op, OrderID: sceneAttempt, PaymentKey: s.key, Ref: ref}, []byte(body))
+	var refund *payment.Refund
+	if op == fakepg.OpCancel && body != "" { // the body is then the refund's id
+		refund = &payment.Refund{RefundID: body}
+	}
+	s.w.noteSend(from, s.g, fakepg.Call{Op: op, OrderID: sceneAttempt, PaymentKey: s.key, Ref: ref}, refund, []byte(body))
 }
 
 func TestRestoreOracle_Calls(t *testing.T) {

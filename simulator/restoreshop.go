@@ -119,13 +119,13 @@ func (w *restoreWorld) newSale(customerID string) *sale {
 func (w *restoreWorld) buy(s *sale) {
 	for range 3 {
 		g := w.anyGateway()
-		id := w.prepare(s, g)
-		if id == "" {
+		win := w.prepare(s, g)
+		if win.pgOrderID == "" {
 			return
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)))
 		method := w.anyMethod(g)
-		p := g.Authenticate(fakepg.Purchase{OrderID: id, Amount: s.amount, Method: method, ValidSeconds: int64(accountLife / time.Second)})
+		p := g.Authenticate(win.purchase(s, method))
 		if method == fakepg.VirtualAccount && w.chance(0.8) {
 			w.actor(between(w.rng, time.Second, accountLife), func() { _, _ = g.Deposit(p.Key) }) // refused unless the account is open
 		}
@@ -134,7 +134,7 @@ func (w *restoreWorld) buy(s *sale) {
 		}
 		leaves := w.troubles != nil && w.chance(0.3)
 		if leaves {
-			w.unanswered[id] = true
+			w.unanswered[win.pgOrderID] = true
 		}
 		confirm := w.payer(request{route: confirmRoute, credential: s.Token, id: s.OrderNo, body: jsonOf(g.Callback(p))})
 		if w.chance(0.2) { // the return page is opened again

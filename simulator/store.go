@@ -37,6 +37,16 @@ func (s worldStore) All(yield func(*payment.Order, enginerecord.Due) bool) {
 	memory.All(s.Store, orders.Kind)(yield)
 }
 
+// order returns a stored order, or nil. It must not be changed.
+func (s worldStore) order(orderNo string) *payment.Order {
+	for order := range s.All {
+		if order.OrderNo == orderNo {
+			return order
+		}
+	}
+	return nil
+}
+
 func (s worldStore) AllCards(yield func(*billing.Card, enginerecord.Due) bool) {
 	memory.All(s.Store, autopay.CardKind)(yield)
 }

@@ -49,6 +49,7 @@ func (w *world) judge(afterAudit bool) {
 		w.judgeTransfers(r)
 		w.judgeLedger(r)
 		w.judgeOwed(r)
+		w.judgeNotGivenUp(r)
 		w.judgeAlarms(r)
 		w.report.Orders[r.Status]++
 		for _, a := range r.Attempts {
@@ -82,8 +83,12 @@ func (w *world) judgeSettled(r record) {
 			w.violate("G4", r.OrderNo, "%s is still %s, with no alarm", a.PGOrderID, a.Status)
 		}
 	}
-	ambiguous := func(a attemptJSON) bool { return a.Status == "COMPLETED" && r.alarmed("ambiguous_refund", a.PGOrderID) }
-	if r.refunding() && !slices.ContainsFunc(r.Attempts, ambiguous) {
+	// judgeAlarms checks that each of these cases has a cause.
+	reported := func(a attemptJSON) bool {
+		sentOnce := !w.gateways[a.Gateway].Traits().DeduplicatesCancels
+		return a.Status == "COMPLETED" && (r.alarmed("ambiguous_refund", a.PGOrderID) || sentOnce && r.alarmed("overdue", a.PGOrderID))
+	}
+	if r.refunding() && !slices.ContainsFunc(r.Attempts, reported) {
 		w.violate("G4", r.OrderNo, "a refund is still unknown, with no alarm")
 	}
 	if r.Status == "OPEN" {

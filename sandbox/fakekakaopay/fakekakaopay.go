@@ -30,7 +30,7 @@ func (Protocol) Name() string { return "kakaopay" }
 // Traits implements [fakepg.Protocol].
 func (Protocol) Traits() fakepg.Traits {
 	return fakepg.Traits{
-		Begins: true, AuthorizationField: "pg_token", APIPrefix: "/online",
+		Begins: true, AuthorizationField: "pg_token", CancelsNameAmount: true, APIPrefix: "/online",
 		CallsUnapprovedFailed: []fakepg.Quirk{fakepg.FailureIsNotFinal},
 	}
 }

@@ -32,6 +32,8 @@ type Traits struct {
 	AlwaysTagsCancels bool
 	// DeduplicatesCancels is set if a partial cancel that is sent again under the same id is paid at most once.
 	DeduplicatesCancels bool
+	// CancelsNameAmount is set if every cancel must name its amount, even a cancel of the whole balance.
+	CancelsNameAmount bool
 	// FullRefundNamesNoAmount is set if a refund of the whole sum takes whatever balance is left.
 	FullRefundNamesNoAmount bool
 
