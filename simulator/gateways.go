@@ -22,6 +22,9 @@ var gatewayNames = func() (names []string) {
 	return names
 }()
 
+// longestGatewayLag is the most that a look-up can be behind, under the quirks that delay it.
+const longestGatewayLag = 4 * time.Minute
+
 func twinOf(name string) sandbox.Simulation { return sandbox.Simulated[payment.GatewayName(name)] }
 
 // cardGatewayName is the gateway at which cards are saved, and cardSaver is its twin.
@@ -44,6 +47,7 @@ func (w *world) addGateway(name string) {
 	g := fakepg.New(twin.Protocol, func() time.Time { return w.now }, w.rng.Uint64)
 	// Restrictions are rare, because a gateway that refuses refunds leaves most of the refund code untested.
 	g.SetQuirks(slices.Concat(w.someOf(g.Quirks().Open, 0.5), w.someOf(g.Quirks().Restrictions, 0.05))...)
+	g.SetLag(pick(w.rng, 2*time.Second, fakepg.DefaultLag, longestGatewayLag))
 	g.Notify = func(hook fakepg.Webhook) { w.sendWebhook(name, hook) }
 	w.gateways[name] = g
 	w.configs[payment.GatewayName(name)] = gateway.Config{

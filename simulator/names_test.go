@@ -19,8 +19,11 @@ import (
 func TestGenericCodeNamesNoGateway(t *testing.T) {
 	t.Parallel()
 	root := os.DirFS("..")
-	// The first names the files of the safeguards. The other two name wallets and banks, which share a company's name.
-	exceptions := []string{"simulator/mutants", "shared/payments/payment/method.go", "shared/payments/payment/bank.go"}
+	exceptions := []string{
+		"simulator/mutants", // a mutant names the file of its safeguard
+		// These name wallets and banks, some of which share their name with a gateway.
+		"shared/payments/payment/method.go", "shared/payments/payment/details.go", "shared/payments/payment/bank.go",
+	}
 	checked := 0
 	for _, folder := range []string{"shared/payments", "simulator"} {
 		require.NoError(t, fs.WalkDir(root, folder, func(file string, _ fs.DirEntry, err error) error {
