@@ -115,7 +115,7 @@ func (w *world) redeployed(options ...option) *world {
 	w.Wait()
 	next := start(w.t, w.gateway.Name(), append([]option{
 		func(s *setup) { s.Host = w.clock }, env("ATTEMPTS_TABLE", w.store.Attempts), env("LOCKS_TABLE", w.store.Locks),
-		env("TOSS_API_URL", w.URL+"/sandbox/toss"), env("NICEPAY_API_URL", w.URL+"/sandbox/nicepay"),
+		env("TOSS_API_URL", w.URL+"/sandbox/toss"), env("NICEPAY_API_URL", w.URL+"/sandbox/nicepay"), env("KAKAOPAY_API_URL", w.URL+"/sandbox/kakaopay"),
 	}, options...)...)
 	next.clock, next.store, next.gateway, next.Gateways = w.clock, w.store, w.gateway, w.Gateways
 	return next

@@ -10,6 +10,7 @@ import (
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/web/wire"
 )
 
@@ -126,8 +127,8 @@ func (s *sale) cancelIDs() (ids []string) {
 func (s *sale) ends(status string, movements ...int64) {
 	s.t.Helper()
 	var moved []int64
-	for _, name := range []string{"toss", "nicepay"} {
-		for _, entry := range s.Gateways[name].Entries(s.OrderNo) {
+	for _, name := range gateways.All.Names() {
+		for _, entry := range s.Gateways[string(name)].Entries(s.OrderNo) {
 			if entry.Amount != 0 {
 				moved = append(moved, entry.Amount)
 			}

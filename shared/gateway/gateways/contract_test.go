@@ -23,11 +23,14 @@ type fixture struct {
 	driver    gateway.Driver
 	simulated *fakepg.Gateway
 	auth      gateway.Authentication
+	attempt   *payment.Attempt
 }
 
 func (f fixture) query() gateway.Query {
-	return gateway.Query{PGOrderID: f.auth.PGOrderID, PaymentKey: f.auth.Authorization}
+	return gateway.Query{PGOrderID: f.auth.PGOrderID, PaymentKey: f.key(), Session: f.attempt.Session}
 }
+
+func (f fixture) key() string { return f.attempt.KeyOf(f.auth.Authorization) }
 
 func (f fixture) approve(t *testing.T) payment.Snapshot {
 	t.Helper()
@@ -59,13 +62,35 @@ var contract = map[string]func(*testing.T, fixture){
 	"an approval shows the payment, and a second one charges nothing": func(t *testing.T, f fixture) {
 		p := f.approve(t)
 		require.Equal(t, f.auth.PGOrderID, p.PGOrderID)
-		require.Equal(t, f.auth.Authorization, p.PaymentKey)
+		require.Equal(t, f.key(), p.PaymentKey)
 		require.Equal(t, payment.StateCharged, p.State)
 		require.Equal(t, money.Won(testkit.Amount), p.Balance)
 		require.NotEqual(t, payment.Refused, f.Approve(t.Context(), f.query(), f.auth.Authorization, testkit.Amount).Verdict)
 		require.EqualValues(t, testkit.Amount, f.simulated.Entries("").Net())
 	},
-	"a look-up goes by key or by order id, also across midnight": func(t *testing.T, f fixture) {
+	"its optional interfaces are those of the simulated gateway": func(t *testing.T, f fixture) {
+		traits := f.simulated.Traits()
+		require.Equal(t, traits.Begins, implements[gateway.Beginner](f.Gateway))
+		require.Equal(t, traits.ListsTransactions, implements[gateway.TransactionLister](f.Gateway))
+		require.Equal(t, traits.ListsSettlements, implements[gateway.SettlementLister](f.Gateway))
+		require.Equal(t, traits.SendsWebhooks, implements[gateway.WebhookReader](f.Gateway))
+		require.Equal(t, traits.SendsWebhooks, implements[gateway.WebhookDriver](f.driver))
+		require.Equal(t, traits.DeduplicatesCancels, f.Capabilities().ResendsRefund)
+		require.Equal(t, f.Capabilities().NetCancelWindow > 0, implements[gateway.NetCanceler](f.Gateway))
+		require.False(t, traits.Begins && f.Capabilities().ResendsApproval, "a resend would lack the authorization, which is not stored")
+	},
+	"a look-up by key shows no money before the approval, and the payment after it": func(t *testing.T, f fixture) {
+		before := f.LookUp(t.Context(), f.query())
+		require.True(t, before.Verdict == payment.NotFound || before.Payment.State == payment.StatePending, "%+v", before)
+		approved, after := f.approve(t), f.LookUp(t.Context(), f.query()).Payment
+		require.Equal(t, approved.ApprovedAt, after.ApprovedAt)
+		require.Equal(t, []any{f.auth.PGOrderID, payment.StateCharged, approved.Balance}, []any{after.PGOrderID, after.State, after.Balance})
+	},
+	"without a session, a look-up also goes by order id, also across midnight": func(t *testing.T, f fixture) {
+		if f.attempt.Session != nil {
+			require.Equal(t, payment.StatePending, f.LookUp(t.Context(), gateway.QueryFor(f.attempt)).Payment.State)
+			return
+		}
 		f.Clock.Advance(15*time.Hour - time.Second)
 		byOrder := gateway.Query{PGOrderID: f.auth.PGOrderID, SentAt: f.Clock.Now()}
 		f.auth.Authorization = f.simulated.Authenticate(fakepg.Purchase{OrderID: f.auth.PGOrderID, Amount: testkit.Amount}).Key
@@ -77,20 +102,26 @@ var contract = map[string]func(*testing.T, fixture){
 		require.Equal(t, approved, f.LookUp(t.Context(), byOrder).Payment)
 		require.Equal(t, approved, f.LookUp(t.Context(), f.query()).Payment)
 	},
-	"a refund is named in its reply, and pays once under its key": func(t *testing.T, f fixture) {
+	"a refund is named in its reply, and pays once under its key if it may be resent": func(t *testing.T, f fixture) {
 		f.approve(t)
 		refund := payment.Refund{Ref: f.auth.PGOrderID + "_r1", Amount: 3000, Reason: "파손", BalanceBefore: testkit.Amount}
 		require.Equal(t, refund.Ref, f.Refund(t.Context(), f.query(), refund).Payment.Cancels[0].Ref)
-		f.Refund(t.Context(), f.query(), refund)
+		if f.Capabilities().ResendsRefund {
+			f.Refund(t.Context(), f.query(), refund)
+		}
 		require.EqualValues(t, testkit.Amount-3000, f.simulated.Entries("").Net())
 	},
-	"a cancel takes all that is left, and the list has both rows": func(t *testing.T, f fixture) {
+	"a cancel takes all that is left, and any list has both rows": func(t *testing.T, f fixture) {
 		f.approve(t)
 		p := f.CancelAll(t.Context(), f.query(), f.auth.PGOrderID+"_c1").Payment
 		require.Equal(t, payment.StateCharged, p.State)
 		require.Zero(t, p.Balance)
 		require.Zero(t, f.simulated.Entries("").Net())
 		rows, err := gateway.Accounts{f.Gateway}.Transactions(t.Context(), testkit.Epoch.Add(-time.Hour), testkit.Epoch.Add(time.Hour))
+		if !f.simulated.Traits().ListsTransactions {
+			require.ErrorIs(t, err, gateway.ErrNoList)
+			return
+		}
 		require.NoError(t, err)
 		require.Len(t, rows, 2)
 		require.Equal(t, []money.Won{testkit.Amount, -testkit.Amount}, []money.Won{rows[0].Amount, rows[1].Amount})
@@ -111,20 +142,32 @@ var contract = map[string]func(*testing.T, fixture){
 		answer := other.LookUp(t.Context(), f.query())
 		require.Equal(t, payment.Unknown, answer.Verdict)
 		require.Equal(t, payment.CauseSetup, answer.Cause)
-		ours, theirs := f.Capabilities().Keys, other.Capabilities().Keys
-		require.NotEqual(t, ours.Merchant, theirs.Merchant)
-		require.NotEqual(t, ours.Secret, theirs.Secret)
+		// An idempotency key holds only under one secret key.
+		if ours, theirs := f.Capabilities(), other.Capabilities(); ours.ResendsApproval || ours.ResendsRefund {
+			require.NotEqual(t, ours.Keys.Merchant, theirs.Keys.Merchant)
+			require.NotEqual(t, ours.Keys.Secret, theirs.Keys.Secret)
+		}
+		config.ClientKey += "x"
+		require.NotEqual(t, f.Capabilities().Keys.Merchant, f.driver.Connect(config, f.InMemory, f.Clock).Capabilities().Keys.Merchant)
 	},
-	"a webhook names its payment": func(t *testing.T, f fixture) {
+	"any webhook names its payment": func(t *testing.T, f fixture) {
 		var hooks []fakepg.Webhook
 		f.simulated.Notify = func(hook fakepg.Webhook) { hooks = append(hooks, hook) }
-		f.approve(t)
+		if f.approve(t); !f.simulated.Traits().SendsWebhooks {
+			require.Empty(t, hooks)
+			return
+		}
 		notice, ok := gateway.Accounts{f.Gateway}.ReadWebhook(hooks[0].Header, hooks[0].Body)
 		require.True(t, ok)
 		require.Equal(t, gateway.Notice{PGOrderID: f.auth.PGOrderID, PaymentKey: f.auth.Authorization, PlainApproval: true}, notice)
 		_, ok = gateway.Accounts{f.Gateway}.ReadWebhook(http.Header{}, []byte("{}"))
 		require.False(t, ok)
 	},
+}
+
+func implements[Interface any](value any) bool {
+	_, ok := value.(Interface)
+	return ok
 }
 
 func TestGatewayContract(t *testing.T) {
@@ -135,8 +178,8 @@ func TestGatewayContract(t *testing.T) {
 				s := testkit.NewInMemory(t)
 				g, err := s.Gateways.Open(t.Context(), driver.Name())
 				require.NoError(t, err)
-				_, auth := s.Authenticated(driver.Name(), fakepg.Card)
-				test(t, fixture{g, s, driver, s.Simulated[driver.Name()], auth})
+				order, auth := s.Authenticated(driver.Name(), fakepg.Card)
+				test(t, fixture{g, s, driver, s.Simulated[driver.Name()], auth, order.Attempt(auth.PGOrderID)})
 			})
 		}
 	}

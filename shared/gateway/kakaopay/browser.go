@@ -17,14 +17,6 @@ const (
 	maxReturnURL = 255
 )
 
-// The names in a session's data.
-const (
-	sessionCID     = "cid"
-	sessionDesktop = "desktop"
-	sessionMobile  = "mobile"
-	sessionApp     = "app"
-)
-
 // Kakao Pay adds nothing to the address that it returns to, except pg_token after an authentication. So these codes
 // are our own, and are part of the addresses that Begin sends.
 const (
@@ -59,10 +51,11 @@ func (g *Gateway) Begin(ctx context.Context, order *payment.Order, pgOrderID, re
 	reply := g.post(ctx, "ready", request)
 	var body struct {
 		failure
-		TID     string `json:"tid"`
-		Desktop string `json:"next_redirect_pc_url"`
-		Mobile  string `json:"next_redirect_mobile_url"`
-		App     string `json:"next_redirect_app_url"`
+		TID       string `json:"tid"`
+		CreatedAt string `json:"created_at"`
+		Desktop   string `json:"next_redirect_pc_url"`
+		Mobile    string `json:"next_redirect_mobile_url"`
+		App       string `json:"next_redirect_app_url"`
 	}
 	switch {
 	case !reply.Decode(&body):
@@ -73,7 +66,8 @@ func (g *Gateway) Begin(ctx context.Context, order *payment.Order, pgOrderID, re
 	case reply.Status != http.StatusOK || payment.CheckPaymentKey("tid", body.TID) != nil || !text.IsWebURL(body.Desktop) || !text.IsWebURL(body.Mobile):
 		return nil, reply.Unreadable()
 	}
-	session := &payment.Session{PaymentKey: body.TID, Data: map[string]string{sessionCID: g.cid(), sessionDesktop: body.Desktop, sessionMobile: body.Mobile}}
+	session := g.newSession(body.TID, body.CreatedAt)
+	session.Data[sessionDesktop], session.Data[sessionMobile] = body.Desktop, body.Mobile
 	if text.IsWebURL(body.App) {
 		session.Data[sessionApp] = body.App
 	}

@@ -25,7 +25,11 @@ type cancelRequest struct {
 // CancelAll implements [gateway.Gateway]. A cancel must name its amounts, so the payment is looked up first. If that
 // shows nothing to cancel, the answer is that of the look-up.
 func (g *Gateway) CancelAll(ctx context.Context, query gateway.Query, ref string) payment.Answer {
-	answer, p := g.lookUp(ctx, query)
+	var p paymentObject
+	answer := g.readAnswer(onLookUp, g.order(ctx, query.PaymentKey), query, func(shown paymentObject) payment.Snapshot {
+		p = shown
+		return p.lookedUp()
+	})
 	balance := answer.Payment.Balance
 	if answer.Payment.State != payment.StateCharged || balance == 0 {
 		return answer

@@ -12,15 +12,14 @@ import (
 // codes is the only place that says what a Kakao Pay error code means. Kakao Pay's own list could not be read, so
 // only the errors of its API gateway, which come before any payment is touched, count as refusals.
 //
-// An empty column, an empty row and a missing row all mean "unknown", and hanbeon then looks the payment up. No code is
-// known to mean that a tid does not exist.
+// An empty column, an empty row and a missing row all mean "unknown", and hanbeon then looks the payment up.
 var codes = map[string]row{
-	"-400": {ready: refusedForSetup, approve: refused, cancel: refused}, // a bad request; for ready, also a domain that is not registered
-	"-401": badSetup,                                                    // a wrong secret key
-	"-403": badSetup,                                                    // the application does not use the payment API
-	"-404": badSetup,                                                    // a wrong URL
-	"-429": badSetup,                                                    // the daily quota is spent, so a retry cannot help before midnight
-	"-731": badSetup,                                                    // a wrong cid
+	"-400": {ready: refusedForSetup, approve: refused, cancel: refused, isVague: true}, // a bad request; for ready, also a domain that is not registered
+	"-401": badSetup,                                                                   // a wrong secret key
+	"-403": badSetup,                                                                   // the application does not use the payment API
+	"-404": badSetup,                                                                   // a wrong URL
+	"-429": badSetup,                                                                   // the daily quota is spent, so a retry cannot help before midnight
+	"-731": badSetup,                                                                   // a wrong cid
 
 	"-500": {}, // an internal error
 	"-503": {}, // maintenance
@@ -31,7 +30,23 @@ var codes = map[string]row{
 }
 
 // row is one error code's line in the [codes] table, with a column for each call.
-type row struct{ ready, approve, lookUp, cancel meaning }
+type row struct {
+	ready, approve, lookUp, cancel meaning
+	// isVague is true for a code that is given for many faults of a request, which may include an unknown tid.
+	isVague bool
+}
+
+// unexplainedCode returns the error code of a reply that blames the request for no known reason. Otherwise it returns "".
+func unexplainedCode(reply gatewayhttp.Reply) gatewayhttp.Text {
+	var f failure
+	if !reply.Decode(&f) || reply.Status != http.StatusBadRequest && reply.Status != http.StatusNotFound {
+		return ""
+	}
+	if r, listed := codes[string(f.Code)]; listed && !r.isVague {
+		return ""
+	}
+	return f.Code
+}
 
 // meaning is what an error code proves about one call. The zero value proves nothing: money may have moved.
 type meaning struct {

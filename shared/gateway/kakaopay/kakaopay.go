@@ -35,7 +35,7 @@ func (g *Gateway) cid() string { return g.config.ClientKey }
 
 // Approve implements [gateway.Gateway].
 func (g *Gateway) Approve(ctx context.Context, query gateway.Query, pgToken string, amount money.Won) payment.Answer {
-	if query.Session == nil || query.Session.Data[sessionCID] != g.cid() {
+	if sessionValue(query, sessionCID) != g.cid() {
 		// Under another cid, no look-up could ever show how the approval had ended.
 		return payment.Answer{Verdict: payment.Refused, Reason: apperr.Reason{Code: "CID_CHANGED", Message: "결제를 처음부터 다시 시작해 주세요."}}
 	}
@@ -52,26 +52,29 @@ func (g *Gateway) Approve(ctx context.Context, query gateway.Query, pgToken stri
 
 // LookUp implements [gateway.Gateway]. Kakao Pay has no look-up by order id.
 func (g *Gateway) LookUp(ctx context.Context, query gateway.Query) payment.Answer {
-	answer, _ := g.lookUp(ctx, query)
-	return answer
-}
-
-func (g *Gateway) lookUp(ctx context.Context, query gateway.Query) (_ payment.Answer, shown paymentObject) {
 	if query.PaymentKey == "" && query.Session != nil {
 		query.PaymentKey = query.Session.PaymentKey
 	}
 	if query.PaymentKey == "" {
-		return payment.Answer{}, shown
+		return payment.Answer{}
 	}
-	reply := g.post(ctx, "order", struct {
+	reply := g.order(ctx, query.PaymentKey)
+	answer := g.readAnswer(onLookUp, reply, query, paymentObject.lookedUp)
+	// Kakao Pay may forget a tid that expired unpaid, and its code for an unknown tid is not published. So ask about a
+	// tid that cannot exist, and see whether the error is the same.
+	const madeUpTID = "T0000000000000000000"
+	if code := unexplainedCode(reply); code != "" && g.hasExpired(query) && unexplainedCode(g.order(ctx, madeUpTID)) == code {
+		answer.Verdict = payment.NotFound
+	}
+	return answer
+}
+
+// order sends a look-up, which Kakao Pay calls "order".
+func (g *Gateway) order(ctx context.Context, tid string) gatewayhttp.Reply {
+	return g.post(ctx, "order", struct {
 		CID string `json:"cid"`
 		TID string `json:"tid"`
-	}{g.cid(), query.PaymentKey})
-	answer := g.readAnswer(onLookUp, reply, query, func(p paymentObject) payment.Snapshot {
-		shown = p
-		return p.lookedUp()
-	})
-	return answer, shown
+	}{g.cid(), tid})
 }
 
 func (g *Gateway) post(ctx context.Context, call string, body any) gatewayhttp.Reply {

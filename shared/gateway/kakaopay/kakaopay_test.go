@@ -121,6 +121,40 @@ func TestLookUp_States(t *testing.T) {
 	}
 }
 
+func TestLookUp_AnExpiredTIDIsMissingOnlyIfAMadeUpTIDGetsTheSameError(t *testing.T) {
+	t.Parallel()
+	const unlisted, maintenance = `{"error_code":-721}`, `{"error_code":-503}`
+	for name, c := range map[string]struct {
+		age           time.Duration
+		status        int
+		ours, control string
+		want          payment.Verdict
+	}{
+		"the same error":   {15 * time.Minute, http.StatusBadRequest, unlisted, unlisted, payment.NotFound},
+		"not expired yet":  {14 * time.Minute, http.StatusBadRequest, unlisted, unlisted, payment.Unknown},
+		"another error":    {time.Hour, http.StatusBadRequest, unlisted, `{"error_code":-722}`, payment.Unknown},
+		"an outage":        {time.Hour, http.StatusInternalServerError, unlisted, unlisted, payment.Unknown},
+		"an error for all": {time.Hour, http.StatusBadRequest, maintenance, maintenance, payment.Unknown},
+	} {
+		g, canned := replying(c.status, c.ours)
+		canned.Then = []byte(c.control)
+		session := &payment.Session{PaymentKey: "key1", Data: map[string]string{"begunAt": time.Now().Add(-c.age).Format(time.RFC3339)}}
+		require.Equal(t, c.want, g.LookUp(t.Context(), gateway.Query{Session: session}).Verdict, name)
+	}
+}
+
+func TestTimes_AreReadInTheZoneThatReadyShowed(t *testing.T) {
+	t.Parallel()
+	now := time.Now().UTC().Truncate(time.Second)
+	for _, zone := range []*time.Location{time.UTC, clock.KST} {
+		written := now.In(zone).Format("2006-01-02T15:04:05")
+		g, _ := replying(http.StatusOK, `{"aid":"A1",`+ids+","+total+`,"created_at":"`+written+`","approved_at":"`+written+`",
+			"next_redirect_pc_url":"https://pay.example/pc","next_redirect_mobile_url":"https://pay.example/m"}`)
+		session, _ := g.Begin(t.Context(), &payment.Order{}, testkit.PGOrderID, "")
+		require.Equal(t, now, g.Approve(t.Context(), gateway.Query{PaymentKey: "key1", Session: session}, "token", 15_000).Payment.ApprovedAt, zone)
+	}
+}
+
 func TestCancelAll_NamesWhatIsLeft(t *testing.T) {
 	t.Parallel()
 	g, canned := replying(http.StatusOK, `{"status":"PART_CANCEL_PAYMENT",`+ids+","+total+`,

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gatewayhttp"
@@ -39,6 +38,9 @@ type paymentObject struct {
 		Amount  gatewayhttp.Number `json:"amount"`
 		Payload gatewayhttp.Text   `json:"payload"`
 	} `json:"payment_action_details"`
+
+	// zone is that of the reply's times.
+	zone *time.Location
 }
 
 type amounts struct {
@@ -63,6 +65,7 @@ func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply, query gateway
 	case reply.Status != http.StatusOK || body.TID != query.PaymentKey || cmp.Or(body.CID, g.cid()) != g.cid():
 		return reply.Unreadable()
 	}
+	body.zone = zoneOf(query)
 	return payment.Answer{Verdict: payment.Found, Payment: snapshot(body.paymentObject)}
 }
 
@@ -70,7 +73,7 @@ func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply, query gateway
 func (p paymentObject) snapshot() payment.Snapshot {
 	return payment.Snapshot{
 		PGOrderID: string(p.OrderID), PaymentKey: p.TID, Amount: p.Amount.Total.Won(), NotWon: p.Amount.Total.Fraction, TaxFree: p.Amount.TaxFree.WonOrNil(),
-		Method: p.Method, ApprovedAt: parseTime(p.ApprovedAt), Details: p.details(), OrderName: string(p.ItemName),
+		Method: p.Method, ApprovedAt: parseTime(p.ApprovedAt, p.zone), Details: p.details(), OrderName: string(p.ItemName),
 	}
 }
 
@@ -87,7 +90,7 @@ func (p paymentObject) approved() payment.Snapshot {
 func (p paymentObject) canceled(ref string) payment.Snapshot {
 	s := p.withState()
 	if amount := p.ThisCancel.Total.Won(); p.AID != "" && amount > 0 {
-		s.Cancels = []payment.Cancel{{ID: p.AID, Ref: ref, Amount: amount, TaxFree: p.ThisCancel.TaxFree.Won(), At: parseTime(p.CanceledAt)}}
+		s.Cancels = []payment.Cancel{{ID: p.AID, Ref: ref, Amount: amount, TaxFree: p.ThisCancel.TaxFree.Won(), At: parseTime(p.CanceledAt, p.zone)}}
 	}
 	return s
 }
@@ -95,12 +98,12 @@ func (p paymentObject) canceled(ref string) payment.Snapshot {
 // lookedUp reads the reply to a look-up. A cancel's row may have neither its amount nor its payload.
 func (p paymentObject) lookedUp() payment.Snapshot {
 	s := p.withState()
-	s.MayLag, s.CancelTotals = true, &payment.CancelTotals{TaxFree: p.canceledTaxFree(), LatestAt: parseTime(p.CanceledAt)}
+	s.MayLag, s.CancelTotals = true, &payment.CancelTotals{TaxFree: p.canceledTaxFree(), LatestAt: parseTime(p.CanceledAt, p.zone)}
 	for _, row := range p.Actions {
 		if row.Type != "CANCEL" || row.AID == "" {
 			continue
 		}
-		c := payment.Cancel{ID: row.AID, Amount: max(row.Amount.Won(), -row.Amount.Won()), At: parseTime(row.At)}
+		c := payment.Cancel{ID: row.AID, Amount: max(row.Amount.Won(), -row.Amount.Won()), At: parseTime(row.At, p.zone)}
 		if payment.AttemptOfRef(string(row.Payload)) == s.PGOrderID && s.PGOrderID != "" {
 			// Only such a row proves that Kakao Pay shows the payloads of cancels.
 			c.Ref, s.CancelsTagged = string(row.Payload), true
@@ -158,14 +161,4 @@ func (p paymentObject) canceledTaxFree() money.Won {
 		return p.Amount.TaxFree.Won() - p.Available.TaxFree.Won()
 	}
 	return p.Canceled.TaxFree.Won()
-}
-
-// parseTime returns zero for a time that cannot be read. Kakao Pay's times have no offset, and integrators read them as KST.
-func parseTime(s string) time.Time {
-	for _, layout := range []string{"2006-01-02T15:04:05", time.RFC3339} {
-		if t, err := time.ParseInLocation(layout, s, clock.KST); err == nil {
-			return t.UTC()
-		}
-	}
-	return time.Time{}
 }

@@ -1,0 +1,65 @@
+package kakaopay
+
+import (
+	"time"
+
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/payments/payment"
+)
+
+// tidLifetime is how long a buyer can pay a tid.
+const tidLifetime = 15 * time.Minute
+
+// The names in a session's data.
+const (
+	sessionCID     = "cid"
+	sessionBegunAt = "begunAt"
+	// sessionZone is "UTC" if Kakao Pay has written its time in UTC. Otherwise it is absent.
+	sessionZone    = "zone"
+	sessionDesktop = "desktop"
+	sessionMobile  = "mobile"
+	sessionApp     = "app"
+)
+
+// newSession describes a payment that has just begun. Kakao Pay's times have no offset, and it does not document
+// their zone. Integrators read them as KST, and the time at which it says that the tid was made checks that.
+func (g *Gateway) newSession(tid, createdAt string) *payment.Session {
+	now := g.client.Host.Now()
+	data := map[string]string{sessionCID: g.cid(), sessionBegunAt: now.UTC().Format(time.RFC3339)}
+	if now.Sub(parseTime(createdAt, time.UTC)).Abs() < now.Sub(parseTime(createdAt, clock.KST)).Abs() {
+		data[sessionZone] = "UTC"
+	}
+	return &payment.Session{PaymentKey: tid, Data: data}
+}
+
+// sessionValue returns "" for a query with no session, such as that of a payment which a restore has lost.
+func sessionValue(query gateway.Query, name string) string {
+	if query.Session == nil {
+		return ""
+	}
+	return query.Session.Data[name]
+}
+
+func zoneOf(query gateway.Query) *time.Location {
+	if sessionValue(query, sessionZone) == "UTC" {
+		return time.UTC
+	}
+	return clock.KST
+}
+
+// hasExpired reports whether the query's tid is known to be too old to be paid.
+func (g *Gateway) hasExpired(query gateway.Query) bool {
+	begunAt, err := time.Parse(time.RFC3339, sessionValue(query, sessionBegunAt))
+	return err == nil && g.client.Host.Now().Sub(begunAt) >= tidLifetime
+}
+
+// parseTime returns zero for a time that cannot be read.
+func parseTime(s string, zone *time.Location) time.Time {
+	for _, layout := range []string{"2006-01-02T15:04:05", time.RFC3339} {
+		if t, err := time.ParseInLocation(layout, s, zone); err == nil {
+			return t.UTC()
+		}
+	}
+	return time.Time{}
+}
