@@ -53,6 +53,7 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 			return g.Callback(authenticated), err
 		}))
 		if g.Traits().Begins {
+			mux.Handle("GET "+base+"/window/{key}", openWindow(g))
 			mux.Handle("POST "+base+"/leave", control(func(p fakepg.Purchase) (Ledger, error) {
 				_, err := g.Leave(p)
 				return ledgerOf(g, p.OrderID), err

@@ -30,7 +30,7 @@ var Simulated = map[payment.GatewayName]Simulation{
 // simulate starts a simulated gateway, and returns its API's URL.
 func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
 	g := fakepg.New(protocol, s.options.Host.Now, s.options.Host.Random)
-	g.WindowURL = s.URL + "/shop/window.html"
+	g.WindowURL = s.URL + "/sandbox/" + protocol.Name() + "/window"
 	if !s.options.NoWebhooks {
 		g.Notify = func(hook fakepg.Webhook) { s.tasks.start(func() { s.postWebhook(protocol.Name(), hook) }) }
 	}

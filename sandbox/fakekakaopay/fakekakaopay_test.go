@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -164,11 +163,8 @@ func TestLookUp_HasTheShapeOfTheRecordedOne(t *testing.T) {
 func TestReady_LeadsToTheSimulatedWindow(t *testing.T) {
 	t.Parallel()
 	m := newMerchant(t)
-	page, fragment, _ := strings.Cut(m.ready()["next_redirect_mobile_url"].(string), "#")
-	fields, err := url.ParseQuery(fragment)
-	require.NoError(t, err)
-	require.Equal(t, m.WindowURL, page)
-	require.Subset(t, fields, url.Values{"key": {m.tid}, "orderName": {"감귤 & 한라봉"}, "approvalUrl": {"https://shop.example/back?amount=1100000"}})
+	address := m.ready()["next_redirect_mobile_url"]
+	require.Equal(t, m.WindowURL+"/"+m.tid+"?method=kakaopay&device=mobile", address)
 
 	first := m.tid
 	m.ready()

@@ -2,7 +2,6 @@ package fakekakaopay
 
 import (
 	"net/url"
-	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -49,13 +48,10 @@ func ready(g *fakepg.Gateway, req request) fakepg.Reply {
 	if req.VAT != nil {
 		session.VAT = int64(*req.VAT)
 	}
+	session.ApprovalURL, session.CancelURL, session.FailURL = req.ApprovalURL, req.CancelURL, req.FailURL
 	p := g.Begin(purchase, session, life)
 
-	window := g.WindowURL + "#" + url.Values{
-		"gateway": {g.Name()}, "method": {"kakaopay"}, "orderId": {p.OrderID}, "key": {p.Key},
-		"amount": {strconv.FormatInt(p.Amount, 10)}, "orderName": {p.OrderName},
-		"approvalUrl": {req.ApprovalURL}, "cancelUrl": {req.CancelURL}, "failUrl": {req.FailURL},
-	}.Encode()
+	window := g.WindowURL + "/" + p.Key + "?method=kakaopay"
 	return g.OK(object{
 		"tid": p.Key, "created_at": stamp(g, p.Session.BegunAt),
 		"next_redirect_pc_url": window + "&device=pc", "next_redirect_mobile_url": window + "&device=mobile", "next_redirect_app_url": window + "&device=app",

@@ -25,6 +25,8 @@ type Session struct {
 	// UserID, ItemCode, Quantity and VAT are as the merchant gave them when it began the payment.
 	UserID, ItemCode string
 	Quantity, VAT    int64
+	// The addresses to which the window sends the buyer back.
+	ApprovalURL, CancelURL, FailURL string
 	// Token is the authorization that the window gave to the browser. Tag is the merchant's tag on the approval.
 	Token, Tag string
 	// Left is true if the buyer has left the window.

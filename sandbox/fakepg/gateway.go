@@ -17,7 +17,7 @@ type Gateway struct {
 	Protocol
 	// Notify, if set, receives each webhook. Set it before the first call.
 	Notify func(Webhook)
-	// WindowURL is the page that a begun payment sends the buyer to. Set it before the first call.
+	// WindowURL is where a begun payment sends the buyer, with a slash and its key added. Set it before the first call.
 	WindowURL string
 
 	mu       sync.Mutex
@@ -45,7 +45,7 @@ type Received struct {
 // New returns a gateway with an empty ledger.
 func New(protocol Protocol, now func() time.Time, random func() uint64) *Gateway {
 	g := &Gateway{Protocol: protocol, replies: map[string]*Reply{}, used: map[string]bool{}, jumped: make(chan struct{})}
-	g.WindowURL, g.lag = "https://sandbox.invalid/shop/window.html", DefaultLag
+	g.WindowURL, g.lag = "https://sandbox.invalid/window", DefaultLag
 	g.Book = &Book{
 		now: now, random: random, has: g.Has, payments: map[string]*Payment{}, approved: map[string]*Payment{},
 		charges: map[string]*Payment{}, cardsByKey: map[string]*SavedCard{}, begun: map[string]string{}, ids: longIDs{},

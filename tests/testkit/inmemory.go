@@ -85,11 +85,12 @@ func (s *InMemory) Authenticated(name payment.GatewayName, method fakepg.Method)
 	}
 	created, err := s.Checkout.CreateOrder(s.t.Context(), actor.Shop, terms)
 	require.NoError(s.t, err)
-	prepared, err := s.Checkout.Prepare(s.t.Context(), actor.Shop, checkout.PrepareRequest{OrderNo: created.Order.OrderNo, Gateway: name})
+	prepared, err := s.Checkout.Prepare(s.t.Context(), actor.Shop, checkout.PrepareRequest{OrderNo: created.Order.OrderNo, Gateway: name, BaseURL: "https://pay.example"})
 	require.NoError(s.t, err)
 	g, id := s.Simulated[name], prepared.Attempt.PGOrderID
 	p := g.Authenticate(fakepg.Purchase{OrderID: id, Amount: Amount, Method: method})
-	return prepared.Order, gateway.Authentication{PGOrderID: id, Authorization: p.Key, Amount: Amount, Fields: g.Callback(p)}
+	fields := g.Callback(p)
+	return prepared.Order, gateway.Authentication{PGOrderID: id, Authorization: fields[g.Traits().AuthorizationField], Amount: Amount, Fields: fields}
 }
 
 // Confirmed does what Authenticated does, and then confirms the payment.
