@@ -56,7 +56,12 @@ export interface Details {
   approvalNumber?: string;
   /** Months, or 0 for a card that is paid at once. */
   installments?: number;
+  /** The wallet's Korean name, the same at every gateway. */
   easyPayProvider?: string;
+  /** The parts of a wallet's payment, which add up to the amount. They are never in confirm's answer. */
+  cardAmount?: number;
+  walletAmount?: number;
+  pointAmount?: number;
   discountAmount?: number;
   partialRefundable?: boolean;
   cashReceipt?: { type?: "personal" | "business"; issueNumber?: string; receiptUrl?: string };
@@ -130,24 +135,34 @@ export interface CardWindow {
   request: { method: "CARD"; successUrl: string; failUrl: string };
 }
 
+/** The API's error codes. `npm run generate` in tests/types writes the next line from openapi.yaml. */
+export type ErrorCode = "invalid_request" | "unauthorized" | "forbidden" | "payment_failed" | "payment_net_canceled" | "not_found" | "in_progress" | "order_paid" | "order_refunded" | "order_canceled" | "order_expired" | "awaiting_deposit" | "too_many_attempts" | "too_many_refunds" | "needs_review" | "too_large" | "idempotency_mismatch" | "amount_mismatch" | "payment_key_used" | "bad_signature" | "refund_exceeds_balance" | "refund_refused" | "refunded_meanwhile" | "registration_failed" | "card_unusable" | "subscription_order" | "subscription_ended" | "consent_out_of_window" | "already_subscribed" | "nothing_owed" | "subscription_state" | "credit_too_large" | "outcome_unknown" | "unavailable";
+
 export class HanbeonError extends Error {
   /** The HTTP status, or 0 if nothing answered. */
   status: number;
-  code: string;
+  /** A refusal that did not come from hanbeon, such as a proxy's, has a code like "http_403". */
+  code: ErrorCode | `http_${number}`;
   gatewayCode?: string;
   gatewayMessage?: string;
   /** The outcome is still unknown. Tell the buyer not to pay again. */
   pending: boolean;
 }
 
+interface Prepare {
+  orderNo: string;
+  /** The answer echoes it, so that openWindow opens it. */
+  method?: Method;
+  abandonDeposit?: boolean;
+}
+
 export interface Checkout {
-  /** The first gateway that is set up and has been answering lately. */
-  prepare(request: { orderNo: string; gateway: "auto"; abandonDeposit?: boolean }): Promise<Prepared>;
-  prepare<G extends Prepared["gateway"] = Prepared["gateway"]>(request: {
-    orderNo: string;
-    gateway?: G;
-    abandonDeposit?: boolean;
-  }): Promise<Extract<Prepared, { gateway: G }>>;
+  /** With no method, "auto" and the default mean a card. So the gateway has an SDK window. */
+  prepare(request: Prepare & { gateway?: "auto"; method?: "card" }): Promise<Extract<Prepared, { window: { clientKey: string } }>>;
+  /** The first gateway that offers the method, is not paused, and has been answering lately. */
+  prepare(request: Prepare & { gateway?: "auto" }): Promise<Prepared>;
+  prepare<G extends Prepared["gateway"] = Prepared["gateway"]>(request: Prepare & { gateway?: G }): Promise<Extract<Prepared, { gateway: G }>>;
+  prepare(request: Prepare & { gateway?: Prepared["gateway"] | "auto" }): Promise<Prepared>;
   /** Takes what the gateway handed the browser, such as `new URLSearchParams(location.search)`. */
   confirm(fields: Record<string, string | number> | Iterable<[string, unknown]>): Promise<Confirmed>;
   status(pgOrderId: string): Promise<Payment>;
@@ -160,7 +175,7 @@ export interface Checkout {
 export interface Retries {
   /** How long a call keeps retrying. The default, 200 s, outlasts a stuck payment. */
   patienceMs?: number;
-  onRetry?: (retry: { tries: number; status: number; code?: string }) => void;
+  onRetry?: (retry: { tries: number; status: number; code?: ErrorCode }) => void;
 }
 
 export interface Options extends Retries {

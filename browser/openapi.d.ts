@@ -1259,7 +1259,7 @@ export interface components {
         Problem: {
             status: number;
             /** @enum {string} */
-            code: "invalid_request" | "unauthorized" | "payment_failed" | "payment_net_canceled" | "not_found" | "in_progress" | "order_paid" | "order_refunded" | "order_canceled" | "order_expired" | "awaiting_deposit" | "too_many_attempts" | "too_many_refunds" | "needs_review" | "too_large" | "idempotency_mismatch" | "amount_mismatch" | "payment_key_used" | "bad_signature" | "refund_exceeds_balance" | "refund_refused" | "refunded_meanwhile" | "registration_failed" | "card_unusable" | "subscription_order" | "subscription_ended" | "consent_out_of_window" | "already_subscribed" | "nothing_owed" | "subscription_state" | "credit_too_large" | "outcome_unknown" | "unavailable";
+            code: "invalid_request" | "unauthorized" | "forbidden" | "payment_failed" | "payment_net_canceled" | "not_found" | "in_progress" | "order_paid" | "order_refunded" | "order_canceled" | "order_expired" | "awaiting_deposit" | "too_many_attempts" | "too_many_refunds" | "needs_review" | "too_large" | "idempotency_mismatch" | "amount_mismatch" | "payment_key_used" | "bad_signature" | "refund_exceeds_balance" | "refund_refused" | "refunded_meanwhile" | "registration_failed" | "card_unusable" | "subscription_order" | "subscription_ended" | "consent_out_of_window" | "already_subscribed" | "nothing_owed" | "subscription_state" | "credit_too_large" | "outcome_unknown" | "unavailable";
             title: string;
             detail: string;
             gatewayCode?: string;
@@ -1413,7 +1413,14 @@ export interface components {
             approvalNumber?: string;
             /** @description Months, or 0 for a card that is paid at once */
             installments?: number;
+            /** @description The wallet's Korean name, the same at every gateway: 카카오페이, 네이버페이, 토스페이, 페이코, 삼성페이, 애플페이 and so on */
             easyPayProvider?: string;
+            /** @description What the card in a wallet paid. The three parts are there only if the gateway gave parts that add up to the amount, and a part of 0 is left out. Refunds do not lower them. They are never in confirm's answer */
+            cardAmount?: number;
+            /** @description What the wallet's money or linked account paid. It includes Payco's points, and at NICEPAY any wallet's points */
+            walletAmount?: number;
+            /** @description What the wallet's points or coupons paid. It is also counted in discountAmount */
+            pointAmount?: number;
             /** @description The part of the amount that an issuer's or a wallet's promotion paid */
             discountAmount?: number;
             partialRefundable?: boolean;

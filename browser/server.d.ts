@@ -1,7 +1,7 @@
 import type { Checkout, Retries } from "./hanbeon.js";
 import type { components, operations } from "./openapi.js";
 
-export { HanbeonError } from "./hanbeon.js";
+export { type ErrorCode, HanbeonError } from "./hanbeon.js";
 
 /** Every schema of openapi.yaml, by name. */
 export type Schemas = components["schemas"];

@@ -20,7 +20,9 @@ func TestDetails_AreTheSameAtEitherGateway(t *testing.T) {
 				p.Method, p.Installments, p.Discount, p.CashReceipt = method, months, discount, method == fakepg.Transfer
 			})
 			details := decode[wire.Confirmed](c.confirm().is(http.StatusOK)).Details
-			require.Equal(t, details, c.read().Attempts[0].Details)
+			onOrder := c.read().Attempts[0].Details
+			onOrder.CardAmount = 0 // only the order has a wallet's split
+			require.Equal(t, details, onOrder)
 			require.EqualValues(t, method, details.Kind)
 			return *details
 		}

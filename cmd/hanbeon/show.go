@@ -75,6 +75,7 @@ func printOrder(w io.Writer, o wire.Order) {
 		}
 		if d := a.Details; d != nil {
 			details = append(details, words(d.EasyPayProvider, d.Issuer, d.CardNumber, labelled("approval", d.ApprovalNumber)))
+			details = append(details, paidBy("card", d.CardAmount), paidBy("wallet money", d.WalletAmount), paidBy("points", d.PointAmount))
 			if d.Installments != nil && *d.Installments > 0 {
 				details = append(details, grouped(*d.Installments)+" months")
 			}
@@ -184,6 +185,14 @@ func labelled(label, value string) string {
 		return ""
 	}
 	return label + " " + value
+}
+
+// paidBy describes one part of a wallet's payment. It is empty for a part that paid nothing.
+func paidBy(source string, part money.Won) string {
+	if part == 0 {
+		return ""
+	}
+	return grouped(part) + " won by " + source
 }
 
 func by(operator string) string {

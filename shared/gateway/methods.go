@@ -21,7 +21,21 @@ func AmountLimits(d Driver, method payment.Method) (least, most money.Won) {
 	return 1, money.MaxAmount
 }
 
-// Opens reports whether the gateway can open the method's window.
+// MethodRestricter is a [Gateway] whose keys may open fewer methods than its [Driver] lists.
+type MethodRestricter interface {
+	// CheckMethod returns a validation error if these keys cannot open the method's window.
+	CheckMethod(method payment.Method) error
+}
+
+// CheckMethod returns a validation error if the gateway's keys cannot open a method that its driver lists.
+func CheckMethod(g Gateway, method payment.Method) error {
+	if restricter, ok := g.(MethodRestricter); ok {
+		return restricter.CheckMethod(method)
+	}
+	return nil
+}
+
+// Opens reports whether the gateway can open the method's window, with the right keys. See [CheckMethod].
 func Opens(d Driver, method payment.Method) bool { return slices.Contains(d.Methods(), method) }
 
 // isDirect reports whether the gateway is a wallet's own service. Such a gateway takes no cards.

@@ -5,27 +5,24 @@ import (
 	"fmt"
 	"strings"
 
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway/gatewayhttp"
 	"hanbeon/shared/payments/payment"
 )
 
 // issuers maps NICEPAY's card company codes to display names. Toss uses the same numbers for other companies.
-// The last few codes are for money or points that are stored in a wallet.
 var issuers = map[string]string{
 	"02": "KB국민", "06": "신한", "04": "삼성", "07": "현대", "08": "롯데", "16": "하나", "03": "하나", "01": "비씨",
 	"15": "우리", "12": "NH농협", "11": "씨티", "13": "수협", "14": "신협", "35": "새마을금고", "21": "광주", "22": "전북",
 	"23": "제주", "36": "KDB산업", "24": "KDB산업", "32": "우체국", "33": "저축은행", "37": "카카오뱅크", "38": "케이뱅크", "34": "유니온페이",
-	"25": "비자", "26": "마스터", "27": "다이너스", "28": "아멕스", "29": "JCB", "31": "OK캐쉬백", "39": "페이코포인트", "40": "카카오머니",
-	"41": "SSG머니", "42": "네이버포인트", "46": "토스머니",
+	"25": "비자", "26": "마스터", "27": "다이너스", "28": "아멕스", "29": "JCB", "31": "OK캐쉬백",
 }
+
+// balances maps the card company codes that stand for a wallet's own balance to that wallet's payMethod.
+var balances = map[string]string{"39": "payco", "40": "kakaopay", "41": "ssgpay", "42": "naverpay", "46": "tosspay"}
 
 var methodKinds = map[string]payment.MethodKind{
 	"card": payment.MethodCard, "bank": payment.MethodTransfer, "vbank": payment.MethodVirtualAccount, "cellphone": payment.MethodPhone,
-}
-
-// wallets maps NICEPAY's payMethod for each wallet to its display name, which is the name that Toss uses.
-var wallets = map[string]string{
-	"naverpay": "네이버페이", "kakaopay": "카카오페이", "samsungpay": "삼성페이", "payco": "페이코", "ssgpay": "SSG페이", "tosspay": "토스페이",
 }
 
 var cashReceiptTypes = map[string]payment.CashReceiptType{"individual": payment.CashReceiptPersonal, "company": payment.CashReceiptBusiness}
@@ -55,14 +52,22 @@ type methodObjects struct {
 	} `json:"cashReceipts"`
 }
 
-func (m methodObjects) details(method string) payment.Details {
+func (m methodObjects) details(method string, amount money.Won) payment.Details {
 	bank, _ := payment.FindBank(string(m.Bank.Code))
+	// If the code arrived as a JSON number, it has lost its leading zero, which is restored here.
+	code := fmt.Sprintf("%02s", m.Card.Code)
 	d := payment.Details{
-		Kind: Driver{}.MethodKind(method), EasyPayProvider: wallets[method],
-		// If the code arrived as a JSON number, it has lost its leading zero, which is restored here.
-		Issuer:     cmp.Or(issuers[fmt.Sprintf("%02s", m.Card.Code)], m.Card.Name, string(m.Card.Code), bank.Name, m.Bank.Name, string(m.Bank.Code)),
+		Kind: Driver{}.MethodKind(method), EasyPayProvider: payment.WalletName(method),
+		Issuer:     cmp.Or(issuers[code], m.Card.Name, string(m.Card.Code), bank.Name, m.Bank.Name, string(m.Bank.Code)),
 		CardNumber: string(m.Card.Number), ApprovalNumber: string(m.ApproveNo), Installments: m.Card.Months.Count(),
 		Discount: m.Coupon.Amount.Won(), PartialRefundable: m.Card.Partial.Bool(),
+	}
+	// A payment that a wallet's balance has paid in full arrives as a card. NICEPAY does not tell the wallet's points
+	// from its money. For a real card in a wallet, it does not say whether points paid a part, so there is no split.
+	if wallet := balances[code]; wallet != "" {
+		d.Kind, d.EasyPayProvider = payment.MethodEasyPay, payment.WalletName(wallet)
+		d.Issuer, d.CardNumber, d.Installments = "", "", nil
+		d.WalletAmount, d.PointAmount = amount-d.Discount, d.Discount
 	}
 	// The list also holds receipts that failed or that a refund cancelled. Take the first valid receipt.
 	for _, r := range m.CashReceipts {
@@ -75,7 +80,7 @@ func (m methodObjects) details(method string) payment.Details {
 
 // MethodKind implements [gateway.Driver].
 func (Driver) MethodKind(method string) payment.MethodKind {
-	if wallets[method] != "" {
+	if payment.WalletName(method) != "" {
 		return payment.MethodEasyPay
 	}
 	return methodKinds[method]

@@ -199,7 +199,10 @@ func TestDetails_AreReadWhereTheyCanBeAndNeverCostThePayment(t *testing.T) {
 		},
 		`"payMethod":"card","card":{"cardCode":2,"canPartCancel":null}`:           {Kind: "card", Issuer: "KB국민"},
 		`"payMethod":"card","card":{"cardCode":"99","cardName":"새 카드"}`:           {Kind: "card", Issuer: "새 카드"},
-		`"payMethod":"naverpay","card":{"cardCode":"42","cardNum":null}`:          {Kind: "easy_pay", Issuer: "네이버포인트", EasyPayProvider: "네이버페이"},
+		`"payMethod":"naverpay","card":{"cardCode":"42","cardNum":null}`:          {Kind: "easy_pay", EasyPayProvider: "네이버페이", WalletAmount: 15000},
+		`"payMethod":"card","card":{"cardCode":40,"cardNum":"","cardQuota":0}`:    {Kind: "easy_pay", EasyPayProvider: "카카오페이", WalletAmount: 15000},
+		`"payMethod":"payco","card":{"cardCode":"06","cardQuota":0}`:              {Kind: "easy_pay", EasyPayProvider: "페이코", Issuer: "신한", Installments: new(0)},
+		`"payMethod":"payco","card":{"cardCode":"39"},"coupon":{"couponAmt":500}`: {Kind: "easy_pay", EasyPayProvider: "페이코", Discount: 500, WalletAmount: 14500, PointAmount: 500},
 		`"payMethod":"bank","cashReceipts":[{"status":"issueFailed"},7]`:          {Kind: "transfer"},
 		`"payMethod":"new","card":"","bank":[],"coupon":1,"cashReceipts":{"a":1}`: {Kind: "other"},
 	} {

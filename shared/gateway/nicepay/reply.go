@@ -89,7 +89,7 @@ func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply) (answer payme
 func (p paymentObject) snapshot() payment.Snapshot {
 	s := payment.Snapshot{
 		PGOrderID: string(p.OrderID), PaymentKey: p.TID, Amount: p.Amount.Won(), NotWon: p.Currency.IsForeign || p.Amount.Fraction || p.Balance.Fraction,
-		Method: p.Method, ApprovedAt: parseTime(p.PaidAt), ReceiptURL: p.ReceiptURL, Details: p.details(p.Method), OrderName: string(p.GoodsName),
+		Method: p.Method, ApprovedAt: parseTime(p.PaidAt), ReceiptURL: p.ReceiptURL, Details: p.details(p.Method, p.Amount.Won()), OrderName: string(p.GoodsName),
 	}
 	s.State, s.Balance = p.state()
 	s.MaybeFunded = s.State == payment.StateVoid

@@ -43,6 +43,16 @@ func (g *Gateway) Window(order *payment.Order, attempt *payment.Attempt, returnU
 // Methods implements [gateway.Driver].
 func (Driver) Methods() []payment.Method { return payment.Methods() }
 
+// CheckMethod implements [gateway.MethodRestricter]. The widget's window lists the methods of the shop's contract,
+// and takes no argument that picks a wallet.
+func (g *Gateway) CheckMethod(method payment.Method) error {
+	if keyKind(g.config.ClientKey) == "gck" && payment.WalletName(string(method)) != "" {
+		return apperr.Invalidf("method: %s cannot open %s directly with a widget key (gck); use easy_pay, where the buyer "+
+			"chooses the wallet, or another gateway, or Toss's ck and sk keys", Name, method)
+	}
+	return nil
+}
+
 // ReturnFields implements [gateway.Driver].
 func (Driver) ReturnFields() []string { return []string{"paymentKey", "paymentType"} }
 

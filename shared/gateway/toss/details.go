@@ -32,6 +32,7 @@ type cardObject struct {
 	Number     gatewayhttp.Text   `json:"number"`
 	ApproveNo  gatewayhttp.Text   `json:"approveNo"`
 	Months     gatewayhttp.Number `json:"installmentPlanMonths"`
+	Amount     gatewayhttp.Number `json:"amount"`
 	// Old API versions put the receipt's URL here instead of on the payment.
 	ReceiptURL string `json:"receiptUrl"`
 }
@@ -40,7 +41,9 @@ type cardObject struct {
 type methodObjects struct {
 	Card    cardObject `json:"card"`
 	EasyPay struct {
-		Provider string             `json:"provider"`
+		Provider string `json:"provider"`
+		// Amount is the wallet's money or linked account. Discount is its points and coupons.
+		Amount   gatewayhttp.Number `json:"amount"`
 		Discount gatewayhttp.Number `json:"discountAmount"`
 	} `json:"easyPay"`
 	Transfer struct {
@@ -71,6 +74,7 @@ func (m methodObjects) details(method string) payment.Details {
 	}
 	if d.EasyPayProvider != "" {
 		d.Kind = payment.MethodEasyPay
+		d.CardAmount, d.WalletAmount, d.PointAmount = m.Card.Amount.Won(), m.EasyPay.Amount.Won(), m.EasyPay.Discount.Won()
 	}
 	if r := m.CashReceipt; r.Number != "" || cashReceiptTypes[r.Type] != "" {
 		d.CashReceipt = &payment.CashReceipt{Type: cashReceiptTypes[r.Type], IssueNumber: string(r.Number), URL: r.URL}

@@ -260,12 +260,18 @@ func TestDetails_AreReadWhereTheyCanBeAndNeverCostThePayment(t *testing.T) {
 		`"method":"카드","card":{"issuerCode":"11","number":"12345678****789*","approveNo":"00001234","installmentPlanMonths":0},"isPartialCancelable":false`: {
 			Kind: "card", Issuer: "KB국민", CardNumber: "12345678****789*", ApprovalNumber: "00001234", Installments: new(0), PartialRefundable: new(false),
 		},
-		`"method":"간편결제","card":null,"easyPay":{"provider":"토스페이","amount":14000,"discountAmount":1000}`: {Kind: "easy_pay", EasyPayProvider: "토스페이", Discount: 1000},
+		`"method":"간편결제","card":null,"easyPay":{"provider":"토스페이","amount":14000,"discountAmount":1000}`: {Kind: "easy_pay", EasyPayProvider: "토스페이", Discount: 1000, WalletAmount: 14000, PointAmount: 1000},
 		`"method":"카드","card":{"issuerCode":"ZZ","number":"1234-5678-9012-3456"}`:                        {Kind: "card", Issuer: "ZZ", CardNumber: "123456******3456"},
 		`"method":"카드","card":{"issuerCode":15,"installmentPlanMonths":-3},"discount":{"amount":1e9}`:    {Kind: "card", Issuer: "카카오뱅크"},
 		`"method":"문화상품권","giftCertificate":{"approveNo":7}`:                                             {Kind: "gift", ApprovalNumber: "7"},
 		`"method":"계좌이체","cashReceipt":{"type":"지출증빙","receiptUrl":"javascript:1"}`:                      {Kind: "transfer", CashReceipt: &payment.CashReceipt{Type: "business"}},
-		`"method":"new","card":[1],"easyPay":"토스페이","discount":3,"cashReceipt":true,"transfer":7`:        {Kind: "other"},
+		`"method":"간편결제","card":{"amount":12000},"easyPay":{"provider":"NAVERPAY","amount":0,"discountAmount":3000}`: {
+			Kind: "easy_pay", EasyPayProvider: "네이버페이", Discount: 3000, CardAmount: 12000, PointAmount: 3000,
+		},
+		// The parts must add up, and a card outside a wallet has no split.
+		`"method":"간편결제","card":{"amount":15000},"easyPay":{"provider":"토스결제","amount":15000}`:    {Kind: "easy_pay", EasyPayProvider: "토스페이"},
+		`"method":"카드","card":{"amount":15000}`:                                                   {Kind: "card"},
+		`"method":"new","card":[1],"easyPay":"토스페이","discount":3,"cashReceipt":true,"transfer":7`: {Kind: "other"},
 	} {
 		g, _ := answering(http.StatusOK, strings.Replace(done, `"secret":null`, fields, 1))
 		attempt := testkit.AfterAnswer(t, g.LookUp(t.Context(), gateway.Query{PaymentKey: "key1"})).Attempts[0]

@@ -65,7 +65,7 @@ func (r router) offering(ctx context.Context, order *payment.Order, method payme
 	if !slices.Contains(r.Gateways.ContractedMethods(), method) {
 		return nil, apperr.Invalidf("%s is not in the setting PAYMENT_METHODS", method)
 	}
-	drivers, err := r.withKeys(ctx, r.Gateways.ContractedFor(method), true)
+	drivers, err := r.withKeys(ctx, r.Gateways.ContractedFor(method), method, true)
 	if err != nil {
 		return nil, err
 	}

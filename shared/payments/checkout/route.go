@@ -37,7 +37,7 @@ func (r router) choose(ctx context.Context, order *payment.Order, req PrepareReq
 	if err != nil {
 		return "", err
 	}
-	if candidates, err = r.withKeys(ctx, candidates, req.Gateway == Auto || req.Method != ""); err != nil {
+	if candidates, err = r.withKeys(ctx, candidates, cmp.Or(req.Method, payment.PayByCard), req.Gateway == Auto || req.Method != ""); err != nil {
 		return "", err
 	}
 	if req.Method != "" {
@@ -79,14 +79,18 @@ func (r router) candidates(req PrepareRequest) (gateway.Drivers, error) {
 	}
 }
 
-// withKeys returns the gateways that can be opened, or an error if none can. With skipBroken, a gateway whose keys
-// are faulty is passed over. Otherwise its fault is returned, unless an earlier gateway can be opened.
-func (r router) withKeys(ctx context.Context, drivers gateway.Drivers, skipBroken bool) (usable gateway.Drivers, _ error) {
+// withKeys returns the gateways whose keys can open the method, or an error if none can. With skipBroken, a gateway
+// whose keys are faulty is passed over. Otherwise its fault is returned, unless an earlier gateway can be opened.
+func (r router) withKeys(ctx context.Context, drivers gateway.Drivers, method payment.Method, skipBroken bool) (usable gateway.Drivers, _ error) {
 	refusal := apperr.Invalidf("gateway: no keys are set up for %v", drivers.Names())
 	for _, d := range drivers {
-		switch _, err := r.Gateways.Open(ctx, d.Name()); {
+		switch g, err := r.Gateways.Open(ctx, d.Name()); {
 		case err == nil:
-			usable = append(usable, d)
+			if restriction := gateway.CheckMethod(g, method); restriction != nil {
+				refusal = restriction
+			} else {
+				usable = append(usable, d)
+			}
 		case errors.Is(err, gateway.ErrTestKeys):
 			refusal = apperr.Invalidf("gateway: %s has test keys, and this stack takes live payments", d.Name())
 		case errors.Is(err, gateway.ErrNotSetUp):

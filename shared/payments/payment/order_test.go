@@ -111,6 +111,15 @@ func TestDetails_Sanitized(t *testing.T) {
 		"a whole card number":  {details{Kind: "card", CardNumber: "1234-5678-9012-3456"}, details{Kind: "card", CardNumber: "123456******3456"}},
 		"a masked card number": {details{Kind: "card", CardNumber: "12345678****3456"}, details{Kind: "card", CardNumber: "12345678****3456"}},
 		"impossible numbers":   {details{Installments: new(100), Discount: price + 1}, details{Kind: "other"}},
+		"a wallet's code":      {details{Kind: "easy_pay", EasyPayProvider: "Apple Pay"}, details{Kind: "easy_pay", EasyPayProvider: "애플페이"}},
+		"an unknown wallet":    {details{Kind: "easy_pay", EasyPayProvider: "새페이"}, details{Kind: "easy_pay", EasyPayProvider: "새페이"}},
+		"parts that add up": {
+			details{Kind: "easy_pay", CardAmount: price - 3, WalletAmount: 2, PointAmount: 1},
+			details{Kind: "easy_pay", CardAmount: price - 3, WalletAmount: 2, PointAmount: 1},
+		},
+		"parts that fall short": {details{Kind: "easy_pay", CardAmount: price - 2, PointAmount: 1}, details{Kind: "easy_pay"}},
+		"a negative part":       {details{Kind: "easy_pay", CardAmount: -1, PointAmount: price + 1}, details{Kind: "easy_pay"}},
+		"parts that overflow":   {details{Kind: "easy_pay", CardAmount: 1<<63 - 1, WalletAmount: 1<<63 - 1, PointAmount: price + 2}, details{Kind: "easy_pay"}},
 		"a receipt's script URL": {
 			details{Kind: "transfer", CashReceipt: &payment.CashReceipt{IssueNumber: "1", URL: "javascript:alert(1)"}},
 			details{Kind: "transfer", CashReceipt: &payment.CashReceipt{IssueNumber: "1"}},

@@ -38,7 +38,7 @@ type Confirmed struct {
 func FromOutcome(o *payment.Order, a *payment.Attempt) Confirmed {
 	return Confirmed{
 		OrderNo: o.OrderNo, PGOrderID: a.PGOrderID, Status: a.Outcome, Amount: o.Amount, PaymentKey: a.PaymentKey,
-		Method: a.Method, ApprovedAt: local(a.ApprovedAt), ReceiptURL: a.ReceiptURL, Account: fromAccount(a.Account), Details: fromDetails(a.Details),
+		Method: a.Method, ApprovedAt: local(a.ApprovedAt), ReceiptURL: a.ReceiptURL, Account: fromAccount(a.Account), Details: frozenDetails(a.Details),
 	}
 }
 
