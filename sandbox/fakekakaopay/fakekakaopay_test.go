@@ -171,7 +171,7 @@ func TestReady_LeadsToTheSimulatedWindow(t *testing.T) {
 	require.Equal(t, m.tid, m.Authenticate(fakepg.Purchase{OrderID: "ORDER_1"}).Key, "the newest payment is the default")
 	require.Equal(t, first, m.Authenticate(fakepg.Purchase{OrderID: "ORDER_1", Key: first}).Key)
 	require.NotEqual(t, first, m.tid)
-	_, err = m.TryAuthenticate(fakepg.Purchase{OrderID: "ORDER_2", Key: first})
+	_, err := m.TryAuthenticate(fakepg.Purchase{OrderID: "ORDER_2", Key: first})
 	require.ErrorIs(t, err, fakepg.ErrNotBegun)
 
 	m.ready()
