@@ -1249,7 +1249,7 @@ export interface components {
         /** @description Null on the last page */
         Cursor: string | null;
         /** @enum {string} */
-        Gateway: "toss" | "nicepay";
+        Gateway: "toss" | "nicepay" | "kakaopay";
         /** @enum {string} */
         OrderStatus: "OPEN" | "PROCESSING" | "WAITING_FOR_DEPOSIT" | "PAID" | "PARTIALLY_REFUNDED" | "REFUNDED" | "CANCELED" | "EXPIRED";
         /** @enum {string} */
@@ -1504,13 +1504,13 @@ export interface components {
              * @description With auto, the first that offers the method (a card, if none is given), is not paused, and has been answering lately. Left out, auto if there is a method, and otherwise the first for cards that is set up
              * @enum {string}
              */
-            gateway?: "toss" | "nicepay" | "auto";
+            gateway?: "toss" | "nicepay" | "kakaopay" | "auto";
             method?: components["schemas"]["PaymentMethod"];
             /** @description Close the unfunded virtual account first */
             abandonDeposit?: boolean;
         };
         /** @description Its gateway says which window it has */
-        Prepared: components["schemas"]["TossPrepared"] | components["schemas"]["NicePayPrepared"];
+        Prepared: components["schemas"]["TossPrepared"] | components["schemas"]["NicePayPrepared"] | components["schemas"]["KakaoPayPrepared"];
         TossPrepared: {
             pgOrderId: string;
             attemptNumber: number;
@@ -1530,6 +1530,25 @@ export interface components {
             gateway: "nicepay";
             method?: components["schemas"]["PaymentMethod"];
             window: components["schemas"]["NicePayWindow"];
+        };
+        KakaoPayPrepared: {
+            pgOrderId: string;
+            attemptNumber: number;
+            amount: components["schemas"]["Won"];
+            orderName: string;
+            /** @enum {string} */
+            gateway: "kakaopay";
+            method?: components["schemas"]["PaymentMethod"];
+            window: components["schemas"]["RedirectWindow"];
+        };
+        RedirectWindow: {
+            /** @description Send the buyer to the address for their browser. It works once, for 15 minutes */
+            redirect: {
+                desktop: string;
+                mobile: string;
+                /** @description For the web view of your own app */
+                app?: string;
+            };
         };
         TossAmount: {
             /** @enum {string} */
@@ -1583,6 +1602,8 @@ export interface components {
             clientId?: string;
             /** @description NICEPAY */
             signature?: string;
+            /** @description Kakao Pay */
+            pg_token?: string;
         };
         Confirmed: {
             orderNo: string;

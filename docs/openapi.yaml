@@ -1463,7 +1463,7 @@ components:
     Won: {type: integer, format: int64}
     Time: {type: string, format: date-time}
     Cursor: {type: string, nullable: true, description: Null on the last page}
-    Gateway: {type: string, enum: [toss, nicepay]}
+    Gateway: {type: string, enum: [toss, nicepay, kakaopay]}
     OrderStatus: {type: string, enum: [OPEN, PROCESSING, WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED, EXPIRED]}
     AttemptStatus: {type: string, enum: [READY, IN_PROGRESS, COMPLETED, FAILED, NET_CANCELING, NET_CANCELED, WAITING_FOR_DEPOSIT]}
     Finding: {type: string, enum: [returned, paid_by_hand, not_returned, same_account, noted]}
@@ -1679,7 +1679,7 @@ components:
       required: [orderNo]
       properties:
         orderNo: {type: string}
-        gateway: {type: string, enum: [toss, nicepay, auto], description: "With auto, the first that offers the method (a card, if none is given), is not paused, and has been answering lately. Left out, auto if there is a method, and otherwise the first for cards that is set up"}
+        gateway: {type: string, enum: [toss, nicepay, kakaopay, auto], description: "With auto, the first that offers the method (a card, if none is given), is not paused, and has been answering lately. Left out, auto if there is a method, and otherwise the first for cards that is set up"}
         method: {$ref: "#/components/schemas/PaymentMethod"}
         abandonDeposit: {type: boolean, description: Close the unfunded virtual account first}
     Prepared:
@@ -1687,6 +1687,7 @@ components:
       oneOf:
         - $ref: "#/components/schemas/TossPrepared"
         - $ref: "#/components/schemas/NicePayPrepared"
+        - $ref: "#/components/schemas/KakaoPayPrepared"
     TossPrepared:
       type: object
       required: [pgOrderId, attemptNumber, amount, orderName, gateway, window]
@@ -1709,6 +1710,29 @@ components:
         gateway: {type: string, enum: [nicepay]}
         method: {$ref: "#/components/schemas/PaymentMethod"}
         window: {$ref: "#/components/schemas/NicePayWindow"}
+    KakaoPayPrepared:
+      type: object
+      required: [pgOrderId, attemptNumber, amount, orderName, gateway, window]
+      properties:
+        pgOrderId: {type: string}
+        attemptNumber: {type: integer}
+        amount: {$ref: "#/components/schemas/Won"}
+        orderName: {type: string}
+        gateway: {type: string, enum: [kakaopay]}
+        method: {$ref: "#/components/schemas/PaymentMethod"}
+        window: {$ref: "#/components/schemas/RedirectWindow"}
+    RedirectWindow:
+      type: object
+      required: [redirect]
+      properties:
+        redirect:
+          type: object
+          description: Send the buyer to the address for their browser. It works once, for 15 minutes
+          required: [desktop, mobile]
+          properties:
+            desktop: {type: string}
+            mobile: {type: string}
+            app: {type: string, description: For the web view of your own app}
     TossAmount:
       type: object
       required: [currency, value]
@@ -1765,6 +1789,7 @@ components:
         authToken: {type: string, description: NICEPAY}
         clientId: {type: string, description: NICEPAY}
         signature: {type: string, description: NICEPAY}
+        pg_token: {type: string, maxLength: 200, description: Kakao Pay}
     Confirmed:
       type: object
       required: [orderNo, pgOrderId, status, amount, paymentKey, method]
