@@ -26,9 +26,9 @@ func TestRenewal_APeriodGetsOneOrder(t *testing.T) {
 
 func TestRenewal_AnOpenChargeHoldsBackEvenTheNextPeriod(t *testing.T) {
 	t.Parallel()
-	s, next := pendingSubscription(t, billing.Monthly), at("04-14 09:00")
-	startCharge(t, s, at("03-14 09:00"))
-	require.ErrorIs(t, s.AddOrder(s.NewOrder("second", "", next), next), billing.ErrSubscriptionChanged)
+	s, next := activeSubscription(t, billing.Monthly), at("05-14 09:00")
+	startCharge(t, s, at("04-14 09:00"))
+	require.ErrorIs(t, s.AddOrder(s.NewOrder("third", "", next), next), billing.ErrSubscriptionChanged)
 	require.ErrorIs(t, s.Postpone(next), billing.ErrSubscriptionChanged)
 	require.ErrorIs(t, s.CardUnusable(activeCard(cardID), next), billing.ErrSubscriptionChanged)
 }

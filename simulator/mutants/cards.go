@@ -8,8 +8,8 @@ var (
 // ofCards are the safeguards of imported keys, of key errors, and of the sync of a card's subscriptions.
 var ofCards = []mutant{
 	{
-		"one card for a billing key, in a race", "shared/billing/autopay/cardimport.go",
-		"if from != nil {", "if h, err := t.Cards.HolderOf(context.Background(), claim.Key); OFF && err == nil { claim.From = h } else if from != nil {",
+		"the claim on an imported billing key", "shared/billing/autopay/cardimport.go",
+		"write.Linked = append(write.Linked, claim.Linked())", "if !OFF { write.Linked = append(write.Linked, claim.Linked()) }",
 		cardFlows,
 	},
 	{

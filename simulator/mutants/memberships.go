@@ -38,7 +38,7 @@ var ofMemberships = []mutant{
 	{
 		"no credit after a refund that the quote missed", "shared/payments/payment/credit.go",
 		"total != refunded || o.UnsettledRefund() != nil {", "!OFF && (total != refunded || o.UnsettledRefund() != nil) {",
-		subscribers,
+		tested("./shared/payments/payment", "TestReserveCredit"),
 	},
 	{
 		"no quote on a clock that is behind the paid period", "shared/billing/purchase.go",
