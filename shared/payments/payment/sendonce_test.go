@@ -109,6 +109,16 @@ func TestSendOnce_AnOperatorDividesALargerRise(t *testing.T) {
 	require.False(t, s.Refund("r1").Vouched)
 }
 
+func TestSendOnce_ALargerRiseAfterItFailedIsNotCalledItsCancel(t *testing.T) {
+	t.Parallel()
+	both := totals(11_000, bareRow("a"), bareRow("b"))
+	s := then(sendingOnce(3000), both)(t)
+	s.must(func(o *payment.Order, at clock.Moment) error {
+		return o.Resolve(1, record.Resolution{Finding: payment.FindingNotReturned, Operator: "support", Reason: "확인"}, o.Interpret(attemptID, both, at), at)
+	}).sees(both)
+	require.Equal(t, `refund "r1" had ended FAILED, and 4000 won more was cancelled, which may include its 3000 won`, s.Cases[len(s.Cases)-1].Detail)
+}
+
 func TestInterpret_ALaggingLookUpProvesNothing(t *testing.T) {
 	t.Parallel()
 	replied := func(t *testing.T) *story {
