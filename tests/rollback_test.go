@@ -64,6 +64,8 @@ func TestRollback(t *testing.T) {
 		{"both releases take turns at one payment and its refunds", both, alternateOverPayment},
 		{"both releases take turns at one subscription", tossOnly, alternateOverSubscription},
 		{"records of a newer format fail alone, under an alarm", tossOnly, rollBackNewerFormat},
+		{"orders with an attempt there fail alone, and are settled after rolling forward", []string{"kakaopay"}, rollBackKakaoPay},
+		{"an order with methods and a wallet's split is settled, replayed and refunded", both, rollBackWalletPayment},
 		{"subscriptions that use no new feature are renewed", tossOnly, rollBackPlainMembers},
 		{"subscriptions that use a new feature, and a credited order, fail alone and go on after rolling forward", tossOnly, rollBackNewFeatures},
 		{"a same_account that was disproved fails no card", tossOnly, rollBackWrongSameAccount(true)},
@@ -282,6 +284,16 @@ func (old *releasedStack) advance(by time.Duration) {
 func (old *releasedStack) lists(s *sale, status string) {
 	old.t.Helper()
 	require.Contains(old.t, old.list("status="+status), s.OrderNo)
+}
+
+// brokenRecordAlarms returns the lines of the released code's log that ring the alarm for an unreadable record.
+func (old *releasedStack) brokenRecordAlarms() (lines string) {
+	for line := range strings.Lines(old.log.String()) {
+		if strings.Contains(line, `"BrokenRecords":1`) {
+			lines += line
+		}
+	}
+	return lines
 }
 
 // hasCharged asserts that the released code lists the subscription as active, and that the gateway's ledger

@@ -3,7 +3,6 @@ package tests
 import (
 	"net/http"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -212,12 +211,7 @@ func rollBackNewerFormat(t *testing.T, w *world, rollBack func() *releasedStack)
 	listed := decode[wire.Subscriptions](old.call(get, "/subscriptions?customerId="+customerID, nil).is(http.StatusOK)).Subscriptions
 	require.Len(t, listed, 1)
 	require.Equal(t, member.id, listed[0].SubscriptionID)
-	var alarms string
-	for line := range strings.Lines(old.log.String()) {
-		if strings.Contains(line, `"BrokenRecords":1`) {
-			alarms += line
-		}
-	}
+	alarms := old.brokenRecordAlarms()
 	require.Contains(t, alarms, newer.OrderNo)
 	require.Contains(t, alarms, "an item of kind SUBSCRIPTION")
 
