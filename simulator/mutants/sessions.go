@@ -1,0 +1,56 @@
+package main
+
+// ofSessions are the safeguards at a gateway that begins a payment with a call, and that has no idempotency key.
+var ofSessions = []mutant{
+	{
+		"storing a session before its window is shown", "shared/payments/checkout/prepare.go",
+		"\t})\n\treturn outcome, err\n", `})
+		if OFF && session != nil && err != nil {
+			outcome.Order, err = order.Clone(), nil
+			outcome.Order.Attempts = append(outcome.Order.Attempts, payment.Attempt{PGOrderID: pgOrderID, Gateway: name, Session: session})
+		}
+		return outcome, err
+		`,
+		simulator,
+	},
+	{
+		"dropping a session whose id another prepare took", "shared/payments/checkout/prepare.go",
+		"case session != nil && o.NextPGOrderID() != pgOrderID:", "case !OFF && session != nil && o.NextPGOrderID() != pgOrderID:",
+		simulator,
+	},
+	{
+		"the newer format for a session", "shared/payments/orders/kind.go",
+		"return a.Session != nil }", "return !OFF && a.Session != nil }",
+		tested("./shared/store/dynamo", "TestSchema"),
+	},
+	{
+		"sending a partial refund only once", "shared/payments/payment/refundsend.go",
+		"if r.SendOnce && !r.Deferred {", "if !OFF && r.SendOnce && !r.Deferred {",
+		simulator,
+	},
+	{
+		"asking whether a gateway deduplicates refunds", "shared/payments/refunds/refunds.go",
+		"form.NotIdempotent = !", "form.NotIdempotent = !OFF && !",
+		simulator,
+	},
+	{
+		"never giving up a refund that is sent once", "shared/payments/payment/refundsend.go",
+		"case r.SendOnce:", "case !OFF && r.SendOnce:",
+		tested("./shared/payments/payment", "TestSendOnce_IsMatched"),
+	},
+	{
+		"the match by the rise in the cancelled amount", "shared/payments/payment/interpret.go",
+		"if !addUpTo(fresh, rise) {", "if !OFF && !addUpTo(fresh, rise) {",
+		tested("./shared/payments/payment", "TestSendOnce_IsMatched"),
+	},
+	{
+		"a case for a rise that may include a refund", "shared/payments/payment/refundmatch.go",
+		"|| c.MayBeSeveral && c.Amount > r.Amount", "|| !OFF && c.MayBeSeveral && c.Amount > r.Amount",
+		tested("./shared/payments/payment", "TestSendOnce_IsMatched"),
+	},
+	{
+		"ignoring a look-up that lags behind a reply", "shared/payments/payment/interpret.go",
+		"case p.MayLag && o.isBehindLedger", "case !OFF && p.MayLag && o.isBehindLedger",
+		tested("./shared/payments/payment", "TestInterpret_ALagging"),
+	},
+}
