@@ -158,7 +158,7 @@ func (w *world) prepare(s *sale, g *fakepg.Gateway) (win window) {
 	got.into(&prepared)
 	if win.pgOrderID = prepared.PGOrderID; g.Traits().Begins {
 		win.key = keyInWindow(prepared.Window.Redirect.Mobile)
-		w.checkSessionStored(win)
+		w.checkSessionStored(g, win)
 	}
 	return win
 }

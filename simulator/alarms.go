@@ -59,11 +59,14 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	case "tax_free_mismatch":
 		return auth.wrongTaxFree
 	case "ambiguous_refund":
-		return !traits.AlwaysTagsCancels && anyRefund(func(f refundJSON) bool { return f.Source != "gateway" && count(p.Cancels, cancelOf(f.Amount)) >= 2 })
+		return !traits.AlwaysTagsCancels && anyRefund(func(f refundJSON) bool {
+			return f.Source != "gateway" && (count(p.Cancels, cancelOf(f.Amount)) >= 2 || hiddenInSum(f, auth.gateway, p, c.OpenedAt))
+		})
 	case "late_refund":
 		return anyRefund(func(f refundJSON) bool {
 			return f.endedUnpaid() && slices.ContainsFunc(p.Cancels, sentFor(f.RefundID)) ||
-				!traits.AlwaysTagsCancels && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p))
+				!traits.AlwaysTagsCancels && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p)) ||
+				f.endedUnpaid() && hiddenInSum(f, auth.gateway, p, c.OpenedAt)
 		})
 	case "refund_failed":
 		return anyRefund(func(f refundJSON) bool {

@@ -64,10 +64,12 @@ func (w *world) someOf(quirks []fakepg.Quirk, chanceOfEach float64) (drawn []fak
 	return drawn
 }
 
-// addQuirks turns more of a gateway's quirks on.
-func addQuirks(g *fakepg.Gateway, more ...fakepg.Quirk) {
-	g.SetQuirks(append(slices.DeleteFunc(g.Quirks().All(), func(q fakepg.Quirk) bool { return !g.Has(q) }), more...)...)
+// quirksOf returns the quirks that are on.
+func quirksOf(g *fakepg.Gateway) []fakepg.Quirk {
+	return slices.DeleteFunc(g.Quirks().All(), func(q fakepg.Quirk) bool { return !g.Has(q) })
 }
+
+func addQuirks(g *fakepg.Gateway, more ...fakepg.Quirk) { g.SetQuirks(append(quirksOf(g), more...)...) }
 
 // anyMethod draws how a buyer pays at a gateway.
 func (w *world) anyMethod(g *fakepg.Gateway) fakepg.Method {

@@ -15,17 +15,67 @@ import (
 func (w *world) raceInConsole(s *sale, amount int64) {
 	if entries := w.untaggedEntries(s.OrderNo); len(entries) > 0 && w.chance(0.2) {
 		key := slices.MaxFunc(entries, func(a, b fakepg.Entry) int { return a.At.Compare(b.At) }).Key
-		w.actor(between(w.rng, 0, pick(w.rng, time.Second, 30*time.Second)), func() {
-			_, _ = w.gatewayWith(key).ConsoleRefund(key, amount) // refused unless that much is left
-		})
+		g, parts := w.gatewayWith(key), []int64{amount}
+		if g.HasAny(g.Traits().HidesCancelAmounts) { // only the sum shows, so other amounts can mislead too
+			parts = pick(w.rng, parts, parts, []int64{amount / 2, amount / 2}, []int64{1000})
+		}
+		for _, part := range parts {
+			w.actor(between(w.rng, 0, pick(w.rng, time.Second, 30*time.Second)), func() {
+				_, _ = g.ConsoleRefund(key, part) // refused unless that much is left
+			})
+		}
 	}
+}
+
+// lookalikeOf returns the index of the cancel that has the amount and the time that are recorded for a refund, or -1.
+// Where a look-up shows only a sum, that cancel can be the last of several in a row that add up to the amount.
+func (w *world) lookalikeOf(f refundJSON, entries fakepg.Entries) int {
+	for last, e := range entries {
+		if f.paidAt(e) {
+			return last
+		}
+		if g := w.gatewayWith(e.Key); !g.HasAny(g.Traits().HidesCancelAmounts) || e.At.Sub(f.RefundedAt).Abs() >= time.Second {
+			continue
+		}
+		for first := last; first >= 0 && entries[first].Key == e.Key && entries[first].Kind == fakepg.Cancel; first-- {
+			if entries[first:last+1].Net() == -f.Amount {
+				return last
+			}
+		}
+	}
+	return -1
+}
+
+// vouchedInSum reports whether a look-up could show only a sum of console cancels that covers a refund.
+func (w *world) vouchedInSum(r record, f refundJSON) bool {
+	return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool {
+		g := w.gateways[a.Gateway]
+		p, _ := g.Payment(a.PaymentKey)
+		return g.HasAny(g.Traits().HidesCancelAmounts) && -cancelsSince(f, p, w.now).Net() >= f.Amount
+	})
+}
+
+// hiddenInSum reports whether a look-up at a given time could show only a sum of cancels that is larger than the
+// refund, and that may or may not include it. Console cancels must be part of that sum.
+func hiddenInSum(f refundJSON, g *fakepg.Gateway, p fakepg.Payment, at time.Time) bool {
+	fresh := cancelsSince(f, p, at)
+	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(fresh, fromConsole) && -fresh.Net() > f.Amount
+}
+
+// cancelsSince returns the console cancels up to a given time that the look-up before a refund may not have shown, and
+// the refund's own cancel.
+func cancelsSince(f refundJSON, p fakepg.Payment, until time.Time) fakepg.Entries {
+	unseen := span{f.RequestedAt.Add(-longestLag), until.Add(2 * maxSkew)}
+	return slices.DeleteFunc(slices.Clone(p.Cancels), func(e fakepg.Entry) bool {
+		return !unseen.contains(e.At) || !fromConsole(e) && !sentFor(f.RefundID)(e)
+	})
 }
 
 // whyLookalikePassed returns the known limit under which another cancel may have been recorded as a refund, or
 // "" if there is none. In every other situation, hanbeon could have found out by resending the refund.
 func (w *world) whyLookalikePassed(r record, f refundJSON) string {
 	entries := w.untaggedEntries(r.OrderNo)
-	i := slices.IndexFunc(entries, f.paidAt)
+	i := w.lookalikeOf(f, entries)
 	if i < 0 {
 		return ""
 	}

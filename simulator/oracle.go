@@ -153,5 +153,5 @@ func sentFor(refundID string) func(fakepg.Entry) bool {
 // not always show who made a cancel, so hanbeon can take another cancel of the same amount for the refund.
 // judgeRefunds checks later whether that was unavoidable.
 func (w *world) wasPaidOut(orderNo string, r refundJSON) bool {
-	return slices.ContainsFunc(w.entries(orderNo), sentFor(r.RefundID)) || slices.ContainsFunc(w.untaggedEntries(orderNo), r.paidAt)
+	return slices.ContainsFunc(w.entries(orderNo), sentFor(r.RefundID)) || w.lookalikeOf(r, w.untaggedEntries(orderNo)) >= 0
 }

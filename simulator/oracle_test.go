@@ -44,7 +44,11 @@ func newScene(t *testing.T, gateway string, method fakepg.Method) *scene {
 }
 
 func (s *scene) pay(pgOrderID string, method fakepg.Method) (key string) {
-	key = s.g.Authenticate(fakepg.Purchase{OrderID: pgOrderID, Amount: price, Method: method}).Key
+	purchase := fakepg.Purchase{OrderID: pgOrderID, Amount: price, Method: method}
+	if s.g.Traits().Begins {
+		s.g.Begin(purchase, fakepg.Session{}, time.Minute)
+	}
+	key = s.g.Authenticate(purchase).Key
 	s.must(s.g.Approve(key, "", price))
 	if method == fakepg.VirtualAccount {
 		s.must(s.g.Deposit(key))

@@ -66,6 +66,8 @@ func (w *world) refusedAtOnce(r record, i int) bool {
 func (w *world) judgeVouched(r record, f refundJSON) {
 	confirmed := slices.ContainsFunc(r.Entries, func(e entryJSON) bool { return e.RefundID == f.RefundID && r.shownByGateway(e) })
 	switch {
+	case confirmed && w.vouchedInSum(r, f):
+		w.report.Limits["refund reported as paid, and taken out of a larger sum of cancels"]++
 	case confirmed && slices.ContainsFunc(w.entries(r.OrderNo), cancelOf(f.Amount)):
 		w.report.Limits["refund reported as paid, and matched to another cancel of its amount"]++
 	case !slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.names(f) && c.isOpen() }):

@@ -20,11 +20,15 @@ type Report struct {
 	Rules map[string]int `json:"rules"`
 	// Restores counts what happened in the restore worlds.
 	Restores map[string]int `json:"restores"`
+	// Books counts the checks that passed at the gateways that have no lists.
+	Books map[string]int `json:"books"`
 	// Calls counts the calls to the store, the gateways and the shop.
 	Calls    int            `json:"calls"`
 	Faults   map[Fault]int  `json:"faults"`
 	Orders   map[string]int `json:"orders"`
 	Attempts map[string]int `json:"attempts"`
+	// Paid counts the attempts that paid an order, by gateway.
+	Paid map[string]int `json:"paid"`
 	// Alarms counts the cases that reached a person, by kind. Those are the cases that the operator resolved,
 	// or that are still open at the end.
 	Alarms map[string]int `json:"alarms"`
@@ -60,10 +64,10 @@ func (v *Violation) Error() string {
 
 func newReport() Report {
 	return Report{
-		Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{},
+		Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{}, Paid: map[string]int{},
 		Alarms: map[string]int{}, Operator: map[string]int{}, Limits: map[string]int{}, Members: map[string]int{},
 		Endings: map[string]int{}, Periods: map[string]int{}, Situations: map[string]int{}, Findings: map[string]int{},
-		Restores: map[string]int{}, Rules: map[string]int{},
+		Restores: map[string]int{}, Rules: map[string]int{}, Books: map[string]int{},
 	}
 }
 
@@ -85,11 +89,13 @@ func (r *Report) Add(other Report) {
 	addCounts(r.Faults, other.Faults)
 	addCounts(r.Orders, other.Orders)
 	addCounts(r.Attempts, other.Attempts)
+	addCounts(r.Paid, other.Paid)
 	addCounts(r.Alarms, other.Alarms)
 	addCounts(r.Operator, other.Operator)
 	addCounts(r.Situations, other.Situations)
 	addCounts(r.Findings, other.Findings)
 	addCounts(r.Restores, other.Restores)
+	addCounts(r.Books, other.Books)
 	addCounts(r.Limits, other.Limits)
 }
 
@@ -100,6 +106,15 @@ func (w *world) tally(fault Fault) {
 	w.report.Digest = (w.report.Digest ^ uint64(w.now.UnixNano())) * prime
 	if fault != noFault {
 		w.report.Faults[fault]++
+	}
+}
+
+// countAttempts adds an order's attempts to the report.
+func (w *world) countAttempts(r record) {
+	for _, a := range r.Attempts {
+		if w.report.Attempts[a.Status]++; a.Status == "COMPLETED" {
+			w.report.Paid[a.Gateway]++
+		}
 	}
 }
 

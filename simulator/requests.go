@@ -53,6 +53,7 @@ func (w *world) send(r request) answer {
 		RouteKey: r.route, Body: r.body, Headers: map[string]string{"authorization": "Bearer " + r.credential},
 		PathParameters: map[string]string{"orderNo": r.id, "gateway": r.id, "number": r.number, "cardId": r.id, "subscriptionId": r.id},
 	}
+	event.RequestContext.DomainName = "api.shop.example"
 	for name := range r.header {
 		event.Headers[strings.ToLower(name)] = r.header.Get(name)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // The operator of a restore world does what `hanbeon restore` prints. They know only the answers of
-// /restore/check and the shop's own records.
+// /restore/check, the shop's own records, and the consoles of the gateways that have no list.
 
 const (
 	neverGiveUp = 365 * day
@@ -34,6 +34,12 @@ type unrecordedJSON struct {
 type decisionsJSON struct {
 	Renewals map[string]string `json:"renewals"`
 	OneOff   []string          `json:"oneOff"`
+	Payments []paymentJSON     `json:"payments"`
+}
+
+type paymentJSON struct {
+	Gateway    string `json:"gateway"`
+	PaymentKey string `json:"paymentKey"`
 }
 
 // operate works on the present table until its hold is lifted, or patience has run out.
@@ -58,6 +64,7 @@ func (w *restoreWorld) operate(patience time.Duration) {
 			return
 		}
 		w.sleep(between(w.rng, time.Second, pick(w.rng, 10*time.Second, 5*time.Minute)))
+		decisions.Payments = w.paymentsInConsoles(status)
 		if !w.check(decisions, &status) {
 			continue
 		}
@@ -86,6 +93,23 @@ func (w *restoreWorld) operate(patience time.Duration) {
 			}
 		}
 	}
+}
+
+// paymentsInConsoles returns the payments that were approved or cancelled since the backup, at the gateways that have no
+// list. The operator copies their keys from the gateway's own console.
+func (w *restoreWorld) paymentsInConsoles(status restoreJSON) (payments []paymentJSON) {
+	lost := span{status.BackupAt.Add(-time.Second), status.LostUntil}
+	for _, name := range gatewayNames {
+		if w.gateways[name].Traits().ListsTransactions {
+			continue
+		}
+		for _, e := range w.gateways[name].Entries("") {
+			if p := (paymentJSON{name, e.Key}); lost.contains(e.At) && !slices.Contains(payments, p) {
+				payments = append(payments, p)
+			}
+		}
+	}
+	return payments
 }
 
 // check reports whether it got an answer. Sometimes a second check overlaps, as after a timeout of the API.

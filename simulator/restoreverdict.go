@@ -20,6 +20,7 @@ func (w *restoreWorld) judgeAtRest() {
 	w.judgeCharges(records)
 	for _, r := range records {
 		w.judgeSettled(r)
+		w.countAttempts(r)
 		for _, c := range r.Cases {
 			if c.isOpen() {
 				w.report.Alarms[c.Kind]++

@@ -1,8 +1,9 @@
 package simulator
 
 import (
-	"net/url"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
@@ -17,16 +18,16 @@ const sessionOutlived = 16 * time.Minute
 
 // keyInWindow returns the key of the payment that a simulated window's address is for.
 func keyInWindow(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		panic(err)
-	}
-	fields, _ := url.ParseQuery(parsed.EscapedFragment()) // checkSessionStored reports an empty key
-	return fields.Get("key")
+	page, _, _ := strings.Cut(address, "?")
+	return path.Base(page)
 }
 
-// checkSessionStored checks part of G2: a browser sees only the window of a session that its attempt has stored.
-func (w *world) checkSessionStored(win window) {
+// checkSessionStored checks part of G2: a browser sees only the window of a payment that was begun for its attempt, and
+// that the attempt has stored.
+func (w *world) checkSessionStored(g *fakepg.Gateway, win window) {
+	if p, _ := g.Payment(win.key); p.OrderID != win.pgOrderID {
+		w.violate("G2", win.pgOrderID, "the window of %s is for a payment that was begun for %q", win.pgOrderID, p.OrderID)
+	}
 	if w.restores != nil {
 		return // the attempt may be in a table that the stack has just left
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/sandbox"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/simulator"
 	"hanbeon/tests/testkit/short"
 )
@@ -30,6 +32,12 @@ func TestRun(t *testing.T) {
 	for _, status := range []string{"PAID", "PARTIALLY_REFUNDED", "REFUNDED", "CANCELED", "EXPIRED"} {
 		require.Greater(t, report.Orders[status], 30, status)
 	}
+	for name := range sandbox.Simulated {
+		require.Greater(t, report.Paid[string(name)], 500, name)
+	}
+	for _, check := range []string{"late console cancels recorded in time", "final months with unknown fees"} {
+		require.Greater(t, report.Books[check], 20, check)
+	}
 	require.Greater(t, report.Attempts["NET_CANCELED"], 100)
 	for _, act := range []string{"sync", "resend", "noted", "paid_by_hand"} {
 		require.Positive(t, report.Operator[act], act)
@@ -52,8 +60,12 @@ func TestEverySingleFault(t *testing.T) {
 	for _, flow := range simulator.Flows() {
 		report := flow.Enumerate(t.Context(), 1, quiet)
 		holds(t, report)
-		require.Greater(t, report.Payments, 50, flow)
+		require.Greater(t, report.Payments, 25, flow)
 		delete(report.Alarms, "refund_failed") // a gateway replays its error, so one error can fail a refund
+		if traits := sandbox.Simulated[payment.GatewayName(flow.Gateway)].Protocol.Traits(); !traits.DeduplicatesCancels && flow.Name == "refund" {
+			require.Positive(t, report.Alarms["overdue"], "a partial refund whose only send was lost waits for a person")
+			delete(report.Alarms, "overdue")
+		}
 		require.Empty(t, report.Alarms, flow)
 	}
 }

@@ -31,6 +31,10 @@ func (s share) plus(amount, fee, payout int64) share {
 // judgeStatements checks G9 for the monthly statements. It waits until the gateways list every settlement row.
 // Each statement must then show the same money, fee and payout for each payment as its gateway does.
 func (w *world) judgeStatements() {
+	files := new(memory.Files)
+	if w.chance(0.125) {
+		w.followLateCancels(pick(w.rng, 7, 7, 28), files)
+	}
 	last, wait := w.now, 2*24*time.Hour
 	for _, name := range gatewayNames {
 		if g := w.gateways[name]; g.Traits().ListsSettlements && w.chance(0.3) {
@@ -41,6 +45,8 @@ func (w *world) judgeStatements() {
 	w.sleep(wait)
 
 	sold, ambiguous := map[string]bool{}, map[string]bool{}
+	// hasOpenQuestion is set if a gateway with no list may hold less than the books say.
+	hasOpenQuestion := false
 	// unshown holds the ids of the entries whose money no gateway has shown. They have no settlement row.
 	unshown := map[string]bool{}
 	for _, r := range w.records() {
@@ -50,13 +56,15 @@ func (w *world) judgeStatements() {
 		for _, a := range r.Attempts {
 			sold[a.PaymentKey] = sold[a.PaymentKey] || a.Status == "COMPLETED"
 			ambiguous[a.PaymentKey] = ambiguous[a.PaymentKey] || r.alarmed("ambiguous_refund", a.PGOrderID)
+			hasOpenQuestion = hasOpenQuestion || ambiguous[a.PaymentKey] && !w.gateways[a.Gateway].Traits().ListsSettlements
 		}
 	}
 
-	files, stated, opening := new(memory.Files), map[paymentMonth]share{}, int64(0)
+	stated, opening := map[paymentMonth]share{}, int64(0)
 	var differences []statedDifference
 	for _, month := range monthsBetween(w.start, last) {
 		report, entries, listed := w.statementOf(books.Month(month), files)
+		w.judgeUnlisted(report, month < monthOf(w.now), hasOpenQuestion)
 		var charged, refunded int64
 		for _, e := range entries {
 			amount, at := number(e["amount"]), paymentMonth{e["paymentKey"], month}

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -73,13 +74,14 @@ func (t *trace) noteWrite(by string, order *payment.Order, tx engine.Transaction
 func gist(body []byte) string {
 	var said struct {
 		Code, ResultCode string
+		ErrorCode        json.Number `json:"error_code"`
 		Status           json.RawMessage
 	}
 	if len(body) > 0 && json.Unmarshal(body, &said) != nil {
 		return "(unreadable)"
 	}
-	if said.Code != "" {
-		return said.Code
+	if code := cmp.Or(said.Code, said.ErrorCode.String()); code != "" {
+		return code
 	}
 	return strings.TrimSpace(said.ResultCode + " " + strings.Trim(string(said.Status), `"`))
 }
@@ -90,6 +92,11 @@ func (w *world) timeline(orderNo string) []string {
 	var lines []string
 	add := func(at time.Time, text string) {
 		lines = append(lines, fmt.Sprintf("%13.3fs  %s", at.Sub(w.start).Seconds(), text))
+	}
+	for _, name := range gatewayNames {
+		if g := w.gateways[name]; len(g.Calls(orderNo)) > 0 {
+			add(w.start, fmt.Sprintf("%s has the quirks %v, and a lag of %s", name, quirksOf(g), g.Lag()))
+		}
 	}
 	for _, line := range w.lines {
 		if line.orderNo == orderNo || line.orderNo == everyTimeline {

@@ -52,9 +52,7 @@ func (w *world) judge(afterAudit bool) {
 		w.judgeNotGivenUp(r)
 		w.judgeAlarms(r)
 		w.report.Orders[r.Status]++
-		for _, a := range r.Attempts {
-			w.report.Attempts[a.Status]++
-		}
+		w.countAttempts(r)
 		for _, s := range w.sales {
 			if s.OrderNo == r.OrderNo {
 				w.judgeRetries(s, r)

@@ -20,7 +20,7 @@ type simulateCmd struct {
 	Seed        uint64 `default:"1" help:"The same seed gives the same run, call for call."`
 	World       *int   `help:"Play only this world of the seed, as a violation names it. For a subscriber world, add --payments 0. For a restore world, add --restores 1."`
 	Naive       bool   `help:"For the payments, play only the worlds whose operators know nothing but what a case shows."`
-	Exhaustive  bool   `help:"Instead, enumerate every fault at every call of confirm, net-cancel, refund, charge, renewal, change of plan and retry, singly and in pairs."`
+	Exhaustive  bool   `help:"Instead, enumerate every fault at every call of prepare, confirm, net-cancel, refund, charge, renewal, change of plan and retry, singly and in pairs."`
 	JSON        bool   `help:"Print JSON, for scripts."`
 }
 
@@ -65,11 +65,12 @@ func (cmd simulateCmd) Run(ctx context.Context, c *terminal) error {
 		{"Digest", fmt.Sprintf("%016x", report.Digest)}, {"Time", time.Since(started).Round(100 * time.Millisecond).String()},
 	}
 	rows = slices.Concat(rows, section("Faults injected", report.Faults), section("Orders at rest", report.Orders),
-		section("Attempts at rest", report.Attempts), section("Acts of the operators", report.Operator),
+		section("Attempts at rest", report.Attempts), section("Paid, by gateway", report.Paid),
+		section("Acts of the operators", report.Operator),
 		[][]string{{"", ""}, {"Cases resolved", grouped(report.Resolved)}, {"Bank transfers", grouped(report.Transfers)}},
 		section("Cases read by the naive operators", report.Situations), section("Findings of the naive operators", report.Findings),
 		section("Acts of subscribers", report.Members), section("Subscriptions ended", report.Endings), section("Periods", report.Periods),
-		section("Rules of subscriptions met", report.Rules),
+		section("Rules of subscriptions met", report.Rules), section("Checks at a gateway with no lists", report.Books),
 		section("Alarms, each with a confirmed cause", report.Alarms), section("Known limits met", report.Limits))
 	table(c.out, rows...)
 	return conclude(ctx, c.out, report.Violation)

@@ -31,6 +31,7 @@ func (Protocol) Name() string { return "kakaopay" }
 func (Protocol) Traits() fakepg.Traits {
 	return fakepg.Traits{
 		Begins: true, AuthorizationField: "pg_token", CancelsNameAmount: true, APIPrefix: "/online",
+		HidesCancelAmounts:    []fakepg.Quirk{RowsLackAmount, HidesCancelRows},
 		CallsUnapprovedFailed: []fakepg.Quirk{fakepg.FailureIsNotFinal},
 	}
 }

@@ -39,6 +39,8 @@ type Traits struct {
 
 	// CallsUnapprovedFailed lists the quirks under which a look-up says "failed" of a payment that can still be approved.
 	CallsUnapprovedFailed []Quirk
+	// HidesCancelAmounts lists the quirks under which a look-up gives only the sum of the cancels.
+	HidesCancelAmounts []Quirk
 	// HidesDepositTime lists the quirks under which the transaction list may not give the time of a deposit.
 	HidesDepositTime []Quirk
 }

@@ -1,0 +1,126 @@
+package simulator
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"hanbeon/functions/audit/auditfn"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/app"
+	"hanbeon/shared/finance/statement"
+	"hanbeon/shared/store/memory"
+)
+
+// Some gateways have no list and send no webhook, so hanbeon learns of a console cancel only by looking the payment
+// up. This file checks G9 for those gateways: how soon such a cancel is recorded, and what a statement says of them.
+
+// lookUpAges are the ages of a payment, in days, at which the docs say that the morning's run looks it up. Later ages
+// are left to the tests of the books.
+var lookUpAges = []int{1, 2, 3, 4, 5, 6, 7, 14, 21, 28, 35}
+
+const (
+	// morning is the time of the daily schedule in Korea.
+	morning = 6 * time.Hour
+	// importWithin is how long after a morning's run a cancel that it found may take to reach the ledger.
+	importWithin = 5 * time.Minute
+)
+
+func isSilent(g *fakepg.Gateway) bool {
+	return !g.Traits().ListsTransactions && !g.Traits().SendsWebhooks
+}
+
+// recordedBy returns the time by which a console cancel must be in the ledger. It is zero if that is after the last
+// of lookUpAges.
+func recordedBy(paidAt, canceledAt time.Time) time.Time {
+	for _, age := range lookUpAges {
+		if run := fakepg.DayOf(paidAt).AddDate(0, 0, age).Add(morning); run.After(canceledAt.Add(longestGatewayLag)) {
+			return run.Add(importWithin)
+		}
+	}
+	return time.Time{}
+}
+
+// followLateCancels runs the daily schedule up to an age of lookUpAges. Meanwhile people cancel parts of the silent
+// gateways' payments in the console. Nothing else looks those payments up.
+func (w *world) followLateCancels(lastAge int, files *memory.Files) {
+	var sales []attemptJSON
+	for _, r := range w.records() {
+		i := slices.IndexFunc(r.Attempts, func(a attemptJSON) bool { return a.Status == "COMPLETED" && isSilent(w.gateways[a.Gateway]) })
+		if i >= 0 && !slices.ContainsFunc(r.Cases, caseJSON.isOpen) {
+			sales = append(sales, r.Attempts[i])
+		}
+	}
+	lastCancel := fakepg.DayOf(w.start).AddDate(0, 0, lastAge)
+	if len(sales) == 0 || !w.now.Before(lastCancel) {
+		return
+	}
+	for _, a := range sales {
+		w.actor(between(w.rng, 0, lastCancel.Sub(w.now)), func() { w.cancelLate(a) })
+	}
+	for w.busy > 0 {
+		run := fakepg.DayOf(w.now.Add(-morning)).AddDate(0, 0, 1).Add(morning)
+		w.sleep(run.Sub(w.now))
+		w.runDaily(files)
+		for w.now.Before(run.Add(importWithin + time.Minute)) {
+			w.tick()
+		}
+	}
+}
+
+func (w *world) cancelLate(a attemptJSON) {
+	p, err := w.gateways[a.Gateway].ConsoleRefund(a.PaymentKey, 500)
+	if err != nil {
+		return // nothing is left
+	}
+	w.sleep(recordedBy(p.PaidAt, w.now).Sub(w.now))
+	var r record
+	w.read(orderRoute, orderNoIn(a.PGOrderID), &r)
+	if entered := r.sum(a.PGOrderID, r.shownByGateway); entered != p.Balance {
+		w.violate("G9", a.PGOrderID, "a console cancel left %d, and when it was due the entries add up to %d", p.Balance, entered)
+	}
+	w.report.Books["late console cancels recorded in time"]++
+}
+
+// runDaily does what the morning's schedule does: it audits yesterday, and then updates the books.
+func (w *world) runDaily(files *memory.Files) {
+	w.auditDay(w.now.In(fakepg.KST).AddDate(0, 0, -1).Format(time.DateOnly))
+	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
+		maker := auditfn.Maker(core, files)
+		maker.WriteWorkbook = func(*statement.Statement, io.Writer) error { return nil }
+		err := statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}.RequestDaily(ctx)
+		if err == nil {
+			err = maker.RunDaily(ctx)
+		}
+		if err != nil {
+			w.violate("G9", "", "the daily update of the books failed with no faults: %v", err)
+		}
+	})
+}
+
+// judgeUnlisted checks a statement for the gateways that have no settlement list. Their fees and payouts must be
+// unknown, and not zero. They must not keep a month that has ended from becoming final.
+func (w *world) judgeUnlisted(report statement.Report, ended, hasOpenQuestion bool) {
+	othersWait, hasUnlisted := false, false
+	for _, name := range gatewayNames {
+		othersWait = othersWait || w.gateways[name].Has(fakepg.HasNoSettlements)
+	}
+	for _, totals := range report.Gateways {
+		if w.gateways[string(totals.Gateway)].Traits().ListsSettlements {
+			othersWait = othersWait || totals.EntriesWithoutRow > 0
+			continue
+		}
+		hasUnlisted = true
+		if totals.Fees != nil || totals.FeeVAT != nil || totals.Payout != nil {
+			w.violate("G9", "", "the statement of %s states fees or a payout that %s has never given", report.Month, totals.Gateway)
+		}
+	}
+	switch {
+	case !hasUnlisted || !ended || othersWait || hasOpenQuestion:
+	case report.Final:
+		w.report.Books["final months with unknown fees"]++
+	default:
+		w.violate("G9", "", "the statement of %s is not final, and waits for no settlement row", report.Month)
+	}
+}
