@@ -28,7 +28,9 @@ func (a amount) minus(b amount) amount {
 func vatOf(taxable int64) int64 { return (2*taxable + 11) / 22 }
 
 func amountOf(p fakepg.Payment) amount {
-	return amount{Total: p.Amount, TaxFree: p.TaxFree, VAT: p.Session.VAT, Point: p.Parts().Points, Discount: p.Discount}
+	// The balance is over the amount only if the payment was approved twice.
+	total := max(p.Amount, p.Balance-fakepg.Entries(p.Cancels).Net())
+	return amount{Total: total, TaxFree: p.TaxFree, VAT: p.Session.VAT, Point: p.Parts().Points, Discount: p.Discount}
 }
 
 // cancelsOf returns the amount of each cancel, and what is left. How Kakao Pay divides a cancel is not known.

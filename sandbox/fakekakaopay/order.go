@@ -48,7 +48,9 @@ func lagging(g *fakepg.Gateway, p fakepg.Payment) fakepg.Payment {
 		p.Status, p.NeverLapses = fakepg.Authenticated, true
 	}
 	if g.Has(LagsBehindCancel) {
-		p.Cancels = slices.DeleteFunc(slices.Clone(p.Cancels), func(e fakepg.Entry) bool { return isRecent(e.At) })
+		if first := slices.IndexFunc(p.Cancels, func(e fakepg.Entry) bool { return isRecent(e.At) }); first >= 0 {
+			p.Cancels, p.Balance = p.Cancels[:first], p.Balance-fakepg.Entries(p.Cancels[first:]).Net()
+		}
 	}
 	return p
 }

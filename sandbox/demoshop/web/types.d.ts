@@ -21,6 +21,7 @@ export interface PaymentWindow {
   key?: string;
   approvalUrl: string;
   cancelUrl: string;
+  failUrl?: string;
   cancelFields?: Record<string, string>;
   posts?: boolean;
 }

@@ -23,7 +23,7 @@ async function readFragment() {
   }
   return {
     gateway: field("gateway"), amount: Number(field("amount")), orderId: field("orderId"), orderName: field("orderName"),
-    key: field("key"), approvalUrl: field("approvalUrl"), cancelUrl: field("cancelUrl"),
+    key: field("key"), approvalUrl: field("approvalUrl"), cancelUrl: field("cancelUrl"), failUrl: field("failUrl"),
   };
 }
 
@@ -52,10 +52,11 @@ function meansOfPayment(choice) {
 }
 
 /** @param {import("./types").PaymentWindow} purchase */
-async function pay({ gateway, orderId, amount, taxFreeAmount, key, approvalUrl }) {
+async function pay({ gateway, orderId, amount, taxFreeAmount, key, approvalUrl, failUrl }) {
   const choice = new FormData(form);
   const fault = String(choice.get("fault"));
   const fields = await once(`/sandbox/${gateway}/authenticate`, { orderId, amount, taxFreeAmount, key, ...meansOfPayment(choice) });
+  if (failUrl && fields.code) return goBack(failUrl, {}); // the payment has expired, or was left
   if (fault) await once(`/sandbox/${gateway}/faults`, { kind: fault, op: "approve", orderId });
   // A redirect window adds only its authorization to the shop's address.
   if (key) for (const name of ["orderId", "amount"]) delete fields[name];
@@ -82,7 +83,12 @@ function offer(purchase) {
   });
   // Back may bring this page out of the browser's cache, as it was left.
   addEventListener("pageshow", () => $("pay").toggleAttribute("disabled", false));
-  $("quit").addEventListener("click", () => goBack(purchase.cancelUrl, purchase.cancelFields ?? {}));
+  $("quit").addEventListener("click", async () => {
+    const { gateway, orderId, key } = purchase;
+    // A payment that began before its window cannot be made once the buyer has left. The buyer leaves even if this fails.
+    if (key) await once(`/sandbox/${gateway}/leave`, { orderId, key }).catch(() => {});
+    goBack(purchase.cancelUrl, purchase.cancelFields ?? {});
+  });
 
   if (query.has("tour")) {
     for (const choice of form.querySelectorAll("[value=crash], [name=leave]")) /** @type {HTMLInputElement} */ (choice).click();
