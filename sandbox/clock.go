@@ -53,6 +53,18 @@ const (
 // Now is the sandbox's time.
 func (s *Sandbox) Now() time.Time { return s.clock.Now() }
 
+// HurriedClock returns the sandbox's clock with a Sleep that moves the time on at once. Unlike [Sandbox.MoveClock], it
+// runs no schedule on the way, so it is for a caller that uses only the simulated gateways.
+func (s *Sandbox) HurriedClock() clock.Host { return hurriedClock{s.clock} }
+
+type hurriedClock struct{ *movableClock }
+
+// Sleep implements [clock.Host].
+func (c hurriedClock) Sleep(ctx context.Context, d time.Duration) error {
+	c.move(max(d, 0))
+	return ctx.Err()
+}
+
 // MoveClock moves the time forward. It jumps from one due time to the next, and
 // runs reconcile, billing and the daily audits on the way, as their schedules would.
 func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {

@@ -29,13 +29,13 @@ func ledgerOf(g *fakepg.Gateway, orderID string) Ledger {
 // which a shop's own tests play the buyer, the bank and the network.
 func (s *Sandbox) routeControls(mux *http.ServeMux) {
 	s.routeClock(mux)
-	if g := s.Gateways["toss"]; g != nil {
-		routeCards(mux, g)
-		s.routeSeeding(mux, g)
-	}
 	for name, g := range s.Gateways {
 		base := "/sandbox/" + name
 		mux.Handle(base+g.Traits().APIPrefix+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))
+		if saver, saves := g.Protocol.(fakepg.CardSaver); saves {
+			routeCards(mux, base+"/cards", g, saver)
+			s.routeSeeding(mux, base+"/cards", g, saver)
+		}
 		mux.HandleFunc("GET "+base+"/ledger", func(w http.ResponseWriter, r *http.Request) {
 			writeJSON(w, http.StatusOK, ledgerOf(g, cmp.Or(r.URL.Query().Get("orderNo"), r.URL.Query().Get("orderId"))))
 		})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hanbeon/functions/orders/ordersfn"
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway/gateways"
 )
@@ -61,6 +62,11 @@ func (s *Sandbox) fill(ctx context.Context) error {
 
 func (f *filler) note(err error) { f.err = cmp.Or(f.err, err) }
 
+// cardGateway is the gateway that saves the members' cards.
+func (f *filler) cardGateway() *fakepg.Gateway {
+	return f.Gateways[string(gateways.All.BillingDriver().Name())]
+}
+
 // moveTo does the work that falls due on the way.
 func (f *filler) moveTo(ctx context.Context, to time.Time) {
 	if to.After(f.Now()) {
@@ -81,7 +87,7 @@ func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 	}{
 		{ago%3 == 1, f.deposit}, {ago%3 == 0, f.refund}, {ago%4 == 1, f.decline}, {ago%9 == 0, f.chargeTwice},
 		{ago == 4, f.refundUnheard}, {ago == 2, f.mistakeTax}, {ago == 1, f.depositStray}, {ago == 0, f.awaitDeposit},
-		{ago%5 == 4, f.subscribe}, {ago == 10, f.failCardOf(0)}, {ago == 3, f.failCardOf(4)},
+		{ago%7 == 3, f.refundWallet}, {ago%5 == 4, f.subscribe}, {ago == 10, f.failCardOf(0)}, {ago == 3, f.failCardOf(4)},
 	} {
 		if rare.happens {
 			scenes = slices.Insert(scenes, sales/2+f.random.IntN(sales/2), rare.scene)

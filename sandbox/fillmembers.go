@@ -28,7 +28,7 @@ func (f *filler) subscribeAs(ctx context.Context, customer string, plan func(*bi
 		return ""
 	}
 	card := created.Card
-	auth := f.Gateways["toss"].AuthorizeCard(card.CustomerKey, fakepg.Card)
+	auth := f.cardGateway().AuthorizeCard(card.CustomerKey, fakepg.Card)
 	_, err = service.ConfirmCard(ctx, actor.Shop, card.CardID, billing.Authorization{AuthKey: auth.AuthKey, CustomerKey: card.CustomerKey})
 	f.note(err)
 	terms := billing.Terms{CardID: card.CardID}
@@ -44,7 +44,7 @@ func (f *filler) subscribeAs(ctx context.Context, customer string, plan func(*bi
 // failCardOf returns the scene in which a member's card goes over its limit.
 func (f *filler) failCardOf(member int) func(context.Context) {
 	return func(context.Context) {
-		_, err := f.Gateways["toss"].ChangeCard(f.members[member], func(card *fakepg.SavedCard) { card.Declines = "REJECT_CARD_PAYMENT" })
+		_, err := f.cardGateway().ChangeCard(f.members[member], func(card *fakepg.SavedCard) { card.Declines = f.cardGateway().Codes().Declined })
 		f.note(err)
 	}
 }

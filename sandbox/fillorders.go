@@ -9,8 +9,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/gateway"
-	"hanbeon/shared/gateway/nicepay"
-	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
 )
@@ -25,6 +24,9 @@ var goods = []payment.Terms{
 	{Name: "감귤 3kg 외 2건", Amount: 54_300, TaxFree: 15_000},
 	{Name: "흑돼지 육포 세트", Amount: 67_000},
 }
+
+// wallets are those that the shop's buyers pay with. The first is the most popular.
+var wallets = []payment.Method{payment.PayByKakaoPay, payment.PayByKakaoPay, payment.PayByNaverPay, payment.PayByTossPay}
 
 // purchase is an attempt whose buyer has been through the payment window.
 type purchase struct {
@@ -44,14 +46,26 @@ func (f *filler) order(ctx context.Context) *payment.Order {
 	return cmp.Or(outcome.Order, new(payment.Order))
 }
 
-// pay takes a buyer through the window and confirms. With a fault, the confirm must fail.
+// pay has a buyer pay at a gateway for cards. One order in four goes to the second such gateway.
 func (f *filler) pay(ctx context.Context, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, tamper ...func(*fakepg.Purchase)) purchase {
-	name := toss.Name
-	if f.orders%4 == 3 {
-		name = nicepay.Name
-	}
+	forCards := gateways.All.Offering(payment.PayByCard)
+	return f.payAt(ctx, forCards[f.orders%4/3].Name(), order, method, fault, tamper...)
+}
+
+// payByWallet has a buyer pay with a wallet, at the wallet's own service if it has one.
+func (f *filler) payByWallet(ctx context.Context, wallet payment.Method) purchase {
+	funding := fakepg.Fundings()[f.random.IntN(len(fakepg.Fundings()))]
+	return f.payAt(ctx, gateways.All.Offering(wallet)[0].Name(), f.order(ctx), fakepg.EasyPay, "", func(p *fakepg.Purchase) {
+		p.Wallet, p.Funding = fakepg.Wallet(wallet), funding
+	})
+}
+
+// payAt takes a buyer through the window and confirms. With a fault, the confirm must fail.
+func (f *filler) payAt(
+	ctx context.Context, name payment.GatewayName, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, tamper ...func(*fakepg.Purchase),
+) purchase {
 	p := purchase{order: order, gateway: f.Gateways[string(name)]}
-	prepared, err := f.api.Checkout.Prepare(ctx, actor.Shop, checkout.PrepareRequest{OrderNo: order.OrderNo, Gateway: name})
+	prepared, err := f.api.Checkout.Prepare(ctx, actor.Shop, checkout.PrepareRequest{OrderNo: order.OrderNo, Gateway: name, BaseURL: f.URL})
 	if f.note(err); err != nil {
 		return p
 	}
@@ -82,7 +96,9 @@ func (f *filler) sell(ctx context.Context) {
 	if len(f.paid) > 1 {
 		method = methods[f.random.IntN(len(methods))]
 	}
-	if p := f.pay(ctx, f.order(ctx), method, ""); method == fakepg.Card {
+	if method == fakepg.EasyPay {
+		f.payByWallet(ctx, wallets[f.random.IntN(len(wallets))])
+	} else if p := f.pay(ctx, f.order(ctx), method, ""); method == fakepg.Card {
 		f.paid = append(f.paid, p)
 	}
 }
@@ -139,6 +155,15 @@ func (f *filler) refund(ctx context.Context) {
 	f.note(err)
 }
 
+// refundWallet refunds a part of a payment by the most popular wallet.
+func (f *filler) refundWallet(ctx context.Context) {
+	order := f.payByWallet(ctx, wallets[0]).order
+	f.clock.move(25 * time.Minute)
+	request := payment.RefundRequest{RefundID: "console-1", Amount: 3000, TaxFree: new(min(order.TaxFree, 3000)), Reason: "배송비 환불"}
+	_, err := f.api.Refunds.Refund(ctx, actor.Staff(AccountOf(actor.Support), actor.Support), order.OrderNo, request)
+	f.note(err)
+}
+
 // refundUnheard refunds in the gateway's console and loses the webhook, so that the next audit finds it.
 func (f *filler) refundUnheard(context.Context) {
 	p := f.takePaid()
@@ -151,7 +176,7 @@ func (f *filler) refundUnheard(context.Context) {
 
 // mistakeTax pays with the other tax-free part than the order's, which opens a case.
 func (f *filler) mistakeTax(ctx context.Context) {
-	// Skip to an order that is paid at Toss, since NICEPAY does not report the tax-free part.
+	// Skip to an order that is paid at the first gateway, since the second does not report the tax-free part.
 	f.orders += 4 - f.orders%4
 	f.pay(ctx, f.order(ctx), fakepg.Card, "", func(p *fakepg.Purchase) { p.TaxFree = p.Amount - p.TaxFree })
 }

@@ -20,6 +20,16 @@ type Simulation struct {
 	ClientKey, SecretKey string
 }
 
+// Takes reports whether the secret key is one of the simulated gateway's own.
+func (s Simulation) Takes(secretKey string) bool {
+	if saver, saves := s.Protocol.(fakepg.CardSaver); saves {
+		if _, billingKey := saver.BillingKeys(); secretKey == billingKey {
+			return true
+		}
+	}
+	return secretKey == s.SecretKey
+}
+
 // Simulated has one for each gateway.
 var Simulated = map[payment.GatewayName]Simulation{
 	toss.Name:     {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},

@@ -19,7 +19,6 @@ import (
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/gateway/gateways"
-	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
@@ -47,7 +46,7 @@ func (s *Sandbox) WriteSamples(ctx context.Context, dir, hostAddress string) ([]
 	if err != nil {
 		return nil, err
 	}
-	maker := sampleMaker{Sandbox: s, toss: s.Gateways["toss"]}
+	maker := sampleMaker{Sandbox: s, gateway: s.Gateways[string(gateways.All[0].Name())]}
 	samples := maker.samples(ctx)
 	if maker.err != nil {
 		return nil, fmt.Errorf("setting up the sample orders: %w", maker.err)
@@ -92,8 +91,9 @@ func (s *Sandbox) environment(base string) map[string]string {
 // sampleMaker keeps the first error of the requests that it makes.
 type sampleMaker struct {
 	*Sandbox
-	toss *fakepg.Gateway
-	err  error
+	// gateway is the default gateway, at which the samples are paid.
+	gateway *fakepg.Gateway
+	err     error
 }
 
 func (m *sampleMaker) samples(ctx context.Context) []Sample {
@@ -105,23 +105,23 @@ func (m *sampleMaker) samples(ctx context.Context) []Sample {
 	refunded := m.authenticate(ctx, m.order(ctx, "sample-refunded"))
 	m.send("confirm", m.confirm(ctx, refunded), new(wire.Confirmed))
 	refundedNo, _ := payment.OrderNoOf(refunded.OrderID)
-	refunded, err := m.toss.ConsoleRefund(refunded.Key, 5000)
+	refunded, err := m.gateway.ConsoleRefund(refunded.Key, 5000)
 	if m.err = cmp.Or(m.err, err); m.err != nil {
 		return nil
 	}
-	notice := m.toss.Webhooks(m.toss, refunded, refunded.Cancels[0])[0]
+	notice := m.gateway.Webhooks(m.gateway, refunded, refunded.Cancels[0])[0]
 
 	now := m.clock.Now()
 	create := wire.CreateOrder{Reference: "cart-1", Amount: samplePrice, Name: "제주 감귤 3kg"}
-	return []Sample{
+	return append([]Sample{
 		{"OrdersFunction", "create-order.json", "creates an order", m.request(ctx, "POST /orders", "", create)},
 		{"PrepareFunction", "prepare.json", "opens an attempt", m.request(ctx, "POST /payments/prepare", "", wire.Prepare{OrderNo: open})},
 		{"ConfirmFunction", "confirm.json", "pays " + readyNo + " once, however often you send it", m.confirm(ctx, ready)},
 		{"OrdersFunction", "get-order.json", "reads that order", m.request(ctx, "GET /orders/{orderNo}", readyNo, nil)},
 		{"ReconcileFunction", "schedule.json", "net-cancels " + stuck + ", which is charged and stuck",
 			events.EventBridgeEvent{Version: "0", DetailType: "Scheduled Event", Source: "aws.events", Time: now.UTC(), Detail: json.RawMessage("{}")}},
-		{"WebhookFunction", "toss-webhook.json", "tells of a console refund of " + refundedNo,
-			m.request(ctx, "POST /webhooks/{gateway}", "toss", json.RawMessage(notice.Body))},
+		{"WebhookFunction", m.gateway.Name() + "-webhook.json", "tells of a console refund of " + refundedNo,
+			m.request(ctx, "POST /webhooks/{gateway}", m.gateway.Name(), json.RawMessage(notice.Body))},
 		{"DispatchFunction", "stream.json", "then records that refund", streamEventOf("ORDER#"+refundedNo, "ORDER")},
 		{"AuditFunction", "audit.json", "audits today", map[string]string{"day": now.In(clock.KST).Format(time.DateOnly)}},
 		{"StatementsFunction", "statement.json", "stores a request for last month's statement",
@@ -129,7 +129,19 @@ func (m *sampleMaker) samples(ctx context.Context) []Sample {
 		{"BillingFunction", "create-card.json", "makes a card for the gateway's window",
 			m.request(ctx, "POST /cards", "", wire.CreateCard{Reference: "card-1", CustomerID: "member-1"})},
 		{"ConsoleFunction", "console.json", "serves the page that says how to set the console up", m.request(ctx, "GET /console", "", nil)},
+	}, m.beginSamples(ctx)...)
+}
+
+// beginSamples has a prepare for each gateway that prepare must call.
+func (m *sampleMaker) beginSamples(ctx context.Context) (samples []Sample) {
+	for _, driver := range gateways.All {
+		if name := string(driver.Name()); m.Gateways[name].Traits().Begins {
+			_, title := driver.Title()
+			event := m.request(ctx, "POST /payments/prepare", "", wire.Prepare{OrderNo: m.order(ctx, "sample-"+name), Gateway: driver.Name()})
+			samples = append(samples, Sample{"PrepareFunction", "prepare-" + name + ".json", "opens an attempt by a call to " + title, event})
+		}
 	}
+	return samples
 }
 
 // stuckOrder is charged by a confirm that dies, long enough ago for reconcile to act at once.
@@ -139,7 +151,7 @@ func (m *sampleMaker) stuckOrder(ctx context.Context) string {
 	defer m.clock.move(ago)
 	orderNo := m.order(ctx, "sample-stuck")
 	confirm := m.confirm(ctx, m.authenticate(ctx, orderNo))
-	m.toss.Inject(fakepg.Fault{Kind: fakepg.Crash, Op: fakepg.OpApprove, OrderID: orderNo})
+	m.gateway.Inject(fakepg.Fault{Kind: fakepg.Crash, Op: fakepg.OpApprove, OrderID: orderNo})
 	if _, err := m.handle("confirm", confirm); !errors.Is(err, errKilled) {
 		m.err = cmp.Or(m.err, errors.New("the confirm that was meant to die did not"))
 	}
@@ -157,12 +169,12 @@ func (m *sampleMaker) order(ctx context.Context, reference string) string {
 
 func (m *sampleMaker) authenticate(ctx context.Context, orderNo string) fakepg.Payment {
 	var prepared wire.Prepared
-	m.send("prepare", m.request(ctx, "POST /payments/prepare", "", wire.Prepare{OrderNo: orderNo, Gateway: toss.Name}), &prepared)
-	return m.toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: samplePrice, Method: fakepg.Card, NeverLapses: true})
+	m.send("prepare", m.request(ctx, "POST /payments/prepare", "", wire.Prepare{OrderNo: orderNo, Gateway: payment.GatewayName(m.gateway.Name())}), &prepared)
+	return m.gateway.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: samplePrice, Method: fakepg.Card, NeverLapses: true})
 }
 
 func (m *sampleMaker) confirm(ctx context.Context, p fakepg.Payment) events.APIGatewayV2HTTPRequest {
-	return m.request(ctx, "POST /payments/confirm", "", m.toss.Callback(p))
+	return m.request(ctx, "POST /payments/confirm", "", m.gateway.Callback(p))
 }
 
 // request returns the event for a route. id fills its one path parameter, if it has one.

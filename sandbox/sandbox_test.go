@@ -33,6 +33,7 @@ func TestStart_RefusesLiveKeysAndOtherInterfaces(t *testing.T) {
 	for want, refused := range map[string]sandbox.Options{
 		"live key":        options(map[string]string{"TOSS_CLIENT_KEY": "live_ck_a", "TOSS_SECRET_KEY": "live_sk_a"}),
 		"NICEPAY_API_URL": options(map[string]string{"NICEPAY_CLIENT_KEY": "0a1b2c", "NICEPAY_SECRET_KEY": "s"}),
+		"KAKAOPAY_CID":    options(map[string]string{"KAKAOPAY_CID": "C123456789", "KAKAOPAY_SECRET_KEY": "s"}),
 		"only a loopback": {Listen: ":0"},
 		"LOCK_LEASE":      options(map[string]string{"GATEWAY_TIMEOUT": "30s"}),
 	} {
@@ -49,7 +50,8 @@ func TestStart_TestKeysMeanTheRealGatewayAndItsTimeouts(t *testing.T) {
 	defer s.Close()
 	require.Equal(t, "https://api.tosspayments.com", toss.Driver{}.BaseURL(s.Settings.Gateways[toss.Name]))
 	require.Equal(t, 30*time.Second, s.Settings.Timing.GatewayTimeout)
-	require.Len(t, s.Gateways, 1)
+	require.NotContains(t, s.Gateways, "toss")
+	require.Len(t, s.Gateways, len(sandbox.Simulated)-1)
 }
 
 func TestSandboxes_ShareTablesAndAHandlerOutlivesItsCaller(t *testing.T) {
@@ -144,7 +146,12 @@ func TestFill_LeavesAMonthWhoseBooksAreTheGateways(t *testing.T) {
 		cursor = page.NextCursor
 	}
 	require.Len(t, days, 30)
-	require.Equal(t, s.Gateways["toss"].Entries("").Net()+s.Gateways["nicepay"].Entries("").Net(), recorded)
+	var held int64
+	for name, g := range s.Gateways {
+		require.Positive(t, g.Entries("").Net(), name)
+		held += g.Entries("").Net()
+	}
+	require.Equal(t, held, recorded)
 	var cases wire.Cases
 	_, err = api.Do(t.Context(), http.MethodGet, "/cases", nil, &cases)
 	require.NoError(t, err)

@@ -11,8 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox/fakenicepay"
-	"hanbeon/sandbox/faketoss"
+	"hanbeon/sandbox"
 	"hanbeon/shared/app"
 	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
@@ -118,7 +117,10 @@ func TestDocs_TheKoreanGuideHasTheSameCode(t *testing.T) {
 func TestDocs_NameEveryQuirk(t *testing.T) {
 	short.Skip(t, "only compares files")
 	t.Parallel()
-	for _, quirk := range append(faketoss.Protocol{}.Quirks().All(), fakenicepay.Protocol{}.Quirks().All()...) {
-		require.Contains(t, readFile(t, "../docs/sandbox.md"), "`"+string(quirk)+"`")
+	page := readFile(t, "../docs/sandbox.md")
+	for _, simulated := range sandbox.Simulated {
+		for _, quirk := range simulated.Protocol.Quirks().All() {
+			require.Contains(t, page, "`"+string(quirk)+"`")
+		}
 	}
 }

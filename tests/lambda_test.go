@@ -142,6 +142,7 @@ func runsTheSamples(t *testing.T, dir string) {
 
 	require.Equal(t, "cart-1", bodyOf[wire.Order](t, http.StatusCreated, answers["create-order.json"]).Reference)
 	require.Equal(t, 1, bodyOf[wire.Prepared](t, http.StatusOK, answers["prepare.json"]).AttemptNumber)
+	require.Equal(t, 1, bodyOf[wire.Prepared](t, http.StatusOK, answers["prepare-kakaopay.json"]).AttemptNumber)
 	paid := bodyOf[wire.Confirmed](t, http.StatusOK, answers["confirm.json"])
 	require.Equal(t, payment.OrderPaid, bodyOf[wire.Order](t, http.StatusOK, answers["get-order.json"]).Status)
 	require.NotEmpty(t, bodyOf[struct{ Month string }](t, http.StatusAccepted, answers["statement.json"]).Month)

@@ -24,8 +24,16 @@ func (Protocol) BillingKeys() (clientKey, secretKey string) {
 }
 
 // SeedKey implements [fakepg.CardSaver].
-func (Protocol) SeedKey(g *fakepg.Gateway, secretKey, billingKey, customerKey string) {
-	SeedKey(g, secretKey, billingKey, customerKey)
+func (Protocol) SeedKey(g *fakepg.Gateway, secretKey, billingKey, customerKey string) (isNew bool) {
+	return SeedKey(g, secretKey, billingKey, customerKey)
+}
+
+// ValidCustomerKey implements [fakepg.CardSaver].
+func (Protocol) ValidCustomerKey(customerKey string) bool { return ValidCustomerKey(customerKey) }
+
+// DeleteCard implements [fakepg.CardSaver].
+func (Protocol) DeleteCard(g *fakepg.Gateway, customerKey string) (fakepg.SavedCard, error) {
+	return DeleteCard(g, customerKey)
 }
 
 // KeyDeleted implements [fakepg.CardSaver].
