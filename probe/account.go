@@ -9,7 +9,8 @@ import (
 func isWaiting(a payment.Answer) bool { return a.Payment.State == payment.StateWaiting }
 
 func (p *prober) tryVirtualAccount(ctx context.Context) error {
-	t, err := p.pay(ctx, "a virtual account; skip it if your shop offers none", true)
+	t := p.newPayment()
+	err := p.visit(ctx, t, Purchase{Method: payment.PayByVirtualAccount, Purpose: "a virtual account; skip it if your shop offers none"})
 	if err != nil {
 		return err
 	}

@@ -4,19 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
-	"hanbeon/sandbox/fakenicepay"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
-const coped = "hanbeon is tested with this."
+const coped = "hanbeon is right under this answer too, and is tested with it."
 
 func (p *prober) tryApprovalAndPartialRefund(ctx context.Context) error {
-	t, err := p.pay(ctx, "approvals and partial refunds", false)
+	t, err := p.pay(ctx, "approvals and partial refunds")
 	if err != nil {
 		return err
 	}
@@ -29,9 +26,9 @@ func (p *prober) tryApprovalAndPartialRefund(ctx context.Context) error {
 }
 
 func (p *prober) tryEarlyLookUp(ctx context.Context, t *testPayment) error {
-	seen := p.lookUp(ctx, t, func(a payment.Answer) bool { return answered(a) || a.IsError() })
+	seen := p.lookUp(ctx, t, answeredOrRefused)
 	observed := "it got " + said(seen)
-	switch state := seen.Payment.State; {
+	switch {
 	case showsMoney(seen):
 		p.fail(serverApproval, "before any approval, a look-up showed %s", said(seen))
 		return errors.New("the gateway charges inside its window")
@@ -39,20 +36,13 @@ func (p *prober) tryEarlyLookUp(ctx context.Context, t *testPayment) error {
 		p.note(unapprovedLookUp, observed,
 			"That counts as no answer, so a payment whose approval was lost would hold its order until an operator steps in. Save the exchanges and report this.")
 		return nil
-	case p.isToss() && seen.Verdict == payment.NotFound:
-		p.note(unapprovedLookUp, observed, coped, faketoss.HidesUnapproved)
-	case !p.isToss() && state == payment.StatePending:
-		p.note(unapprovedLookUp, observed, coped, fakenicepay.ShowsUnapprovedAsReady)
-	case !p.isToss() && state == payment.StateFailed:
-		p.note(unapprovedLookUp, observed, coped+" Such an attempt fails at once, and is watched for a late approval.", fakenicepay.ShowsUnapprovedAsFailed)
+	case p.recordKnown(unapprovedLookUp, seen, observed):
 	default:
 		p.hold(unapprovedLookUp, "%s", observed)
 	}
 	p.hold(serverApproval, "before the approval, a look-up showed no money")
 	return nil
 }
-
-var versionField = regexp.MustCompile(`"version"\s*:\s*"([\d.-]+)"`)
 
 func (p *prober) tryApproval(ctx context.Context, t *testPayment) error {
 	approval := p.approve(ctx, t, price)
@@ -66,21 +56,18 @@ func (p *prober) tryApproval(ctx context.Context, t *testPayment) error {
 	} else {
 		p.fail(readable, "the approval got %s", said(approval))
 	}
-	if version := versionField.FindSubmatch(p.recorder.last()); p.isToss() && version != nil {
-		// The numbered versions, 1.0 to 1.4, sort before the dated ones.
-		if observed := "it is " + string(version[1]); string(version[1]) >= "2022-11-16" {
-			p.hold(apiVersion, "%s", observed)
-		} else {
-			p.note(apiVersion, observed, coped+" A live key has a version of its own; 2022-11-16 is the best known.", faketoss.OldAPIVersion)
-		}
+	if p.profile.afterApproval != nil && t.charged {
+		p.profile.afterApproval()
 	}
 
 	seen, err := p.mustLookUp(ctx, t, holds(price))
-	if err == nil && !holds(price)(seen) {
+	// An error code is an answer too, unless it is about the keys.
+	if !holds(price)(seen) && (err == nil || seen.IsError() && seen.Cause == "") {
 		p.fail(truthfulLookUp, "after the approval, look-ups kept getting %s", said(seen))
 		return errors.New("the other checks need look-ups that tell the truth")
 	}
 	if err == nil {
+		t.approvalLag = t.lagged
 		p.hold(truthfulLookUp, "it showed the approval")
 	}
 	return err
@@ -88,11 +75,11 @@ func (p *prober) tryApproval(ctx context.Context, t *testPayment) error {
 
 func (p *prober) tryRepeatedApproval(ctx context.Context, t *testPayment) error {
 	known := len(p.payments)
-	if p.isToss() {
+	if p.gateway.Capabilities().ResendsApproval {
 		p.approve(ctx, t, price) // as a buyer's retry sends it, under the same idempotency key
 	}
 	repeat := p.approveAnew(ctx, t, price)
-	seen, err := p.mustLookUp(ctx, t, answered)
+	seen, err := p.lookUpAfterLag(ctx, t, answered)
 	switch observed := "it got " + said(repeat); {
 	case err != nil:
 		return err
@@ -101,10 +88,7 @@ func (p *prober) tryRepeatedApproval(ctx context.Context, t *testPayment) error 
 		return errors.New("the gateway charges twice")
 	case repeat.Verdict != payment.Found && !repeat.IsError():
 		return fmt.Errorf("a repeated approval got %s", said(repeat))
-	case repeat.Verdict == payment.Found && p.isToss():
-		p.note(repeatedApproval, observed, coped, faketoss.RepeatsApproval)
-	case repeat.Reason.Code == "2201":
-		p.note(repeatedApproval, observed, coped, fakenicepay.OtherCodes)
+	case p.recordKnown(repeatedApproval, repeat, observed):
 	case repeat.Verdict == payment.Found:
 		p.note(repeatedApproval, observed, "hanbeon never repeats an approval at this gateway.")
 	default:
@@ -117,7 +101,7 @@ func (p *prober) tryRepeatedApproval(ctx context.Context, t *testPayment) error 
 // tryRefusal asks for the wrong amount, which is the one refusal that anybody can force.
 func (p *prober) tryRefusal(ctx context.Context, t *testPayment) error {
 	refusal := p.approveAnew(ctx, t, price+1)
-	seen, err := p.mustLookUp(ctx, t, func(a payment.Answer) bool { return answered(a) || a.IsError() })
+	seen, err := p.lookUpAfterLag(ctx, t, answeredOrRefused)
 	switch {
 	case err != nil && seen.IsError():
 		p.skip(refusalsAreFree, "a look-up of the refused payment got %s", said(seen))
@@ -132,6 +116,7 @@ func (p *prober) tryRefusal(ctx context.Context, t *testPayment) error {
 			"The gateway does not hold an approval to what the buyer saw in the window. hanbeon always asks for the order's amount.")
 	case !refusal.IsError():
 		p.skip(refusalsAreFree, "an approval of the wrong amount got %s", said(refusal))
+	case p.recordKnown(refusalsAreFree, refusal, "an approval of the wrong amount got "+said(refusal)+", and charged nothing"):
 	default:
 		p.note(refusalsAreFree, "an approval of the wrong amount got "+said(refusal),
 			"That is not a known refusal, so hanbeon would look the payment up before it answers the buyer.")
@@ -139,11 +124,8 @@ func (p *prober) tryRefusal(ctx context.Context, t *testPayment) error {
 	return nil
 }
 
-// spentAuthentication lists the codes that say that there is nothing left to approve.
-var spentAuthentication = []string{"A245", "A210", "U121", "ALREADY_PROCESSED_PAYMENT", "ALREADY_CANCELED_PAYMENT", "NOT_FOUND_PAYMENT_SESSION"}
-
 func (p *prober) tryNetCancel(ctx context.Context) error {
-	t, err := p.pay(ctx, "a net-cancel", false)
+	t, err := p.pay(ctx, "a net-cancel")
 	if err != nil {
 		return err
 	}
@@ -159,16 +141,15 @@ func (p *prober) tryNetCancel(ctx context.Context) error {
 	early := cancel(t)
 	approval := p.approve(ctx, t, price)
 	switch observed := fmt.Sprintf("the cancel got %s, and the approval then %s", said(early), said(approval)); {
-	case approval.IsError() && !slices.Contains(spentAuthentication, approval.Reason.Code):
+	case approval.IsError() && !slices.Contains(p.profile.spentAuthentication, approval.Reason.Code):
 		p.skip(earlyCancel, "%s, which may have another cause", observed)
-	case approval.IsError() && !p.isToss():
-		p.note(earlyCancel, observed, coped, fakenicepay.NetCancelBlocksApproval)
 	case approval.IsError():
-		p.note(earlyCancel, observed, "That is safer than hanbeon assumes.")
+		if !p.recordKnown(earlyCancel, approval, observed) {
+			p.note(earlyCancel, observed, "That is safer than hanbeon assumes.")
+		}
 	case !holds(price)(approval):
 		p.skip(earlyCancel, "%s", observed)
-	case early.Reason.Code == "NOT_CANCELABLE_PAYMENT":
-		p.note(earlyCancel, observed, coped, faketoss.ForbidsEarlyCancel)
+	case !slices.Contains(p.profile.spentAuthentication, early.Reason.Code) && p.recordKnown(earlyCancel, early, observed):
 	default:
 		p.hold(earlyCancel, "%s", observed)
 	}

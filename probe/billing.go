@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"net/http"
 
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
-// The assumptions of G10, and what Toss's documents leave open about billing.
+// The assumptions of G10, and what the gateways' documents leave open about billing.
 var (
 	cardReadable = question{id: "card_readable", claim: "A card is issued a billing key, and a charge's reply proves the payment",
 		ifBroken: "No card could be saved or charged. Check that this MID is contracted for billing."}
@@ -25,9 +24,12 @@ var (
 	repeatedCharge = question{id: "repeated_charge", claim: "A repeated charge is replayed under its idempotency key"}
 )
 
-// RunBilling is [Run] for the account that saves cards, whose adapter Connect must return.
+const mustRegisterAgain = "A buyer whose registration loses its reply must register again."
+
+// RunBilling is [Run] for the account that saves cards, whose keys the options must have.
 func RunBilling(ctx context.Context, options Options) Report {
-	p := newProber(options, cardReadable, chargeLookUp, chargedOnce, keyDeleted, repeatedIssue, repeatedCharge)
+	p := newProber(options)
+	p.report = newReport(options.Driver.Name(), []question{cardReadable, chargeLookUp, chargedOnce, keyDeleted, repeatedIssue, repeatedCharge})
 	p.report.Billing = true
 	p.run(ctx, p.tryKeys, p.tryCard)
 	return p.report
@@ -59,7 +61,9 @@ func (p *prober) tryCard(ctx context.Context) error {
 	case again.BillingKey == card.BillingKey:
 		p.hold(repeatedIssue, "it did")
 	case again.IsError():
-		p.note(repeatedIssue, "it got "+said(again.Answer), "A buyer whose registration loses its reply must register again.", faketoss.ForgetsIssues)
+		if observed := "it got " + said(again.Answer); !p.recordKnown(repeatedIssue, again.Answer, observed) {
+			p.note(repeatedIssue, observed, mustRegisterAgain)
+		}
 	default:
 		p.skip(repeatedIssue, "it got %s", said(again.Answer))
 	}
@@ -121,7 +125,9 @@ func (p *prober) tryCharge(ctx context.Context, g gateway.Biller, card *billing.
 		p.hold(chargedOnce, "a repeat with no idempotency key got %s", said(anew))
 	}
 	if replayed.IsError() {
-		p.note(repeatedCharge, "it got "+said(replayed), coped, faketoss.ForgetsCharges)
+		if observed := "it got " + said(replayed); !p.recordKnown(repeatedCharge, replayed, observed) {
+			p.note(repeatedCharge, observed, "After a lost reply, hanbeon looks the charge up.")
+		}
 	} else if replayed.Verdict == payment.Found {
 		p.hold(repeatedCharge, "it was")
 	}

@@ -10,13 +10,15 @@ import (
 
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
-	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
 )
 
 // testPayment is one payment that the buyer has authenticated.
 type testPayment struct {
 	orderID, key string
+	// authorization is what the window gave the browser. session is set where a payment begins with a call.
+	authorization string
+	session       *payment.Session
 	// cancels counts the ids that its cancels have used.
 	cancels int
 	// charged is set once money was seen on it, and emptied once the gateway has said that none is left.
@@ -26,6 +28,17 @@ type testPayment struct {
 	approvedAt time.Time
 	// mayLandUntil is how long an approval that got no answer could still take effect.
 	mayLandUntil time.Time
+	// leastBalance is the lowest balance that any answer has shown. A look-up that shows more is lagging.
+	leastBalance money.Won
+	// lagged is how long the latest look-up took to show a change. The other two keep that for the approval and the
+	// partial refund.
+	lagged, approvalLag, refundLag time.Duration
+	// cleanedUp is set once the probe has tried to return the payment's money.
+	cleanedUp bool
+}
+
+func (t *testPayment) query() gateway.Query {
+	return gateway.Query{PaymentKey: t.key, PGOrderID: t.orderID, Session: t.session}
 }
 
 // newRef returns an unused id for a cancel.
@@ -53,29 +66,11 @@ func isEmptied(a payment.Answer) bool {
 	return holds(0)(a) || a.Verdict == payment.Found && a.Payment.State == payment.StateVoid
 }
 
-// pay has the buyer go through the window.
-func (p *prober) pay(ctx context.Context, purpose string, byAccount bool) (*testPayment, error) {
-	p.asked++
-	number := p.asked
-	order := &payment.Order{Name: fmt.Sprint("hanbeon probe ", number), Amount: price}
-	t := &testPayment{orderID: fmt.Sprint(p.id, "-", number)}
-	fields, err := p.Buyer.Pay(ctx, Purchase{
-		Number: number, Purpose: purpose, OrderID: t.orderID, Amount: price, ByAccount: byAccount,
-		Window: func(returnURL string) gateway.Window {
-			return p.gateway.Window(order, &payment.Attempt{PGOrderID: t.orderID}, returnURL)
-		},
-	})
-	if err != nil {
-		return nil, err
+// track has the clean-up see to t.
+func (p *prober) track(t *testPayment) {
+	if !slices.Contains(p.payments, t) {
+		p.payments = append(p.payments, t)
 	}
-	if t.key, err = gateways.All.Find(p.Name).Authorization(fields); err != nil {
-		return nil, err
-	}
-	p.payments = append(p.payments, t)
-	if err := p.gateway.Verify(gateway.Authentication{PGOrderID: t.orderID, Authorization: t.key, Amount: price, Fields: fields}); err != nil {
-		p.fail(readable, "the window's result was refused: %v", err)
-	}
-	return t, nil
 }
 
 // ask makes one call about a payment, and keeps track of its money.
@@ -93,7 +88,7 @@ func (p *prober) ask(ctx context.Context, t *testPayment, send func(context.Cont
 	if answer.Payment.State == payment.StateCharged || showsMoney(answer) {
 		p.countCharge(t, answer.Payment)
 	}
-	t.emptied = isEmptied(answer)
+	t.emptied = isEmptied(answer) || t.emptied && answer.Payment.MayLag
 	return answer
 }
 
@@ -101,8 +96,9 @@ func (p *prober) ask(ctx context.Context, t *testPayment, send func(context.Cont
 // yet. A gateway that approves one payment twice may keep its amount, and only raise its balance.
 func (p *prober) countCharge(t *testPayment, shown payment.Snapshot) {
 	if !t.charged {
-		t.charged, t.approvedAt = true, shown.ApprovedAt
+		t.charged, t.approvedAt, t.leastBalance = true, shown.ApprovedAt, shown.Balance
 	}
+	t.leastBalance = min(t.leastBalance, shown.Balance)
 	total := shown.Balance
 	for _, cancel := range shown.Cancels {
 		total += cancel.Amount
@@ -116,7 +112,7 @@ func (p *prober) approve(ctx context.Context, t *testPayment, amount money.Won) 
 	defer func() { p.slowestApproval = max(p.slowestApproval, p.Host.Now().Sub(started)) }()
 	// Ctrl-C waits for the reply, or the money could move after the clean-up.
 	answer := p.ask(context.WithoutCancel(ctx), t, func(ctx context.Context) payment.Answer {
-		return p.gateway.Approve(ctx, gateway.Query{PaymentKey: t.key, PGOrderID: t.orderID}, t.key, amount)
+		return p.gateway.Approve(ctx, t.query(), t.authorization, amount)
 	})
 	if answer.Verdict == payment.Unknown {
 		t.mayLandUntil = started.Add(callTimeout)
@@ -130,35 +126,12 @@ func (p *prober) approveAnew(ctx context.Context, t *testPayment, amount money.W
 	return p.approve(ctx, t, amount)
 }
 
-// lookUp asks until the answer is the wanted one, since a gateway may lag a little.
-func (p *prober) lookUp(ctx context.Context, t *testPayment, wanted func(payment.Answer) bool) payment.Answer {
-	return p.lookUpBy(ctx, t, gateway.Query{PaymentKey: t.key, PGOrderID: t.orderID}, wanted)
-}
-
-func (p *prober) lookUpBy(ctx context.Context, t *testPayment, query gateway.Query, wanted func(payment.Answer) bool) payment.Answer {
-	for try := 1; ; try++ {
-		answer := p.ask(ctx, t, func(ctx context.Context) payment.Answer { return p.gateway.LookUp(ctx, query) })
-		if wanted(answer) || try == lookUpTries || p.Host.Sleep(ctx, lookUpPause) != nil {
-			return answer
-		}
-	}
-}
-
-// mustLookUp ends the run if the gateway gives no answer, which would prove nothing.
-func (p *prober) mustLookUp(ctx context.Context, t *testPayment, wanted func(payment.Answer) bool) (payment.Answer, error) {
-	answer := p.lookUp(ctx, t, wanted)
-	if !answered(answer) {
-		return answer, fmt.Errorf("a look-up got %s", said(answer))
-	}
-	return answer, nil
-}
-
 // refund sends a refund, and again after a pause if it is told to come back later.
 func (p *prober) refund(ctx context.Context, t *testPayment, refund *payment.Refund) payment.Answer {
 	refund.Reason = refundReason
 	for try := 1; ; try++ {
 		answer := p.ask(ctx, t, func(ctx context.Context) payment.Answer {
-			return p.gateway.Refund(ctx, gateway.Query{PaymentKey: t.key}, *refund)
+			return p.gateway.Refund(ctx, t.query(), *refund)
 		})
 		if answer.Cause != payment.CauseThrottled || try == lookUpTries || p.Host.Sleep(ctx, lookUpPause) != nil {
 			return answer
@@ -173,20 +146,23 @@ func (p *prober) refund(ctx context.Context, t *testPayment, refund *payment.Ref
 
 func (p *prober) cancelAll(ctx context.Context, t *testPayment) payment.Answer {
 	return p.ask(ctx, t, func(ctx context.Context) payment.Answer {
-		return p.gateway.CancelAll(ctx, gateway.Query{PaymentKey: t.key}, t.newRef())
+		return p.gateway.CancelAll(ctx, t.query(), t.newRef())
 	})
 }
 
-// charged returns a card payment that holds its whole price. It approves t, and
+// charged returns a payment that holds its whole price. It approves t, and
 // asks for another if t is nil or what was tried on it has used it up.
 func (p *prober) charged(ctx context.Context, t *testPayment, purpose string) (*testPayment, error) {
 	if t != nil && !t.charged {
 		p.approve(ctx, t, price)
 	}
-	if t != nil && holds(price)(p.lookUp(ctx, t, answered)) {
+	isCurrent := func(a payment.Answer) bool {
+		return answered(a) && (!t.charged || a.Payment.State == payment.StateCharged)
+	}
+	if t != nil && holds(price)(p.lookUp(ctx, t, isCurrent)) {
 		return t, nil
 	}
-	t, err := p.pay(ctx, purpose, false)
+	t, err := p.pay(ctx, purpose)
 	if err != nil {
 		return nil, err
 	}
@@ -195,50 +171,4 @@ func (p *prober) charged(ctx context.Context, t *testPayment, purpose string) (*
 		return nil, fmt.Errorf("an approval got %s", said(approval))
 	}
 	return t, nil
-}
-
-// returnEverything cancels each payment that is not known to be empty. It trusts
-// no look-up that says "no such payment", since that may be what is broken.
-func (p *prober) returnEverything(ctx context.Context) {
-	for _, t := range p.payments {
-		if !t.emptied {
-			if why := p.empty(ctx, t); why != "" {
-				p.report.Unreturned = append(p.report.Unreturned, Unreturned{OrderID: t.orderID, Why: why})
-			}
-		}
-	}
-}
-
-// empty returns why the payment may still hold money, or "".
-func (p *prober) empty(ctx context.Context, t *testPayment) (why string) {
-	for !t.charged && p.Host.Now().Before(t.mayLandUntil) {
-		p.lookUp(ctx, t, showsMoney)
-	}
-	if t.key == "" && p.lookUp(ctx, t, answered).Verdict == payment.NotFound {
-		return "" // a charge that was never made
-	}
-	for range lookUpTries {
-		cancel := p.cancelAll(ctx, t)
-		if t.emptied {
-			return ""
-		}
-		seen := p.lookUp(ctx, t, answered)
-		if seen.Payment.Balance > 0 {
-			// A deposit needs an account, and NICEPAY may want the rest of a payment named.
-			refund := payment.Refund{Ref: t.newRef(), Amount: seen.Payment.Balance, Full: len(seen.Payment.Cancels) == 0}
-			if seen.Payment.Account != nil {
-				refund.Account = p.Account
-			}
-			cancel = p.refund(ctx, t, &refund)
-		}
-		neverCharged := !t.charged && answered(seen) && seen.Payment.State != payment.StateWaiting
-		if t.emptied || neverCharged {
-			return ""
-		}
-		why = fmt.Sprintf("a cancel got %s, and a look-up %s", said(cancel), said(seen))
-		if cancel.Verdict == payment.Refused && cancel.Cause == "" || p.Host.Sleep(ctx, lookUpPause) != nil {
-			break
-		}
-	}
-	return why
 }

@@ -1,49 +1,42 @@
-// Package probe tries hanbeon's assumptions on a gateway, with test money. It
-// goes through the production adapters, so it also shows whether they can read
-// what the gateway really sends.
+// Package probe tries hanbeon's assumptions on a gateway, with test money. It goes through the production adapters,
+// so it also shows whether they can read what the gateway really sends.
+//
+// The common questions ask for capabilities. Whatever is particular to a gateway is its [profile], in files that
+// have the gateway's name. No Lambda function imports this package.
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
-	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
 )
 
 const (
-	// price is over both gateways' minimum, and part leaves room for a refund paid twice.
+	// price is over every gateway's minimum, and part leaves room for a refund paid twice.
 	price money.Won = 5000
 	part  money.Won = 1000
-
-	// absentKey has the length of a NICEPAY tid, and is nobody's payment.
-	absentKey = "hanbeonprobe000000000000000000"
 
 	refundReason = "hanbeon probe: returning test money"
 
 	callTimeout = payment.ChargeTimeout
-	// A look-up is repeated this often before its answer is held against the gateway.
-	lookUpTries = 5
-	lookUpPause = 2 * time.Second
 )
-
-// passingFaults are the codes below HTTP 500 that blame the gateway or the card company.
-var passingFaults = []string{"PROVIDER_ERROR", "CARD_PROCESSING_ERROR", "9999", "U508"}
 
 // Options set a probe up.
 type Options struct {
-	Name payment.GatewayName
-	// Connect returns the gateway's adapter, sending through a transport.
-	Connect   func(http.RoundTripper) gateway.Gateway
+	Driver gateway.Driver
+	// Config has the keys of the merchant account to probe.
+	Config    gateway.Config
 	Transport http.RoundTripper
 	Buyer     Buyer
 	Host      clock.Host
@@ -53,36 +46,11 @@ type Options struct {
 	Account *payment.BankAccount
 }
 
-// Buyer does what only a person can do at a real gateway.
-type Buyer interface {
-	// Pay goes through the payment window.
-	Pay(ctx context.Context, purchase Purchase) (gateway.Fields, error)
-	// Deposit funds a virtual account, and reports false if the buyer would not.
-	Deposit(ctx context.Context, paymentKey string, account payment.Account) (bool, error)
-	// SaveCard goes through the window for saving a card.
-	SaveCard(ctx context.Context, window func(returnURL string) gateway.CardWindow) (billing.Authorization, error)
-}
-
-// Purchase is one payment that the probe needs.
-type Purchase struct {
-	// Number counts from 1, and Purpose says what the payment is for.
-	Number  int
-	Purpose string
-	OrderID string
-	Amount  money.Won
-	// ByAccount asks for a virtual account, not a card.
-	ByAccount bool
-	// Window returns the arguments for the gateway's browser SDK.
-	Window func(returnURL string) gateway.Window
-}
-
-// ErrSkipped means that the buyer chose not to make a payment.
-var ErrSkipped = errors.New("the payment was skipped")
-
 // prober is one run.
 type prober struct {
 	Options
 	gateway  gateway.Gateway
+	profile  profile
 	recorder *recorder
 	report   Report
 	// id makes the run's order ids unique, and unlike those of any shop.
@@ -94,28 +62,56 @@ type prober struct {
 	// partlyRefunded and fullyRefunded are looked for in the transaction list.
 	partlyRefunded, fullyRefunded *testPayment
 	slowestApproval               time.Duration
-	// balanceIgnored is set if Toss pays a refund whatever balance it expects.
-	balanceIgnored bool
+	// lag is the longest that a look-up has taken to show a change.
+	lag time.Duration
 }
+
+// step is a part of a run. An error ends the run, unless it is [ErrSkipped].
+type step func(context.Context) error
 
 // Run tries all that it can, and then returns what it charged, even if ctx has ended.
 func Run(ctx context.Context, options Options) Report {
-	p := newProber(options, paymentQuestions()...)
-	p.run(ctx, p.tryKeys, p.tryApprovalAndPartialRefund, p.tryRefusalAndFullRefund, p.tryNetCancel, p.tryVirtualAccount, p.tryStickyErrors, p.tryList)
+	p := newProber(options)
+	p.report = newReport(options.Driver.Name(), append(p.commonQuestions(), p.profile.questions...))
+	steps := []step{p.tryKeys, p.tryApprovalAndPartialRefund, p.tryRefusalAndFullRefund, p.tryNetCancel}
+	if p.hasVirtualAccounts() {
+		steps = append(steps, p.tryVirtualAccount)
+	}
+	if p.hasList() {
+		steps = append(steps, p.tryList)
+	}
+	p.run(ctx, append(steps, p.profile.steps...)...)
 	p.sumUp()
 	return p.report
 }
 
-func newProber(options Options, questions ...question) *prober {
+func newProber(options Options) *prober {
 	p := &prober{
 		Options: options, recorder: &recorder{next: options.Transport, host: options.Host},
-		report: newReport(options.Name, questions), id: fmt.Sprintf("probe-%012x", options.Host.Random()>>16), startedAt: options.Host.Now(),
+		id: fmt.Sprintf("probe-%012x", options.Host.Random()>>16), startedAt: options.Host.Now(),
 	}
-	p.gateway = options.Connect(p.recorder)
+	p.gateway, p.profile = options.Driver.Connect(options.Config, p.recorder, options.Host), profileOf(options.Driver, p)
 	return p
 }
 
-func (p *prober) run(ctx context.Context, steps ...func(context.Context) error) {
+func profileOf(driver gateway.Driver, p *prober) (known profile) {
+	if newProfile := profiles[driver.Name()]; newProfile != nil {
+		known = newProfile(p)
+	}
+	known.absentKey = cmp.Or(known.absentKey, "hanbeonprobe000000000000000000")
+	return known
+}
+
+func (p *prober) hasVirtualAccounts() bool {
+	return slices.Contains(p.Driver.Methods(), payment.PayByVirtualAccount)
+}
+
+func (p *prober) hasList() bool {
+	_, lists := p.gateway.(gateway.TransactionLister)
+	return lists
+}
+
+func (p *prober) run(ctx context.Context, steps ...step) {
 	for _, step := range steps {
 		err := step(ctx)
 		if ctx.Err() != nil {
@@ -126,11 +122,9 @@ func (p *prober) run(ctx context.Context, steps ...func(context.Context) error) 
 			break
 		}
 	}
-	p.returnEverything(context.WithoutCancel(ctx))
-	p.report.Exchanges = p.recorder.redacted(p.id)
+	p.returnEverything(ctx)
+	p.report.Exchanges = p.recorder.redacted(p.id, p.profile.redaction)
 }
-
-func (p *prober) isToss() bool { return p.Name == toss.Name }
 
 // call bounds one call to the gateway.
 func (p *prober) call(ctx context.Context, send func(context.Context) payment.Answer) payment.Answer {
@@ -138,17 +132,24 @@ func (p *prober) call(ctx context.Context, send func(context.Context) payment.An
 	defer cancel()
 	answer := send(ctx)
 	// A passing fault says nothing of how the gateway behaves, so it must not count as its answer.
-	if p.recorder.lastStatus() >= http.StatusInternalServerError || slices.Contains(passingFaults, answer.Reason.Code) {
+	if p.recorder.last().status >= http.StatusInternalServerError || slices.Contains(p.profile.passingFaults, answer.Reason.Code) {
 		answer.Verdict, answer.Cause = payment.Unknown, payment.CauseBusy
 	}
 	return answer
 }
 
-// tryKeys fails before anybody has typed a card number.
+// tryKeys fails before anybody has typed a card number. Where a payment begins with a call, that call also shows
+// whether the gateway accepts the page's address.
 func (p *prober) tryKeys(ctx context.Context) error {
-	answer := p.lookUp(ctx, &testPayment{key: absentKey}, func(a payment.Answer) bool {
-		return a.Verdict != payment.Unknown || a.Reason.Code != "" && a.Cause != payment.CauseThrottled
-	})
+	var answer payment.Answer
+	absent := &testPayment{orderID: p.id + "-0", key: p.profile.absentKey}
+	if _, begins := p.gateway.(gateway.Beginner); begins {
+		answer = p.begin(ctx, absent, p.Buyer.ReturnURL())
+	} else {
+		answer = p.lookUp(ctx, absent, func(a payment.Answer) bool {
+			return a.Verdict != payment.Unknown || a.Reason.Code != "" && a.Cause != payment.CauseThrottled
+		})
+	}
 	switch {
 	case answer.Cause == payment.CauseSetup:
 		return fmt.Errorf("the gateway refuses these keys or this address: %s", said(answer))
@@ -157,6 +158,8 @@ func (p *prober) tryKeys(ctx context.Context) error {
 	}
 	return nil
 }
+
+var unusualNumber = regexp.MustCompile(`"(totalAmount|amount|total)"\s*:\s*("\d|\d+[.eE])`)
 
 // sumUp records the findings that rest on the whole run.
 func (p *prober) sumUp() {

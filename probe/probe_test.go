@@ -5,13 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/probe"
@@ -22,20 +26,13 @@ import (
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
+	"hanbeon/shared/gateway/kakaopay"
 	"hanbeon/shared/gateway/nicepay"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
-
-// hurried is a clock that a sleep moves on.
-type hurried struct{ *testkit.Clock }
-
-func (h hurried) Sleep(ctx context.Context, d time.Duration) error {
-	h.Advance(d)
-	return ctx.Err()
-}
 
 type fixture struct {
 	probe.Options
@@ -45,19 +42,13 @@ type fixture struct {
 
 func setUp(t *testing.T, name payment.GatewayName, quirks ...fakepg.Quirk) *fixture {
 	t.Helper()
-	clock := hurried{new(testkit.Clock)}
-	box, err := sandbox.Start(t.Context(), sandbox.Options{Host: clock, NoWebhooks: true})
+	box, err := sandbox.Start(t.Context(), sandbox.Options{Host: new(testkit.Clock), NoWebhooks: true})
 	require.NoError(t, err)
 	t.Cleanup(box.Close)
+	clock := box.HurriedClock()
 	f := &fixture{t: t, gateway: box.Gateways[string(name)], Options: probe.Options{
-		Name: name, Transport: http.DefaultTransport, Host: clock, Prefix: "SHOP", Buyer: probe.SimulatedBuyer{URL: box.URL + "/sandbox/" + string(name)},
-		Account: payment.NewBankAccount("신한", "110222333444", "예금주"),
-		Connect: func(transport http.RoundTripper) gateway.Gateway {
-			if name == toss.Name {
-				return toss.Driver{}.Connect(box.Settings.Gateways[toss.Name], transport, clock)
-			}
-			return nicepay.Driver{}.Connect(box.Settings.Gateways[nicepay.Name], transport, clock)
-		},
+		Driver: gateways.All.Find(name), Config: box.Settings.Gateways[name], Transport: http.DefaultTransport, Host: clock, Prefix: "SHOP",
+		Buyer: probe.SimulatedBuyer{URL: box.URL + "/sandbox/" + string(name), Clock: clock}, Account: payment.NewBankAccount("신한", "110222333444", "예금주"),
 	}}
 	f.gateway.SetQuirks(quirks...)
 	return f
@@ -81,71 +72,127 @@ func with(report probe.Report, result probe.Result) (ids []string) {
 	return ids
 }
 
-func onBoth(t *testing.T, test func(t *testing.T, name payment.GatewayName)) {
+func onEach(t *testing.T, test func(t *testing.T, name payment.GatewayName)) {
 	t.Helper()
 	t.Parallel()
 	for _, name := range gateways.All.Names() {
-		t.Run(string(name), func(t *testing.T) { test(t, name) })
+		t.Run(string(name), func(t *testing.T) {
+			t.Parallel()
+			test(t, name)
+		})
 	}
 }
 
+// expectation is what the tests expect of the probe at one simulated gateway.
+type expectation struct {
+	charged money.Won
+	// untried are the questions that have no answer unless something fails by chance.
+	untried []string
+	// unseen are the quirks that an ordinary run cannot tell. alsoSeen are defects that are only noted.
+	unseen, alsoSeen []fakepg.Quirk
+	// defects maps a question to each set of quirks that must break it, besides those of any gateway.
+	defects map[string][][]fakepg.Quirk
+	// kept are texts that the saved exchanges must have.
+	kept []string
+}
+
+var expectations = map[payment.GatewayName]expectation{
+	toss.Name: {
+		charged: 20_000, untried: []string{"late_approval"},
+		unseen:   []fakepg.Quirk{faketoss.KeepsLapsedAccounts}, // an account's shortest life is an hour
+		alsoSeen: []fakepg.Quirk{faketoss.IgnoresExpectedBalance},
+		defects: map[string][][]fakepg.Quirk{
+			"refusals": {{fakepg.ChargesDespiteRefusal}}, "deposit_needs_account": {{fakepg.CancelsDepositWithoutAccount}},
+			"refunded_once": {{faketoss.IgnoresIdempotencyKey, faketoss.IgnoresExpectedBalance}, {faketoss.IgnoresExpectedBalance, fakepg.ForgetsServerErrors}},
+		},
+		kept: []string{"5000.0", "test money [hanbeon:", `/v1/payments/id-2"`, "startDate=20"},
+	},
+	nicepay.Name: {
+		charged: 20_000, untried: []string{"late_approval"},
+		defects: map[string][][]fakepg.Quirk{
+			"refusals": {{fakepg.ChargesDespiteRefusal}}, "deposit_needs_account": {{fakepg.CancelsDepositWithoutAccount}},
+			"refunded_once": {{fakenicepay.ReusesCancelID}},
+		},
+		kept: []string{"5000.0", "test money [hanbeon:", `/v1/payments/id-2"`},
+	},
+	kakaopay.Name: kakaoPayExpectation,
+}
+
 func TestRun_EverythingHoldsAtAPlainGateway(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
-		report := setUp(t, name).run(t.Context())
-		require.Equal(t, []string{"late_approval"}, with(report, probe.NotTried))
-		require.Equal(t, len(report.Findings)-1, report.Count(probe.Held))
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
+		report, want := setUp(t, name).run(t.Context()), expectations[name]
+		require.Equal(t, want.untried, with(report, probe.NotTried), "%+v", report.Findings)
+		require.Equal(t, len(report.Findings)-len(want.untried), report.Count(probe.Held), "%+v", report.Findings)
 		require.Empty(t, report.Stopped)
-		require.Equal(t, money.Won(20_000), report.Charged)
+		require.Equal(t, want.charged, report.Charged)
+	})
+}
+
+// unknownDriver is a gateway that the probe has no profile for.
+type unknownDriver struct{ gateway.Driver }
+
+func (unknownDriver) Name() payment.GatewayName { return "fourth" }
+
+func TestRun_AsksAGatewayWithNoProfileTheCommonQuestions(t *testing.T) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
+		f := setUp(t, name)
+		f.Driver = unknownDriver{f.Driver}
+		report := f.run(t.Context())
+		require.Empty(t, report.Stopped)
+		require.Empty(t, with(report, probe.Broken))
+		require.Subset(t, with(report, probe.Held), []string{"server_approval", "look_up", "approved_once", "partial_refund", "full_refund", "net_cancel"})
+		saved := string(fakepg.JSON(0, report.Exchanges).Body)
+		for _, entry := range f.gateway.Entries("") {
+			require.NotContains(t, saved, entry.Key)
+		}
 	})
 }
 
 func TestRun_TellsEachQuirkApart(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
-		all := setUp(t, name).gateway.Quirks()
-		quirks := slices.Concat(all.Open, all.Restrictions)
-		if name == toss.Name {
-			quirks = append(quirks, faketoss.IgnoresExpectedBalance)
-		}
-		for _, quirk := range quirks {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
+		all, expected := sandbox.Simulated[name].Protocol.Quirks(), expectations[name]
+		for _, quirk := range slices.Concat(all.Open, all.Restrictions, expected.alsoSeen) {
 			want := []fakepg.Quirk{quirk}
-			if quirk == faketoss.KeepsLapsedAccounts {
-				want = nil // an account's shortest life is an hour
+			if slices.Contains(expected.unseen, quirk) {
+				want = nil
 			}
-			report := setUp(t, name, quirk).run(t.Context())
-			require.Equal(t, want, report.Quirks(), "%+v", report.Findings)
-			require.Zero(t, report.Count(probe.Broken), "%s: %+v", quirk, report.Findings)
-			require.Empty(t, report.Stopped, quirk)
+			f := setUp(t, name, quirk)
+			f.lookUpAfterApprovals()
+			report := f.run(t.Context())
+			assert.Equal(t, want, report.Quirks(), "%+v", report.Findings)
+			assert.Empty(t, with(report, probe.Broken), "%s: %+v", quirk, report.Findings)
+			assert.Empty(t, report.Stopped, quirk)
 		}
 	})
 }
 
+// lookUpAfterApprovals lets the gateway take one call at a time, so that no look-up meets a running approval by chance.
+func (f *fixture) lookUpAfterApprovals() {
+	var oneAtATime sync.Mutex
+	f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		return http.DefaultTransport.RoundTrip(req)
+	})
+}
+
 func TestRun_FailsOnEachBrokenAssumption(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
-		type defect struct {
-			breaks string
-			quirks []fakepg.Quirk
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
+		defects := map[string][][]fakepg.Quirk{
+			"server_approval": {{fakepg.ChargesInWindow}}, "approved_once": {{fakepg.ApprovesTwice}}, "look_up": {{fakepg.HidesPayments}},
 		}
-		defects := []defect{
-			{"server_approval", []fakepg.Quirk{fakepg.ChargesInWindow}}, {"approved_once", []fakepg.Quirk{fakepg.ApprovesTwice}},
-			{"refusals", []fakepg.Quirk{fakepg.ChargesDespiteRefusal}}, {"look_up", []fakepg.Quirk{fakepg.HidesPayments}},
-			{"deposit_needs_account", []fakepg.Quirk{fakepg.CancelsDepositWithoutAccount}},
-		}
-		if name == toss.Name {
-			defects = append(defects,
-				defect{"refunded_once", []fakepg.Quirk{faketoss.IgnoresIdempotencyKey, faketoss.IgnoresExpectedBalance}},
-				defect{"refunded_once", []fakepg.Quirk{faketoss.IgnoresExpectedBalance, fakepg.ForgetsServerErrors}})
-		} else {
-			defects = append(defects, defect{"refunded_once", []fakepg.Quirk{fakenicepay.ReusesCancelID}})
-		}
-		for _, d := range defects {
-			f := setUp(t, name, d.quirks...)
-			report := f.run(t.Context())
-			require.Equal(t, []string{d.breaks}, with(report, probe.Broken), "%v: %+v", d.quirks, report.Findings)
-			var charged int64
-			for _, entry := range f.gateway.Entries("") {
-				charged += max(entry.Amount, 0)
+		maps.Copy(defects, expectations[name].defects)
+		for breaks, sets := range defects {
+			for _, quirks := range sets {
+				f := setUp(t, name, quirks...)
+				report := f.run(t.Context())
+				require.Equal(t, []string{breaks}, with(report, probe.Broken), "%v: %+v", quirks, report.Findings)
+				var charged int64
+				for _, entry := range f.gateway.Entries("") {
+					charged += max(entry.Amount, 0)
+				}
+				require.EqualValues(t, charged, report.Charged, "%v: the report differs from the gateway's ledger", quirks)
 			}
-			require.EqualValues(t, charged, report.Charged, "%v: the report differs from the gateway's ledger", d.quirks)
 		}
 	})
 }
@@ -153,13 +200,17 @@ func TestRun_FailsOnEachBrokenAssumption(t *testing.T) {
 // A passing fault proves nothing about the gateway, and must not strand money.
 func TestRun_APassingFaultBreaksNothingAndStrandsNothing(t *testing.T) {
 	short.Skip(t, "repeats one flow many times")
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
+		f := setUp(t, name)
+		allCalls := len(f.run(t.Context()).Exchanges)
 		for _, kind := range []fakepg.FaultKind{fakepg.LostRequest, fakepg.LostReply, fakepg.Fail, fakepg.Throttle} {
-			for call := range len(setUp(t, name).run(t.Context()).Exchanges) {
-				f, calls := setUp(t, name), 0
+			for call := range allCalls {
+				// Starting a sandbox costs more than a run. Two days on, the list shows nothing of the last run.
+				require.NoError(t, f.Host.Sleep(t.Context(), 48*time.Hour))
+				var calls atomic.Int64
 				var fault *fakepg.Injected
 				f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
-					if calls++; calls == call+1 {
+					if calls.Add(1) == int64(call+1) {
 						fault = f.gateway.Inject(fakepg.Fault{Kind: kind, Status: http.StatusInternalServerError})
 					}
 					return http.DefaultTransport.RoundTrip(req)
@@ -176,8 +227,15 @@ type roundTrip func(*http.Request) (*http.Response, error)
 
 func (f roundTrip) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
+// opOf returns the kind of call that a request is.
+func (f *fixture) opOf(req *http.Request) fakepg.Op {
+	seen := req.Clone(req.Context())
+	seen.URL.Path = strings.TrimPrefix(seen.URL.Path, "/sandbox/"+f.gateway.Name())
+	return f.gateway.Parse(f.gateway, seen, []byte("{}")).Op
+}
+
 func TestRun_InterruptedStillReturnsTheMoney(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
 		f := setUp(t, name)
 		ctx, interrupt := context.WithCancel(t.Context())
 		f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
@@ -193,13 +251,13 @@ func TestRun_InterruptedStillReturnsTheMoney(t *testing.T) {
 }
 
 func TestRun_WaitsForAnApprovalThatLandsLate(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
 		f := setUp(t, name)
 		var land func() (*http.Response, error)
 		var landsAt time.Time
 		f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
 			switch {
-			case landsAt.IsZero() && req.Method == http.MethodPost:
+			case landsAt.IsZero() && f.opOf(req) == fakepg.OpApprove:
 				landsAt = f.Host.Now().Add(30 * time.Second)
 				land = func() (*http.Response, error) { return http.DefaultTransport.RoundTrip(req.WithContext(t.Context())) }
 				return nil, io.ErrUnexpectedEOF
@@ -229,14 +287,13 @@ func TestRun_ARepeatThatMetAnErrorProvesNothing(t *testing.T) {
 }
 
 func TestRun_NamesWhatItCouldNotReturn(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
 		f := setUp(t, name)
 		f.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCancel, Times: fakepg.Always})
 		report := probe.Run(t.Context(), f.Options)
-		var named int64
-		for _, left := range report.Unreturned {
-			named += f.gateway.Entries(left.OrderID).Net()
-		}
+		named := fakepg.Entries(slices.DeleteFunc(f.gateway.Entries(""), func(e fakepg.Entry) bool {
+			return !slices.ContainsFunc(report.Unreturned, func(left probe.Unreturned) bool { return left.OrderID == e.OrderID })
+		})).Net()
 		require.Positive(t, named)
 		require.Equal(t, f.gateway.Entries("").Net(), named)
 		require.Contains(t, with(report, probe.Broken), "full_refund")
@@ -244,35 +301,40 @@ func TestRun_NamesWhatItCouldNotReturn(t *testing.T) {
 }
 
 func TestRun_AsksForNoPaymentIfTheKeysAreRefused(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
 		f := setUp(t, name)
-		f.Buyer = nil
 		f.gateway.Inject(fakepg.Fault{Kind: fakepg.RefuseKeys})
 		require.Contains(t, f.run(t.Context()).Stopped, "refuses these keys")
+		require.Len(t, f.gateway.Calls(""), 1)
 	})
 }
 
 func TestExchanges_HoldNoKeyAndNothingPersonal(t *testing.T) {
-	onBoth(t, func(t *testing.T, name payment.GatewayName) {
+	onEach(t, func(t *testing.T, name payment.GatewayName) {
 		f := setUp(t, name, fakepg.LooseJSON)
-		_, err := f.gateway.Approve(f.gateway.Authenticate(fakepg.Purchase{OrderID: "SHOP-somebody", Amount: 777}).Key, "", 777)
-		require.NoError(t, err)
+		lists := f.gateway.Traits().ListsTransactions
+		if lists {
+			_, err := f.gateway.Approve(f.gateway.Authenticate(fakepg.Purchase{OrderID: "SHOP-somebody", Amount: 777}).Key, "", 777)
+			require.NoError(t, err)
+		}
 		const personal = `{"buyerName":"구매자","buyerTel":1012345678,"card":{"number":"4330-12**-****-1234"},"metadata":{"buyer@example.com":"x"},` +
 			`"failure":{"message":"예금주 110-222-333444 확인 실패"},`
 		f.Transport = testkit.Rewriting(func(body []byte) []byte { return regexp.MustCompile(`^\{`).ReplaceAllLiteral(body, []byte(personal)) })
 
 		report := probe.Run(t.Context(), f.Options)
-		require.Equal(t, []string{"prefix", "numbers"}, with(report, probe.Noted))
+		require.Equal(t, lists, slices.Contains(with(report, probe.Noted), "prefix"))
 		saved, err := json.Marshal(report.Exchanges)
 		require.NoError(t, err)
-		secrets := []string{faketoss.SecretKey, fakenicepay.SecretKey, "Basic", "ps_", "구매자", "1012345678", "4330", "buyer@", "예금주", "333444", "somebody"}
+		secrets := []string{f.Config.SecretKey, "Basic", "ps_", "구매자", "1012345678", "4330", "buyer@", "예금주", "333444", "somebody"}
 		for _, entry := range f.gateway.Entries("") {
-			secrets = append(secrets, entry.Key, entry.Key[3:14])
+			p, err := f.gateway.Payment(entry.Key)
+			require.NoError(t, err)
+			secrets = append(secrets, p.Key, p.Key[3:14], f.gateway.Callback(p)[f.gateway.Traits().AuthorizationField])
 		}
 		for _, secret := range secrets {
 			require.NotContains(t, string(saved), secret)
 		}
-		for _, kept := range []string{"5000.0", `"buyerName":"[hidden]"`, `"message":"[hidden]"`, "test money [hanbeon:", `/v1/payments/id-2"`} {
+		for _, kept := range append([]string{`"buyerName":"[hidden]"`, `"message":"[hidden]"`}, expectations[name].kept...) {
 			require.Contains(t, string(saved), kept)
 		}
 	})

@@ -1,18 +1,12 @@
 package probe
 
-import (
-	"hanbeon/shared/gateway/nicepay"
-	"hanbeon/shared/gateway/toss"
-	"hanbeon/shared/payments/payment"
-)
-
 // question is one thing that the probe tries.
 type question struct {
 	id, claim string
 	// ifBroken is what it means for the shop if the claim is false.
 	ifBroken string
-	// only is set on a question that concerns one gateway.
-	only payment.GatewayName
+	// untried is why the question has no answer, if that is known before the run.
+	untried string
 }
 
 const doNotGoLive = " Do not go live; save the exchanges and report this."
@@ -20,7 +14,7 @@ const doNotGoLive = " Do not go live; save the exchanges and report this."
 // The assumptions of the guarantees, and what a shop needs to work at all.
 var (
 	serverApproval = question{id: "server_approval", claim: "No money moves before the approval call",
-		ifBroken: "A buyer is charged before anything is recorded. At NICEPAY, ask for a Server-approval client key."}
+		ifBroken: "A buyer is charged before anything is recorded."}
 	readable = question{id: "readable", claim: "The window's result and the approval's reply prove the payment",
 		ifBroken: "Every payment would be refused or net-cancelled." + doNotGoLive}
 	truthfulLookUp = question{id: "look_up", claim: "A look-up by payment key tells the truth",
@@ -50,21 +44,26 @@ var (
 	unapprovedLookUp = question{id: "unapproved_look_up", claim: "Before the approval, a look-up shows no money"}
 	repeatedApproval = question{id: "repeated_approval", claim: "A repeated approval is answered with an error"}
 	earlyCancel      = question{id: "early_cancel", claim: "A cancel before the approval does not block it"}
-	echoedReason     = question{id: "echoed_reason", claim: "A cancel shows the reason that it was sent with",
+	echoedTag        = question{id: "echoed_reason", claim: "A look-up shows the tag that a cancel was sent with",
 		ifBroken: "A refund whose reply was lost could not be recognised, and would be reported refused." + doNotGoLive}
-	wholeSumNamed = question{id: "whole_sum_named", claim: "A full refund must not name its amount", only: nicepay.Name}
-	stickyErrors  = question{id: "sticky_errors", claim: "An error is replayed under its idempotency key", only: toss.Name}
-	apiVersion    = question{id: "api_version", claim: "The key's API version is 2022-11-16 or later", only: toss.Name}
-	accountShown  = question{id: "account", claim: "A virtual account comes with its bank and deadline, and can be closed",
+	accountShown = question{id: "account", claim: "A virtual account comes with its bank and deadline, and can be closed",
 		ifBroken: "Buyers could not deposit, or could deposit into a closed order. Do not offer virtual accounts."}
 	listShape = question{id: "list_shape", claim: "The list has one dated row with an id for each movement"}
 	numbers   = question{id: "numbers", claim: "Amounts are plain whole numbers"}
 )
 
-func paymentQuestions() []question {
-	return []question{
-		serverApproval, readable, truthfulLookUp, approvedOnce, refusalsAreFree, lateApproval, partialRefund, refundedOnce, fullRefund, netCancel,
-		depositNeedsAccount, prefixIsFree, listAgrees,
-		unapprovedLookUp, repeatedApproval, earlyCancel, echoedReason, wholeSumNamed, stickyErrors, apiVersion, accountShown, listShape, numbers,
+// commonQuestions lists the questions that the gateway's capabilities give a meaning to.
+func (p *prober) commonQuestions() []question {
+	questions := []question{serverApproval, readable, truthfulLookUp, approvedOnce, refusalsAreFree, lateApproval, partialRefund}
+	if p.gateway.Capabilities().ResendsRefund {
+		questions = append(questions, refundedOnce)
 	}
+	questions = append(questions, fullRefund, netCancel)
+	if p.hasVirtualAccounts() {
+		questions = append(questions, depositNeedsAccount, accountShown)
+	}
+	if p.hasList() {
+		questions = append(questions, prefixIsFree, listAgrees, listShape)
+	}
+	return append(questions, unapprovedLookUp, repeatedApproval, earlyCancel, echoedTag, numbers)
 }

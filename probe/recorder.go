@@ -69,11 +69,13 @@ func (r *recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// last returns the body of the latest reply.
-func (r *recorder) last() []byte { return r.since(len(r.exchanges) - 1) }
-
-// lastStatus returns the HTTP status of the latest reply, or zero if none came.
-func (r *recorder) lastStatus() int { return r.exchanges[len(r.exchanges)-1].status }
+// last returns the latest exchange. Its status is zero if no reply came, or if there has been no call.
+func (r *recorder) last() exchange {
+	if len(r.exchanges) == 0 {
+		return exchange{}
+	}
+	return r.exchanges[len(r.exchanges)-1]
+}
 
 // since returns the bodies of all replies after the first n.
 func (r *recorder) since(n int) (bodies []byte) {

@@ -13,7 +13,7 @@ import (
 // its name and its type, but only those that are known to be harmless keep their value.
 type Exchange struct {
 	Request string `json:"request"`
-	// Headers holds the idempotency key and the test code, where they were sent.
+	// Headers holds the idempotency key and the gateway's test headers, where they were sent.
 	Headers map[string]string `json:"headers,omitempty"`
 	Sent    any               `json:"sent,omitempty"`
 	// Status is zero if no reply came.
@@ -25,40 +25,55 @@ type Exchange struct {
 const hidden = "[hidden]"
 
 var (
-	// harmless names the fields that say how a payment stands, and nothing of who made it.
-	harmless = regexp.MustCompile(`^(\w*([aA]mount|Amt|[sS]tatus|At)|dueDate|ediDate|vbankExpDate|code|resultCode|version|currency|method|payMethod|type|` +
-		`bank|bankCode|vbankCode|vbankName|refundBankCode|expired|hasMore|nextSequence|count|sequence|isPartialCancelable|canPartCancel)$`)
-	// identifiers are replaced by aliases, so that one payment can be followed through the file.
-	identifiers = regexp.MustCompile(`^(paymentKey|(last)?[tT]ransactionKey|tid|cancelledTid|origina?lTid)$`)
-	keyInPath   = regexp.MustCompile(`(/v1/payments/|/v1/billing/|startingAfter=)([^/?&]{16,})`)
+	// longPart matches a segment of a path, or a query's parameter, that is long enough to be a key.
+	longPart = regexp.MustCompile(`(/|(\w+)=)([^/?&]{16,})`)
+	// plainID has nothing after the run's id but what the probe adds to it.
+	plainID = regexp.MustCompile(`^[\w-]+$`)
 )
 
 // redactor hides by default, so that a field which a gateway adds is never shown.
 type redactor struct {
+	redaction
 	// run starts the probe's own order ids.
 	run     string
 	aliases map[string]string
 }
 
-func (r *recorder) redacted(run string) []Exchange {
-	x := redactor{run: run, aliases: map[string]string{}}
+func (r *recorder) redacted(run string, rules redaction) []Exchange {
+	x := redactor{redaction: rules, run: run, aliases: map[string]string{}}
 	shown := make([]Exchange, len(r.exchanges))
 	for i, e := range r.exchanges {
-		target := keyInPath.ReplaceAllStringFunc(e.target, func(match string) string {
-			parts := keyInPath.FindStringSubmatch(match)
-			return parts[1] + x.alias(parts[2])
-		})
 		shown[i] = Exchange{
-			Request: e.method + " " + target, Headers: map[string]string{},
+			Request: e.method + " " + x.target(e.target), Headers: map[string]string{},
 			Sent: x.body(e.sent), Status: e.status, Received: x.body(e.received), MS: e.took.Milliseconds(),
 		}
-		for _, name := range []string{"Idempotency-Key", "TossPayments-Test-Code"} {
+		for _, name := range append([]string{"Idempotency-Key"}, rules.headers...) {
 			if value := e.header.Get(name); value != "" {
 				shown[i].Headers[name] = value
 			}
 		}
 	}
 	return shown
+}
+
+func (x redactor) isHarmless(field string) bool {
+	return x.harmless != nil && x.harmless.MatchString(field)
+}
+
+// isOurs reports whether the text is an order id or a cancel's id that the probe made up.
+func (x redactor) isOurs(text string) bool {
+	return strings.HasPrefix(text, x.run) && plainID.MatchString(text)
+}
+
+func (x redactor) target(target string) string {
+	return longPart.ReplaceAllStringFunc(target, func(match string) string {
+		parts := longPart.FindStringSubmatch(match)
+		before, parameter, value := parts[1], parts[2], parts[3]
+		if x.isOurs(value) || x.isHarmless(parameter) {
+			return match
+		}
+		return before + x.alias(value)
+	})
 }
 
 func (x redactor) alias(id string) string {
@@ -95,7 +110,7 @@ func (x redactor) value(field string, value any) any {
 		}
 		return v
 	case json.Number:
-		if !harmless.MatchString(field) {
+		if !x.isHarmless(field) {
 			return 0
 		}
 	case string:
@@ -107,15 +122,15 @@ func (x redactor) value(field string, value any) any {
 // isAnotherOrder matches the rows of a list that the probe did not make.
 func (x redactor) isAnotherOrder(element any) bool {
 	row, _ := element.(map[string]any)
-	orderID, isRow := row["orderId"]
+	orderID, isRow := row[x.orderID]
 	return isRow && !strings.HasPrefix(fmt.Sprint(orderID), x.run)
 }
 
 func (x redactor) text(field, text string) string {
 	switch {
-	case text == "" || harmless.MatchString(field) || field == "orderId" && strings.HasPrefix(text, x.run):
+	case text == "" || x.isHarmless(field) || x.isOurs(text):
 		return text
-	case identifiers.MatchString(field):
+	case slices.Contains(x.identifiers, field):
 		return x.alias(text)
 	case strings.HasPrefix(text, refundReason) && !strings.Contains(strings.TrimPrefix(text, refundReason+" "), " "):
 		return text // our own reason with its tag, or what is left of it

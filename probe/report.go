@@ -1,8 +1,10 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/money"
@@ -63,7 +65,11 @@ func (r Report) Count(result Result) int {
 // Quirks lists the quirks that make the simulated gateway behave as this one did.
 func (r Report) Quirks() (quirks []fakepg.Quirk) {
 	for _, f := range r.Findings {
-		quirks = append(quirks, f.Quirks...)
+		for _, quirk := range f.Quirks {
+			if !slices.Contains(quirks, quirk) {
+				quirks = append(quirks, quirk)
+			}
+		}
 	}
 	return quirks
 }
@@ -71,17 +77,17 @@ func (r Report) Quirks() (quirks []fakepg.Quirk) {
 func newReport(gateway payment.GatewayName, questions []question) Report {
 	report := Report{Gateway: gateway, Unreturned: []Unreturned{}}
 	for _, q := range questions {
-		if q.only == "" || q.only == gateway {
-			report.Findings = append(report.Findings, Finding{ID: q.id, Claim: q.claim, Result: NotTried, Observed: "the run did not get this far, or its payment was skipped"})
-		}
+		why := cmp.Or(q.untried, "the run did not get this far, or its payment was skipped")
+		report.Findings = append(report.Findings, Finding{ID: q.id, Claim: q.claim, Result: NotTried, Observed: why})
 	}
 	return report
 }
 
-// record keeps a question's answer. Once broken, it stays broken.
+// record keeps a question's answer. Once broken, it stays broken. A question that the report lacks is ignored.
 func (p *prober) record(q question, result Result, observed, meaning string, quirks ...fakepg.Quirk) {
 	i := slices.IndexFunc(p.report.Findings, func(f Finding) bool { return f.ID == q.id })
-	if f := &p.report.Findings[i]; f.Result != Broken {
+	if i >= 0 && p.report.Findings[i].Result != Broken {
+		f := &p.report.Findings[i]
 		f.Result, f.Observed, f.Meaning, f.Quirks = result, observed, meaning, quirks
 	}
 }
@@ -91,7 +97,7 @@ func (p *prober) hold(q question, format string, args ...any) {
 }
 
 func (p *prober) fail(q question, format string, args ...any) {
-	p.record(q, Broken, fmt.Sprintf(format, args...), q.ifBroken)
+	p.record(q, Broken, fmt.Sprintf(format, args...), strings.TrimSpace(q.ifBroken+" "+p.profile.advice[q]))
 }
 
 func (p *prober) skip(q question, format string, args ...any) {

@@ -2,12 +2,15 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
@@ -15,19 +18,41 @@ import (
 
 // SimulatedBuyer plays the buyer at a sandbox's simulated gateway.
 type SimulatedBuyer struct {
-	// URL is the gateway's, such as http://127.0.0.1:8080/sandbox/toss.
+	// URL is the simulated gateway's, under the sandbox's /sandbox/.
 	URL string
+	// Clock is set if its Sleep moves the sandbox's clock. Without one, the buyer skips every long wait.
+	Clock clock.Host
 }
+
+// ReturnURL implements [Buyer].
+func (b SimulatedBuyer) ReturnURL() string { return b.URL + "/returned" }
 
 // Pay implements [Buyer].
 func (b SimulatedBuyer) Pay(ctx context.Context, purchase Purchase) (gateway.Fields, error) {
-	method := fakepg.Card
-	if purchase.ByAccount {
-		method = fakepg.VirtualAccount
+	if _, err := purchase.Window(b.ReturnURL()); err != nil {
+		return nil, err
+	}
+	bought := fakepg.Purchase{OrderID: purchase.OrderID, Amount: int64(purchase.Amount)}
+	if purchase.Method == payment.PayByVirtualAccount {
+		bought.Method = fakepg.VirtualAccount
+	}
+	if purchase.Visit == VisitToLeave {
+		return nil, cmp.Or(b.post(ctx, "/leave", bought, new(struct{})), ErrUnpaid)
 	}
 	var handed gateway.Fields
-	err := b.post(ctx, "/authenticate", fakepg.Purchase{OrderID: purchase.OrderID, Amount: int64(purchase.Amount), Method: method}, &handed)
+	err := b.post(ctx, "/authenticate", bought, &handed)
+	if err == nil && handed["amount"] == "" { // a failure has only the order id and a code
+		err = ErrUnpaid
+	}
 	return handed, err
+}
+
+// Wait implements [Buyer].
+func (b SimulatedBuyer) Wait(ctx context.Context, d time.Duration, _ string) error {
+	if b.Clock == nil {
+		return ErrSkipped
+	}
+	return b.Clock.Sleep(ctx, d)
 }
 
 // Deposit implements [Buyer].

@@ -25,7 +25,7 @@ func TestGenericCodeNamesNoGateway(t *testing.T) {
 		"shared/payments/payment/method.go", "shared/payments/payment/details.go", "shared/payments/payment/bank.go",
 	}
 	checked := 0
-	for _, folder := range []string{"shared/payments", "simulator"} {
+	for _, folder := range []string{"shared/payments", "simulator", "probe"} {
 		require.NoError(t, fs.WalkDir(root, folder, func(file string, _ fs.DirEntry, err error) error {
 			excepted := slices.ContainsFunc(exceptions, func(prefix string) bool { return strings.HasPrefix(file, prefix) })
 			isGatewaysOwn := folder == "probe" && anyGatewayName.MatchString(file)

@@ -95,14 +95,13 @@ func TestTypes_FitTossSDKAndTheGuide(t *testing.T) {
 			payment.requestPayment({` + forWindow + `, method: "VIRTUAL_ACCOUNT"});
 			payment.requestBillingAuth(` + string(forCard) + `);`,
 		"hanbeon.d.ts": readFile(t, "../browser/hanbeon.d.ts"),
-		"probe.js":     readFile(t, "../probe/web/probe.js"),
 		"guide.tsx":    codeBlocks(t, "../docs/integration.md", "tsx")[0],
 	}
 	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	compile := exec.CommandContext(t.Context(), tsc, "--noEmit", "--strict", "--jsx", "react-jsx", "--target", "es2022",
-		"--module", "esnext", "--moduleResolution", "bundler", "--allowJs", "--checkJs", "window.ts", "guide.tsx", "probe.js")
+		"--module", "esnext", "--moduleResolution", "bundler", "--allowJs", "--checkJs", "window.ts", "guide.tsx")
 	compile.Dir = dir
 	out, err := compile.CombinedOutput()
 	require.NoError(t, err, "%s", out)

@@ -3,12 +3,25 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"hanbeon/cmd/hanbeon/demo"
+	"hanbeon/shared/gateway/gateways"
 )
 
 type demoCmd struct {
-	Gateway string `default:"toss" enum:"toss,nicepay" help:"The simulated gateway to pay at: toss or nicepay."`
+	Gateway string `default:"${defaultGateway}" enum:"${gateways}" help:"The simulated gateway to pay at: one of ${gateways}."`
+}
+
+// gatewayVars lets a flag's tags name the registered gateways.
+func gatewayVars() kong.Vars {
+	var names []string
+	for _, name := range gateways.All.Names() {
+		names = append(names, string(name))
+	}
+	return kong.Vars{"gateways": strings.Join(names, ","), "defaultGateway": names[0]}
 }
 
 func (cmd demoCmd) Run(ctx context.Context, c *terminal) error {

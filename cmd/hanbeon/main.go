@@ -87,7 +87,7 @@ func run(ctx context.Context, args []string, c *terminal) int {
 	helped := false
 	parser := kong.Must(&commands{}, kong.Name("hanbeon"), kong.Description(description), kong.Writers(c.out, c.err),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c), kong.Vars{"version": version.String()})
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c), kong.Vars{"version": version.String()}, gatewayVars())
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {

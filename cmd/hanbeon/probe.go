@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"maps"
 	"slices"
 	"strings"
 
 	"hanbeon/probe"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/app"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
@@ -22,20 +21,28 @@ import (
 )
 
 type probeCmd struct {
-	Gateway string   `enum:",toss,nicepay" default:"" help:"Probe only toss or nicepay. The default is each one that has keys, or both simulated ones."`
-	Billing bool     `help:"Probe saved cards, in place of payments. With TOSS_BILLING_CLIENT_KEY and TOSS_BILLING_SECRET_KEY set, both are probed anyway."`
+	Gateway string   `enum:",${gateways}" default:"" help:"Probe only one of ${gateways}. The default is each one that has keys, or else all the simulated ones."`
+	Billing bool     `help:"Probe saved cards, in place of payments. If the account for saved cards has keys of its own, both are probed anyway."`
 	Save    string   `placeholder:"FILE" help:"Also write the findings and every exchange to this file, without keys or personal data."`
 	Bank    string   `and:"account" help:"To try a deposit too: the bank to return it to."`
 	Account string   `and:"account" help:"The account number there."`
 	Holder  string   `and:"account" help:"The account holder's name."`
+	Port    int      `help:"The port of the page that opens the window. The default is a free one, or a fixed one where the gateway needs the address registered."`
 	Quirk   []string `help:"With no keys: give the simulated gateway a quirk, to see how it is reported."`
 	JSON    bool     `help:"Print JSON, for scripts."`
 }
 
 // Help implements [kong.HelpProvider].
 func (probeCmd) Help() string {
-	return "It reads test keys from TOSS_CLIENT_KEY and TOSS_SECRET_KEY, or NICEPAY_CLIENT_KEY and NICEPAY_SECRET_KEY, and refuses live ones. " +
-		"You make about four test payments in a browser, and it returns them all. With no keys it runs by itself against the simulated gateways."
+	var settings []string
+	for _, driver := range gateways.All {
+		var config gateway.Config
+		_, keys := driver.Settings(&config)
+		maps.DeleteFunc(keys, func(_ string, key *string) bool { return key != &config.ClientKey && key != &config.SecretKey })
+		settings = append(settings, strings.Join(slices.Sorted(maps.Keys(keys)), " and "))
+	}
+	return "It reads test keys from " + strings.Join(settings, ", or ") + ", and refuses live ones. " +
+		"You make a few test payments in a browser, and it returns them all. With no keys it runs by itself against the simulated gateways."
 }
 
 // probeAccount identifies a gateway's account for payments, or its account for saved cards.
@@ -47,9 +54,10 @@ type probeAccount struct {
 // probeTarget is one account to probe.
 type probeTarget struct {
 	probeAccount
+	driver    gateway.Driver
+	config    gateway.Config
 	url       string
 	simulated bool
-	connect   func(http.RoundTripper) gateway.Gateway
 }
 
 func (cmd probeCmd) Run(ctx context.Context, c *terminal) error {
@@ -58,11 +66,11 @@ func (cmd probeCmd) Run(ctx context.Context, c *terminal) error {
 		return usageError{err}
 	}
 	accounts := cmd.accounts(settings)
-	stop, err := cmd.simulateTheRest(ctx, &settings, accounts)
+	box, err := cmd.simulateTheRest(ctx, &settings, accounts)
 	if err != nil {
 		return err
 	}
-	defer stop()
+	defer box.Close()
 
 	var reports []probe.Report
 	if cmd.Save != "" {
@@ -76,7 +84,7 @@ func (cmd probeCmd) Run(ctx context.Context, c *terminal) error {
 		if err != nil {
 			return usageError{err}
 		}
-		report, err := cmd.probe(ctx, c, target, settings.OrderPrefix)
+		report, err := cmd.probe(ctx, c, box, target, settings.OrderPrefix)
 		if err != nil {
 			return err
 		}
@@ -144,7 +152,7 @@ func (cmd probeCmd) accounts(s app.Settings) []probeAccount {
 }
 
 // simulateTheRest starts a sandbox, and replaces each gateway that has no keys with a simulated gateway.
-func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, accounts []probeAccount) (stop func(), err error) {
+func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, accounts []probeAccount) (*sandbox.Sandbox, error) {
 	box, err := sandbox.Start(ctx, sandbox.Options{NoWebhooks: true})
 	if err != nil {
 		return nil, err
@@ -174,7 +182,7 @@ func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, accoun
 		}
 		return nil, usageError{errors.New("--quirk is for the built-in simulated gateways, so unset the gateway's keys and URL")}
 	}
-	return box.Close, nil
+	return box, nil
 }
 
 func targetOf(s app.Settings, account probeAccount) (_ probeTarget, err error) {
@@ -184,38 +192,44 @@ func targetOf(s app.Settings, account probeAccount) (_ probeTarget, err error) {
 	} else if account.billing {
 		err = fmt.Errorf("--billing: %s saves no cards", account.name)
 	}
-	simulated := config.SecretKey == sandbox.Simulated[account.name].SecretKey || config.SecretKey == faketoss.BillingSecretKey
-	return probeTarget{account, driver.BaseURL(config), simulated,
-		func(t http.RoundTripper) gateway.Gateway { return driver.Connect(config, t, clock.Real{}) }}, err
+	return probeTarget{account, driver, config, driver.BaseURL(config), sandbox.Simulated[account.name].Takes(config.SecretKey)}, err
 }
 
-func (cmd probeCmd) probe(ctx context.Context, c *terminal, target probeTarget, prefix string) (probe.Report, error) {
-	options := probe.Options{Name: target.name, Connect: target.connect, Transport: gatewayhttp.NewTransport(), Host: clock.Real{}, Prefix: prefix}
+func (cmd probeCmd) probe(ctx context.Context, c *terminal, box *sandbox.Sandbox, target probeTarget, prefix string) (probe.Report, error) {
+	options := probe.Options{Driver: target.driver, Config: target.config, Transport: gatewayhttp.NewTransport(), Host: clock.Real{}, Prefix: prefix}
 	if cmd.Account != "" {
 		options.Account = payment.NewBankAccount(cmd.Bank, cmd.Account, cmd.Holder)
 		// Validate the refund account first, so that the probe never asks for a deposit that it cannot
 		// refund.
 		req := payment.RefundRequest{RefundID: "probe", Amount: 1, Reason: "probe", Account: options.Account}
-		_, err := target.connect(nil).RefundForm(&payment.Order{}, &payment.Attempt{Account: &payment.Account{}}, req)
+		_, err := target.driver.Connect(target.config, nil, options.Host).RefundForm(&payment.Order{}, &payment.Attempt{Account: &payment.Account{}}, req)
 		if err := cmp.Or(req.Check(), options.Account.CheckBank(), err); err != nil {
 			return probe.Report{}, usageError{err}
 		}
 	}
-	run, asks := probe.Run, "about four test payments"
+	run, asks := probe.Run, "a few test payments"
 	if target.billing {
 		run, asks = probe.RunBilling, "a test card"
 	}
 	if target.simulated {
-		options.Buyer, options.Account = probe.SimulatedBuyer{URL: target.url}, cmp.Or(options.Account, payment.NewBankAccount("우리", "1002000000000", "예금주"))
+		buyer := probe.SimulatedBuyer{URL: target.url}
+		if strings.HasPrefix(target.url, box.URL+"/") {
+			// The sandbox is the probe's own, so waiting can take no time.
+			buyer.Clock, options.Host = box.HurriedClock(), box.HurriedClock()
+		}
+		options.Buyer, options.Account = buyer, cmp.Or(options.Account, payment.NewBankAccount("우리", "1002000000000", "예금주"))
 		return run(ctx, options), nil
 	}
-	buyer, err := probe.NewBrowserBuyer(ctx, target.name, c.err)
+	buyer, err := probe.NewBrowserBuyer(ctx, target.driver, cmd.Port, c.err)
 	if err != nil {
 		return probe.Report{}, err
 	}
 	defer buyer.Close()
 	fmt.Fprintf(c.err, "Probing %s at %s. Open this page, which asks for %s:\n\n  %s\n\nCtrl-C stops early, and still returns the money.\n",
 		target.name, target.url, asks, buyer.URL)
+	if buyer.Setup != "" {
+		fmt.Fprintln(c.err, buyer.Setup)
+	}
 	options.Buyer = buyer
 	return run(ctx, options), nil
 }

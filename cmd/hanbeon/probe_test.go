@@ -16,6 +16,9 @@ func TestProbe_WithNoKeysTriesTheSimulatedGateways(t *testing.T) {
 	o, path := operator{t: t}, filepath.Join(t.TempDir(), "probe.json")
 	out := o.types(0, "probe", "--save", path, "--quirk=hides_reason")
 	require.Regexp(t, `(?s)toss, SIMULATED.* 0 broken, 0 noted.*none is left.*nicepay, SIMULATED.* 0 broken, 1 noted.*\["hides_reason"\]`, out)
+	require.Regexp(t, `(?s)kakaopay, SIMULATED.*held +After 15 minutes.* 0 broken, 0 noted.*none is left`, out)
+	require.Regexp(t, `noted +A look-up shows a cancel at once\n +it showed within \d+s\n +→ hanbeon is right`, o.types(0, "probe", "--gateway=kakaopay", "--quirk=lags_behind_cancel"))
+	require.Contains(t, o.types(exitUsage, "probe", "--gateway=kakaopay", "--billing"), "saves no cards")
 	saved, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Contains(t, string(saved), "/v1/payments/netcancel")
@@ -42,6 +45,7 @@ func TestProbe_RefusesAnyKeyThatIsNotForTests(t *testing.T) {
 		{"TOSS_API_URL": gateway.URL, "TOSS_CLIENT_KEY": "test_ck_a", "TOSS_SECRET_KEY": "sk_a"},
 		{"NICEPAY_API_URL": gateway.URL, "NICEPAY_CLIENT_KEY": "R2_a", "NICEPAY_SECRET_KEY": "secret"},
 		{"NICEPAY_API_URL": gateway.URL, "NICEPAY_CLIENT_KEY": "0a1b2c", "NICEPAY_SECRET_KEY": "secret"},
+		{"KAKAOPAY_API_URL": gateway.URL, "KAKAOPAY_CID": "C123456789", "KAKAOPAY_SECRET_KEY": "secret"},
 	} {
 		var out strings.Builder
 		code := run(t.Context(), []string{"probe"}, &terminal{out: &out, err: &out, getenv: func(name string) string { return env[name] }})
