@@ -145,7 +145,7 @@ func (p *kakaoPayProber) recordCodes() {
 	case blamesSetup:
 		p.fail(refusalCodes, "%s", observed)
 	case general:
-		p.note(refusalCodes, observed, coped+" After any such error, hanbeon trusts no more than that a malformed request was refused.", fakekakaopay.OtherCodes)
+		p.note(refusalCodes, observed, coped+" It takes -400 as a refusal, and looks the payment up after the other codes.", fakekakaopay.OtherCodes)
 	default:
 		p.hold(refusalCodes, "%s", observed)
 	}

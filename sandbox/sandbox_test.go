@@ -121,6 +121,10 @@ func TestWriteSamples_PointContainersAtThisMachine(t *testing.T) {
 		require.NoError(t, err, path)
 		require.Equal(t, want, resp.Status, path)
 	}
+	kakaoPay := strings.Replace(env.Parameters["KAKAOPAY_API_URL"], "host.docker.internal", "127.0.0.1", 1)
+	resp, err := client.Client{URL: kakaoPay}.Once(t.Context(), http.MethodPost, "/online/v1/payment/order", nil)
+	require.NoError(t, err)
+	require.Contains(t, string(resp.Body), `"error_code":-400`)
 }
 
 func TestFill_LeavesAMonthWhoseBooksAreTheGateways(t *testing.T) {

@@ -91,5 +91,5 @@ func fail(code string) fakepg.Reply { return Protocol{}.Error(code, 0) }
 
 // isUnclear reports whether an approval that failed with the code may still be running.
 func isUnclear(code string) bool {
-	return code == codeInternal || code == codeMaintenance || strings.HasSuffix(codeBankUnknown, ":"+strings.TrimPrefix(code, codeApprovalFailed+":"))
+	return code == codeInternal || code == codeMaintenance || code == codeBankUnknown || codeApprovalFailed+":"+code == codeBankUnknown
 }
