@@ -500,7 +500,7 @@ Resources:
         Format: >-
           {"requestId":"$context.requestId","time":"$context.requestTime","sourceIp":"$context.identity.sourceIp","route":"$context.routeKey","status":"$context.status","ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
 
-  # ---- prepare starts a payment attempt, before the buyer opens the gateway's window.
+  # ---- prepare starts a payment attempt, before the buyer opens the gateway's window. It also serves the hosted checkout.
   PrepareFunction:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: go1.x}
@@ -510,6 +510,9 @@ Resources:
       Events:
         # Every route gets the longest timeout that SAM allows, because SAM documents a default of only 5 seconds.
         Prepare: {Type: HttpApi, Properties: {<<: &post {ApiId: !Ref Api, Method: POST, TimeoutInMillis: 29000}, Path: "/payments/prepare"}}
+        CheckoutPage: {Type: HttpApi, Properties: {<<: &get {<<: *post, Method: GET}, Path: "/checkout/{orderNo}/{token}"}}
+        CheckoutView: {Type: HttpApi, Properties: {<<: *get, Path: "/checkout/{orderNo}"}}
+        CheckoutTap: {Type: HttpApi, Properties: {<<: *post, Path: "/checkout/{orderNo}"}}
 
   PrepareRole:
     Type: AWS::IAM::Role
@@ -545,7 +548,7 @@ Resources:
       Role: !GetAtt ConfirmRole.Arn
       Events:
         Confirm: {Type: HttpApi, Properties: {<<: *post, Path: "/payments/confirm"}}
-        Status: {Type: HttpApi, Properties: {<<: &get {<<: *post, Method: GET}, Path: "/payments/{pgOrderId}"}}
+        Status: {Type: HttpApi, Properties: {<<: *get, Path: "/payments/{pgOrderId}"}}
         Notice: {Type: HttpApi, Properties: {<<: *get, Path: "/payments/{pgOrderId}/notice"}}
         ReturnByRedirect: {Type: HttpApi, Properties: {<<: *get, Path: "/return/{gateway}/{pgOrderId}/{token}"}}
         ReturnByForm: {Type: HttpApi, Properties: {<<: *post, Path: "/return/{gateway}/{pgOrderId}/{token}"}}

@@ -85,6 +85,10 @@ export interface Notice {
   facts: { label: string; value: string }[];
   final: boolean;
   leave: "now" | "after_reading" | "never";
+  /** The order can still be paid, perhaps in another window, so even a final notice can change. */
+  payable?: boolean;
+  /** Only for an attempt of the hosted checkout, if the buyer can go on there. It then takes the place of returnUrl. */
+  checkoutUrl?: string;
   returnUrl?: string;
   receiptUrl?: string;
 }

@@ -481,6 +481,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/checkout/{orderNo}/{token}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The hosted checkout, which is an order's checkoutUrl
+         * @description Serving it changes nothing. Its script prepares an attempt and opens the gateway's window.
+         */
+        get: operations["showCheckoutPage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/checkout/{orderNo}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What the hosted checkout shows
+         * @description Only for the hosted checkout's own script. Its shape can change in any release.
+         */
+        get: operations["readCheckoutPage"];
+        put?: never;
+        /**
+         * Prepare the way to pay that a buyer has chosen on the hosted checkout
+         * @description Only for the hosted checkout's own script. Its shape can change in any release.
+         */
+        post: operations["payOnCheckoutPage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/payments/prepare": {
         parameters: {
             query?: never;
@@ -1456,6 +1500,10 @@ export interface components {
              * @enum {string}
              */
             leave: "now" | "after_reading" | "never";
+            /** @description The order can still be paid, perhaps in another window, so even a final notice can change */
+            payable?: boolean;
+            /** @description Only for an attempt of the hosted checkout, if the buyer can go on there. It then takes the place of returnUrl */
+            checkoutUrl?: string;
             /** @description The shop's, with the result added */
             returnUrl?: string;
             receiptUrl?: string;
@@ -3482,6 +3530,105 @@ export interface operations {
             };
             400: components["responses"]["Invalid"];
             401: components["responses"]["Unauthorized"];
+            410: components["responses"]["Gone"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    showCheckoutPage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orderNo: components["parameters"]["OrderNo"];
+                /** @description The checkout token */
+                token: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The page */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            /** @description A page that says the link is wrong */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    readCheckoutPage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orderNo: components["parameters"]["OrderNo"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The page's texts and buttons */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            401: components["responses"]["Unauthorized"];
+            429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    payOnCheckoutPage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orderNo: components["parameters"]["OrderNo"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description The attempt, or the gateway that failed, or neither if no gateway is left for the method */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            409: components["responses"]["Busy"];
             410: components["responses"]["Gone"];
             413: components["responses"]["TooLarge"];
             429: components["responses"]["TryAgain"];

@@ -528,6 +528,61 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
+  /checkout/{orderNo}/{token}:
+    get:
+      operationId: showCheckoutPage
+      summary: The hosted checkout, which is an order's checkoutUrl
+      description: >-
+        Serving it changes nothing. Its script prepares an attempt and opens the gateway's window.
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+        - {name: token, in: path, required: true, description: The checkout token, schema: {type: string}}
+      responses:
+        "200":
+          description: The page
+          content: {text/html: {schema: {type: string}}}
+        "401":
+          description: A page that says the link is wrong
+          content: {text/html: {schema: {type: string}}}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /checkout/{orderNo}:
+    get:
+      operationId: readCheckoutPage
+      summary: What the hosted checkout shows
+      description: Only for the hosted checkout's own script. Its shape can change in any release.
+      security: [{checkoutToken: []}]
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      responses:
+        "200":
+          description: The page's texts and buttons
+          content: {application/json: {schema: {type: object, additionalProperties: true}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+    post:
+      operationId: payOnCheckoutPage
+      summary: Prepare the way to pay that a buyer has chosen on the hosted checkout
+      description: Only for the hosted checkout's own script. Its shape can change in any release.
+      security: [{checkoutToken: []}]
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, additionalProperties: true}}}
+      responses:
+        "200":
+          description: The attempt, or the gateway that failed, or neither if no gateway is left for the method
+          content: {application/json: {schema: {type: object, additionalProperties: true}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
   /payments/prepare:
     post:
       operationId: prepare
@@ -1368,7 +1423,7 @@ paths:
 components:
   securitySchemes:
     apiKey: {type: http, scheme: bearer, description: The shop's API key. Keep it on the backend}
-    checkoutToken: {type: http, scheme: bearer, description: "One order's token, which opens only its /payments routes, or one card's, which opens only its confirm and notice. The token of a join or a link opens only its hosted page"}
+    checkoutToken: {type: http, scheme: bearer, description: "One order's token, which opens only its /payments and /checkout routes, or one card's, which opens only its confirm and notice. The token of a join or a link opens only its hosted page"}
   headers:
     Replayed: {description: Set when an earlier request had decided this answer, schema: {type: string, enum: ["true"]}}
   parameters:
@@ -1637,6 +1692,8 @@ components:
         facts: {type: array, items: {type: object, required: [label, value], properties: {label: {type: string}, value: {type: string}}}}
         final: {type: boolean, description: False while an answer or a deposit is awaited that will change the notice}
         leave: {type: string, enum: [now, after_reading, never], description: When to go on to returnUrl with nothing pressed}
+        payable: {type: boolean, description: "The order can still be paid, perhaps in another window, so even a final notice can change"}
+        checkoutUrl: {type: string, description: "Only for an attempt of the hosted checkout, if the buyer can go on there. It then takes the place of returnUrl"}
         returnUrl: {type: string, description: "The shop's, with the result added"}
         receiptUrl: {type: string}
     VirtualAccount:

@@ -2,12 +2,11 @@ package confirmfn
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
-	"hanbeon/shared/engine"
+	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/httpapi"
 	"hanbeon/shared/web/returnpage"
@@ -26,9 +25,9 @@ func (a api) pageFor(ctx context.Context, r *httpapi.Request) (_ returnpage.Page
 		return returnpage.Page{}, http.StatusNotFound
 	}
 	page := returnpage.New(driver, r.Path("pgOrderId"), r.Path("token"), r.FormFields())
-	switch order, attempt, err := orders.Attempt(ctx, actor.Buyer(page.Token), page.PGOrderID); {
+	switch notice, err := a.notice(ctx, r, actor.Buyer(page.Token), page.Arrival); {
 	case err == nil:
-		page.Notice = new(a.notice(ctx, order, attempt, page.Arrival))
+		page.Notice = &notice
 	case apperr.IsPublic(err):
 		return returnpage.Page{}, httpapi.StatusOf(apperr.CodeOf(err))
 	default:
@@ -40,17 +39,25 @@ func (a api) pageFor(ctx context.Context, r *httpapi.Request) (_ returnpage.Page
 }
 
 func (a api) getNotice(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	order, attempt, err := a.Checkout.Orders.Attempt(ctx, r.Actor, r.Path("pgOrderId"))
+	notice, err := a.notice(ctx, r, r.Actor, returnpage.ArrivalOf(r.FormFields()))
 	if err != nil {
 		return httpapi.Response{}, err
 	}
-	return httpapi.Reply(http.StatusOK, a.notice(ctx, order, attempt, returnpage.ArrivalOf(r.FormFields())))
+	return httpapi.Reply(http.StatusOK, notice)
 }
 
-func (a api) notice(ctx context.Context, order *payment.Order, attempt *payment.Attempt, arrival returnpage.Arrival) returnpage.Notice {
-	if order.Status() == payment.OrderOpen && errors.Is(a.Checkout.Orders.CheckNotHeld(ctx, order.CreatedAt), engine.ErrHeld) {
-		return returnpage.HeldNotice(order)
+// notice returns the notice about the attempt in the request's path.
+func (a api) notice(ctx context.Context, r *httpapi.Request, by actor.Actor, arrival returnpage.Arrival) (returnpage.Notice, error) {
+	order, attempt, err := a.Checkout.Orders.Attempt(ctx, by, r.Path("pgOrderId"))
+	if err != nil {
+		return returnpage.Notice{}, err
 	}
-	canceled := a.Checkout.Gateways.Find(attempt.Gateway).BuyerCanceled(arrival.Code)
-	return returnpage.PaymentNotice(order, attempt, arrival, canceled, a.Checkout.Orders.Host.Now())
+	situation, err := returnpage.SituationOf(ctx, a.Checkout, order, attempt, arrival)
+	if err != nil {
+		return returnpage.Notice{}, err
+	}
+	if checkout.IsHosted(attempt) {
+		situation.CheckoutURL, situation.Shop = checkout.URL(r.BaseURL(a.PublicURL), order), a.ShopName
+	}
+	return returnpage.PaymentNotice(situation), nil
 }

@@ -8,6 +8,9 @@ import (
 // api holds the use cases that the handlers call.
 type api struct {
 	Checkout checkout.Checkout
+	// PublicURL is the base of checkout addresses. If it is empty, the request's own host is used.
+	PublicURL string
+	ShopName  string
 }
 
 // routes is the function's route table.

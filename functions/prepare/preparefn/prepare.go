@@ -28,12 +28,15 @@ func (a api) prepare(ctx context.Context, r *httpapi.Request) (httpapi.Response,
 	if err != nil {
 		return httpapi.Response{}, err
 	}
+	r.Subject = prepared.Attempt.PGOrderID
+	return httpapi.ReplyOrReplay(http.StatusOK, showPrepared(prepared, body.Method), prepared.Replayed)
+}
+
+func showPrepared(prepared checkout.Prepared, method payment.Method) wire.Prepared {
 	order, attempt := prepared.Order, prepared.Attempt
-	r.Subject = attempt.PGOrderID
-	shown := wire.Prepared{
+	return wire.Prepared{
 		PGOrderID: attempt.PGOrderID, Amount: order.Amount, OrderName: order.Name, Gateway: attempt.Gateway,
 		AttemptNumber: 1 + slices.IndexFunc(order.Attempts, func(each payment.Attempt) bool { return each.PGOrderID == attempt.PGOrderID }),
-		Method:        body.Method, Window: prepared.Window,
+		Method:        method, Window: prepared.Window,
 	}
-	return httpapi.ReplyOrReplay(http.StatusOK, shown, prepared.Replayed)
 }

@@ -1,4 +1,4 @@
-// Package preparefn wires the prepare function: the route that opens a payment attempt.
+// Package preparefn wires the prepare function: the route that opens a payment attempt, and the hosted checkout.
 package preparefn
 
 import (
@@ -10,5 +10,5 @@ import (
 // New returns the function's routes, ready to serve.
 func New(core app.Core) httpapi.Function {
 	core.Merchants = core.Merchants.WithoutSearch()
-	return core.Serve(api{Checkout: checkout.Checkout{Settler: core.Settler}, PublicURL: core.Settings.PublicURL}.routes())
+	return core.Serve(api{Checkout: checkout.Checkout{Settler: core.Settler}, PublicURL: core.Settings.PublicURL, ShopName: core.Settings.ShopName}.routes())
 }

@@ -10,11 +10,15 @@ type api struct {
 	Checkout checkout.Checkout
 	// PublicURL is the base of return URLs. If it is empty, the request's own host is used.
 	PublicURL string
+	ShopName  string
 }
 
 // routes is the function's route table.
 func (a api) routes() httpapi.Routes {
 	return httpapi.Routes{
-		"POST /payments/prepare": {Access: httpapi.ShopOrBuyer, Handle: a.prepare},
+		"POST /payments/prepare":          {Access: httpapi.ShopOrBuyer, Handle: a.prepare},
+		"GET /checkout/{orderNo}/{token}": {Access: httpapi.Anyone, Handle: a.checkoutPage},
+		"GET /checkout/{orderNo}":         {Access: httpapi.ShopOrBuyer, Handle: a.getCheckoutView},
+		"POST /checkout/{orderNo}":        {Access: httpapi.ShopOrBuyer, Handle: a.tap},
 	}
 }

@@ -29,6 +29,10 @@ var (
 	//
 	//go:embed display.js
 	Display string
+	// Reason is the ES module reason.js.
+	//
+	//go:embed reason.js
+	Reason string
 )
 
 var importLine = regexp.MustCompile(`(?m)^import .*\n`)
@@ -66,8 +70,12 @@ func (d Document) Render() (html, policy string, err error) {
 	if d.LoadsGateway {
 		// An SDK loads further scripts, and its frame moves on to the card issuers, whose hosts nobody lists. A browser
 		// that knows 'strict-dynamic' ignores https: in script-src, and runs only what our own script loads.
+		// An SDK opens its window by posting a form, and may post the result to the return page, which is 'self'.
 		hashes = append(hashes, "'strict-dynamic'", "https:")
-		sources = []string{"style-src 'unsafe-inline' https:", "connect-src https:", "img-src data: https:", "font-src data: https:", "frame-src https:", "form-action https:"}
+		sources = []string{
+			"style-src 'unsafe-inline' https:", "connect-src 'self' https:", "img-src data: https:", "font-src data: https:", "frame-src https:",
+			"form-action 'self' https:",
+		}
 	}
 	directives := slices.Concat([]string{"default-src 'none'", "script-src " + strings.Join(hashes, " ")}, sources, []string{"base-uri 'none'", "frame-ancestors 'self'"})
 	return html, strings.Join(directives, "; "), err

@@ -2,15 +2,19 @@
 
 const FIRST_GAP_MS = 700;
 const LONGEST_GAP_MS = 5000;
+// A page whose order can still be paid elsewhere awaits nothing, so it asks less often.
+const FIRST_FOLLOW_GAP_MS = 2000;
+const LONGEST_FOLLOW_GAP_MS = 30000;
 
 /**
- * @template {{ final: boolean }} Answer
+ * @template {{ final: boolean, payable?: boolean }} Answer
  * @param {() => Promise<Answer>} request Sends one request, with no retries.
  * @param {(answer: Answer) => void} onAnswer
  * @param {(problem: "offline" | "wrong link") => void} onProblem
  */
 export function poller(request, onAnswer, onProblem) {
   let gapMs = FIRST_GAP_MS;
+  let followGapMs = FIRST_FOLLOW_GAP_MS;
   let timer = 0;
   let asked = 0;
 
@@ -26,12 +30,21 @@ export function poller(request, onAnswer, onProblem) {
     gapMs = Math.min(gapMs * 1.3, LONGEST_GAP_MS);
   }
 
+  /** Plans the next request, if one is needed. @param {Answer | undefined} answer The latest answer, if there is any. */
+  function after(answer) {
+    if (!answer || !answer.final) return later();
+    if (!answer.payable) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => document.hidden || ask(), followGapMs); // a hidden page asks once it is visible again
+    followGapMs = Math.min(followGapMs * 1.5, LONGEST_FOLLOW_GAP_MS);
+  }
+
   async function ask() {
     const mine = stop();
     try {
       const answer = await request();
       if (mine !== asked) return; // a newer request has replaced this one
-      if (!answer.final) later();
+      after(answer);
       onAnswer(answer);
     } catch (thrown) {
       const { pending } = /** @type {{ pending?: boolean }} */ (thrown);
@@ -43,6 +56,7 @@ export function poller(request, onAnswer, onProblem) {
 
   function now() {
     gapMs = FIRST_GAP_MS;
+    followGapMs = FIRST_FOLLOW_GAP_MS;
     ask();
   }
 
@@ -52,5 +66,5 @@ export function poller(request, onAnswer, onProblem) {
   addEventListener("pageshow", (event) => event.persisted && now());
   document.addEventListener("visibilitychange", () => document.hidden || now());
   document.addEventListener("ask", now);
-  return { now, later, stop };
+  return { now, later, after, stop };
 }

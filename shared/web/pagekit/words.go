@@ -2,6 +2,7 @@ package pagekit
 
 import (
 	"slices"
+	"strings"
 
 	"hanbeon/shared/base/money"
 )
@@ -26,3 +27,8 @@ func Facts(labelsAndValues ...string) []Fact {
 
 // Won formats an amount, as in "9,900원".
 func Won(amount money.Won) string { return amount.Grouped() + "원" }
+
+// Lines joins the texts that are not empty, each on a line of its own.
+func Lines(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+}

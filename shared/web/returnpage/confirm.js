@@ -25,7 +25,7 @@ if (page.token) {
     (notice) => announce({ notice, reason: notice.code === arrival.code ? reason : undefined }),
     (problem) => announce({ problem }),
   );
-  if (!page.notice || !page.notice.final) poll.later();
+  poll.after(page.notice);
 
   // The confirm has no timeout. It is retried until it gets a final answer, however long the buyer is offline.
   if (page.confirm) {

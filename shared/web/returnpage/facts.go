@@ -3,6 +3,7 @@ package returnpage
 import (
 	"cmp"
 	"strconv"
+	"time"
 
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/text"
@@ -10,29 +11,38 @@ import (
 	"hanbeon/shared/web/pagekit"
 )
 
-func accountFacts(account *payment.Account) []pagekit.Fact {
-	deadline := ""
-	if !account.DueAt.IsZero() {
-		deadline = account.DueAt.In(clock.KST).Format("2006년 1월 2일 15:04까지")
+// Deadline formats a time by which the buyer must act. It returns "" for the zero time.
+func Deadline(t time.Time) string {
+	if t.IsZero() {
+		return ""
 	}
-	return pagekit.Facts("은행", account.Bank(), "계좌번호", account.Number, "입금 기한", deadline)
+	return t.In(clock.KST).Format("2006년 1월 2일 15:04까지")
 }
 
-func receiptFacts(o *payment.Order, a *payment.Attempt) []pagekit.Fact {
+func accountFacts(account *payment.Account) []pagekit.Fact {
+	return pagekit.Facts("은행", account.Bank(), "계좌번호", account.Number, "입금 기한", Deadline(account.DueAt))
+}
+
+// paymentFacts say how the order was paid, and nothing of who paid it.
+func paymentFacts(o *payment.Order, a *payment.Attempt) []pagekit.Fact {
+	d, refunded := cmp.Or(a.PresentDetails(), &payment.Details{}), ""
+	if o.Refunded() > 0 && o.WorstArrival() == payment.Arrived {
+		refunded = pagekit.Won(o.Refunded())
+	}
+	return pagekit.Facts("환불한 금액", refunded, "결제 수단", text.OneLine(cmp.Or(d.EasyPayProvider, d.Kind.Korean())+" "+d.Issuer))
+}
+
+// receiptFacts are for the payer alone.
+func receiptFacts(a *payment.Attempt) []pagekit.Fact {
 	d := cmp.Or(a.PresentDetails(), &payment.Details{})
-	var months, refunded, cashReceipt string
+	var months, cashReceipt string
 	if d.Installments != nil {
 		if months = "일시불"; *d.Installments > 1 {
 			months = strconv.Itoa(*d.Installments) + "개월"
 		}
 	}
-	if o.Refunded() > 0 && o.WorstArrival() == payment.Arrived {
-		refunded = pagekit.Won(o.Refunded())
-	}
 	if d.CashReceipt != nil {
 		cashReceipt = cmp.Or(d.CashReceipt.IssueNumber, "발급 신청됨")
 	}
-	method := text.OneLine(cmp.Or(d.EasyPayProvider, d.Kind.Korean()) + " " + d.Issuer)
-	return pagekit.Facts("환불한 금액", refunded, "결제 수단", method, "카드 번호", d.CardNumber,
-		"할부", months, "승인 번호", d.ApprovalNumber, "현금영수증", cashReceipt)
+	return pagekit.Facts("카드 번호", d.CardNumber, "할부", months, "승인 번호", d.ApprovalNumber, "현금영수증", cashReceipt)
 }

@@ -92,8 +92,12 @@ func (s *story) canceled() *story {
 	return s
 }
 
+func (s *story) situation(arrival returnpage.Arrival) returnpage.Situation {
+	return returnpage.Situation{Order: s.Order, Attempt: &s.Attempts[0], Arrival: arrival, BuyerCanceled: arrival.Code == quit.Code, Now: s.at.Now}
+}
+
 func (s *story) notice(arrival returnpage.Arrival) returnpage.Notice {
-	return returnpage.PaymentNotice(s.Order, &s.Attempts[0], arrival, arrival.Code == quit.Code, s.at.Now)
+	return returnpage.PaymentNotice(s.situation(arrival))
 }
 
 var (

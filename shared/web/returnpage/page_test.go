@@ -129,7 +129,8 @@ func TestReceiptFacts(t *testing.T) {
 		"installments": {payment.Details{EasyPayProvider: "토스페이", Installments: new(3)}, pagekit.Facts("결제 수단", "토스페이", "할부", "3개월")},
 		"cash receipt": {payment.Details{CashReceipt: &payment.CashReceipt{}}, pagekit.Facts("현금영수증", "발급 신청됨")},
 	} {
-		require.Equal(t, test.want, receiptFacts(&payment.Order{}, &payment.Attempt{Details: &test.details}), name)
+		a := &payment.Attempt{Details: &test.details}
+		require.Equal(t, test.want, append(paymentFacts(&payment.Order{}, a), receiptFacts(a)...), name)
 	}
 }
 

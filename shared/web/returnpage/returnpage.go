@@ -1,5 +1,6 @@
 // Package returnpage renders the page that a gateway redirects the buyer back to. [PaymentNotice] and
 // [CardNotice] decide what the page says. Its scripts send the confirm, poll for the notice, and display it.
+// The hosted checkout takes its wording from [CheckoutNotice].
 package returnpage
 
 import (
@@ -94,7 +95,7 @@ func (p *Page) windowFailed(driver gateway.Driver, failure apperr.Reason) {
 func (p Page) Response(status int) (httpapi.Response, error) { return p.document().Response(status) }
 
 // Confirming and displaying are separate scripts, so that an error in the display cannot stop the confirm.
-var scripts = []string{pagekit.Script(browser.Client, pagekit.Poll, confirmScript), pagekit.Script(pagekit.Display, showScript)}
+var scripts = []string{pagekit.Script(browser.Client, pagekit.Poll, confirmScript), pagekit.Script(pagekit.Display, pagekit.Reason, showScript)}
 
 func (p Page) document() pagekit.Document {
 	// These texts are displayed until the script shows the first notice.

@@ -1,5 +1,6 @@
-// Shows the notices that confirm.js fetches, and takes the buyer back to the shop.
+// Shows the notices that confirm.js fetches, and takes the buyer back to the shop or to the hosted checkout.
 import { $, endAutoLeave, fillFacts, leave, link } from "../pagekit/display.js";
+import { rememberReason } from "../pagekit/reason.js";
 
 /** @type {import("./page").Page} */
 const page = JSON.parse(document.scripts[0].text);
@@ -23,11 +24,14 @@ function write({ result, code, title, message, facts }) {
 function show({ notice, reason, problem }) {
   $("offline").hidden = problem !== "offline";
   // Without a notice, hide the link too: offline, it would lead to the browser's error page.
-  link("back", notice && notice.returnUrl);
+  const returnUrl = notice && (notice.checkoutUrl || notice.returnUrl);
+  link("back", returnUrl);
   if (notice) {
+    $("back").textContent = notice.checkoutUrl ? "결제 화면으로 돌아가기" : "상점으로 돌아가기";
+    if (notice.checkoutUrl && reason) rememberReason(page.pgOrderId || "", notice.code || "", reason);
     write({ ...notice, message: [reason, notice.message].filter(Boolean).join("\n") });
     link("receipt", notice.receiptUrl);
-    leave(notice, shown.since);
+    leave({ leave: notice.leave, returnUrl }, shown.since);
   } else if (problem === "wrong link") {
     const message = page.forCard ? "상점에서 카드가 등록되었는지 확인해 주세요." : "상점의 주문 내역에서 결제 상태를 확인해 주세요.";
     write({ result: "failed", code: "wrong_link", title: "잘못된 주소입니다", message, facts: [] });

@@ -1,0 +1,100 @@
+// Shows the order's view, follows the order, and handles the buyer's taps.
+import { sender } from "../../../browser/hanbeon.js";
+import { $ } from "../pagekit/display.js";
+import { poller } from "../pagekit/poll.js";
+import { recallReason } from "../pagekit/reason.js";
+import { copyAccountNumber, renderAlert, renderBusy, renderLinks, renderView, revealButtons } from "./render.js";
+import { lastWindow, tap } from "./tap.js";
+
+/** How long a tap is retried. A window must not open long after the buyer has stopped waiting for it. */
+const TAP_PATIENCE_MS = 4000;
+/** How long the buttons stay off once the browser has been sent to a window. The buyer may stop that navigation. */
+const LEAVING_MS = 10000;
+
+/** @type {import("./page").Page} */
+const page = JSON.parse(document.scripts[0].text);
+// The page is at /checkout/{orderNo}/{token}, under whatever path the API has.
+const stack = { url: location.origin + location.pathname.slice(0, location.pathname.lastIndexOf("/checkout/")), token: page.token || "" };
+const orderPath = `/checkout/${encodeURIComponent(page.orderNo || "")}`;
+
+/** @type {import("./page").View} */
+const WRONG_LINK = {
+  state: "wrong_link", result: "failed", code: "wrong_link", final: true, leave: "never", facts: [], orderName: "", amount: "", orderFacts: [],
+  title: "잘못된 주소입니다", message: "주소가 중간에 잘리지 않았는지 확인하시거나, 상점에서 결제 화면을 다시 열어 주세요.",
+};
+
+let shown = { view: WRONG_LINK, json: "" };
+/** The button whose window is being opened, or is open. @type {import("./page").Button | undefined} */
+let tapped;
+/** Why the last tap opened no window. @type {import("./page").Alert | undefined} */
+let tapProblem;
+let mustReload = false;
+
+/** @param {import("./page").View} view */
+function show(view) {
+  if (mustReload) return location.reload();
+  $("offline").hidden = true;
+  const json = JSON.stringify(view);
+  if (json !== shown.json) renderView(view, press);
+  shown = { view, json };
+  renderLinks(view);
+  // While a window is being opened, the buttons must not move under the buyer's finger.
+  if (!tapped || view.state !== "open") renderAlert(alertOf(view));
+}
+
+/** @param {import("./page").View} view @returns {import("./page").Alert | undefined} */
+function alertOf({ state, title, message, calm, code }) {
+  if (state !== "open") return state === "deposit" ? tapProblem : undefined;
+  // A view with no title has only remarks, such as not to deposit. Those must stay on screen.
+  if (tapProblem) return { ...tapProblem, message: [tapProblem.message, title ? "" : message].filter(Boolean).join("\n") };
+  return { title, calm, message: [recallReason(lastWindow().attempt, code || ""), message].filter(Boolean).join("\n") };
+}
+
+/** @param {"offline" | "wrong link"} problem */
+function showProblem(problem) {
+  if (problem === "wrong link") return show(WRONG_LINK);
+  $("offline").hidden = false;
+  renderLinks(undefined); // offline, a link would lead to the browser's error page
+}
+
+/** @param {import("./page").Button | undefined} button */
+function setTapped(button) {
+  tapped = button;
+  renderBusy(button, button ? "결제창을 열고 있습니다." : "");
+}
+
+/** @param {import("./page").Button} button */
+async function press(button) {
+  if (tapped) return;
+  tapProblem = undefined;
+  setTapped(button);
+  const send = (/** @type {object} */ body) => sender({ ...stack, patienceMs: TAP_PATIENCE_MS })("POST", orderPath, body);
+  const end = await tap(button.method, shown.view, send, () => renderBusy(button, "결제창이 열리지 않아 다른 결제사로 연결하고 있습니다."));
+  if (end === "leaving") await new Promise((resume) => setTimeout(resume, LEAVING_MS));
+
+  if (end === "no gateway") {
+    tapProblem = { title: `지금은 ${button.label} 결제를 이용할 수 없습니다`, message: "다른 결제 수단을 선택하거나, 잠시 후 다시 시도해 주세요." };
+  } else if (end === "no answer" || end === "refused") {
+    tapProblem = { title: "결제창을 열지 못했습니다", message: end === "refused" ? "다른 결제 수단을 선택하거나, 상점에 문의해 주세요." : "연결을 확인하고 다시 시도해 주세요." };
+  }
+  setTapped(undefined);
+  // After a refusal the order has probably changed, and the next view says how.
+  if (tapProblem && end !== "refused") renderAlert(alertOf(shown.view));
+  poll.now();
+}
+
+/** @type {() => Promise<import("./page").View>} */
+const fetchView = () => sender({ ...stack, patienceMs: 0 })("GET", `${orderPath}?${new URLSearchParams({ ...lastWindow() })}`);
+
+const poll = poller(page.token ? fetchView : async () => WRONG_LINK, show, showProblem);
+
+// Back from a gateway's window can restore this page as it was left. A gateway's script may have covered the page with
+// its own layer by then, so the page is loaded again. That waits for an answer, so as not to end on an error page.
+addEventListener("pageshow", (event) => (mustReload = event.persisted && !!tapped));
+$("other").addEventListener("click", () => revealButtons($("choose").hidden));
+$("copy").addEventListener("click", () => shown.view.account && copyAccountNumber(shown.view.account.number));
+
+const firstView = page.token ? page.view : WRONG_LINK;
+if (firstView) show(firstView);
+poll.after(firstView);
+document.body.dataset.ready = "true";

@@ -1,0 +1,75 @@
+// Opens the window of the method that the buyer tapped, at the first gateway that works.
+import { openWindow } from "../../../browser/gateways.js";
+import { rememberReason } from "../pagekit/reason.js";
+
+/**
+ * The tap that has no answer yet, and the last window, are kept in the history entry and its address. So a reload
+ * or Back finds them again.
+ * @returns {import("./page").LastWindow}
+ */
+export function lastWindow() {
+  const query = new URLSearchParams(location.search);
+  return { attempt: query.get("attempt") || "", code: query.get("code") || "" };
+}
+
+/** Records a window, which also ends the tap that had no answer. @param {string} attempt @param {string} code */
+function noteWindow(attempt, code) {
+  history.replaceState(null, "", `?${new URLSearchParams(code ? { attempt, code } : { attempt })}`);
+}
+
+/** A tap that got no answer may have opened an attempt. The next tap has the same id, and so gets that attempt. */
+function tapId() {
+  if (!history.state || !history.state.tapId) history.replaceState({ tapId: crypto.getRandomValues(new Uint32Array(4)).join("-") }, "");
+  return history.state.tapId;
+}
+
+/**
+ * @param {import("../../../browser/gateways.js").Method} method
+ * @param {import("./page").View} view The view that the buyer tapped on.
+ * @param {(body: object) => Promise<import("./page").Tapped>} send
+ * @param {() => void} onNextGateway
+ * @returns {Promise<import("./page").TapEnd>}
+ */
+export async function tap(method, view, send, onNextGateway) {
+  const before = lastWindow();
+  /** The gateways that have failed during this tap. @type {string[]} */
+  const skip = [];
+  for (;;) {
+    /** @type {import("./page").Tapped} */
+    let answer;
+    try {
+      answer = await send({ method, tapId: tapId(), skip, abandon: view.account && view.account.pgOrderId, ...before });
+    } catch (thrown) {
+      return /** @type {{ pending?: boolean }} */ (thrown).pending ? "no answer" : "refused";
+    }
+    const end = answer.prepared && (await openPrepared(answer.prepared, method, view));
+    if (end) return end;
+    const failed = answer.prepared ? answer.prepared.gateway : answer.failed;
+    if (!failed) return "no gateway";
+    skip.push(failed);
+    onNextGateway();
+  }
+}
+
+/**
+ * Returns nothing if the gateway's script did not load.
+ * @param {import("../../../browser/hanbeon.js").Prepared} prepared
+ * @param {import("../../../browser/gateways.js").Method} method
+ * @param {import("./page").View} view
+ * @returns {Promise<import("./page").TapEnd | undefined>}
+ */
+async function openPrepared(prepared, method, view) {
+  noteWindow(prepared.pgOrderId, "");
+  try {
+    // A bank shows this name as the holder of a virtual account, so it must not be empty.
+    await openWindow(prepared, { method, shopName: view.shop || view.orderName });
+    return "leaving";
+  } catch (thrown) {
+    const { code = "WINDOW_FAILED", message } = /** @type {{ code?: string, message: string }} */ (thrown);
+    if (code === "SCRIPT_NOT_LOADED" || code === "METHOD_NOT_OFFERED") return undefined;
+    // A TypeError's message is for a programmer.
+    if (code !== "USER_CANCEL" && !(thrown instanceof TypeError)) rememberReason(prepared.pgOrderId, code, message);
+    noteWindow(prepared.pgOrderId, code);
+    return "closed";
+  }
+}
