@@ -69,13 +69,9 @@ func (c Checkout) Tap(ctx context.Context, by actor.Actor, tap Tap) (Tapped, err
 	if err := cmp.Or(tap.Method.Check("method"), c.checkTakesTap(ctx, order, abandon)); err != nil {
 		return Tapped{}, err
 	}
-	offers, err := c.Offers(ctx, order)
-	if err != nil {
-		return Tapped{}, err
-	}
-	name := nextGateway(offers, tap)
+	name, err := c.nextGateway(ctx, order, tap)
 	if name == "" {
-		return Tapped{}, nil
+		return Tapped{}, err
 	}
 
 	key := tap.keyPrefix() + string(name) + "/" + strconv.Itoa(len(order.Attempts)+1)
@@ -110,16 +106,24 @@ func (c Checkout) checkTakesTap(ctx context.Context, order *payment.Order, aband
 	return c.Orders.StoreExpiryIfRefused(ctx, order, cmp.Or(order.CheckNotSubscriptionOrder(), order.CheckPayable(c.Orders.Host.Now())))
 }
 
-// nextGateway returns the best gateway that offers the tap's method and has not failed yet, or "".
-func nextGateway(offers []Offer, tap Tap) payment.GatewayName {
+// nextGateway returns the best gateway that has not failed during the tap. It returns "" if there is none, or if the
+// order does not offer the method.
+func (c Checkout) nextGateway(ctx context.Context, order *payment.Order, tap Tap) (payment.GatewayName, error) {
+	if len(order.Methods) > 0 && !slices.Contains(order.Methods, tap.Method) {
+		return "", nil
+	}
+	// Asking for the one method saves the reads about the other methods' gateways.
+	narrowed := *order
+	narrowed.Methods = []payment.Method{tap.Method}
+	offers, err := c.Offers(ctx, &narrowed)
 	for _, offer := range offers {
 		for _, name := range offer.Gateways {
-			if offer.Method == tap.Method && !slices.Contains(tap.Skip, name) {
-				return name
+			if !slices.Contains(tap.Skip, name) {
+				return name, nil
 			}
 		}
 	}
-	return ""
+	return "", err
 }
 
 // unusedAttempt returns the attempt that the tap can use again, or nil. An order has only [payment.MaxAttempts], and

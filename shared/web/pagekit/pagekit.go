@@ -70,11 +70,12 @@ func (d Document) Render() (html, policy string, err error) {
 	if d.LoadsGateway {
 		// An SDK loads further scripts, and its frame moves on to the card issuers, whose hosts nobody lists. A browser
 		// that knows 'strict-dynamic' ignores https: in script-src, and runs only what our own script loads.
-		// An SDK opens its window by posting a form, and may post the result to the return page, which is 'self'.
+		// An SDK posts a form to open its window, and another to the return page. 'self' adds nothing to https: on AWS.
+		// It makes the policy allow the same in the sandbox, which is served over http.
 		hashes = append(hashes, "'strict-dynamic'", "https:")
 		sources = []string{
-			"style-src 'unsafe-inline' https:", "connect-src 'self' https:", "img-src data: https:", "font-src data: https:", "frame-src https:",
-			"form-action 'self' https:",
+			"style-src 'unsafe-inline' https:", "connect-src 'self' https:", "img-src data: https:", "font-src data: https:",
+			"frame-src 'self' https:", "form-action 'self' https:",
 		}
 	}
 	directives := slices.Concat([]string{"default-src 'none'", "script-src " + strings.Join(hashes, " ")}, sources, []string{"base-uri 'none'", "frame-ancestors 'self'"})

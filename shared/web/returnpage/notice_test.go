@@ -11,6 +11,7 @@ import (
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/returnpage"
 	"hanbeon/tests/testkit"
@@ -228,5 +229,115 @@ func TestPaymentNotice_AddsEachParameterOnce(t *testing.T) {
 	} {
 		want = strings.Replace(want, "OURS", "orderNo=SHOP-1&reference=A%26B%201&result=failed&code=QUIT", 1)
 		require.Equal(t, want, newStory(t, given).notice(quit).ReturnURL)
+	}
+}
+
+func TestPaymentNotice_WarnsOfAccountsAndUndoneDeposits(t *testing.T) {
+	t.Parallel()
+	order := func() *story { return newStory(t, "") }
+	undone := func() *story { return order().confirm().issued().charged(0).issued() }
+	givenUp := func() *story { return order().confirm().issued().closed().prepare() }
+	const wasUndone, doNotDeposit = "은행에서 입금이 취소되었습니다", "그 계좌에는 입금하지 마세요"
+	for name, test := range map[string]struct {
+		story *story
+		// own is the index of the buyer's attempt.
+		own             int
+		says, neverSays string
+	}{
+		"undone, and the account is closing":    {undone().closing(), 0, wasUndone, "곧 반영됩니다"},
+		"undone, and the account has closed":    {undone().closed(), 0, wasUndone + ".*\n.*" + doNotDeposit, "다시 입금"},
+		"undone, and the order has expired":     {undone().closed().after(48 * time.Hour), 0, wasUndone, "금액은 없습니다"},
+		"undone, and the order is cancelled":    {undone().closed().canceled(), 0, wasUndone, "금액은 없습니다"},
+		"undone on an earlier attempt":          {undone().closed().prepare().canceled(), 1, wasUndone, "금액은 없습니다"},
+		"undone, and deposited again":           {undone().charged(0), 0, "결제가 완료되었습니다", wasUndone},
+		"a cancel after giving up an account":   {givenUp(), 1, doNotDeposit, "계좌SHOP"},
+		"a decline after giving up an account":  {givenUp().confirm().declined(), 1, doNotDeposit, "계좌SHOP"},
+		"a new account after giving one up":     {givenUp().confirm().issued(), 1, doNotDeposit + "(?s:.*)계좌SHOP-1_2", "계좌SHOP-1_1"},
+		"a payment after giving up an account":  {givenUp().confirm().charged(0), 1, "이 창을 닫으셔도 됩니다", doNotDeposit},
+		"an earlier attempt that had no answer": {order().confirm().abandoned().prepare(), 1, "앞서 시도한 결제는.*모두 돌려드립니다", doNotDeposit},
+	} {
+		situation := test.story.situation(quit)
+		situation.Attempt = &test.story.Attempts[test.own]
+		n := returnpage.PaymentNotice(situation)
+		text := fmt.Sprint(n.Title, "\n", n.Message, n.Facts)
+		require.Regexp(t, test.says, text, name)
+		require.NotRegexp(t, test.neverSays, text, name)
+	}
+}
+
+func TestPaymentNotice_SaysThatNothingWasChargedOnlyIfThatIsKnown(t *testing.T) {
+	t.Parallel()
+	order := func() *story { return newStory(t, "") }
+	refused, withCase := order().confirm(), order()
+	refused.ApprovalAnswered(refused.id(), payment.Answer{Verdict: payment.Refused}, payment.Run{Trigger: payment.FirstConfirm}, refused.at)
+	withCase.OpenCase(payment.Case{Kind: payment.CaseUnrecordedPayment, Subject: withCase.id()}, withCase.at)
+	restored := record.Restore{NoticedAt: testkit.Epoch.Add(time.Second), FinishedAt: testkit.Epoch.Add(time.Minute)}
+	for name, test := range map[string]struct {
+		story   *story
+		restore record.Restore
+		want    bool
+	}{
+		"never confirmed":                    {story: order(), want: true},
+		"refused":                            {story: refused, want: true},
+		"an account that closed empty":       {story: order().confirm().issued().closed(), want: true},
+		"a failure that is still watched":    {story: order().confirm().declined()},
+		"an approval with no answer":         {story: order().confirm().abandoned()},
+		"the same, on a later attempt":       {story: order().prepare().confirm().abandoned()},
+		"a charge that was net-cancelled":    {story: order().prepare().confirm().givenUp().charged(15_000)},
+		"a payment that the gateway lists":   {story: withCase},
+		"an order from before a restore":     {story: order(), restore: restored},
+		"a deposit that the bank has undone": {story: order().confirm().issued().charged(0).issued().closed()},
+	} {
+		for _, closed := range []payment.OrderStatus{payment.OrderExpired, payment.OrderCanceled} {
+			test.story.Closed = closed
+			situation := test.story.situation(empty)
+			situation.Restore = test.restore
+			require.Equal(t, test.want, strings.Contains(returnpage.PaymentNotice(situation).Message, "결제된 금액은 없습니다"), "%s, %s", name, closed)
+		}
+	}
+}
+
+func TestPaymentNotice_AfterARestore(t *testing.T) {
+	t.Parallel()
+	situation := newStory(t, "https://shop.example/done").situation(quit)
+	situation.Restore.NoticedAt = testkit.Epoch.Add(time.Second)
+	held := returnpage.PaymentNotice(situation)
+	require.Equal(t, []any{returnpage.Pending, false, ""}, []any{held.Result, held.Payable, held.ReturnURL})
+	require.Contains(t, held.Message, "시스템 점검")
+
+	situation.Restore.FinishedAt = testkit.Epoch.Add(time.Minute)
+	require.Equal(t, "order_expired", returnpage.PaymentNotice(situation).Code)
+}
+
+func TestPaymentNotice_OfAnAttemptOfTheHostedCheckout(t *testing.T) {
+	t.Parallel()
+	order := func() *story { return newStory(t, "https://shop.example/done") }
+	overtaken := returnpage.Arrival{Code: "idempotency_mismatch"}
+	const back = "https://pay.example/checkout?attempt=SHOP-1_1"
+	for name, test := range map[string]struct {
+		story       *story
+		arrival     returnpage.Arrival
+		checkoutURL string
+		leave       returnpage.Leave
+		says        string
+	}{
+		"a cancel":                    {order(), quit, back + "&code=QUIT", returnpage.LeaveNow, "취소하셨습니다"},
+		"a decline":                   {order().confirm().declined(), authenticated, back, returnpage.LeaveNow, "한도 초과"},
+		"another window's decline":    {order().confirm().declined(), overtaken, back + "&code=idempotency_mismatch", returnpage.LeaveNow, "다른 창에서 먼저"},
+		"an account":                  {order().confirm().issued(), authenticated, back, returnpage.LeaveNow, "입금을 기다리고"},
+		"a tab that brought nothing":  {order(), empty, back, returnpage.Stay, "아직 결제되지"},
+		"about to confirm":            {order(), authenticated, "", returnpage.Stay, "다시 결제하지 말고"},
+		"in progress":                 {order().confirm(), quit, "", returnpage.Stay, "다시 결제하지 말고"},
+		"paid":                        {order().confirm().charged(0), authenticated, "", returnpage.LeaveNow, "완료되었습니다"},
+		"paid in the other window":    {order().confirm().charged(0), overtaken, "", returnpage.LeaveNow, "이미 결제된"},
+		"a cancel, once it's expired": {order().after(time.Hour), quit, "", returnpage.LeaveAfterReading, "기한이 지났습니다"},
+	} {
+		situation := test.story.situation(test.arrival)
+		situation.CheckoutURL = "https://pay.example/checkout"
+		n := returnpage.PaymentNotice(situation)
+		require.Equal(t, test.checkoutURL, n.CheckoutURL, name)
+		require.Equal(t, test.checkoutURL != "", n.Payable, name)
+		require.Equal(t, test.leave, n.Leave, name)
+		require.Contains(t, n.Title+n.Message, test.says, name)
 	}
 }
