@@ -14,7 +14,7 @@ import (
 // books waits for the demo shop to show the order's status, our sum and the gateway's.
 func (b tab) books(want string) {
 	b.t.Helper()
-	b.await(fmt.Sprintf(`["status", "recorded", "held"].map((id) => document.getElementById(id).textContent).join(" ") === %q`, want))
+	b.await(fmt.Sprintf(`[document.getElementById("status").dataset.status, recorded.textContent, held.textContent].join(" ") === %q`, want))
 }
 
 // reads waits for an element to be on screen with some text in it.
@@ -23,10 +23,11 @@ func (b tab) reads(selector, text string) {
 	b.await(fmt.Sprintf(`((e) => e.checkVisibility() && e.innerText.includes(%q))(document.querySelector(%q))`, text, selector))
 }
 
+// openShop opens the demo shop, and chooses the shop's own payment page at the world's gateway.
 func (b tab) openShop(w *world) {
 	b.t.Helper()
 	b.run(chromedp.Navigate(w.URL))
-	b.click("[value=" + w.gateway.Name() + "]")
+	b.click("[value=own]", "[name=gateway][value="+w.gateway.Name()+"]")
 }
 
 func TestBrowser_DemoShop(t *testing.T) {

@@ -28,7 +28,7 @@ func Route(mux *http.ServeMux, settings app.Settings, simulated map[string]*fake
 			_, _ = io.WriteString(w, script)
 		})
 	}
-	routeCatalog(mux, simulated)
+	routeCatalog(mux, settings, simulated)
 
 	// The shop's "backend" only adds the API key, which no page should hold. A
 	// real one would also set the price. Other sites may not use it.

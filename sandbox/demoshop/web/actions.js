@@ -1,6 +1,6 @@
 // What the shop's staff, the buyer's bank and the gateway's console can do to the order.
-import { backend, once, Refusal, simulated } from "./backend.js";
-import { $, act, clearErrors, won } from "./page.js";
+import { backend, gatewayNamed, once, Refusal } from "./backend.js";
+import { $, act, clearErrors, showError, won } from "./page.js";
 import { remember, visit } from "./visit.js";
 
 /**
@@ -30,10 +30,24 @@ async function sendRefund(order, active) {
   }
 }
 
+/**
+ * The page gets no answer to a refund if it is reloaded meanwhile, so it takes the outcome from the order. It also
+ * drops a question that another refund has overtaken.
+ * @param {import("./types").Order} order @param {number} left
+ */
+function endRefundByRecord(order, left) {
+  if (!visit.refund) return;
+  const { refundId, amount, sent } = visit.refund;
+  const stored = order.refunds.find((refund) => refund.refundId === refundId);
+  if (stored?.status === "FAILED") showError("record", new Refusal(422, { code: "refund_refused", gatewayMessage: stored.gatewayMessage }));
+  if (stored ? stored.status !== "IN_PROGRESS" : !sent && amount > left) remember({ refund: undefined });
+}
+
 /** @param {import("./types").Books} books */
 export function offerActions({ order, recorded, held }) {
   const active = order.attempts.find((a) => ["COMPLETED", "WAITING_FOR_DEPOSIT"].includes(a.status));
   const left = ["PAID", "PARTIALLY_REFUNDED"].includes(order.status) ? order.amount - order.refundedAmount : 0;
+  endRefundByRecord(order, left);
 
   const amount = Math.min(5000, left);
   offer("refund", amount > 0 && !visit.refund, () => {
@@ -53,7 +67,7 @@ export function offerActions({ order, recorded, held }) {
   offer("sync", order.status !== "PROCESSING" && held !== recorded, byShop("sync"));
 
   /** @param {string} control @param {unknown} possible @param {object} [more] */
-  const atGateway = (control, possible, more) => offer(control, possible && active && simulated[active.gateway], () =>
+  const atGateway = (control, possible, more) => offer(control, possible && gatewayNamed(active?.gateway)?.simulated, () =>
     act("gateway", () => once(`/sandbox/${active?.gateway}/${control}`, { paymentKey: active?.paymentKey, ...more })));
   atGateway("deposit", order.status === "WAITING_FOR_DEPOSIT" && !held);
   atGateway("reverse-deposit", order.status === "PAID" && active?.virtualAccount && held);

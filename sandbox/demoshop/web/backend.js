@@ -3,13 +3,14 @@
 const PATIENCE_MS = 60_000;
 const LONGEST_PAUSE_MS = 3000;
 
-/** An answer that is not a success. The status is 0 if nothing answered. */
+/** An answer that is not a success. The status is 0 if nothing answered. words.js puts it into a sentence. */
 export class Refusal extends Error {
-  /** @param {number} status @param {string} message @param {string} [code] */
-  constructor(status, message, code) {
-    super(message);
+  /** @param {number} status @param {{ detail?: string, code?: string, gatewayMessage?: string }} [problem] */
+  constructor(status, { detail, code, gatewayMessage } = {}) {
+    super(detail);
     this.status = status;
     this.code = code;
+    this.gatewayMessage = gatewayMessage;
   }
 
   /** The request may or may not have taken effect. */
@@ -29,9 +30,9 @@ export async function once(path, body) {
     response = await fetch(path, { ...post, signal: AbortSignal.timeout(35_000) });
     answer = response.ok ? await response.json() : await response.json().catch(() => ({}));
   } catch {
-    throw new Refusal(0, "The sandbox did not answer.");
+    throw new Refusal(0);
   }
-  if (!response.ok) throw new Refusal(response.status, [answer.detail ?? response.statusText, answer.gatewayMessage].filter(Boolean).join(": "), answer.code);
+  if (!response.ok) throw new Refusal(response.status, answer);
   return answer;
 }
 
@@ -54,4 +55,7 @@ export async function backend(path, body) {
 /** @type {import("./types").Catalog} */
 export const catalog = await once("/shop/catalog");
 
-export const simulated = Object.fromEntries(catalog.gateways.map((gateway) => [gateway.name, gateway.simulated]));
+export const gatewayNamed = (/** @type {string | undefined} */ name) => catalog.gateways.find((gateway) => gateway.name === name);
+
+/** The gateway that memberships are charged at. */
+export const cardGateway = /** @type {import("./types").ListedGateway} */ (catalog.gateways.find((gateway) => gateway.savesCards));

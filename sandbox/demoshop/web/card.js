@@ -1,6 +1,6 @@
 // The simulated window for saving a card. It takes the `window` that POST /cards answered with.
-import { once } from "./backend.js";
-import { $ } from "./page.js";
+import { cardGateway, once } from "./backend.js";
+import { $, showError } from "./page.js";
 
 /** @type {import("./hanbeon.js").CardWindow} */
 const { customerKey, request } = JSON.parse(decodeURIComponent(location.hash.slice(1)));
@@ -23,18 +23,19 @@ function goBack(url, fields) {
 async function register() {
   const choice = String(new FormData(form).get("fault"));
   const fault = FAULTS[choice];
-  const fields = await once("/sandbox/toss/cards/authorize", { customerKey });
-  if (fault) await once("/sandbox/toss/faults", fault);
+  const fields = await once(`/sandbox/${cardGateway.name}/cards/authorize`, { customerKey });
+  if (fault) await once(`/sandbox/${cardGateway.name}/faults`, fault);
   // The demo shop plays this card's issuer. A real shop never learns the customerKey of a hosted join.
   if (choice !== "decline") sessionStorage.setItem("customerKey", customerKey);
   goBack(request.successUrl, fields);
 }
 
+$("title").prepend(`${cardGateway.korean} `);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   $("pay").toggleAttribute("disabled", true);
   register().catch((error) => {
-    $("error").textContent = error.message;
+    showError("form", error);
     $("pay").toggleAttribute("disabled", false);
   });
 });

@@ -1,11 +1,12 @@
 // The page of the demo shop's membership: the member's buttons, our record, the gateway's ledger and the sandbox's clock.
-import { once, Refusal, simulated } from "./backend.js";
+import { cardGateway, once, Refusal } from "./backend.js";
 import { BASIC, customerId, join, manage, PLUS, quoteUpgrade } from "./club.js";
 import { $, act, fill, won } from "./page.js";
+import { badge, movement } from "./words.js";
 
+const CONTROLS = `/sandbox/${cardGateway.name}`;
 const REFRESH_MS = 400;
 const DAY_MS = 24 * 60 * 60 * 1000;
-const TONES = { PENDING: "wait", ACTIVE: "good", PAST_DUE: "bad", PAUSED: "wait", ENDED: "" };
 const ENDINGS = {
   canceled: "The membership has ended, and nothing more is charged.",
   payment_failed: "The card could not be charged, so the membership has ended.",
@@ -44,7 +45,7 @@ function showMember(s) {
   $("manage").hidden = !live;
   $("upgrade").hidden = live?.status !== "ACTIVE" || Boolean(live.cancel) || amount === PLUS.amount;
   $("offer").hidden ||= $("upgrade").hidden;
-  $("issuer").hidden = !live || !simulated.toss;
+  $("issuer").hidden = !live || !cardGateway.simulated;
 }
 
 /** @param {import("./types").Subscription} s */
@@ -54,20 +55,21 @@ async function showRecord(s) {
   const periods = s.periods ?? [];
   if ($("story").textContent !== story(s)) $("story").textContent = story(s);
   $("entitled").textContent = events.at(-1)?.data.subscription.entitled ? "yes" : "no";
-  Object.assign($("status"), { hidden: false, textContent: s.status, className: `badge ${TONES[s.status]}` });
+  const [textContent, className] = badge(s.status);
+  Object.assign($("status"), { hidden: false, textContent, className });
   $("console").setAttribute("href", `/console/subscriptions/${s.subscriptionId}`);
-  fill("periods", periods.map((p) => [`${day(p.startsAt)} to ${day(p.endsAt)}`, p.paid ? "paid" : "unpaid", p.paid ? "badge good" : "badge wait"]));
+  fill("periods", periods.map((p) => [`${day(p.startsAt)} to ${day(p.endsAt)}`, p.paid ? "Paid" : "Unpaid", p.paid ? "badge good" : "badge wait"]));
   fill("events", events.map(({ type, data }) => [type, data.subscription.entitled ? "entitled" : "not entitled"]));
 }
 
 /** @param {import("./types").Subscription} s */
 async function showGateway(s) {
   /** @type {[import("./types").Ledger, { customerKey: string, declines?: string }[]]} */
-  const [ledger, cards] = await Promise.all([once("/sandbox/toss/ledger"), once("/sandbox/toss/cards")]);
+  const [ledger, cards] = await Promise.all([once(`${CONTROLS}/ledger`), once(`${CONTROLS}/cards`)]);
   const orders = (s.periods ?? []).map((p) => p.orderNo);
   const entries = ledger.entries.filter((e) => orders.includes(e.orderId.split("_")[0]));
   $("held").textContent = won(entries.reduce((sum, e) => sum + e.amount, 0));
-  fill("entries", entries.map((e) => [`${new Date(e.at).toLocaleDateString("sv", { timeZone: "Asia/Seoul" })} · ${e.kind}`, (e.amount > 0 ? "+" : "") + won(e.amount)]));
+  fill("entries", entries.map((e) => [`${new Date(e.at).toLocaleDateString("sv", { timeZone: "Asia/Seoul" })} · ${movement(e.kind)}`, (e.amount > 0 ? "+" : "") + won(e.amount)]));
   if ($("gateway").ariaBusy !== "true") {
     const declines = cards.find((card) => card.customerKey === sessionStorage.customerKey)?.declines ?? "";
     for (const choice of $("issuer").querySelectorAll("input")) choice.checked = choice.value === declines;
@@ -84,7 +86,7 @@ async function refresh() {
   // A sandbox that was started again has none of the earlier one's members.
   if (before && !subscription) location.reload();
   if (subscription) await showRecord(subscription);
-  if (subscription && simulated.toss) await showGateway(subscription);
+  if (subscription && cardGateway.simulated) await showGateway(subscription);
 }
 
 async function offerUpgrade() {
@@ -120,9 +122,9 @@ $("upgrade").onclick = () => act("buyer", offerUpgrade);
 $("keep").onclick = () => ($("offer").hidden = true);
 $("issuer").onchange = (event) => act("gateway", () => {
   const code = /** @type {HTMLInputElement} */ (event.target).value;
-  return once(`/sandbox/toss/cards/${code ? "decline" : "accept"}`, { customerKey: sessionStorage.customerKey, code });
+  return once(`${CONTROLS}/cards/${code ? "decline" : "accept"}`, { customerKey: sessionStorage.customerKey, code });
 });
-if (!simulated.toss) {
+if (!cardGateway.simulated) {
   $("ledger").textContent = "A real gateway's ledger is in its own console.";
   $("held").textContent = "?";
 }

@@ -1,4 +1,5 @@
 // Small helpers for writing to the page. All text goes in as text.
+import { explain } from "./words.js";
 
 export const $ = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 export const won = (/** @type {number} */ amount) => `${amount.toLocaleString("ko-KR")}원`;
@@ -6,6 +7,9 @@ export const clock = (/** @type {string} */ time) => new Date(time).toLocaleTime
 
 /** @param {string} tag @param {string} textContent */
 export const element = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
+
+/** The English beside a Korean text. */
+export const gloss = (/** @type {string} */ text, tag = "small") => Object.assign(element(tag, text), { lang: "en" });
 
 /** @typedef {[left: string, right: string, className?: string]} Row */
 
@@ -20,6 +24,12 @@ export function fill(id, rows) {
 
 export function clearErrors() {
   for (const error of document.querySelectorAll(".card .error, #clock .error")) error.textContent = "";
+}
+
+/** @param {string} id The element that contains the place for errors. @param {unknown} error */
+export function showError(id, error) {
+  console.warn(error);
+  /** @type {Element} */ ($(id).querySelector(".error")).textContent = explain(/** @type {Error} */ (error));
 }
 
 /**
@@ -38,7 +48,7 @@ export async function act(cardId, action) {
   try {
     await action();
   } catch (error) {
-    /** @type {Element} */ ($(cardId).querySelector(".error")).textContent = /** @type {Error} */ (error).message;
+    showError(cardId, error);
   } finally {
     setBusy(false);
   }

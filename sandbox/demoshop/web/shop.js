@@ -3,6 +3,7 @@ import { offerActions } from "./actions.js";
 import { Refusal } from "./backend.js";
 import { readBooks, showBooks } from "./books.js";
 import { buyerIsPaying, readNotice, showBuyer } from "./buyer.js";
+import { chosen } from "./choices.js";
 import { $ } from "./page.js";
 import { tell } from "./story.js";
 import { forget, visit } from "./visit.js";
@@ -12,11 +13,12 @@ const REFRESH_MS = 300;
 let shown = "";
 
 async function refresh() {
-  const { orderNo, attempt } = visit;
+  const { orderNo, code } = visit;
   if (!orderNo) return;
-  const [books, notice] = await Promise.all([readBooks(orderNo), readNotice()]);
-  const state = JSON.stringify([books, notice, visit, buyerIsPaying()]);
-  if (orderNo !== visit.orderNo || attempt?.pgOrderId !== visit.attempt?.pgOrderId || state === shown) return;
+  const books = await readBooks(orderNo);
+  const notice = await readNotice(books.order);
+  const state = JSON.stringify([books, notice, visit, buyerIsPaying(), chosen("page")]);
+  if (orderNo !== visit.orderNo || code !== visit.code || state === shown) return;
   shown = state;
   showBooks(books);
   showBuyer(books.order, notice);

@@ -1,13 +1,25 @@
-import type { AttemptStatus, Details, OrderStatus, VirtualAccount } from "./hanbeon.js";
 import type { components } from "./openapi.js";
 
 export type Gateway = components["schemas"]["Gateway"];
+export type Order = components["schemas"]["Order"];
+export type Attempt = components["schemas"]["Attempt"];
 
 /** What the sandbox has. See catalog.go. */
 export interface Catalog {
-  gateways: { name: Gateway; korean: string; english: string; simulated: boolean; methods: string[] }[];
-  /** The Korean name of each way to pay. */
+  gateways: ListedGateway[];
   methods: Record<string, string>;
+  wallets: Record<string, string[] | undefined>;
+}
+
+export interface ListedGateway {
+  name: Gateway;
+  korean: string;
+  english: string;
+  simulated: boolean;
+  methods: string[];
+  savesCards: boolean;
+  sendsWebhooks: boolean;
+  netCancelsLostReplies: boolean;
 }
 
 /** What the simulated window shows, and how it sends the buyer back. See fakepg.Window. */
@@ -24,32 +36,6 @@ export interface PaymentWindow {
   failUrl?: string;
   cancelFields?: Record<string, string>;
   posts?: boolean;
-}
-
-/** The parts of docs/openapi.yaml's Attempt and Order that the demo reads. */
-export interface Attempt {
-  pgOrderId: string;
-  status: AttemptStatus;
-  gateway: Gateway;
-  paymentKey?: string;
-  details?: Details;
-  virtualAccount?: VirtualAccount;
-  closing?: boolean;
-  gatewayMessage?: string;
-  nextLookAt?: string;
-  reversal?: { amount: number; owedAmount: number };
-}
-
-export interface Order {
-  orderNo: string;
-  orderName: string;
-  status: OrderStatus;
-  amount: number;
-  refundedAmount: number;
-  attempts: Attempt[];
-  refunds: { refundId: string; status: "IN_PROGRESS" | "COMPLETED" | "FAILED"; source: string; amount: number }[];
-  entries: { kind: string; amount: number; pgOrderId: string; via: "gateway" | "manual" }[];
-  cases: { detail: string; closedAt?: string }[];
 }
 
 /** What a simulated gateway knows of an order. */
@@ -73,10 +59,15 @@ export interface Books {
 export interface Visit {
   orderNo?: string;
   token?: string;
-  /** The buyer's latest attempt, the fault that they chose for it, and the code that they came back with. */
-  attempt?: { pgOrderId: string; fault?: string; code?: string };
-  /** The return page's address while the buyer is on it. */
-  returnPage?: string;
+  checkoutUrl?: string;
+  /** The fault that the buyer chose in the window of an attempt. */
+  fault?: { pgOrderId: string; kind: string };
+  /** The code with which the buyer last came back to the shop. */
+  code?: string;
+  /** The page that the frame shows again after a reload: the hosted checkout, or the return page. */
+  tab?: string;
+  /** True from when the buyer leaves a payment window until they can open another. */
+  leftWindow?: boolean;
   /** A refund keeps its id until it has a final answer. */
   refund?: { refundId: string; amount: number; sent?: boolean };
 }

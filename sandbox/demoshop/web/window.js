@@ -1,14 +1,14 @@
 // The simulated payment window of every gateway. It authenticates the buyer at the gateway's twin, and sends the
 // buyer back as that gateway does: by a redirect, or by a form post.
-import { catalog, once } from "./backend.js";
-import { $, won } from "./page.js";
+import { catalog, gatewayNamed, once } from "./backend.js";
+import { $, showError, won } from "./page.js";
 
 const TOUR_PAUSE_MS = 2000;
-const NOT_WALLETS = ["card", "transfer", "virtual_account", "phone"];
 
 const query = new URLSearchParams(location.hash.slice(1));
 const method = query.get("method") ?? "card";
-const byWallet = !NOT_WALLETS.includes(method);
+/** What the wallet can pay with, if the method is a wallet. */
+const fundings = catalog.wallets[method];
 const form = /** @type {HTMLFormElement} */ ($("form"));
 
 /**
@@ -28,7 +28,7 @@ async function readFragment() {
 }
 
 const opened = await readFragment().catch(() => undefined);
-const gateway = catalog.gateways.find(({ name }) => name === opened?.gateway);
+const gateway = gatewayNamed(opened?.gateway);
 
 /** @param {string} address @param {Record<string, string>} fields */
 function goBack(address, fields, fault = "", leaves = false) {
@@ -47,7 +47,7 @@ function goBack(address, fields, fault = "", leaves = false) {
 
 /** @param {FormData} choice */
 function meansOfPayment(choice) {
-  if (!byWallet) return { method, installments: choice.has("installments") ? 3 : 0, cashReceipt: choice.has("cashReceipt") };
+  if (!fundings) return { method, installments: choice.has("installments") ? 3 : 0, cashReceipt: choice.has("cashReceipt") };
   return { method: "easy_pay", wallet: method === "easy_pay" ? undefined : method, funding: choice.get("funding") };
 }
 
@@ -69,7 +69,8 @@ function offer(purchase) {
   $("leaves").hidden = parent === window;
   $("months").hidden = method !== "card";
   $("receipt").hidden = method !== "transfer" && method !== "virtual_account";
-  $("funding").hidden = !byWallet;
+  $("funding").hidden = !fundings;
+  for (const input of $("funding").querySelectorAll("input")) if (!fundings?.includes(input.value)) input.parentElement?.remove();
   $("wallet").textContent = catalog.methods[method];
 
   form.addEventListener("submit", (event) => {
@@ -77,7 +78,7 @@ function offer(purchase) {
     $("pay").toggleAttribute("disabled", true);
     $("error").textContent = "";
     pay(purchase).catch((error) => {
-      $("error").textContent = error.message;
+      showError("form", error);
       $("pay").toggleAttribute("disabled", false);
     });
   });
