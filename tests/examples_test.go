@@ -3,12 +3,15 @@ package tests
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -131,9 +134,25 @@ func (s *exampleShop) shows(want string) {
 	require.Equal(s.t, want, strings.Join(got, "; "))
 }
 
+// tapCard does what the card button of a hosted checkout does.
+func (w *world) tapCard(checkoutURL string) wire.Prepared {
+	w.t.Helper()
+	address, token := path.Split(checkoutURL)
+	buyer := client.Client{URL: strings.TrimSuffix(address, "/"), Header: http.Header{"Authorization": {"Bearer " + token}}}
+	resp, err := buyer.Once(w.t.Context(), post, "", object{"method": "card", "tapId": rand.Text()})
+	require.NoError(w.t, err)
+	return decode[struct{ Prepared wire.Prepared }](reply{resp, w.t}.is(http.StatusOK)).Prepared
+}
+
 func (s *exampleShop) sellsAndRefundsOnce() {
+	checkoutURL := func() string {
+		return decode[wire.Link](s.as(customerID, post, "/checkout", object{"product": "tangerines", "cartId": "장바구니 \"1\"\\"}).is(http.StatusOK)).URL
+	}
+	for _, cart := range []any{nil, object{}, object{"product": "tea"}, []string{"tea"}, object{"product": "coffee", "cartId": "1"}} {
+		s.as(customerID, post, "/checkout", cart).is(http.StatusBadRequest)
+	}
 	pay := func() reply {
-		prepared := decode[wire.Prepared](s.as(customerID, post, "/checkout", object{"product": "tangerines", "cartId": "장바구니 \"1\"\\"}).is(http.StatusOK))
+		prepared := s.tapCard(checkoutURL())
 		p := s.gateway.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: price})
 		return s.call(post, "/payments/confirm", s.gateway.Callback(p))
 	}
@@ -142,7 +161,8 @@ func (s *exampleShop) sellsAndRefundsOnce() {
 	s.pass(stuckAfter)
 	s.shows("OPEN, 0 parcel")
 	paid := decode[wire.Confirmed](pay().is(http.StatusOK))
-	require.Equal(s.t, paid.OrderNo+"_2", paid.PGOrderID, "a retry opened an attempt of its own")
+	require.Equal(s.t, paid.OrderNo+"_2", paid.PGOrderID, "the same cart is the same order")
+	require.Contains(s.t, checkoutURL(), paid.OrderNo, "a paid cart leads to its own order")
 	s.shows("PAID, 1 parcel")
 
 	forged := s.events[0]
@@ -225,14 +245,14 @@ func (s *exampleShop) runsAMembership() {
 	s.tick(32 * day)
 	s.shows(order)
 	require.Equal(s.t, []int64{fee, fee, fee}, s.amounts()[4:])
-	require.Len(s.t, s.lost, 5, "a reply was lost on each route that the shop calls")
+	require.Len(s.t, s.lost, 4, "a reply was lost on each route that the shop calls")
 }
 
 func (s *exampleShop) worksInABrowser() {
 	s.t.Run("in a browser", func(t *testing.T) {
 		b, before := openTab(openBrowser(t), t), s.gateway.Entries("").Net()
 		b.run(chromedp.Navigate(s.url))
-		b.click("#tea", "#pay")
+		b.click("#tea", "[data-method=card]", "#pay")
 		b.reads("#orders", "PAID · 발송됨")
 		b.abandonJoin()
 		b.click("#join")
@@ -267,7 +287,10 @@ func TestExample_InJava(t *testing.T) {
 	t.Parallel()
 	_, err := exec.LookPath("javac")
 	testkit.Need(t, "a JDK", err == nil)
+	gson := cmp.Or(os.Getenv("HANBEON_TEST_GSON"), "/usr/share/java/gson.jar")
+	_, err = os.Stat(gson)
+	testkit.Need(t, "Gson's jar", err == nil)
 	classes := t.TempDir()
-	runIn(t, "../examples/java", "javac", "-encoding", "UTF-8", "-Xlint:all", "-Werror", "-d", classes, "Shop.java")
-	startExample(t, "../examples/java", "java", "-cp", classes, "Shop").runsThroughFaults()
+	runIn(t, "../examples/java", "javac", "-encoding", "UTF-8", "-Xlint:all", "-Werror", "-cp", gson, "-sourcepath", ".", "-d", classes, "Shop.java")
+	startExample(t, "../examples/java", "java", "-cp", classes+string(os.PathListSeparator)+gson, "Shop").runsThroughFaults()
 }

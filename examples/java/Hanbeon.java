@@ -1,5 +1,8 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.gson.Gson;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParseException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -12,7 +15,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
@@ -35,6 +37,9 @@ final class Hanbeon {
     }
   }
 
+  private record Problem(String code, String detail) {}
+
+  static final Gson GSON = new Gson();
   // API Gateway gives up after 30 seconds, so a longer silence is a dead connection.
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(35);
   private static final Duration EVENT_TOLERANCE = Duration.ofMinutes(5);
@@ -53,20 +58,18 @@ final class Hanbeon {
     this.patience = patience;
   }
 
-  Map<String, Object> get(String path) throws Failure, InterruptedException {
+  JsonObject get(String path) throws Failure, InterruptedException {
     return send(HttpRequest.newBuilder(URI.create(url + path)));
   }
 
-  Map<String, Object> post(String path, Map<String, ?> body) throws Failure, InterruptedException {
+  JsonObject post(String path, Map<String, ?> body) throws Failure, InterruptedException {
     return send(HttpRequest.newBuilder(URI.create(url + path))
         .header("Content-Type", "application/json")
-        // Only prepare reads this. With one key for all its retries, they open one attempt.
-        .header("Idempotency-Key", UUID.randomUUID().toString())
-        .POST(HttpRequest.BodyPublishers.ofString(Json.write(body), UTF_8)));
+        .POST(HttpRequest.BodyPublishers.ofString(GSON.toJson(body), UTF_8)));
   }
 
   /** The one rule: after no answer, 409, 429 or 5xx, send the same request again. */
-  private Map<String, Object> send(HttpRequest.Builder builder) throws Failure, InterruptedException {
+  private JsonObject send(HttpRequest.Builder builder) throws Failure, InterruptedException {
     HttpRequest request = builder.header("Authorization", "Bearer " + apiKey).timeout(REQUEST_TIMEOUT).build();
     Instant giveUpAt = Instant.now().plus(patience);
     for (long pauseMs = 400; ; pauseMs = Math.min(pauseMs * 3 / 2, 4000)) {
@@ -74,10 +77,10 @@ final class Hanbeon {
       try {
         HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString(UTF_8));
         int status = response.statusCode();
-        if (status / 100 == 2) return Json.read(response.body());
+        if (status / 100 == 2) return parse(response.body(), JsonObject.class);
         if (status != 409 && status != 429 && status < 500) throw refusal(response);
         last = "HTTP " + status;
-      } catch (IOException | IllegalArgumentException noAnswer) {
+      } catch (IOException | JsonParseException noAnswer) {
         last = noAnswer.toString();
       }
       if (Instant.now().isAfter(giveUpAt)) throw new Failure(0, "outcome_unknown", last, true);
@@ -88,12 +91,19 @@ final class Hanbeon {
   private static Failure refusal(HttpResponse<String> response) {
     // A proxy or API Gateway may have refused the request, in a form of its own.
     boolean ours = response.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json");
-    Map<String, Object> problem = ours ? Json.read(response.body()) : Map.of("code", "http_" + response.statusCode(), "detail", "");
-    return new Failure(response.statusCode(), (String) problem.get("code"), (String) problem.get("detail"), false);
+    Problem problem = ours ? parse(response.body(), Problem.class) : new Problem("http_" + response.statusCode(), "");
+    return new Failure(response.statusCode(), problem.code(), problem.detail(), false);
+  }
+
+  /** Gson reads an empty text as null. This throws, as it does for any other text that is not of the type. */
+  static <T> T parse(String json, Class<T> type) {
+    T value = GSON.fromJson(json, type);
+    if (value == null) throw new JsonParseException("the body is empty");
+    return value;
   }
 
   /** Returns the event in a request, by the rules of Standard Webhooks. Pass the bytes as they came. */
-  Map<String, Object> verifyEvent(byte[] body, UnaryOperator<String> header) throws GeneralSecurityException {
+  JsonObject verifyEvent(byte[] body, UnaryOperator<String> header) throws GeneralSecurityException {
     String id = header.apply("webhook-id");
     String timestamp = String.valueOf(header.apply("webhook-timestamp"));
     if (!timestamp.matches("\\d{1,12}") || Math.abs(Instant.now().getEpochSecond() - Long.parseLong(timestamp)) > EVENT_TOLERANCE.toSeconds()) {
@@ -106,6 +116,6 @@ final class Hanbeon {
     if (Arrays.stream(String.valueOf(header.apply("webhook-signature")).split(" ")).noneMatch(s -> MessageDigest.isEqual(s.getBytes(UTF_8), expected))) {
       throw new GeneralSecurityException("the event's signature is wrong");
     }
-    return Json.read(new String(body, UTF_8));
+    return parse(new String(body, UTF_8), JsonObject.class);
   }
 }

@@ -11,7 +11,11 @@ import java.util.Map;
 final class Records {
   record Order(String member, String name, long amount, String status, boolean paid, long sequence, boolean shipped) {}
 
-  record Subscription(String member, String product, boolean entitled, long sequence) {}
+  /** The fields of an order's event that the shop uses. */
+  record OrderState(String orderNo, String orderStatus, boolean paid, long sequence) {}
+
+  /** The fields of a subscription's event that the shop uses. */
+  record Subscription(String subscriptionId, String customerId, String product, boolean entitled, long sequence) {}
 
   private final Map<String, Order> orders = new LinkedHashMap<>();
   private final List<String> parcels = new ArrayList<>();
@@ -26,24 +30,20 @@ final class Records {
   }
 
   /** Ships the first time that the newest event says paid. */
-  synchronized void onOrder(Map<String, Object> data) {
-    String orderNo = (String) data.get("orderNo");
-    Order was = orders.get(orderNo);
-    long sequence = (long) data.get("sequence");
-    if (was == null || sequence <= was.sequence()) return;
-    boolean paid = (boolean) data.get("paid");
-    if (paid && !was.shipped()) parcels.add(orderNo);
-    orders.put(orderNo, new Order(was.member(), was.name(), was.amount(), (String) data.get("orderStatus"), paid, sequence, was.shipped() || paid));
+  synchronized void onOrder(OrderState told) {
+    Order was = orders.get(told.orderNo());
+    if (was == null || told.sequence() <= was.sequence()) return;
+    if (told.paid() && !was.shipped()) parcels.add(told.orderNo());
+    orders.put(told.orderNo(), new Order(was.member(), was.name(), was.amount(), told.orderStatus(), told.paid(), told.sequence(), was.shipped() || told.paid()));
   }
 
   /** A member who has joined again has two subscriptions, and each counts its own sequence. So each gets its own row. */
-  synchronized void onSubscription(Map<String, Object> s) {
-    Subscription told = new Subscription((String) s.get("customerId"), (String) s.get("product"), (boolean) s.get("entitled"), (long) s.get("sequence"));
-    subscriptions.merge((String) s.get("subscriptionId"), told, (stored, next) -> next.sequence() > stored.sequence() ? next : stored);
+  synchronized void onSubscription(Subscription told) {
+    subscriptions.merge(told.subscriptionId(), told, (stored, next) -> next.sequence() > stored.sequence() ? next : stored);
   }
 
   synchronized boolean isEntitled(String member, String product) {
-    return subscriptions.values().stream().anyMatch(s -> s.member().equals(member) && product.equals(s.product()) && s.entitled());
+    return subscriptions.values().stream().anyMatch(s -> member.equals(s.customerId()) && product.equals(s.product()) && s.entitled());
   }
 
   synchronized List<Object> ordersOf(String member) {

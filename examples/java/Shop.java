@@ -1,5 +1,7 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParseException;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -18,6 +20,8 @@ import java.util.regex.Pattern;
 public final class Shop {
   private record Product(String name, long amount) {}
 
+  private record Cart(String cartId, String product) {}
+
   private record Reply(int status, Object body) {
     static final Reply DONE = new Reply(200, Map.of());
 
@@ -29,11 +33,7 @@ public final class Shop {
   // Only the backend knows the prices.
   private static final Map<String, Product> PRODUCTS = Map.of("tangerines", new Product("제주 감귤 3kg", 15000), "tea", new Product("녹차 선물 상자", 36000));
   private static final String CLUB = "club";
-  private static final Map<String, String> FILES = Map.of(
-      "/", "../shop/public/index.html", "/page.js", "../shop/public/page.js", "/hanbeon/index.js", "../../browser/index.js",
-      "/hanbeon/hanbeon.js", "../../browser/hanbeon.js", "/hanbeon/gateways.js", "../../browser/gateways.js",
-      "/hanbeon/windowkit.js", "../../browser/windowkit.js", "/hanbeon/gateway-toss.js", "../../browser/gateway-toss.js",
-      "/hanbeon/gateway-nicepay.js", "../../browser/gateway-nicepay.js", "/hanbeon/gateway-kakaopay.js", "../../browser/gateway-kakaopay.js");
+  private static final Map<String, String> FILES = Map.of("/", "../shop/public/index.html", "/page.js", "../shop/public/page.js");
   private static final Pattern REFUND = Pattern.compile("POST /api/orders/([\\w-]+)/refund");
   private static final Pattern MEMBER = Pattern.compile("\\bmember=([\\w-]{1,64})");
   private static final int MAX_BODY = 128 << 10;
@@ -63,10 +63,10 @@ public final class Shop {
 
   // ---- Events
 
-  private Reply onEvent(Map<String, Object> event) {
-    Map<String, Object> data = Json.object(event.get("data"));
-    if (data.containsKey("subscription")) records.onSubscription(Json.object(data.get("subscription")));
-    if (data.containsKey("orderNo")) records.onOrder(data);
+  private Reply onEvent(JsonObject event) {
+    JsonObject data = event.getAsJsonObject("data");
+    if (data.has("subscription")) records.onSubscription(Hanbeon.GSON.fromJson(data.get("subscription"), Records.Subscription.class));
+    if (data.has("orderNo")) records.onOrder(Hanbeon.GSON.fromJson(data, Records.OrderState.class));
     return Reply.DONE;
   }
 
@@ -76,15 +76,15 @@ public final class Shop {
     return new Reply(200, Map.of("orders", records.ordersOf(member), "entitled", records.isEntitled(member, CLUB)));
   }
 
-  private Reply checkout(String member, Map<String, Object> cart) throws Hanbeon.Failure, InterruptedException {
-    Product product = PRODUCTS.get(String.valueOf(cart.get("product")));
-    if (product == null || !(cart.get("cartId") instanceof String cartId)) return Reply.error(400, "상품을 선택해 주세요.");
-    // One cart is one order, however often it is checked out.
-    String orderNo = (String) hanbeon.post("/orders", Map.of(
-        "reference", member + "/" + cartId + "/" + cart.get("product"), "customerId", member, "returnUrl", origin,
-        "orderName", product.name(), "amount", product.amount())).get("orderNo");
-    records.addOrder(orderNo, member, product.name(), product.amount());
-    return new Reply(200, hanbeon.post("/payments/prepare", Map.of("orderNo", orderNo, "gateway", "auto")));
+  private Reply checkout(String member, Cart cart) throws Hanbeon.Failure, InterruptedException {
+    Product product = PRODUCTS.get(String.valueOf(cart.product()));
+    if (product == null || cart.cartId() == null) return Reply.error(400, "상품을 선택해 주세요.");
+    // One cart is one order, however often it is checked out. If that order is already paid, its page says so.
+    JsonObject order = hanbeon.post("/orders", Map.of(
+        "reference", member + "/" + cart.cartId() + "/" + cart.product(), "customerId", member, "returnUrl", origin,
+        "orderName", product.name(), "amount", product.amount()));
+    records.addOrder(order.get("orderNo").getAsString(), member, product.name(), product.amount());
+    return new Reply(200, Map.of("url", order.get("checkoutUrl")));
   }
 
   private Reply refund(String member, String orderNo) throws Hanbeon.Failure, InterruptedException {
@@ -97,7 +97,7 @@ public final class Shop {
 
   private Reply join(String member) throws Hanbeon.Failure, InterruptedException {
     try {
-      Map<String, Object> join = hanbeon.post("/subscriptions", Map.of(
+      JsonObject join = hanbeon.post("/subscriptions", Map.of(
           "customerId", member, "product", CLUB, "returnUrl", origin, "orderName", "감귤 클럽", "amount", 9900, "interval", "month"));
       return new Reply(200, Map.of("url", join.get("url")));
     } catch (Hanbeon.Failure failure) {
@@ -120,12 +120,12 @@ public final class Shop {
       return switch (route) {
         case "POST /hanbeon-events" -> onEvent(hanbeon.verifyEvent(body, exchange.getRequestHeaders()::getFirst));
         case "GET /api/me" -> me(member(exchange));
-        case "POST /api/checkout" -> checkout(member(exchange), Json.read(new String(body, UTF_8)));
+        case "POST /api/checkout" -> checkout(member(exchange), Hanbeon.parse(new String(body, UTF_8), Cart.class));
         case "POST /api/club/join" -> join(member(exchange));
         case "POST /api/club/manage" -> manage(member(exchange));
         default -> refund.matches() ? refund(member(exchange), refund.group(1)) : Reply.error(404, "없는 주소입니다.");
       };
-    } catch (GeneralSecurityException | IllegalArgumentException e) {
+    } catch (GeneralSecurityException | JsonParseException e) {
       return Reply.error(400, "잘못된 요청입니다.");
     } catch (Hanbeon.Failure failure) {
       System.err.println(failure.getMessage());
@@ -146,7 +146,7 @@ public final class Shop {
     try (exchange) {
       String file = FILES.get(exchange.getRequestURI().getPath());
       Reply reply = file == null ? route(exchange) : Reply.DONE;
-      byte[] body = file == null ? Json.write(reply.body()).getBytes(UTF_8) : Files.readAllBytes(Path.of(file));
+      byte[] body = file == null ? Hanbeon.GSON.toJson(reply.body()).getBytes(UTF_8) : Files.readAllBytes(Path.of(file));
       exchange.getResponseHeaders().set("Content-Type", file == null ? "application/json" : file.endsWith(".js") ? "text/javascript" : "text/html");
       exchange.sendResponseHeaders(reply.status(), body.length);
       exchange.getResponseBody().write(body);

@@ -1,7 +1,6 @@
 // A small shop on hanbeon: it sells fruit and a monthly club. The defaults suit the sandbox.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { PGlite } from "@electric-sql/pglite";
 import express from "express";
@@ -59,7 +58,6 @@ function onSubscription({ subscriptionId, customerId, product, entitled, sequenc
 // ---- The buyer's page, and its calls.
 
 app.use(express.static(here("public")));
-app.use("/hanbeon", express.static(dirname(fileURLToPath(import.meta.resolve("hanbeon")))));
 
 // This stands in for your own sign-in.
 app.use("/api", express.json(), (req, res, next) => {
@@ -81,10 +79,10 @@ app.post("/api/checkout", async (req, res) => {
   const { product, cartId } = req.body ?? {};
   const terms = PRODUCTS.get(product);
   if (!terms || typeof cartId !== "string") return res.status(400).json({ message: "상품을 선택해 주세요." });
-  // One cart is one order, however often it is checked out.
-  const { orderNo } = await hanbeon.createOrder({ reference: `${member}/${cartId}/${product}`, customerId: member, returnUrl: origin, ...terms });
+  // One cart is one order, however often it is checked out. If that order is already paid, its page says so.
+  const { orderNo, checkoutUrl } = await hanbeon.createOrder({ reference: `${member}/${cartId}/${product}`, customerId: member, returnUrl: origin, ...terms });
   await db.sql`INSERT INTO orders (order_no, member, name, amount) VALUES (${orderNo}, ${member}, ${terms.orderName}, ${terms.amount}) ON CONFLICT DO NOTHING`;
-  res.json(await hanbeon.prepare({ orderNo, gateway: "auto" }));
+  res.json({ url: checkoutUrl });
 });
 
 app.post("/api/orders/:orderNo/refund", async (req, res) => {

@@ -1,5 +1,3 @@
-import { openWindow } from "hanbeon";
-
 const element = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @param {string} path @param {object} [body] */
@@ -12,10 +10,6 @@ async function api(path, body) {
 
 /** @param {() => Promise<unknown>} action */
 const showingErrors = (action) => () => action().catch((error) => {
-  if (["order_paid", "order_refunded"].includes(error.code)) {
-    sessionStorage.removeItem("cartId");
-    error.message = "이미 결제한 주문입니다. 한 번 더 구매하시려면 다시 눌러 주세요.";
-  }
   element("message").textContent = error.code === "not_found" ? "가입한 멤버십이 없습니다." : error.message;
 });
 
@@ -30,22 +24,20 @@ element("message").textContent = MESSAGES.get(result ?? "") ?? "";
 if (result === "paid") sessionStorage.removeItem("cartId");
 history.replaceState(null, "", "/");
 
-for (const product of ["tangerines", "tea"]) {
-  element(product).onclick = showingErrors(async () => {
-    sessionStorage.cartId ??= crypto.randomUUID();
-    await openWindow(await api("/checkout", { product, cartId: sessionStorage.cartId }));
-  });
-}
-
-for (const action of ["join", "manage"]) {
-  const button = element(action);
+/** Each button asks the backend for one of hanbeon's pages, and goes there. @param {string} id @param {string} path */
+function leadsTo(id, path, body = () => ({})) {
+  const button = element(id);
   button.onclick = showingErrors(async () => {
     // The answer to a second click could arrive after Back, and would leave this page again.
     button.toggleAttribute("disabled", true);
-    const { url } = await api(`/club/${action}`, {}).finally(() => button.toggleAttribute("disabled", false));
+    const { url } = await api(path, body()).finally(() => button.toggleAttribute("disabled", false));
     location.assign(url);
   });
 }
+
+for (const product of ["tangerines", "tea"]) leadsTo(product, "/checkout", () => ({ product, cartId: (sessionStorage.cartId ??= crypto.randomUUID()) }));
+leadsTo("join", "/club/join");
+leadsTo("manage", "/club/manage");
 
 /**
  * @typedef {{ orderNo: string, name: string, status: string, paid: boolean, parcels: number }} Order
