@@ -54,15 +54,15 @@ func catalogOf(settings app.Settings, simulated map[string]*fakepg.Gateway) cata
 }
 
 func list(driver gateway.Driver, config gateway.Config, simulated bool) listedGateway {
-	g := listedGateway{Name: driver.Name(), Simulated: simulated, Methods: driver.Methods()}
+	g := listedGateway{Name: driver.Name(), Simulated: simulated}
 	g.Korean, g.English = driver.Title()
 	_, g.SavesCards = driver.(gateway.BillingDriver)
 	_, g.SendsWebhooks = driver.(gateway.WebhookDriver)
-	// Only a simulated gateway can be made to lose a reply.
-	if simulated {
-		can := driver.Connect(config, nil, clock.Real{}).Capabilities()
-		g.NetCancelsLostReplies = !can.ResendsApproval && can.NetCancelWindow > 0
-	}
+	// This client makes no call. It says what the gateway can do with these keys.
+	client := driver.Connect(config, nil, clock.Real{})
+	g.Methods = slices.DeleteFunc(driver.Methods(), func(method payment.Method) bool { return gateway.CheckMethod(client, method) != nil })
+	can := client.Capabilities()
+	g.NetCancelsLostReplies = !can.ResendsApproval && can.NetCancelWindow > 0
 	return g
 }
 

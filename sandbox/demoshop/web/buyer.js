@@ -1,6 +1,6 @@
 // The buyer's screen: the store, and a frame that stands for the buyer's tab.
 import { backend, catalog } from "./backend.js";
-import { chosen, chosenGateway, store } from "./choices.js";
+import { chosen, chosenGateway, chosenMethod, store } from "./choices.js";
 import { checkout, HanbeonError } from "./hanbeon.js";
 import { openWindow } from "./gateways.js";
 import { $, act, fill, gloss, won } from "./page.js";
@@ -18,8 +18,8 @@ export const buyerIsPaying = () => $("screen").querySelector("iframe") !== null;
 function openFrame(/** @type {string} */ src) {
   const frame = Object.assign(document.createElement("iframe"), { src, title: "The buyer's tab" });
   frame.onload = () => {
-    const path = frame.contentDocument?.location.pathname ?? "";
-    if (path.startsWith("/checkout/")) remember({ tab: visit.checkoutUrl, leftWindow: false });
+    const { pathname: path, href } = frame.contentDocument?.location ?? {};
+    if (path?.startsWith("/checkout/")) remember({ tab: href, leftWindow: false });
     // A window's form post is a step in the history, so Back from the return page leads to the spent window.
     if (path === "/shop/window.html" && visit.leftWindow) closeFrame();
   };
@@ -64,17 +64,19 @@ function openHostedCheckout() {
   else location.assign(url);
 }
 
-/** What a shop does on a payment page of its own. @param {import("./types").ListedGateway} gateway @param {string} method */
+/**
+ * What a shop does on a payment page of its own.
+ * @param {import("./types").ListedGateway} gateway @param {import("./hanbeon.js").Method} method
+ */
 async function openGatewayWindow({ name, simulated }, method, tour = false) {
   // abandonDeposit closes the order's virtual account, if it has one. The button says so.
-  const prepared = await api(60_000).prepare({ orderNo: visit.orderNo ?? "", gateway: name, abandonDeposit: true });
-  if (!simulated) return openWindow(prepared, { method: /** @type {import("./gateways.js").Method} */ (method), shopName: "한번상점" });
-  const { redirect } = /** @type {{ redirect?: { desktop: string } }} */ (prepared.window);
-  const address = redirect?.desktop ?? `/shop/window.html#${new URLSearchParams({ method, prepared: JSON.stringify(prepared) })}`;
+  const prepared = await api(60_000).prepare({ orderNo: visit.orderNo ?? "", gateway: name, method, abandonDeposit: true });
+  if (!simulated) return openWindow(prepared, { shopName: "한번상점" });
+  const address = "redirect" in prepared.window ? prepared.window.redirect.desktop : `/shop/window.html#${new URLSearchParams({ method, prepared: JSON.stringify(prepared) })}`;
   openFrame(tour ? `${address}&tour=1` : address);
 }
 
-const pay = async () => (chosen("page") === "hosted" ? openHostedCheckout() : openGatewayWindow(chosenGateway(), chosen("method")));
+const pay = async () => (chosen("page") === "hosted" ? openHostedCheckout() : openGatewayWindow(chosenGateway(), chosenMethod()));
 
 /** What hanbeon says that the buyer is to be told, once they are back in the store. @param {import("./types").Order} order */
 export async function readNotice({ orderNo, attempts }) {

@@ -7,6 +7,7 @@ export const store = /** @type {HTMLFormElement} */ ($("store"));
 
 export const chosen = (/** @type {string} */ name) => String(new FormData(store).get(name));
 export const chosenGateway = () => gatewayNamed(chosen("gateway")) ?? catalog.gateways[0];
+export const chosenMethod = () => /** @type {import("./hanbeon.js").Method} */ (chosen("method"));
 
 /**
  * Replaces a fieldset's radio buttons. The earlier choice stays if it is still on offer.

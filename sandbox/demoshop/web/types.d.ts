@@ -16,7 +16,7 @@ export interface ListedGateway {
   korean: string;
   english: string;
   simulated: boolean;
-  methods: string[];
+  methods: components["schemas"]["PaymentMethod"][];
   savesCards: boolean;
   sendsWebhooks: boolean;
   netCancelsLostReplies: boolean;
