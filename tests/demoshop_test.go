@@ -150,3 +150,48 @@ func TestBrowser_DemoShop(t *testing.T) {
 		b.books("PARTIALLY_REFUNDED 14,000원 14,000원")
 	})
 }
+
+func TestBrowser_DemoShopsHostedCheckout(t *testing.T) {
+	t.Parallel()
+	browser := openBrowser(t)
+	play(browser, t, map[string]scene{
+		"a decline, a reload, and a wallet that pays with a mix": func(t *testing.T, b tab, w *world) {
+			b.run(chromedp.Navigate(w.URL))
+			b.click("#buy", "[data-method=card]", "[value=decline]", "#pay")
+			b.await(`frames[0].document.getElementById("alert").innerText.includes("한도")`)
+			b.run(chromedp.Reload())
+			b.click("[data-method=naverpay]", "[value=mixed]")
+			require.Equal(t, "네이버페이", b.await(`frames[0].wallet.textContent`))
+			b.click("#pay")
+			b.books("PAID 15,000원 15,000원")
+			b.reads("#attempts", "Toss Payments · 네이버페이")
+			b.reads("#attempts", "card 12,000원 + points 3,000원")
+			b.reads("#notice", "결제가 완료되었습니다")
+			b.showsNoAPIText()
+		},
+	}, "toss")
+
+	play(browser, t, map[string]scene{
+		"a cancel, wallet money, and a console refund with no webhook": func(t *testing.T, b tab, w *world) {
+			b.run(chromedp.Navigate(w.URL))
+			b.click("#buy", "[data-method=kakaopay]", "#quit", "[data-method=kakaopay]", "[value=money]", "#pay", "#console-refund")
+			b.reads("#attempts", "Attempt 2 · Kakao Pay · 카카오페이 · money 15,000원")
+			b.reads("#story", "Money moved at the gateway")
+			require.NotContains(t, b.await("story.innerText"), "webhook")
+			b.click("#sync")
+			b.books("PARTIALLY_REFUNDED 14,000원 14,000원")
+
+			// The shop's own page offers only what the chosen gateway has, and the crash works there too.
+			b.click("[value=own]", "[name=gateway][value=kakaopay]")
+			require.Equal(t, "kakaopay", b.await(`[...methods.querySelectorAll("input")].map((input) => input.value)`))
+			b.isAccessible()
+			b.click("#tour")
+			b.books("PROCESSING 0원 15,000원")
+			b.reads("#story", "The buyer has left")
+			w.pass(stuckAfter)
+			b.reads("#story", "Net-cancelled")
+			b.showsNoAPIText()
+			require.Equal(t, []int64{price, -1000, price, -price}, w.amounts())
+		},
+	}, "kakaopay")
+}

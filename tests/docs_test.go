@@ -45,6 +45,7 @@ func TestDocs_TheCurlCommandsRunAsWritten(t *testing.T) {
 		net  int64
 	}{
 		"../README.md": {`"PAID"`, price}, "../README.ko.md": {`"PAID"`, price}, "../docs/sandbox.md": {`"PARTIALLY_REFUNDED"`, price - 5000},
+		"../docs/integration.md":   {"/checkout/", 0},
 		"../docs/subscriptions.md": {"/join/", 0}, "../docs/saved-cards.md": {`"number": 2`, 2 * fee},
 	} {
 		w := start(t, "toss")
@@ -105,7 +106,7 @@ func anchorsOf(page string) (anchors []string) {
 func TestDocs_TheKoreanGuideHasTheSameCode(t *testing.T) {
 	short.Skip(t, "only compares files")
 	t.Parallel()
-	for _, language := range []string{"sh", "ts", "tsx", "js", "sql", "json"} {
+	for _, language := range []string{"sh", "ts", "tsx", "js", "sql", "json", "text"} {
 		code := func(page string) string {
 			return regexp.MustCompile(` +(//|#) .*`).ReplaceAllString(strings.Join(codeBlocks(t, page, language), ""), "")
 		}
