@@ -605,6 +605,9 @@ Resources:
         RequestAudit: {Type: HttpApi, Properties: {<<: *post, Path: "/audits/{day}"}}
         ListMerchantAccounts: {Type: HttpApi, Properties: {<<: *get, Path: "/merchant-accounts"}}
         TakeBackSameAccount: {Type: HttpApi, Properties: {<<: *post, Path: "/merchant-accounts/take-back"}}
+        ListGateways: {Type: HttpApi, Properties: {<<: *get, Path: "/gateways"}}
+        PauseGateway: {Type: HttpApi, Properties: {<<: *post, Path: "/gateways/{gateway}/pause"}}
+        ResumeGateway: {Type: HttpApi, Properties: {<<: *post, Path: "/gateways/{gateway}/resume"}}
         Doctor: {Type: HttpApi, Properties: {<<: *post, Path: "/doctor"}}
 
   OrdersRole:
@@ -628,13 +631,13 @@ Resources:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*,
-                       AUDIT#*, MEMBER#*]
+                       AUDIT#*, MEMBER#*, PAUSE#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*, AUDIT#*,
-                       MEMBER#*, *orderLock]
+                       MEMBER#*, PAUSE#*, *orderLock]
 
   # ---- billing serves saved cards and subscriptions, and charges the renewals that are due.
   BillingFunction:
@@ -780,13 +783,13 @@ Resources:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
-                       AUDIT#*, STATEMENT, MEMBER#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, SALES]
+                       AUDIT#*, STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, SALES]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, AUDIT#*,
-                       STATEMENT, MEMBER#*, ACTION#*, *orderLock]
+                       STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, *orderLock]
 
   # ---- webhook receives the gateways' notifications. A notification only asks for a look-up.
   WebhookFunction:
@@ -1161,7 +1164,7 @@ Resources:
     Properties:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-AuditIncompleteAlarm
-      AlarmDescription: A gateway's list could not be read, so the day is unchecked. Run hanbeon audit --rerun
+      AlarmDescription: A gateway's list or look-ups failed, so payments are unchecked. Run hanbeon audit --rerun
       MetricName: AuditsIncomplete
       Period: 3600
 

@@ -82,6 +82,10 @@ export interface Hanbeon {
   resolveCase(orderNo: string, number: number, resolution: Schemas["Resolution"]): Promise<Order>;
   resolveCardCase(cardId: string, number: number, resolution: Schemas["Resolution"]): Promise<Schemas["Card"]>;
   resolveSubscriptionCase(subscriptionId: string, number: number, resolution: Schemas["Resolution"]): Promise<Schemas["Subscription"]>;
+  listGateways(): Promise<Schemas["Gateways"]>;
+  /** Makes `auto` and the hosted checkout avoid a gateway. Refunds and recovery go on. */
+  pauseGateway(gateway: Schemas["Gateway"], why?: Schemas["PauseGateway"]): Promise<Schemas["GatewayState"]>;
+  resumeGateway(gateway: Schemas["Gateway"], why?: Schemas["PauseGateway"]): Promise<Schemas["GatewayState"]>;
   listMerchantAccounts(): Promise<Schemas["MerchantAccounts"]>;
   /** Withdraws a finding same_account. A proof cannot be taken back. */
   takeBackSameAccount(takeBack: Schemas["TakeBackSameAccount"]): Promise<Schemas["KeyChange"]>;

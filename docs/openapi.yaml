@@ -276,6 +276,58 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
+  /gateways:
+    get:
+      operationId: listGateways
+      summary: List the gateways, and whether new buyers are sent to each
+      description: It calls no gateway.
+      responses:
+        "200":
+          description: Every gateway, the default first
+          content: {application/json: {schema: {$ref: "#/components/schemas/Gateways"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /gateways/{gateway}/pause:
+    post:
+      operationId: pauseGateway
+      summary: Make auto and the hosted checkout avoid a gateway
+      description: Confirms, refunds, renewals, recovery and a prepare that names the gateway go on. A repeat changes nothing.
+      parameters:
+        - $ref: "#/components/parameters/Gateway"
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/PauseGateway"}}}
+      responses:
+        "200":
+          description: The gateway
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/GatewayState"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /gateways/{gateway}/resume:
+    post:
+      operationId: resumeGateway
+      summary: End a pause
+      description: A repeat changes nothing.
+      parameters:
+        - $ref: "#/components/parameters/Gateway"
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/PauseGateway"}}}
+      responses:
+        "200":
+          description: The gateway
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/GatewayState"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
   /merchant-accounts:
     get:
       operationId: listMerchantAccounts
@@ -468,7 +520,7 @@ paths:
       operationId: doctor
       summary: Check the stack from the inside
       description: >-
-        Looks up a payment that does not exist at each gateway, and posts an event of type ping to the shop.
+        Looks up a payment that does not exist at each gateway, or begins one that nobody can pay, and posts an event of type ping to the shop.
       responses:
         "200":
           description: The findings
@@ -1987,6 +2039,17 @@ components:
       properties:
         renewals: {type: object, additionalProperties: {type: string}, description: "For the pgOrderId of a charge that needs a decision, the id of the subscription that it renewed"}
         oneOff: {type: array, items: {type: string}, description: The pgOrderIds of such charges that renewed no subscription in the backup}
+        payments:
+          type: array
+          maxItems: 64
+          description: Payments that were approved or canceled in the lost interval at a gateway that has no list, from that gateway's own console
+          items:
+            type: object
+            additionalProperties: false
+            required: [gateway, paymentKey]
+            properties:
+              gateway: {$ref: "#/components/schemas/Gateway"}
+              paymentKey: {type: string}
     FinishRestore:
       type: object
       additionalProperties: false
@@ -2026,6 +2089,7 @@ components:
         gateway: {$ref: "#/components/schemas/Gateway"}
         through: {type: string, format: date-time}
         error: {type: string}
+        noList: {type: boolean, description: "The gateway has no list. Only the windows that the backup knows were looked up, so name its other payments in a check"}
     UnrecordedPayment:
       type: object
       required: [gateway, pgOrderId, paymentKey, state]
@@ -2126,6 +2190,33 @@ components:
         operator: {type: string, maxLength: 64}
         reason: {type: string, maxLength: 200}
     KeysHash: {type: string, pattern: "^[0-9a-f]{12}$", description: A hash of a client key and its secret key}
+    PauseGateway:
+      type: object
+      additionalProperties: false
+      properties:
+        operator: {type: string, maxLength: 64}
+        reason: {type: string, maxLength: 200}
+    Gateways:
+      type: object
+      required: [gateways]
+      properties:
+        gateways: {type: array, items: {$ref: "#/components/schemas/GatewayState"}}
+    GatewayState:
+      type: object
+      required: [gateway, title, setUp, usable, answering, paused, methods, soleFor]
+      properties:
+        gateway: {$ref: "#/components/schemas/Gateway"}
+        title: {type: string, description: Its name in Korean}
+        setUp: {type: boolean, description: It has keys}
+        usable: {type: boolean, description: "Its keys are well formed, and are not test keys on a live stack"}
+        mode: {type: string, enum: [live, test]}
+        answering: {type: boolean, description: False while recent calls for several orders have failed}
+        paused: {type: boolean}
+        pausedBy: {type: string}
+        pausedAt: {$ref: "#/components/schemas/Time"}
+        pauseReason: {type: string}
+        methods: {type: array, description: The hosted checkout's methods that it can open, items: {$ref: "#/components/schemas/PaymentMethod"}}
+        soleFor: {type: array, description: Those of them that no other gateway takes over while it is paused, items: {$ref: "#/components/schemas/PaymentMethod"}}
     MerchantAccounts:
       type: object
       required: [accounts, changes]
@@ -2578,6 +2669,7 @@ components:
         differences: {type: integer}
         noMoneyRows: {type: integer}
         foreignRows: {type: integer, description: Rows of other systems on the merchant account}
+        byLookUp: {type: boolean, description: "The gateway has no list, so atGateway has only the payments whose orders changed on the day"}
     Totals:
       type: object
       required: [movements, charged, returned]
@@ -2610,7 +2702,8 @@ components:
       required: [month, final, ended, revision, madeAt, livemode, totals, gateways, vat, receivable, byHand, entries, entriesWithoutRow, differences, files]
       properties:
         month: {type: string}
-        final: {type: boolean, description: The month has ended and every entry has its settlement row}
+        final: {type: boolean, description: The month has ended and every entry that expects a settlement row has it}
+        awaitsLookUps: {type: boolean, description: "The month is not final, because a payment at a gateway with no list has not been looked up since its end"}
         ended: {type: boolean}
         revision: {type: integer, description: "Counts the changes since the month ended, from 1. It is 0 while the month runs"}
         madeAt: {$ref: "#/components/schemas/Time"}
@@ -2650,6 +2743,7 @@ components:
         entriesWithoutRow: {type: integer}
         otherSystemsRows: {type: integer}
         listError: {type: string, description: Why its settlement list cannot be read}
+        noSettlementList: {type: boolean, description: "The gateway offers none, so its fees and payout are null for good"}
     VAT:
       type: object
       description: The three add up to the net
@@ -2671,6 +2765,7 @@ components:
         payout: {$ref: "#/components/schemas/Won"}
         other: {$ref: "#/components/schemas/Won"}
         closing: {$ref: "#/components/schemas/Won"}
+        unlisted: {type: integer, description: The part of other that is the net amount at gateways with no settlement list}
     StatementFiles:
       type: object
       description: Links that need no key, and last five minutes
@@ -2693,7 +2788,7 @@ components:
       required: [name, health, detail]
       properties:
         name: {type: string}
-        health: {type: string, enum: [ok, skipped, failed]}
+        health: {type: string, enum: [ok, skipped, warning, failed]}
         detail: {type: string}
         fix: {type: string}
         livemode: {type: boolean}

@@ -112,6 +112,9 @@ func printAudit(w io.Writer, report audit.Report) {
 	for _, s := range report.Gateways {
 		theirs := []string{"", "gateway", grouped(s.AtGateway.Movements), grouped(s.AtGateway.Charged), grouped(s.AtGateway.Returned),
 			fmt.Sprintf("rows apart: %s with no money, %s of other systems", grouped(s.NoMoneyRows), grouped(s.ForeignRows))}
+		if s.ByLookUp {
+			theirs[len(theirs)-1] = "it has no list, so the payments that changed here on this day were looked up"
+		}
 		if s.Error != "" {
 			theirs = []string{"", "gateway", "?", "?", "?", "NOT COMPARED IN FULL: " + s.Error}
 		}

@@ -54,6 +54,7 @@ type commands struct {
 	Cases        casesCmd        `cmd:"" group:"Operate" help:"List everything that needs a person, with advice."`
 	Resolve      resolveCmd      `cmd:"" group:"Operate" help:"Close a case, recording who and why. It says what the finding will do, and asks first."`
 	Accounts     accountsCmd     `cmd:"" group:"Operate" help:"Show which gateway keys belong to one merchant account, or take a same_account back."`
+	Gateway      gatewayCmd      `cmd:"" group:"Operate" aliases:"gateways" help:"List the gateways, or pause or resume one."`
 	Audit        auditCmd        `cmd:"" group:"Operate" help:"Compare a day with the gateways' transaction lists."`
 	Statement    statementCmd    `cmd:"" group:"Operate" help:"Show a month's totals, and save its workbook with VAT, fees and payouts."`
 	Staff        staffCmd        `cmd:"" group:"Operate" help:"Manage who may use the console."`

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/shared/base/typed"
+	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support/restore"
 	"hanbeon/shared/web/wire"
@@ -18,6 +22,7 @@ import (
 type restoreCmd struct {
 	Renewal       map[string]string     `mapsep:"," placeholder:"PGORDERID=SUBSCRIPTION" help:"Say which subscription a lost charge renewed. Until --finish, this also corrects an earlier answer."`
 	OneOff        []string              `placeholder:"PGORDERID" help:"Say that a lost charge renewed no subscription that the backup has."`
+	Payments      []string              `sep:"none" placeholder:"GATEWAY=KEYS" help:"Record payments of the lost interval at a gateway that has no list. KEYS are payment keys from its own console, separated by commas, spaces or lines."`
 	Finish        bool                  `help:"Lift the hold. It asks first."`
 	CheckedByHand []payment.GatewayName `placeholder:"GATEWAY" help:"With --finish: go on without a gateway that will not answer, because you have compared its payments by hand."`
 	Operator      string                `help:"With --finish: who lifts the hold. Defaults to your user name."`
@@ -65,6 +70,15 @@ func (cmd restoreCmd) Run(ctx context.Context, c *terminal) error {
 func (cmd restoreCmd) check(ctx context.Context, c *terminal, api client.Client) (wire.Restore, error) {
 	spinner := c.progress(-1, "reading the gateways' lists")
 	defer func() { _ = spinner.Finish() }()
+	named, err := cmd.namedPayments()
+	if err != nil {
+		return wire.Restore{}, err
+	}
+	for batch := range slices.Chunk(named, restore.MaxNamedPayments) {
+		if _, err := api.Do(ctx, http.MethodPost, "/restore/check", wire.CheckRestore{Payments: batch}, new(wire.Restore)); err != nil {
+			return wire.Restore{}, err
+		}
+	}
 	body := wire.CheckRestore{Renewals: cmd.Renewal, OneOff: cmd.OneOff}
 	for left := -1; ; {
 		var status wire.Restore
@@ -80,10 +94,32 @@ func (cmd restoreCmd) check(ctx context.Context, c *terminal, api client.Client)
 	}
 }
 
+// namedPayments parses --payments. Its keys are often a column that was pasted from a spreadsheet.
+func (cmd restoreCmd) namedPayments() (named []wire.NamedPayment, _ error) {
+	for _, arg := range cmd.Payments {
+		name, keys, _ := strings.Cut(arg, "=")
+		driver, before := gateways.All.FindTyped(name), len(named)
+		for key := range strings.FieldsSeq(strings.ReplaceAll(typed.Plain(keys), ",", " ")) {
+			if key = typed.ID(key); driver != nil && key != "" {
+				named = append(named, wire.NamedPayment{Gateway: driver.Name(), PaymentKey: key})
+			}
+		}
+		if len(named) == before {
+			return nil, usageError{fmt.Errorf("--payments must be one of %v, an equals sign and payment keys, not %.80q", gateways.All.Names(), arg)}
+		}
+	}
+	return named, nil
+}
+
 func (cmd restoreCmd) finish(ctx context.Context, c *terminal, api client.Client, status wire.Restore) (after wire.Restore, _ error) {
 	question := "Have you entered all of those again?"
 	if n := status.LostRefunds.Count; n > 0 {
 		question = fmt.Sprintf("%s of the lost refunds still have no id. A retry of such a refund would pay it again. %s", grouped(n), question)
+	}
+	for _, list := range status.Lists {
+		if list.NoList {
+			question = fmt.Sprintf("A lost payment at %s that you have not given with --payments stays unrecorded. %s", list.Gateway, question)
+		}
 	}
 	if err := cmd.ask(ctx, c, "the hold stays", "", "Lifting the hold expires the earlier open orders, and lets renewals, refunds and returns go out.", question); err != nil {
 		return status, err
@@ -100,6 +136,10 @@ func printRestore(w io.Writer, s wire.Restore) {
 	}
 	fmt.Fprintf(w, "This table is a restored copy. It lost what happened from about %s to %s KST.\n\n", kst(s.BackupAt), kst(s.NoticedAt))
 	for _, list := range s.Lists {
+		if list.NoList {
+			fmt.Fprintf(w, "%s has no list. Only the payment windows that the backup knows were looked up.\n", list.Gateway)
+			continue
+		}
 		fmt.Fprintf(w, "Read the list of %s up to %s.\n", list.Gateway, kst(list.Through))
 		printField(w, "error", list.Error)
 	}
@@ -127,6 +167,13 @@ func printRestore(w io.Writer, s wire.Restore) {
 }
 
 func printChecklist(w io.Writer, s wire.Restore) {
+	for _, list := range s.Lists {
+		if list.NoList {
+			fmt.Fprintf(w, "\nAt %[1]s, hanbeon cannot find a payment that was begun after %[2]s, or a refund that was made since then.\n"+
+				"No audit will find such a payment either. In the console of %[1]s, list every approval and cancel from %[2]s to %[3]s,\n"+
+				"and give their payment keys: hanbeon restore --payments %[1]s=KEY,KEY\n", list.Gateway, kst(s.BackupAt), kst(s.LostUntil))
+		}
+	}
 	fmt.Fprintf(w, "\nThe earlier records are on hold. No gateway knows of the following. Enter again, from your own records, whatever happened since %s:\n", kst(s.BackupAt))
 	for _, item := range []string{
 		"each refund, with its own refundId, amount and reason; a refund that was paid answers 200, and no money moves",

@@ -169,6 +169,8 @@ func printStatement(w io.Writer, r statement.Report) {
 	switch {
 	case !r.Ended:
 		state = "not final: the month is still running"
+	case r.AwaitsLookUps && r.EntriesWithoutRow == 0:
+		state = fmt.Sprintf("not final, revision %d: some payments at a gateway with no list are still to be looked up, which each daily run does", r.Revision)
 	case !r.Final && r.EntriesWithoutRow == 0:
 		state = fmt.Sprintf("not final, revision %d: an order could not be read, so see BrokenRecordAlarm", r.Revision)
 	case !r.Final:
@@ -192,9 +194,12 @@ func printStatement(w io.Writer, r statement.Report) {
 	totalNote := ""
 	for _, g := range r.Gateways {
 		note := ""
-		if g.ListError != "" {
+		switch {
+		case g.NoSettlementList:
+			note = "it has no settlement list, so its own console has the fees and payouts, and the receivable leaves it out"
+		case g.ListError != "":
 			note = "fees and payout are incomplete, since its settlement list cannot be read: " + g.ListError
-		} else if g.EntriesWithoutRow > 0 {
+		case g.EntriesWithoutRow > 0:
 			note = "fees and payout leave out the entries with no settlement row yet: " + grouped(g.EntriesWithoutRow)
 		}
 		if rows = append(rows, row(string(g.Gateway), g.Totals, note)); note != "" {

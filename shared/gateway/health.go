@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// outageThreshold is how many different attempts in a row must go unanswered before a gateway is avoided.
-	// It is more than one, so that a single odd payment does not send every buyer to another gateway.
+	// outageThreshold is how many different orders in a row must go unanswered before a gateway is avoided.
+	// It is more than one, so that a single odd payment or a single buyer does not send everybody elsewhere.
 	outageThreshold = 3
 	// avoidFor is how long a gateway is avoided after its latest failure. Reconcile polls an unknown outcome
 	// at least this often, so during a long outage new failures keep extending the time.
@@ -38,8 +38,8 @@ type Health struct {
 	reported map[payment.GatewayName]Failures
 }
 
-// Failures is the stored list of consecutive attempts that a gateway did not answer. At is the time of the
-// latest write.
+// Failures is the stored list of consecutive attempts that a gateway did not answer, one for each order. At is the
+// time of the latest write.
 type Failures struct {
 	PGOrderIDs []string  `store:"attempts,omitempty"`
 	At         time.Time `store:"at"`
@@ -80,7 +80,7 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 		}
 	}
 	slices.Sort(failures.PGOrderIDs)
-	failures.PGOrderIDs = slices.Compact(failures.PGOrderIDs)
+	failures.PGOrderIDs = slices.CompactFunc(failures.PGOrderIDs, sameOrder)
 	failures.PGOrderIDs = failures.PGOrderIDs[:min(len(failures.PGOrderIDs), outageThreshold)]
 	if h.reported == nil {
 		h.reported = map[payment.GatewayName]Failures{}
@@ -88,6 +88,13 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 	h.reported[name] = failures
 	h.mu.Unlock()
 	h.save(ctx, name, failures)
+}
+
+// sameOrder reports whether two attempts count as one failure. A buyer can make many attempts at one order.
+func sameOrder(a, b string) bool {
+	orderA, ok := payment.OrderNoOf(a)
+	orderB, _ := payment.OrderNoOf(b)
+	return a == b || ok && orderA == orderB
 }
 
 // Answered records a success. It clears the stored failures only if this process has recorded a failure.

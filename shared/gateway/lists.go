@@ -13,6 +13,17 @@ import (
 // ErrNoList is the error of asking a gateway for a list that it does not offer.
 var ErrNoList = errors.New("the gateway offers no such list")
 
+// Lacks names the lists that a gateway does not offer.
+type Lacks struct{ Transactions, Settlements bool }
+
+// LacksOf says which lists a gateway does not offer. It needs no keys, because it only looks at the type of the client.
+func LacksOf(d Driver) Lacks {
+	g := d.Connect(Config{}, nil, nil)
+	_, transactions := g.(TransactionLister)
+	_, settlements := g.(SettlementLister)
+	return Lacks{Transactions: !transactions, Settlements: !settlements}
+}
+
 func transactionsOf(ctx context.Context, g Gateway, from, to time.Time) ([]payment.Movement, error) {
 	if lister, ok := g.(TransactionLister); ok {
 		return lister.Transactions(ctx, from, to)

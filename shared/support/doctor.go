@@ -22,6 +22,8 @@ const (
 	Healthy Health = "ok"
 	// Skipped means that an optional feature is not set up.
 	Skipped Health = "skipped"
+	// Warning is a state that somebody chose, and that should not be forgotten.
+	Warning Health = "warning"
 	Failing Health = "failed"
 )
 
@@ -44,6 +46,8 @@ const (
 	// absentPaymentKey is a key that no payment has. It is 30 characters long, so that it is well formed at
 	// every gateway.
 	absentPaymentKey = "hanbeondoctor00000000000000000"
+
+	silentGatewayFix = "Check the gateway's status and the API URL. In a VPC, the subnets need a NAT gateway."
 )
 
 // Examine runs the checks of `hanbeon doctor`. They run inside the stack, so that the gateways and the shop
@@ -55,7 +59,10 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	ctx, cancel := s.Orders.Host.WithDeadline(ctx, s.Orders.Host.Now().Add(checkTimeout))
 	defer cancel()
 
-	examine := []func(context.Context) Check{s.checkTables, s.checkRestore, s.checkReconcile, s.checkAlarms, s.checkEvents, s.checkConsole}
+	examine := []func(context.Context) Check{
+		s.checkTables, s.checkRestore, s.checkReconcile, s.checkAlarms, s.checkEvents, s.checkConsole,
+		s.checkMethods, s.checkPauses,
+	}
 	firstGateway := len(examine)
 	for _, driver := range s.Gateways.Drivers {
 		examine = append(examine, func(ctx context.Context) Check { return s.checkGateway(ctx, driver) })
@@ -161,6 +168,11 @@ func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check 
 	if errors.Is(err, gateway.ErrNotSetUp) {
 		return Check{Name: string(driver.Name()), Health: Skipped, Detail: "no keys are set"}
 	}
+	if beginner, ok := g.(gateway.Beginner); ok {
+		check := s.checkByBeginning(ctx, driver, beginner)
+		check.Livemode = new(g.Capabilities().Keys.Livemode)
+		return check
+	}
 	return checkAccount(ctx, string(driver.Name()), g, err, gateway.Query{PaymentKey: absentPaymentKey}, driver.SetupAdvice())
 }
 
@@ -193,8 +205,7 @@ func checkAccount(ctx context.Context, name string, g gateway.Gateway, err error
 	case answer.Cause == payment.CauseSetup:
 		check = failing(name, "the gateway refuses us: "+answer.Reason.Code, advice+" The SubnetIds parameter gives the stack a fixed address.")
 	case answer.Verdict == payment.Unknown:
-		check = failing(name, fmt.Sprintf("no usable answer to a look-up: %s %s", answer.Cause, answer.Reason.Code),
-			"Check the gateway's status and the API URL. In a VPC, the subnets need a NAT gateway.")
+		check = failing(name, fmt.Sprintf("no usable answer to a look-up: %s %s", answer.Cause, answer.Reason.Code), silentGatewayFix)
 	}
 	check.Livemode = new(g.Capabilities().Keys.Livemode)
 	return check
@@ -209,11 +220,11 @@ func checkMode(gateways []Check) Check {
 	}
 	switch {
 	case live && test:
-		return failing("mode", "one gateway is live, so the one with test keys takes no payments", "Use live keys for both, or remove the test keys.")
+		return failing("mode", "one gateway is live, so the one with test keys takes no payments", "Use live keys for every gateway, or remove the test keys.")
 	case live:
 		return Check{Name: "mode", Health: Healthy, Detail: "live: real money moves", Livemode: &live}
 	case test:
 		return Check{Name: "mode", Health: Healthy, Detail: "test: no real money moves", Livemode: &live}
 	}
-	return failing("mode", "no gateway has usable keys", "Put the keys of Toss Payments, NICEPAY or both in the gateway secret.")
+	return failing("mode", "no gateway has usable keys", "Put the keys of at least one gateway in the gateway secret.")
 }

@@ -16,6 +16,8 @@ type Support struct {
 	// Prefix is the first part of each new order number. Find uses it to correct the letter case of a pasted
 	// number.
 	Prefix string
+	// BaseURL is the API's address as browsers reach it. Only the doctor needs it.
+	BaseURL string
 	// Ping posts a test event to the shop. It is nil if events are only pulled.
 	Ping func(ctx context.Context) error
 	// SignIn and Staff are for the doctor's check of the console.

@@ -25,7 +25,7 @@ func (a api) checkRestore(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
 	}
-	return replyRestore(a.Restore.Check(ctx, r.Actor, restore.Decisions(body)))
+	return replyRestore(a.Restore.Check(ctx, r.Actor, body.Decisions()))
 }
 
 func (a api) finishRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {

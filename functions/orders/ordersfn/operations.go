@@ -26,7 +26,9 @@ func (a API) requestAudit(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 }
 
 func (a API) doctor(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	checks, err := a.Support.Examine(ctx, r.Actor)
+	doctor := a.Support
+	doctor.BaseURL = r.BaseURL(a.PublicURL)
+	checks, err := doctor.Examine(ctx, r.Actor)
 	if err != nil {
 		return httpapi.Response{}, err
 	}

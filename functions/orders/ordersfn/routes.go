@@ -52,6 +52,10 @@ func (a API) routes() httpapi.Routes {
 		"GET /merchant-accounts":            {Handle: a.listMerchantAccounts},
 		"POST /merchant-accounts/take-back": {Handle: a.takeBackSameAccount},
 
+		"GET /gateways":                   {Handle: a.listGateways},
+		"POST /gateways/{gateway}/pause":  {Handle: a.pauseGateway},
+		"POST /gateways/{gateway}/resume": {Handle: a.resumeGateway},
+
 		"GET /cases": {Handle: a.listCases},
 		"POST /orders/{orderNo}/cases/{number}/resolve":               {Handle: a.resolveOrderCase},
 		"POST /cards/{cardId}/cases/{number}/resolve":                 {Handle: a.resolveCardCase},

@@ -26,8 +26,8 @@ const (
 	// differencesPerPage is small enough for a page to fit in one DynamoDB item, even with the longest texts.
 	differencesPerPage = 200
 	parallelCalls      = 16
-	// Together these timeouts must fit in the invocation's 15 minutes. listTimeout and lookUpTimeout apply
-	// once for each gateway.
+	// Together these timeouts must fit in the invocation's 15 minutes. The gateways are read at the same
+	// time: first their lists, and then the look-ups, which get listTimeout at a gateway that has no list.
 	listTimeout     = 5 * time.Minute
 	lookUpTimeout   = time.Minute
 	followUpTimeout = 2 * time.Minute
@@ -79,6 +79,10 @@ func (a *Auditor) Run(ctx context.Context, by actor.Actor, name string) (*Result
 	}
 	differences := result.add(comparisons)
 	a.followUp(ctx, comparisons, result)
+	alarming := len(differences)
+	for _, c := range comparisons {
+		alarming -= c.routine
+	}
 
 	for page := range slices.Chunk(differences, differencesPerPage) {
 		if err := a.Archive.SaveDifferences(ctx, result, result.Pages, page); err != nil {
@@ -87,7 +91,7 @@ func (a *Auditor) Run(ctx context.Context, by actor.Actor, name string) (*Result
 		result.Pages++
 	}
 	a.Orders.Log.LogAttrs(ctx, slog.LevelInfo, "audited", slog.String("day", name), slog.String("status", string(result.Status)),
-		telemetry.AuditDifferences.Of(len(differences)), telemetry.AuditsIncomplete.If(result.Status == Incomplete),
+		telemetry.AuditDifferences.Of(alarming), telemetry.AuditsIncomplete.If(result.Status == Incomplete),
 		telemetry.DailyAudits.If(name == a.Yesterday()))
 	return result, a.Archive.SaveResult(ctx, result)
 }
@@ -125,11 +129,11 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	var comparisons []*comparison
-	for _, name := range a.Gateways.Names() {
-		l := a.readList(ctx, name, from, to)
-		comparisons = append(comparisons, newComparison(name, d, l))
-		for _, row := range l.rows {
+	drivers := a.Gateways.Drivers
+	comparisons := make([]*comparison, len(drivers))
+	a.Orders.Host.Each(len(drivers), len(drivers), func(i int) { comparisons[i] = a.startComparison(ctx, drivers[i], d, from, to) })
+	for _, c := range comparisons {
+		for _, row := range c.list.rows {
 			if orderNo, ok := payment.OrderNoOf(row.PGOrderID); ok {
 				orderNos = append(orderNos, orderNo)
 			}
@@ -155,11 +159,28 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 		orderNo, _ := payment.OrderNoOf(pgOrderID)
 		return stored[orderNo] || strings.HasPrefix(orderNo, a.Prefix+"-")
 	}
-	for _, c := range comparisons {
-		a.lookUpDisputed(ctx, c, ours)
-		c.addLeftovers(ours)
-	}
+	a.Orders.Host.Each(len(comparisons), len(comparisons), func(i int) {
+		if c := comparisons[i]; c.summary.ByLookUp {
+			a.compareByLookUp(ctx, c)
+		} else {
+			a.lookUpDisputed(ctx, c, ours)
+			c.addLeftovers(ours)
+		}
+	})
 	return comparisons, nil
+}
+
+// startComparison reads a gateway's list, if the gateway has one.
+func (a *Auditor) startComparison(ctx context.Context, driver gateway.Driver, d day, from, to time.Time) *comparison {
+	if !gateway.LacksOf(driver).Transactions {
+		return newComparison(driver.Name(), d, a.readList(ctx, driver.Name(), from, to))
+	}
+	c := newComparison(driver.Name(), d, list{})
+	c.summary.ByLookUp = true
+	if _, err := a.Gateways.Open(ctx, driver.Name()); errors.Is(err, gateway.ErrNotSetUp) {
+		c.incomplete = err
+	}
+	return c
 }
 
 // lookUpDisputed looks up each payment whose rows disagree with the ledger, and then records its final match.

@@ -42,6 +42,12 @@ type comparison struct {
 	cleared []*comparedPayment
 	// unclaimed holds the differences whose rows belong to no stored attempt.
 	unclaimed []Difference
+
+	// subjects holds the payments to look up, at a gateway that has no list.
+	subjects []Subject
+	// routine counts the differences at such a gateway that a look-up will resolve. They raise no alarm, because
+	// a look-up is the only way to learn of a cancel in that gateway's console.
+	routine int
 }
 
 // comparedPayment is one payment, with our record of it and the gateway's rows for it.
@@ -85,7 +91,11 @@ func (c *comparison) noteGap(gaps gateway.Gaps, start, end time.Time) bool {
 
 func (c *comparison) addOrder(order *payment.Order) {
 	for i := range order.Attempts {
-		if a := &order.Attempts[i]; a.Gateway == c.summary.Gateway && a.PaymentKey != "" {
+		switch a := &order.Attempts[i]; {
+		case a.Gateway != c.summary.Gateway || a.PaymentKey == "":
+		case c.summary.ByLookUp:
+			c.subjects = append(c.subjects, Subject{order, a})
+		default:
 			c.addAttempt(order, a)
 		}
 	}

@@ -40,6 +40,8 @@ type Summary struct {
 	Gateway payment.GatewayName `store:"gateway" json:"gateway"`
 	// Error says why a part of the gateway's list could not be read. AtGateway then totals only the rest.
 	Error string `store:"error,omitempty" json:"error,omitempty"`
+	// ByLookUp is true if the gateway has no list. Only the payments whose orders changed on the day were looked up.
+	ByLookUp bool `store:"byLookUp,omitempty" json:"byLookUp,omitempty"`
 
 	Here        Totals `store:"here" json:"here"`
 	AtGateway   Totals `store:"atGateway" json:"atGateway"`

@@ -19,6 +19,8 @@ type Account struct {
 	// NotMonthly is true after a row was seen in the same month in which its money moved. That shows that the
 	// shop's contract settles more often than monthly.
 	NotMonthly bool `json:"notMonthly,omitempty"`
+	// LookUps is set for a gateway that has no transaction list.
+	LookUps *lookUps `json:"lookUps,omitempty"`
 }
 
 // listDay is the index's record of one day's settlement list.

@@ -65,7 +65,8 @@ type run struct {
 }
 
 // Update copies new entries from the table and new rows from the gateways' settlement lists into the books.
-// It raises an alarm for each new difference between the entries and the rows.
+// It raises an alarm for each new difference between the entries and the rows. At a gateway that has no
+// transaction list, it also looks up the payments that are due for that.
 //
 // The update stays the books' writer until the caller passes the index to [Keeper.Release]. The caller must do
 // so whenever it gets an index, even with an error.
@@ -79,7 +80,13 @@ func (k Keeper) Update(ctx context.Context, update Update) (*Index, error) {
 		err = r.readOrders(ctx)
 	}
 	if err == nil {
+		err = r.refreshUnmarked(ctx)
+	}
+	if err == nil {
 		err = r.readSettlements(ctx)
+	}
+	if err == nil {
+		err = r.lookUpPayments(ctx)
 	}
 	if err == nil {
 		r.reportDifferences(ctx)

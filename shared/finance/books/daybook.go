@@ -26,6 +26,7 @@ func (index *Index) fileOf(day string) string {
 func (k Keeper) loadDaybook(ctx context.Context, index *Index, day string) (daybook, error) {
 	book := daybook{}
 	_, err := k.load(ctx, index.fileOf(day), &book)
+	book.markUnlisted(k.Gateways.Drivers)
 	return book, err
 }
 

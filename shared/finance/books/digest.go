@@ -70,13 +70,17 @@ func (o Overview) digest(parts uint64) string {
 			waiting.value += string(name) + ":" + sequence(list.waitingDays)
 		}
 	}
+	lookUps := addedColumn{name: "awaitsLookUps"}
+	if o.AwaitsLookUps {
+		lookUps.value = "true"
+	}
 	// The empty string is a constant of the format, and means nothing.
 	month := group(
 		string(o.Month), strconv.FormatBool(o.Livemode), strconv.FormatBool(o.Ended), strconv.FormatBool(o.Final),
 		o.Opening.Digits(), o.Closing.Digits(), o.PaidOut.hashText(), strconv.FormatBool(o.Overstated),
 		sequence(payouts), "map"+sequence(lists), sequence(o.Unreadable), "", sequence(o.daybooks),
 	)
-	return strconv.FormatUint(hash([]string{decimal(parts), month}, waiting), 36)
+	return strconv.FormatUint(hash([]string{decimal(parts), month}, waiting, lookUps), 36)
 }
 
 func (s Settled) hashText() string {

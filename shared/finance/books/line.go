@@ -70,6 +70,8 @@ type Line struct {
 	Row *Row `json:"-"`
 	// Overdue is true if the row should have arrived and has not. [Keeper.Read] sets it.
 	Overdue bool `json:"-"`
+	// lacks names the lists that the entry's gateway does not offer. markUnlisted sets it.
+	lacks gateway.Lacks
 }
 
 // OrderNo returns the number of the line's order.
@@ -90,7 +92,7 @@ func (l *Line) Supply() money.Won {
 }
 
 // ExpectsRow reports whether the gateway should list a settlement row for the entry.
-func (l *Line) ExpectsRow() bool { return !l.ByHand && l.Class != Undone }
+func (l *Line) ExpectsRow() bool { return !l.ByHand && l.Class != Undone && !l.Unlisted() }
 
 // vatOf returns the VAT in a taxable amount: one eleventh, rounded to the nearest won as both gateways do.
 func vatOf(taxable money.Won) money.Won {

@@ -18,6 +18,9 @@ type Overview struct {
 	// Ended is true when the books include every change up to the month's end. Final is true when, in
 	// addition, every entry has its row, no order is unreadable, and no day's settlement list is unknown.
 	Ended, Final bool
+	// AwaitsLookUps also keeps the month from being final. It is true if the month has ended, and a payment at a gateway
+	// with no transaction list has not been looked up since.
+	AwaitsLookUps bool
 	// Opening and Closing are the receivable (미수금) at the month's start and end: the sum of the gateway
 	// entries whose rows had not been paid out. PaidOut totals what was paid out during the month.
 	Opening, Closing money.Won
@@ -74,6 +77,7 @@ func (index *Index) Overview(month Month) Overview {
 			return
 		}
 		o.PaidOut.Merge(p.PaidOut)
+		o.AwaitsLookUps = o.AwaitsLookUps || o.Ended && index.Accounts[name].awaitsLookUps(p, month)
 		for day, payout := range p.Payouts {
 			sum := getOrAdd(payouts, [2]string{day, string(name)})
 			sum.Matched.Merge(payout.Matched)
@@ -91,7 +95,7 @@ func (index *Index) Overview(month Month) Overview {
 			o.Unreadable = append(o.Unreadable, orderNo)
 		}
 	}
-	o.Final = o.Ended && len(o.Unreadable) == 0
+	o.Final = o.Ended && len(o.Unreadable) == 0 && !o.AwaitsLookUps
 	for name, account := range index.Accounts {
 		// A gateway with no entry in the month can still list a refund in it that we have not heard of.
 		if parts[name] == nil && account.Trusted && account.unknownDayIn(month, index.ReadThrough) != "" {

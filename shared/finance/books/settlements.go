@@ -38,8 +38,12 @@ type reading struct {
 }
 
 func (r run) readSettlements(ctx context.Context) error {
-	for _, name := range r.Gateways.Names() {
-		if err := r.readAccount(ctx, name, getOrAdd(r.index.Accounts, name)); err != nil {
+	for _, driver := range r.Gateways.Drivers {
+		account := getOrAdd(r.index.Accounts, driver.Name())
+		if gateway.LacksOf(driver).Settlements {
+			continue
+		}
+		if err := r.readAccount(ctx, driver.Name(), account); err != nil {
 			return err
 		}
 	}

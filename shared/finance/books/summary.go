@@ -23,7 +23,8 @@ type part struct {
 	Entries int `json:"entries,omitempty"`
 	// Digest is the sum of the hashes of the month's entries and rows. A sum does not depend on their order.
 	Digest uint64 `json:"digest,omitempty"`
-	// Moved is the sum of the entries that went through the gateway, which leaves out money paid by hand.
+	// Moved is the sum of the entries that went through the gateway, which leaves out money paid by hand. It
+	// also leaves out a gateway that has no settlement list, since no payout would ever take that money off again.
 	Moved money.Won `json:"moved,omitempty"`
 	// PaidOut totals the matched rows that are paid out in the month. Its Amount is the sum of their entries'
 	// amounts, which may differ from the rows' own.
@@ -34,6 +35,10 @@ type part struct {
 	// instead, because they have a longer grace period.
 	Awaiting      map[string]int `json:"awaiting,omitempty"`
 	AwaitingPhone map[string]int `json:"awaitingPhone,omitempty"`
+	// Held counts the payments that must be looked up from time to time, by the day of their charge. See lookupplan.go.
+	Held map[string]int `json:"held,omitempty"`
+	// Marked is true if the gateway lacks a list, and the part was summed up with that knowledge.
+	Marked bool `json:"marked,omitempty"`
 }
 
 func (s *summary) part(day string, name payment.GatewayName) *part {
@@ -42,7 +47,7 @@ func (s *summary) part(day string, name payment.GatewayName) *part {
 		s.Months[month] = map[payment.GatewayName]*part{}
 	}
 	if s.Months[month][name] == nil {
-		s.Months[month][name] = &part{Payouts: map[string]*Payout{}, Awaiting: map[string]int{}, AwaitingPhone: map[string]int{}}
+		s.Months[month][name] = &part{Payouts: map[string]*Payout{}, Awaiting: map[string]int{}, AwaitingPhone: map[string]int{}, Held: map[string]int{}}
 	}
 	return s.Months[month][name]
 }
@@ -65,6 +70,10 @@ func (b daybook) summary() *summary {
 		for _, line := range rec.Lines {
 			s.addLine(line)
 		}
+		for _, charge := range rec.heldCharges() {
+			day := clock.DayOf(charge.At)
+			s.part(day, charge.Gateway).Held[day]++
+		}
 	}
 	slices.Sort(s.Differences)
 	return s
@@ -74,7 +83,8 @@ func (s *summary) addLine(line *Line) {
 	day, row := clock.DayOf(line.At), line.Row
 	p := s.part(day, line.Gateway)
 	p.Entries, p.Digest = p.Entries+1, p.Digest+line.digest()
-	if !line.ByHand {
+	p.Marked = line.lacks.Transactions || line.lacks.Settlements
+	if !line.ByHand && !line.lacks.Settlements {
 		p.Moved += line.Amount
 	}
 	switch {

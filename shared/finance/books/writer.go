@@ -91,6 +91,7 @@ func (r run) commitDaybook(ctx context.Context, day string, book daybook, replac
 		return err
 	}
 	if len(book) > 0 || r.index.Daybooks[day] != nil {
+		book.markUnlisted(r.Gateways.Drivers)
 		r.index.Daybooks[day] = book.summary()
 	}
 	r.index.Writing = ""

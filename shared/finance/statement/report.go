@@ -16,6 +16,8 @@ type Report struct {
 	Revision int         `json:"revision"`
 	MadeAt   time.Time   `json:"madeAt"`
 	Livemode bool        `json:"livemode"`
+	// AwaitsLookUps is [books.Overview.AwaitsLookUps].
+	AwaitsLookUps bool `json:"awaitsLookUps,omitempty"`
 
 	Totals     Totals          `json:"totals"`
 	Gateways   []GatewayTotals `json:"gateways"`
@@ -50,6 +52,7 @@ type GatewayTotals struct {
 	EntriesWithoutRow int        `json:"entriesWithoutRow"`
 	OtherSystemsRows  int        `json:"otherSystemsRows"`
 	ListError         string     `json:"listError,omitempty"`
+	NoSettlementList  bool       `json:"noSettlementList,omitempty"`
 }
 
 // VAT splits the net sales into the three figures of a VAT return.
@@ -72,7 +75,7 @@ func (s *Sums) totals() Totals {
 func (s *Statement) report(files Files) Report {
 	total := &s.Total
 	r := Report{
-		Month: s.Month, Final: s.Final, Ended: s.Ended, Revision: s.Revision, MadeAt: s.MadeAt, Livemode: s.Livemode,
+		Month: s.Month, Final: s.Final, Ended: s.Ended, Revision: s.Revision, MadeAt: s.MadeAt, Livemode: s.Livemode, AwaitsLookUps: s.AwaitsLookUps,
 		Totals: total.totals(), Gateways: []GatewayTotals{}, VAT: VAT{total.Supply, total.VAT, total.TaxFree},
 		Receivable: s.Receivable(), ByHand: total.RefundedByHand + total.ReturnedByHand,
 		Entries: len(s.Lines), EntriesWithoutRow: total.Awaiting, Differences: len(s.Differences) + len(s.Unreadable), Files: files,
@@ -81,7 +84,7 @@ func (s *Statement) report(files Files) Report {
 		sums, list := s.ByGateway.Of(name), s.Lists[name]
 		r.Gateways = append(r.Gateways, GatewayTotals{
 			Gateway: name, Totals: sums.totals(), FeeVAT: sums.Settled.FeeVAT.KnownSum(),
-			EntriesWithoutRow: sums.Awaiting, OtherSystemsRows: list.Others.Rows, ListError: list.Error,
+			EntriesWithoutRow: sums.Awaiting, OtherSystemsRows: list.Others.Rows, ListError: list.Error, NoSettlementList: sums.Unlisted > 0,
 		})
 	}
 	return r

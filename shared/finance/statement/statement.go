@@ -62,6 +62,9 @@ type Sums struct {
 	// Settled totals the entries' settlement rows. Awaiting counts the entries that have no row yet.
 	Settled  books.Settled
 	Awaiting int
+	// Unlisted counts the entries at gateways that have no settlement list, and UnlistedNet is their sum.
+	Unlisted    int
+	UnlistedNet money.Won
 }
 
 // Net is the sales less the refunds.
@@ -83,9 +86,13 @@ func (s *Sums) add(line *books.Line, list books.List) {
 	}
 	s.Supply, s.VAT, s.TaxFree = s.Supply+line.Supply(), s.VAT+line.VAT, s.TaxFree+line.TaxFree
 
-	if line.Row != nil {
+	switch {
+	case line.Row != nil:
 		s.Settled.Add(line.Row.Amount, line.Row)
-	} else if line.ExpectsRow() {
+	case line.Unlisted():
+		s.Unlisted, s.UnlistedNet = s.Unlisted+1, s.UnlistedNet+line.Amount
+		s.Settled.AddUnknown()
+	case line.ExpectsRow():
 		s.Awaiting++
 		if list.Hides(line) {
 			s.Settled.AddUnknown()
@@ -126,9 +133,12 @@ type Receivable struct {
 	Fees   money.Won `json:"fees"`
 	Payout money.Won `json:"payout"`
 	// Other is the amount of those rows' entries less the stated fees and payouts. It is not zero if a row
-	// has a different amount from its entry, or omits a figure.
-	Other   money.Won `json:"other"`
-	Closing money.Won `json:"closing"`
+	// has a different amount from its entry, or omits a figure. It also includes Unlisted.
+	Other money.Won `json:"other"`
+	// Unlisted is the net amount at gateways that have no settlement list. Nothing shows when they pay out, so their
+	// entries leave the receivable at once.
+	Unlisted money.Won `json:"unlisted,omitempty"`
+	Closing  money.Won `json:"closing"`
 }
 
 // Receivable computes the month's receivable. Money paid by hand never went through a gateway, and is left
@@ -137,6 +147,7 @@ func (s *Statement) Receivable() Receivable {
 	paid := s.PaidOut
 	return Receivable{
 		Opening: s.Opening, Sales: s.Total.Charged, Refunds: s.Total.Refunded - s.Total.RefundedByHand, NoSale: s.Total.NoSale,
-		Fees: paid.Fee.Sum, Payout: paid.Payout.Sum, Other: paid.Amount - paid.Fee.Sum - paid.Payout.Sum, Closing: s.Closing,
+		Fees: paid.Fee.Sum, Payout: paid.Payout.Sum, Closing: s.Closing,
+		Other: paid.Amount - paid.Fee.Sum - paid.Payout.Sum + s.Total.UnlistedNet, Unlisted: s.Total.UnlistedNet,
 	}
 }

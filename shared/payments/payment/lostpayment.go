@@ -19,6 +19,8 @@ type LostPayment struct {
 	Seen Observation
 	// CardID is the saved card that was charged, if the payment is such a charge and the card is still known.
 	CardID string
+	// Began is true if the payment began with a call to the gateway, so that its attempt had a [Session].
+	Began bool
 }
 
 // lostChargeID stands in for the chargeId of a saved card's lost charge.
@@ -100,6 +102,9 @@ func (o *Order) Adopt(lost LostPayment, wanted bool, at clock.Moment) error {
 	}
 	a.Gateway, a.PaymentKey, a.StartedAt = lost.Gateway, p.PaymentKey, cmp.Or(p.ApprovedAt, at.Now)
 	a.Livemode, a.Merchant = lost.Seen.Keys.Livemode, lost.Seen.Keys.Merchant
+	if lost.Began && (a.Session == nil || a.Session.PaymentKey != p.PaymentKey) {
+		a.Session = &Session{PaymentKey: p.PaymentKey}
+	}
 	if p.FromSavedCard {
 		a.Charge = &Charge{ChargeID: lostChargeID + "-" + a.PGOrderID, CardID: lost.CardID, SentAt: a.StartedAt}
 	}

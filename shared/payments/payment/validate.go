@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,6 +56,11 @@ func CheckOrderName(name string) error { return checkText("orderName", name, max
 
 // CheckOperator checks the name of the person who made a decision.
 func CheckOperator(name string) error { return checkText("operator", name, maxID) }
+
+// CheckOptionalDecision validates who decided something and why, where both may be left out.
+func CheckOptionalDecision(operator, reason string) error {
+	return cmp.Or(CheckOperator(cmp.Or(operator, "nobody")), checkText("reason", cmp.Or(reason, "none"), maxText))
+}
 
 // CheckApprovalNumber validates a card approval number in a search.
 func CheckApprovalNumber(number string) error {

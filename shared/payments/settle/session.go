@@ -168,6 +168,8 @@ func (s *Session) reportHealth(ctx context.Context) {
 		if approving || s.run.Trigger == payment.Background {
 			s.health.Answered(ctx, name)
 		}
+	case approving && s.answered && s.attempt().Session != nil && s.first.IsError() && s.first.Cause == "":
+		// Nothing can verify such an attempt's authorization beforehand, so a buyer can cause this error at will.
 	case approving || !s.answered:
 		s.health.Failed(ctx, name, s.pgOrderID)
 	}

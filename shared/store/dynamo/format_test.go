@@ -111,7 +111,7 @@ func newSample() sample {
 func format2Sample() sample {
 	s := newSample()
 	s.order.Credit, s.order.Attempts[0].Session, s.order.Attempts[0].Charge.KeyRefused = nil, nil, false
-	s.order.Methods = nil
+	s.order.Methods, s.result.Gateways[0].ByLookUp = nil, false
 	s.order.Refunds[0].SendOnce = false
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}

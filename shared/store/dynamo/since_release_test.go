@@ -22,7 +22,8 @@ var sinceRelease = map[string]change{
 	"ORDER attempts.poll.silent": {safe: "It is dropped together with doubtTo, so no transfer is offered. The next look-up sets it again."},
 	"ORDER methods": {safe: "It only limits the buttons of the hosted checkout, which the release does not serve. After rolling " +
 		"forward, the checkout shows all of the shop's methods."},
-	"payment.Method": {safe: "Only an order's methods store it."},
+	"payment.Method":          {safe: "Only an order's methods store it."},
+	"AUDIT gateways.byLookUp": {safe: "It only explains a result, and the release never rewrites a result."},
 	"PACE taken": {safe: "The release paces by freeAt, which is still stored. While both run, charges can exceed the rate, " +
 		"and a charge that the gateway throttles is settled as any unknown one."},
 	"MEMBER signedOutAt": {safe: "Without it, a sign-in is checked as the release checks it, until the member's next sign-out. " +
@@ -100,6 +101,9 @@ var sinceRelease = map[string]change{
 	"actor.ActionKind = pause_subscription":            {safe: "As resume_subscription."},
 	"actor.ActionKind = extend_subscription":           {safe: "As resume_subscription."},
 	"actor.ActionKind = retry_subscription":            {safe: "As resume_subscription."},
+	"actor.ActionKind = pause_gateway":                 {safe: "As resume_subscription."},
+	"actor.ActionKind = resume_gateway":                {safe: "As resume_subscription."},
+	"actor.ActionKind = reveal_payment_link":           {safe: "As resume_subscription."},
 	"actor.ActionKind = create_link":                   {safe: "As resume_subscription."},
 	"payment.Decline = key_unknown":                    {safe: "It is never stored. The card's judgement replaces it with a value that the release knows."},
 	"payment.Decline = key_mismatch":                   {safe: "It is never stored, like key_unknown."},

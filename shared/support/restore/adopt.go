@@ -60,6 +60,7 @@ func (c *check) store(ctx context.Context, j *job, lost lostPayment) (*payment.O
 		return nil, err
 	}
 	adopted := payment.LostPayment{Gateway: lost.Gateway, Seen: lost.seen}
+	adopted.Began = lost.began
 	if j.card != nil {
 		adopted.CardID = j.card.CardID
 	}

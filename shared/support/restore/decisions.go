@@ -22,6 +22,8 @@ type Decisions struct {
 	Renewals map[string]string
 	// OneOff lists the pgOrderIds that paid for no stored subscription.
 	OneOff []string
+	// Payments are the payments that were approved or canceled in the lost interval at a gateway that has no list.
+	Payments []NamedPayment
 }
 
 // applyToRecorded validates the decisions, and corrects each recorded charge that a decision contradicts.

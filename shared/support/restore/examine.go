@@ -97,7 +97,8 @@ func (c *check) lookUpLost(ctx context.Context, j *job, p *Payment) error {
 			p.markRecorded()
 		case shown.PGOrderID == p.PGOrderID && slices.Contains(adoptable, shown.State):
 			p.Amount, p.ApprovedAt = shown.Amount, shown.ApprovedAt
-			j.lost = append(j.lost, lostPayment{p, seen})
+			_, began := g.(gateway.Beginner)
+			j.lost = append(j.lost, lostPayment{p, seen, began})
 		default:
 			p.Lost = false // it was declined, so there is nothing to record
 			p.markRecorded()
@@ -113,7 +114,7 @@ func (c *check) lookUp(ctx context.Context, g gateway.Gateway, p *Payment) payme
 	callCtx, cancel := h.WithDeadline(ctx, c.Orders.CallDeadline(ctx, seen.AskedAt.Add(c.Orders.Timing.GatewayTimeout/3)))
 	defer cancel()
 	seen.Answer = g.LookUp(callCtx, gateway.Query{PaymentKey: p.PaymentKey, PGOrderID: p.PGOrderID})
-	step := payment.Step{Action: payment.ActionLookUp, Reason: "the gateway lists a payment that a restore has lost"}
+	step := payment.Step{Action: payment.ActionLookUp, Reason: "a restore may have lost the payment"}
 	settle.Call{Gateway: p.Gateway, Step: step, Took: h.Now().Sub(seen.AskedAt)}.Log(ctx, c.Orders.Log, seen.Answer)
 	return seen
 }

@@ -31,6 +31,8 @@ type job struct {
 type lostPayment struct {
 	*Payment
 	seen payment.Observation
+	// began is true if a payment at this gateway begins with a call.
+	began bool
 }
 
 // block gives the job's unrecorded payments a state, and ends the job for this check.

@@ -28,6 +28,12 @@ const (
 // other gateway.
 func (c *check) readLists(ctx context.Context) error {
 	for _, name := range c.Gateways.Names() {
+		if gateway.LacksOf(c.Gateways.Find(name)).Transactions {
+			if err := c.readSessions(ctx, name); err != nil {
+				return err
+			}
+			continue
+		}
 		for first := true; first || c.lists[name].Behind && c.hasTime(); first = false {
 			if err := c.readNextSpan(ctx, name); err != nil {
 				return err
@@ -47,8 +53,8 @@ func (c *check) readNextSpan(ctx context.Context, name payment.GatewayName) erro
 	to := clock.Earliest(list.Through.Add(listSpan), now)
 	rows, err := c.listRows(ctx, name, list.Through.Add(-listLag), to)
 	switch _, readBefore := c.lists[name]; {
-	case !readBefore && (errors.Is(err, gateway.ErrNotSetUp) || errors.Is(err, gateway.ErrTestKeys)):
-		return nil // the shop does not use this gateway
+	case !readBefore && isUnused(err):
+		return nil
 	case err != nil:
 		c.lists[name] = List{Through: list.Through, Error: text.TruncateBytes(err.Error(), text.MaxMessageBytes)}
 	default:
@@ -58,6 +64,11 @@ func (c *check) readNextSpan(ctx context.Context, name payment.GatewayName) erro
 		c.lists[name] = List{Through: to, Behind: to.Before(now)}
 	}
 	return c.saveLists(ctx)
+}
+
+// isUnused reports whether an error from opening a gateway means that the shop does not use the gateway.
+func isUnused(err error) bool {
+	return errors.Is(err, gateway.ErrNotSetUp) || errors.Is(err, gateway.ErrTestKeys)
 }
 
 func (c *check) listRows(ctx context.Context, name payment.GatewayName, from, to time.Time) ([]payment.Movement, error) {

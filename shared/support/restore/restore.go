@@ -61,6 +61,9 @@ func (s Service) Check(ctx context.Context, by actor.Actor, decisions Decisions)
 	if err := c.applyToRecorded(ctx); err != nil {
 		return Status{}, err
 	}
+	if err := c.addNamed(ctx); err != nil {
+		return Status{}, err
+	}
 	if sheet.mayFindMore(s.Orders.Moment()) {
 		if err := c.readLists(ctx); err != nil {
 			return Status{}, err
@@ -96,7 +99,7 @@ func (s Service) open(ctx context.Context, by actor.Actor) (*worksheet, error) {
 type FinishRequest struct {
 	Operator string
 	// Reentered is the operator's word that the lost refund ids, cancels and deletions have been sent again.
-	// No gateway knows of those, so hanbeon cannot check it.
+	// No gateway knows of those, so hanbeon cannot check it. It also covers [Decisions.Payments].
 	Reentered bool
 	// CheckedByHand names gateways that will not answer, and whose payments the operator has compared by hand.
 	CheckedByHand []payment.GatewayName

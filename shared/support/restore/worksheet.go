@@ -91,6 +91,8 @@ type List struct {
 	Behind bool `store:"behind,omitempty"`
 	// Error is why the latest read failed.
 	Error string `store:"error,omitempty"`
+	// Missing is true if the gateway has no list. Through is then when the backup's sessions were last read.
+	Missing bool `store:"missing,omitempty"`
 }
 
 // worksheet is the stored progress of one restore. A check can die or overlap with another at any point, so

@@ -85,6 +85,7 @@ func (c *Console) Routes() []Route {
 		{"GET /orders/{orderNo}/refund", actor.Support, c.refundForm},
 		{"POST /orders/{orderNo}/refund", actor.Support, c.refund},
 		{"POST /orders/{orderNo}/cancel", actor.Support, c.cancel},
+		{"POST /orders/{orderNo}/payment-link", actor.Support, c.paymentLink},
 		{"POST /orders/{orderNo}/sync", actor.Support, c.sync},
 		{"POST /orders/{orderNo}/resend", actor.Support, c.resend},
 		{"POST /orders/{orderNo}/cases/{number}", actor.Support, c.resolve},
@@ -96,6 +97,10 @@ func (c *Console) Routes() []Route {
 		{"GET /cards/{cardId}/delete", actor.Support, c.deleteCard},
 		{"POST /cards/{cardId}/delete", actor.Support, c.deleteCard},
 		{"POST /audits/{day}", actor.Support, c.rerunAudit},
+		{"GET /gateways/{gateway}/pause", actor.Support, c.pauseGateway},
+		{"POST /gateways/{gateway}/pause", actor.Support, c.pauseGateway},
+		{"GET /gateways/{gateway}/resume", actor.Support, c.resumeGateway},
+		{"POST /gateways/{gateway}/resume", actor.Support, c.resumeGateway},
 
 		{"GET /orders/{orderNo}/take-back", actor.Finance, c.confirmTakeBack},
 		{"POST /orders/{orderNo}/take-back", actor.Finance, c.takeBack},

@@ -2,13 +2,11 @@ package console
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/finance/sales"
-	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 )
@@ -43,12 +41,6 @@ func (d *homeData) setCases(list caseList) {
 	d.CasesUnread = list.Next != "" && len(d.Cases) < homeRows
 }
 
-type gatewayState struct {
-	Name  payment.GatewayName
-	Tone  tone
-	State string
-}
-
 func (c *Console) home(ctx context.Context, req *request) (page, error) {
 	var d homeData
 	first := engine.Span{Limit: homeRows}
@@ -71,10 +63,11 @@ func (c *Console) home(ctx context.Context, req *request) (page, error) {
 			return err
 		},
 		func() error {
-			for _, name := range c.Support.Gateways.Names() {
-				d.Gateways = append(d.Gateways, c.gatewayStateOf(ctx, req, name))
+			states, err := c.Support.GatewayStates(ctx, req.by)
+			for _, state := range states {
+				d.Gateways = append(d.Gateways, gatewayStateOf(req.language, state))
 			}
-			return nil
+			return err
 		},
 	)
 	return page{template: "home", Section: "home", Title: req.t("홈", "Home"), Data: d}, err
@@ -93,18 +86,4 @@ func (c *Console) readSales(ctx context.Context, req *request, d *homeData) erro
 	}
 	d.Today, d.AsOf, d.Chart = days[len(days)-1], asOf, chartOf(days)
 	return nil
-}
-
-// gatewayStateOf derives a gateway's status from the results of recent calls. It does not call the gateway.
-func (c *Console) gatewayStateOf(ctx context.Context, req *request, name payment.GatewayName) gatewayState {
-	switch _, err := c.Support.Gateways.Open(ctx, name); {
-	case errors.Is(err, gateway.ErrNotSetUp):
-		return gatewayState{name, plain, req.t("사용 안 함", "Not used")}
-	case err != nil:
-		return gatewayState{name, bad, req.t("키를 쓸 수 없음", "Its keys are unusable")}
-	case !c.Support.Health.Answering(ctx, name):
-		return gatewayState{name, bad, req.t("응답 없음 또는 키 거절", "Silent, or refusing our keys")}
-	default:
-		return gatewayState{name, good, req.t("정상", "Answering")}
-	}
 }

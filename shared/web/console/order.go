@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
@@ -26,8 +27,8 @@ type orderData struct {
 	// AfterRefund is true on the page that follows a refund.
 	AfterRefund bool
 
-	RefundLink                    string
-	CanCancel, CanSync, CanResend bool
+	RefundLink                             string
+	CanCancel, CanSync, CanResend, HasLink bool
 }
 
 // wait explains why the gateway is still being polled about an attempt, and until when.
@@ -95,7 +96,7 @@ func (c *Console) orderPage(ctx context.Context, req *request) (page, *orderData
 		Order: o, Money: moneyOf(req.language, o), Open: openCases(support.OpenCasesOf(o)),
 		Timeline:  c.pageOfTimeline(o, c.timeline(req.language, o, events, actions), req.query("timeline")),
 		CanCancel: (status == payment.OrderOpen || status == payment.OrderWaitingForDeposit) && o.CheckNotSubscriptionOrder() == nil,
-		CanResend: c.Post != nil && o.Sequence > 0,
+		CanResend: c.Post != nil && o.Sequence > 0, HasLink: checkout.CheckHasLink(o, c.Host.Now()) == nil,
 	}
 	if d.Membership, err = c.readPeriodOf(ctx, req, o); err != nil {
 		return page{}, nil, err

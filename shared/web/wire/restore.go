@@ -14,6 +14,22 @@ import (
 type CheckRestore struct {
 	Renewals map[string]string `json:"renewals,omitempty"`
 	OneOff   []string          `json:"oneOff,omitempty"`
+	Payments []NamedPayment    `json:"payments,omitempty"`
+}
+
+// NamedPayment is a payment of the lost interval at a gateway that has no list.
+type NamedPayment struct {
+	Gateway    payment.GatewayName `json:"gateway"`
+	PaymentKey string              `json:"paymentKey"`
+}
+
+// Decisions converts the body.
+func (c CheckRestore) Decisions() restore.Decisions {
+	decisions := restore.Decisions{Renewals: c.Renewals, OneOff: c.OneOff}
+	for _, p := range c.Payments {
+		decisions.Payments = append(decisions.Payments, restore.NamedPayment(p))
+	}
+	return decisions
 }
 
 // FinishRestore is the body of POST /restore/finish.
@@ -69,6 +85,7 @@ type RestoreList struct {
 	Gateway payment.GatewayName `json:"gateway"`
 	Through time.Time           `json:"through"`
 	Error   string              `json:"error,omitempty"`
+	NoList  bool                `json:"noList,omitempty"`
 }
 
 // UnrecordedPayment is a payment of the lost interval that keeps the hold from being lifted.
@@ -111,7 +128,8 @@ func FromRestore(s restore.Status) Restore {
 		shown.Status = RestoreFinished
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Lists)) {
-		shown.Lists = append(shown.Lists, RestoreList{Gateway: name, Through: local(s.Lists[name].Through), Error: s.Lists[name].Error})
+		list := s.Lists[name]
+		shown.Lists = append(shown.Lists, RestoreList{Gateway: name, Through: local(list.Through), Error: list.Error, NoList: list.Missing})
 	}
 
 	var unrecorded []UnrecordedPayment

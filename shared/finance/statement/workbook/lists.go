@@ -25,6 +25,8 @@ func (b *book) writeEntries(s *statement.Statement) {
 		}
 		if row := l.Row; row != nil {
 			settled = cells{row.Fee, row.FeeVAT, row.Payout, date(row.PaidOutOn)}
+		} else if l.Unlisted() {
+			settled = cells{unknown, unknown, unknown, nil}
 		}
 		if m := statement.MethodOf(l); l.Taxed() || m != (statement.Method{}) {
 			method = methodName(m)
@@ -68,6 +70,9 @@ func (b *book) warnOfUnreadableLists(on *sheet, s *statement.Statement) {
 	for _, name := range s.Gateways() {
 		if !s.Lists[name].Readable {
 			on.row(warning, gatewayName(name)+"의 정산 내역을 읽지 못해 수수료와 지급액을 알 수 없습니다.")
+		}
+		if s.ByGateway.Of(name).Unlisted > 0 {
+			on.row(note, gatewayName(name)+": 정산 내역을 제공하지 않아 수수료와 지급액을 알 수 없습니다. PG사의 관리자 화면에서 확인하세요.")
 		}
 	}
 }

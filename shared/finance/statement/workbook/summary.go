@@ -45,6 +45,8 @@ func (s summary) head() {
 		s.row(warning, "미확정: 아직 끝나지 않은 달입니다.")
 	case len(s.Unreadable) > 0:
 		s.row(warning, fmt.Sprintf("미확정 (%d차): 읽을 수 없는 주문이 있습니다.", s.Revision))
+	case s.Total.Awaiting == 0 && s.AwaitsLookUps:
+		s.row(warning, fmt.Sprintf("미확정 (%d차): 달이 끝난 뒤 PG사에 다시 조회하지 못한 결제가 있습니다.", s.Revision))
 	case s.Total.Awaiting == 0:
 		s.row(warning, fmt.Sprintf("미확정 (%d차): 정산 내역을 읽지 못한 날이 있습니다.", s.Revision))
 	default:
@@ -128,8 +130,11 @@ func (s summary) receivable() {
 	s.row(body, "매출 외 (망취소, 입금 취소 등)", r.NoSale)
 	s.row(body, "수수료 (이 달 지급분)", -r.Fees)
 	s.row(body, "지급액 (이 달 지급분)", -r.Payout)
-	if r.Other != 0 {
-		s.row(body, "그 밖의 차액", -r.Other)
+	if s.Total.Unlisted > 0 {
+		s.row(body, "정산 내역이 없는 PG사분 (제외)", -r.Unlisted)
+	}
+	if r.Other != r.Unlisted {
+		s.row(body, "그 밖의 차액", r.Unlisted-r.Other)
 	}
 	s.row(total, "기말 미수금", r.Closing)
 	if s.Overstated {

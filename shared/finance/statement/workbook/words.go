@@ -48,6 +48,8 @@ func className(l *books.Line) string {
 
 func settlementStatus(l *books.Line, list books.List) string {
 	switch {
+	case l.Unlisted():
+		return "정산 내역 미제공"
 	case !l.ExpectsRow():
 		return "대상 아님"
 	case l.Differs():

@@ -52,7 +52,7 @@ document.querySelector("#amount")?.addEventListener("input", () => {
   if (part instanceof HTMLInputElement) part.checked = true;
 });
 
-// The button that copies a member's link is hidden without this script.
+// The button that copies a link is hidden without this script.
 const copy = document.querySelector("#copy");
 const url = document.querySelector("#url");
 if (copy instanceof HTMLButtonElement && url instanceof HTMLInputElement) {

@@ -1,0 +1,93 @@
+package support
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/payments/payment"
+)
+
+// checkMethods checks that each entry of PAYMENT_METHODS can be a button of the hosted checkout.
+func (s Support) checkMethods(ctx context.Context) Check {
+	const name = "methods"
+	states, err := s.GatewayStates(ctx, actor.Self)
+	if err != nil {
+		return failing(name, err.Error(), "Fix the tables first.")
+	}
+	gatewaysFor := func(contract gateway.Contract) (names []string) {
+		for _, d := range s.Gateways.Covering(contract) {
+			if slices.Contains(states[slices.Index(s.Gateways.Names(), d.Name())].Methods, contract.Method) {
+				names = append(names, string(d.Name()))
+			}
+		}
+		return names
+	}
+	faults, offered := slices.Clone(s.Gateways.Contracts.Faults), []string{}
+	for _, contract := range s.Gateways.Contracted() {
+		if names := gatewaysFor(contract); len(names) > 0 {
+			offered = append(offered, fmt.Sprintf("%s (%s)", contract.Method, strings.Join(names, ", ")))
+		} else if len(s.Gateways.Contracts.Listed) > 0 {
+			faults = append(faults, fmt.Sprintf("%q: no such gateway with usable keys offers it; those that can are %v",
+				contract, s.Gateways.Offering(contract.Method).Names()))
+		}
+	}
+	switch {
+	case len(faults) > 0:
+		return failing(name, "the hosted checkout leaves out these entries of PAYMENT_METHODS: "+strings.Join(faults, "; "),
+			"Correct the PaymentMethods parameter, or put the gateway's keys in the gateway secret.")
+	case len(offered) == 0:
+		return Check{Name: name, Health: Skipped, Detail: "no gateway has usable keys, so the hosted checkout has no button"}
+	}
+	return Check{Name: name, Health: Healthy, Detail: "the hosted checkout offers " + strings.Join(offered, ", ")}
+}
+
+// checkPauses reminds of paused gateways. A pause is somebody's decision, so it is a warning and not a failure.
+func (s Support) checkPauses(ctx context.Context) Check {
+	const name = "pauses"
+	states, err := s.GatewayStates(ctx, actor.Self)
+	if err != nil {
+		return failing(name, err.Error(), "Fix the tables first.")
+	}
+	var details, commands []string
+	for _, g := range states {
+		if !g.Pause.Active() {
+			continue
+		}
+		detail := fmt.Sprintf("%s was paused by %s at %s KST", g.Pause.Gateway, g.Pause.Operator, g.Pause.Since.In(clock.KST).Format(time.DateTime))
+		if len(g.SoleFor) > 0 {
+			detail += fmt.Sprintf(", so the hosted checkout does not offer %v", g.SoleFor)
+		}
+		details, commands = append(details, detail), append(commands, "hanbeon gateway resume "+g.Pause.ID())
+	}
+	if len(details) == 0 {
+		return Check{Name: name, Health: Healthy, Detail: "no gateway is paused"}
+	}
+	return Check{Name: name, Health: Warning, Detail: strings.Join(details, "; "), Fix: "Once it works again, run " + strings.Join(commands, " and ") + "."}
+}
+
+// checkByBeginning checks the keys of a gateway at which a payment begins with a call. Such a gateway may have no
+// error that means "no such payment". The payment is never shown to a buyer, so it expires unpaid. The call also
+// shows whether the gateway accepts this stack's return address.
+func (s Support) checkByBeginning(ctx context.Context, driver gateway.Driver, g gateway.Beginner) Check {
+	const smallAmount = 1000
+	name, now := string(driver.Name()), s.Orders.Host.Now()
+	terms := payment.Terms{Name: "hanbeon doctor", Amount: smallAmount, Lifetime: payment.DefaultLifetime}
+	order := payment.NewOrder(terms, payment.NewOrderNo(s.Prefix, now, uint16(s.Orders.Host.Random())), payment.TokenPrefix+s.Orders.NewID(3), now)
+	pgOrderID := "doctor-" + order.NextPGOrderID()
+	_, answer := g.Begin(ctx, order, pgOrderID, strings.Join([]string{s.BaseURL, "return", name, order.NextPGOrderID(), order.CheckoutToken}, "/"))
+	switch answer.Verdict {
+	case payment.Found:
+		return Check{Name: name, Health: Healthy, Detail: "the gateway accepts the secret key, and return addresses under " + s.BaseURL}
+	case payment.Refused:
+		return failing(name, fmt.Sprintf("the gateway refuses us: %s %s", answer.Reason.Code, answer.Reason.Message),
+			driver.SetupAdvice()+" The domain of "+s.BaseURL+" must be registered with the gateway.")
+	default:
+		return failing(name, fmt.Sprintf("no usable answer when beginning a payment: %s %s", answer.Cause, answer.Reason.Code), silentGatewayFix)
+	}
+}
