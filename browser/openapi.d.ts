@@ -230,6 +230,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/gateways": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the gateways, and whether new buyers are sent to each
+         * @description It calls no gateway.
+         */
+        get: operations["listGateways"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/gateways/{gateway}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make auto and the hosted checkout avoid a gateway
+         * @description Confirms, refunds, renewals, recovery and a prepare that names the gateway go on. A repeat changes nothing.
+         */
+        post: operations["pauseGateway"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/gateways/{gateway}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End a pause
+         * @description A repeat changes nothing.
+         */
+        post: operations["resumeGateway"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/merchant-accounts": {
         parameters: {
             query?: never;
@@ -415,7 +475,7 @@ export interface paths {
         put?: never;
         /**
          * Check the stack from the inside
-         * @description Looks up a payment that does not exist at each gateway, and posts an event of type ping to the shop.
+         * @description Looks up a payment that does not exist at each gateway, or begins one that nobody can pay, and posts an event of type ping to the shop.
          */
         post: operations["doctor"];
         delete?: never;
@@ -1796,6 +1856,11 @@ export interface components {
             };
             /** @description The pgOrderIds of such charges that renewed no subscription in the backup */
             oneOff?: string[];
+            /** @description Payments that were approved or canceled in the lost interval at a gateway that has no list, from that gateway's own console */
+            payments?: {
+                gateway: components["schemas"]["Gateway"];
+                paymentKey: string;
+            }[];
         };
         FinishRestore: {
             operator: string;
@@ -1846,6 +1911,8 @@ export interface components {
             /** Format: date-time */
             through: string;
             error?: string;
+            /** @description The gateway has no list. Only the windows that the backup knows were looked up, so name its other payments in a check */
+            noList?: boolean;
         };
         UnrecordedPayment: {
             gateway: components["schemas"]["Gateway"];
@@ -1944,6 +2011,34 @@ export interface components {
         };
         /** @description A hash of a client key and its secret key */
         KeysHash: string;
+        PauseGateway: {
+            operator?: string;
+            reason?: string;
+        };
+        Gateways: {
+            gateways: components["schemas"]["GatewayState"][];
+        };
+        GatewayState: {
+            gateway: components["schemas"]["Gateway"];
+            /** @description Its name in Korean */
+            title: string;
+            /** @description It has keys */
+            setUp: boolean;
+            /** @description Its keys are well formed, and are not test keys on a live stack */
+            usable: boolean;
+            /** @enum {string} */
+            mode?: "live" | "test";
+            /** @description False while recent calls for several orders have failed */
+            answering: boolean;
+            paused: boolean;
+            pausedBy?: string;
+            pausedAt?: components["schemas"]["Time"];
+            pauseReason?: string;
+            /** @description The hosted checkout's methods that it can open */
+            methods: components["schemas"]["PaymentMethod"][];
+            /** @description Those of them that no other gateway takes over while it is paused */
+            soleFor: components["schemas"]["PaymentMethod"][];
+        };
         MerchantAccounts: {
             accounts: components["schemas"]["MerchantAccount"][];
             changes: components["schemas"]["KeyChange"][];
@@ -2426,6 +2521,8 @@ export interface components {
             noMoneyRows: number;
             /** @description Rows of other systems on the merchant account */
             foreignRows: number;
+            /** @description The gateway has no list, so atGateway has only the payments whose orders changed on the day */
+            byLookUp?: boolean;
         };
         Totals: {
             movements: number;
@@ -2452,8 +2549,10 @@ export interface components {
         StatedWon: number | null;
         Statement: {
             month: string;
-            /** @description The month has ended and every entry has its settlement row */
+            /** @description The month has ended and every entry that expects a settlement row has it */
             final: boolean;
+            /** @description The month is not final, because a payment at a gateway with no list has not been looked up since its end */
+            awaitsLookUps?: boolean;
             ended: boolean;
             /** @description Counts the changes since the month ended, from 1. It is 0 while the month runs */
             revision: number;
@@ -2492,6 +2591,8 @@ export interface components {
             otherSystemsRows: number;
             /** @description Why its settlement list cannot be read */
             listError?: string;
+            /** @description The gateway offers none, so its fees and payout are null for good */
+            noSettlementList?: boolean;
         };
         /** @description The three add up to the net */
         VAT: {
@@ -2509,6 +2610,8 @@ export interface components {
             payout: components["schemas"]["Won"];
             other: components["schemas"]["Won"];
             closing: components["schemas"]["Won"];
+            /** @description The part of other that is the net amount at gateways with no settlement list */
+            unlisted?: number;
         };
         /** @description Links that need no key, and last five minutes */
         StatementFiles: {
@@ -2524,7 +2627,7 @@ export interface components {
         Check: {
             name: string;
             /** @enum {string} */
-            health: "ok" | "skipped" | "failed";
+            health: "ok" | "skipped" | "warning" | "failed";
             detail: string;
             fix?: string;
             livemode?: boolean;
@@ -3082,6 +3185,95 @@ export interface operations {
             };
             400: components["responses"]["Invalid"];
             401: components["responses"]["Unauthorized"];
+            429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    listGateways: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Every gateway, the default first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Gateways"];
+                };
+            };
+            401: components["responses"]["Unauthorized"];
+            429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    pauseGateway: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                gateway: components["parameters"]["Gateway"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PauseGateway"];
+            };
+        };
+        responses: {
+            /** @description The gateway */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayState"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    resumeGateway: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                gateway: components["parameters"]["Gateway"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PauseGateway"];
+            };
+        };
+        responses: {
+            /** @description The gateway */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GatewayState"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["TooLarge"];
             429: components["responses"]["TryAgain"];
             "5XX": components["responses"]["TryAgain"];
         };

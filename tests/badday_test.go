@@ -90,6 +90,8 @@ func (w *world) aBadDayOfPayments() {
 	w.list("status=PARTIALLY_REFUNDED")
 	c.events()
 	w.call(post, "/doctor", nil).is(http.StatusOK)
+	w.call(post, "/gateways/nicepay/pause", nil).is(http.StatusOK)
+	w.order().prepare(object{"gateway": "auto"}).is(http.StatusOK)
 	w.aws.inject(5, func(c awsCall) bool { return c.function == "orders" }, denied)
 	for range 5 {
 		w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
@@ -110,6 +112,7 @@ func (w *world) aBadDayOfPayments() {
 	for _, path := range []string{c.path("/sync"), "/audits/" + today, "/statements/2090-03"} {
 		finance.post(path).followed()
 	}
+	finance.post("/gateways/nicepay/resume").is(http.StatusSeeOther)
 	finance.get("/log").is(http.StatusOK)
 	c.damage()
 	w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)

@@ -50,6 +50,7 @@ func (w *world) restoreFrom(items backup, options ...option) {
 	*w = *old.redeployed(append([]option{
 		env("ATTEMPTS_TABLE", copied.Attempts), env("TABLE_IS_ADOPTED", "true"),
 		env("TOSS_API_URL", old.Settings.Gateways["toss"].URL), env("NICEPAY_API_URL", old.Settings.Gateways["nicepay"].URL),
+		env("KAKAOPAY_API_URL", old.Settings.Gateways["kakaopay"].URL),
 	}, options...)...)
 	w.store = copied
 	w.clock.Advance(time.Second)

@@ -66,6 +66,7 @@ func TestHealth_AvoidsAGatewayAfterThreeAttemptsInARowFail(t *testing.T) {
 		"two attempts":                      {"a b", false},
 		"three attempts":                    {"a b c", true},
 		"one attempt three times":           {"a a a", false},
+		"three attempts of one order":       {"SHOP-900314090000-1A2B_1 SHOP-900314090000-1A2B_2 SHOP-900314090000-1A2B_3", false},
 		"five minutes after the last":       {"a b c 5m", true},
 		"over five minutes after the last":  {"a b c 5m1s", false},
 		"a later failure extends the time":  {"a b c 4m a 4m", true},

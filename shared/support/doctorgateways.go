@@ -33,7 +33,7 @@ func (s Support) checkMethods(ctx context.Context) Check {
 		if names := gatewaysFor(contract); len(names) > 0 {
 			offered = append(offered, fmt.Sprintf("%s (%s)", contract.Method, strings.Join(names, ", ")))
 		} else if len(s.Gateways.Contracts.Listed) > 0 {
-			faults = append(faults, fmt.Sprintf("%q: no such gateway with usable keys offers it; those that can are %v",
+			faults = append(faults, fmt.Sprintf("%q: no gateway has keys that open it; the gateways that offer the method are %v",
 				contract, s.Gateways.Offering(contract.Method).Names()))
 		}
 	}

@@ -64,7 +64,7 @@ func (s Support) gatewayState(ctx context.Context, driver gateway.Driver) (state
 	if g, state.KeysErr = s.Gateways.Open(ctx, name); state.KeysErr == nil {
 		state.Livemode, state.Answering = g.Capabilities().Keys.Livemode, s.Health.Answering(ctx, name)
 		state.Methods = slices.DeleteFunc(s.Gateways.ContractedMethods(), func(method payment.Method) bool {
-			return s.Gateways.ContractedFor(method).Find(name) == nil
+			return s.Gateways.ContractedFor(method).Find(name) == nil || gateway.CheckMethod(g, method) != nil
 		})
 	}
 	return state, nil

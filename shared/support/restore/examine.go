@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/engine"
@@ -85,10 +86,17 @@ func (c *check) lookUpLost(ctx context.Context, j *job, p *Payment) error {
 	if err != nil {
 		return err
 	}
+	query, err := c.queryFor(ctx, p)
+	if err != nil {
+		return err
+	}
 	for _, g := range accounts {
-		seen := c.lookUp(ctx, g, p)
+		seen := c.lookUp(ctx, p.Gateway, g, query)
 		seen.Payment = seen.Payment.WithListedDeposit(p.PaidRowAt)
 		switch shown := seen.Payment; {
+		case seen.Verdict == payment.NotFound && query.Session != nil:
+			p.Lost = false // the window expired unpaid
+			p.markRecorded()
 		case seen.Verdict != payment.Found || shown.PaymentKey != p.PaymentKey || shown.State == payment.StateUnknown:
 			continue
 		case !c.restore.Holding() && shown.Account == nil:
@@ -108,14 +116,27 @@ func (c *check) lookUpLost(ctx context.Context, j *job, p *Payment) error {
 	return errNoAnswer
 }
 
-func (c *check) lookUp(ctx context.Context, g gateway.Gateway, p *Payment) payment.Observation {
+// queryFor returns the query for a payment that no attempt has confirmed, with its session if the backup has that.
+func (c *check) queryFor(ctx context.Context, p *Payment) (gateway.Query, error) {
+	query := gateway.Query{PaymentKey: p.PaymentKey, PGOrderID: p.PGOrderID}
+	_, a, err := c.Orders.Attempt(ctx, actor.Self, p.PGOrderID)
+	switch {
+	case apperr.CodeOf(err) == apperr.CodeNotFound:
+		return query, nil
+	case err == nil && a.Session != nil && a.Session.PaymentKey == p.PaymentKey:
+		query.Session = a.Session
+	}
+	return query, err
+}
+
+func (c *check) lookUp(ctx context.Context, name payment.GatewayName, g gateway.Gateway, query gateway.Query) payment.Observation {
 	h := c.Orders.Host
 	seen := payment.Observation{AskedAt: h.Now(), LookUp: true, Keys: g.Capabilities().Keys}
 	callCtx, cancel := h.WithDeadline(ctx, c.Orders.CallDeadline(ctx, seen.AskedAt.Add(c.Orders.Timing.GatewayTimeout/3)))
 	defer cancel()
-	seen.Answer = g.LookUp(callCtx, gateway.Query{PaymentKey: p.PaymentKey, PGOrderID: p.PGOrderID})
+	seen.Answer = g.LookUp(callCtx, query)
 	step := payment.Step{Action: payment.ActionLookUp, Reason: "a restore may have lost the payment"}
-	settle.Call{Gateway: p.Gateway, Step: step, Took: h.Now().Sub(seen.AskedAt)}.Log(ctx, c.Orders.Log, seen.Answer)
+	settle.Call{Gateway: name, Step: step, Took: h.Now().Sub(seen.AskedAt)}.Log(ctx, c.Orders.Log, seen.Answer)
 	return seen
 }
 

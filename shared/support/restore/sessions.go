@@ -116,7 +116,7 @@ func (c *check) rowOf(ctx context.Context, named NamedPayment) (payment.Movement
 	} else if err != nil {
 		return payment.Movement{}, err
 	}
-	seen := c.lookUp(ctx, g, &Payment{Gateway: named.Gateway, PaymentKey: named.PaymentKey})
+	seen := c.lookUp(ctx, named.Gateway, g, gateway.Query{PaymentKey: named.PaymentKey})
 	orderNo, _ := payment.OrderNoOf(seen.Payment.PGOrderID)
 	switch {
 	case seen.Verdict == payment.Unknown && (!seen.IsError() || seen.Cause != ""):
