@@ -18,14 +18,14 @@ func TestGateways_APauseMovesOnlyNewBuyers(t *testing.T) {
 	w := start(t, "toss", env("PAYMENT_METHODS", "card,tosspay"))
 	paid, inWindow := w.paid(), w.order().authenticate()
 	support, viewer := w.staff(actor.Support), w.staff(actor.Viewer)
-	require.NotContains(t, viewer.get("").is(http.StatusOK).body, "/gateways/toss/pause")
-	require.Contains(t, support.get("/gateways/toss/pause").is(http.StatusOK).body, "사라지는 결제 수단: 토스페이")
+	require.NotContains(t, viewer.get("").is(http.StatusOK).html, "/gateways/toss/pause")
+	require.Contains(t, support.get("/gateways/toss/pause").is(http.StatusOK).html, "사라지는 결제 수단: 토스페이")
 	support.post("/gateways/toss/pause").is(http.StatusSeeOther)
 
 	toss := decode[wire.Gateways](w.call(get, "/gateways", nil).is(http.StatusOK)).Gateways[0]
 	require.True(t, toss.Paused && toss.SetUp && toss.Answering)
 	require.Equal(t, "test", toss.Mode)
-	require.Contains(t, viewer.get("").is(http.StatusOK).body, toss.PausedBy)
+	require.Contains(t, viewer.get("").is(http.StatusOK).html, toss.PausedBy)
 	prepared := decode[wire.Prepared](w.order().prepare(object{"gateway": nil, "method": "card"}).is(http.StatusOK))
 	require.EqualValues(t, "nicepay card", string(prepared.Gateway)+" "+string(prepared.Method))
 	w.order().prepare(object{"gateway": "auto", "method": "tosspay"}).is(http.StatusServiceUnavailable)
@@ -37,7 +37,7 @@ func TestGateways_APauseMovesOnlyNewBuyers(t *testing.T) {
 	w.call(post, "/gateways/toss/pause", object{"reason": strings.Repeat("가", 201)}).is(http.StatusBadRequest)
 	require.False(t, decode[wire.GatewayState](w.call(post, "/gateways/toss/resume", nil).is(http.StatusOK)).Paused)
 	w.order().prepare(object{"gateway": "auto", "method": "tosspay"}).is(http.StatusOK)
-	require.Contains(t, viewer.get("/log").body, "PG사 일시 중지")
+	require.Contains(t, viewer.get("/log").html, "PG사 일시 중지")
 }
 
 func TestGateways_APaymentLinkIsShownOnlyOnRequest(t *testing.T) {
@@ -46,15 +46,15 @@ func TestGateways_APaymentLinkIsShownOnlyOnRequest(t *testing.T) {
 	s, support := w.order(), w.staff(actor.Support)
 	require.Equal(t, w.URL+"/checkout/"+s.OrderNo+"/"+s.CheckoutToken, s.CheckoutURL)
 	require.Empty(t, s.read().CheckoutURL)
-	require.Contains(t, support.post(s.path("/payment-link")).is(http.StatusOK).body, s.CheckoutURL)
+	require.Contains(t, support.post(s.path("/payment-link")).is(http.StatusOK).html, s.CheckoutURL)
 	for _, path := range []string{s.path(""), "/log"} {
-		page := support.get(path).is(http.StatusOK).body
+		page := support.get(path).is(http.StatusOK).html
 		require.Contains(t, page, "결제 링크 확인")
 		require.NotContains(t, page, s.CheckoutToken)
 	}
 	s.authenticate().confirm().is(http.StatusOK)
-	require.NotContains(t, support.get(s.path("")).body, "/payment-link")
-	require.NotContains(t, support.post(s.path("/payment-link")).is(http.StatusGone).body, s.CheckoutToken)
+	require.NotContains(t, support.get(s.path("")).html, "/payment-link")
+	require.NotContains(t, support.post(s.path("/payment-link")).is(http.StatusGone).html, s.CheckoutToken)
 }
 
 func TestGateways_ARestoreWithNoList(t *testing.T) {
@@ -114,7 +114,7 @@ func TestGateways_TheDailyRunFindsAnOldConsoleCancel(t *testing.T) {
 	require.Zero(t, report.EntriesWithoutRow+report.Differences)
 	require.Contains(t, sheetOf(t, report, "요약"), "카카오페이: 정산 내역을 제공하지 않아")
 	finance := w.staff(actor.Finance)
-	require.Contains(t, finance.get("/statements/2090-03").is(http.StatusOK).body, "정산 내역을 제공하지 않음")
-	require.Contains(t, finance.get("/audits/2090-03-31").is(http.StatusOK).body, "하나씩 조회했습니다")
+	require.Contains(t, finance.get("/statements/2090-03").is(http.StatusOK).html, "정산 내역을 제공하지 않음")
+	require.Contains(t, finance.get("/audits/2090-03-31").is(http.StatusOK).html, "하나씩 조회했습니다")
 	require.NotRegexp(t, `"(AuditsIncomplete|AuditDifferences|SettlementDifferences)":[1-9]`, w.log.String())
 }

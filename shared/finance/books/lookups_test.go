@@ -60,7 +60,7 @@ func (s *shop) answerLookUps(code int) *[]struct{} {
 		turn <- struct{}{}
 		*calls = append(*calls, struct{}{})
 		<-turn
-		return (&testkit.Canned{Status: http.StatusBadRequest, Body: fmt.Sprintf(`{"error_code":%d}`, code)}).RoundTrip(req)
+		return (&testkit.Canned{Status: http.StatusBadRequest, Body: fmt.Appendf(nil, `{"error_code":%d}`, code)}).RoundTrip(req)
 	})
 	return calls
 }
