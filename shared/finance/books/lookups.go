@@ -21,10 +21,11 @@ const (
 	// retryErrorsFor is how long a round retries a payment whose look-up the gateway answers with an error. The
 	// payment then waits for its next round, so that one payment cannot keep a month from becoming final.
 	retryErrorsFor = 3 * 24 * time.Hour
-	// A failed look-up of a payment that is older than alarmAgeDays raises no alarm, because the gateway may have
-	// deleted the payment.
-	alarmAgeDays = 366
 )
+
+// mayBeDeleted reports whether a day's payments are over a year old. The gateway may no longer keep such a payment,
+// so failing to find it raises no alarm and opens no case.
+func mayBeDeleted(day string, now time.Time) bool { return now.After(StartOf(day).AddDate(1, 0, 1)) }
 
 // lookUpPayments makes the rounds that are due at each gateway that has no transaction list. See lookupplan.go.
 func (r run) lookUpPayments(ctx context.Context) error {
@@ -161,6 +162,10 @@ func (s *sweep) lookUpBatch(ctx context.Context, day string, ids []string, entri
 		if f.Asked {
 			s.Spent, s.asked = s.Spent+1, s.asked+1
 		}
+		if f.Seen.Verdict == payment.NotFound && mayBeDeleted(day, now) {
+			delete(left, a.PGOrderID)
+			continue
+		}
 		// The books move no money and take no lock. The order's own look-up imports the cancel, or opens a case.
 		if len(f.After.Entries) > len(order.Entries) || len(f.After.Cases) > len(order.Cases) {
 			s.requested++
@@ -192,7 +197,7 @@ func (s *sweep) noteFailure(ctx context.Context, day string, a *payment.Attempt,
 	case f.Seen.Keys.DifferFrom(a):
 		delete(left, a.PGOrderID) // the shop has changed its merchant account, so no retry could show the payment
 		return
-	case now.After(StartOf(day).AddDate(0, 0, alarmAgeDays)):
+	case mayBeDeleted(day, now):
 		s.Orders.Log.InfoContext(ctx, "an old payment's look-up failed", "pgOrderId", a.PGOrderID, "gatewayCode", f.Seen.Reason.Code)
 	default:
 		s.failure = cmp.Or(s.failure, f.Err)

@@ -167,16 +167,28 @@ func TestLookUps_GoOnAfterARollback(t *testing.T) {
 
 func TestLookUps_NothingKeepsAMonthOpenForGood(t *testing.T) {
 	t.Parallel()
-	t.Run("a payment that the gateway no longer shows", func(t *testing.T) {
+	t.Run("a payment whose look-up always fails", func(t *testing.T) {
 		t.Parallel()
 		s := newShop(t)
 		s.payUnlisted()
-		s.answerLookUps(-799)
+		s.answerLookUps(-500)
 		require.False(t, s.update("04-01", "").Final)
 		require.False(t, s.update("04-03", "").Final)
 		require.True(t, s.update("04-05", "").Final)
 		require.Equal(t, 3, s.published(telemetry.AuditsIncomplete))
 	})
+	for age, cases := range map[int]int{365: 1, 730: 0} {
+		t.Run(fmt.Sprint("a payment that is gone after ", age, " days"), func(t *testing.T) {
+			t.Parallel()
+			s := newShop(t)
+			order := s.payUnlisted()
+			s.Simulated[unlisted].SetQuirks(fakepg.HidesPayments)
+			s.lookUpsAtAge(age)
+			s.reconcile()
+			require.Len(t, s.Reread(order).Cases, cases)
+			require.True(t, s.index.Overview(march).Final)
+		})
+	}
 	t.Run("a gateway that the shop has left", func(t *testing.T) {
 		t.Parallel()
 		s := newShop(t)

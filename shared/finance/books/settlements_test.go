@@ -264,7 +264,7 @@ func TestSettlements_ARowOfAnUnreadableOrderStopsNoOtherRow(t *testing.T) {
 	// A buyer confirms one order's payment on another, so the rows name the first order and belong to the second.
 	_, named := s.Authenticated("nicepay", fakepg.Card)
 	holder, auth := s.Authenticated("nicepay", fakepg.Card)
-	auth.Authorization, auth.Fields["tid"] = named.Authorization, named.PaymentKey
+	auth.Authorization, auth.Fields["tid"] = named.Authorization, named.Authorization
 	_, err := s.Checkout.Confirm(t.Context(), actor.Shop, auth)
 	require.Error(t, err)
 	require.Len(t, g.Entries(named.PGOrderID), 2)

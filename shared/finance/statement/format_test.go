@@ -108,7 +108,7 @@ func storeAMonth(t *testing.T, into *folder) {
 
 // opensWhole checks that stored files are read without loss. The table and the gateways are empty, so
 // everything comes from the files.
-func opensWhole(t *testing.T, stored *folder) {
+func opensWhole(t *testing.T, stored *folder, entries int) {
 	t.Helper()
 	s := testkit.NewInMemory(t)
 	s.Clock.Advance(30 * 24 * time.Hour)
@@ -122,7 +122,7 @@ func opensWhole(t *testing.T, stored *folder) {
 	report, err := statement.Service{Runtime: s.Orders.Runtime, Archive: maker.Archive}.Report(t.Context(), actor.Shop, string(month))
 	require.NoError(t, err)
 	require.Equal(t, 1, report.Revision)
-	require.Equal(t, 6, report.Entries)
+	require.Equal(t, entries, report.Entries)
 	require.Equal(t, 2, report.Differences)
 	require.JSONEq(t, string(file.Report), string(fakepg.JSON(0, report).Body))
 
@@ -135,19 +135,19 @@ func opensWhole(t *testing.T, stored *folder) {
 	contents, err := maker.Books.Read(t.Context(), index.Content, month)
 	require.NoError(t, err)
 	require.Equal(t, file.Digest, contents.Digest, "every past month would get a new revision")
-	var entries strings.Builder
-	require.NoError(t, statement.New(contents, report.Revision, report.MadeAt).WriteCSV(&entries))
-	require.Equal(t, stored.text(t, report.Files.CSV), entries.String())
+	var csv strings.Builder
+	require.NoError(t, statement.New(contents, report.Revision, report.MadeAt).WriteCSV(&csv))
+	require.Equal(t, stored.text(t, report.Files.CSV), csv.String())
 }
 
 func TestFormat1_OpensWhole(t *testing.T) {
 	t.Parallel()
-	opensWhole(t, &folder{path: format1})
+	opensWhole(t, &folder{path: format1}, 6)
 }
 
 func TestFormat_WhatIsWrittenTodayOpensWhole(t *testing.T) {
 	t.Parallel()
 	written := &folder{path: cmp.Or(*writeFixture, t.TempDir())}
 	storeAMonth(t, written)
-	opensWhole(t, written)
+	opensWhole(t, written, 9) // three at each gateway
 }
