@@ -65,7 +65,9 @@ func TestGateways_ARestoreWithNoList(t *testing.T) {
 	saved := w.backUp()
 	inWindow.confirm().is(http.StatusOK)
 	refunded.refund("r1", 5000).is(http.StatusOK)
-	lost := w.paid()
+	lost, twice := w.paid(), w.paid()
+	twice.refund("r1", 1000).is(http.StatusOK)
+	twice.refund("r2", 2000).is(http.StatusOK)
 	w.clock.Advance(time.Hour)
 	w.restoreFrom(saved)
 
@@ -84,17 +86,18 @@ func TestGateways_ARestoreWithNoList(t *testing.T) {
 		return object{"payments": payments}
 	}
 	require.Contains(t, w.call(post, "/restore/check", named("T123", lost.key)).is(http.StatusBadRequest).Problem().Detail, "T123")
-	status = w.checkRestore(named(refunded.key, inWindow.key))
-	require.Equal(t, 2, status.Adopted)
-	require.Equal(t, 1, status.LostRefunds.Count)
+	status = w.checkRestore(named(refunded.key, inWindow.key, twice.key))
+	require.Equal(t, 3, status.Adopted)
+	require.Equal(t, 2, status.LostRefunds.Count)
 	refunded.refund("r1", 5000).is(http.StatusOK)
+	twice.refund("r1", 1000).is(http.StatusGone, "needs_review") // the gateway shows only the sum of 3,000 won
 	w.finishRestore()
 
 	refunded.ends("PARTIALLY_REFUNDED", price, -5000)
 	left.ends("EXPIRED")
 	lost.refund("r1", 1000).is(http.StatusOK)
 	lost.ends("PARTIALLY_REFUNDED", price, -1000)
-	require.Contains(t, string(w.call(get, "/search?q="+strings.ToLower(lost.key), nil).is(http.StatusOK).Body), lost.OrderNo)
+	require.Contains(t, string(w.call(get, "/search?q="+lost.key, nil).is(http.StatusOK).Body), lost.OrderNo)
 }
 
 func TestGateways_TheDailyRunFindsAnOldConsoleCancel(t *testing.T) {

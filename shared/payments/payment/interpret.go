@@ -31,6 +31,7 @@ func (o *Order) Interpret(pgOrderID string, seen Observation, at clock.Moment) O
 	case p.MayLag && o.isBehindLedger(a, *p, at):
 		p.State, p.Inconsistent, p.Cancels = StateUnknown, false, nil
 	case p.CancelTotals != nil && p.State == StateCharged:
+		p.HasLostTag, p.HidAmounts = slices.ContainsFunc(p.Cancels, o.isLostCancel), !addUpTo(p.Cancels, p.Amount-p.Balance)
 		p.Cancels, p.CancelTotals, p.MayLag = o.cancelsFromTotals(a, *p), nil, false
 	}
 	return seen

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/text"
 	"hanbeon/shared/engine/record"
 )
@@ -26,6 +27,15 @@ func (o *Order) LostRefunds(restore record.Restore) (lost []*Refund) {
 // ErrNoLostRefund means that a refund request is not the retry of a refund that the gateway has paid.
 var ErrNoLostRefund = errors.New("no lost refund fits the request")
 
+// errMayBeLostRefund is for a request that may be one of several lost refunds which were imported as one.
+var errMayBeLostRefund = apperr.Errorf(apperr.CodeNeedsReview, "the gateway shows only the sum of this payment's lost refunds, and this refund "+
+	"may be part of that sum; nothing was sent. If the gateway's console shows the refund as paid, never send this request again")
+
+// isLostCancel reports whether we sent the cancel for a refund that is not stored.
+func (o *Order) isLostCancel(c Cancel) bool {
+	return c.Ref != "" && !slices.ContainsFunc(o.Refunds, func(r Refund) bool { return r.Ref == c.Ref })
+}
+
 // ReenterRefund gives a lost refund its id back, so that the request is answered as a replay from then on. It
 // moves no money. p is what a look-up has just shown.
 func (o *Order) ReenterRefund(req RefundRequest, p Snapshot, restore record.Restore) (err error) {
@@ -38,6 +48,8 @@ func (o *Order) ReenterRefund(req RefundRequest, p Snapshot, restore record.Rest
 		return ErrBusy // a concurrent request has entered the id, and the caller's retry will be a replay
 	case i < 0 && (o.UnsettledRefund() != nil || len(p.PendingRefs) > 0):
 		return ErrBusy // the request's cancel may not have been imported yet, or not even paid yet
+	case i < 0 && p.HidAmounts && slices.ContainsFunc(lost, func(r *Refund) bool { return r.Amount > req.Amount }):
+		return errMayBeLostRefund
 	case i < 0 || o.countShopRefunds() >= MaxRefunds || !o.ledgerHasRoom():
 		return ErrNoLostRefund
 	}
@@ -62,6 +74,6 @@ func (req RefundRequest) mayBeRetryOf(c Cancel, p Snapshot) bool {
 		return strings.HasPrefix(text.OneLine(req.Reason), strings.TrimSpace(c.Reason)) // a long reason is cut short
 	default:
 		// A gateway that hides our tag may hide the reason too. At any other, this cancel came from the console.
-		return !p.CancelsTagged
+		return !p.CancelsTagged || p.HasLostTag
 	}
 }

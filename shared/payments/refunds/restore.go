@@ -37,9 +37,7 @@ func (r Refunds) reenter(ctx context.Context, by actor.Actor, order *payment.Ord
 		session.End(ctx, nil, nil)
 		return nil, apperr.ErrUnknown
 	}
-	err = session.Try(func(o *payment.Order, at clock.Moment) error {
-		return o.ReenterRefund(req, o.Interpret(a.PGOrderID, seen, at).Payment, restore)
-	})
+	err = session.Try(func(o *payment.Order, _ clock.Moment) error { return o.ReenterRefund(req, seen.Payment, restore) })
 	switch stored := session.End(ctx, nil, nil); {
 	case errors.Is(err, payment.ErrNoLostRefund):
 		return nil, errNotLost
