@@ -58,8 +58,8 @@ const tossScript = "https://js.tosspayments.com/v2/standard"
 const sdkStandIn = `window.TossPayments = () => ({ payment: () => ({ requestPayment: (request) => new Promise((_, fail) => {
 	const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));
 	add("style", { textContent: "#layer { position: fixed; inset: 0 }" });
-	add("iframe", { id: "layer", name: "layer" });
-	add("form", { method: "post", action: "https://gateway.test/window", target: "layer" }).submit();
+	add("iframe", { id: "layer", name: "pay" });
+	add("form", { method: "post", action: "https://gateway.test/window", target: "pay" }).submit();
 	add("script", { src: "https://gateway.test/more.js" });
 	addEventListener("message", () => (window.opened = request.orderId));
 	window.fail = (error) => (layer.remove(), (window.opened = ""), fail(error));
@@ -159,7 +159,7 @@ func TestBrowser_Checkout(t *testing.T) {
 			b.choose("tosspay")
 			b.reads("#alert", "지금은 토스페이 결제를 이용할 수 없습니다")
 			b.choose("card")
-			b.reads("#title", "나이스페이")
+			require.Contains(t, b.await(`location.pathname === "/shop/window.html" && decodeURIComponent(location.hash)`), `"gateway":"nicepay"`)
 			require.Len(t, s.read().Attempts, 2)
 		},
 
