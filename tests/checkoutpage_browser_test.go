@@ -16,6 +16,8 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/web/wire"
 )
 
 // choose taps a method's button on the hosted checkout, once the buttons are on.
@@ -130,12 +132,37 @@ func TestBrowser_Checkout(t *testing.T) {
 			s.ends("PAID", price)
 		},
 
+		"a shop's own page with a redirect window": func(t *testing.T, b tab, w *world) {
+			s := w.order(object{"returnUrl": shopPage + "/done?own=a%20b"}).at("kakaopay")
+			redirect := func() *gateway.Redirect { return decode[wire.Prepared](s.prepare().is(http.StatusOK)).Window.Redirect }
+			b.run(chromedp.Navigate(redirect().Mobile))
+			b.click("#quit")
+			require.Equal(t, "failed USER_CANCEL", b.landed(s))
+
+			slow := s.inject(fakepg.Late, fakepg.OpApprove)
+			b.run(chromedp.Navigate(redirect().Desktop))
+			b.click("#pay")
+			<-slow.Struck
+			b.run(chromedp.Reload())
+			b.shows("pending outcome_unknown")
+			slow.Release()
+			require.Equal(t, "paid", b.landed(s))
+			s.ends("PAID", price)
+			require.Equal(t, 1, s.calls(fakepg.OpApprove))
+		},
+
 		"gives up a virtual account, and the order expires": func(t *testing.T, b tab, w *world) {
-			s := w.order(object{"returnUrl": shopPage})
+			s, stale := w.order(object{"returnUrl": shopPage}), openTab(browser, t)
 			b.run(chromedp.Navigate(s.CheckoutURL))
+			stale.run(chromedp.Navigate(s.CheckoutURL))
+			stale.await(`Object.defineProperty(document, "hidden", { value: true })`) // a hidden tab does not follow the order
 			b.choose("virtual_account")
 			b.click("#pay")
 			require.Contains(t, b.reaches("deposit"), s.read().Attempts[0].Account.Number)
+			stale.choose("card")
+			require.NotContains(t, stale.reaches("deposit"), "열지 못했습니다")
+			stale.run(chromedp.Click("#copy"))
+			stale.reads("#copy", "복사했습니다")
 			b.click("#other")
 			b.fitsAPhone()
 			b.choose("card")

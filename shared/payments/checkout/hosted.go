@@ -135,14 +135,28 @@ func (c Checkout) unusedAttempt(order *payment.Order, name payment.GatewayName, 
 		if a.Gateway != name || !IsHosted(a) {
 			continue
 		}
-		// A session's window may open only once, and a window that failed may have objected to the id itself.
-		spent := a.Session != nil || a.PGOrderID == tap.LastAttempt && tap.LastCode != "" && !c.BuyerCanceled(a, tap.LastCode)
-		if a.Status == payment.AttemptReady && (!spent || strings.HasPrefix(a.PrepareKey, tap.keyPrefix())) {
+		if a.Status == payment.AttemptReady && c.opensAgain(order, a, tap) {
 			return a
 		}
 		break
 	}
 	return nil
+}
+
+// opensAgain reports whether the window of a READY attempt can be opened for the tap.
+func (c Checkout) opensAgain(order *payment.Order, a *payment.Attempt, tap Tap) bool {
+	ended := a.PGOrderID == tap.LastAttempt && tap.LastCode != ""
+	switch {
+	case strings.HasPrefix(a.PrepareKey, tap.keyPrefix()):
+		return true // the answer to this tap was lost, so the window has never opened
+	case a.Session != nil:
+		// A cancel ends a session. After Back, no gateway promises that the session's window opens a second time. So
+		// that is tried only once half of the attempts are gone.
+		return !ended && len(order.Attempts) >= payment.MaxAttempts/2
+	default:
+		// A window that failed may have objected to the order id itself.
+		return !ended || c.BuyerCanceled(a, tap.LastCode)
+	}
 }
 
 // PayableBy returns the methods whose buttons the hosted checkout shows. It is empty if the order takes no further

@@ -168,11 +168,22 @@ func TestTap_AGatewayThatDoesNotBeginUsesNoAttempt(t *testing.T) {
 	require.Equal(t, "1 toss", b.tap(checkout.Tap{Method: payment.PayByKakaoPay, Skip: []payment.GatewayName{"kakaopay"}}))
 }
 
+func TestTap_BackFromASessionsWindowLeavesHalfOfTheAttempts(t *testing.T) {
+	t.Parallel()
+	b, wallet := newHostedBuyer(t), checkout.Tap{Method: payment.PayByKakaoPay}
+	for range 25 {
+		b.tap(wallet)
+	}
+	require.Equal(t, "10 kakaopay", b.tap(wallet))
+	wallet.LastAttempt, wallet.LastCode = b.id(10), "USER_CANCEL"
+	require.Equal(t, "11 kakaopay", b.tap(wallet))
+}
+
 func TestTap_TheLastAttemptCanStillBeOpenedAgain(t *testing.T) {
 	t.Parallel()
 	b := newHostedBuyer(t, payment.PayByKakaoPay, payment.PayByCard)
-	for range payment.MaxAttempts - 1 {
-		b.tap(checkout.Tap{Method: payment.PayByKakaoPay})
+	for number := range payment.MaxAttempts - 1 {
+		b.tap(checkout.Tap{Skip: []payment.GatewayName{"toss"}, LastAttempt: b.id(number), LastCode: "BROKEN"})
 	}
 	payableBy := func() []payment.Method {
 		methods, err := b.Checkout.PayableBy(t.Context(), b.Reread(b.order))

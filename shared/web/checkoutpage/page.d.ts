@@ -13,6 +13,7 @@ export interface View extends Omit<Notice, "facts"> {
   state: "open" | "deposit" | "notice" | "wrong_link";
   facts: Notice["facts"] | null;
   calm?: boolean;
+  remarks?: string;
   shop?: string;
   test?: boolean;
   orderName: string;

@@ -28,12 +28,15 @@ let shown = { view: WRONG_LINK, json: "" };
 let tapped;
 /** Why the last tap opened no window. @type {import("./page").Alert | undefined} */
 let tapProblem;
+/** The state of the view on which the last tap was refused. If the next view has another state, that view is the reason. */
+let refusedIn = "";
 let mustReload = false;
 
 /** @param {import("./page").View} view */
 function show(view) {
   if (mustReload) return location.reload();
   $("offline").hidden = true;
+  if (refusedIn && refusedIn !== view.state) tapProblem = undefined;
   const json = JSON.stringify(view);
   if (json !== shown.json) renderView(view, press);
   shown = { view, json };
@@ -43,10 +46,9 @@ function show(view) {
 }
 
 /** @param {import("./page").View} view @returns {import("./page").Alert | undefined} */
-function alertOf({ state, title, message, calm, code }) {
+function alertOf({ state, title, message, remarks, calm, code }) {
   if (state !== "open") return state === "deposit" ? tapProblem : undefined;
-  // A view with no title has only remarks, such as not to deposit. Those must stay on screen.
-  if (tapProblem) return { ...tapProblem, message: [tapProblem.message, title ? "" : message].filter(Boolean).join("\n") };
+  if (tapProblem) return { ...tapProblem, message: [tapProblem.message, remarks].filter(Boolean).join("\n") };
   return { title, calm, message: [recallReason(lastWindow().attempt, code || ""), message].filter(Boolean).join("\n") };
 }
 
@@ -63,23 +65,33 @@ function setTapped(button) {
   renderBusy(button, button ? "결제창을 열고 있습니다." : "");
 }
 
+/** @param {import("./page").TapEnd} end @param {import("./page").Button} button @returns {import("./page").Alert | undefined} */
+function problemOf(end, { label }) {
+  switch (end) {
+    case "no gateway":
+      return { title: `지금은 ${label} 결제를 이용할 수 없습니다`, message: "다른 결제 수단을 선택하거나, 잠시 후 다시 시도해 주세요." };
+    case "no answer":
+      return { title: "결제창을 열지 못했습니다", message: "연결을 확인하고 다시 시도해 주세요." };
+    case "refused":
+      return { title: "결제창을 열지 못했습니다", message: "다른 결제 수단을 선택하거나, 상점에 문의해 주세요." };
+    default:
+      return undefined;
+  }
+}
+
 /** @param {import("./page").Button} button */
 async function press(button) {
   if (tapped) return;
-  tapProblem = undefined;
+  const { view } = shown;
   setTapped(button);
   const send = (/** @type {object} */ body) => sender({ ...stack, patienceMs: TAP_PATIENCE_MS })("POST", orderPath, body);
-  const end = await tap(button.method, shown.view, send, () => renderBusy(button, "결제창이 열리지 않아 다른 결제사로 연결하고 있습니다."));
+  const end = await tap(button.method, view, send, () => renderBusy(button, "결제창이 열리지 않아 다른 결제사로 연결하고 있습니다."));
   if (end === "leaving") await new Promise((resume) => setTimeout(resume, LEAVING_MS));
 
-  if (end === "no gateway") {
-    tapProblem = { title: `지금은 ${button.label} 결제를 이용할 수 없습니다`, message: "다른 결제 수단을 선택하거나, 잠시 후 다시 시도해 주세요." };
-  } else if (end === "no answer" || end === "refused") {
-    tapProblem = { title: "결제창을 열지 못했습니다", message: end === "refused" ? "다른 결제 수단을 선택하거나, 상점에 문의해 주세요." : "연결을 확인하고 다시 시도해 주세요." };
-  }
+  tapProblem = problemOf(end, button);
+  refusedIn = end === "refused" ? view.state : "";
   setTapped(undefined);
-  // After a refusal the order has probably changed, and the next view says how.
-  if (tapProblem && end !== "refused") renderAlert(alertOf(shown.view));
+  if (tapProblem && !refusedIn) renderAlert(alertOf(shown.view));
   poll.now();
 }
 

@@ -30,6 +30,9 @@ type View struct {
 	State State `json:"state"`
 	// Calm is true if the notice above the buttons reports no failure.
 	Calm bool `json:"calm,omitempty"`
+	// Remarks is the part of the message about the buyer's money and accounts. It stays on screen when the script
+	// replaces the notice with a problem of its own.
+	Remarks string `json:"remarks,omitempty"`
 	// Shop is the shop's name, or else the host of the returnUrl. Test is true if no real money is charged.
 	Shop       string         `json:"shop,omitempty"`
 	Test       bool           `json:"test,omitempty"`
@@ -109,6 +112,7 @@ func Describe(s returnpage.Situation, stack Stack) View {
 		Notice: returnpage.CheckoutNotice(s, len(stack.Methods) > 0), State: StateNotice,
 		Shop: cmp.Or(stack.ShopName, hostOf(o.ReturnURL)), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
 	}
+	v.Remarks, _ = s.Remarks()
 	deadline := ""
 	switch {
 	case !v.Payable:

@@ -10,10 +10,10 @@ import (
 	"hanbeon/shared/web/pagekit"
 )
 
-const (
-	notPaid            = "결제가 완료되지 않았습니다"
-	payAgainAtCheckout = "결제 수단을 선택해 다시 결제해 주세요."
-)
+const notPaid = "결제가 완료되지 않았습니다"
+
+// CannotPayAgain is said of an open order that takes no further attempt.
+const CannotPayAgain = "이 주문은 지금 다시 결제할 수 없습니다. 상점에 문의해 주세요."
 
 // PaymentNotice decides what the return page says to the buyer of an attempt. It is based on the order's current
 // state, because confirm's response only says how one attempt first ended.
@@ -21,7 +21,7 @@ func PaymentNotice(s Situation) Notice {
 	o, again := s.Order, "상점에서 다시 결제해 주세요."
 	switch {
 	case s.CheckoutURL != "":
-		again = payAgainAtCheckout
+		again = "결제 화면에서 다시 결제해 주세요."
 	case o.ReturnURL == "":
 		again = "이 창을 닫고, 주문하신 곳에서 다시 결제해 주세요."
 	}
@@ -50,16 +50,13 @@ func PaymentNotice(s Situation) Notice {
 	return n
 }
 
-// CannotPayAgain is said of an open order that takes no further attempt.
-const CannotPayAgain = "이 주문은 지금 다시 결제할 수 없습니다. 상점에 문의해 주세요."
-
 // CheckoutNotice is [PaymentNotice] for the hosted checkout. It has no title if the order is open and no attempt needs
 // explaining. A payment link can be passed on, so the notice has nothing that identifies the payer. hasButtons says
 // whether the page shows a way to pay.
 func CheckoutNotice(s Situation, hasButtons bool) Notice {
 	again := ""
 	if hasButtons {
-		again = payAgainAtCheckout
+		again = "아래에서 다시 결제해 주세요."
 	}
 	n := s.withRemarks(s.standing(again))
 	// Back from the shop leads to the checkout. Leaving it again at once would trap the buyer at the shop.

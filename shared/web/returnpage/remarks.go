@@ -11,7 +11,7 @@ import (
 // withRemarks puts what happened to the buyer's money and accounts before the notice's message. The buyer must learn
 // that in every state of the order.
 func (s Situation) withRemarks(n Notice) Notice {
-	remarks, settled := s.remarks()
+	remarks, settled := s.Remarks()
 	if remarks == "" {
 		return n
 	}
@@ -22,10 +22,10 @@ func (s Situation) withRemarks(n Notice) Notice {
 	return n
 }
 
-// remarks explains what happened to the buyer's attempt. While the order is unpaid it also covers the other
+// Remarks explains what happened to the buyer's attempt. While the order is unpaid it also covers the other
 // attempts, since a buyer who reads only "not paid" would think that nothing was taken. settled is false while
 // money is still being returned.
-func (s Situation) remarks() (text string, settled bool) {
+func (s Situation) Remarks() (text string, settled bool) {
 	o, paid := s.Order, s.wasPaid()
 	text, settled = attemptRemark(o, s.Attempt)
 	var undone, accountClosed, sinceOwn bool
