@@ -129,10 +129,12 @@ func (w *world) play(story func(), faultsUntil time.Time) {
 		// Judge once before any audit. The audit finds stray money too, so it would hide a broken watch.
 		w.judge(false)
 		w.comeToRest(watchWithin)
-		// The first audit finds the console refunds whose webhooks were all lost.
-		w.audit(lastDay)
-		w.comeToRest(settleWithin)
-		w.differences = w.audit(lastDay)
+		// The first audit finds the console refunds whose webhooks were all lost. A scripted flow has none, so there a
+		// second audit follows only a difference.
+		if w.differences = w.audit(lastDay); len(w.differences) > 0 || w.closesBooks {
+			w.comeToRest(settleWithin)
+			w.differences = w.audit(lastDay)
+		}
 		w.comeToRest(settleWithin)
 		if w.judge(true); w.closesBooks {
 			w.judgeStatements()
