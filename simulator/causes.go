@@ -96,10 +96,18 @@ func (h *history) callsAbout(a attemptJSON, during span) (calls []gatewayCall) {
 // disturbed reports whether an invocation was killed, or met a fault while it worked on the attempt.
 func (w *world) disturbed(by *process, a attemptJSON) bool {
 	// If the buyer brought another order's payment key, the visit to the gateway is noted under that other order.
-	atGateway := slices.ContainsFunc(w.calls, func(call gatewayCall) bool { return call.by == by && call.isAbout(a) && call.fault != noFault })
+	atGateway := slices.ContainsFunc(w.calls, func(call gatewayCall) bool {
+		return call.by == by && call.fault != noFault && (call.isAbout(a) || w.isControl(call, a))
+	})
 	struck := func(subject string) bool { return subject != "" && w.visits[visitKey{by, subject}].struck }
 	// A read of the claim on a payment key is noted under that key.
 	return by.killed || atGateway || struck(orderNoIn(a.PGOrderID)) || struck(a.PaymentKey) || struck(linkedRecords)
+}
+
+// isControl reports whether a call looks up a made-up key at the attempt's gateway, to learn its error for an unknown
+// payment. Where a payment begins with a call, no buyer can bring a made-up key.
+func (w *world) isControl(call gatewayCall, a attemptJSON) bool {
+	return call.gateway == a.Gateway && call.op == fakepg.OpLookUp && call.orderID == "" && w.gateways[a.Gateway].Traits().Begins
 }
 
 // faultsKeptUnanswered reports whether injected faults explain an overdue case. They do if they disturbed every

@@ -16,6 +16,8 @@ const (
 	// checksWithoutFaults more, the hold counts as one that cannot be lifted.
 	checksUnderFaults   = 400
 	checksWithoutFaults = 60
+	// namedAtOnce is small, because a fault in the look-up of any named payment fails the whole check.
+	namedAtOnce = 3
 )
 
 // restoreJSON is the answer of /restore/check.
@@ -49,6 +51,7 @@ func (w *restoreWorld) operate(patience time.Duration) {
 	w.sleep(between(w.rng, 0, pick(w.rng, time.Minute, time.Minute, 3*time.Hour, day)))
 
 	var status restoreJSON
+	var named []paymentJSON
 	decisions, reentered := decisionsJSON{Renewals: map[string]string{}}, false
 	for checks := 0; w.now.Before(giveUp); checks++ {
 		switch checks {
@@ -64,10 +67,15 @@ func (w *restoreWorld) operate(patience time.Duration) {
 			return
 		}
 		w.sleep(between(w.rng, time.Second, pick(w.rng, 10*time.Second, 5*time.Minute)))
-		decisions.Payments = w.paymentsInConsoles(status)
+		unnamed := func() []paymentJSON {
+			return slices.DeleteFunc(w.paymentsInConsoles(status), func(p paymentJSON) bool { return slices.Contains(named, p) })
+		}
+		decisions.Payments = unnamed()
+		decisions.Payments = decisions.Payments[:min(len(decisions.Payments), namedAtOnce)]
 		if !w.check(decisions, &status) {
 			continue
 		}
+		named = append(named, decisions.Payments...)
 		for _, p := range status.Unrecorded.First {
 			w.decide(p, &decisions)
 		}
@@ -77,6 +85,7 @@ func (w *restoreWorld) operate(patience time.Duration) {
 				w.violate("G10", "", "the restored table is %s, and nobody has lifted its hold", status.Status)
 			}
 			return
+		case len(unnamed()) > 0:
 		case status.Blocker != "":
 			if len(status.Unrecorded.First) == 0 {
 				w.sleep(between(w.rng, 0, max(status.LostUntil.Sub(w.now), 0)))
@@ -122,7 +131,7 @@ func (w *restoreWorld) check(decisions decisionsJSON, status *restoreJSON) (answ
 	if got.status == http.StatusOK {
 		*status = restoreJSON{}
 		got.into(status)
-	} else if got.final() {
+	} else if got.final() && !strings.Contains(got.body, "does not show a payment") { // an injected error looks like an unknown key
 		w.violate("G4", "", "a check answered %d %s", got.status, got.body)
 	}
 	return got.status == http.StatusOK
