@@ -49,6 +49,11 @@ var ofSessions = []mutant{
 		tested("./shared/payments/payment", "TestSendOnce_IsMatched"),
 	},
 	{
+		"refusing a retry that a lost sum may include", "shared/payments/payment/lostrefund.go",
+		"if p.HidAmounts && restore.Affects", "if !OFF && p.HidAmounts && restore.Affects",
+		tested("./shared/payments/payment", "TestCheckNotInLostSum"),
+	},
+	{
 		"ignoring a look-up that lags behind a reply", "shared/payments/payment/interpret.go",
 		"case p.MayLag && o.isBehindLedger", "case !OFF && p.MayLag && o.isBehindLedger",
 		tested("./shared/payments/payment", "TestInterpret_ALagging"),

@@ -29,7 +29,19 @@ var ErrNoLostRefund = errors.New("no lost refund fits the request")
 
 // errMayBeLostRefund is for a request that may be one of several lost refunds which were imported as one.
 var errMayBeLostRefund = apperr.Errorf(apperr.CodeNeedsReview, "the gateway shows only the sum of this payment's lost refunds, and this refund "+
-	"may be part of that sum; nothing was sent. If the gateway's console shows the refund as paid, never send this request again")
+	"may be part of that sum; nothing was sent. If the gateway's console shows the refund as paid, never send this request again. "+
+	"If it does not, send the request with expectedRefundedAmount once the hold is lifted")
+
+// CheckNotInLostSum refuses a new refund id that may be the retry of a lost refund. If the gateway shows only the sum of
+// its cancels, lost refunds are imported as one, and cannot get their ids back. So this check outlasts the hold. A caller
+// that names the refunded total has seen that sum, and is not retrying blindly. p is what a look-up has just shown.
+func (o *Order) CheckNotInLostSum(req RefundRequest, p Snapshot, restore record.Restore) error {
+	mayInclude := func(r *Refund) bool { return r.Source == SourceGateway && r.Amount >= req.Amount }
+	if p.HidAmounts && restore.Affects(o.CreatedAt) && !req.Manual && req.ExpectedRefunded == nil && find(o.Refunds, mayInclude) != nil {
+		return errMayBeLostRefund
+	}
+	return nil
+}
 
 // isLostCancel reports whether we sent the cancel for a refund that is not stored.
 func (o *Order) isLostCancel(c Cancel) bool {

@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -18,6 +20,31 @@ func TestReenterRefund_WaitsForACancelThatIsStillPending(t *testing.T) {
 		return o.ReenterRefund(payment.RefundRequest{RefundID: "mine", Amount: 3000}, shown, holding)
 	})
 	require.ErrorIs(t, err, payment.ErrBusy)
+}
+
+func TestCheckNotInLostSum_OutlastsTheHold(t *testing.T) {
+	t.Parallel()
+	lifted := holding
+	lifted.FinishedAt = lifted.NoticedAt.Add(time.Hour)
+	sum, itemized := totals(8000), totals(8000, untaggedCancel("a", 7000))
+	for name, c := range map[string]struct {
+		seen    payment.Observation
+		req     payment.RefundRequest
+		restore record.Restore
+		refused bool
+	}{
+		"a part of the sum":         {sum, payment.RefundRequest{Amount: 3000}, lifted, true},
+		"the whole sum":             {sum, payment.RefundRequest{Amount: 7000}, lifted, true},
+		"more than the sum":         {sum, payment.RefundRequest{Amount: 7001}, lifted, false},
+		"the caller saw the sum":    {sum, payment.RefundRequest{Amount: 3000, ExpectedRefunded: new(money.Won(7000))}, lifted, false},
+		"a manual refund":           {sum, payment.RefundRequest{Amount: 3000, Manual: true}, lifted, false},
+		"each amount is shown":      {itemized, payment.RefundRequest{Amount: 3000}, lifted, false},
+		"there was never a restore": {sum, payment.RefundRequest{Amount: 3000}, record.Restore{}, false},
+	} {
+		s := paid(t).sees(c.seen)
+		err := s.CheckNotInLostSum(c.req, s.Interpret(attemptID, c.seen, s.at).Payment, c.restore)
+		require.Equal(t, c.refused, err != nil, name)
+	}
 }
 
 func TestWithListedDeposit(t *testing.T) {

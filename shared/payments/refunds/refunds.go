@@ -8,6 +8,7 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/settle"
@@ -45,7 +46,7 @@ func (r Refunds) Refund(ctx context.Context, by actor.Actor, orderNo string, req
 		order, err = r.reenter(ctx, by, order, req, restore)
 		replayed = true
 	case refund == nil:
-		order, err = r.refundFirst(ctx, by, order, req)
+		order, err = r.refundFirst(ctx, by, order, req, restore)
 	case refund.Status == payment.RefundInProgress:
 		order, _, err = r.Settle(ctx, order, refund.PGOrderID, payment.Background, settle.NoChange)
 	default:
@@ -82,7 +83,7 @@ func (r Refunds) TakesAccount(ctx context.Context, order *payment.Order) bool {
 
 // refundFirst handles a refund id that the order does not have yet. Under the lock it looks the payment up,
 // stores the refund, and sends it. A manual refund is looked up and stored, but not sent.
-func (r Refunds) refundFirst(ctx context.Context, by actor.Actor, order *payment.Order, req payment.RefundRequest) (*payment.Order, error) {
+func (r Refunds) refundFirst(ctx context.Context, by actor.Actor, order *payment.Order, req payment.RefundRequest, restore record.Restore) (*payment.Order, error) {
 	if err := order.CheckRefund(req, r.Orders.Moment()); err != nil {
 		return nil, r.Orders.StoreExpiryIfRefused(ctx, order, err)
 	}
@@ -107,6 +108,9 @@ func (r Refunds) refundFirst(ctx context.Context, by actor.Actor, order *payment
 	seen.Keys = session.Keys()
 	if err == nil {
 		err = session.Try(func(o *payment.Order, at clock.Moment) error {
+			if err := o.CheckNotInLostSum(req, seen.Payment, restore); err != nil {
+				return err
+			}
 			orders.LogAction(o, by, actionOf(req), at)
 			return o.StartRefund(req, form, seen, at)
 		})
