@@ -28,7 +28,7 @@ func (b tab) pressEnterOn(selector string) {
 func (b tab) showsNoAPIText() {
 	b.t.Helper()
 	text := b.await(`document.body.innerText.replace(events.innerText, "")`)
-	assert.NotRegexp(b.t, `[A-Za-z]_[A-Za-z]|\b(OPEN|PAID|COMPLETED|FAILED|REFUNDED|api|netcancel|lookup)\b|· `+`(toss|nicepay|kakaopay)\b`, text)
+	assert.NotRegexp(b.t, `[A-Za-z]_[A-Za-z]|\b(OPEN|PAID|COMPLETED|FAILED|REFUNDED|api|netcancel|lookup)\b|· (toss|nicepay|kakaopay)\b`, text)
 }
 
 func TestBrowser_DemoShopsUsability(t *testing.T) {
@@ -82,6 +82,11 @@ func TestBrowser_DemoShopsUsability(t *testing.T) {
 				const frame = frames[0].frameElement.getBoundingClientRect(), button = frames[0].document.getElementById(id).getBoundingClientRect();
 				return button.bottom > frame.height || frame.top + button.bottom > innerHeight || button.right > frame.width })`
 			require.Equal(t, "cut off:", b.await(cutOff))
+
+			// A wallet that holds only cards offers nothing else.
+			b.openWindow(w.order(), "samsungpay")
+			require.Equal(t, "삼성페이: card", b.await(`document.body.dataset.ready && wallet.textContent + ": " + [...funding.querySelectorAll("input")].map((e) => e.value)`))
+			b.fitsAPhone()
 		},
 	}, "toss")
 }
