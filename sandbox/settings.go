@@ -41,6 +41,7 @@ func (s *Sandbox) configure() error {
 		return err
 	}
 	settings := app.Defaults()
+	settings.ShopName = "한번상점"
 	if !slices.ContainsFunc(slices.Collect(maps.Values(given.Gateways)), isRemote) {
 		settings.PaymentMethods = simulatedMethods
 	}
