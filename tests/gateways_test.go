@@ -86,6 +86,7 @@ func TestGateways_ARestoreWithNoList(t *testing.T) {
 		return object{"payments": payments}
 	}
 	require.Contains(t, w.call(post, "/restore/check", named("T123", lost.key)).is(http.StatusBadRequest).Problem().Detail, "T123")
+	require.Contains(t, w.call(post, "/restore/check", named(w.order().authenticate().key)).is(http.StatusBadRequest).Problem().Detail, "as paid")
 	status = w.checkRestore(named(refunded.key, inWindow.key, twice.key))
 	require.Equal(t, 3, status.Adopted)
 	require.Equal(t, 2, status.LostRefunds.Count)
@@ -94,6 +95,9 @@ func TestGateways_ARestoreWithNoList(t *testing.T) {
 	w.finishRestore()
 
 	refunded.ends("PARTIALLY_REFUNDED", price, -5000)
+	twice.refund("r1", 1000).is(http.StatusGone, "needs_review")
+	twice.refund("r3", 500, object{"expectedRefundedAmount": 3000}).is(http.StatusOK)
+	twice.ends("PARTIALLY_REFUNDED", price, -1000, -2000, -500)
 	left.ends("EXPIRED")
 	lost.refund("r1", 1000).is(http.StatusOK)
 	lost.ends("PARTIALLY_REFUNDED", price, -1000)

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -121,8 +122,10 @@ func (c *check) rowOf(ctx context.Context, named NamedPayment) (payment.Movement
 	switch {
 	case seen.Verdict == payment.Unknown && (!seen.IsError() || seen.Cause != ""):
 		return payment.Movement{}, errNoAnswer
-	case seen.Verdict != payment.Found:
-		return payment.Movement{}, apperr.Invalidf("payments: %s does not show a payment with the key %s (%s)", named.Gateway, named.PaymentKey, seen.Reason.Code)
+	case seen.Verdict != payment.Found || seen.Payment.State != payment.StateCharged:
+		// A look-up that lags shows a paid payment as unpaid. Accepting that would leave the payment unrecorded.
+		return payment.Movement{}, apperr.Invalidf("payments: %s does not show a payment with the key %s as paid (%s); if its console does, name it again in a few minutes",
+			named.Gateway, named.PaymentKey, cmp.Or(seen.Reason.Code, "not approved"))
 	case orderNo == "":
 		return payment.Movement{}, apperr.Invalidf("payments: %s is another system's payment, with the order id %.64q", named.PaymentKey, seen.Payment.PGOrderID)
 	}
