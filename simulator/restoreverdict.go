@@ -252,6 +252,7 @@ func (w *restoreWorld) judgeNotAfter(stop receipt, charge fakepg.Payment, what s
 // judgePlan compares a subscription's periods with the charges that were made for it.
 func (w *restoreWorld) judgePlan(p *memberPlan, shown subscriptionJSON, charges []fakepg.Payment) {
 	paid, recorded, last := map[int]string{}, map[int]string{}, 0
+	stoodIn := map[int]bool{}
 	for _, period := range shown.Periods {
 		if period.Paid {
 			recorded[period.Number] = period.OrderNo
@@ -261,6 +262,15 @@ func (w *restoreWorld) judgePlan(p *memberPlan, shown subscriptionJSON, charges 
 		period := p.periodOfOrder(charge)
 		// A charge that was refunded in the gateway's console may still count as its period's payment.
 		if charge.Balance == 0 && (returnedUnasked(charge) || recorded[period] != orderNoIn(charge.OrderID)) {
+			continue
+		}
+		standsIn := func(other fakepg.Payment) bool {
+			return other.Balance == 0 && !returnedUnasked(other) && recorded[period] == orderNoIn(other.OrderID) && paid[period] == recorded[period]
+		}
+		if !stoodIn[period] && slices.ContainsFunc(charges, standsIn) {
+			// The member has paid once for the period, but the record names the charge that the operator had refunded.
+			w.report.Limits["a renewal that was refunded in the console was matched in place of its second charge"]++
+			stoodIn[period] = true
 			continue
 		}
 		if paid[period] != "" {

@@ -31,17 +31,17 @@ func (s share) plus(amount, fee, payout int64) share {
 // judgeStatements checks G9 for the monthly statements. It waits until the gateways list every settlement row.
 // Each statement must then show the same money, fee and payout for each payment as its gateway does.
 func (w *world) judgeStatements() {
-	files := new(memory.Files)
-	if w.chance(0.125) {
-		w.followLateCancels(pick(w.rng, 7, 7, 28), files)
-	}
-	last, wait := w.now, 2*24*time.Hour
+	files, wait := new(memory.Files), 2*24*time.Hour
 	for _, name := range gatewayNames {
 		if g := w.gateways[name]; g.Traits().ListsSettlements && w.chance(0.3) {
 			addQuirks(g, pick(w.rng, g.Quirks().Settlement...))
 			wait = 33 * 24 * time.Hour
 		}
 	}
+	if w.chance(0.125) {
+		w.followLateCancels(pick(w.rng, 7, 7, 28), files)
+	}
+	last := w.now
 	w.sleep(wait)
 
 	sold, ambiguous := map[string]bool{}, map[string]bool{}
@@ -185,7 +185,10 @@ func (w *world) statementOf(month books.Month, files *memory.Files) (
 			return nil
 		}
 		service := statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}
-		_, _ = service.Report(ctx, actor.Shop, string(month)) // this call requests the statement, and answers "in progress"
+		// The first call requests the statement, unless a daily run has made one. That is then made again.
+		if _, err := service.Report(ctx, actor.Shop, string(month)); err == nil {
+			_ = service.Request(ctx, actor.Shop, string(month)) // a failure leaves the old statement, which is then judged
+		}
 		err := maker.Run(ctx, month)
 		if err == nil {
 			report, err = service.Report(ctx, actor.Shop, string(month))

@@ -121,6 +121,6 @@ func (w *world) judgeUnlisted(report statement.Report, ended, hasOpenQuestion bo
 	case report.Final:
 		w.report.Books["final months with unknown fees"]++
 	default:
-		w.violate("G9", "", "the statement of %s is not final, and waits for no settlement row: %s", report.Month, jsonOf(report.Gateways))
+		w.violate("G9", "", "the statement of %s is not final, and waits for no settlement row", report.Month)
 	}
 }
