@@ -5,8 +5,8 @@ export const kakaoPayModule = {
   methods: () => ["kakaopay"],
   // Kakao Pay suggests a popup on a desktop. But the address is known only after prepare has answered, and a browser
   // may block a popup that long after the click. So the page itself goes there, and the buyer returns in the same tab.
-  plan: ({ redirect }, _, { inApp }) => ({
-    open: async () => location.assign(inApp ? redirect.app || redirect.mobile : canOpenKakaoApp() ? redirect.mobile : redirect.desktop),
+  plan: ({ redirect }, _, { appScheme }) => ({
+    open: async () => location.assign(appScheme ? redirect.app || redirect.mobile : canOpenKakaoApp() ? redirect.mobile : redirect.desktop),
   }),
 };
 

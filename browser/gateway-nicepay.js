@@ -26,8 +26,8 @@ const NICEPAY_BUYER_LEFT = /\b(P091|I002)\b|결제 요청을 취소|사용자가
 /** @type {import("./windowkit.js").GatewayModule<import("./hanbeon.js").NicePayWindow>} */
 export const nicePayModule = {
   methods: () => /** @type {NicePayMethod[]} */ (Object.keys(NICEPAY_METHODS)),
-  plan({ clientKey, request }, method, { shopName, nicepay }) {
-    const fields = { ...request, method: NICEPAY_METHODS[method], ...(method === "phone" && { isDigital: false }), ...nicepay };
+  plan({ clientKey, request }, method, { shopName, appScheme, nicepay }) {
+    const fields = { ...request, method: NICEPAY_METHODS[method], ...(method === "phone" && { isDigital: false }), ...(appScheme && { appScheme }), ...nicepay };
     if (fields.buyerName) fields.buyerName = cutForNicePay(fields.buyerName, NICEPAY_BUYER_BYTES);
     if (method === "virtual_account") {
       fields.vbankHolder = cutForNicePay(fields.vbankHolder || shopName || "", NICEPAY_HOLDER_BYTES);

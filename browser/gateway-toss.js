@@ -22,10 +22,13 @@ const isTossWidgetKey = (/** @type {string} */ clientKey) => clientKey.includes(
 export const tossModule = {
   // The widget's window lists the methods of the shop's contract, and takes no argument that picks a wallet.
   methods: ({ clientKey }) => /** @type {TossMethod[]} */ (Object.keys({ ...TOSS_METHODS, ...(isTossWidgetKey(clientKey) ? {} : TOSS_WALLETS) })),
-  plan: (window, method, { toss }) => ({
-    sandbox: sandboxOrigin(window.clientKey, window.request.successUrl),
-    open: () => (isTossWidgetKey(window.clientKey) ? openTossWidget(window, toss || {}) : openTossPayment(window, method, toss || {})).catch(rethrowTossError),
-  }),
+  plan(window, method, { appScheme, toss }) {
+    const options = { ...toss, ...(appScheme && { card: { appScheme, ...(toss && toss.card) } }) };
+    return {
+      sandbox: sandboxOrigin(window.clientKey, window.request.successUrl),
+      open: () => (isTossWidgetKey(window.clientKey) ? openTossWidget(window, options) : openTossPayment(window, method, options)).catch(rethrowTossError),
+    };
+  },
 };
 
 /** Toss has two codes for a buyer who leaves. @param {{ code?: string }} error @returns {never} */

@@ -16,8 +16,8 @@ export interface WindowOptions {
   method?: Method;
   /** Whose a virtual account is said to be. NICEPAY needs it for one, and gets its first 40 bytes. */
   shopName?: string;
-  /** Set it in the web view of your own app. Kakao Pay has a separate address for that. */
-  inApp?: boolean;
+  /** In the web view of your own app, its scheme, such as "myshop://". A card's or a wallet's app returns to it. */
+  appScheme?: string;
   /** Further fields for the request of each gateway's SDK, such as `{ toss: { customerName } }`. */
   toss?: TossOptions;
   nicepay?: NicePayOptions;

@@ -63,7 +63,7 @@ const sdkStandIn = `window.TossPayments = () => ({ payment: () => ({ requestPaym
 	add("iframe", { id: "layer", name: "pay" });
 	add("form", { method: "post", action: "https://gateway.test/window", target: "pay" }).submit();
 	add("script", { src: "https://gateway.test/more.js" });
-	addEventListener("message", () => (window.opened = request.orderId));
+	addEventListener("message", () => (window.opened = request.orderId + " " + request.card.appScheme));
 	window.fail = (error) => (layer.remove(), (window.opened = ""), fail(error));
 	window.post = (query) => add("form", { method: "post", action: request.failUrl + query }).submit();
 }) }) })`
@@ -90,7 +90,9 @@ func TestBrowser_Checkout(t *testing.T) {
 			b.setOffline("", true)
 			b.reads("#offline", "연결이 끊겼습니다")
 			b.choose("card")
+			b.reads("#alert", "연결을 확인하고")
 			b.setOffline("", false)
+			b.choose("card")
 			b.click("[value=decline]", "#pay")
 			b.reads("#alert", "결제가 완료되지 않았습니다")
 			require.Len(t, s.read().Attempts, 1)
@@ -195,10 +197,10 @@ func TestBrowser_Checkout(t *testing.T) {
 				tossScript: sdkStandIn, "https://gateway.test/more.js": "window.more = true",
 				"https://gateway.test/window": `<!doctype html><script>parent.postMessage("", "*")</script>`,
 			})
-			s := w.withTossSDK().order()
+			s := w.withTossSDK().order(object{"returnUrl": "myshop://paid"})
 			opens := func(number string) {
 				b.choose("card")
-				require.Equal(t, s.OrderNo+number, b.await(`window.more && getComputedStyle(layer).position === "fixed" && window.opened`))
+				require.Equal(t, s.OrderNo+number+" myshop://", b.await(`window.more && getComputedStyle(layer).position === "fixed" && window.opened`))
 			}
 			b.run(chromedp.Navigate(s.CheckoutURL))
 			opens("_1")

@@ -108,3 +108,18 @@ func TestCheckoutPage_ABuyersFailuresMoveNoOtherBuyer(t *testing.T) {
 	require.Len(t, s.read().Attempts, 1)
 	require.EqualValues(t, "kakaopay", decode[tapped](w.order().tapOn("kakaopay")).Prepared.Gateway)
 }
+
+func TestCheckoutPage_TapsOpenOnlyWhatTheyMay(t *testing.T) {
+	t.Parallel()
+	s := start(t, "toss").order(object{"methods": []string{"card", "virtual_account"}})
+	require.JSONEq(t, "{}", string(s.tapOn("naverpay").is(http.StatusOK).Body))
+	s.tapOn("card").is(http.StatusOK)
+	s.tapOn("card", object{"tapId": "another"}).is(http.StatusOK)
+	require.Len(t, s.read().Attempts, 1)
+
+	c := s.authenticate(byAccount)
+	c.confirm().is(http.StatusOK)
+	s.tapOn("card").is(http.StatusGone, "awaiting_deposit")
+	s.tapOn("card", object{"abandon": c.id}).is(http.StatusOK)
+	s.ends("OPEN")
+}

@@ -5,7 +5,7 @@ import type { TossCardOptions, TossOptions } from "../../browser/index.js";
 
 declare const api: Checkout, prepared: Prepared, cardWindow: CardWindow, error: HanbeonError, method: Method, orderNo: string;
 
-openWindow(prepared, { method: "kakaopay", inApp: true });
+openWindow(prepared, { method: "kakaopay", appScheme: "myshop://" });
 openWindow(prepared, { toss: { customerName: "구매자", variantKey: "CUSTOM-1", virtualAccount: { validHours: 24, useEscrow: true } } });
 openWindow(prepared, { method: "phone", nicepay: { isDigital: true, useEscrow: false, appScheme: "shop://" } });
 openCardWindow(cardWindow, { toss: { customerEmail: "buyer@shop.example" } });

@@ -77,6 +77,13 @@ test("Toss gets only the options of the method being opened, and they do not und
   assert.deepEqual(await requestOf(toss, { method: "phone", toss: options }), { ...common, method: "MOBILE_PHONE" });
 });
 
+test("appScheme reaches each SDK where it takes one", async () => {
+  const appScheme = "myshop://";
+  assert.deepEqual((await requestOf(toss, { appScheme, toss: { card: { useCardPoint: true } } })).card, { appScheme, useCardPoint: true });
+  assert.equal((await requestOf(toss, { appScheme, method: "transfer" })).card, undefined);
+  assert.equal((await requestOf(nicepay, { appScheme })).appScheme, appScheme);
+});
+
 test("easy_pay at Toss is its list of wallets, or the wallet that the options name", async () => {
   assert.deepEqual(await requestOf(toss, { method: "easy_pay" }), { ...toss.window.request, method: "CARD" });
   assert.deepEqual((await requestOf(toss, { method: "easy_pay", toss: { card: { easyPay: "LPAY" } } })).card, { flowMode: "DIRECT", easyPay: "LPAY" });
@@ -123,13 +130,13 @@ test("Kakao Pay's address suits the device", async () => {
   for (const [userAgent, touchPoints, options, want] of [
     ["Mozilla/5.0 (Windows NT 10.0; Win64; x64)", 10, {}, "desktop"], ["Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7)", 0, {}, "desktop"],
     ["Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7)", 5, {}, "mobile"], ["Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X)", 5, {}, "mobile"],
-    ["Mozilla/5.0 (Linux; Android 14; SM-S918N)", 5, {}, "mobile"], ["ShopApp/1.0", 5, { inApp: true }, "app"],
+    ["Mozilla/5.0 (Linux; Android 14; SM-S918N)", 5, {}, "mobile"], ["ShopApp/1.0", 5, { appScheme: "myshop://" }, "app"],
   ]) {
     setBrowser(userAgent, touchPoints);
     await openWindow(kakaopay, options);
     assert.equal(visited.pop(), `https://window.example/${want}`, userAgent);
   }
-  await openWindow({ ...kakaopay, window: { redirect: { ...kakaopay.window.redirect, app: undefined } } }, { inApp: true });
+  await openWindow({ ...kakaopay, window: { redirect: { ...kakaopay.window.redirect, app: undefined } } }, { appScheme: "myshop://" });
   assert.deepEqual(visited, ["https://window.example/mobile"]);
 });
 

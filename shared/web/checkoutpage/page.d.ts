@@ -20,6 +20,7 @@ export interface View extends Omit<Notice, "facts"> {
   amount: string;
   orderFacts: Notice["facts"];
   buttons?: Button[];
+  appScheme?: string;
   account?: { pgOrderId: string; number: string };
 }
 

@@ -62,7 +62,7 @@ async function openPrepared(prepared, method, view) {
   noteWindow(prepared.pgOrderId, "");
   try {
     // A bank shows this name as the holder of a virtual account, so it must not be empty.
-    await openWindow(prepared, { method, shopName: view.shop || view.orderName });
+    await openWindow(prepared, { method, shopName: view.shop || view.orderName, appScheme: view.appScheme });
     return "leaving";
   } catch (thrown) {
     const { code = "WINDOW_FAILED", message } = /** @type {{ code?: string, message: string }} */ (thrown);

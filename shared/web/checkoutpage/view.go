@@ -40,6 +40,8 @@ type View struct {
 	Amount     string         `json:"amount"`
 	OrderFacts []pagekit.Fact `json:"orderFacts"`
 	Buttons    []Button       `json:"buttons,omitempty"`
+	// AppScheme is set if the returnUrl leads to the shop's app. A card's or a wallet's app then returns to that app.
+	AppScheme string `json:"appScheme,omitempty"`
 	// Account is set in StateDeposit.
 	Account *Account `json:"account,omitempty"`
 }
@@ -108,9 +110,10 @@ func lastAttempt(order *payment.Order) *payment.Attempt {
 // Describe decides what the page shows.
 func Describe(s returnpage.Situation, stack Stack) View {
 	o := s.Order
+	host, appScheme := readReturnURL(o.ReturnURL)
 	v := View{
-		Notice: returnpage.CheckoutNotice(s, len(stack.Methods) > 0), State: StateNotice,
-		Shop: cmp.Or(stack.ShopName, hostOf(o.ReturnURL)), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
+		Notice: returnpage.CheckoutNotice(s, len(stack.Methods) > 0), State: StateNotice, AppScheme: appScheme,
+		Shop: cmp.Or(stack.ShopName, host), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
 	}
 	v.Remarks, _ = s.Remarks()
 	deadline := ""
@@ -136,10 +139,14 @@ func Describe(s returnpage.Situation, stack Stack) View {
 	return v
 }
 
-// hostOf returns "" for an app's URL, whose host names no site.
-func hostOf(returnURL string) string {
-	if u, err := url.Parse(returnURL); err == nil && (u.Scheme == "https" || u.Scheme == "http") {
-		return u.Hostname()
+// readReturnURL returns the host of a site's returnUrl, or the scheme of an app's.
+func readReturnURL(returnURL string) (host, appScheme string) {
+	switch u, err := url.Parse(returnURL); {
+	case err != nil || u.Scheme == "":
+		return "", ""
+	case u.Scheme == "https" || u.Scheme == "http":
+		return u.Hostname(), ""
+	default:
+		return "", u.Scheme + "://"
 	}
-	return ""
 }

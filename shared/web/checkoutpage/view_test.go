@@ -96,16 +96,18 @@ func TestDescribe(t *testing.T) {
 	}
 }
 
-func TestDescribe_NamesTheShop(t *testing.T) {
+func TestDescribe_NamesTheShopAndItsApp(t *testing.T) {
 	t.Parallel()
-	for name, test := range map[string]struct{ setting, returnURL, want string }{
-		"by the setting":      {"감귤 농장", "https://shop.example/done", "감귤 농장"},
-		"else by its host":    {"", "https://shop.example:8443/done", "shop.example"},
-		"not by an app's URL": {"", "myshop://paid", ""},
+	for name, test := range map[string]struct{ setting, returnURL, shop, appScheme string }{
+		"by the setting":   {"감귤 농장", "https://shop.example/done", "감귤 농장", ""},
+		"else by its host": {"", "https://shop.example:8443/done", "shop.example", ""},
+		"an app":           {"", "myshop://paid", "", "myshop://"},
+		"a payment link":   {"", "", "", ""},
 	} {
 		s := situationOf()
 		s.Order.ReturnURL = test.returnURL
-		require.Equal(t, test.want, Describe(s, Stack{ShopName: test.setting}).Shop, name)
+		v := Describe(s, Stack{ShopName: test.setting})
+		require.Equal(t, [2]string{test.shop, test.appScheme}, [2]string{v.Shop, v.AppScheme}, name)
 	}
 }
 
