@@ -155,6 +155,15 @@ func TestTimes_AreReadInTheZoneThatReadyShowed(t *testing.T) {
 	}
 }
 
+func TestTimes_OfALostPaymentAreNeverBeforeItsOrder(t *testing.T) {
+	t.Parallel()
+	want := time.Date(2090, time.March, 14, 9, 5, 0, 0, clock.KST).UTC() // five minutes after the time in the order number
+	for _, written := range []string{"2090-03-14T09:05:00", "2090-03-14T00:05:00"} {
+		g, _ := replying(http.StatusOK, `{"status":"SUCCESS_PAYMENT",`+ids+","+total+`,"approved_at":"`+written+`"}`)
+		require.Equal(t, want, g.LookUp(t.Context(), gateway.Query{PaymentKey: "key1"}).Payment.ApprovedAt, written)
+	}
+}
+
 func TestCancelAll_NamesWhatIsLeft(t *testing.T) {
 	t.Parallel()
 	g, canned := replying(http.StatusOK, `{"status":"PART_CANCEL_PAYMENT",`+ids+","+total+`,

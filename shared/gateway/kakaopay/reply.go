@@ -65,7 +65,7 @@ func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply, query gateway
 	case reply.Status != http.StatusOK || body.TID != query.PaymentKey || cmp.Or(body.CID, g.cid()) != g.cid():
 		return reply.Unreadable()
 	}
-	body.zone = zoneOf(query)
+	body.zone = zoneOf(query, body.paymentObject)
 	return payment.Answer{Verdict: payment.Found, Payment: snapshot(body.paymentObject)}
 }
 

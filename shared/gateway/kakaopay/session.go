@@ -41,9 +41,17 @@ func sessionValue(query gateway.Query, name string) string {
 	return query.Session.Data[name]
 }
 
-func zoneOf(query gateway.Query) *time.Location {
+// zoneOf returns the zone of a reply's times. A payment that a restore has lost has no stored zone. Its times are in UTC
+// if, read as KST, they put its approval before its order was made.
+func zoneOf(query gateway.Query, p paymentObject) *time.Location {
+	const maxClockSkew = time.Minute
 	if sessionValue(query, sessionZone) == "UTC" {
 		return time.UTC
+	}
+	if orderNo, ok := payment.OrderNoOf(string(p.OrderID)); ok && sessionValue(query, sessionBegunAt) == "" {
+		if at := parseTime(p.ApprovedAt, clock.KST); !at.IsZero() && at.Add(maxClockSkew).Before(payment.TimeInOrderNo(orderNo)) {
+			return time.UTC
+		}
 	}
 	return clock.KST
 }

@@ -17,7 +17,10 @@ import (
 func (o *Order) LostRefunds(restore record.Restore) (lost []*Refund) {
 	for i := range o.Refunds {
 		r := &o.Refunds[i]
-		if r.Source == SourceGateway && r.Status == RefundCompleted && !r.RefundedAt.Before(restore.BackupAt.Add(-maxClockSkew)) {
+		// An attempt whose session was lost began after the backup. Its gateway's times may have been read in a wrong zone.
+		session := o.Attempt(r.PGOrderID).Session
+		afterBackup := session != nil && len(session.Data) == 0 || !r.RefundedAt.Before(restore.BackupAt.Add(-maxClockSkew))
+		if r.Source == SourceGateway && r.Status == RefundCompleted && afterBackup {
 			lost = append(lost, r)
 		}
 	}

@@ -47,6 +47,16 @@ func TestCheckNotInLostSum_OutlastsTheHold(t *testing.T) {
 	}
 }
 
+func TestLostRefunds_OfALostSessionNeedNoTime(t *testing.T) {
+	t.Parallel()
+	s := paid(t).sees(charged(12_000, untaggedCancel("a", 3000)))
+	s.Refunds[0].RefundedAt = holding.BackupAt.Add(-9 * time.Hour)
+	s.attempt().Session = &payment.Session{Data: map[string]string{"zone": "UTC"}}
+	require.Empty(t, s.LostRefunds(holding))
+	s.attempt().Session.Data = nil
+	require.Len(t, s.LostRefunds(holding), 1)
+}
+
 func TestWithListedDeposit(t *testing.T) {
 	t.Parallel()
 	paidAt := epoch.Add(time.Minute)
