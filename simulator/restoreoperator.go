@@ -144,10 +144,10 @@ func (w *restoreWorld) decide(p unrecordedJSON, decisions *decisionsJSON) {
 	renewed, chosen := w.renewed[orderNo], decisions.Renewals[p.PGOrderID]
 	twin := slices.IndexFunc(p.Candidates, func(c struct{ SubscriptionID string }) bool { return w.areTwins(c.SubscriptionID, renewed) })
 	switch {
-	case strings.Contains(p.Detail, "resolve that case"):
+	case strings.Contains(p.Detail, "resolve that case") || strings.Contains(p.Detail, "a case needs a person"):
 		for _, c := range w.openCases() {
-			if c.OrderNo == orderNo && c.Kind == "ambiguous_refund" {
-				w.tell("decisions: an ambiguous refund")
+			if c.OrderNo == orderNo && (c.Kind == "ambiguous_refund" || c.Assessment.Situation == "refund_unknown") {
+				w.tell("decisions: a refund of unknown outcome")
 				w.workKnowingly(c)
 			}
 		}

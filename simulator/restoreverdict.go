@@ -58,12 +58,12 @@ func recordOf(records []record, orderNo string) record {
 	return record{}
 }
 
-// paidByEarlier reports whether an earlier attempt than p's pays the order. That attempt had been given up in the
+// paidByEarlier reports whether a payment that was approved before p pays the order. That attempt had been given up in the
 // lost interval, and its money had not gone back yet.
 func paidByEarlier(r record, p fakepg.Payment, payments []fakepg.Payment) bool {
 	return slices.ContainsFunc(payments, func(kept fakepg.Payment) bool {
 		a := r.attempt(kept.OrderID)
-		return a != nil && a.Status == "COMPLETED" && kept.AuthenticatedAt.Before(p.AuthenticatedAt)
+		return a != nil && a.Status == "COMPLETED" && kept.ApprovedAt.Before(p.ApprovedAt)
 	})
 }
 
