@@ -9,6 +9,7 @@ import (
 	"hanbeon/sandbox/fakekakaopay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/money"
+	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/payments/payment"
 )
@@ -92,7 +93,7 @@ func TestOracle_StatementsWithNoList(t *testing.T) {
 	t.Parallel()
 	states := func(final bool, fees *money.Won, othersWaiting int) func(*scene) {
 		return func(s *scene) {
-			s.judgeUnlisted(statement.Report{Final: final, Gateways: []statement.GatewayTotals{
+			s.judgeUnlisted(statement.Report{Month: books.Month(monthOf(s.now)), Final: final, Gateways: []statement.GatewayTotals{
 				{Gateway: "kakaopay", Totals: statement.Totals{Fees: fees}}, {Gateway: "toss", EntriesWithoutRow: othersWaiting},
 			}}, true, false)
 		}

@@ -111,6 +111,10 @@ func (w *world) judgeUnlisted(report statement.Report, ended, hasOpenQuestion bo
 			othersWait = othersWait || totals.EntriesWithoutRow > 0
 			continue
 		}
+		// A month with nothing but manual refunds has no fees, which is a known figure.
+		if !slices.ContainsFunc(w.gateways[string(totals.Gateway)].Entries(""), func(e fakepg.Entry) bool { return monthOf(e.At) == string(report.Month) }) {
+			continue
+		}
 		hasUnlisted = true
 		if totals.Fees != nil || totals.FeeVAT != nil || totals.Payout != nil {
 			w.violate("G9", "", "the statement of %s states fees or a payout that %s has never given", report.Month, totals.Gateway)
