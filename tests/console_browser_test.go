@@ -67,6 +67,22 @@ func TestBrowser_Console(t *testing.T) {
 			c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
 		},
 
+		"pauses a gateway, and shows a payment link": func(t *testing.T, b tab, w *world) {
+			s := w.order()
+			b.enterConsole(w, actor.Support, "")
+			b.click("#pause-toss")
+			b.reads("#lost", "토스페이")
+			b.isSound()
+			b.types("#reason", "결제창 장애")
+			b.click("#confirm")
+			b.reads("#gateways", "결제창 장애")
+			b.isSound()
+			b.run(chromedp.Navigate(w.URL + "/console" + s.path("")))
+			b.click("#payment-link")
+			require.Equal(t, s.CheckoutURL, b.await(`document.querySelector("#url")?.value`))
+			b.isSound()
+		},
+
 		"takes a mistyped manual refund back": func(_ *testing.T, b tab, w *world) {
 			c := w.paid()
 			c.refund("r1", 5000, object{"manual": true, "operator": "kim"}).is(http.StatusOK)

@@ -13,6 +13,7 @@ import (
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
@@ -158,8 +159,11 @@ func TestRouting_AnOrdersMethodsAreTerms(t *testing.T) {
 func TestRouting_OneBuyerMovesNobodyElse(t *testing.T) {
 	t.Parallel()
 	s, _ := routed{}.stack(t)
-	for range 3 {
-		_, auth := s.Authenticated("kakaopay", fakepg.EasyPay)
+	var inWindow [3]gateway.Authentication // all begin first, because a payment that begins clears the failures
+	for i := range inWindow {
+		_, inWindow[i] = s.Authenticated("kakaopay", fakepg.EasyPay)
+	}
+	for _, auth := range inWindow {
 		auth.Authorization, auth.Fields["pg_token"] = "mistyped", "mistyped"
 		_, err := s.Checkout.Confirm(t.Context(), actor.Shop, auth)
 		require.Error(t, err)

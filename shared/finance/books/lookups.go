@@ -157,6 +157,12 @@ func (s *sweep) lookUpBatch(ctx context.Context, day string, ids []string, entri
 		return err
 	}
 	left, now := s.Rounds[day].Left, s.Orders.Host.Now()
+	for _, id := range ids {
+		if !slices.ContainsFunc(subjects, func(found audit.Subject) bool { return found.Attempt.PGOrderID == id }) {
+			s.failure = cmp.Or(s.failure, fmt.Errorf("the books have the payment %s, but the table has lost it or cannot be read", id))
+			s.Rounds[day].retryForAWhile(id, now)
+		}
+	}
 	for i, f := range s.checker.Check(ctx, subjects) {
 		order, a := subjects[i].Order, subjects[i].Attempt
 		if f.Asked {
@@ -202,12 +208,17 @@ func (s *sweep) noteFailure(ctx context.Context, day string, a *payment.Attempt,
 	default:
 		s.failure = cmp.Or(s.failure, f.Err)
 	}
-	if left[a.PGOrderID] = cmp.Or(left[a.PGOrderID], now); now.Sub(left[a.PGOrderID]) >= retryErrorsFor {
-		delete(left, a.PGOrderID)
+	s.Rounds[day].retryForAWhile(a.PGOrderID, now)
+}
+
+// retryForAWhile keeps an attempt on the round until it has been failing for retryErrorsFor.
+func (r *round) retryForAWhile(pgOrderID string, now time.Time) {
+	if r.Left[pgOrderID] = cmp.Or(r.Left[pgOrderID], now); now.Sub(r.Left[pgOrderID]) >= retryErrorsFor {
+		delete(r.Left, pgOrderID)
 	}
 }
 
-// readSubjects reads the attempts' orders. An order that cannot be read is left out, and stays on its round.
+// readSubjects reads the attempts' orders. An order that cannot be read is left out.
 func (s *sweep) readSubjects(ctx context.Context, pgOrderIDs []string) (subjects []audit.Subject, _ error) {
 	var orderNos []string
 	for _, id := range pgOrderIDs {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -54,12 +55,10 @@ func (s *shop) lookUpsAtAge(age int) int {
 }
 
 // answerLookUps makes the gateway answer the books' calls with an error, and returns the count of those calls.
-func (s *shop) answerLookUps(code int) *[]struct{} {
-	calls, turn := new([]struct{}), make(chan struct{}, 1)
+func (s *shop) answerLookUps(code int) *atomic.Int64 {
+	calls := new(atomic.Int64)
 	s.keeper.Gateways.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
-		turn <- struct{}{}
-		*calls = append(*calls, struct{}{})
-		<-turn
+		calls.Add(1)
 		return (&testkit.Canned{Status: http.StatusBadRequest, Body: fmt.Appendf(nil, `{"error_code":%d}`, code)}).RoundTrip(req)
 	})
 	return calls
@@ -126,7 +125,7 @@ func TestLookUps_StopWhenTheQuotaIsSpent(t *testing.T) {
 		require.True(t, s.update(day, "").AwaitsLookUps)
 		require.Equal(t, 1, s.published(telemetry.AuditsIncomplete))
 	}
-	require.LessOrEqual(t, len(*calls), 2*16, "only the calls that were under way at the first refusal")
+	require.LessOrEqual(t, calls.Load(), int64(2*16), "only the calls that were under way at the first refusal")
 	s.keeper.Gateways.Transport = s.InMemory
 	require.Equal(t, 40, s.lookUpsAtAge(23))
 	require.True(t, s.index.Overview(march).Final)
@@ -189,6 +188,16 @@ func TestLookUps_NothingKeepsAMonthOpenForGood(t *testing.T) {
 			require.True(t, s.index.Overview(march).Final)
 		})
 	}
+	t.Run("an order that a restore has lost", func(t *testing.T) {
+		t.Parallel()
+		s := newShop(t)
+		s.payUnlisted()
+		s.update("03-15", "")
+		s.keeper.Catalog = testkit.NewInMemory(t).Orders.Catalog()
+		require.False(t, s.update("04-01", "").Final)
+		require.True(t, s.update("04-05", "").Final)
+		require.Equal(t, 2, s.published(telemetry.AuditsIncomplete))
+	})
 	t.Run("a gateway that the shop has left", func(t *testing.T) {
 		t.Parallel()
 		s := newShop(t)
