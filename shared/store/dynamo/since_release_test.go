@@ -21,7 +21,7 @@ var sinceRelease = map[string]change{
 		"starts with a look-up, which sets it again."},
 	"ORDER attempts.poll.silent": {safe: "It is dropped together with doubtTo, so no transfer is offered. The next look-up sets it again."},
 	"ORDER methods": {safe: "It only limits the buttons of the hosted checkout, which the release does not serve. After rolling " +
-		"forward, the checkout shows all of the shop's methods."},
+		"forward, the checkout shows all of the shop's methods, and a repeat of the create is refused as a mismatch that names the order."},
 	"payment.Method":          {safe: "Only an order's methods store it."},
 	"AUDIT gateways.byLookUp": {safe: "It only explains a result, and the release never rewrites a result."},
 	"PACE taken": {safe: "The release paces by freeAt, which is still stored. While both run, charges can exceed the rate, " +
