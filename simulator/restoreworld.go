@@ -188,6 +188,12 @@ func (w *restoreWorld) heal() {
 	// The audit finds lost money too, so it would hide a restore that missed some.
 	w.judgePayments(w.records(), false)
 
+	// A gateway with no list shows a console cancel only when the payment reaches its next age for a look-up.
+	if slices.ContainsFunc(w.entries(""), func(e fakepg.Entry) bool { return fromConsole(e) && isSilent(w.gatewayWith(e.Key)) }) {
+		w.sleep(35 * day)
+		w.runDaily(new(memory.Files))
+		rest()
+	}
 	days := map[string]bool{}
 	for _, e := range w.entries("") {
 		days[e.At.In(fakepg.KST).Format(time.DateOnly)] = true
