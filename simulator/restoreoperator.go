@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -95,6 +96,9 @@ func (w *restoreWorld) operate(patience time.Duration) {
 			reentered = true
 		default:
 			w.store.table.released = true
+			for i := range w.holds {
+				w.holds[i].to = cmp.Or(w.holds[i].to, w.now)
+			}
 			w.note(everyTimeline, "THE OPERATOR LIFTS THE HOLD")
 			if w.post("POST /restore/finish", "", `{"operator":"sim","reentered":true}`, day).status == http.StatusOK {
 				w.report.Restores["lost payments adopted"] += status.Adopted

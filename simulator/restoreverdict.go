@@ -159,6 +159,14 @@ func (w *restoreWorld) judgeService() {
 				owner, _ := w.cardWith(charge.CustomerKey)
 				return owner == m && charge.Status == fakepg.Declined
 			})
+			// A card from before the restore is not charged during the hold, and a join ends if it is unpaid for a day.
+			outlastedJoin := func(hold span) bool {
+				return hold.contains(p.calendar.Anchor) && hold.to.Sub(p.calendar.Anchor) > day-time.Hour
+			}
+			if shown.EndReason == "never_started" && slices.ContainsFunc(w.holds, outlastedJoin) {
+				w.report.Limits["join that was made during a hold of over a day ended unpaid"]++
+				continue
+			}
 			if p.cancel == "" && !p.troubled && !declined && (shown.Status != "ACTIVE" || shown.PaidThrough.Before(w.now.Add(-8*time.Hour))) {
 				w.violate("G10", p.SubscriptionID, "a plan with no cancel and no decline is %s (%s), and paid through %s", shown.Status, shown.EndReason, shown.PaidThrough)
 			}

@@ -45,6 +45,8 @@ type restoreWorld struct {
 	// awaited is the kind of call at which onMoment runs. It is empty while nothing is awaited.
 	awaited  moment
 	onMoment func()
+	// holds has the time from each move of the stack until a hold was next lifted.
+	holds []span
 	// closing is set once the members must stop acting.
 	closing bool
 }
@@ -129,6 +131,7 @@ func (w *restoreWorld) loseInterval(backup *memory.Store) {
 	w.sleep(lost)
 	w.await(func() {
 		w.store = newWorldStore(backup.Copy(), &table{number: w.store.table.number + 1, since: w.now})
+		w.holds = append(w.holds, span{from: w.now})
 		w.tell("restores")
 		w.note(everyTimeline, "THE STACK MOVES to %s", w.store.table.name())
 	})
