@@ -1975,7 +1975,7 @@ export interface components {
              * @description Selects the advice. A case whose advice never depends on the money has its kind as its situation
              * @enum {string}
              */
-            situation: "charge_unknown" | "deposit_unknown" | "cancel_pending" | "return_unknown" | "return_in_doubt" | "return_refused" | "refund_unknown" | "refund_disproved" | "refund_may_land" | "refund_owed" | "overpaid" | "nothing_at_stake" | "balance_mismatch" | "audit_difference" | "unrecorded_payment" | "late_refund" | "short_refund" | "refund_bounced" | "foreign_payment" | "tax_free_mismatch" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed" | "undelivered_event" | "event_retried";
+            situation: "charge_unknown" | "deposit_unknown" | "cancel_pending" | "return_unknown" | "return_in_doubt" | "return_refused" | "refund_unknown" | "refund_disproved" | "refund_may_land" | "refund_in_sum" | "refund_owed" | "overpaid" | "nothing_at_stake" | "balance_mismatch" | "audit_difference" | "unrecorded_payment" | "late_refund" | "short_refund" | "refund_bounced" | "foreign_payment" | "tax_free_mismatch" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed" | "undelivered_event" | "event_retried";
             /** @description What the gateway held for the case's payment when it last answered */
             heldAmount: number;
             /** @description What the buyer is known to be owed */

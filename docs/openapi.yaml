@@ -2160,7 +2160,7 @@ components:
         situation:
           type: string
           description: Selects the advice. A case whose advice never depends on the money has its kind as its situation
-          enum: [charge_unknown, deposit_unknown, cancel_pending, return_unknown, return_in_doubt, return_refused, refund_unknown, refund_disproved, refund_may_land, refund_owed, overpaid, nothing_at_stake, balance_mismatch, audit_difference, unrecorded_payment, late_refund, short_refund, refund_bounced, foreign_payment, tax_free_mismatch, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed, undelivered_event, event_retried]
+          enum: [charge_unknown, deposit_unknown, cancel_pending, return_unknown, return_in_doubt, return_refused, refund_unknown, refund_disproved, refund_may_land, refund_in_sum, refund_owed, overpaid, nothing_at_stake, balance_mismatch, audit_difference, unrecorded_payment, late_refund, short_refund, refund_bounced, foreign_payment, tax_free_mismatch, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed, undelivered_event, event_retried]
         heldAmount: {type: integer, description: What the gateway held for the case's payment when it last answered}
         owedAmount: {type: integer, description: What the buyer is known to be owed}
         unknown: {type: string, enum: [whether_charged, whether_deposited, whether_returned, whether_refunded], description: The question that the gateway has not answered}

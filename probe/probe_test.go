@@ -291,9 +291,9 @@ func TestRun_NamesWhatItCouldNotReturn(t *testing.T) {
 		f := setUp(t, name)
 		f.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCancel, Times: fakepg.Always})
 		report := probe.Run(t.Context(), f.Options)
-		named := fakepg.Entries(slices.DeleteFunc(f.gateway.Entries(""), func(e fakepg.Entry) bool {
+		named := slices.DeleteFunc(f.gateway.Entries(""), func(e fakepg.Entry) bool {
 			return !slices.ContainsFunc(report.Unreturned, func(left probe.Unreturned) bool { return left.OrderID == e.OrderID })
-		})).Net()
+		}).Net()
 		require.Positive(t, named)
 		require.Equal(t, f.gateway.Entries("").Net(), named)
 		require.Contains(t, with(report, probe.Broken), "full_refund")

@@ -9,7 +9,6 @@ import (
 
 	"hanbeon/sandbox/fakekakaopay"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -56,15 +55,18 @@ func TestKakaoPay_PrepareStoresOneTIDForEachAttempt(t *testing.T) {
 	<-lost.Struck
 	require.Empty(t, s.read().Attempts)
 
-	// The second prepare takes the attempt's id while the first one's tid is being made.
+	// While one tid is being made, no second is asked for. A prepare at another gateway takes the attempt's id.
 	slow := s.inject(fakepg.Late, fakepg.OpBegin)
 	first := inBackground(func() reply { return s.prepare() })
 	<-slow.Struck
-	c := s.authenticate()
+	s.prepare().is(http.StatusConflict, "in_progress")
+	s.at("toss").prepare().is(http.StatusOK)
 	slow.Release()
 	first().is(http.StatusConflict, "in_progress")
-	require.Equal(t, s.OrderNo+"_2", decode[wire.Prepared](s.prepare().is(http.StatusOK)).PGOrderID)
+	require.Equal(t, 2, s.calls(fakepg.OpBegin))
 
+	c := s.authenticate()
+	require.Equal(t, s.OrderNo+"_2", c.id)
 	c.confirm().is(http.StatusOK)
 	s.ends("PAID", price)
 	begun := s.calls(fakepg.OpBegin)
@@ -122,7 +124,7 @@ func TestKakaoPay_ARefundWhoseReplyIsLostIsFoundAndNotResent(t *testing.T) {
 }
 
 func TestKakaoPay_ARefundThatNeverShowsWaitsForAPerson(t *testing.T) {
-	onKakaoPay(t, func(t *testing.T, w *world) {
+	onKakaoPay(t, func(_ *testing.T, w *world) {
 		c := w.paid()
 		lost := c.inject(fakepg.LostRequest, fakepg.OpCancel)
 		c.refund("r1", 3000).is(http.StatusGatewayTimeout)
@@ -143,7 +145,7 @@ func TestKakaoPay_ARefundThatNeverShowsWaitsForAPerson(t *testing.T) {
 }
 
 func TestKakaoPay_ARefundOfTheWholeBalanceIsResent(t *testing.T) {
-	onKakaoPay(t, func(t *testing.T, w *world) {
+	onKakaoPay(t, func(_ *testing.T, w *world) {
 		for _, kind := range []fakepg.FaultKind{fakepg.LostRequest, fakepg.LostReply} {
 			c := w.paid()
 			fault := c.inject(kind, fakepg.OpCancel)

@@ -68,7 +68,7 @@ func printCase(w io.Writer, c wire.Case) {
 	printField(w, "Attempt", c.PGOrderID)
 	printField(w, "Detail", c.Detail)
 	if a.Held != 0 {
-		printField(w, "Held", grouped(a.Held)+" won was at the gateway when it last answered")
+		printField(w, "Held", grouped(a.Held)+" won is at the gateway by our record")
 	} else if c.PGOrderID != "" && c.Assessment != nil {
 		printField(w, "Held", "no money is known to be at the gateway")
 	}

@@ -33,7 +33,7 @@ type Contracts struct {
 var methodAliases = map[string]payment.Method{
 	"카드": payment.PayByCard, "신용카드": payment.PayByCard, "cards": payment.PayByCard, "creditcard": payment.PayByCard,
 	"애플페이": payment.PayByApplePay, "banktransfer": payment.PayByTransfer, "실시간계좌이체": payment.PayByTransfer,
-	"vbank": payment.PayByVirtualAccount, "휴대폰결제": payment.PayByPhone, "mobilephone": payment.PayByPhone,
+	"vbank": payment.PayByVirtualAccount, "무통장입금": payment.PayByVirtualAccount, "휴대폰결제": payment.PayByPhone, "mobilephone": payment.PayByPhone,
 }
 
 // ReadContracts parses the setting PAYMENT_METHODS, such as "card, naverpay@nicepay". Letter case, quotes and the
@@ -97,7 +97,8 @@ func (drivers Drivers) readContract(text string) (Contract, error) {
 func (drivers Drivers) FindTyped(name string) Driver {
 	for _, d := range drivers {
 		korean, english := d.Title()
-		if slices.Contains([]string{foldName(string(d.Name())), foldName(korean), foldName(english)}, foldName(name)) {
+		if slices.Contains([]string{foldName(string(d.Name())), foldName(korean), foldName(english)}, foldName(name)) ||
+			strings.TrimSuffix(korean, "페이먼츠") == foldName(name) {
 			return d
 		}
 	}

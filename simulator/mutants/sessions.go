@@ -3,20 +3,19 @@ package main
 // ofSessions are the safeguards at a gateway that begins a payment with a call, and that has no idempotency key.
 var ofSessions = []mutant{
 	{
-		"storing a session before its window is shown", "shared/payments/checkout/prepare.go",
-		"\t})\n\treturn outcome, err\n", `})
-		if OFF && session != nil && err != nil {
-			outcome.Order, err = order.Clone(), nil
-			outcome.Order.Attempts = append(outcome.Order.Attempts, payment.Attempt{PGOrderID: pgOrderID, Gateway: name, Session: session})
-		}
-		return outcome, err
-		`,
+		"storing a session before its window is shown", "shared/payments/checkout/begin.go",
+		"\terr = holder.Release(ctx, nil)\n", "draft := holder.Draft\nif err = holder.Release(ctx, nil); OFF && err != nil && refusal == nil { return draft, nil }\n",
 		simulator,
 	},
 	{
-		"dropping a session whose id another prepare took", "shared/payments/checkout/prepare.go",
-		"case session != nil && o.NextPGOrderID() != pgOrderID:", "case !OFF && session != nil && o.NextPGOrderID() != pgOrderID:",
-		simulator,
+		"dropping a session whose id another prepare took", "shared/payments/checkout/begin.go",
+		"if o.NextPGOrderID() != pgOrderID {", "if OFF { pgOrderID = o.NextPGOrderID() }\nif o.NextPGOrderID() != pgOrderID {",
+		tested("./tests", "TestKakaoPay_Prepare"),
+	},
+	{
+		"one Begin at a time for an order", "shared/payments/checkout/begin.go",
+		`order.OrderNo+"_begin"`, `order.OrderNo+"_begin"+map[bool]string{true: c.Orders.NewID(1)}[OFF]`,
+		tested("./tests", "TestKakaoPay_Prepare"),
 	},
 	{
 		"the newer format for a session", "shared/payments/orders/kind.go",

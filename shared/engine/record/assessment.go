@@ -11,7 +11,7 @@ import (
 // The API, the console, the command line and the runbook all show this, and decide nothing themselves.
 type Assessment struct {
 	Situation Situation
-	// Held is what the gateway held for the case's payment when it last answered.
+	// Held is what the gateway holds for the case's payment by the ledger, which lacks any cancel that is in doubt.
 	Held money.Won
 	// Owed is what the buyer is known to be owed.
 	Owed money.Won

@@ -152,7 +152,7 @@ func (l *Line) setPaymentDetails(a *payment.Attempt, driver gateway.Driver) {
 	l.Issuer, l.ApprovalNumber = d.Issuer, d.ApprovalNumber
 	l.setMethod(d.Kind, a.Method, driver)
 	switch {
-	case l.Method == payment.MethodCard || d.CardNumber != "":
+	case l.Method == payment.MethodCard || d.CardNumber != "" || d.CardAmount > 0:
 		l.Evidence = ByCard
 	case d.CashReceipt != nil:
 		l.Evidence = ByCashReceipt

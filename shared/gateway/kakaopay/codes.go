@@ -14,12 +14,12 @@ import (
 //
 // An empty column, an empty row and a missing row all mean "unknown", and hanbeon then looks the payment up.
 var codes = map[string]row{
-	"-400": {ready: refusedForSetup, approve: refused, cancel: refused, isVague: true}, // a bad request; for ready, also a domain that is not registered
-	"-401": badSetup,                                                                   // a wrong secret key
-	"-403": badSetup,                                                                   // the application does not use the payment API
-	"-404": badSetup,                                                                   // a wrong URL
-	"-429": badSetup,                                                                   // the daily quota is spent, so a retry cannot help before midnight
-	"-731": badSetup,                                                                   // a wrong cid
+	"-400":     {ready: refusedForSetup, approve: refused, cancel: refused, isVague: true}, // a bad request; for ready, also a domain that is not registered
+	"-401":     badSetup,                                                                   // a wrong secret key
+	"-403":     badSetup,                                                                   // the application does not use the payment API
+	"-404":     badSetup,                                                                   // a wrong URL
+	quotaSpent: badSetup,                                                                   // the daily quota is spent, so a retry cannot help before midnight
+	"-731":     badSetup,                                                                   // a wrong cid
 
 	"-500": {}, // an internal error
 	"-503": {}, // maintenance
@@ -28,6 +28,8 @@ var codes = map[string]row{
 	"-781": {}, // the cancel failed
 	"-785": {}, // a duplicate approval or cancel
 }
+
+const quotaSpent = "-429"
 
 // row is one error code's line in the [codes] table, with a column for each call.
 type row struct {
@@ -82,6 +84,9 @@ type failure struct {
 
 func (f failure) answer(call column, reply gatewayhttp.Reply) payment.Answer {
 	reason := apperr.Reason{Code: string(f.Code), Message: cmp.Or(f.Extras.Message, f.Message)}
+	if f.Code == quotaSpent {
+		reason.Message = "카카오페이의 하루 호출 한도를 넘어, 자정까지 이용할 수 없습니다."
+	}
 	if f.Extras.Code != "" {
 		reason.Code += "/" + string(f.Extras.Code)
 	}

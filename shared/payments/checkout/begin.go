@@ -1,26 +1,54 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
+	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/settle"
 )
 
-// begin asks a [gateway.Beginner] for the session of the order's next attempt. For any other gateway it returns nil.
-// A failure uses up no attempt, and a lost reply needs no recovery, because no browser has seen that session.
-func (c Checkout) begin(ctx context.Context, order *payment.Order, name payment.GatewayName, g gateway.Gateway, req PrepareRequest) (*payment.Session, error) {
-	beginner, ok := g.(gateway.Beginner)
-	if !ok {
-		return nil, nil
+// addWithSession begins a payment at the gateway, and then stores its attempt and its session in one write. A failure
+// uses up no attempt, and a lost reply needs no recovery, because no browser has seen that session.
+//
+// The call is made under a lock. Otherwise one buyer's concurrent requests could spend the gateway's daily quota,
+// which all buyers need. The lock is not the order's own, so that a slow call holds up no confirm.
+func (c Checkout) addWithSession(
+	ctx context.Context, order *payment.Order, name payment.GatewayName, g gateway.Beginner, req PrepareRequest, add orders.Change,
+) (*payment.Order, error) {
+	holder, err := c.Orders.Lock(ctx, order, order.OrderNo+"_begin", c.Orders.Timing.LockLease, nil, func(o *payment.Order, at clock.Moment) error {
+		if o.AttemptByPrepareKey(req.Key) != nil {
+			return payment.ErrBusy // the retry replays that attempt
+		}
+		return o.CheckMayPrepare(at.Now)
+	})
+	if err != nil {
+		return holder.Stored, err
 	}
+	pgOrderID := holder.Stored.NextPGOrderID()
+	session, refusal := c.begin(ctx, holder.Stored, name, g, req)
+	if refusal == nil {
+		// The change refuses through refusal, so that the write still frees the lock.
+		holder.Apply(func(o *payment.Order, at clock.Moment) {
+			if o.NextPGOrderID() != pgOrderID {
+				refusal = payment.ErrBusy // a prepare at another gateway has taken the id that the session names
+			} else if refusal = add(o, at); refusal == nil {
+				o.Attempt(pgOrderID).Session = session
+			}
+		})
+	}
+	err = holder.Release(ctx, nil)
+	return holder.Stored, cmp.Or(err, refusal)
+}
+
+// begin asks the gateway for the session of the order's next attempt.
+func (c Checkout) begin(ctx context.Context, order *payment.Order, name payment.GatewayName, beginner gateway.Beginner, req PrepareRequest) (*payment.Session, error) {
 	h, pgOrderID := c.Orders.Host, order.NextPGOrderID()
 	started := h.Now()
-	if err := order.CheckMayPrepare(started); err != nil {
-		return nil, err
-	}
 	callCtx, cancel := h.WithDeadline(ctx, c.Orders.CallDeadline(ctx, started.Add(c.Orders.Timing.GatewayTimeout)))
 	defer cancel()
 	session, answer := beginner.Begin(callCtx, order, pgOrderID, req.returnURL(order, name, pgOrderID))

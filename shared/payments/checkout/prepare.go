@@ -82,27 +82,19 @@ func (c Checkout) Prepare(ctx context.Context, by actor.Actor, req PrepareReques
 	return c.prepared(ctx, outcome, cmp.Or(order.AttemptByPrepareKey(req.Key), &order.Attempts[len(order.Attempts)-1]), req)
 }
 
-// addAttempt stores the next attempt, together with its session if the gateway begins a payment with a call.
+// addAttempt stores the next attempt, unless the request's key has one already.
 func (c Checkout) addAttempt(ctx context.Context, order *payment.Order, name payment.GatewayName, g gateway.Gateway, req PrepareRequest) (outcome orders.Outcome, err error) {
-	pgOrderID := order.NextPGOrderID()
-	session, err := c.begin(ctx, order, name, g, req)
-	if err != nil {
-		return orders.Outcome{Order: order}, err
-	}
-	outcome.Order, err = c.Orders.Update(ctx, order, engine.Options{}, func(o *payment.Order, at clock.Moment) error {
-		switch outcome.Replayed = o.AttemptByPrepareKey(req.Key) != nil; {
-		case outcome.Replayed:
+	add := func(o *payment.Order, at clock.Moment) error {
+		if outcome.Replayed = o.AttemptByPrepareKey(req.Key) != nil; outcome.Replayed {
 			return engine.ErrUnchanged
-		case session != nil && o.NextPGOrderID() != pgOrderID:
-			// The session names an id that another prepare has taken. No browser has seen it, so it is simply dropped.
-			return payment.ErrBusy
 		}
-		if err := o.Prepare(name, g.Capabilities().Keys.Livemode, req.Key, at); err != nil {
-			return err
-		}
-		o.Attempts[len(o.Attempts)-1].Session = session
-		return nil
-	})
+		return o.Prepare(name, g.Capabilities().Keys.Livemode, req.Key, at)
+	}
+	if beginner, ok := g.(gateway.Beginner); ok {
+		outcome.Order, err = c.addWithSession(ctx, order, name, beginner, req, add)
+	} else {
+		outcome.Order, err = c.Orders.Update(ctx, order, engine.Options{}, add)
+	}
 	return outcome, err
 }
 

@@ -2,6 +2,7 @@ package payment
 
 import (
 	"cmp"
+	"slices"
 
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine/record"
@@ -43,6 +44,8 @@ const (
 	SituationRefundDisproved record.Situation = "refund_disproved"
 	// SituationRefundMayLand is a failed refund that the gateway could still pay.
 	SituationRefundMayLand record.Situation = "refund_may_land"
+	// SituationRefundInSum is a failed refund that may have been paid after all, as a part of a larger cancelled sum.
+	SituationRefundInSum record.Situation = "refund_in_sum"
 	// SituationRefundOwed is a failed refund that the gateway will not pay.
 	SituationRefundOwed record.Situation = "refund_owed"
 	// SituationOverpaid is a buyer who, by the ledger, has been given back more than they paid.
@@ -105,6 +108,8 @@ func (o *Order) Assess(c Case) record.Assessment {
 		found = o.assessOpenQuestion(a)
 	case c.Kind == CaseRefundFailed && r != nil:
 		found = o.assessFailedRefund(r)
+	case c.Kind == CaseLateRefund && r != nil:
+		found.Situation, found.Unknown = SituationRefundInSum, UnknownRefund
 	case c.Kind == CaseBalanceMismatch && r != nil && o.CheckTakeBack(r.RefundID) == nil:
 		found = record.Assessment{
 			Situation: SituationRefundDisproved, Owed: r.Amount, Options: []record.Option{{Finding: FindingNotReturned, Effect: EffectTakesBackRefund}},
@@ -175,8 +180,16 @@ func (o *Order) assessFailedRefund(r *Refund) record.Assessment {
 	}
 	if find(o.Refunds, mayLand) != nil {
 		found.Situation, found.Unknown = SituationRefundMayLand, UnknownRefund
+	} else if o.mayBeInSum(r) {
+		found.Situation, found.Unknown = SituationRefundInSum, UnknownRefund
 	}
 	return found
+}
+
+// mayBeInSum reports whether a cancelled sum that could include the refund was imported. That stays so after the
+// sum's case is resolved, because resolving it does not say what the operator has found.
+func (o *Order) mayBeInSum(r *Refund) bool {
+	return slices.ContainsFunc(o.Cases, func(c Case) bool { return c.Kind == CaseLateRefund && c.Key == r.Ref })
 }
 
 // refundOfCase returns the refund that a case is about, or nil. Such a case has the refund's Ref as its Key.

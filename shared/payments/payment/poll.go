@@ -176,6 +176,9 @@ func (o *Order) openQuestion(a *Attempt) string {
 	case a.Status == AttemptClosing || a.StrayAccount == StrayAccountOpen:
 		return "the closing of the virtual account has been unsettled"
 	case o.refunding(a):
+		if r := o.UnsettledRefund(); r.SendOnce && r.Failure != nil {
+			return "a refund, whose only send got the error " + r.Failure.Code + ", has been unsettled"
+		}
 		return "a refund has been unsettled"
 	case o.unsettled(a):
 		return "a payment has been unsettled"

@@ -152,6 +152,10 @@ func (r *Refund) Err() error {
 		}
 		return &apperr.Error{Code: apperr.CodeRefundRefused, Detail: detail, Gateway: *r.Failure}
 	default:
+		if r.SendOnce {
+			return apperr.Errorf(apperr.CodeOutcomeUnknown,
+				"the outcome is not known yet, and this gateway could pay a second send too; ask again with this request, or follow the case that opens if the gateway never shows the refund")
+		}
 		return apperr.ErrUnknown
 	}
 }

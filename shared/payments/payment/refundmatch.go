@@ -159,11 +159,13 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at clock.Moment) {
 			continue
 		}
 		if late := o.endedRefundFor(a, p, c, at); late != nil {
-			detail := fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", late.RefundID, late.Status, c.Amount)
+			found := Case{Kind: CaseLateRefund, Subject: a.PGOrderID}
+			found.Detail = fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", late.RefundID, late.Status, c.Amount)
 			if c.MayBeSeveral && c.Amount > late.Amount {
-				detail = fmt.Sprintf("refund %q had ended %s, and %d won more was cancelled, which may include its %d won", late.RefundID, late.Status, c.Amount, late.Amount)
+				found.Key = late.Ref // see mayBeInSum
+				found.Detail = fmt.Sprintf("refund %q had ended %s, and %d won more was cancelled, which may include its %d won", late.RefundID, late.Status, c.Amount, late.Amount)
 			}
-			o.OpenCase(Case{Kind: CaseLateRefund, Subject: a.PGOrderID, Detail: detail}, at)
+			o.OpenCase(found, at)
 		}
 		// If the cancel is larger than the taxable balance, the excess is tax-free, up to the tax-free
 		// balance.

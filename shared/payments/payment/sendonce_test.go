@@ -154,3 +154,18 @@ func TestInterpret_AConsoleCancelGetsTheRiseInTheTaxFreeSum(t *testing.T) {
 		sees(withTaxFree(1000, totals(12_000, bareRow("a")))).sees(withTaxFree(1500, totals(10_000, bareRow("a"), bareRow("b"))))
 	require.Equal(t, []money.Won{3000, 1000, 2000, 500}, []money.Won{s.Refunds[0].Amount, s.Refunds[0].TaxFree, s.Refunds[1].Amount, s.Refunds[1].TaxFree})
 }
+
+func TestSendOnce_NoCaseSaysToRefundAgainWhileASumMayIncludeTheRefund(t *testing.T) {
+	t.Parallel()
+	both := totals(11_000, bareRow("a"), bareRow("b"))
+	resolve := func(number int, finding record.Finding) func(*payment.Order, clock.Moment) error {
+		return func(o *payment.Order, at clock.Moment) error {
+			return o.Resolve(number, record.Resolution{Finding: finding, Operator: "support", Reason: "확인"}, o.Interpret(attemptID, both, at), at)
+		}
+	}
+	s := then(sendingOnce(3000), both)(t).must(resolve(1, payment.FindingNotReturned)).after(watchFor).sees(both)
+	require.Equal(t, cases{"refund_failed", "late_refund"}, s.state().Cases)
+	require.Equal(t, payment.SituationRefundInSum, s.Assess(s.Cases[2]).Situation)
+	s.must(resolve(3, payment.FindingNoted))
+	require.Equal(t, payment.SituationRefundInSum, s.Assess(s.Cases[1]).Situation)
+}

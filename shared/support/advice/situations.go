@@ -54,6 +54,10 @@ var Situations = []struct {
 		"환불이 실패로 끝났지만 PG사가 뒤늦게 지급할 수 있습니다. 아직 송금하거나 다시 환불하지 마세요. 보통 한 시간 안에 이 안내가 바뀝니다.",
 		"A refund has failed, but the gateway could still pay it late. Transfer nothing, and do not refund again yet. This advice usually changes within an hour.",
 	}},
+	{payment.SituationRefundInSum, Text{
+		"PG사의 취소 합계가 실패한 환불 금액보다 더 늘었지만, 어떤 취소 때문인지 PG사가 알려 주지 않습니다. 구매자가 이 환불을 이미 받았을 수 있습니다. PG사 관리자 화면에서 이 결제의 취소 내역을 확인하세요. 금액과 시각이 이 환불과 같은 취소가 있으면 더 지급하지 말고, 이 환불의 두 건을 모두 처리하세요. 없으면 뒤늦은 환불 건을 처리한 뒤 새로 환불하세요.",
+		"The gateway's cancelled sum has risen by more than a failed refund, and the gateway does not say by which cancels. So the buyer may already have this refund. Read the payment's cancels in the gateway's console. If one has this refund's amount and time, pay nothing more, and resolve both of the refund's cases. If none has, resolve the late_refund case, and make a new refund.",
+	}},
 	{payment.SituationRefundOwed, Text{
 		"환불이 실패해 구매자가 돈을 받지 못했습니다. 계좌 오류 같은 원인을 고친 뒤 주문에서 다시 환불하세요. 직접 송금하려면 먼저 수동 환불로 기록하세요. 같은 금액을 환불하면 이 건은 저절로 닫힙니다." + reloadKorean,
 		"A refund has failed, and the buyer is still owed the money. Fix the cause, such as a wrong account, and refund again under a new id. To pay by transfer, record a manual refund first. A refund of the same amount closes the case." + reloadEnglish,

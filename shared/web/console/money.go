@@ -204,10 +204,13 @@ func (n *narrator) refunds(s ledgerSums, o *payment.Order) {
 		if !c.IsOpen() || c.Kind != payment.CaseRefundFailed {
 			continue
 		}
-		if found := o.Assess(c); found.Situation == payment.SituationRefundMayLand {
+		switch found := o.Assess(c); found.Situation {
+		case payment.SituationRefundMayLand:
 			n.sayOf(found.Owed, "환불이 실패해 구매자에게 %s을 아직 돌려줘야 합니다. PG사가 뒤늦게 지급할 수 있으니 아직 다시 환불하지 마세요.",
 				"A refund failed, and the buyer is still owed %s. The gateway could still pay it late, so do not refund again yet.")
-		} else {
+		case payment.SituationRefundInSum:
+			n.sayOf(found.Owed, "%s 환불은 실패로 처리됐지만, 구매자가 이미 받았을 수 있습니다.", "A refund of %s counts as failed, but the buyer may already have it.")
+		default:
 			n.sayOf(found.Owed, "환불이 실패해 구매자에게 %s을 아직 돌려줘야 합니다.", "A refund failed, and the buyer is still owed %s.")
 		}
 	}

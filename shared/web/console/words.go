@@ -182,6 +182,7 @@ var words = map[any]translation{
 	payment.SituationReturnRefused:   {"돌려주지 못한 돈", "Money that could not be returned"},
 	payment.SituationRefundUnknown:   {"지급됐는지 알 수 없는 환불", "A refund that may not have been paid"},
 	payment.SituationRefundDisproved: {"PG사에 내역이 없는 환불", "A refund that the gateway does not show"},
+	payment.SituationRefundInSum:     {"이미 지급됐을 수 있는 환불", "A failed refund that may have been paid"},
 	payment.SituationRefundMayLand:   {"실패했지만 뒤늦게 지급될 수 있는 환불", "A failed refund that could still be paid"},
 	payment.SituationRefundOwed:      {"지급되지 않은 환불", "A refund that is still owed"},
 	payment.SituationOverpaid:        {"낸 돈보다 많이 돌려받은 구매자", "The buyer got back more than they paid"},
