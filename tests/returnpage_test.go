@@ -132,7 +132,7 @@ func TestBrowser_ReturnPage(t *testing.T) {
 			b.openWindow(s, fakepg.Card)
 			b.isAccessible()
 			b.click("[name=installments]", "#pay")
-			require.Regexp(t, `카드 신한[^₩]*3개월[^₩]*`+s.OrderNo, b.shows("paid"))
+			require.Regexp(t, `카드 \(신한\)[^₩]*3개월[^₩]*`+s.OrderNo, b.shows("paid"))
 			b.isAccessible()
 			s.refund("r1", price).is(http.StatusOK)
 			b.run(chromedp.Reload())

@@ -25,6 +25,7 @@ function openFrame(/** @type {string} */ src) {
   };
   remember({ code: undefined });
   $("screen").replaceChildren(frame);
+  frame.focus({ preventScroll: true }); // the button that had the focus is about to be hidden
   store.hidden = $("notice").hidden = true;
   $("leave").hidden = false;
   if (!history.state?.paying) history.pushState({ paying: true }, "");

@@ -40,4 +40,5 @@ form.addEventListener("submit", (event) => {
   });
 });
 $("quit").addEventListener("click", () => goBack(request.failUrl, { code: "PAY_PROCESS_CANCELED", message: "등록을 취소하셨습니다." }));
+$("pay").toggleAttribute("disabled", false); // until now, a press would only have reloaded the page
 document.body.dataset.ready = "true";

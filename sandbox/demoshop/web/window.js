@@ -104,4 +104,5 @@ if (opened && gateway) {
   form.hidden = true;
   $("purchase").textContent = "결제 정보를 읽지 못했습니다. 상점에서 결제를 다시 시작해 주세요.";
 }
+$("pay").toggleAttribute("disabled", false); // until now, a press would only have reloaded the page
 document.body.dataset.ready = "true";

@@ -29,7 +29,11 @@ func paymentFacts(o *payment.Order, a *payment.Attempt) []pagekit.Fact {
 	if o.Refunded() > 0 && o.WorstArrival() == payment.Arrived {
 		refunded = pagekit.Won(o.Refunded())
 	}
-	return pagekit.Facts("환불한 금액", refunded, "결제 수단", text.OneLine(cmp.Or(d.EasyPayProvider, d.Kind.Korean())+" "+d.Issuer))
+	method := cmp.Or(d.EasyPayProvider, d.Kind.Korean())
+	if d.Issuer != "" {
+		method += " (" + d.Issuer + ")"
+	}
+	return pagekit.Facts("환불한 금액", refunded, "결제 수단", text.OneLine(method))
 }
 
 // receiptFacts are for the payer alone.

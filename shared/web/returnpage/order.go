@@ -94,7 +94,11 @@ func (s Situation) standing(again string) Notice {
 	case s.wasPaid():
 		return s.paid()
 	case status == payment.OrderExpired:
-		return s.closed(apperr.CodeOrderExpired, "결제 기한이 지났습니다", "이 주문은 더 결제할 수 없습니다. 구매하시려면 새로 주문해 주세요.")
+		next := "구매하시려면 새로 주문해 주세요."
+		if s.Order.ReturnURL == "" {
+			next = "구매하시려면 새로 주문하거나, 상점에 새 결제 링크를 요청해 주세요."
+		}
+		return s.closed(apperr.CodeOrderExpired, "결제 기한이 지났습니다", "이 주문은 더 결제할 수 없습니다. "+next)
 	case status == payment.OrderCanceled:
 		return s.closed(apperr.CodeOrderCanceled, "취소된 주문입니다", "이 주문은 더 결제할 수 없습니다.")
 	default:
@@ -132,6 +136,8 @@ func (s Situation) paid() Notice {
 		n.Code, n.Title, n.Message, n.Leave = string(apperr.CodeOrderRefunded), "환불된 주문입니다", "결제하신 금액을 모두 환불했습니다.", LeaveAfterReading
 	case s.Attempt != active || s.overtaken():
 		n.Code, n.Title, n.Message = string(apperr.CodeOrderPaid), "이미 결제된 주문입니다", "다시 결제하지 않으셔도 됩니다."
+	case o.Refunded() > 0:
+		n.Title = "일부 환불된 주문입니다"
 	case o.ReturnURL == "":
 		n.Message = "이 창을 닫으셔도 됩니다."
 	}
@@ -159,7 +165,7 @@ func (s Situation) awaitingDeposit() Notice {
 		return n
 	}
 	n := Notice{
-		Result: Waiting, Leave: LeaveNow, Payable: true, Facts: accountFacts(account),
+		Result: Waiting, Leave: LeaveNow, Payable: true, Facts: append(accountFacts(account), pagekit.Facts("입금할 금액", pagekit.Won(o.Amount))...),
 		Title: "입금을 기다리고 있습니다", Message: "기한 안에 정확한 금액을 입금하시면 결제가 완료됩니다.",
 	}
 	if s.Attempt != active {
@@ -195,6 +201,9 @@ func (s Situation) nothingCharged() bool {
 func (s Situation) unpaid(again string) Notice {
 	a, code := s.Attempt, apperr.Code(s.Arrival.Code)
 	why := cmp.Or(a.Failure, &apperr.Reason{}).Message
+	if why != "" {
+		why = "결제되지 않은 이유: " + why // a remark about an earlier attempt may stand just above it
+	}
 	switch {
 	case a.Outcome == payment.AttemptNetCanceled:
 		return failed(apperr.CodePaymentNetCanceled, notPaid, pagekit.Lines(why, again))

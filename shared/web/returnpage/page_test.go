@@ -125,7 +125,7 @@ func TestReceiptFacts(t *testing.T) {
 		details payment.Details
 		want    []pagekit.Fact
 	}{
-		"one payment":  {payment.Details{Kind: payment.MethodCard, Issuer: "신한", Installments: new(0)}, pagekit.Facts("결제 수단", "카드 신한", "할부", "일시불")},
+		"one payment":  {payment.Details{Kind: payment.MethodCard, Issuer: "신한", Installments: new(0)}, pagekit.Facts("결제 수단", "카드 (신한)", "할부", "일시불")},
 		"installments": {payment.Details{EasyPayProvider: "토스페이", Installments: new(3)}, pagekit.Facts("결제 수단", "토스페이", "할부", "3개월")},
 		"cash receipt": {payment.Details{CashReceipt: &payment.CashReceipt{}}, pagekit.Facts("현금영수증", "발급 신청됨")},
 	} {
