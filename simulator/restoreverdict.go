@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -58,13 +59,19 @@ func recordOf(records []record, orderNo string) record {
 	return record{}
 }
 
-// paidByEarlier reports whether a payment that was approved before p pays the order. That attempt had been given up in the
-// lost interval, and its money had not gone back yet.
+// paidByEarlier reports whether the payment of an earlier attempt than p's pays the order. That attempt had been given
+// up in the lost interval, and its money had not gone back yet. Its approval may have landed after p's.
 func paidByEarlier(r record, p fakepg.Payment, payments []fakepg.Payment) bool {
 	return slices.ContainsFunc(payments, func(kept fakepg.Payment) bool {
 		a := r.attempt(kept.OrderID)
-		return a != nil && a.Status == "COMPLETED" && kept.ApprovedAt.Before(p.ApprovedAt)
+		return a != nil && a.Status == "COMPLETED" && attemptNumber(kept) < attemptNumber(p)
 	})
+}
+
+func attemptNumber(p fakepg.Payment) int {
+	_, digits, _ := strings.Cut(p.OrderID, "_")
+	number, _ := strconv.Atoi(digits) // every id of hanbeon's ends in its attempt's number
+	return number
 }
 
 // judgePayments checks G1, G3, G6 and G9 for each payment at the gateways. Only the audit finds a console refund

@@ -70,6 +70,7 @@ var everyOption = map[string]string{
 	"EventsUrl": "https://shop.example/events", "PublicUrl": "https://pay.shop.example", "AlarmEmail": "on-call@shop.example",
 	"RequestsPerSecond": "50", "BillingRate": "40", "ReconcileRuns": "8", "IndexShards": "16", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
 	"ConsoleOidcIssuer": "https://accounts.google.com", "ConsoleOidcClientId": "client",
+	"PaymentMethods": "card,naverpay@nicepay", "ShopName": "감귤 상점",
 	"Architecture": "x86_64", "ReserveConcurrency": "true", "ExistingTableName": "restored", "ExistingTableStreamArn": restoredStream,
 }
 

@@ -4,7 +4,7 @@ package main
 var ofSessions = []mutant{
 	{
 		"storing a session before its window is shown", "shared/payments/checkout/begin.go",
-		"\terr = holder.Release(ctx, nil)\n", "draft := holder.Draft\nif err = holder.Release(ctx, nil); OFF && err != nil && refusal == nil { return draft, nil }\n",
+		"if err = holder.Release(ctx, nil); errors", "draft := holder.Draft\nif err = holder.Release(ctx, nil); OFF && err != nil && refusal == nil { return draft, nil } else if errors",
 		simulator,
 	},
 	{

@@ -3,9 +3,11 @@ package checkout
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
@@ -41,7 +43,9 @@ func (c Checkout) addWithSession(
 			}
 		})
 	}
-	err = holder.Release(ctx, nil)
+	if err = holder.Release(ctx, nil); errors.Is(err, engine.ErrLockLost) {
+		err = payment.ErrBusy
+	}
 	return holder.Stored, cmp.Or(err, refusal)
 }
 

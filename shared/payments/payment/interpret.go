@@ -128,12 +128,16 @@ func (o *Order) refundsWithoutCancel(a *Attempt) []Refund {
 // divideRise gives a refund its own amount if a row carries its tag, or if an operator has vouched for it. What is left
 // of the rise becomes one cancel, which may stand for several.
 func (o *Order) divideRise(a *Attempt, p Snapshot, rows []Cancel, rise money.Won) (cancels []Cancel) {
-	latest := Cancel{ID: "sum-" + strconv.FormatInt(int64(p.Amount-p.Balance), 10), At: p.CancelTotals.LatestAt}
-	if untagged := slices.DeleteFunc(slices.Clone(rows), func(c Cancel) bool { return c.Ref != "" }); len(untagged) > 0 {
-		slices.SortStableFunc(untagged, func(x, y Cancel) int { return x.At.Compare(y.At) })
-		latest = untagged[len(untagged)-1]
+	refunds := o.refundsWithoutCancel(a)
+	isOfRefund := func(c Cancel) bool {
+		return slices.ContainsFunc(refunds, func(r Refund) bool { return r.Ref == c.Ref })
 	}
-	for _, r := range o.refundsWithoutCancel(a) {
+	latest := Cancel{ID: "sum-" + strconv.FormatInt(int64(p.Amount-p.Balance), 10), At: p.CancelTotals.LatestAt}
+	if others := slices.DeleteFunc(slices.Clone(rows), isOfRefund); len(others) > 0 {
+		slices.SortStableFunc(others, func(x, y Cancel) int { return x.At.Compare(y.At) })
+		latest = others[len(others)-1]
+	}
+	for _, r := range refunds {
 		switch i := slices.IndexFunc(rows, func(c Cancel) bool { return c.Ref == r.Ref }); {
 		case i >= 0 && r.Amount <= rise:
 			cancels = append(cancels, Cancel{ID: rows[i].ID, Ref: r.Ref, Amount: r.Amount, At: rows[i].At})

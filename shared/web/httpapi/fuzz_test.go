@@ -16,6 +16,7 @@ import (
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/app"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/httpapi"
@@ -109,9 +110,10 @@ func FuzzWebhook(f *testing.F) {
 	f.Add(`{"orderId":"` + testkit.PGOrderID + `","secret":"s","status":"DONE"}`)
 	f.Add(`{"resultCode":"0000","tid":"key1","orderId":"` + testkit.PGOrderID + `","status":"paid","amount":15000}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, gateway := range gateways.All.Names() {
-			if resp := sendUnpaid(t, webhookfn.New, "POST /webhooks/{gateway}", gateway, "", body); len(body) <= httpapi.MaxBody {
-				require.Equal(t, "OK", resp.Body)
+		for _, driver := range gateways.All {
+			resp := sendUnpaid(t, webhookfn.New, "POST /webhooks/{gateway}", driver.Name(), "", body)
+			if _, sendsWebhooks := driver.(gateway.WebhookDriver); len(body) <= httpapi.MaxBody {
+				require.Equal(t, sendsWebhooks, resp.Body == "OK", resp.Body)
 			}
 		}
 	})
