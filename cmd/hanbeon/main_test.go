@@ -28,6 +28,7 @@ import (
 	"hanbeon/shared/support"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/short"
 )
 
 // operator runs commands against one sandbox.
@@ -387,6 +388,7 @@ func TestSandbox_PrintsNothingWhileItIsIdle(t *testing.T) {
 }
 
 func TestDemo(t *testing.T) {
+	short.Skip(t, "runs in real time, with timeouts of seconds that the race detector would exceed")
 	t.Parallel()
 	for _, gateway := range gateways.All.Names() {
 		t.Run(string(gateway), func(t *testing.T) {
