@@ -71,7 +71,10 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	case "refund_failed":
 		return anyRefund(func(f refundJSON) bool {
 			unknown := span{f.RequestedAt.Add(-maxSkew), c.OpenedAt.Add(longestLag)}
-			return c.names(f) && f.Status == "FAILED" && (w.disturbedDuring(*a, unknown) || w.troubledDuring(*a, unknown))
+			// Where a partial refund is sent only once, an error leaves it unknown. So it also fails with a case, and with no
+			// fault, if other cancels have left too little and no look-up has shown them yet.
+			tooLittleLeft := !traits.DeduplicatesCancels && balanceAt(p, c.OpenedAt) < f.Amount
+			return c.names(f) && f.Status == "FAILED" && (tooLittleLeft || w.disturbedDuring(*a, unknown) || w.troubledDuring(*a, unknown))
 		})
 	case "short_refund":
 		// A full refund that names no amount takes whatever another cancel has left.
@@ -145,4 +148,15 @@ func mistakable(f refundJSON, p fakepg.Payment) bool {
 		emptied := f.Amount == p.Amount && p.Balance == 0 && e.ID == p.Cancels[len(p.Cancels)-1].ID
 		return fromConsole(e) && (e.Amount == -f.Amount || emptied)
 	})
+}
+
+// balanceAt returns what the gateway held of an approved payment at that time.
+func balanceAt(p fakepg.Payment, t time.Time) int64 {
+	balance := p.Balance
+	for _, cancel := range p.Cancels {
+		if cancel.At.After(t) {
+			balance -= cancel.Amount // a cancel's amount is negative
+		}
+	}
+	return balance
 }
