@@ -56,13 +56,13 @@ type gatewayCall struct {
 	fault Fault
 }
 
-// linkedRecords is the subject of every call about a card or a subscription. The outcome of a charge is
-// stored together with both, so such a fault can prevent that write.
+// linkedRecords is the subject of every call about a card, a subscription, or the merchant accounts of the cards' gateway.
+// Storing the outcome of a charge needs all three, so such a fault can prevent that write.
 const linkedRecords = "a card or a subscription"
 
 // noteVisit records a call to the store, a gateway or the shop. subject is the id of what the call is about.
 func (p *process) noteVisit(subject string, fault Fault) {
-	if strings.HasPrefix(subject, "card_") || strings.HasPrefix(subject, "sub_") {
+	if strings.HasPrefix(subject, "card_") || strings.HasPrefix(subject, "sub_") || subject == cardGatewayName {
 		subject = linkedRecords
 	}
 	key := visitKey{p, orderNoIn(subject)}

@@ -141,6 +141,8 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 		for _, at := range all {
 			switch p, _ := g.Payment(at.key); {
 			case stated[at] == ledger[at]:
+			case g.HasAny(g.Traits().HidesCancelAmounts) && spansMonths(p.Cancels) && stated[at].in == ledger[at].in && totalOut(stated, at.key) == totalOut(ledger, at.key):
+				w.report.Limits["month misstated, since cancels of two months were found together as one sum"]++
 			case ambiguous[at.key] && stated[at].in == ledger[at].in && stated[at].out > ledger[at].out:
 				incomplete[at.key] = true // the cancels that could be the ambiguous refund are not entered yet
 			case stated[at] == (share{}) && w.isHiddenDeposit(g, p):
@@ -165,6 +167,20 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 		w.violate("G9", subject, "for %s the statement has %+v under %s, and no gateway has anything", at.month, s, at.key)
 	}
 	return incomplete
+}
+
+func spansMonths(cancels []fakepg.Entry) bool {
+	return len(cancels) > 1 && monthOf(cancels[0].At) != monthOf(cancels[len(cancels)-1].At)
+}
+
+// totalOut returns the money that went back of a payment, in all months.
+func totalOut(shares map[paymentMonth]share, key string) (total int64) {
+	for at, s := range shares {
+		if at.key == key {
+			total += s.out
+		}
+	}
+	return total
 }
 
 // statementOf makes a month's statement, and returns its CSV rows keyed by heading. Writing the workbook is
