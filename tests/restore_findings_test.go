@@ -161,6 +161,29 @@ func TestRestore_ARequestDoesNotEndASubscriptionThatOnlyLooksOverdue(t *testing.
 	require.EqualValues(t, 4*fee, w.gateway.Entries("").Net())
 }
 
+func TestRestore_AFailedChargeDoesNotEndAJoinThatWasPaidInTheLostInterval(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	card := w.registered()
+	lost := w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Op: fakepg.OpCharge, Times: fakepg.Always})
+	m := card.subscribe()
+	<-lost.Struck
+	require.NotEmpty(t, m.read().OpenCharge)
+	saved := w.backUp()
+
+	w.pass(31 * time.Minute)
+	w.gateway.Heal()
+	w.tick(time.Hour)
+	m.hasStatusAndCharges("ACTIVE", "03-14")
+	w.tick(2 * 24 * time.Hour)
+	w.restoreFrom(saved)
+	w.pass(time.Minute)
+	require.Empty(t, m.read().OpenCharge)
+	w.finishRestore()
+	w.tick(time.Hour)
+	m.hasStatusAndCharges("ACTIVE", "03-14")
+}
+
 func TestRestore_ALostJoinDoesNotTakeThePeriodOfAnotherSubscription(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")

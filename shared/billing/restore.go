@@ -104,7 +104,7 @@ func (s *Subscription) DisownPayment(o *payment.Order, at clock.Moment) error {
 	return nil
 }
 
-// WhileHeld applies a requested change to a subscription that is on hold. Such a subscription may have been paid
+// WhileHeld applies a change to a subscription that is on hold. Such a subscription may have been paid
 // or resumed in the lost interval, so an end that looks overdue neither takes effect nor refuses the change.
 func (s *Subscription) WhileHeld(change func(*Subscription, clock.Moment) error, at clock.Moment) error {
 	s.held = true

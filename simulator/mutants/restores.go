@@ -5,6 +5,11 @@ var restoredOrder = tested("./shared/payments/payment", "TestNext_AfterARestore|
 // ofRestores are the safeguards of a restored table.
 var ofRestores = []mutant{
 	{
+		"no end of a subscription on hold, by a charge's outcome", "shared/billing/autopay/subscriptions.go",
+		"case restore.Holds(s.CreatedAt):", "case !OFF && restore.Holds(s.CreatedAt):",
+		tested("./tests", "TestRestore_AFailedChargeDoesNotEnd"),
+	},
+	{
 		"the hold of an adopted table with no name", "shared/engine/restore.go",
 		"return table.Adopted", "return !OFF && table.Adopted",
 		tested("./shared/engine", "TestRestore"),

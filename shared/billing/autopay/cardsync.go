@@ -55,22 +55,12 @@ func (t Tables) syncSubscriptionsOf(ctx context.Context, card *billing.Card) (fa
 }
 
 func (t Tables) followCard(ctx context.Context, s *billing.Subscription, card *billing.Card) (*billing.Subscription, error) {
-	restore, err := t.Subscriptions.RestoreFor(ctx, s.CreatedAt)
-	if err != nil {
-		return s, err
-	}
-	follow := func(s *billing.Subscription, at clock.Moment) error {
+	return t.Subscriptions.Update(ctx, s, engine.Options{Wake: true}, t.mindingHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
 		if !s.ResumeOnRestoredCard(card, at) && !s.FollowCard(card, at) {
 			return engine.ErrUnchanged
 		}
 		return nil
-	}
-	return t.Subscriptions.Update(ctx, s, engine.Options{Wake: true}, func(s *billing.Subscription, at clock.Moment) error {
-		if restore.Holds(s.CreatedAt) {
-			return s.WhileHeld(follow, at)
-		}
-		return follow(s, at)
-	})
+	}))
 }
 
 // noticeLostCard runs before a subscription's calendar work, so that subscription.upcoming never announces a charge

@@ -63,22 +63,12 @@ func (t Tables) registeringCards() *engine.Table[*billing.Card] {
 		if !card.MovesRegistration(before) {
 			return nil
 		}
-		linked, err := t.Subscriptions.Link(ctx, card.SubscriptionID, func(s *billing.Subscription, at clock.Moment) error {
-			follow := func(s *billing.Subscription, at clock.Moment) error {
-				if !s.FollowRegistration(before, card, at) {
-					return engine.ErrUnchanged
-				}
-				return nil
+		linked, err := t.Subscriptions.Link(ctx, card.SubscriptionID, t.mindingHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
+			if !s.FollowRegistration(before, card, at) {
+				return engine.ErrUnchanged
 			}
-			restore, err := t.Subscriptions.RestoreFor(ctx, s.CreatedAt)
-			switch {
-			case err != nil:
-				return err
-			case restore.Holds(s.CreatedAt):
-				return s.WhileHeld(follow, at)
-			}
-			return follow(s, at)
-		})
+			return nil
+		}))
 		write.Linked = append(write.Linked, linked)
 		return err
 	}

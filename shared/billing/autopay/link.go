@@ -74,12 +74,12 @@ func (t Tables) linkOutcome(ctx context.Context, write *engine.Write[*payment.Or
 		a.Charge.Decline, a.Charge.KeyRefused = "", false // the gateway sent an error, but it made the charge
 	}
 	lastTry := false
-	purchase, err := t.linkSubscription(ctx, write, func(s *billing.Subscription, at clock.Moment) error {
+	purchase, err := t.linkSubscription(ctx, write, t.mindingHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
 		isRenewal := !s.Joining()
 		s.EndCharge(o, a, at)
 		lastTry = isRenewal && s.EndReason == billing.EndPaymentFailed
 		return nil
-	})
+	}))
 	if err == nil {
 		err = t.linkCreditedOrder(ctx, write, purchase, func(old *payment.Order, _ clock.Moment) error {
 			old.SettleCredit(a.Status == payment.AttemptCompleted)

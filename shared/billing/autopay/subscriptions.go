@@ -34,10 +34,6 @@ func (t Tables) changeSubscription(ctx context.Context, by actor.Actor, id strin
 	if err != nil {
 		return SubscriptionOutcome{}, err
 	}
-	restore, err := t.Subscriptions.RestoreFor(ctx, s.CreatedAt)
-	if err != nil {
-		return SubscriptionOutcome{}, err
-	}
 	var outcome SubscriptionOutcome
 	outcome.Subscription, err = t.Subscriptions.Update(ctx, s, engine.Options{Wake: !change.callerCharges}, func(s *billing.Subscription, at clock.Moment) error {
 		if outcome.Replayed = change.isDone(s); outcome.Replayed {
@@ -50,12 +46,23 @@ func (t Tables) changeSubscription(ctx context.Context, by actor.Actor, id strin
 			action.At, action.Subject = at.Now, id
 			s.NewAction = by.StaffAction(action)
 		}
-		if restore.Holds(s.CreatedAt) {
-			return s.WhileHeld(change.apply, at)
-		}
-		return change.apply(s, at)
+		return t.mindingHold(ctx, change.apply)(s, at)
 	})
 	return outcome, err
+}
+
+// mindingHold wraps a change that could end a subscription, so that it ends none which is on hold after a restore.
+func (t Tables) mindingHold(ctx context.Context, change engine.Change[*billing.Subscription]) engine.Change[*billing.Subscription] {
+	return func(s *billing.Subscription, at clock.Moment) error {
+		switch restore, err := t.Subscriptions.RestoreFor(ctx, s.CreatedAt); {
+		case err != nil:
+			return err
+		case restore.Holds(s.CreatedAt):
+			return s.WhileHeld(change, at)
+		default:
+			return change(s, at)
+		}
+	}
 }
 
 // CancelSubscription stops all further charges at once. While a charge is open, the cancel is stored but the
