@@ -49,7 +49,7 @@ func TestDescribe(t *testing.T) {
 	}{
 		"new":          {situationOf(), none, StateOpen, 2, `^\n$`, "result=failed&code=USER_CANCEL"},
 		"after Back":   {situationOf(ready), none, StateOpen, 2, `^\n$`, "result=failed&code=USER_CANCEL"},
-		"declined":     {situationOf(declined), none, StateOpen, 2, "완료되지 않았습니다\n한도 초과\n아래에서 다시", "result=failed&code=payment_failed"},
+		"declined":     {situationOf(declined), none, StateOpen, 2, "완료되지 않았습니다\n결제되지 않은 이유: 한도 초과\n아래에서 다시", "result=failed&code=payment_failed"},
 		"account gone": {situationOf(givenUp, ready), none, StateOpen, 2, `^\n.*입금하지 마세요`, "code=USER_CANCEL"},
 		"a cancel in the window": {
 			situationOf(ready), func(s *returnpage.Situation, _ *Stack) { s.Arrival.Code, s.BuyerCanceled = "QUIT", true },
