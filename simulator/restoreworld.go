@@ -202,6 +202,10 @@ func (w *restoreWorld) heal() {
 		days[e.At.In(fakepg.KST).Format(time.DateOnly)] = true
 	}
 	disputed := slices.DeleteFunc(slices.Sorted(maps.Keys(days)), func(name string) bool { return len(w.auditDay(name)) == 0 })
+	if len(disputed) > 0 {
+		// rest does not wait for an order with a case, so give the look-ups that the audit requested time to run.
+		w.skipAhead(w.now.Add(20*time.Minute), func() bool { return false })
+	}
 	rest()
 	for _, name := range disputed {
 		w.differences = append(w.differences, w.auditDay(name)...)
