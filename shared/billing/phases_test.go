@@ -85,6 +85,17 @@ func TestPause_StartsWhenThePaidPeriodEnds(t *testing.T) {
 	require.Equal(t, "04-14 09:00", show(s.End(1)), "the period before the pause keeps its end")
 }
 
+// One function has just started the pause, and the clock of another function is a moment behind.
+func TestPause_StaysStartedWhenItsEndIsMoved(t *testing.T) {
+	t.Parallel()
+	s := activeSubscription(t, billing.Monthly)
+	require.NoError(t, s.PlanPause(time.Time{}, at("04-14 09:00")))
+	behind := at("04-14 09:00")
+	behind.Now = behind.Now.Add(-time.Second)
+	require.NoError(t, s.PlanPause(at("06-01 10:00").Now, behind))
+	require.Equal(t, []string{"04-14 09:00 updated PAUSED false", "04-14 08:59 updated PAUSED false"}, told(s))
+}
+
 func TestPause_Resume(t *testing.T) {
 	t.Parallel()
 	type test struct {
