@@ -5,10 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakekakaopay"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -72,6 +74,23 @@ func TestKakaoPay_PrepareStoresOneTIDForEachAttempt(t *testing.T) {
 	begun := s.calls(fakepg.OpBegin)
 	s.prepare().is(http.StatusGone, "order_paid")
 	require.Equal(t, begun, s.calls(fakepg.OpBegin))
+}
+
+// A buyer must not see the window of a tid that was never stored, because no confirm could approve it.
+func TestKakaoPay_PrepareThatLosesItsLockShowsNoWindow(t *testing.T) {
+	t.Parallel()
+	s := start(t, "kakaopay").order()
+	slow := s.inject(fakepg.Late, fakepg.OpBegin)
+	first := inBackground(func() reply { return s.prepare() })
+	<-slow.Struck
+	locks, err := testkit.Client().Scan(t.Context(), &dynamodb.ScanInput{TableName: &s.store.Locks, ProjectionExpression: new("pk")})
+	require.NoError(t, err)
+	require.Len(t, locks.Items, 1)
+	_, err = testkit.Client().DeleteItem(t.Context(), &dynamodb.DeleteItemInput{TableName: &s.store.Locks, Key: locks.Items[0]})
+	require.NoError(t, err)
+	slow.Release()
+	first().is(http.StatusConflict, "in_progress")
+	require.Empty(t, s.read().Attempts)
 }
 
 func TestKakaoPay_ApprovalFaults(t *testing.T) {

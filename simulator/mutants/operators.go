@@ -1,7 +1,12 @@
 package main
 
 // naiveOperators plays only the worlds whose operators take any finding that is offered.
-var naiveOperators = judge{commandLine, "simulate --seed 1 --naive --payments 3000 --subscribers 0"}
+var naiveOperators = naiveWithSeed("1")
+
+// naiveWithSeed is for a safeguard that few worlds need, so that only some seeds meet it.
+func naiveWithSeed(seed string) judge {
+	return judge{commandLine, "simulate --seed " + seed + " --naive --payments 3000 --subscribers 0"}
+}
 
 // ofOperators are the safeguards that keep an operator who follows a case from moving the wrong money.
 var ofOperators = []mutant{
@@ -31,7 +36,7 @@ var ofOperators = []mutant{
 			return orders.Outcome{Order: order}, err
 		}
 		if c != nil && c.IsOpen() && order.DecidesMoney(*c) {` + "\n",
-		naiveOperators,
+		naiveWithSeed("5"),
 	},
 	{
 		"correcting a vouched return", "shared/payments/payment/unwanted.go",
@@ -41,7 +46,7 @@ var ofOperators = []mutant{
 	{
 		"polling after an operator's decision", "shared/payments/payment/poll.go",
 		"p.At = at.Now.Add(goneGatewayGap)", "if p.At = at.Now.Add(goneGatewayGap); OFF { p.At = time.Time{} }",
-		naiveOperators,
+		naiveWithSeed("4"),
 	},
 	{
 		"a case for a failed refund", "shared/payments/payment/refundfailed.go",
@@ -62,6 +67,6 @@ var ofOperators = []mutant{
 		"the advice to reload a case", "shared/support/advice/advice.go",
 		"return row.Advice", `if OFF { row.Advice.English = strings.TrimSuffix(row.Advice.English, reloadEnglish) }; return row.Advice`,
 		// An operator must act on a page that has just become stale, which few worlds bring about.
-		judge{commandLine, "simulate --seed 7 --naive --payments 3000 --subscribers 0"},
+		naiveWithSeed("2"),
 	},
 }

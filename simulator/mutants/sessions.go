@@ -5,7 +5,7 @@ var ofSessions = []mutant{
 	{
 		"storing a session before its window is shown", "shared/payments/checkout/begin.go",
 		"if err = holder.Release(ctx, nil); errors", "draft := holder.Draft\nif err = holder.Release(ctx, nil); OFF && err != nil && refusal == nil { return draft, nil } else if errors",
-		simulator,
+		tested("./tests", "TestKakaoPay_Prepare"),
 	},
 	{
 		"dropping a session whose id another prepare took", "shared/payments/checkout/begin.go",
