@@ -133,6 +133,7 @@ func TestMemberPage_ShowsRefundsAndMakesFewStoreCalls(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	join := w.joiner()
+	w.Wait() // dispatch reads the new subscription, and its call must not be counted
 	calls := func(do func()) []string { return operations(w.aws.during(do)) }
 	require.Empty(t, calls(func() { w.callAs(client.Client{}, get, join.path("/join/"+join.token), nil).is(http.StatusOK) }))
 	require.Equal(t, []string{"GetItem"}, calls(func() { join.sees(memberpage.StateJoin) }))
