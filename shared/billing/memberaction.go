@@ -172,17 +172,21 @@ func (s *Subscription) Act(pass Pass, req MemberRequest, at clock.Moment) (chang
 }
 
 func (s *Subscription) apply(v Visit, req MemberRequest) error {
-	s.held = v.Held
-	defer func() { s.held = false }()
-	switch req.Action {
-	case ActCancel:
-		s.StoreCancel(AtPeriodEnd, v.At)
-		return nil
-	case ActResume:
-		return s.Resume(v.At)
-	case ActPause:
-		return s.PlanPause(v.PauseEnd(req.Months), v.At)
-	default:
-		return s.AskForRetry(req.retry(), v.At)
+	change := func(s *Subscription, at clock.Moment) error {
+		switch req.Action {
+		case ActCancel:
+			s.StoreCancel(AtPeriodEnd, at)
+			return nil
+		case ActResume:
+			return s.Resume(at)
+		case ActPause:
+			return s.PlanPause(v.PauseEnd(req.Months), at)
+		default:
+			return s.AskForRetry(req.retry(), at)
+		}
 	}
+	if v.Held {
+		return s.WhileHeld(change, v.At)
+	}
+	return change(s, v.At)
 }

@@ -40,18 +40,13 @@ func (t Tables) syncNow(ctx context.Context, card *billing.Card) {
 
 // syncSubscriptionsOf goes on after a subscription that cannot be written, so that the others are still updated.
 func (t Tables) syncSubscriptionsOf(ctx context.Context, card *billing.Card) (failed error) {
-	for span := (engine.Span{Limit: 100}); ; {
-		page, next, err := t.Subscriptions.List(ctx, customerQuery(subscriptionKindName, card.CustomerID, span))
-		for _, s := range page {
-			if s.CardID == card.CardID {
-				_, err := t.followCard(ctx, s, card)
-				failed = errors.Join(failed, err)
-			}
+	listErr := t.eachSubscriptionOf(ctx, card.CustomerID, func(s *billing.Subscription) {
+		if s.CardID == card.CardID {
+			_, err := t.followCard(ctx, s, card)
+			failed = errors.Join(failed, err)
 		}
-		if span.Cursor = next; err != nil || next == "" {
-			return errors.Join(failed, err)
-		}
-	}
+	})
+	return errors.Join(failed, listErr)
 }
 
 func (t Tables) followCard(ctx context.Context, s *billing.Subscription, card *billing.Card) (*billing.Subscription, error) {

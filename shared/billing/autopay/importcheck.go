@@ -7,7 +7,6 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/billing"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -116,20 +115,14 @@ func (c importChecker) cardsOf(ctx context.Context, m billing.ImportedMember, fo
 }
 
 func (t Tables) checkOtherSubscriptionsOf(ctx context.Context, m billing.ImportedMember, check *MemberCheck) error {
-	for span := (engine.Span{Limit: 100}); ; {
-		found, next, err := t.ListSubscriptions(ctx, actor.Self, SubscriptionFilter{CustomerID: &m.CustomerID}, span)
-		for _, s := range found {
-			if s.Status() == billing.Ended {
-				continue
-			}
-			if problems := m.ProblemsWithOther(s, t.Subscriptions.Moment()); len(problems) > 0 {
-				check.Problems = append(check.Problems, problems...)
-			} else if !m.Repeats(s.Product, s.Name) { // the import replaces a join that nobody finished
-				check.OtherReferences = append(check.OtherReferences, s.Reference)
-			}
+	return t.eachSubscriptionOf(ctx, m.CustomerID, func(s *billing.Subscription) {
+		if s.Status() == billing.Ended {
+			return
 		}
-		if span.Cursor = next; err != nil || next == "" {
-			return err
+		if problems := m.ProblemsWithOther(s, t.Subscriptions.Moment()); len(problems) > 0 {
+			check.Problems = append(check.Problems, problems...)
+		} else if !m.Repeats(s.Product, s.Name) { // the import replaces a join that nobody finished
+			check.OtherReferences = append(check.OtherReferences, s.Reference)
 		}
-	}
+	})
 }

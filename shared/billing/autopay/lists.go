@@ -49,6 +49,21 @@ func (t Tables) ListSubscriptions(ctx context.Context, by actor.Actor, filter Su
 	}), next, err
 }
 
+// eachSubscriptionOf calls visit for each subscription of the customer, over all pages of the index.
+func (t Tables) eachSubscriptionOf(ctx context.Context, customerID string, visit func(*billing.Subscription)) error {
+	for span := (engine.Span{Limit: 100}); ; {
+		page, next, err := t.Subscriptions.List(ctx, customerQuery(subscriptionKindName, customerID, span))
+		for _, s := range page {
+			if s.CustomerID == customerID {
+				visit(s)
+			}
+		}
+		if span.Cursor = next; err != nil || next == "" {
+			return err
+		}
+	}
+}
+
 // subscriptionsWith returns the subscription that has the reference, or an empty list.
 func (t Tables) subscriptionsWith(ctx context.Context, reference string) ([]*billing.Subscription, error) {
 	if err := payment.CheckReference(reference); err != nil {
