@@ -73,7 +73,7 @@ type Card struct {
 	Merchant string `store:"merchant,omitempty"`
 	// Unproven is true for an imported key until it has paid. See cardimport.go.
 	Unproven bool `store:"unproven,omitempty"`
-	// KeyRefusedSince is the first of the key errors that the card has had in a row. See keyerror.go.
+	// KeyRefusedSince is the time of the first of the card's consecutive key errors. See keyerror.go.
 	KeyRefusedSince time.Time `store:"keyRefusedSince,omitempty"`
 	// HeldSince is when the card's hold began. See account.go. UnknownAt is the hash of keys that an operator
 	// declared the card's own, and that did not know its billing key.

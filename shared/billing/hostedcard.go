@@ -53,7 +53,7 @@ func (v Visit) CardTerms() CardTerms {
 	return CardTerms{Reference: v.SubscriptionID + "/card", CustomerID: v.CustomerID, ReturnURL: v.ReturnURL}
 }
 
-// Host makes a new card a hosted card of the visit's subscription.
+// Host marks a new card as a hosted card, which belongs to the visit's subscription.
 func (v Visit) Host(card *Card) {
 	if card.SubscriptionID = v.SubscriptionID; !v.IsJoin() {
 		card.Link = v.link.TokenHash

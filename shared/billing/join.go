@@ -90,7 +90,7 @@ func (s *Subscription) IsRepeatedBy(join *Subscription, now time.Time) bool {
 		(!s.AwaitsCard() || s.Join.Cards < MaxCardWindows) // at that limit, the page sends the member to the shop for a new join
 }
 
-// YieldProduct is asked of the subscription that holds a customer's product, when another subscription wants that product.
+// YieldProduct is called on the subscription that holds a customer's product, when a new subscription needs that product.
 // It ends a join that awaits a card, or a subscription whose end is due, and refuses any other that is live.
 func (s *Subscription) YieldProduct(at clock.Moment) (changed bool, _ error) {
 	switch {

@@ -57,7 +57,7 @@ func (s *Subscription) PlanPause(until time.Time, at clock.Moment) error {
 		return apperr.Invalidf("until must be %s or later, and at most two years off; leave it out to pause until a resume", inKorea(ends.Earliest))
 	}
 	s.moveUnpaid(PhasePaused, since, cmp.Or(until, noDate), at.Now)
-	// A pause that has started stays so, even if this machine's clock is behind the clock that started it.
+	// A started pause never goes back to planned, even if this machine's clock is behind the clock that started the pause.
 	if s.Pause = cmp.Or(s.Pause, PausePlanned); !at.Now.Before(s.PausesAt()) {
 		s.Pause = PauseStarted
 	}

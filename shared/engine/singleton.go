@@ -21,8 +21,8 @@ func (t *Table[R]) GetAndUpdate(ctx context.Context, empty R, change Change[R]) 
 	return t.Update(ctx, r, Options{}, change)
 }
 
-// LinkOrCreate is [Table.Link] for such a record. If another process creates the record first, the transaction fails
-// as stale and is retried.
+// LinkOrCreate is [Table.Link] for a shared record that may not exist yet. If another process creates the record
+// first, the transaction fails as stale and is retried.
 func (t *Table[R]) LinkOrCreate(ctx context.Context, empty R, change Change[R]) (Linked, error) {
 	r, err := t.Get(ctx, empty.ID())
 	if errors.Is(err, ErrNotFound) {

@@ -51,7 +51,8 @@ func (t Tables) changeSubscription(ctx context.Context, by actor.Actor, id strin
 	return outcome, err
 }
 
-// mindingHold wraps a change that could end a subscription, so that it ends none which is on hold after a restore.
+// mindingHold wraps a change that could end a subscription. If the subscription is on hold after a restore, the change
+// runs under [billing.Subscription.WhileHeld].
 func (t Tables) mindingHold(ctx context.Context, change engine.Change[*billing.Subscription]) engine.Change[*billing.Subscription] {
 	return func(s *billing.Subscription, at clock.Moment) error {
 		switch restore, err := t.Subscriptions.RestoreFor(ctx, s.CreatedAt); {

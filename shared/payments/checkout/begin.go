@@ -34,7 +34,7 @@ func (c Checkout) addWithSession(
 	pgOrderID := holder.Stored.NextPGOrderID()
 	session, refusal := c.begin(ctx, holder.Stored, name, g, req)
 	if refusal == nil {
-		// The change refuses through refusal, so that the write still frees the lock.
+		// A refusal is kept in a variable and not returned, because a change that fails would not free the lock.
 		holder.Apply(func(o *payment.Order, at clock.Moment) {
 			if o.NextPGOrderID() != pgOrderID {
 				refusal = payment.ErrBusy // a prepare at another gateway has taken the id that the session names

@@ -127,8 +127,8 @@ func (c Checkout) nextGateway(ctx context.Context, order *payment.Order, tap Tap
 }
 
 // unusedAttempt returns the attempt that the tap can use again, or nil. An order has only [payment.MaxAttempts], and
-// a reload, Back or a cancel must not use them up. A gateway takes an order id again until a payment is approved
-// under it.
+// a reload, Back or a cancel must not use them up. A gateway accepts the same order id again, until a payment
+// with that id is approved.
 func (c Checkout) unusedAttempt(order *payment.Order, name payment.GatewayName, tap Tap) *payment.Attempt {
 	for i := range slices.Backward(order.Attempts) {
 		a := &order.Attempts[i]

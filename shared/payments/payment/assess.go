@@ -186,8 +186,8 @@ func (o *Order) assessFailedRefund(r *Refund) record.Assessment {
 	return found
 }
 
-// mayBeInSum reports whether a cancelled sum that could include the refund was imported. That stays so after the
-// sum's case is resolved, because resolving it does not say what the operator has found.
+// mayBeInSum reports whether a cancelled sum that could include the refund was imported. The result is still true
+// after the sum's case is resolved, because a resolution does not record what the operator found.
 func (o *Order) mayBeInSum(r *Refund) bool {
 	return slices.ContainsFunc(o.Cases, func(c Case) bool { return c.Kind == CaseLateRefund && c.Key == r.Ref })
 }

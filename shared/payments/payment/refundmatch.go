@@ -22,8 +22,8 @@ func (r *Refund) matchesTag(c *Cancel) bool {
 	return r.Ref != "" && c.Ref == r.Ref && (c.Amount == r.Amount || r.Full && c.Amount < r.Amount)
 }
 
-// matchesAmount reports whether c has the refund's amount, or is a sum that could include it. For a full refund, c must instead be the cancel
-// that emptied the payment.
+// matchesAmount reports whether c has the refund's amount, or is a sum that could include that amount. For a full
+// refund, c must instead be the cancel that emptied the payment.
 func (r *Refund) matchesAmount(c Cancel, p Snapshot) bool {
 	if !r.Full {
 		return c.Amount == r.Amount || c.MayBeSeveral && c.Amount > r.Amount
