@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,8 +46,9 @@ type Kind[R Record[R]] struct {
 	// ClaimListing returns the index entries of a claim that is written with the record.
 	ClaimListing func(r R, claim Key) Listing
 	// IndexItems returns further items to write with the record. An item has room for only one entry in
-	// each index, so a record that needs more has items that do nothing but hold an entry.
-	IndexItems func(r R, now time.Time) []Item
+	// each index, so a record that needs more has items that do nothing but hold an entry. before is the stored
+	// record that r replaces.
+	IndexItems func(before, r R, now time.Time) []Item
 	// ListPrefix starts the names of the kind's lists of due work and of open cases, so that a function
 	// never reads another kind's backlog. A kind with timers or cases needs its own: the orders have the empty one.
 	ListPrefix string
@@ -137,7 +139,7 @@ func (k *Kind[R]) items(write Write[R]) []Item {
 		items = append(items, k.eventItem(key, event))
 	}
 	if k.IndexItems != nil {
-		items = append(items, k.IndexItems(r, write.Now)...)
+		items = append(items, k.IndexItems(*cmp.Or(write.Before, new(k.New())), r, write.Now)...)
 	}
 	return items
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/clock"
@@ -41,6 +42,7 @@ type LockHolder[R Record[R]] struct {
 	table   *Table[R]
 	lock    Lock
 	unsaved []Change[R]
+	linked  []Linked
 }
 
 // Lock takes the named lock for a lease. The same write stores a first change and a claim, which may be
@@ -73,6 +75,10 @@ func (h *LockHolder[R]) Apply(change func(r R, at clock.Moment)) {
 	_ = h.Try(func(r R, at clock.Moment) error { change(r, at); return nil })
 }
 
+// Attach makes the next write of the draft carry the write of another record. The linked write is not prepared again
+// after a conflict, so only the holder of this lock may ever write that record.
+func (h *LockHolder[R]) Attach(linked Linked) { h.linked = append(h.linked, linked) }
+
 // Save stores the draft and keeps the lock. If it fails, the draft is dropped.
 func (h *LockHolder[R]) Save(ctx context.Context) error {
 	return h.write(ctx, Options{LockStep: LockKeep})
@@ -91,7 +97,7 @@ func (h *LockHolder[R]) TimeLeft(ctx context.Context) time.Duration {
 // write replays the unsaved changes instead of storing the draft, because a write that needs no lock
 // may have changed the record since the draft was made.
 func (h *LockHolder[R]) write(ctx context.Context, options Options) error {
-	options.Lock = h.lock
+	options.Lock, options.Linked = h.lock, slices.Clip(h.linked)
 	r, err := h.table.Update(ctx, h.Stored, options, func(r R, at clock.Moment) error {
 		for _, change := range h.unsaved {
 			if err := change(r, at); err != nil {
@@ -100,6 +106,6 @@ func (h *LockHolder[R]) write(ctx context.Context, options Options) error {
 		}
 		return nil
 	})
-	h.Stored, h.Draft, h.unsaved = r, r, nil
+	h.Stored, h.Draft, h.unsaved, h.linked = r, r, nil, nil
 	return err
 }

@@ -30,5 +30,6 @@ func (t *Table[R]) LinkOrCreate(ctx context.Context, empty R, change Change[R]) 
 	} else if err != nil {
 		return Linked{}, err
 	}
-	return t.link(ctx, r, change)
+	linked, _, err := t.LinkRecord(ctx, r, change)
+	return linked, err
 }

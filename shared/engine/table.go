@@ -43,10 +43,10 @@ func NewTable[R Record[R]](db *DB, kind *Kind[R]) *Table[R] { return &Table[R]{D
 type Write[R any] struct {
 	// Record replaces the version before its own, and its new events are appended. Version 1 creates it.
 	Record R
+	// Before is the stored record that Record replaces. It is nil in a write that [Table.Update] did not prepare.
+	Before *R
 	Options
-	// Linked are writes of other records in the same transaction, each under its own optimistic lock.
-	Linked []Linked
-	Now    time.Time
+	Now time.Time
 }
 
 // Options are what a write does besides replacing its record.
@@ -54,6 +54,8 @@ type Options struct {
 	LockStep LockStep
 	Lock     Lock
 	Claim    *Claim
+	// Linked are writes of other records in the same transaction, each under its own optimistic lock.
+	Linked []Linked
 	// Wake asks the dispatch function to do the record's work at once.
 	Wake bool
 }
@@ -160,19 +162,23 @@ func (t *Table[R]) Link(ctx context.Context, id string, change Change[R]) (Linke
 	if err != nil {
 		return Linked{}, fmt.Errorf("reading %s: %w", id, err)
 	}
-	return t.link(ctx, r, change)
+	linked, _, err := t.LinkRecord(ctx, r, change)
+	return linked, err
 }
 
-func (t *Table[R]) link(ctx context.Context, r R, change Change[R]) (Linked, error) {
+// LinkRecord is [Table.Link] for a record that the caller has already read. It also returns the record as it will be
+// stored.
+func (t *Table[R]) LinkRecord(ctx context.Context, r R, change Change[R]) (Linked, R, error) {
 	write, err := t.prepare(ctx, r, Options{}, t.NewID(1), change)
 	if errors.Is(err, ErrUnchanged) {
-		return Linked{afterCommit: func(context.Context) {}}, nil
+		return Linked{afterCommit: func(context.Context) {}}, r, nil
 	} else if err != nil {
-		return Linked{}, err
+		return Linked{}, r, err
 	}
 	// Work that the change has made due, such as a new member's first charge, must not wait for the schedule.
 	write.Wake = write.Wake || write.Record.WantsDispatch(write.Now) && !r.WantsDispatch(write.Now)
-	return Linked{items: t.Kind.items(write), tries: t.Kind.WriteTries, afterCommit: func(ctx context.Context) { t.afterCommit(ctx, r, write) }}, nil
+	afterCommit := func(ctx context.Context) { t.afterCommit(ctx, r, write) }
+	return Linked{items: t.Kind.items(write), tries: t.Kind.WriteTries, afterCommit: afterCommit}, write.Record, nil
 }
 
 // Commit sends one write to the store as it is, with no check and no retry. Use cases call [Table.Update].
@@ -220,7 +226,7 @@ func (t *Table[R]) prepare(ctx context.Context, before R, options Options, write
 		head.Enqueue(sequence, at)
 		options.Wake = true
 	}
-	return Write[R]{Record: next, Options: options, Now: at.Now}, nil
+	return Write[R]{Record: next, Before: &before, Options: options, Now: at.Now}, nil
 }
 
 // afterCommit logs the events and the cases of a stored write, and those of its linked writes.

@@ -10,6 +10,9 @@ const (
 	ActionRefund              ActionKind = "refund"
 	ActionManualRefund        ActionKind = "manual_refund"
 	ActionTakeBackRefund      ActionKind = "take_back_refund"
+	ActionIssueReceipt        ActionKind = "issue_receipt"
+	ActionCancelReceipt       ActionKind = "cancel_receipt"
+	ActionRegisterDelivery    ActionKind = "register_delivery"
 	ActionCancel              ActionKind = "cancel"
 	ActionCancelSubscription  ActionKind = "cancel_subscription"
 	ActionResumeSubscription  ActionKind = "resume_subscription"
@@ -42,7 +45,7 @@ type Action struct {
 	// Subject is what the action was done to: an order number, a subscription's id, a member's e-mail
 	// address, a gateway, a day or a month.
 	Subject string `store:"subject"`
-	// Part is a detail that depends on Kind: a refund's id, a finding, a role, a file, or when a subscription
+	// Part is a detail that depends on Kind: a refund's or a receipt's id, a parcel, a finding, a role, a file, or when a subscription
 	// is to end or next to be charged.
 	Part   string `store:"part,omitempty"`
 	Amount int64  `store:"amount,omitempty"`

@@ -35,3 +35,11 @@ func (w Won) Grouped() string {
 	}
 	return text
 }
+
+// VATIn returns the VAT in a taxable amount: one eleventh, rounded to the nearest won as the gateways do.
+func VATIn(taxable Won) Won {
+	if taxable < 0 {
+		return -VATIn(-taxable)
+	}
+	return (taxable + 5) / 11
+}

@@ -3,7 +3,9 @@ package text
 
 import (
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -49,3 +51,8 @@ func OneLine(s string) string {
 	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\u200b' || r == '\ufeff' }
 	return strings.Join(strings.FieldsFunc(norm.NFC.String(s), blank), " ")
 }
+
+// MaskLongNumbers hides every number of nine or more digits, such as a phone number, even if it has hyphens.
+func MaskLongNumbers(s string) string { return longNumber().ReplaceAllString(s, "***") }
+
+var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d(?:-?\d){8,}`) })

@@ -94,14 +94,6 @@ func (l *Line) Supply() money.Won {
 // ExpectsRow reports whether the gateway should list a settlement row for the entry.
 func (l *Line) ExpectsRow() bool { return !l.ByHand && l.Class != Undone && !l.Unlisted() }
 
-// vatOf returns the VAT in a taxable amount: one eleventh, rounded to the nearest won as both gateways do.
-func vatOf(taxable money.Won) money.Won {
-	if taxable < 0 {
-		return -vatOf(-taxable)
-	}
-	return (taxable + 5) / 11
-}
-
 // linesOf converts an order's ledger entries to lines. It keeps only live entries or only test entries.
 func linesOf(o *payment.Order, livemode bool, drivers gateway.Drivers) (lines []*Line) {
 	var taxable money.Won
@@ -121,9 +113,9 @@ func linesOf(o *payment.Order, livemode bool, drivers gateway.Drivers) (lines []
 		if line.Taxed() {
 			// Each entry's VAT is the change in the VAT of the order's balance. Rounding each refund
 			// separately could leave a won of VAT on an order that was fully refunded in pieces.
-			before := vatOf(taxable)
+			before := money.VATIn(taxable)
 			taxable += e.Amount - e.TaxFree
-			line.TaxFree, line.VAT = e.TaxFree, vatOf(taxable)-before
+			line.TaxFree, line.VAT = e.TaxFree, money.VATIn(taxable)-before
 		} else {
 			line.Evidence = ""
 		}
