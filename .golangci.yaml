@@ -55,17 +55,17 @@ linters:
           list-mode: lax
           allow: [hanbeon/shared/base, hanbeon/shared/engine/record]
           deny: [{pkg: hanbeon}, {pkg: net/http}, {pkg: log/slog}, {pkg: hanbeon/shared/base/telemetry}]
-        billing-model:
+        other-models:
           # Pure too.
-          files: ["**/shared/billing/*.go", "!$test"]
+          files: ["**/shared/billing/*.go", "**/shared/payments/cashreceipt/*.go", "!$test"]
           list-mode: lax
           allow: [hanbeon/shared/base, hanbeon/shared/engine/record, hanbeon/shared/payments/payment]
           deny: [{pkg: hanbeon}, {pkg: net/http}, {pkg: log/slog}, {pkg: hanbeon/shared/base/telemetry}]
         gateway:
-          # Speaks in the types of the two models, and knows no use case.
+          # Speaks in the types of the models, and knows no use case.
           files: ["**/shared/gateway/**", "!$test"]
           list-mode: lax
-          allow: [hanbeon/shared/base, hanbeon/shared/engine, hanbeon/shared/payments/payment, hanbeon/shared/billing$, hanbeon/shared/gateway]
+          allow: [hanbeon/shared/base, hanbeon/shared/engine, hanbeon/shared/payments/payment, hanbeon/shared/payments/cashreceipt, hanbeon/shared/billing$, hanbeon/shared/gateway]
           deny: *ours
         payments:
           # Knows nothing of cards and subscriptions, and no gateway by name.

@@ -74,7 +74,7 @@ var ofUseCases = []mutant{
 	},
 	{
 		"a look-up after an unchecked manual refund", "shared/payments/payment/refundstart.go",
-		`if !o.showsCharge(a, seen) {`, `if !OFF && !o.showsCharge(a, seen) {`,
+		`if !o.ShowsCharge(a, seen) {`, `if !OFF && !o.ShowsCharge(a, seen) {`,
 		tested("./shared/payments/payment", "TestStartRefund_AManualOne"),
 	},
 	{

@@ -91,6 +91,17 @@ func (c Catalog) ChargedOrders(ctx context.Context, span engine.Span, newestFirs
 	return c.hits(ctx, engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{chargesList}, Span: span, NewestFirst: newestFirst})
 }
 
+// Unreceipted lists the cash sales that lack a required receipt, by when they were paid.
+func (c Catalog) Unreceipted(ctx context.Context, span engine.Span, newestFirst bool) (found []*payment.Order, next string, err error) {
+	query := engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{unreceiptedList}, Span: span, NewestFirst: newestFirst}
+	next, err = c.eachEntry(ctx, query, func(order *payment.Order, _ engine.IndexEntry) {
+		if order.LacksRequiredReceipt() {
+			found = append(found, order)
+		}
+	})
+	return found, next, err
+}
+
 // Search lists a term's entries, newest first. A reference has only one entry, for its newest order.
 func (c Catalog) Search(ctx context.Context, term Term, span engine.Span) ([]Hit, string, error) {
 	return c.hits(ctx, engine.Query{Index: engine.SearchIndex, Partitions: []engine.Partition{term.partition()}, Span: span, NewestFirst: true})

@@ -68,11 +68,14 @@ var Kind = &engine.Kind[*payment.Order]{
 // plainFormat is the format of every event, and of an order that needs no newer one.
 const plainFormat = 2
 
-// formatOf keeps from the last release the orders that it would get wrong. It would let a credit be refunded as well,
-// drop the session that names the only payment which an attempt may approve, and resend a refund that is not idempotent.
+// formatOf keeps from the last release the orders that it would get wrong. It would:
+//   - let a credit be refunded as well
+//   - drop the session that names the only payment which an attempt may approve
+//   - resend a refund that is not idempotent
+//   - refund without cancelling our cash receipt, and forget an escrow that waits for its delivery
 func formatOf(o *payment.Order) int64 {
-	if o.Credit != nil || slices.ContainsFunc(o.Attempts, func(a payment.Attempt) bool { return a.Session != nil }) ||
-		slices.ContainsFunc(o.Refunds, func(r payment.Refund) bool { return r.SendOnce }) {
+	newAttempt := func(a payment.Attempt) bool { return a.Session != nil || a.OwnReceipt != nil || a.Escrow != nil }
+	if o.Credit != nil || slices.ContainsFunc(o.Attempts, newAttempt) || slices.ContainsFunc(o.Refunds, func(r payment.Refund) bool { return r.SendOnce }) {
 		return version.Format
 	}
 	return plainFormat
@@ -83,6 +86,8 @@ var (
 	chargesList = engine.Partition{Name: "CHARGE", Sharded: true}
 	// entriesList has the writes that added a ledger entry but no event. They are rare, so it needs no shards.
 	entriesList = engine.Partition{Name: "ENTRY"}
+	// unreceiptedList has the cash sales that lack a required receipt, by the time at which they were paid.
+	unreceiptedList = engine.Partition{Name: "UNRECEIPTED"}
 )
 
 // statusList puts a PROCESSING order in the list of OPEN ones, which saves moving its index entry in
@@ -94,7 +99,7 @@ func statusList(status payment.OrderStatus) engine.Partition {
 	return engine.Partition{Name: string(status), Sharded: true}
 }
 
-func indexItems(o *payment.Order, now time.Time) (items []engine.Item) {
+func indexItems(before, o *payment.Order, now time.Time) (items []engine.Item) {
 	if o.Version == 1 && o.CustomerID != "" {
 		items = append(items, termItem(o, TermOf(FieldCustomer, o.CustomerID), 0, o.CreatedAt))
 	}
@@ -106,7 +111,18 @@ func indexItems(o *payment.Order, now time.Time) (items []engine.Item) {
 	if o.NewEntries > 0 && len(o.NewEvents) == 0 {
 		items = append(items, entryItem(o, len(o.Entries), entriesList, now))
 	}
+	if lacking := unreceiptedListing(o); lacking != unreceiptedListing(before) {
+		items = append(items, indexItem(o, unreceiptedList.Name, lacking))
+	}
 	return items
+}
+
+// unreceiptedListing puts the order in unreceiptedList. The empty listing takes the order out again.
+func unreceiptedListing(o *payment.Order) engine.Listing {
+	if !o.LacksRequiredReceipt() {
+		return engine.Listing{}
+	}
+	return engine.Listing{List: unreceiptedList, Position: engine.Position{At: o.PaidAt(), RecordID: o.OrderNo}}
 }
 
 // chargeItems lists a charge by its time, by its approval number and, if it is late, by the order's amount.

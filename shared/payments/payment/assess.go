@@ -19,6 +19,10 @@ const (
 	// FindingSameAccount says that the current keys belong to the same merchant account as the keys that the
 	// attempt was sent with, or that the card was registered with.
 	FindingSameAccount record.Finding = "same_account"
+	// FindingDone says that the gateway's console shows a cash receipt as issued, or as cancelled, as the case asks.
+	FindingDone record.Finding = "done"
+	// FindingNotDone says that the gateway's console does not show that issue or cancel.
+	FindingNotDone record.Finding = "not_done"
 	// FindingNoted says that no money needs to be recorded.
 	FindingNoted record.Finding = "noted"
 )
@@ -50,6 +54,8 @@ const (
 	SituationRefundOwed record.Situation = "refund_owed"
 	// SituationOverpaid is a buyer who, by the ledger, has been given back more than they paid.
 	SituationOverpaid record.Situation = "overpaid"
+	// SituationGatewayReceiptTooLarge is a cash receipt that the gateway issued, for more than the shop still holds.
+	SituationGatewayReceiptTooLarge record.Situation = "gateway_receipt_too_large"
 	// SituationNothingAtStake is a settled attempt whose routine look-ups get no answer.
 	SituationNothingAtStake record.Situation = "nothing_at_stake"
 )
@@ -78,6 +84,10 @@ const (
 	EffectTakesBackRefund record.Effect = "takes_back_refund"
 	// EffectDropsRefund accepts that the buyer gets nothing for a failed refund.
 	EffectDropsRefund record.Effect = "drops_refund"
+	// EffectRecordsReceiptCall records the issue or the cancel of a cash receipt on the operator's word.
+	EffectRecordsReceiptCall record.Effect = "records_receipt_call"
+	// EffectRetriesReceiptCall lets hanbeon send that issue or cancel again under a new id, if it is still wanted.
+	EffectRetriesReceiptCall record.Effect = "retries_receipt_call"
 	// EffectDropsEvents stops the delivery of the events that the shop never accepted.
 	EffectDropsEvents record.Effect = "drops_events"
 	// EffectLinksAccounts trusts the current keys for everything that was done with the earlier keys.
@@ -104,6 +114,10 @@ func (o *Order) Assess(c Case) record.Assessment {
 	case c.Kind == record.CaseUndeliveredEvent:
 		found.Options[0].Effect = EffectDropsEvents
 	case a == nil:
+	case isOwnReceiptCase(c):
+		found = assessOwnReceipt(c)
+	case isReceiptCase(c):
+		found = assessGatewayReceipt(c)
 	case o.DecidesMoney(c):
 		found = o.assessOpenQuestion(a)
 	case c.Kind == CaseRefundFailed && r != nil:

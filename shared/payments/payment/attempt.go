@@ -46,8 +46,12 @@ type Attempt struct {
 	// Failure is why the attempt ended unpaid. While the attempt has no outcome, Failure holds the first
 	// error that the gateway gave for its approval.
 	Failure *apperr.Reason `store:"failure,omitempty"`
-	// DepositReceipt is the cash receipt of a deposit, which is issued after the outcome.
-	DepositReceipt *CashReceipt `store:"depositReceipt,omitempty"`
+	// LaterReceipt names a cash receipt that the gateway issued after the outcome, as it does for a deposit.
+	LaterReceipt *CashReceipt `store:"depositReceipt,omitempty"`
+	// These three are replaced, and never changed in place, so that copies of an order can share them.
+	GatewayReceipt *GatewayReceipt `store:"gatewayReceipt,omitempty"`
+	OwnReceipt     *OwnReceipt     `store:"ownReceipt,omitempty"`
+	Escrow         *Escrow         `store:"escrow,omitempty"`
 	// CloseReason is set while the attempt is closing.
 	CloseReason  CloseReason  `store:"closing,omitempty"`
 	StrayAccount StrayAccount `store:"strayAccount,omitempty"`

@@ -110,6 +110,15 @@ func (o *Order) OpenCase(c Case, at clock.Moment) bool {
 	return opened
 }
 
+// keepCase keeps a case open for as long as its cause lasts.
+func (o *Order) keepCase(hasCause bool, c Case, at clock.Moment) {
+	if hasCause {
+		o.OpenCase(c, at)
+	} else {
+		o.Cases.Close(c, at.Now)
+	}
+}
+
 func (o *Order) closeCases(a *Attempt, at clock.Moment, kinds ...record.CaseKind) {
 	for i := range o.Cases {
 		if c := &o.Cases[i]; c.IsOpen() && c.Subject == a.PGOrderID && slices.Contains(kinds, c.Kind) {

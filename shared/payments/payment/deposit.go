@@ -66,7 +66,7 @@ func (o *Order) observeAccount(a *Attempt, seen Observation, at clock.Moment) {
 
 // forgetDeposit drops the cash receipt of a deposit that is no longer there, and gives up any refund of it.
 func (o *Order) forgetDeposit(a *Attempt, at clock.Moment) {
-	a.DepositReceipt = nil
+	a.LaterReceipt, a.GatewayReceipt = nil, nil
 	if r := o.UnsettledRefund(); r != nil {
 		o.giveUpRefund(a, r, apperr.Reason{Code: "DEPOSIT_REVERSED", Message: "입금이 취소되어 환불할 금액이 없습니다."}, at)
 	}

@@ -71,6 +71,8 @@ const (
 	CashReceiptPersonal CashReceiptType = "personal"
 	// CashReceiptBusiness is a business's proof of an expense (지출증빙).
 	CashReceiptBusiness CashReceiptType = "business"
+	// CashReceiptUnidentified is for a buyer who gave no number (자진발급). The buyer can claim it at the tax office later.
+	CashReceiptUnidentified CashReceiptType = "unidentified"
 )
 
 // CashReceipt is a 현금영수증 that the gateway issued.
@@ -96,7 +98,7 @@ func (d Details) Sanitized(amount money.Won, byAccount bool) *Details {
 	}
 	d.EasyPayProvider = cmp.Or(WalletName(d.EasyPayProvider), d.EasyPayProvider)
 	d.Issuer, d.ApprovalNumber, d.EasyPayProvider = sanitizedWord(d.Issuer), sanitizedWord(d.ApprovalNumber), sanitizedWord(d.EasyPayProvider)
-	d.CardNumber, d.CashReceipt = sanitizedWord(maskCardNumber(d.CardNumber)), d.CashReceipt.sanitized()
+	d.CardNumber, d.CashReceipt = sanitizedWord(maskCardNumber(d.CardNumber)), d.CashReceipt.Sanitized()
 	if months := d.Installments; months != nil && (*months < 0 || *months > longestInstallments) {
 		d.Installments = nil
 	}
@@ -125,7 +127,8 @@ func (d Details) WithoutSplit() Details {
 	return d
 }
 
-func (c *CashReceipt) sanitized() *CashReceipt {
+// Sanitized returns the receipt to store. c may be nil.
+func (c *CashReceipt) Sanitized() *CashReceipt {
 	if c == nil {
 		return nil
 	}
@@ -156,12 +159,15 @@ func maskCardNumber(number string) string {
 	return digits[:head] + strings.Repeat("*", len(digits)-head-tail) + digits[len(digits)-tail:]
 }
 
-// PresentDetails returns the details that were stored with the outcome, plus the cash receipt of a later
-// deposit.
+// PresentDetails returns the details that were stored with the outcome, with the gateway's cash receipt as it is known now.
 func (a *Attempt) PresentDetails() *Details {
 	details := clonePointer(a.Details)
-	if details != nil && a.DepositReceipt != nil {
-		details.CashReceipt = a.DepositReceipt
+	if details == nil {
+		return nil
+	}
+	details.CashReceipt = a.namedReceipt()
+	if a.GatewayReceipt != nil && a.GatewayReceipt.Issued == 0 {
+		details.CashReceipt = nil
 	}
 	return details
 }

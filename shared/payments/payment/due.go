@@ -10,7 +10,7 @@ import (
 // QueueExpiry holds the unpaid orders that are due to expire.
 const QueueExpiry record.Queue = "expiry"
 
-// Each gateway has three queues of its own. So a gateway that is down, or a backlog of one kind of work, does
+// Each gateway has four queues of its own. So a gateway that is down, or a backlog of one kind of work, does
 // not delay the other work.
 const (
 	// queueBlocking has unknown outcomes that a buyer or the shop is waiting for.
@@ -19,6 +19,8 @@ const (
 	queueReturns = "/returns"
 	// queueWatch has the look-ups that will probably find nothing.
 	queueWatch = "/watch"
+	// queueReceipts has the work on the cash receipts that hanbeon has issued.
+	queueReceipts = "/receipts"
 )
 
 // QueueOf returns the queue of the attempt's look-ups.
@@ -33,11 +35,18 @@ func (o *Order) QueueOf(a *Attempt) record.Queue {
 	}
 }
 
-// Due returns the order's timers: its look-ups, its expiry and the retries of its events.
+// ReceiptQueue returns the queue of the work on the attempt's cash receipts.
+func (a *Attempt) ReceiptQueue() record.Queue { return record.Queue(a.Gateway + queueReceipts) }
+
+// Due returns the order's timers: its look-ups, its cash receipts, its expiry and the retries of its events.
 func (o *Order) Due() record.Due {
 	var due record.Due
 	for i := range o.Attempts {
-		if a := &o.Attempts[i]; a.Poll != nil {
+		a := &o.Attempts[i]
+		if a.OwnReceipt != nil {
+			due.Set(a.ReceiptQueue(), o.ReceiptWorkAt(a))
+		}
+		if a.Poll != nil {
 			due.Set(o.QueueOf(a), a.LookUpAt())
 			if o.unsettled(a) {
 				due.UnknownSince = clock.Earliest(due.UnknownSince, a.Poll.UnsettledSince)
@@ -51,8 +60,12 @@ func (o *Order) Due() record.Due {
 	return due
 }
 
-// WantsDispatch reports whether a requested look-up is due, so that dispatch should make it without waiting
-// for reconcile.
+// WantsDispatch reports whether the order has work that dispatch should do without waiting for reconcile.
 func (o *Order) WantsDispatch(now time.Time) bool {
-	return find(o.Attempts, func(a *Attempt) bool { return a.LookUpRequested(now) }) != nil
+	return find(o.Attempts, func(a *Attempt) bool { return o.HasUrgentWork(a, now) }) != nil
+}
+
+// HasUrgentWork reports whether a requested look-up of the attempt is due, or its cash receipt has work.
+func (o *Order) HasUrgentWork(a *Attempt, now time.Time) bool {
+	return a.LookUpRequested(now) || o.ReceiptWorkDue(a, now)
 }

@@ -26,6 +26,10 @@ const (
 	EventRefundFailed             EventType = "refund.failed"
 	EventRefundTakenBack          EventType = "refund.taken_back"
 	EventRefundBounced            EventType = "refund.bounced"
+	EventCashReceiptIssued        EventType = "cash_receipt.issued"
+	EventCashReceiptFailed        EventType = "cash_receipt.failed"
+	EventEscrowConfirmed          EventType = "escrow.confirmed"
+	EventEscrowCancelRequested    EventType = "escrow.cancel_requested"
 	EventOrderCanceled            EventType = "order.canceled"
 	EventOrderExpired             EventType = "order.expired"
 )
@@ -50,7 +54,9 @@ type Event struct {
 	SubscriptionID string `store:"subscription,omitempty"`
 	// RefundAmount is the amount of the refund that the event is about.
 	RefundAmount money.Won `store:"refundAmount,omitempty"`
-	// Failure is why the event's refund or attempt failed, if the reason is known.
+	// ReceiptID is set if the event is about a cash receipt that hanbeon issued.
+	ReceiptID string `store:"receiptId,omitempty"`
+	// Failure is why the event's refund, cash receipt or attempt failed, if the reason is known.
 	Failure *apperr.Reason `store:"failure,omitempty"`
 	// ReversibleUntil is set for a deposit. A bank that undoes a deposit usually does so by this time.
 	ReversibleUntil time.Time `store:"reversibleUntil,omitempty"`

@@ -13,7 +13,7 @@ import (
 // Check returns the first invariant that the order breaks. before is the stored order that this order will
 // replace. Check runs before every write, so a bug in a transition stops one order instead of corrupting it.
 func (o *Order) Check(before *Order) error {
-	return cmp.Or(o.refusedChange, o.checkHistory(before), o.checkAttempts(), o.checkRefunds(), o.checkTransitions(before))
+	return cmp.Or(o.refusedChange, o.checkHistory(before), o.checkAttempts(), o.checkRefunds(), o.checkTransitions(before), o.checkEscrows(before))
 }
 
 // CheckComplete validates an order that was just read. Only a manual edit of the table can leave out the
@@ -25,7 +25,10 @@ func (o *Order) CheckComplete() error {
 		return a.Outcome == AttemptFailed && a.Failure == nil || a.awaitsDeposit() && (a.Account == nil || a.Poll == nil)
 	}
 	brokenCase := func(c Case) bool {
-		return lacksAttempt(c.Subject) && (c.Key == contradictionKey || o.DecidesMoney(c)) || c.Kind == CaseRefundFailed && o.refundOfCase(c) == nil
+		if lacksAttempt(c.Subject) && (c.Key == contradictionKey || o.DecidesMoney(c) || isReceiptCase(c)) {
+			return true
+		}
+		return c.Kind == CaseRefundFailed && o.refundOfCase(c) == nil || isOwnReceiptCase(c) && o.Attempt(c.Subject).OwnReceipt == nil
 	}
 	switch {
 	case find(o.Refunds, brokenRefund) != nil:
@@ -33,7 +36,7 @@ func (o *Order) CheckComplete() error {
 	case find(o.Attempts, brokenAttempt) != nil:
 		return errors.New("an attempt lacks its account, or the reason why it failed")
 	case o.Cases.FindOpen(brokenCase) != nil:
-		return errors.New("a case lacks its attempt or its refund")
+		return errors.New("a case lacks its attempt, its refund or its cash receipt")
 	}
 	return nil
 }

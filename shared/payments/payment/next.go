@@ -87,6 +87,15 @@ const (
 	ActionRefund    Action = "refund"
 )
 
+// The calls about a cash receipt or an escrow. [Order.Next] never chooses them.
+const (
+	ActionIssueReceipt     Action = "issue receipt"
+	ActionCancelReceipt    Action = "cancel receipt"
+	ActionLookUpReceipt    Action = "look up receipt"
+	ActionReadEscrow       Action = "read escrow"
+	ActionRegisterDelivery Action = "register delivery"
+)
+
 // The actions that call no gateway.
 const (
 	// ActionGiveUp starts a net-cancel because the approval's outcome is unknown.

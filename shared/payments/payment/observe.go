@@ -1,7 +1,6 @@
 package payment
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -61,11 +60,11 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	o.reschedule(a, seen.AskedAt, at)
 }
 
-// observeApproved records the deposits and refunds of an approved payment.
+// observeApproved records the deposits, refunds, cash receipt and escrow of an approved payment.
 func (o *Order) observeApproved(a *Attempt, seen Observation, at clock.Moment) {
+	a.noteEscrow(seen.Payment.Escrow)
 	if a.Account != nil {
 		o.observeAccount(a, seen, at)
-		a.DepositReceipt = cmp.Or(seen.Payment.Details.CashReceipt.sanitized(), a.DepositReceipt)
 	}
 	switch {
 	case a.Status != AttemptCompleted:
@@ -80,6 +79,9 @@ func (o *Order) observeApproved(a *Attempt, seen Observation, at clock.Moment) {
 		o.RequestLookUp(a.PGOrderID, at)
 	}
 	o.compareBalance(a, seen, at)
+	o.observeGatewayReceipt(a, seen, at)
+	o.reviewGatewayReceipt(a, at)
+	o.reviewEscrow(a, at)
 }
 
 // compareBalance compares the ledger with the balance that a look-up showed. It is a second check on every

@@ -241,19 +241,30 @@ func (o *Order) reschedule(a *Attempt, askedAt time.Time, at clock.Moment) {
 	o.closeCases(a, at, CaseOverdue, CaseStrayMoney, CaseAmbiguousRefund, CaseMerchantChanged)
 	p := a.poll()
 	p.UnsettledSince, p.Planned = time.Time{}, false
-	after := func(longest time.Duration) time.Time { return at.BackOff(p.Since, at.Scaled(shortestGap), longest) }
-	switch undoableUntil := o.depositUndoableUntil(a); {
-	case a.Status == AttemptWaitingForDeposit:
-		p.At = clock.Earliest(after(longestAccountGap), a.Account.DueAt)
-	case askedAt.Before(p.WatchUntil):
-		p.At = clock.Earliest(after(min(at.Scaled(longestWatchGap), at.WatchFor/4)), p.WatchUntil)
-	case p.PayoutPending || p.CancelPending:
-		p.At = after(longestSlowGap)
-	case askedAt.Before(undoableUntil):
-		p.At = clock.Earliest(after(longestSlowGap), undoableUntil)
+	p.At = clock.Earliest(o.nextLookForMoney(a, askedAt, at), clock.Earliest(o.nextLookForReceipt(a, askedAt, at), o.nextLookForEscrow(a, at)))
+	switch {
+	case !p.At.IsZero():
 	case p.Requests > 0 || !p.RequestedAt.IsZero():
 		*p = Poll{RequestedAt: p.RequestedAt, Requests: p.Requests}
 	default:
 		a.Poll = nil
+	}
+}
+
+// nextLookForMoney returns when to look a settled attempt up because its money could still move, or zero.
+func (o *Order) nextLookForMoney(a *Attempt, askedAt time.Time, at clock.Moment) time.Time {
+	p := a.Poll
+	after := func(longest time.Duration) time.Time { return at.BackOff(p.Since, at.Scaled(shortestGap), longest) }
+	switch undoableUntil := o.depositUndoableUntil(a); {
+	case a.Status == AttemptWaitingForDeposit:
+		return clock.Earliest(after(longestAccountGap), a.Account.DueAt)
+	case askedAt.Before(p.WatchUntil):
+		return clock.Earliest(after(min(at.Scaled(longestWatchGap), at.WatchFor/4)), p.WatchUntil)
+	case p.PayoutPending || p.CancelPending:
+		return after(longestSlowGap)
+	case askedAt.Before(undoableUntil):
+		return clock.Earliest(after(longestSlowGap), undoableUntil)
+	default:
+		return time.Time{}
 	}
 }

@@ -69,7 +69,8 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 	if question := o.unansweredQuestion(a, req, form, seen); question != "" {
 		return apperr.Errorf(apperr.CodeUnavailable, "the gateway must first say %s; nothing was sent or recorded, so transfer nothing yet", question)
 	}
-	if err := o.checkExpectedRefunded(req); err != nil {
+	// The look-up may show that the buyer has confirmed the purchase, so CheckRefund cannot ask about escrow.
+	if err := cmp.Or(o.checkExpectedRefunded(req), o.CheckEscrowAllows(req)); err != nil {
 		return err
 	}
 	if !req.Manual && !o.ledgerHasRoom() && len(o.unrecordedCancels(a, seen.Payment)) > 0 {
@@ -83,7 +84,7 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 	if req.Manual {
 		r.Source = SourceManual
 		o.completeByHand(r, at)
-		if !o.showsCharge(a, seen) {
+		if !o.ShowsCharge(a, seen) {
 			// The gateway may have refunded the same money. A later look-up imports that refund.
 			o.RequestLookUp(a.PGOrderID, at)
 		}
@@ -107,7 +108,7 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 // unansweredQuestion returns what the gateway must confirm before this refund is sent, if the look-up did not
 // confirm it. Otherwise it returns "". Most refunds can be sent even if the look-up failed.
 func (o *Order) unansweredQuestion(a *Attempt, req RefundRequest, form RefundForm, seen Observation) string {
-	p, answered := seen.Payment, o.showsCharge(a, seen)
+	p, answered := seen.Payment, o.ShowsCharge(a, seen)
 	inDoubt := func(r *Refund) bool { return r.PGOrderID == a.PGOrderID && (r.Vouched || !r.WatchUntil.IsZero()) }
 	switch {
 	case o.watchedRefundLike(a, req) != nil:
@@ -132,8 +133,8 @@ func (o *Order) unansweredQuestion(a *Attempt, req RefundRequest, form RefundFor
 	}
 }
 
-// showsCharge reports whether a look-up showed the attempt's payment, and so all of the gateway's refunds.
-func (o *Order) showsCharge(a *Attempt, seen Observation) bool {
+// ShowsCharge reports whether a look-up showed the attempt's payment, and so all of the gateway's refunds.
+func (o *Order) ShowsCharge(a *Attempt, seen Observation) bool {
 	return o.proves(a, seen.Payment) && seen.Payment.State == StateCharged
 }
 

@@ -13,7 +13,7 @@ import (
 
 // CheckResolution validates a resolution. The error names the first invalid field.
 func CheckResolution(r record.Resolution) error {
-	all := []record.Finding{FindingReturned, FindingPaidByHand, FindingNotReturned, FindingSameAccount, FindingNoted}
+	all := []record.Finding{FindingReturned, FindingPaidByHand, FindingNotReturned, FindingSameAccount, FindingDone, FindingNotDone, FindingNoted}
 	if !slices.Contains(all, r.Finding) {
 		return apperr.Invalidf("finding must be one of %v", all)
 	}
@@ -46,6 +46,8 @@ func (o *Order) Resolve(number int, res record.Resolution, seen Observation, at 
 		return nil
 	case EffectTakesBackRefund:
 		return o.TakeBackRefund(TakeBack{RefundID: o.refundOfCase(resolved).RefundID, Operator: res.Operator, Reason: res.Reason}, at)
+	case EffectRecordsReceiptCall, EffectRetriesReceiptCall:
+		a.passFindingToReceipts(at)
 	case EffectCompletesRefund:
 		o.completeOnOperatorsWord(a, seen, at)
 	case EffectFailsRefund:

@@ -54,7 +54,10 @@ type Snapshot struct {
 	ReceiptURL string
 	Details    Details
 	Account    *Account
-	Cancels    []Cancel
+	// Receipt and Escrow are nil if the payment has none.
+	Receipt *ShownReceipt
+	Escrow  *ShownEscrow
+	Cancels []Cancel
 	// CancelsTagged is true if the gateway shows a Ref on every cancel that we send.
 	CancelsTagged bool
 	// [Order.Interpret] replaces the gateway's own rows, and keeps what a restore needs to know of them. HasLostTag is

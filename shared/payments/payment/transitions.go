@@ -160,6 +160,13 @@ func (o *Order) moveRefund(r *Refund, to RefundStatus, at clock.Moment) {
 		Type: event, PGOrderID: r.PGOrderID, RefundID: r.RefundID, RefundAmount: r.Amount, Failure: r.Failure, MovedOn: dayIfNotToday(r.RefundedAt, at),
 	}, at)
 	o.closeRefundFailedCases(at)
+
+	a := o.Attempt(r.PGOrderID)
+	if to == RefundCompleted && r.Source != SourceManual {
+		o.expectReceiptCancel(a, at)
+	}
+	o.reviewGatewayReceipt(a, at)
+	o.reviewEscrow(a, at)
 }
 
 // close cancels or expires an unpaid order.

@@ -15,6 +15,8 @@ const (
 	WaitRequested Wait = "a webhook, an audit or an operator has asked for a look-up"
 	WaitPayout    Wait = "a refund is on its way to the buyer's bank"
 	WaitUndoable  Wait = "the bank could still undo the deposit"
+	WaitEscrow    Wait = "the buyer has yet to confirm the purchase in escrow"
+	WaitReceipt   Wait = "the gateway's cash receipt could still appear or change"
 	WaitLateCall  Wait = "a call that was given up could still reach the gateway"
 )
 
@@ -43,6 +45,10 @@ func (o *Order) WaitReason(a *Attempt) Wait {
 		return WaitPayout
 	case !o.depositUndoableUntil(a).IsZero():
 		return WaitUndoable
+	case o.FollowsEscrow(a):
+		return WaitEscrow
+	case a.Status == AttemptCompleted && (a.PaidInCash() || a.GatewayReceipt != nil) && a.Poll.WatchUntil.IsZero():
+		return WaitReceipt
 	default:
 		return WaitLateCall
 	}

@@ -336,7 +336,7 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	o.LockWrites, o.DepositWithin, o.Cases[0].Key = nil, payment.DefaultDepositWithin, ""
 	a.Merchant, a.StrayAccount, a.Foreign, a.Poll.SlowFrom, a.Poll.PayoutPending = "", "", "", time.Time{}, false
 	r.Full, r.Requested, r.Deferrals, r.Deferred, r.Secret, r.WatchUntil, r.Vouched, r.Unverified = false, 0, 0, false, "", time.Time{}, false, false
-	o.CustomerID, o.DepositBy, a.Details, a.DepositReceipt = "", time.Time{}, nil, nil
+	o.CustomerID, o.DepositBy, a.Details, a.LaterReceipt = "", time.Time{}, nil, nil
 	older.event.CustomerID, older.event.Metadata, older.event.RefundAmount, older.event.Failure, older.event.MovedOn = "", nil, 0, nil, ""
 	o.SubscriptionID, o.Period, a.Charge, a.Poll.Planned, older.event.SubscriptionID = "", 0, nil, false, ""
 	o.Entries = payment.Ledger{

@@ -1,0 +1,250 @@
+package payment
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
+	"hanbeon/shared/base/text"
+	"hanbeon/shared/engine/record"
+)
+
+// These durations depend on the gateways and the tax office, so [clock.Timing.Scaled] never shortens them.
+const (
+	// A gateway can add its receipt after the approval, and sends no webhook for that. So a cash payment with no
+	// receipt is looked up twice more, at these times after the payment.
+	firstLookForReceipt = 10 * time.Minute
+	lastLookForReceipt  = 24 * time.Hour
+	// TaxOfficeAnswersWithin is two business days, plus Korea's longest holidays.
+	TaxOfficeAnswersWithin = 14 * 24 * time.Hour
+)
+
+// ShownReceipt is the gateway's own cash receipt, as a payment shows it. Its type, number and URL are in the
+// payment's [Details].
+type ShownReceipt struct {
+	// Status is PENDING, ISSUED or FAILED, and is about the issue. Cancels do not change it.
+	Status ReceiptStatus
+	// Issued and Canceled leave out what the tax office has rejected.
+	Issued, Canceled money.Won
+	CancelPending    bool
+	// HidesCancels is true if the gateway shows only that a receipt exists. We then assume that the gateway's refunds
+	// have reduced the receipt.
+	HidesCancels bool
+	Failure      apperr.Reason
+}
+
+// ReceiptHistory adds up the rows that a payment shows about its cash receipt, in any order.
+type ReceiptHistory struct {
+	shown                   ShownReceipt
+	hasRows, pending, valid bool
+}
+
+// Add adds an issue or a cancel. A row with no status counts as pending.
+func (h *ReceiptHistory) Add(cancel bool, status ReceiptStatus, amount money.Won, failure apperr.Reason) {
+	h.hasRows = true
+	switch pending := status != ReceiptIssued; {
+	case status == ReceiptFailed && cancel:
+	case status == ReceiptFailed:
+		h.shown.Failure = failure
+	case cancel:
+		h.shown.Canceled, h.shown.CancelPending = h.shown.Canceled+amount, h.shown.CancelPending || pending
+	default:
+		h.shown.Issued, h.pending, h.valid = h.shown.Issued+amount, h.pending || pending, true
+	}
+}
+
+// AddNamed is for a payment that says that it has a receipt. That counts only if the payment has no rows.
+func (h *ReceiptHistory) AddNamed(amount money.Won) {
+	if !h.hasRows {
+		h.Add(false, ReceiptIssued, amount, apperr.Reason{})
+		h.shown.HidesCancels = true
+	}
+}
+
+// Shown returns the sum of the rows, or nil if there are none.
+func (h *ReceiptHistory) Shown() *ShownReceipt {
+	shown := h.shown
+	switch {
+	case !h.hasRows:
+		return nil
+	case !h.valid:
+		shown.Status = ReceiptFailed
+	case h.pending:
+		shown.Status = ReceiptPending
+	default:
+		shown.Status = ReceiptIssued
+	}
+	return &shown
+}
+
+// GatewayReceipt is what look-ups have shown of the gateway's own cash receipt. No money depends on it, and a look-up
+// can rebuild it.
+type GatewayReceipt struct {
+	// Status is PENDING, ISSUED or FAILED. A receipt that has nothing left is shown as CANCELED.
+	Status ReceiptStatus `store:"status"`
+	// Issued is the receipt's first amount. It is 0 if the receipt failed, or was cancelled for another reason than a refund.
+	Issued money.Won `store:"issued,omitempty"`
+	// Excess is how much more the receipt stands for than the gateway holds, and may be negative. A gateway normally
+	// reduces its receipt with each of its refunds. So the difference stays right after a refund, while an amount would not.
+	Excess money.Won `store:"excess,omitempty"`
+	// WatchUntil is set while the tax office has yet to answer about the issue or a cancel. Polling stops at this time.
+	WatchUntil time.Time      `store:"watchUntil,omitempty"`
+	Failure    *apperr.Reason `store:"failure,omitempty"`
+}
+
+// gatewayCaseKey is the Key of a case about the gateway's own receipt.
+const gatewayCaseKey = "gateway"
+
+// gatewayReceipt returns the state of the gateway's receipt, and false if there is none. Until a look-up has shown
+// more, a receipt that the details name counts as issued for the whole payment.
+func (o *Order) gatewayReceipt(a *Attempt) (GatewayReceipt, bool) {
+	if a.GatewayReceipt != nil {
+		return *a.GatewayReceipt, true
+	}
+	return GatewayReceipt{Status: ReceiptIssued, Issued: o.Amount}, a.namedReceipt() != nil
+}
+
+func (a *Attempt) namedReceipt() *CashReceipt {
+	return cmp.Or(a.LaterReceipt, cmp.Or(a.Details, &Details{}).CashReceipt)
+}
+
+// standingAtGateway is the amount that the gateway's own receipt stands for.
+func (o *Order) standingAtGateway(a *Attempt) money.Won {
+	r, exists := o.gatewayReceipt(a)
+	if !exists {
+		return 0
+	}
+	return min(max(o.heldByGateway(a)+r.Excess, 0), r.Issued)
+}
+
+func (o *Order) gatewayReceiptView(a *Attempt) *Receipt {
+	r, exists := o.gatewayReceipt(a)
+	if !exists {
+		return nil
+	}
+	named := cmp.Or(a.namedReceipt(), &CashReceipt{})
+	view := &Receipt{Type: named.Type, Status: r.Status, Amount: o.standingAtGateway(a), IssueNumber: named.IssueNumber, URL: named.URL, Failure: r.Failure}
+	if view.Status.Valid() && view.Amount == 0 {
+		view.Status = ReceiptCanceled
+	}
+	return view
+}
+
+// observeGatewayReceipt records what an approved payment shows of the gateway's receipt. If the payment no longer
+// shows a receipt, the stored one stays: wrongly forgetting it would let hanbeon issue a second receipt.
+func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Moment) {
+	p, shown := seen.Payment, seen.Payment.Receipt
+	if shown == nil || !seen.LookUp && a.GatewayReceipt != nil || a.Status != AttemptCompleted && !o.receiptOutlivesDeposit(a, seen, at) {
+		return
+	}
+	before := *cmp.Or(o.gatewayReceiptView(a), &Receipt{})
+	if a.GatewayReceipt == nil && a.Outcome == AttemptCompleted && !seen.LookUp {
+		before = Receipt{} // the approval has only just named the receipt
+	}
+	if named := p.Details.CashReceipt.Sanitized(); named != nil && *named != *cmp.Or(a.namedReceipt(), &CashReceipt{}) {
+		a.LaterReceipt = named
+	}
+
+	stored := cmp.Or(a.GatewayReceipt, &GatewayReceipt{})
+	r := GatewayReceipt{Status: shown.Status, Issued: min(max(shown.Issued, 0), o.Amount)}
+	waiting := shown.Status == ReceiptPending || shown.CancelPending
+	if standing := max(shown.Issued-shown.Canceled, 0); !shown.HidesCancels {
+		r.Excess = min(standing, o.Amount) - p.Balance
+		if standing == 0 && (p.Balance > 0 || a.GatewayReceipt != nil && stored.Issued == 0) {
+			r.Issued = 0
+		}
+	}
+	if r.Excess > max(stored.Excess, 0) && !o.gatewayHadTimeToFollow(a, seen, at) {
+		r.Excess, waiting = max(stored.Excess, 0), true
+	}
+	if waiting {
+		r.WatchUntil = cmp.Or(stored.WatchUntil, at.Now.Add(TaxOfficeAnswersWithin))
+	}
+	if shown.Status == ReceiptFailed {
+		r.Failure = WithoutBuyersNumber(shown.Failure)
+	}
+	a.GatewayReceipt = &r
+	o.announceReceipt(a, before, *o.gatewayReceiptView(a), at)
+}
+
+// receiptOutlivesDeposit reports whether the gateway still shows a valid receipt for a deposit that the bank has undone.
+func (o *Order) receiptOutlivesDeposit(a *Attempt, seen Observation, at clock.Moment) bool {
+	shown := seen.Payment.Receipt
+	return !shown.HidesCancels && shown.Issued > shown.Canceled && o.gatewayHadTimeToFollow(a, seen, at)
+}
+
+// gatewayHadTimeToFollow reports whether a look-up came long enough after the last movement of money at the gateway.
+// A gateway may cancel its receipt a little after the refund.
+func (o *Order) gatewayHadTimeToFollow(a *Attempt, seen Observation, at clock.Moment) bool {
+	recent := func(e *Entry) bool {
+		return e.PGOrderID == a.PGOrderID && !e.ByHand && e.Amount < 0 && seen.AskedAt.Before(e.At.Add(at.WatchFor))
+	}
+	return find(o.Entries, recent) == nil
+}
+
+// expectReceiptCancel plans the look-ups that check whether the gateway has reduced its receipt for a refund.
+func (o *Order) expectReceiptCancel(a *Attempt, at clock.Moment) {
+	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 {
+		r.WatchUntil = at.Now.Add(TaxOfficeAnswersWithin)
+		a.GatewayReceipt = &r
+	}
+}
+
+// reviewGatewayReceipt opens and closes the cases about the gateway's receipt. Neither gateway documents a call that
+// cancels the receipt of a payment, so a person must do that in the gateway's console.
+func (o *Order) reviewGatewayReceipt(a *Attempt, at clock.Moment) {
+	r, _ := o.gatewayReceipt(a)
+	cash, _ := o.cashHeld(a)
+	standing := o.standingAtGateway(a)
+
+	tooLarge := fmt.Sprintf("the gateway's cash receipt stands for %d won, and the shop holds %d", standing, cash)
+	o.keepCase(standing > cash, Case{Kind: CaseReceiptTooLarge, Subject: a.PGOrderID, Key: gatewayCaseKey, Detail: tooLarge}, at)
+	failed := "the tax office rejected the gateway's cash receipt: " + Explain(r.Failure)
+	unreplaced := r.Status == ReceiptFailed && cash > 0 && a.PaidInCash() && a.OwnReceipt == nil
+	o.keepCase(unreplaced, Case{Kind: CaseReceiptFailed, Subject: a.PGOrderID, Key: gatewayCaseKey, Detail: failed}, at)
+}
+
+// nextLookForReceipt returns when to look the payment up again for the gateway's receipt, or zero.
+func (o *Order) nextLookForReceipt(a *Attempt, askedAt time.Time, at clock.Moment) time.Time {
+	r, exists := o.gatewayReceipt(a)
+	tooLarge := func(c Case) bool { return caseAbout(CaseReceiptTooLarge, a)(c) && c.Key == gatewayCaseKey }
+	switch paidAt := o.ChargedAt(a); {
+	case askedAt.Before(r.WatchUntil):
+		return at.BackOff(r.WatchUntil.Add(-TaxOfficeAnswersWithin), at.WatchFor, 2*longestSlowGap)
+	case o.Cases.FindOpen(tooLarge) != nil:
+		return at.Now.Add(goneGatewayGap) // the case closes by itself once somebody has cancelled the receipt
+	case exists || !a.PaidInCash() || a.Status != AttemptCompleted:
+	case askedAt.Before(paidAt.Add(firstLookForReceipt)):
+		return paidAt.Add(firstLookForReceipt)
+	case askedAt.Before(paidAt.Add(lastLookForReceipt)):
+		return paidAt.Add(lastLookForReceipt)
+	}
+	return time.Time{}
+}
+
+// assessGatewayReceipt offers only to close the case, because a look-up would overrule any other finding.
+func assessGatewayReceipt(c Case) record.Assessment {
+	found := record.Assessment{Situation: record.Situation(c.Kind), Options: []record.Option{OptionNoted}}
+	if c.Kind == CaseReceiptTooLarge {
+		found.Situation = SituationGatewayReceiptTooLarge
+	}
+	return found
+}
+
+// WithoutBuyersNumber returns a gateway's error about a cash receipt, ready to store. The gateway's message may repeat
+// the buyer's phone number or business number.
+func WithoutBuyersNumber(why apperr.Reason) *apperr.Reason {
+	why.Message = text.MaskLongNumbers(why.Message)
+	return why.Truncated()
+}
+
+// Explain returns a gateway's error as text for the detail of a case. why may be nil.
+func Explain(why *apperr.Reason) string {
+	if why == nil || *why == (apperr.Reason{}) {
+		return "no reason was given"
+	}
+	return text.OneLine(why.Code + " " + why.Message)
+}
