@@ -586,6 +586,9 @@ Resources:
         Cancel: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/cancel"}}
         Refund: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/refunds"}}
         TakeBackRefund: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/refunds/take-back"}}
+        IssueReceipt: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/cash-receipt"}}
+        CancelReceipt: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/cash-receipt/cancel"}}
+        RegisterDelivery: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/delivery"}}
         Sync: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/sync"}}
         OrderEvents: {Type: HttpApi, Properties: {<<: *get, Path: "/orders/{orderNo}/events"}}
         Resend: {Type: HttpApi, Properties: {<<: *post, Path: "/orders/{orderNo}/events/resend"}}
@@ -630,13 +633,13 @@ Resources:
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*,
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*,
                        AUDIT#*, MEMBER#*, PAUSE#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*, AUDIT#*,
+                      [TABLE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*, AUDIT#*,
                        MEMBER#*, PAUSE#*, *orderLock]
 
   # ---- billing serves saved cards and subscriptions, and charges the renewals that are due.
@@ -782,13 +785,13 @@ Resources:
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
                        AUDIT#*, STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, SALES]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, AUDIT#*,
+                      [TABLE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, AUDIT#*,
                        STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, *orderLock]
 
   # ---- webhook receives the gateways' notifications. A notification only asks for a look-up.
@@ -860,12 +863,12 @@ Resources:
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*]
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, *orderLock]
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, *orderLock]
 
   # Reconcile invokes itself to share a large backlog. Inside ReconcileRole this policy would be a
   # circular dependency: the role would need the function's ARN, and the function needs the role.
@@ -925,13 +928,13 @@ Resources:
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, CARDREPORT#*,
+                      [TABLE, RECONCILE, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, CARDREPORT#*,
                        POOL#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, CARDREPORT#*, POOL#*, *orderLock]
+                      [TABLE, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, CARDREPORT#*, POOL#*, *orderLock]
 
   # Dispatch invokes itself to call a gateway, so that the stream does not wait for the answer. This policy is
   # outside DispatchRole for the same reason as ReconcileStartsItself.

@@ -21,6 +21,9 @@ type Config struct {
 	ClientKey, SecretKey string
 	// WebhookKey verifies webhook signatures, if the gateway has a separate key for that.
 	WebhookKey string
+	// ExtrasKey is a second secret key of the same merchant account, if SecretKey may not make the calls for cash
+	// receipts and escrow.
+	ExtrasKey string
 	// Billing is set if the shop has a second merchant account for saved cards.
 	Billing BillingKeys
 }
@@ -70,7 +73,7 @@ type Driver interface {
 // Gateway is a client of one merchant account at a gateway. No method retries a request that can move money.
 // A method that returns a [payment.Answer] reports every failure in that answer, timeouts included.
 //
-// What only some gateways do is in the optional interfaces of optional.go and billing.go.
+// What only some gateways do is in the optional interfaces of optional.go, receipts.go and billing.go.
 type Gateway interface {
 	Capabilities() payment.Capabilities
 	// Window returns what a page needs to open the attempt's payment window. It does not call the gateway.

@@ -2,6 +2,7 @@ package support
 
 import (
 	"context"
+	"slices"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
@@ -37,7 +38,9 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 		return orders.Outcome{Order: order, Replayed: true}, nil
 	}
 	option, _ := order.Assess(*c).Option(res.Finding)
-	options := engine.Options{Wake: option.Effect == payment.EffectTakesBackRefund} // a take-back asks for a look-up
+	// These effects leave work for dispatch: a look-up, or a run of the cash receipts.
+	wake := []record.Effect{payment.EffectTakesBackRefund, payment.EffectRecordsReceiptCall, payment.EffectRetriesReceiptCall}
+	options := engine.Options{Wake: slices.Contains(wake, option.Effect)}
 	order, err = s.Orders.Update(ctx, order, options, func(o *payment.Order, at clock.Moment) error {
 		if c := o.Cases.Find(number); c != nil && o.DecidesMoney(*c) {
 			return payment.ErrBusy // the case now decides money, so the retry must take the lock

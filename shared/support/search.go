@@ -112,6 +112,15 @@ func (s Support) ByPaidAt(ctx context.Context, by actor.Actor, status payment.Or
 	return page, err
 }
 
+// Unreceipted lists the cash sales that lack a required cash receipt, by when they were paid.
+func (s Support) Unreceipted(ctx context.Context, by actor.Actor, span engine.Span, newestFirst bool) (Page, error) {
+	if err := by.Require(actor.Viewer); err != nil {
+		return Page{}, err
+	}
+	found, next, err := s.Orders.Catalog().Unreceipted(ctx, span, newestFirst)
+	return Page{Orders: found, Next: next}, err
+}
+
 func checkStatus(status payment.OrderStatus) error {
 	if status != "" && !slices.Contains(payment.OrderStatuses(), status) {
 		return apperr.Invalidf("status must be one of %v", payment.OrderStatuses())

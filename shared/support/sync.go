@@ -9,12 +9,14 @@ import (
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/payments/settle"
 )
 
 // Sync looks up each of the order's attempts that was sent to a gateway, and stores what the gateway shows.
 // Attempts with money at stake are asked first, and Sync fails with "outcome unknown" if any of those look-ups
-// had no conclusive answer. The look-up of any other attempt is retried later if it gets no answer.
+// had no conclusive answer. The look-up of any other attempt is retried later if it gets no answer. Last, it looks up
+// the cash receipts that hanbeon has issued.
 func (s Support) Sync(ctx context.Context, by actor.Actor, orderNo string) (*payment.Order, error) {
 	order, err := s.Orders.ReadAndExpire(ctx, by, actor.Support, orderNo)
 	if err != nil {
@@ -39,7 +41,11 @@ func (s Support) Sync(ctx context.Context, by actor.Actor, orderNo string) (*pay
 	if !allAnswered {
 		return nil, apperr.Errorf(apperr.CodeOutcomeUnknown, "the gateway did not answer; it will be asked again")
 	}
-	return order, nil
+	synced, err := receipts.Receipts{Settler: s.Settler}.Sync(ctx, order)
+	if apperr.CodeOf(err) == apperr.CodeInProgress {
+		return order, nil // the look-up showed a refund, and dispatch is already following it
+	}
+	return synced, err
 }
 
 // attemptsToSync returns the ids of the attempts that reached a gateway, newest first. ended has the attempts

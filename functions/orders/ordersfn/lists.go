@@ -18,7 +18,7 @@ import (
 )
 
 func (a API) listOrders(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	filters := []string{"reference", "paymentKey", "pgOrderId", "customerId", "approvalNumber", "amount", "status"}
+	filters := []string{"reference", "paymentKey", "pgOrderId", "customerId", "approvalNumber", "amount", "cashReceipt", "status"}
 	query, span, err := r.ReadQuery(a.Support.Orders.Host.Now(), append(filters, "by")...)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -52,6 +52,10 @@ func (a API) findOrders(ctx context.Context, by actor.Actor, query url.Values, s
 		return a.Support.ByCustomer(ctx, by, query.Get("customerId"), span)
 	case query.Has("approvalNumber"):
 		return a.Support.ByApproval(ctx, by, query.Get("approvalNumber"), span)
+	case query.Get("cashReceipt") == "missing":
+		return a.Support.Unreceipted(ctx, by, span, true)
+	case query.Has("cashReceipt"):
+		return support.Page{}, apperr.Invalidf("cashReceipt must be missing")
 	case query.Has("amount"):
 		amount, _ := typed.Won(query.Get("amount")) // invalid text becomes 0, which ByAmount refuses
 		return a.Support.ByAmount(ctx, by, amount, span)

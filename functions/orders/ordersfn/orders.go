@@ -90,3 +90,11 @@ func (a API) takeBackRefund(ctx context.Context, r *httpapi.Request) (httpapi.Re
 	}
 	return orderReply(a.Refunds.TakeBack(ctx, r.Actor, r.Path("orderNo"), payment.TakeBack(body)))
 }
+
+func (a API) registerDelivery(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+	var body wire.RegisterDelivery
+	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
+		return httpapi.Response{}, err
+	}
+	return orderReply(a.Deliveries.Register(ctx, r.Actor, r.Path("orderNo"), body.Courier, body.TrackingNumber))
+}

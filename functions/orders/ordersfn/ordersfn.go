@@ -6,6 +6,8 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payments/checkout"
+	"hanbeon/shared/payments/deliveries"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/payments/refunds"
 	"hanbeon/shared/support"
 	"hanbeon/shared/support/signin"
@@ -19,8 +21,10 @@ func New(core app.Core) httpapi.Function { return core.Serve(NewAPI(core).routes
 // NewAPI builds the use cases behind the routes.
 func NewAPI(core app.Core) API {
 	return API{
-		Checkout: checkout.Checkout{Settler: core.Settler, Prefix: core.Settings.OrderPrefix},
-		Refunds:  refunds.Refunds{Settler: core.Settler},
+		Checkout:   checkout.Checkout{Settler: core.Settler, Prefix: core.Settings.OrderPrefix},
+		Refunds:    refunds.Refunds{Settler: core.Settler},
+		Receipts:   receipts.Receipts{Settler: core.Settler},
+		Deliveries: deliveries.Deliveries{Settler: core.Settler},
 		Support: support.Support{
 			Settler: core.Settler, Ping: core.Ping, Prefix: core.Settings.OrderPrefix,
 			SignIn: signInProvider(core), Staff: Staff(core), AlarmSubscribers: core.AlarmSubscribers,

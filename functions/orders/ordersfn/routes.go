@@ -4,6 +4,8 @@ import (
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payments/checkout"
+	"hanbeon/shared/payments/deliveries"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/payments/refunds"
 	"hanbeon/shared/support"
 	"hanbeon/shared/support/staff"
@@ -13,12 +15,14 @@ import (
 // API holds the use cases that the handlers call. It is exported because the console and the sandbox call the
 // same use cases.
 type API struct {
-	Checkout checkout.Checkout
-	Refunds  refunds.Refunds
-	Support  support.Support
-	Auditor  *audit.Auditor
-	Staff    staff.Staff
-	Billing  autopay.Tables
+	Checkout   checkout.Checkout
+	Refunds    refunds.Refunds
+	Receipts   receipts.Receipts
+	Deliveries deliveries.Deliveries
+	Support    support.Support
+	Auditor    *audit.Auditor
+	Staff      staff.Staff
+	Billing    autopay.Tables
 	// PublicURL is the base of checkout addresses. If it is empty, the request's own host is used.
 	PublicURL string
 }
@@ -44,7 +48,10 @@ func (a API) routes() httpapi.Routes {
 		"POST /audits/{day}":                   {Handle: a.requestAudit},
 		"POST /doctor":                         {Handle: a.doctor},
 
-		"POST /orders/{orderNo}/refunds/take-back": {Handle: a.takeBackRefund},
+		"POST /orders/{orderNo}/refunds/take-back":   {Handle: a.takeBackRefund},
+		"POST /orders/{orderNo}/cash-receipt":        {Handle: a.issueReceipt},
+		"POST /orders/{orderNo}/cash-receipt/cancel": {Handle: a.cancelReceipt},
+		"POST /orders/{orderNo}/delivery":            {Handle: a.registerDelivery},
 
 		"GET /subscriptions/{subscriptionId}/events":         {Handle: a.subscriptionEvents},
 		"POST /subscriptions/{subscriptionId}/events/resend": {Handle: a.resendSubscriptionEvents},

@@ -58,6 +58,8 @@ func (g *Gateway) RefundForm(order *payment.Order, attempt *payment.Attempt, req
 		WithAccount: attempt.Account != nil || slices.Contains([]string{"bank", "cellphone"}, attempt.Method),
 	}
 	switch a := req.Account; {
+	case attempt.Escrow != nil && !form.Full:
+		return form, apperr.Errorf(apperr.CodeEscrowForbidsRefund, "the payment is in escrow, and NICEPAY refunds an escrow only in full; nothing was sent")
 	case a == nil || !form.WithAccount:
 	case len(a.Number) > maxAccountDigits:
 		return form, apperr.Invalidf("refundAccount.accountNumber has %d digits; NICEPAY takes %d", len(a.Number), maxAccountDigits)

@@ -7,7 +7,7 @@ const success = "0000"
 // and values.
 //
 // It follows the manual's code list (https://github.com/nicepayments/nicepay-manual, common/code.md). It leaves
-// out the codes of what our server does not call: billing keys, cash receipts, escrow, capture, deposit
+// out the codes of what our server does not call: billing keys, escrow, capture, deposit
 // processing, webhook registration, checkout sessions, the payment window and the older modules.
 //
 // NICEPAY does not say which codes guarantee that no money moved. A code is marked as a refusal only if its
@@ -115,56 +115,75 @@ var codes = map[string]row{
 
 	// NICEPAY has no such payment. Only the two codes for an empty search result are trusted to mean an empty
 	// list: if an error passed for an empty list, the audit would report every payment of that day as missing.
-	"U111": {lookUp: notFound, cancel: refused, list: notFound}, // empty search result
-	"A118": {lookUp: notFound, cancel: refused, list: notFound}, // empty search result
-	"U107": {lookUp: notFound, cancel: refused},                 // no such transaction
-	"A251": {lookUp: notFound, cancel: refused},                 // no such transaction
-	"U126": {lookUp: notFound, cancel: refused},                 // no such order id
-	"A243": {lookUp: notFound, cancel: refused},                 // no such order
+	"U111": {lookUp: notFound, cancel: refused, list: notFound},   // empty search result
+	"A118": {lookUp: notFound, cancel: refused, list: notFound},   // empty search result
+	"U107": {lookUp: notFound, cancel: refused, receipt: refused}, // no such transaction
+	"A251": {lookUp: notFound, cancel: refused, receipt: refused}, // no such transaction
+	"U126": {lookUp: notFound, cancel: refused},                   // no such order id
+	"A243": {lookUp: notFound, cancel: refused},                   // no such order
 
 	// There is nothing to cancel.
-	"2012": {cancel: refused}, // no such transaction (on other calls: order number missing)
-	"U122": {cancel: refused}, // no such transaction
-	"A214": {cancel: refused}, // no such card payment
-	"A215": {cancel: refused}, // no such phone payment
-	"A216": {cancel: refused}, // no such transfer
-	"A217": {cancel: refused}, // no such virtual account
-	"A218": {cancel: refused}, // no such gift certificate payment
+	"2012": {cancel: refused, receipt: refused}, // no such transaction (on other calls: order number missing)
+	"U122": {cancel: refused, receipt: refused}, // no such transaction
+	"A214": {cancel: refused},                   // no such card payment
+	"A215": {cancel: refused},                   // no such phone payment
+	"A216": {cancel: refused},                   // no such transfer
+	"A217": {cancel: refused},                   // no such virtual account
+	"A218": {cancel: refused},                   // no such gift certificate payment
 
 	// The cancel's amount is wrong.
-	"2010": {cancel: refused}, // zero or less
-	"2011": {cancel: refused}, // amount differs (on other calls: CINO missing)
-	"U318": {cancel: refused}, // amount differs
-	"2026": {cancel: refused}, // more than was deposited
-	"2032": {cancel: refused}, // over the balance (on other calls: order number's length is wrong)
-	"U123": {cancel: refused}, // over the balance
-	"U319": {cancel: refused}, // tax-free part over the tax-free balance
-	"V801": {cancel: refused}, // amount missing
+	"2010": {cancel: refused, receipt: refused}, // zero or less
+	"2011": {cancel: refused},                   // amount differs (on other calls: CINO missing)
+	"U318": {cancel: refused},                   // amount differs
+	"2026": {cancel: refused},                   // more than was deposited
+	"2032": {cancel: refused, receipt: refused}, // over the balance (on other calls: order number's length is wrong)
+	"U123": {cancel: refused, receipt: refused}, // over the balance
+	"U319": {cancel: refused, receipt: refused}, // tax-free part over the tax-free balance
+	"V801": {cancel: refused},                   // amount missing
 
 	// The payment cannot be cancelled in this form.
-	"1534": {cancel: refused}, // no partial cancel of this payment
-	"2028": {cancel: refused}, // no partial cancel for this shop
-	"2029": {cancel: refused}, // no partial cancel for this method
-	"2030": {cancel: refused}, // no partial cancel for this method
-	"2033": {cancel: refused}, // this amount needs a full cancel
-	"2052": {cancel: refused}, // no partial cancel in escrow
-	"U128": {cancel: refused}, // no partial cancel in the sandbox
-	"2031": {cancel: refused}, // no full cancel
-	"U106": {cancel: refused}, // a cash receipt has its own cancel API
+	"1534": {cancel: refused},                   // no partial cancel of this payment
+	"2028": {cancel: refused, receipt: refused}, // no partial cancel for this shop
+	"2029": {cancel: refused},                   // no partial cancel for this method
+	"2030": {cancel: refused},                   // no partial cancel for this method
+	"2033": {cancel: refused, receipt: refused}, // this amount needs a full cancel
+	"2052": {cancel: refused},                   // no partial cancel in escrow
+	"U128": {cancel: refused, receipt: refused}, // no partial cancel in the sandbox
+	"2031": {cancel: refused, receipt: refused}, // no full cancel
+	"U106": {cancel: refused},                   // a cash receipt has its own cancel API
 
 	// The cancel is too late, or is not allowed.
-	"2014": {cancel: refused}, // payment cannot be cancelled
-	"2016": {cancel: refused}, // past the cancel deadline
-	"2020": {cancel: refused}, // past the net-cancel's hour
-	"2017": {cancel: refused}, // shop may not cancel
-	"2018": {cancel: refused}, // shop may not cancel after capture
-	"2019": {cancel: refused}, // another shop's payment
-	"2023": {cancel: refused}, // over the shop's cancel limit
-	"2024": {cancel: refused}, // wrong cancel password
-	"2025": {cancel: refused}, // cancel password missing
-	"V803": {cancel: refused}, // cancel password missing
-	"V802": {cancel: refused}, // reason missing
-	"2027": {cancel: refused}, // escrow waits for the buyer's decision
+	"2014": {cancel: refused},                   // payment cannot be cancelled
+	"2016": {cancel: refused, receipt: refused}, // past the cancel deadline
+	"2020": {cancel: refused},                   // past the net-cancel's hour
+	"2017": {cancel: refused},                   // shop may not cancel
+	"2018": {cancel: refused},                   // shop may not cancel after capture
+	"2019": {cancel: refused},                   // another shop's payment
+	"2023": {cancel: refused},                   // over the shop's cancel limit
+	"2024": {cancel: refused},                   // wrong cancel password
+	"2025": {cancel: refused},                   // cancel password missing
+	"V803": {cancel: refused},                   // cancel password missing
+	"V802": {cancel: refused},                   // reason missing
+	"2027": {cancel: refused},                   // escrow waits for the buyer's decision
+
+	// About a cash receipt.
+	"7002": {receipt: refused},   // wrong type
+	"7013": {receipt: refused},   // wrong type
+	"7004": {receipt: refused},   // cancel not valid
+	"7005": {receipt: refused},   // wrong VAT
+	"7006": {receipt: refused},   // too many receipts
+	"7007": {receipt: refused},   // wrong number of receipts
+	"7008": {receipt: refused},   // sub-merchant not registered
+	"7009": {receipt: refused},   // method takes no receipt
+	"7011": {receipt: refused},   // the request is for no receipt
+	"7012": {receipt: refused},   // wrong phone number or business number
+	"7014": {receipt: refused},   // sub-merchant's field missing
+	"7015": {receipt: refused},   // original receipt missing
+	"7041": {receipt: refused},   // zero or less
+	"7042": {receipt: refused},   // over the maximum
+	"7003": {receipt: duplicate}, // already issued
+	"7001": {},                   // the network's own success code
+	"7010": {},                   // the network did not answer
 
 	// NICEPAY refuses our keys, our IP address or our contract.
 	"U101": badSetup, // credentials are not base64
@@ -221,16 +240,16 @@ var codes = map[string]row{
 	"P091": {buyerCanceled: true}, // payment request cancelled
 
 	// Unknown: the money has probably moved already, and a look-up must verify that.
-	"U112": {cancel: duplicate}, // order id already used. A failed cancel uses up its id too
-	"A127": {cancel: duplicate}, // duplicate order number
-	"U114": {},                  // tid already used
-	"A225": {},                  // duplicate tid
-	"2156": {},                  // duplicate request
-	"2201": {},                  // already approved
-	"2013": {},                  // already cancelled
-	"2015": {},                  // cancel already requested
-	"2021": {},                  // cancelled before capture
-	"2022": {},                  // cancelled after capture
+	"U112": {cancel: duplicate, receipt: duplicate}, // order id already used. A failed cancel uses up its id too
+	"A127": {cancel: duplicate, receipt: duplicate}, // duplicate order number
+	"U114": {},                                      // tid already used
+	"A225": {},                                      // duplicate tid
+	"2156": {},                                      // duplicate request
+	"2201": {},                                      // already approved
+	"2013": {},                                      // already cancelled
+	"2015": {},                                      // cancel already requested
+	"2021": {},                                      // cancelled before capture
+	"2022": {},                                      // cancelled after capture
 
 	// Unknown: success codes of the networks behind NICEPAY. It should translate them to 0000, and only that
 	// code comes with a payment that we can verify.

@@ -44,11 +44,14 @@ type methodObjects struct {
 	Coupon struct {
 		Amount gatewayhttp.Number `json:"couponAmt"`
 	} `json:"coupon"`
-	CashReceipts []struct {
-		Status string           `json:"status"`
-		Type   string           `json:"receiptType"`
-		Number gatewayhttp.Text `json:"issueNo"`
-		URL    string           `json:"receiptUrl"`
+	IssuedCashReceipt gatewayhttp.Text `json:"issuedCashReceipt"`
+	CashReceipts      []struct {
+		OriginalTID string             `json:"orgTid"`
+		Amount      gatewayhttp.Number `json:"amount"`
+		Status      string             `json:"status"`
+		Type        string             `json:"receiptType"`
+		Number      gatewayhttp.Text   `json:"issueNo"`
+		URL         string             `json:"receiptUrl"`
 	} `json:"cashReceipts"`
 }
 

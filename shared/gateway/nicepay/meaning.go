@@ -11,6 +11,8 @@ type row struct {
 	cancel meaning
 	// list is for the transaction list and the settlement list.
 	list meaning
+	// receipt is for the issue and the cancel of a cash receipt.
+	receipt meaning
 	// buyerCanceled is true if the payment window reports the code when the buyer chooses to leave.
 	buyerCanceled bool
 }
@@ -40,8 +42,8 @@ var (
 // Rows that many codes share, because the code means the same on every call.
 var (
 	// badSetup raises an alarm, so it is never for a code that a buyer's input can cause.
-	badSetup   = row{approve: refusedForSetup, cancel: refusedForSetup, lookUp: unknownForSetup, list: unknownForSetup}
-	notAllowed = row{approve: refused, cancel: refused}
+	badSetup   = row{approve: refusedForSetup, cancel: refusedForSetup, receipt: refusedForSetup, lookUp: unknownForSetup, list: unknownForSetup}
+	notAllowed = row{approve: refused, cancel: refused, receipt: refused}
 )
 
 // column picks the meaning for one kind of call from a row.
@@ -50,3 +52,4 @@ type column func(row) meaning
 func onApprove(r row) meaning { return r.approve }
 func onLookUp(r row) meaning  { return r.lookUp }
 func onCancel(r row) meaning  { return r.cancel }
+func onReceipt(r row) meaning { return r.receipt }

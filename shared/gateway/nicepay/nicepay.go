@@ -31,6 +31,8 @@ var _ interface {
 	gateway.TransactionLister
 	gateway.SettlementLister
 	gateway.WebhookReader
+	gateway.ReceiptIssuer
+	gateway.ReceiptReader
 } = (*Gateway)(nil)
 
 // Capabilities implements [gateway.Gateway].

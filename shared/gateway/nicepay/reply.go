@@ -35,6 +35,7 @@ type paymentObject struct {
 	ReceiptURL   string               `json:"receiptUrl"`
 	EDIDate      gatewayhttp.Text     `json:"ediDate"`
 	Signature    string               `json:"signature"`
+	UseEscrow    gatewayhttp.Text     `json:"useEscrow"`
 	Account      struct {
 		BankCode gatewayhttp.Text `json:"vbankCode"`
 		BankName string           `json:"vbankName"`
@@ -72,24 +73,35 @@ func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply) (answer payme
 		result
 		paymentObject
 	}
-	if reply.Status >= http.StatusInternalServerError || reply.Status == http.StatusTooManyRequests || !reply.Decode(&body) {
-		return reply.Unreadable(), ""
-	}
-	if code := string(body.Code); code != success {
-		m := call(codes[code])
-		return payment.Answer{Verdict: m.verdict, Cause: m.cause, Reason: apperr.Reason{Code: code, Message: body.Message}}, ""
+	if answer, failed := readFailure(call, reply, &body, &body.result); failed {
+		return answer, ""
 	}
 	p := body.paymentObject
-	if reply.Status != http.StatusOK || !g.hasValidSignature(p) && !p.neverApproved() {
+	if !g.hasValidSignature(p) && !p.neverApproved() {
 		return reply.Unreadable(), ""
 	}
 	return payment.Answer{Verdict: payment.Found, Payment: p.snapshot()}, p.CancelledTID
+}
+
+// readFailure decodes a reply into body, of which outcome is a part. Unless the reply is a success, it returns the answer.
+func readFailure(call column, reply gatewayhttp.Reply, body any, outcome *result) (_ payment.Answer, failed bool) {
+	if reply.Status >= http.StatusInternalServerError || reply.Status == http.StatusTooManyRequests || !reply.Decode(body) {
+		return reply.Unreadable(), true
+	}
+	if code := string(outcome.Code); code != success {
+		m := call(codes[code])
+		return payment.Answer{Verdict: m.verdict, Cause: m.cause, Reason: apperr.Reason{Code: code, Message: outcome.Message}}, true
+	}
+	return reply.Unreadable(), reply.Status != http.StatusOK
 }
 
 func (p paymentObject) snapshot() payment.Snapshot {
 	s := payment.Snapshot{
 		PGOrderID: string(p.OrderID), PaymentKey: p.TID, Amount: p.Amount.Won(), NotWon: p.Currency.IsForeign || p.Amount.Fraction || p.Balance.Fraction,
 		Method: p.Method, ApprovedAt: parseTime(p.PaidAt), ReceiptURL: p.ReceiptURL, Details: p.details(p.Method, p.Amount.Won()), OrderName: string(p.GoodsName),
+	}
+	if s.Receipt = p.shownReceipt(); p.UseEscrow == "true" {
+		s.Escrow = &payment.ShownEscrow{} // this API has no call for an escrow
 	}
 	s.State, s.Balance = p.state()
 	s.MaybeFunded = s.State == payment.StateVoid

@@ -64,7 +64,7 @@ func (g *Gateway) Issue(ctx context.Context, card *billing.Card) billing.Issued 
 	})
 	var b billingObject
 	if reply.Status != http.StatusOK {
-		return billing.Issued{Answer: redact(card.Issue.AuthKey, readAnswer(onIssue, reply))}
+		return billing.Issued{Answer: redact(card.Issue.AuthKey, readError(onIssue, reply))}
 	}
 	// The billing key will be a segment of a URL's path, so a key that is empty or only dots is rejected.
 	if !reply.Decode(&b) || strings.Trim(b.BillingKey, ".") == "" || len(b.BillingKey) > billing.MaxBillingKey || b.CustomerKey != card.CustomerKey {
@@ -78,7 +78,7 @@ func keyPath(card *billing.Card) string { return "/v1/billing/" + url.PathEscape
 // Charge implements [gateway.Biller]. An attempt's card never changes, so its pgOrderId is a safe
 // Idempotency-Key.
 func (g *Gateway) Charge(ctx context.Context, card *billing.Card, order *payment.Order, pgOrderID string) payment.Answer {
-	answer := readAnswer(onCharge, g.client.Send(ctx, gatewayhttp.Request{
+	answer := g.readAnswer(onCharge, g.client.Send(ctx, gatewayhttp.Request{
 		Method: http.MethodPost, Path: keyPath(card), IdempotencyKey: pgOrderID,
 		Body: struct {
 			CustomerKey string    `json:"customerKey"`
@@ -102,7 +102,7 @@ func (g *Gateway) DeleteKey(ctx context.Context, card *billing.Card) payment.Ans
 	if body := strings.TrimSpace(string(reply.Body)); reply.Err == nil && reply.Status == http.StatusOK && (body == "" || reply.Decode(new(struct{}))) {
 		return payment.Answer{Verdict: payment.Found}
 	}
-	return redact(card.BillingKey, readAnswer(onDeleteKey, reply))
+	return redact(card.BillingKey, readError(onDeleteKey, reply))
 }
 
 // shortestSecret is the length below which an imported customer key, such as "7", is not redacted. Such a key is no

@@ -91,16 +91,16 @@ var codes = map[string]row{
 	"NOT_SUPPORTED_MONTHLY_INSTALLMENT_PLAN_BELOW_AMOUNT": {approve: refused, charge: ourFault},
 
 	// The request failed validation.
-	"INVALID_REQUEST":        {approve: refused, charge: ourFault, cancel: refused},
-	"INVALID_REQUIRED_PARAM": {approve: refused, charge: ourFault, cancel: refused},
+	"INVALID_REQUEST":        {approve: refused, charge: ourFault, cancel: refused, receipt: refused},
+	"INVALID_REQUIRED_PARAM": {approve: refused, charge: ourFault, cancel: refused, receipt: refused},
 	"INVALID_PAYMENT_KEY":    {approve: refused, charge: ourFault, cancel: refused},
 	"INVALID_CURRENCY":       {approve: refused, charge: ourFault, cancel: refused},
-	"BELOW_ZERO_AMOUNT":      {approve: refused, charge: ourFault, cancel: refused},
-	"REQUIRED_AMOUNT":        {approve: refused, charge: ourFault},
-	"INVALID_ORDER_ID":       {approve: refused, charge: ourFault},
+	"BELOW_ZERO_AMOUNT":      {approve: refused, charge: ourFault, cancel: refused, receipt: refused},
+	"REQUIRED_AMOUNT":        {approve: refused, charge: ourFault, receipt: refused},
+	"INVALID_ORDER_ID":       {approve: refused, charge: ourFault, receipt: refused},
 	"EXCEED_MAX_DUE_DATE":    {approve: refused, charge: ourFault},
 	"EXCEED_MAX_VALID_HOURS": {approve: refused, charge: ourFault},
-	"INVALID_ORDER_NAME":     {charge: ourFault},
+	"INVALID_ORDER_NAME":     {charge: ourFault, receipt: refused},
 	"INVALID_EMAIL":          {charge: ourFault},
 
 	// There is nothing to approve. Only NOT_FOUND_PAYMENT proves that to a look-up: the other codes that come
@@ -112,9 +112,9 @@ var codes = map[string]row{
 	"USER_CANCEL":               {buyerCanceled: true}, // from the browser SDK
 
 	// This payment, or this amount of it, cannot be cancelled.
-	"NOT_CANCELABLE_PAYMENT":                     {cancel: refused},
+	"NOT_CANCELABLE_PAYMENT":                     {cancel: refused, receipt: refused},
 	"NOT_CANCELABLE_PAYMENT_FOR_DORMANT_USER":    {cancel: refused},
-	"NOT_CANCELABLE_AMOUNT":                      {cancel: refused},
+	"NOT_CANCELABLE_AMOUNT":                      {cancel: refused, receipt: refused},
 	"NOT_MATCHES_REFUNDABLE_AMOUNT":              {cancel: refused},
 	"INVALID_REFUND_AMOUNT":                      {cancel: refused},
 	"EXCEED_CANCEL_AMOUNT_DISCOUNT_AMOUNT":       {cancel: refused},
@@ -135,6 +135,13 @@ var codes = map[string]row{
 	"FORBIDDEN_BANK_REFUND_REQUEST": {cancel: refused},
 	"ACCOUNT_OWNER_CHECK_FAILED":    {cancel: refused},
 	"NOT_MATCH_PAYEE_NAME":          {cancel: refused},
+
+	// About a cash receipt.
+	"INVALID_CASH_RECEIPT_INFO":   {receipt: refused},
+	"INVALID_BUSINESS_NUMBER":     {receipt: refused},
+	"INVALID_IDENTIFICATION_TYPE": {receipt: refused},
+	"DUPLICATED_CASH_RECEIPT":     {receipt: duplicate},
+	"NTS_ERROR":                   {}, // the tax office's rejection, which normally shows later in the list
 
 	// Toss refuses our keys, our IP address or our contract.
 	"UNAUTHORIZED_KEY":            badSetup,
@@ -160,7 +167,7 @@ var codes = map[string]row{
 	"ALREADY_PROCESSING_REQUEST":    stillRunning,
 	"ALREADY_REFUNDING_PAYMENT":     stillRunning,
 	"DUPLICATED_REQUEST":            stillRunning,
-	"FORBIDDEN_CONSECUTIVE_REQUEST": {cancel: refusedForNow, lookUp: throttled, list: throttled},
+	"FORBIDDEN_CONSECUTIVE_REQUEST": {cancel: refusedForNow, receipt: refusedForNow, lookUp: throttled, list: throttled},
 
 	// Unknown: the money has probably moved already, and a look-up must verify that.
 	"ALREADY_PROCESSED_PAYMENT": {},
@@ -203,7 +210,7 @@ var codes = map[string]row{
 	"EXCEED_MAX_QUERY_LIMIT":  {},
 
 	// Unknown: these are about fields that our server never sends, or about APIs that it never calls (opening a
-	// window, key-in cards, issuing accounts, cash receipts, BrandPay and payouts).
+	// window, key-in cards, issuing accounts, BrandPay and payouts).
 	"INCORRECT_FAIL_URL_FORMAT":                    {},
 	"INCORRECT_SUCCESS_URL_FORMAT":                 {},
 	"INVALID_SUCCESS_URL":                          {},
@@ -212,15 +219,10 @@ var codes = map[string]row{
 	"INVALID_FLOW_MODE_PARAMETERS":                 {},
 	"INVALID_TEST_CODE":                            {},
 	"INVALID_BIRTH_DAY_FORMAT":                     {},
-	"INVALID_BUSINESS_NUMBER":                      {},
-	"INVALID_IDENTIFICATION_TYPE":                  {},
 	"INVALID_VALID_HOURS_WITH_DUE_DATE_AND_SINGLE": {},
 	"INVALID_VIRTUAL_ACCOUNT_TYPE":                 {},
 	"REQUIRED_ACCOUNT_KEY":                         {},
 	"NOT_ALLOWED_CHANGING_ACCOUNT":                 {},
-	"DUPLICATED_CASH_RECEIPT":                      {},
-	"INVALID_CASH_RECEIPT_INFO":                    {},
-	"NTS_ERROR":                                    {},
 	"NOT_FOUND_METHOD_IN_GROUP":                    {},
 	"NOT_FOUND_METHOD_OWNERSHIP":                   {},
 	"ALREADY_EXIST_SUBMALL":                        {},

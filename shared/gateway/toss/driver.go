@@ -32,7 +32,7 @@ func (Driver) Title() (korean, english string) { return "토스페이먼츠", "T
 // is set, a webhook without a valid signature is ignored.
 func (Driver) Settings(c *gateway.Config) (url string, keys map[string]*string) {
 	return "TOSS_API_URL", map[string]*string{
-		"TOSS_CLIENT_KEY": &c.ClientKey, "TOSS_SECRET_KEY": &c.SecretKey, "TOSS_WEBHOOK_KEY": &c.WebhookKey,
+		"TOSS_CLIENT_KEY": &c.ClientKey, "TOSS_SECRET_KEY": &c.SecretKey, "TOSS_WEBHOOK_KEY": &c.WebhookKey, "TOSS_API_SECRET_KEY": &c.ExtrasKey,
 		"TOSS_BILLING_CLIENT_KEY": &c.Billing.ClientKey, "TOSS_BILLING_SECRET_KEY": &c.Billing.SecretKey, "TOSS_BILLING_WEBHOOK_KEY": &c.Billing.WebhookKey,
 	}
 }
@@ -47,6 +47,19 @@ func (Driver) Livemode(c gateway.Config) bool {
 
 // Check implements [gateway.Driver].
 func (Driver) Check(c gateway.Config) error { return checkPair("TOSS", c.ClientKey, c.SecretKey) }
+
+// extrasKey returns the secret key for the calls about cash receipts and escrow, or "" if the shop has none. A widget
+// key may not make those calls. A second key of the wrong kind or mode counts as none, so that it cannot stop payments.
+func extrasKey(c gateway.Config) string {
+	switch {
+	case keyKind(c.SecretKey) != "gsk":
+		return c.SecretKey
+	case keyKind(c.ExtrasKey) == "sk" && strings.HasPrefix(c.ExtrasKey, "live_") == strings.HasPrefix(c.SecretKey, "live_"):
+		return c.ExtrasKey
+	default:
+		return ""
+	}
+}
 
 // checkPair rejects two keys that cannot work together. It also rejects a secret key that was entered as the
 // client key, because the client key is sent to every browser. prefix is the start of the settings' names,
@@ -105,7 +118,10 @@ func (Driver) CheckTestKeys(c gateway.Config) error {
 
 // Connect implements [gateway.Driver].
 func (d Driver) Connect(c gateway.Config, transport http.RoundTripper, h clock.Host) gateway.Gateway {
-	return &Gateway{c, gatewayhttp.Client{Transport: transport, Host: h, BaseURL: d.BaseURL(c), Authorization: gatewayhttp.BasicAuth(c.SecretKey, "")}}
+	clientWith := func(secretKey string) gatewayhttp.Client {
+		return gatewayhttp.Client{Transport: transport, Host: h, BaseURL: d.BaseURL(c), Authorization: gatewayhttp.BasicAuth(secretKey, "")}
+	}
+	return &Gateway{config: c, client: clientWith(c.SecretKey), extras: clientWith(extrasKey(c))}
 }
 
 // SetupAdvice implements [gateway.Driver].

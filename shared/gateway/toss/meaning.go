@@ -13,8 +13,10 @@ type row struct {
 	// cancel is for refunds too, which use the same endpoint.
 	cancel    meaning
 	deleteKey meaning
-	// list is for the transaction list and the settlement list.
+	// list is for every list, and for reading an escrow.
 	list meaning
+	// receipt is for the issue and the cancel of a cash receipt. It also classifies the errors of a delivery (see onDelivery).
+	receipt meaning
 	// buyerCanceled is true if the payment window reports the code when the buyer chooses to leave.
 	buyerCanceled bool
 }
@@ -40,6 +42,8 @@ var (
 	notFound = meaning{verdict: payment.NotFound}
 	// busy means that an earlier call for the same payment is still running.
 	busy = meaning{cause: payment.CauseBusy}
+	// duplicate means that an earlier request under the same order id has arrived.
+	duplicate = meaning{cause: payment.CauseDuplicate}
 	// throttled means that the call should be retried after a pause.
 	throttled = meaning{cause: payment.CauseThrottled}
 )
@@ -76,11 +80,11 @@ var (
 var (
 	// badSetup raises an alarm, so it is never for a code that a buyer's input can cause.
 	badSetup = row{
-		approve: refusedForSetup, charge: ourSetup, cancel: refusedForSetup,
+		approve: refusedForSetup, charge: ourSetup, cancel: refusedForSetup, receipt: refusedForSetup,
 		lookUp: unknownForSetup, deleteKey: unknownForSetup, list: unknownForSetup,
 	}
-	notAllowed   = row{approve: refused, charge: ourFault, cancel: refused}
-	stillRunning = row{approve: busy, charge: chargeBusy, lookUp: busy, cancel: busy, deleteKey: busy, list: busy}
+	notAllowed   = row{approve: refused, charge: ourFault, cancel: refused, receipt: refused}
+	stillRunning = row{approve: busy, charge: chargeBusy, lookUp: busy, cancel: busy, deleteKey: busy, list: busy, receipt: busy}
 )
 
 // rowOf returns a code's row. An error with no code says nothing at all.
@@ -100,6 +104,16 @@ func onLookUp(r row) meaning    { return r.lookUp }
 func onCancel(r row) meaning    { return r.cancel }
 func onDeleteKey(r row) meaning { return r.deleteKey }
 func onList(r row) meaning      { return r.list }
+func onReceipt(r row) meaning   { return r.receipt }
+
+// onDelivery takes a code that we do not list for a refusal, because we know none of the codes of Toss's escrow API.
+// That is safe: a delivery moves no money, and the escrow is read again before any retry.
+func onDelivery(r row) meaning {
+	if r == unlisted {
+		return refused
+	}
+	return r.receipt
+}
 
 // onIssue follows the charge column, since Toss checks the same card with the same codes. The exception is a
 // refusal of our own keys: an earlier try may have issued the billing key, so the outcome stays unknown.

@@ -21,14 +21,16 @@ const defaultPage = 100
 
 // getRows reads one page of the transaction list or of the settlement list.
 func getRows[Row any](ctx context.Context, g *Gateway, path string) ([]Row, error) {
-	reply := g.client.GetPage(ctx, path, func(reply gatewayhttp.Reply) bool {
-		return reply.Status != http.StatusOK && readAnswer(onList, reply).Cause == payment.CauseThrottled
-	})
+	reply := g.client.GetPage(ctx, path, isThrottled)
 	var rows []Row
 	if reply.Status != http.StatusOK || !reply.Decode(&rows) || rows == nil {
-		return nil, fmt.Errorf("HTTP %d %s", reply.Status, readAnswer(onList, reply).Reason.Code)
+		return nil, fmt.Errorf("HTTP %d %s", reply.Status, readError(onList, reply).Reason.Code)
 	}
 	return rows, nil
+}
+
+func isThrottled(reply gatewayhttp.Reply) bool {
+	return readError(onList, reply).Cause == payment.CauseThrottled
 }
 
 // transactionPages is the state of one reading of the transaction list.

@@ -36,6 +36,10 @@ type paymentObject struct {
 	Account accountObject  `json:"virtualAccount"`
 	Cancels []cancelObject `json:"cancels"`
 	Failure errorObject    `json:"failure"`
+	// CashReceipts is the history of the receipt that Toss has issued for the payment, in no order.
+	CashReceipts []receiptObject  `json:"cashReceipts"`
+	UseEscrow    gatewayhttp.Text `json:"useEscrow"`
+	EscrowKey    gatewayhttp.Text `json:"escrowKey"`
 }
 
 type accountObject struct {
@@ -61,17 +65,30 @@ type errorObject struct {
 	Message string `json:"message"`
 }
 
-// readAnswer converts a reply to an answer, using the call's column of the [codes] table. An error is
+// readAnswer converts the reply to a call about a payment.
+func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply) payment.Answer {
+	var p paymentObject
+	if reply.Status != http.StatusOK || !reply.Decode(&p) || p.PaymentKey == "" || p.OrderID == "" {
+		return readError(call, reply)
+	}
+	snapshot := p.snapshot()
+	snapshot.Receipt, snapshot.Escrow = p.shownReceipt(), g.shownEscrow(p)
+	return payment.Answer{Verdict: payment.Found, Payment: snapshot, Decline: rowOf(p.Failure.Code).charge.decline}
+}
+
+// readError converts a reply that shows no success, using the call's column of the [codes] table. An error is
 // classified by its code and not by its HTTP status, because Toss uses 400 and 403 both for declines and for
 // payments that may have gone through.
-func readAnswer(call column, reply gatewayhttp.Reply) payment.Answer {
-	if p := (paymentObject{}); reply.Status == http.StatusOK && reply.Decode(&p) && p.PaymentKey != "" && p.OrderID != "" {
-		return payment.Answer{Verdict: payment.Found, Payment: p.snapshot(), Decline: rowOf(p.Failure.Code).charge.decline}
+func readError(call column, reply gatewayhttp.Reply) payment.Answer {
+	var body struct {
+		errorObject
+		// Nested is where the v2 API puts an error.
+		Nested errorObject `json:"error"`
 	}
-	var failure errorObject
-	if reply.Status < http.StatusBadRequest || reply.Status == http.StatusTooManyRequests || !reply.Decode(&failure) {
+	if reply.Status < http.StatusBadRequest || reply.Status == http.StatusTooManyRequests || !reply.Decode(&body) {
 		return reply.Unreadable()
 	}
+	failure := cmp.Or(body.errorObject, body.Nested)
 	m := call(rowOf(failure.Code))
 	if m.verdict == payment.Unknown && reply.Status == http.StatusUnauthorized {
 		m.decline = "" // whatever its code, HTTP 401 is about our keys and says nothing about the card

@@ -17,6 +17,8 @@ import (
 type Gateway struct {
 	config gateway.Config
 	client gatewayhttp.Client
+	// extras makes the calls for cash receipts and escrow.
+	extras gatewayhttp.Client
 }
 
 // Callers find an optional interface by a type assertion, so only this makes the compiler check these.
@@ -24,6 +26,9 @@ var _ interface {
 	gateway.TransactionLister
 	gateway.SettlementLister
 	gateway.WebhookReader
+	gateway.ReceiptIssuer
+	gateway.ReceiptLister
+	gateway.EscrowTracker
 } = (*Gateway)(nil)
 
 // Capabilities implements [gateway.Gateway].
@@ -35,7 +40,7 @@ func (g *Gateway) Capabilities() payment.Capabilities {
 // Approve implements [gateway.Gateway]. An attempt's payment key never changes, so every request with this
 // pgOrderId has the same body. That makes the pgOrderId a safe Idempotency-Key.
 func (g *Gateway) Approve(ctx context.Context, query gateway.Query, _ string, amount money.Won) payment.Answer {
-	return readAnswer(onApprove, g.client.Send(ctx, gatewayhttp.Request{
+	return g.readAnswer(onApprove, g.client.Send(ctx, gatewayhttp.Request{
 		Method: http.MethodPost, Path: "/v1/payments/confirm", IdempotencyKey: query.PGOrderID,
 		Body: struct {
 			PaymentKey string    `json:"paymentKey"`
@@ -52,7 +57,7 @@ func (g *Gateway) LookUp(ctx context.Context, query gateway.Query) payment.Answe
 	if query.PaymentKey == "" {
 		path = "/v1/payments/orders/" + url.PathEscape(query.PGOrderID)
 	}
-	return readAnswer(onLookUp, g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: path}))
+	return g.readAnswer(onLookUp, g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: path}))
 }
 
 type cancelRequest struct {
@@ -92,7 +97,7 @@ func (g *Gateway) Refund(ctx context.Context, query gateway.Query, refund paymen
 }
 
 func (g *Gateway) cancel(ctx context.Context, paymentKey, idempotencyKey string, request cancelRequest) payment.Answer {
-	return readAnswer(onCancel, g.client.Send(ctx, gatewayhttp.Request{
+	return g.readAnswer(onCancel, g.client.Send(ctx, gatewayhttp.Request{
 		Method: http.MethodPost, Path: "/v1/payments/" + url.PathEscape(paymentKey) + "/cancel", IdempotencyKey: idempotencyKey, Body: request,
 	}))
 }

@@ -26,7 +26,12 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 			// order.
 			CancelReason string `json:"cancelReason"`
 			BillingKey   string `json:"billingKey"`
+			TargetID     string `json:"targetId"`
 		} `json:"data"`
+		// The body of an escrow's webhook is not documented. Its payment key is the escrow's targetId, here or in Data.
+		Entity struct {
+			TargetID string `json:"targetId"`
+		} `json:"entityBody"`
 		// A deposit callback has no eventType, and has its fields at the top level instead of under data.
 		OrderID string `json:"orderId"`
 		Secret  string `json:"secret"`
@@ -36,6 +41,10 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 	}
 	if event.Type == "BILLING_DELETED" {
 		return gateway.Notice{DeletedKey: event.Data.BillingKey}, event.Data.BillingKey != ""
+	}
+	if event.Type == "escrow.changed" {
+		key := cmp.Or(event.Entity.TargetID, event.Data.TargetID, event.Data.PaymentKey)
+		return gateway.Notice{PaymentKey: key}, key != ""
 	}
 	if event.OrderID != "" {
 		return gateway.Notice{PGOrderID: event.OrderID, Secret: event.Secret, HasSecret: true}, true

@@ -70,7 +70,7 @@ func (r Recovery) RunShare(ctx context.Context, share Share) engine.Report {
 	for queue, orderNos := range share.OrderNos {
 		queues[queue] = engine.JobsOf(orderNos)
 	}
-	report := r.Orders.RunQueues(ctx, queues, r.work)
+	report := r.Orders.RunQueues(ctx, queues, r.forOneRun().work)
 	r.Orders.Log.InfoContext(ctx, "reconciled a share", "due", report.Due, "failed", report.Failed, "left", report.Left)
 	return report
 }

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -34,13 +35,13 @@ func (r Recovery) lookUpPool(gateway payment.GatewayName) engine.Pool {
 }
 
 // Dispatcher does the new work of orders that were just written. It posts their new events, and calls start
-// for the look-ups that were requested. start must invoke a function that calls [Recovery.RunLookUps].
+// for the look-ups that were requested, and for the cash receipts that must follow a refund. start must invoke a function that calls [Recovery.RunLookUps].
 func (r Recovery) Dispatcher(start func(context.Context, LookUps) error) engine.Dispatcher {
 	return r.Orders.Dispatcher(func(ctx context.Context, orders []*payment.Order) {
 		orderNos := map[payment.GatewayName][]string{}
 		for _, order := range orders {
 			for i := range order.Attempts {
-				if a := &order.Attempts[i]; a.LookUpRequested(r.Orders.Host.Now()) && !slices.Contains(orderNos[a.Gateway], order.OrderNo) {
+				if a := &order.Attempts[i]; order.HasUrgentWork(a, r.Orders.Host.Now()) && !slices.Contains(orderNos[a.Gateway], order.OrderNo) {
 					orderNos[a.Gateway] = append(orderNos[a.Gateway], order.OrderNo)
 				}
 			}
@@ -58,10 +59,14 @@ func (r Recovery) RunLookUps(ctx context.Context, run LookUps) {
 	requested := func(a *payment.Attempt, now time.Time) bool {
 		return a.Gateway == run.Gateway && a.LookUpRequested(now)
 	}
+	atGateway := func(a *payment.Attempt) bool { return a.Gateway == run.Gateway }
 	r.lookUpPool(run.Gateway).Run(ctx, run.Handover, func(orderNos []string) {
+		batch := r.forOneRun()
 		r.Orders.Host.Each(len(orderNos), engine.WorkersPerQueue, func(i int) {
 			if r.Orders.Host.Now().Before(run.StartBy) {
-				r.Orders.WorkOn(ctx, orderNos[i], func(ctx context.Context, order *payment.Order) error { return r.lookUp(ctx, order, requested) })
+				r.Orders.WorkOn(ctx, orderNos[i], func(ctx context.Context, order *payment.Order) error {
+					return errors.Join(batch.lookUp(ctx, order, requested), batch.followReceipts(ctx, order, atGateway))
+				})
 			}
 		})
 	})

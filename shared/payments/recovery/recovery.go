@@ -1,9 +1,10 @@
 // Package recovery does the background work on orders. It settles attempts and refunds whose outcome is
-// unknown, follows up the gateways' webhooks, expires orders and delivers events.
+// unknown, follows up the gateways' webhooks, follows cash receipts, expires orders and delivers events.
 package recovery
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/payments/settle"
 )
 
@@ -22,6 +24,14 @@ type Recovery struct {
 	// starts one further run, and does not wait for it.
 	MaxRuns  int
 	StartRun func(ctx context.Context, share Share) error
+
+	receiptLists *receipts.DayLists
+}
+
+// forOneRun returns a Recovery whose orders share what it reads of the gateways' lists of receipts.
+func (r Recovery) forOneRun() Recovery {
+	r.receiptLists = new(receipts.DayLists)
+	return r
 }
 
 // Reconcile does all work that is due. It stops starting work shortly before ctx's deadline, and what is left
@@ -35,7 +45,7 @@ func (r Recovery) Reconcile(ctx context.Context) (engine.Report, error) {
 	r.logUnknownOutcomes(ctx, items, now)
 	queues := engine.QueuesOf(items, now)
 	r.shareBacklog(ctx, queues)
-	report := r.Orders.RunQueues(ctx, queues, r.work)
+	report := r.Orders.RunQueues(ctx, queues, r.forOneRun().work)
 	return report, r.saveHeartbeat(ctx, report)
 }
 
@@ -60,7 +70,23 @@ func (r Recovery) work(ctx context.Context, queue record.Queue, order *payment.O
 		_, err := r.Orders.ExpireIfDue(ctx, order)
 		return err
 	}
-	return r.lookUp(ctx, order, func(a *payment.Attempt, now time.Time) bool { return a.LookUpDue(now) && order.QueueOf(a) == queue })
+	return errors.Join(
+		r.lookUp(ctx, order, func(a *payment.Attempt, now time.Time) bool { return a.LookUpDue(now) && order.QueueOf(a) == queue }),
+		r.followReceipts(ctx, order, func(a *payment.Attempt) bool { return a.ReceiptQueue() == queue }),
+	)
+}
+
+// followReceipts does the due work on the cash receipts of the attempts for which chosen is true.
+func (r Recovery) followReceipts(ctx context.Context, order *payment.Order, chosen func(*payment.Attempt) bool) error {
+	for i := range order.Attempts {
+		if a := &order.Attempts[i]; chosen(a) && order.ReceiptWorkDue(a, r.Orders.Host.Now()) {
+			_, err := receipts.Receipts{Settler: r.Settler, Lists: r.receiptLists}.FollowDue(ctx, order, a.PGOrderID)
+			if err != nil && apperr.CodeOf(err) != apperr.CodeInProgress { // if the lock is held, the work stays due
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // lookUp settles the order's attempts for which chosen is true. They run concurrently, since each attempt has

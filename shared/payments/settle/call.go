@@ -32,9 +32,9 @@ func (c Call) Log(ctx context.Context, log *slog.Logger, answer payment.Answer) 
 		telemetry.GatewayRefusedSetup.If(answer.Cause == payment.CauseSetup && !c.Expected))
 }
 
-// call sends one request, if the gateway is usable. The timeout is shortened to the time that is left of the
+// Call sends one request, if the gateway is usable. The timeout is shortened to the time that is left of the
 // lock's lease and of the Lambda invocation.
-func (s *Session) call(ctx context.Context, step payment.Step, timeout time.Duration, request func(context.Context) payment.Answer) payment.Answer {
+func (s *Session) Call(ctx context.Context, step payment.Step, timeout time.Duration, request func(context.Context) payment.Answer) payment.Answer {
 	if s.unusable != nil {
 		s.logUnusable(ctx)
 		return payment.Answer{Cause: payment.CauseSetup}
@@ -42,7 +42,7 @@ func (s *Session) call(ctx context.Context, step payment.Step, timeout time.Dura
 	return s.send(ctx, step, min(timeout, s.TimeLeft(ctx)), request)
 }
 
-// callWithBackoff is call with retries, for requests that are safe to repeat. While the gateway throttles us,
+// callWithBackoff is Call with retries, for requests that are safe to repeat. While the gateway throttles us,
 // it retries with exponential backoff and jitter. The waiting also slows a whole reconcile run down to the
 // gateway's rate limit.
 func (s *Session) callWithBackoff(ctx context.Context, step payment.Step, timeout time.Duration, request func(context.Context) payment.Answer) payment.Answer {
@@ -50,7 +50,7 @@ func (s *Session) callWithBackoff(ctx context.Context, step payment.Step, timeou
 	scaled := s.orders.Timing.Scaled
 	pause := scaled(250 * time.Millisecond)
 	for try := 1; ; try++ {
-		answer := s.call(ctx, step, timeout, request)
+		answer := s.Call(ctx, step, timeout, request)
 		if answer.Cause != payment.CauseThrottled || try == tries || s.TimeLeft(ctx) < 2*pause || s.orders.SleepWithJitter(ctx, pause) != nil {
 			return answer
 		}

@@ -24,10 +24,13 @@ func (s *Session) followRestore(ctx context.Context) {
 	}
 }
 
+// OnHold reports whether a restore forbids, for now, every call that changes something at the gateway.
+func (s *Session) OnHold() bool { return s.run.Restore.Holds(s.Stored.CreatedAt) }
+
 // checkRestoreAllows fails if a restore forbids the new intent that the caller is about to store.
 func (s *Session) checkRestoreAllows(ctx context.Context) error {
 	switch {
-	case s.restoreErr != nil || s.run.Restore.Holds(s.Stored.CreatedAt):
+	case s.restoreErr != nil || s.OnHold():
 		return cmp.Or(s.restoreErr, engine.ErrHeld)
 	case s.attempt().Status == payment.AttemptReady:
 		return s.orders.CheckTakesAttempts(ctx, s.Stored)

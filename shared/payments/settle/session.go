@@ -28,6 +28,8 @@ type Session struct {
 	// Gateway is nil if the attempt's gateway cannot be called. unusable then holds the reason.
 	Gateway  gateway.Gateway
 	unusable error
+	// Escrow is what the latest look-up showed of the attempt's escrow, or nil.
+	Escrow *payment.EscrowState
 	// restoreErr is set if the session could not learn whether the table was restored.
 	restoreErr error
 	// accounts are the configured accounts that the attempt may belong to. Gateway is one of them, and standing
@@ -115,12 +117,15 @@ func (s *Session) Lock(ctx context.Context, claim *engine.Claim, change orders.C
 	return err
 }
 
+// HoldsAttempt reports whether the session's lock still guards its attempt. Once an attempt stops holding its order, a
+// different lock guards it, and this session must make no further call.
+func (s *Session) HoldsAttempt() bool { return s.Draft.LockOf(s.pgOrderID) == s.LockName() }
+
 // Run asks [payment.Order.Next] for a step and carries it out, until the next step is to wait. A gateway's
 // error is not an error of Run. Run fails only if a write that must come before the next call has failed.
 func (s *Session) Run(ctx context.Context, why payment.Trigger) error {
 	s.run.Trigger, s.run.Done, s.run.Seen = why, nil, payment.Observation{}
-	// Once an attempt stops holding its order, a different lock guards it. This session must then stop.
-	for s.Draft.LockOf(s.pgOrderID) == s.LockName() {
+	for s.HoldsAttempt() {
 		step := s.Draft.Next(s.pgOrderID, s.run, s.orders.Moment())
 		if step.Action == payment.ActionWait {
 			break

@@ -75,7 +75,28 @@ func (s *Session) lookUpAndObserve(ctx context.Context, reason string, timeout t
 	askedAt := s.orders.Host.Now()
 	answer := s.callWithBackoff(ctx, payment.Step{Action: payment.ActionLookUp, Reason: reason}, timeout, s.lookUp)
 	err := s.observe(ctx, payment.Observation{Answer: answer, AskedAt: askedAt, LookUp: true})
+	if s.Escrow = nil; err == nil && s.run.Seen.Verdict == payment.Found {
+		s.readEscrow(ctx, min(timeout, s.orders.Timing.GatewayTimeout/3))
+	}
 	return s.run.Seen, err
+}
+
+// readEscrow completes the look-up of a payment in escrow, whose status the payment itself does not show.
+func (s *Session) readEscrow(ctx context.Context, timeout time.Duration) {
+	a := s.attempt()
+	tracker, ok := s.Gateway.(gateway.EscrowTracker)
+	if !ok || !s.Draft.FollowsEscrow(a) || a.Escrow.Key == "" {
+		return
+	}
+	var state payment.EscrowState
+	answer := s.Call(ctx, payment.Step{Action: payment.ActionReadEscrow, Reason: "the buyer may have decided"}, timeout, func(ctx context.Context) (answer payment.Answer) {
+		state, answer = tracker.ReadEscrow(ctx, a.Escrow.Key)
+		return answer
+	})
+	if answer.Verdict == payment.Found {
+		s.Escrow = &state
+		s.Apply(func(o *payment.Order, at clock.Moment) { o.ObserveEscrow(s.pgOrderID, state, at) })
+	}
 }
 
 // approve sends the approval, but only if its whole timeout fits in the lock's lease. An approval that
@@ -85,7 +106,7 @@ func (s *Session) approve(ctx context.Context, step payment.Step) error {
 	if s.TimeLeft(ctx) < timeout {
 		return nil
 	}
-	answer := s.call(ctx, step, timeout, func(ctx context.Context) payment.Answer {
+	answer := s.Call(ctx, step, timeout, func(ctx context.Context) payment.Answer {
 		return s.Gateway.Approve(ctx, s.query(), cmp.Or(s.Authorization, s.attempt().PaymentKey), s.Draft.Amount)
 	})
 	s.run.Approval = answer
@@ -112,7 +133,7 @@ func (s *Session) charge(ctx context.Context, step payment.Step) error {
 	if s.TimeLeft(ctx) < payment.ChargeTimeout {
 		return nil
 	}
-	answer := s.call(ctx, step, payment.ChargeTimeout, func(ctx context.Context) payment.Answer {
+	answer := s.Call(ctx, step, payment.ChargeTimeout, func(ctx context.Context) payment.Answer {
 		return s.sendCharge(ctx, s.Gateway, s.Draft)
 	})
 	s.Apply(func(o *payment.Order, at clock.Moment) { o.ChargeAnswered(s.pgOrderID, answer, s.run, at) })
@@ -159,7 +180,7 @@ func (s *Session) refund(ctx context.Context, step payment.Step) error {
 		}
 	}
 	refund, onlySend := *s.Draft.UnsettledRefund(), deferred || s.run.Trigger == payment.FirstRefund
-	answer := s.call(ctx, step, s.orders.Timing.GatewayTimeout, func(ctx context.Context) payment.Answer {
+	answer := s.Call(ctx, step, s.orders.Timing.GatewayTimeout, func(ctx context.Context) payment.Answer {
 		return s.Gateway.Refund(ctx, s.query(), refund)
 	})
 	s.Apply(func(o *payment.Order, at clock.Moment) { o.RefundAnswered(answer, onlySend, at) })

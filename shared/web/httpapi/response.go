@@ -87,14 +87,15 @@ func StatusOf(code apperr.Code) int {
 	case apperr.CodeInProgress:
 		return http.StatusConflict
 	case apperr.CodeOrderPaid, apperr.CodeOrderRefunded, apperr.CodeOrderCanceled, apperr.CodeOrderExpired, apperr.CodeAwaitingDeposit,
-		apperr.CodeTooManyAttempts, apperr.CodeTooManyRefunds, apperr.CodeNeedsReview,
+		apperr.CodeTooManyAttempts, apperr.CodeTooManyRefunds, apperr.CodeNeedsReview, apperr.CodeReceiptExists, apperr.CodeTooManyReceipts,
 		apperr.CodeCardUnusable, apperr.CodeSubscriptionOrder, apperr.CodeSubscriptionEnded, apperr.CodeAlreadySubscribed, apperr.CodeNothingOwed:
 		return http.StatusGone
 	case apperr.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge
 	case apperr.CodeIdempotencyMismatch, apperr.CodeAmountMismatch, apperr.CodePaymentKeyUsed, apperr.CodeBadSignature,
 		apperr.CodeRefundExceedsBalance, apperr.CodeRefundRefused, apperr.CodeRefundedMeanwhile, apperr.CodeConsentOutOfWindow,
-		apperr.CodeSubscriptionState, apperr.CodeCreditTooLarge:
+		apperr.CodeSubscriptionState, apperr.CodeCreditTooLarge, apperr.CodeNotCash, apperr.CodeReceiptRefused,
+		apperr.CodeNotEscrow, apperr.CodeEscrowState, apperr.CodeEscrowForbidsRefund, apperr.CodeRegisterAtGateway, apperr.CodeDeliveryRefused:
 		return http.StatusUnprocessableEntity
 	case apperr.CodeOutcomeUnknown:
 		return http.StatusGatewayTimeout

@@ -19,6 +19,7 @@ type Details struct {
 	CardAmount        money.Won          `json:"cardAmount,omitempty"`
 	WalletAmount      money.Won          `json:"walletAmount,omitempty"`
 	PointAmount       money.Won          `json:"pointAmount,omitempty"`
+	Escrow            bool               `json:"escrow,omitempty"`
 }
 
 // CashReceipt is a 현금영수증 that the gateway issued.

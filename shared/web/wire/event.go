@@ -33,6 +33,7 @@ type EventData struct {
 	Livemode        bool                `json:"livemode"`
 	PGOrderID       string              `json:"pgOrderId,omitempty"`
 	RefundID        string              `json:"refundId,omitempty"`
+	ReceiptID       string              `json:"receiptId,omitempty"`
 	ReversibleUntil time.Time           `json:"reversibleUntil,omitzero"`
 	// Paid is true while the shop holds money for the order.
 	Paid           bool              `json:"paid"`
@@ -101,7 +102,7 @@ func fromOrderEvent(e payment.Event) Event {
 		OrderNo: e.OrderNo, Reference: e.Reference, Sequence: e.Sequence, OrderStatus: e.OrderStatus, Amount: e.Amount,
 		Refunded: e.Refunded, Livemode: e.Livemode, PGOrderID: e.PGOrderID, RefundID: e.RefundID, ReversibleUntil: local(e.ReversibleUntil),
 		Paid: e.OrderStatus.Paid(), CustomerID: e.CustomerID, Metadata: e.Metadata, RefundAmount: e.RefundAmount,
-		GatewayCode: failure.Code, GatewayMessage: failure.Message, SubscriptionID: e.SubscriptionID,
+		GatewayCode: failure.Code, GatewayMessage: failure.Message, SubscriptionID: e.SubscriptionID, ReceiptID: e.ReceiptID,
 	}}
 }
 

@@ -14,23 +14,26 @@ import (
 
 // Order is an order as the shop sees it.
 type Order struct {
-	OrderNo        string              `json:"orderNo"`
-	Reference      string              `json:"reference"`
-	CustomerID     string              `json:"customerId,omitempty"`
-	SubscriptionID string              `json:"subscriptionId,omitempty"`
-	Status         payment.OrderStatus `json:"status"`
-	Amount         money.Won           `json:"amount"`
-	TaxFree        money.Won           `json:"taxFreeAmount"`
-	Refunded       money.Won           `json:"refundedAmount"`
-	Credit         *Credit             `json:"credit,omitempty"`
-	Name           string              `json:"orderName"`
-	ReturnURL      string              `json:"returnUrl,omitempty"`
-	Metadata       map[string]string   `json:"metadata,omitempty"`
-	Methods        []payment.Method    `json:"methods,omitempty"`
-	CreatedAt      time.Time           `json:"createdAt"`
-	ExpiresAt      time.Time           `json:"expiresAt"`
-	PaidAt         time.Time           `json:"paidAt,omitzero"`
-	DepositWithin  int64               `json:"depositWithinSeconds"`
+	OrderNo          string              `json:"orderNo"`
+	Reference        string              `json:"reference"`
+	CustomerID       string              `json:"customerId,omitempty"`
+	SubscriptionID   string              `json:"subscriptionId,omitempty"`
+	Status           payment.OrderStatus `json:"status"`
+	Amount           money.Won           `json:"amount"`
+	TaxFree          money.Won           `json:"taxFreeAmount"`
+	Refunded         money.Won           `json:"refundedAmount"`
+	Credit           *Credit             `json:"credit,omitempty"`
+	Name             string              `json:"orderName"`
+	ReturnURL        string              `json:"returnUrl,omitempty"`
+	Metadata         map[string]string   `json:"metadata,omitempty"`
+	Methods          []payment.Method    `json:"methods,omitempty"`
+	CreatedAt        time.Time           `json:"createdAt"`
+	ExpiresAt        time.Time           `json:"expiresAt"`
+	PaidAt           time.Time           `json:"paidAt,omitzero"`
+	DepositWithin    int64               `json:"depositWithinSeconds"`
+	CashReceipt      *Receipt            `json:"cashReceipt,omitempty"`
+	CashReceiptDueBy time.Time           `json:"cashReceiptDueBy,omitzero"`
+	Escrow           *Escrow             `json:"escrow,omitempty"`
 	// Sequence is the sequence number of the order's latest event. The shop can compare it with the events
 	// that it has received.
 	Sequence int       `json:"sequence"`
@@ -140,7 +143,7 @@ func FromOrder(o *payment.Order) Order {
 	order := Order{
 		OrderNo: o.OrderNo, Reference: o.Reference, Status: o.Status(), Amount: o.Amount, TaxFree: o.TaxFree, Refunded: o.Refunded(),
 		Name: o.Name, ReturnURL: o.ReturnURL, Metadata: o.Metadata, CreatedAt: local(o.CreatedAt), ExpiresAt: local(o.ExpiresAt),
-		Credit: (*Credit)(o.Credit), Methods: o.Methods,
+		Credit: (*Credit)(o.Credit), Methods: o.Methods, CashReceipt: FromReceipt(o.Receipt()), CashReceiptDueBy: receiptDueBy(o), Escrow: escrowOf(o),
 		CustomerID: o.CustomerID, SubscriptionID: o.SubscriptionID, PaidAt: local(o.PaidAt()), DepositWithin: int64(o.DepositWithin / time.Second),
 		Sequence: o.Sequence, Attempts: []Attempt{}, Refunds: []Refund{}, Entries: fromLedger(o), Cases: append([]Case{}, casesOf(o)...),
 	}
@@ -165,6 +168,9 @@ func fromAttempt(o *payment.Order, a *payment.Attempt) Attempt {
 		StartedAt: local(a.StartedAt), Method: a.Method, ApprovedAt: local(a.ApprovedAt), ReceiptURL: a.ReceiptURL,
 		Details: fromDetails(a.PresentDetails()), Account: fromAccount(a.Account), Closing: a.Status == payment.AttemptClosing,
 		NextLookAt: local(a.LookUpAt()), WaitingReason: o.Waiting(a).Reason, ForeignOrderID: a.Foreign, RefundBounced: o.HasBouncedRefund(a),
+	}
+	if attempt.Details != nil {
+		attempt.Details.Escrow = a.Escrow != nil
 	}
 	if a.Charge != nil {
 		attempt.ChargeID, attempt.CardID = a.Charge.ChargeID, a.Charge.CardID

@@ -1,0 +1,154 @@
+package nicepay
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/money"
+	"hanbeon/shared/base/text"
+	"hanbeon/shared/gateway/gatewayhttp"
+	"hanbeon/shared/payments/cashreceipt"
+	"hanbeon/shared/payments/payment"
+)
+
+// receiptRow is what a status of NICEPAY's says about an issue or a cancel of a cash receipt.
+type receiptRow struct {
+	cancel bool
+	status payment.ReceiptStatus
+}
+
+// receiptRows leaves out issueReqCancelled, an issue that was withdrawn before the tax office saw it.
+var receiptRows = map[string]receiptRow{
+	"issueRequested":     {status: payment.ReceiptPending},
+	"issued":             {status: payment.ReceiptIssued},
+	"issueFailed":        {status: payment.ReceiptFailed},
+	"cancelRequested":    {cancel: true, status: payment.ReceiptPending},
+	"cancelled":          {cancel: true, status: payment.ReceiptIssued},
+	"cancelFailed":       {cancel: true, status: payment.ReceiptFailed},
+	"cancelReqCancelled": {cancel: true, status: payment.ReceiptFailed},
+}
+
+const withdrawn = "issueReqCancelled"
+
+// shownReceipt returns the cash receipt that NICEPAY has issued for the payment itself, or nil. The manual does not say
+// whether a cancel adds a row or changes the status of the issue's row. If no issue is left, the cancel was that row.
+func (p paymentObject) shownReceipt() *payment.ShownReceipt {
+	var history payment.ReceiptHistory
+	hasIssue := false
+	for _, r := range p.CashReceipts {
+		row, known := receiptRows[r.Status]
+		hasIssue = hasIssue || known && !row.cancel
+	}
+	for _, r := range p.CashReceipts {
+		row, amount := receiptRows[r.Status], max(r.Amount.Won(), -r.Amount.Won())
+		if r.Status == withdrawn || row.cancel && !hasIssue && cmp.Or(r.OriginalTID, p.TID) == p.TID {
+			history.Add(false, payment.ReceiptIssued, amount, apperr.Reason{})
+		}
+		if r.Status == withdrawn {
+			row = receiptRows["cancelled"]
+		}
+		history.Add(row.cancel, row.status, amount, apperr.Reason{Code: r.Status})
+	}
+	if p.IssuedCashReceipt == "true" {
+		history.AddNamed(p.Amount.Won())
+	}
+	return history.Shown()
+}
+
+// ReceiptCapabilities implements [gateway.ReceiptIssuer].
+func (g *Gateway) ReceiptCapabilities() (cashreceipt.Capabilities, error) {
+	return cashreceipt.Capabilities{Secret: g.Capabilities().Keys.Merchant, SplitsCancels: true}, nil
+}
+
+// receiptParts are the four parts of an amount that NICEPAY needs for a receipt, and for a partial cancel of one.
+type receiptParts struct {
+	Supply  money.Won `json:"supplyAmt"`
+	VAT     money.Won `json:"goodsVat"`
+	TaxFree money.Won `json:"taxFreeAmt"`
+	Service money.Won `json:"serviceAmt"`
+}
+
+func partsOf(call cashreceipt.Outgoing) *receiptParts {
+	vat := money.VATIn(call.Amount - call.TaxFree)
+	return &receiptParts{Supply: call.Amount - call.TaxFree - vat, VAT: vat, TaxFree: call.TaxFree}
+}
+
+// IssueReceipt implements [gateway.ReceiptIssuer]. NICEPAY refuses an orderId that was used before.
+func (g *Gateway) IssueReceipt(ctx context.Context, call cashreceipt.Outgoing, orderName string) cashreceipt.Reply {
+	const maxNameBytes = 40
+	kind := "individual"
+	if call.Type == payment.CashReceiptBusiness {
+		kind = "company"
+	}
+	receipt, answer := g.readReceipt(onReceipt, g.post(ctx, "/v1/receipt", struct {
+		OrderID string    `json:"orderId"`
+		Amount  money.Won `json:"amount"`
+		Name    string    `json:"goodsName"`
+		Type    string    `json:"receiptType"`
+		Number  string    `json:"receiptNo"`
+		*receiptParts
+	}{call.Ref, call.Amount, text.TruncateBytes(orderName, maxNameBytes), kind, call.Number, partsOf(call)}))
+	return cashreceipt.Reply{Answer: answer, Row: receipt.issue()}
+}
+
+// CancelReceipt implements [gateway.ReceiptIssuer]. As for a payment, an amount makes the cancel partial.
+func (g *Gateway) CancelReceipt(ctx context.Context, call cashreceipt.Outgoing) cashreceipt.Reply {
+	request := struct {
+		OrderID string    `json:"orderId"`
+		Reason  string    `json:"reason"`
+		Amount  money.Won `json:"cancelAmt,omitempty"`
+		*receiptParts
+	}{OrderID: call.Ref, Reason: "현금영수증 취소"}
+	if !call.Whole {
+		request.Amount, request.receiptParts = call.Amount, partsOf(call)
+	}
+	_, answer := g.readReceipt(onReceipt, g.post(ctx, "/v1/receipt/"+url.PathEscape(call.Key)+"/cancel", request))
+	return cashreceipt.Reply{Answer: answer, Row: cashreceipt.Row{Key: call.Key, Cancel: true}}
+}
+
+// ReadReceipt implements [gateway.ReceiptReader]. The manual's table for this reply is a copy of the cancel's, so the
+// status and the balance are each used only if the reply has them.
+func (g *Gateway) ReadReceipt(ctx context.Context, key string) cashreceipt.Sighting {
+	receipt, answer := g.readReceipt(onLookUp, g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: "/v1/receipt/" + url.PathEscape(key)}))
+	return cashreceipt.Sighting{Answer: answer, Issue: receipt.issue(), Balance: receipt.Balance.WonOrNil()}
+}
+
+// receiptObject is the reply to each of the three calls.
+type receiptObject struct {
+	TID       string             `json:"tid"`
+	OrderID   gatewayhttp.Text   `json:"orderId"`
+	Status    string             `json:"status"`
+	ApproveNo gatewayhttp.Text   `json:"approveNo"`
+	Balance   gatewayhttp.Number `json:"balanceAmt"`
+	URL       string             `json:"receiptUrl"`
+	EDIDate   gatewayhttp.Text   `json:"ediDate"`
+	Signature string             `json:"signature"`
+}
+
+func (r receiptObject) issue() cashreceipt.Row {
+	row := cashreceipt.Row{Ref: string(r.OrderID), Key: r.TID, IssueNumber: string(r.ApproveNo), URL: r.URL, Status: receiptRows[r.Status].status}
+	if receiptRows[r.Status].cancel || r.Status == withdrawn {
+		row.Status = payment.ReceiptIssued // the status is that of a cancel, so the issue has nothing left to wait for
+	}
+	return row
+}
+
+// readReceipt verifies a reply. The manual makes its signature optional, and an unverifiable reply to an issue could never
+// be looked up. So only a wrong signature makes the reply unreadable.
+func (g *Gateway) readReceipt(call column, reply gatewayhttp.Reply) (receiptObject, payment.Answer) {
+	var body struct {
+		result
+		receiptObject
+	}
+	if answer, failed := readFailure(call, reply, &body, &body.result); failed {
+		return receiptObject{}, answer
+	}
+	r := body.receiptObject
+	if payment.CheckPaymentKey("tid", r.TID) != nil || r.Signature != "" && !g.signatureMatches(r.Signature, r.TID, string(r.OrderID), string(r.EDIDate)) {
+		return receiptObject{}, reply.Unreadable()
+	}
+	return r, payment.Answer{Verdict: payment.Found}
+}

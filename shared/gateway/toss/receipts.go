@@ -1,0 +1,127 @@
+package toss
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
+	"hanbeon/shared/base/text"
+	"hanbeon/shared/gateway/gatewayhttp"
+	"hanbeon/shared/payments/cashreceipt"
+	"hanbeon/shared/payments/payment"
+)
+
+// receiptObject is an issue or a cancel of a cash receipt, in a reply, in a day's list or in a payment's history.
+type receiptObject struct {
+	// Key is the receipt's key. In the row of a cancel it has the prefix "c_".
+	Key         string             `json:"receiptKey"`
+	OrderID     gatewayhttp.Text   `json:"orderId"`
+	Type        string             `json:"type"`
+	Transaction string             `json:"transactionType"`
+	Status      string             `json:"issueStatus"`
+	Amount      gatewayhttp.Number `json:"amount"`
+	Number      gatewayhttp.Text   `json:"issueNumber"`
+	URL         string             `json:"receiptUrl"`
+	RequestedAt string             `json:"requestedAt"`
+	Failure     errorObject        `json:"failure"`
+}
+
+var receiptStatuses = map[string]payment.ReceiptStatus{
+	"IN_PROGRESS": payment.ReceiptPending, "SENT": payment.ReceiptPending, "COMPLETED": payment.ReceiptIssued, "FAILED": payment.ReceiptFailed,
+}
+
+func (r receiptObject) row() cashreceipt.Row {
+	row := cashreceipt.Row{
+		Ref: string(r.OrderID), Key: r.Key, Cancel: r.Transaction == "CANCEL", Status: receiptStatuses[r.Status],
+		Amount: max(r.Amount.Won(), -r.Amount.Won()), IssueNumber: string(r.Number), URL: r.URL, Failure: apperr.Reason(r.Failure),
+	}
+	if row.Cancel {
+		row.Key = strings.TrimPrefix(r.Key, "c_")
+	}
+	if at := parseTime(r.RequestedAt); !at.IsZero() {
+		row.Day = clock.DayOf(at)
+	}
+	return row
+}
+
+// shownReceipt returns the cash receipt that Toss has issued for the payment itself, or nil.
+func (p paymentObject) shownReceipt() *payment.ShownReceipt {
+	var history payment.ReceiptHistory
+	for _, r := range p.CashReceipts {
+		row := r.row()
+		history.Add(row.Cancel, row.Status, row.Amount, row.Failure)
+	}
+	if p.details(p.Method).CashReceipt != nil {
+		history.AddNamed(p.Total.Won())
+	}
+	return history.Shown()
+}
+
+// ReceiptCapabilities implements [gateway.ReceiptIssuer].
+func (g *Gateway) ReceiptCapabilities() (cashreceipt.Capabilities, error) {
+	can := cashreceipt.Capabilities{Secret: payment.KeysOf(g.config.ClientKey, extrasKey(g.config), false).Secret, Lists: true}
+	if extrasKey(g.config) == "" {
+		return can, apperr.Errorf(apperr.CodeReceiptRefused,
+			"a widget key (gsk) cannot issue cash receipts; set TOSS_API_SECRET_KEY in the gateway secret to the sk key of the same MID and mode. Nothing was sent")
+	}
+	return can, nil
+}
+
+// IssueReceipt implements [gateway.ReceiptIssuer].
+func (g *Gateway) IssueReceipt(ctx context.Context, call cashreceipt.Outgoing, orderName string) cashreceipt.Reply {
+	kind := "소득공제"
+	if call.Type == payment.CashReceiptBusiness {
+		kind = "지출증빙"
+	}
+	return g.postReceipt(ctx, "/v1/cash-receipts", call.Ref, struct {
+		OrderID   string    `json:"orderId"`
+		OrderName string    `json:"orderName"`
+		Amount    money.Won `json:"amount"`
+		TaxFree   money.Won `json:"taxFreeAmount"`
+		Type      string    `json:"type"`
+		Number    string    `json:"customerIdentityNumber"`
+	}{call.Ref, text.Truncate(orderName, maxOrderName), call.Amount, call.TaxFree, kind, call.Number})
+}
+
+// CancelReceipt implements [gateway.ReceiptIssuer].
+func (g *Gateway) CancelReceipt(ctx context.Context, call cashreceipt.Outgoing) cashreceipt.Reply {
+	return g.postReceipt(ctx, "/v1/cash-receipts/"+url.PathEscape(call.Key)+"/cancel", call.Ref, struct {
+		Amount money.Won `json:"amount"`
+	}{call.Amount})
+}
+
+func (g *Gateway) postReceipt(ctx context.Context, path, ref string, body any) cashreceipt.Reply {
+	reply := g.extras.Send(ctx, gatewayhttp.Request{Method: http.MethodPost, Path: path, IdempotencyKey: ref, Body: body})
+	if r := (receiptObject{}); reply.Status == http.StatusOK && reply.Decode(&r) && payment.CheckPaymentKey("receiptKey", r.Key) == nil {
+		return cashreceipt.Reply{Answer: payment.Answer{Verdict: payment.Found}, Row: r.row()}
+	}
+	return cashreceipt.Reply{Answer: readError(onReceipt, reply)}
+}
+
+// ReceiptsOn implements [gateway.ReceiptLister].
+func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceipt.Row, _ payment.Answer) {
+	query := url.Values{"requestDate": {day}, "limit": {"5000"}}
+	for used := map[gatewayhttp.Text]bool{"": true}; ; {
+		var page struct {
+			Data    []receiptObject  `json:"data"`
+			HasNext bool             `json:"hasNext"`
+			Cursor  gatewayhttp.Text `json:"lastCursor"`
+		}
+		reply := g.extras.GetPage(ctx, "/v1/cash-receipts?"+query.Encode(), isThrottled)
+		if reply.Status != http.StatusOK || !reply.Decode(&page) || page.Data == nil || page.HasNext && used[page.Cursor] {
+			return nil, readError(onList, reply)
+		}
+		for _, r := range page.Data {
+			rows = append(rows, r.row())
+		}
+		if !page.HasNext {
+			return rows, payment.Answer{Verdict: payment.Found}
+		}
+		used[page.Cursor] = true
+		query.Set("cursor", string(page.Cursor))
+	}
+}

@@ -1,0 +1,124 @@
+// Package deliveries registers the delivery of an order in escrow. The gateway pays nothing out until it has a delivery.
+package deliveries
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/payments/orders"
+	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/settle"
+)
+
+// Deliveries runs the use case.
+type Deliveries struct{ settle.Settler }
+
+// Register gives each product of the order's escrow that parcel. If a product already has a delivery, its parcel is
+// corrected. The gateway shows which products have a delivery, so a repeat is safe without a stored intent.
+func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, courier, trackingNumber string) (orders.Outcome, error) {
+	order, err := d.Orders.ReadAs(ctx, by, actor.Support, orderNo)
+	if err != nil {
+		return orders.Outcome{}, err
+	}
+	parcel, err := payment.NewDelivery(courier, trackingNumber)
+	if err != nil {
+		return orders.Outcome{}, err
+	} else if order.HasDelivery(parcel) {
+		return orders.Outcome{Order: order, Replayed: true}, nil
+	} else if err := order.CheckHasEscrow(); err != nil {
+		return orders.Outcome{}, err
+	}
+
+	pgOrderID := order.ActiveAttempt().PGOrderID
+	ctx = d.Orders.WithID(ctx, pgOrderID)
+	session := d.Open(ctx, order, pgOrderID)
+	if err := session.CheckUsable(ctx); err != nil {
+		return orders.Outcome{}, err
+	} else if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
+		return orders.Outcome{}, err
+	}
+	if err = d.send(ctx, session, pgOrderID, parcel); err == nil {
+		session.Apply(func(o *payment.Order, at clock.Moment) {
+			if !o.HasDelivery(parcel) {
+				orders.LogAction(o, by, actor.Action{Kind: actor.ActionRegisterDelivery, Part: parcel.CourierName() + " " + parcel.TrackingNumber}, at)
+			}
+			o.RecordDelivery(pgOrderID, parcel, at)
+		})
+	}
+	if stored := session.End(ctx, nil, nil); err == nil && !stored {
+		err = apperr.ErrUnknown
+	}
+	return orders.Outcome{Order: session.Stored}, err
+}
+
+// send returns nil once every product has the parcel.
+func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID string, parcel payment.Delivery) error {
+	timeout, now := d.Orders.Timing.GatewayTimeout/3, d.Orders.Host.Now()
+	if _, err := session.LookUp(ctx, "the escrow may have a delivery, or have ended", timeout); err != nil {
+		return err
+	} else if err := session.Draft.CheckTakesDelivery(); err != nil {
+		return err
+	}
+	escrow := session.Escrow
+	if escrow == nil || len(escrow.Products) == 0 {
+		return apperr.Errorf(apperr.CodeUnavailable, "the gateway must first show the escrow and its products; nothing was sent")
+	}
+	tracker := session.Gateway.(gateway.EscrowTracker) // no other gateway shows an escrow
+	call := func(request func(context.Context) payment.Answer) error {
+		return errorOf(session.Call(ctx, payment.Step{Action: payment.ActionRegisterDelivery, Reason: "the shop has shipped"}, timeout, request))
+	}
+
+	for _, delivery := range escrow.Deliveries {
+		if err := call(func(ctx context.Context) payment.Answer { return tracker.CorrectDelivery(ctx, delivery, parcel, now) }); err != nil {
+			return err
+		}
+	}
+	// The gateway does not say which products the existing deliveries belong to. We register in the order of the
+	// products, so the first ones are tried last, and a refusal of such a product is expected.
+	var refusal error
+	have := min(len(escrow.Deliveries), len(escrow.Products))
+	for _, product := range slices.Concat(escrow.Products[have:], escrow.Products[:have]) {
+		if have == len(escrow.Products) {
+			break
+		}
+		switch err := call(func(ctx context.Context) payment.Answer {
+			return tracker.RegisterDelivery(ctx, product, refOf(pgOrderID, product, parcel, now), parcel, now)
+		}); {
+		case err == nil:
+			have++
+		case apperr.CodeOf(err) == apperr.CodeDeliveryRefused:
+			refusal = err
+		default:
+			return err
+		}
+	}
+	if have == len(escrow.Products) {
+		return nil
+	}
+	return refusal
+}
+
+// refOf returns the idempotency key of a registration. A quick retry has the same key, in case the first call is still
+// running. A later retry has a new key, because a gateway replays an error too.
+func refOf(pgOrderID, product string, parcel payment.Delivery, now time.Time) string {
+	sum := sha256.Sum256(fmt.Append(nil, product, parcel, now.Truncate(10*time.Minute).Unix()))
+	return fmt.Sprintf("%s_d%x", pgOrderID, sum[:6])
+}
+
+func errorOf(answer payment.Answer) error {
+	switch {
+	case answer.Verdict == payment.Found:
+		return nil
+	case answer.Verdict == payment.Refused && answer.Cause == "":
+		return &apperr.Error{Code: apperr.CodeDeliveryRefused, Gateway: *answer.Reason.Truncated(), Detail: "the gateway has refused the delivery"}
+	default:
+		return &apperr.Error{Code: apperr.CodeOutcomeUnknown, Gateway: *answer.Reason.Truncated(), Detail: "the gateway has not confirmed the delivery; send the same request again"}
+	}
+}
