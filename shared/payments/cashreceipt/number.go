@@ -14,6 +14,43 @@ const unidentifiedNumber = "0100001234"
 
 var mobilePattern = regexp.MustCompile(`^(010\d{8}|01[16789]\d{7,8})$`)
 
+// NumberFault is the likely mistake in a typed number. A page uses it to explain the mistake in its own words.
+type NumberFault string
+
+// The mistakes.
+const (
+	NumberMissing NumberFault = "missing"
+	// NumberReserved is the tax office's number for a buyer who gave none.
+	NumberReserved NumberFault = "reserved"
+	// NumberIsPhone and NumberIsBusiness are valid numbers for the other type of receipt.
+	NumberIsPhone    NumberFault = "is_phone"
+	NumberIsBusiness NumberFault = "is_business"
+	// NumberTooLong may be a resident registration number or a card number.
+	NumberTooLong       NumberFault = "too_long"
+	NumberBadCheckDigit NumberFault = "bad_check_digit"
+	NumberNotBusiness   NumberFault = "not_business"
+	NumberNotMobile     NumberFault = "not_mobile"
+)
+
+var faultDetails = map[NumberFault]string{
+	NumberMissing:       "is required; for a buyer who gave none, use the type unidentified",
+	NumberReserved:      "is the tax office's number for a buyer who gave none; use the type unidentified",
+	NumberIsPhone:       "is a phone number; use the type personal, or give the business number",
+	NumberIsBusiness:    "is a business number; use the type business, or give a mobile number",
+	NumberTooLong:       "must be a mobile number; a resident registration number or a card number is not accepted",
+	NumberBadCheckDigit: "is not a valid business number: its check digit is wrong, so a digit is probably mistyped",
+	NumberNotBusiness:   "must be a business number of ten digits, such as 000-00-00000",
+	NumberNotMobile:     "must be a Korean mobile number, such as 010-0000-0000",
+}
+
+// NumberError is the validation error of a typed number.
+type NumberError struct{ Fault NumberFault }
+
+func (e NumberError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the error that the API shows.
+func (e NumberError) Unwrap() error { return apperr.Invalidf("number %s", faultDetails[e.Fault]) }
+
 // readNumber returns the digits of a number as people type it, and the masked form in which it is shown. No error
 // repeats the number.
 func readNumber(kind payment.CashReceiptType, typedNumber string) (digits, masked string, err error) {
@@ -27,33 +64,33 @@ func readNumber(kind payment.CashReceiptType, typedNumber string) (digits, maske
 	case kind != payment.CashReceiptPersonal && kind != payment.CashReceiptBusiness:
 		return "", "", apperr.Invalidf("type must be personal (소득공제), business (지출증빙) or unidentified (자진발급)")
 	case blank:
-		return "", "", apperr.Invalidf("number is required; for a buyer who gave none, use the type unidentified")
+		return "", "", NumberError{NumberMissing}
 	case digits == unidentifiedNumber:
-		return "", "", apperr.Invalidf("number is the tax office's number for a buyer who gave none; use the type unidentified")
+		return "", "", NumberError{NumberReserved}
 	case kind == payment.CashReceiptPersonal && mobilePattern.MatchString(phone):
 		return phone, phone[:3] + "-" + strings.Repeat("*", len(phone)-7) + "-" + phone[len(phone)-4:], nil
 	case kind == payment.CashReceiptBusiness && isBusinessNumber(digits):
 		return digits, digits[:3] + "-**-***" + digits[8:], nil
 	default:
-		return "", "", apperr.Invalidf("number %s", whyNot(kind, digits, phone))
+		return "", "", NumberError{whyNot(kind, digits, phone)}
 	}
 }
 
 // whyNot names the likely mistake in a number that does not fit the type of receipt.
-func whyNot(kind payment.CashReceiptType, digits, phone string) string {
+func whyNot(kind payment.CashReceiptType, digits, phone string) NumberFault {
 	switch business := kind == payment.CashReceiptBusiness; {
 	case business && strings.HasPrefix(digits, "0") && mobilePattern.MatchString(phone):
-		return "is a phone number; use the type personal, or give the business number"
+		return NumberIsPhone
 	case business && len(digits) == businessDigits:
-		return "is not a valid business number: its check digit is wrong, so a digit is probably mistyped"
+		return NumberBadCheckDigit
 	case business:
-		return "must be a business number of ten digits, such as 000-00-00000"
+		return NumberNotBusiness
 	case isBusinessNumber(digits):
-		return "is a business number; use the type business, or give a mobile number"
+		return NumberIsBusiness
 	case len(digits) >= residentDigits:
-		return "must be a mobile number; a resident registration number or a card number is not accepted"
+		return NumberTooLong
 	default:
-		return "must be a Korean mobile number, such as 010-0000-0000"
+		return NumberNotMobile
 	}
 }
 
