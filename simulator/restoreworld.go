@@ -194,7 +194,7 @@ func (w *restoreWorld) heal() {
 	// A gateway with no list shows a console cancel only when the payment reaches its next age for a look-up.
 	if slices.ContainsFunc(w.entries(""), func(e fakepg.Entry) bool { return fromConsole(e) && isSilent(w.gatewayWith(e.Key)) }) {
 		w.sleep(35 * day)
-		w.runDaily(new(memory.Files))
+		w.runDaily()
 		rest()
 	}
 	days := map[string]bool{}

@@ -137,7 +137,7 @@ func (w *world) play(story func(), faultsUntil time.Time) {
 		}
 		w.comeToRest(settleWithin)
 		if w.judge(true); w.closesBooks {
-			w.judgeStatements()
+			w.closeBooks()
 		}
 	})
 }

@@ -28,21 +28,36 @@ func (s share) plus(amount, fee, payout int64) share {
 	return share{s.in + max(amount, 0), s.out + min(amount, 0), s.fee + fee, s.payout + payout}
 }
 
-// judgeStatements checks G9 for the monthly statements. It waits until the gateways list every settlement row.
-// Each statement must then show the same money, fee and payout for each payment as its gateway does.
-func (w *world) judgeStatements() {
-	files, wait := new(memory.Files), 2*24*time.Hour
+// addSettlementQuirks may give each gateway a quirk of its settlement list. It returns how long a row can then take to appear.
+func (w *world) addSettlementQuirks() (rowsWithin time.Duration) {
+	rowsWithin = 2 * day
 	for _, name := range gatewayNames {
 		if g := w.gateways[name]; g.Traits().ListsSettlements && w.chance(0.3) {
 			addQuirks(g, pick(w.rng, g.Quirks().Settlement...))
-			wait = 33 * 24 * time.Hour
+			rowsWithin = 33 * day
 		}
 	}
+	return rowsWithin
+}
+
+// closeBooks judges the statements of a world that has made none so far.
+func (w *world) closeBooks() {
+	rowsWithin := w.addSettlementQuirks()
 	if w.chance(0.125) {
-		w.followLateCancels(pick(w.rng, 7, 7, 28), files)
+		w.followLateCancels(pick(w.rng, 7, 7, 28))
 	}
-	last := w.now
-	w.sleep(wait)
+	w.judgeStatements(rowsWithin)
+}
+
+// judgeStatements checks G9 for the monthly statements. It waits until the gateways list every settlement row.
+// Each statement must then show the same money, fee and payout for each payment as its gateway does.
+func (w *world) judgeStatements(rowsWithin time.Duration) {
+	last, keptDaily := w.now, w.books != nil
+	if w.sleep(rowsWithin); keptDaily {
+		w.updateBooks()
+	} else {
+		w.books = new(memory.Files)
+	}
 
 	sold, ambiguous := map[string]bool{}, map[string]bool{}
 	// hasOpenQuestion is set if a gateway with no list may hold less than the books say.
@@ -62,8 +77,11 @@ func (w *world) judgeStatements() {
 
 	stated, opening := map[paymentMonth]share{}, int64(0)
 	var differences []statedDifference
+	var statements []madeStatement
 	for _, month := range monthsBetween(w.start, last) {
-		report, entries, listed := w.statementOf(books.Month(month), files)
+		made := w.statementOf(books.Month(month), w.books)
+		statements = append(statements, made)
+		report, entries, listed := made.report, made.entries, slices.Clone(made.differences)
 		w.judgeUnlisted(report, month < monthOf(w.now), hasOpenQuestion)
 		var charged, refunded int64
 		for _, e := range entries {
@@ -94,6 +112,9 @@ func (w *world) judgeStatements() {
 		opening, differences = int64(r.Closing), append(differences, listed...)
 	}
 	w.judgeStatedDifferences(differences, w.compareShares(stated, ambiguous))
+	if keptDaily {
+		w.judgeRemakes(statements)
+	}
 }
 
 // monthOf returns a time's month in Korea, as yyyy-mm.
@@ -183,46 +204,51 @@ func totalOut(shares map[paymentMonth]share, key string) (total int64) {
 	return total
 }
 
-// statementOf makes a month's statement, and returns its CSV rows keyed by heading. Writing the workbook is
-// slow, so it takes the differences from the workbook's input instead.
-func (w *world) statementOf(month books.Month, files *memory.Files) (
-	report statement.Report, entries []map[string]string, differences []statedDifference,
-) {
+// madeStatement is a statement's report, its CSV rows keyed by heading, and its sheet of differences.
+type madeStatement struct {
+	report      statement.Report
+	entries     []map[string]string
+	differences []statedDifference
+}
+
+// statementOf makes a month's statement from the books in files. It does not ask for the month to be read again, since
+// that would hide a change that never reached the books. Writing the workbook is slow, so it takes the differences from
+// the workbook's input instead.
+func (w *world) statementOf(month books.Month, files *memory.Files) (made madeStatement) {
 	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
 		maker := auditfn.Maker(core, files)
 		maker.WriteWorkbook = func(s *statement.Statement, _ io.Writer) error {
 			for _, d := range s.Differences {
 				if d.Line != nil {
-					differences = append(differences, statedDifference{string(d.Kind), d.Line.PGOrderID, d.Line.PaymentKey, d.Line.EntryID})
+					made.differences = append(made.differences, statedDifference{string(d.Kind), d.Line.PGOrderID, d.Line.PaymentKey, d.Line.EntryID})
 				} else {
-					differences = append(differences, statedDifference{string(d.Kind), d.Row.PGOrderID, d.Row.PaymentKey, ""})
+					made.differences = append(made.differences, statedDifference{string(d.Kind), d.Row.PGOrderID, d.Row.PaymentKey, ""})
 				}
 			}
 			return nil
 		}
-		service := statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}
-		// The first call requests the statement, unless a daily run has made one. That is then made again.
-		if _, err := service.Report(ctx, actor.Shop, string(month)); err == nil {
-			_ = service.Request(ctx, actor.Shop, string(month)) // a failure leaves the old statement, which is then judged
-		}
-		err := maker.Run(ctx, month)
+		err := maker.Archive.SaveRequest(ctx, month, statement.Request{ID: core.Orders.NewID(1), At: core.Orders.Host.Now()})
 		if err == nil {
-			report, err = service.Report(ctx, actor.Shop, string(month))
+			err = maker.Run(ctx, month)
+		}
+		if err == nil {
+			made.report, err = statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}.Report(ctx, actor.Shop, string(month))
 		}
 		if err != nil {
 			w.violate("G9", "", "the statement of %s failed with no faults: %v", month, err)
 			return
 		}
-		file, _ := files.Get(ctx, report.Files.CSV) // it has just been stored
-		rows, _ := csv.NewReader(file).ReadAll()    // compareShares reports any rows that are lost here
+		file, _ := files.Get(ctx, made.report.Files.CSV) // it has just been stored
+		rows, _ := csv.NewReader(file).ReadAll()         // compareShares reports any rows that are lost here
 		for i := 1; i < len(rows); i++ {
-			entries = append(entries, map[string]string{})
+			entry := map[string]string{}
 			for column, heading := range rows[0] {
-				entries[i-1][strings.TrimPrefix(heading, "\uFEFF")] = rows[i][column]
+				entry[strings.TrimPrefix(heading, "\uFEFF")] = rows[i][column]
 			}
+			made.entries = append(made.entries, entry)
 		}
 	})
-	return report, entries, differences
+	return made
 }
 
 func number(cell string) int64 {

@@ -44,7 +44,7 @@ func recordedBy(paidAt, canceledAt time.Time) time.Time {
 
 // followLateCancels runs the daily schedule up to an age of lookUpAges. Meanwhile people cancel parts of the silent
 // gateways' payments in the console. Nothing else looks those payments up.
-func (w *world) followLateCancels(lastAge int, files *memory.Files) {
+func (w *world) followLateCancels(lastAge int) {
 	var sales []attemptJSON
 	for _, r := range w.records() {
 		i := slices.IndexFunc(r.Attempts, func(a attemptJSON) bool { return a.Status == "COMPLETED" && isSilent(w.gateways[a.Gateway]) })
@@ -62,7 +62,7 @@ func (w *world) followLateCancels(lastAge int, files *memory.Files) {
 	for w.busy > 0 {
 		run := fakepg.DayOf(w.now.Add(-morning)).AddDate(0, 0, 1).Add(morning)
 		w.sleep(run.Sub(w.now))
-		w.runDaily(files)
+		w.runDaily()
 		for w.now.Before(run.Add(importWithin + time.Minute)) {
 			w.tick()
 		}
@@ -84,10 +84,17 @@ func (w *world) cancelLate(a attemptJSON) {
 }
 
 // runDaily does what the morning's schedule does: it audits yesterday, and then updates the books.
-func (w *world) runDaily(files *memory.Files) {
+func (w *world) runDaily() {
 	w.auditDay(w.now.In(fakepg.KST).AddDate(0, 0, -1).Format(time.DateOnly))
+	w.updateBooks()
+}
+
+func (w *world) updateBooks() {
+	if w.books == nil {
+		w.books = new(memory.Files)
+	}
 	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
-		maker := auditfn.Maker(core, files)
+		maker := auditfn.Maker(core, w.books)
 		maker.WriteWorkbook = func(*statement.Statement, io.Writer) error { return nil }
 		err := statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}.RequestDaily(ctx)
 		if err == nil {

@@ -55,6 +55,8 @@ type world struct {
 	unanswered map[string]bool
 	// closesBooks is set if the monthly statements are made and checked at the end.
 	closesBooks bool
+	// books is the bucket. It is nil until the books are first updated.
+	books *memory.Files
 	// load is set in a backlog. It replaces the network to the gateways, and no faults are injected there.
 	load *load
 	// restores is set in a restore world, which has an oracle of its own.
