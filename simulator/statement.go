@@ -211,22 +211,30 @@ type madeStatement struct {
 	differences []statedDifference
 }
 
+// differenceList stands in for the workbook, and keeps only the differences.
+type differenceList []statedDifference
+
+func (list *differenceList) Add(contents *books.Contents) error {
+	for _, d := range contents.Differences {
+		if d.Line != nil {
+			*list = append(*list, statedDifference{string(d.Kind), d.Line.PGOrderID, d.Line.PaymentKey, d.Line.EntryID})
+		} else {
+			*list = append(*list, statedDifference{string(d.Kind), d.Row.PGOrderID, d.Row.PaymentKey, ""})
+		}
+	}
+	return nil
+}
+
+func (*differenceList) Write(*statement.Statement, io.Writer) error { return nil }
+func (*differenceList) Close()                                      {}
+
 // statementOf makes a month's statement from the books in files. It does not ask for the month to be read again, since
 // that would hide a change that never reached the books. Writing the workbook is slow, so it takes the differences from
 // the workbook's input instead.
 func (w *world) statementOf(month books.Month, files *memory.Files) (made madeStatement) {
 	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
 		maker := auditfn.Maker(core, files)
-		maker.WriteWorkbook = func(s *statement.Statement, _ io.Writer) error {
-			for _, d := range s.Differences {
-				if d.Line != nil {
-					made.differences = append(made.differences, statedDifference{string(d.Kind), d.Line.PGOrderID, d.Line.PaymentKey, d.Line.EntryID})
-				} else {
-					made.differences = append(made.differences, statedDifference{string(d.Kind), d.Row.PGOrderID, d.Row.PaymentKey, ""})
-				}
-			}
-			return nil
-		}
+		maker.NewWorkbook = func() statement.File { return (*differenceList)(&made.differences) }
 		err := maker.Archive.SaveRequest(ctx, month, statement.Request{ID: core.Orders.NewID(1), At: core.Orders.Host.Now()})
 		if err == nil {
 			err = maker.Run(ctx, month)

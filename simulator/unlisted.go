@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"context"
-	"io"
 	"slices"
 	"time"
 
@@ -95,7 +94,7 @@ func (w *world) updateBooks() {
 	}
 	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
 		maker := auditfn.Maker(core, w.books)
-		maker.WriteWorkbook = func(*statement.Statement, io.Writer) error { return nil }
+		maker.NewWorkbook = func() statement.File { return new(differenceList) }
 		err := statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}.RequestDaily(ctx)
 		if err == nil {
 			err = maker.RunDaily(ctx)

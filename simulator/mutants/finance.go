@@ -49,7 +49,7 @@ var ofFinance = []mutant{
 	},
 	{
 		"a new revision for a changed month", "shared/finance/statement/publish.go",
-		"if contents.Digest != latest.Digest {", "if latest.Digest == \"\" || !OFF && contents.Digest != latest.Digest {",
+		"if s.Digest != latest.Digest {", "if latest.Digest == \"\" || !OFF && s.Digest != latest.Digest {",
 		tested("./shared/finance/statement", "TestUpgrade_Revises"),
 	},
 }

@@ -73,7 +73,7 @@ func Auditor(core app.Core) *audit.Auditor {
 func Maker(core app.Core, files engine.Files) statement.Maker {
 	return statement.Maker{
 		Books:   books.Keeper{Orders: core.Orders, Catalog: core.Orders.Catalog(), Gateways: core.Gateways, Files: files, Prefix: core.Settings.OrderPrefix},
-		Archive: statement.Archive{Documents: core.DB, Files: files}, WriteWorkbook: workbook.Write,
+		Archive: statement.Archive{Documents: core.DB, Files: files}, NewWorkbook: workbook.New,
 	}
 }
 

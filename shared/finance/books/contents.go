@@ -34,39 +34,47 @@ func (d Difference) At() time.Time {
 	return d.Row.At
 }
 
-// Contents is a month's overview with its entries and its differences, both sorted by time.
+// Contents is a month's overview with some of its entries and differences.
 type Contents struct {
 	Overview
 	Lines       []*Line
 	Differences []Difference
 }
 
-// Read loads a month's entries from the daybooks, and matches them with their settlement rows.
-func (k Keeper) Read(ctx context.Context, index *Index, month Month) (*Contents, error) {
-	c, start, end := &Contents{Overview: index.Overview(month)}, month.Start(), month.End()
-	within := func(t time.Time) bool { return !t.Before(start) && t.Before(end) }
-	for _, day := range c.daybooks {
+// Read calls visit with the month's entries and differences of one daybook after another, so that only one daybook
+// is in memory at a time. They are sorted by order number. An order's refunds can be on any later day, so a caller
+// that needs the month in order of time must sort it.
+func (k Keeper) Read(ctx context.Context, index *Index, month Overview, visit func(*Contents) error) error {
+	for _, day := range month.daybooks {
 		book, err := k.loadDaybook(ctx, index, day)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, orderNo := range slices.Sorted(maps.Keys(book)) {
-			for _, row := range book[orderNo].match() {
-				if within(row.At) {
-					c.Differences = append(c.Differences, Difference{Kind: RowWithNoEntry, Row: row})
-				}
+		if err := visit(k.contentsOf(book, index, month)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// contentsOf matches a daybook's entries with their settlement rows, and returns those of the month.
+func (k Keeper) contentsOf(book daybook, index *Index, month Overview) *Contents {
+	c, start, end := &Contents{Overview: month}, month.Month.Start(), month.Month.End()
+	within := func(t time.Time) bool { return !t.Before(start) && t.Before(end) }
+	for _, orderNo := range slices.Sorted(maps.Keys(book)) {
+		for _, row := range book[orderNo].match() {
+			if within(row.At) {
+				c.Differences = append(c.Differences, Difference{Kind: RowWithNoEntry, Row: row})
 			}
-			for _, line := range book[orderNo].Lines {
-				if within(line.At) {
-					line.takeMethodFromRow(k.Gateways.Drivers)
-					c.add(line, index.Accounts[line.Gateway])
-				}
+		}
+		for _, line := range book[orderNo].Lines {
+			if within(line.At) {
+				line.takeMethodFromRow(k.Gateways.Drivers)
+				c.add(line, index.Accounts[line.Gateway])
 			}
 		}
 	}
-	slices.SortStableFunc(c.Lines, func(x, y *Line) int { return x.At.Compare(y.At) })
-	slices.SortStableFunc(c.Differences, func(x, y Difference) int { return x.At().Compare(y.At()) })
-	return c, nil
+	return c
 }
 
 func (c *Contents) add(line *Line, account *Account) {

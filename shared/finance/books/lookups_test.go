@@ -101,7 +101,7 @@ func TestLookUps_AMonthIsFinalOnceItHasEveryConsoleCancel(t *testing.T) {
 			s.reconcile()
 			require.EqualValues(t, 4000, s.Reread(order).Refunded())
 
-			month := statement.New(s.update("04-02", ""), 1, s.Clock.Now())
+			month := testkit.StatementOf(s.update("04-02", ""))
 			require.True(t, month.Final)
 			require.EqualValues(t, 11_000, month.Total.Net())
 			require.Nil(t, month.Total.Settled.Fee.KnownSum())

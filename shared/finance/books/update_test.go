@@ -61,9 +61,7 @@ func (s *shop) update(day string, reread books.Month) *books.Contents {
 	var err error
 	s.index, err = s.keeper.Update(s.t.Context(), s.newUpdate(reread))
 	require.NoError(s.t, err)
-	contents, err := s.keeper.Read(s.t.Context(), s.index, march)
-	require.NoError(s.t, err)
-	return contents
+	return testkit.ReadMonth(s.t, s.keeper, s.index, march)
 }
 
 // published returns the sum of a metric since the previous call.

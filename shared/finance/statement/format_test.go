@@ -132,11 +132,12 @@ func opensWhole(t *testing.T, stored *folder, entries int) {
 	require.NoError(t, auditfn.Maker(s.Core, rewritten).Books.SaveIndex(t.Context(), index.Content))
 	require.JSONEq(t, stored.text(t, "books/index.json"), rewritten.text(t, "books/index.json"))
 
-	contents, err := maker.Books.Read(t.Context(), index.Content, month)
-	require.NoError(t, err)
-	require.Equal(t, file.Digest, contents.Digest, "every past month would get a new revision")
+	overview, entriesFile := index.Content.Overview(month), statement.NewCSV()
+	defer entriesFile.Close()
+	require.NoError(t, maker.Books.Read(t.Context(), index.Content, overview, entriesFile.Add))
+	require.Equal(t, file.Digest, overview.Digest, "every past month would get a new revision")
 	var csv strings.Builder
-	require.NoError(t, statement.New(contents, report.Revision, report.MadeAt).WriteCSV(&csv))
+	require.NoError(t, entriesFile.Write(statement.New(overview), &csv))
 	require.Equal(t, stored.text(t, report.Files.CSV), csv.String())
 }
 

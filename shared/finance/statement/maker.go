@@ -3,7 +3,6 @@ package statement
 import (
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -20,8 +19,8 @@ const progressGap = 2 * time.Second
 type Maker struct {
 	Books   books.Keeper
 	Archive Archive
-	// WriteWorkbook is injected, so that only the function that makes statements links the Excel library.
-	WriteWorkbook func(*Statement, io.Writer) error
+	// NewWorkbook is injected, so that only the function that makes statements links the Excel library.
+	NewWorkbook func() File
 }
 
 // Run answers the latest request for a month. If the invocation runs out of time, Run stores the request

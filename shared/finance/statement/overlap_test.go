@@ -24,6 +24,7 @@ import (
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/memory"
+	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -45,7 +46,7 @@ type overlap struct {
 func newOverlap(t *testing.T, daysLater int) *overlap {
 	o := &overlap{files: new(memory.Files), delivered: map[string]statement.Request{}, newest: 45_000, filed: map[statement.Files]money.Won{}}
 	o.shop = newShop(t, o.files)
-	o.maker.WriteWorkbook = func(s *statement.Statement, w io.Writer) error { return s.WriteCSV(w) }
+	o.maker.NewWorkbook = statement.NewCSV
 	o.Clock.Advance(books.StartOf("2090-03-30").Add(time.Hour).Sub(o.Clock.Now()))
 	o.Confirmed("toss", fakepg.Card)
 	o.Clock.Advance(24 * time.Hour)
@@ -180,16 +181,14 @@ func (o *overlap) readMarch() *books.Contents {
 	require.NoError(o.t, err)
 	var index struct{ Content *books.Index }
 	require.NoError(o.t, json.NewDecoder(unzipped).Decode(&index))
-	contents, err := o.maker.Books.Read(o.t.Context(), index.Content, month)
-	require.NoError(o.t, err)
-	return contents
+	return testkit.ReadMonth(o.t, o.maker.Books, index.Content, month)
 }
 
 // checkBooks checks that the index describes the daybooks, and returns March's net.
 func (o *overlap) checkBooks() money.Won {
 	contents := o.readMarch()
 	// Nothing is paid out in March, so the index's receivable is the net of the daybooks' entries.
-	require.Equal(o.t, contents.Closing, statement.New(contents, 0, o.Clock.Now()).Total.Net(), "the index and the daybooks disagree")
+	require.Equal(o.t, contents.Closing, testkit.StatementOf(contents).Total.Net(), "the index and the daybooks disagree")
 	return contents.Closing
 }
 

@@ -8,9 +8,27 @@ import (
 	"log/slog"
 	"os"
 
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/books"
 )
+
+// File is one of a statement's files, while it is being made. A month may not fit in memory, so a File is given
+// the month in parts and must not keep them.
+type File interface {
+	// Add takes the rows of a part of the month. The parts are not in order of time.
+	Add(*books.Contents) error
+	// Write writes the whole file, with its rows sorted by time. It may be called more than once.
+	Write(*Statement, io.Writer) error
+	// Close removes the temporary files.
+	Close()
+}
+
+// unpublished is a statement that has been read from the books, with its files.
+type unpublished struct {
+	*Statement
+	workbook, csv File
+}
 
 // makeStatement reads a month from the books, and publishes its statement. requestID identifies the month's
 // request. The daily run passes "", so that a pending request for the month stays unanswered.
@@ -19,14 +37,20 @@ func (m Maker) makeStatement(ctx context.Context, index *books.Index, month book
 		return books.ErrOutOfTime
 	}
 	reportProgress("reading the month's entries")
-	contents, err := m.Books.Read(ctx, index, month)
+	s := unpublished{Statement: New(index.Overview(month)), workbook: m.NewWorkbook(), csv: NewCSV()}
+	defer s.workbook.Close()
+	defer s.csv.Close()
+	err := m.Books.Read(ctx, index, s.Overview, func(contents *books.Contents) error {
+		s.Add(contents)
+		return cmp.Or(s.workbook.Add(contents), s.csv.Add(contents))
+	})
 	if err != nil {
 		return err
 	}
-	if err := books.RetryLateWrites(func() error { return m.publish(ctx, index, contents, requestID, reportProgress) }); err != nil {
+	if err := books.RetryLateWrites(func() error { return m.publish(ctx, index, s, requestID, reportProgress) }); err != nil {
 		return err
 	}
-	index.Statements[month] = contents.Digest // saved when the books are released
+	index.Statements[month] = s.Digest // saved when the books are released
 	return nil
 }
 
@@ -35,8 +59,8 @@ func (m Maker) makeStatement(ctx context.Context, index *books.Index, month book
 //
 // Another invocation can take the books over at any moment. So each put is conditional on a version that was
 // read before the index is saved, and cannot replace what the new writer has stored.
-func (m Maker) publish(ctx context.Context, index *books.Index, contents *books.Contents, requestID string, reportProgress func(string)) error {
-	month := contents.Month
+func (m Maker) publish(ctx context.Context, index *books.Index, s unpublished, requestID string, reportProgress func(string)) error {
+	month := s.Month
 	latest, err := m.Archive.load(ctx, month)
 	if err != nil {
 		return err
@@ -44,9 +68,9 @@ func (m Maker) publish(ctx context.Context, index *books.Index, contents *books.
 	// A month that has not ended has only a draft. After its end, each change of the digest is a new revision
 	// with files of its own, because the shop may have filed its taxes with an earlier revision.
 	revision, name := 0, "draft"
-	if contents.Ended {
+	if s.Ended {
 		revision = latest.Report.Revision
-		if contents.Digest != latest.Digest {
+		if s.Digest != latest.Digest {
 			revision++
 		}
 		name = fmt.Sprint("r", revision)
@@ -68,33 +92,33 @@ func (m Maker) publish(ctx context.Context, index *books.Index, contents *books.
 		return err
 	}
 
-	s := New(contents, revision, m.Books.Orders.Host.Now())
+	s.Revision, s.MadeAt = revision, m.Books.Orders.Host.Now().In(clock.KST)
 	reportProgress("writing the workbook")
-	if err := m.upload(ctx, files.XLSX, oldXLSX, func(w io.Writer) error { return m.WriteWorkbook(s, w) }); err != nil {
+	if err := m.upload(ctx, files.XLSX, oldXLSX, s.workbook, s.Statement); err != nil {
 		return err
 	}
 	reportProgress("writing the CSV")
-	if err := m.upload(ctx, files.CSV, oldCSV, s.WriteCSV); err != nil {
+	if err := m.upload(ctx, files.CSV, oldCSV, s.csv, s.Statement); err != nil {
 		return err
 	}
-	latest.Report, latest.Digest, latest.Answers = s.report(files), contents.Digest, cmp.Or(requestID, latest.Answers)
+	latest.Report, latest.Digest, latest.Answers = s.report(files), s.Digest, cmp.Or(requestID, latest.Answers)
 	if err := m.Archive.save(ctx, month, &latest, m.Books.Orders.NewID(1)); err != nil {
 		return err
 	}
 	m.Books.Orders.Log.LogAttrs(ctx, slog.LevelInfo, "made a statement",
-		slog.String("month", string(month)), slog.Int("revision", revision), slog.Bool("final", s.Final), slog.Int("entries", len(s.Lines)))
+		slog.String("month", string(month)), slog.Int("revision", revision), slog.Bool("final", s.Final), slog.Int("entries", s.Entries))
 	return nil
 }
 
-// upload writes a file to the bucket through a temporary file on disk. A large month's entries and its
-// finished file do not fit in memory together.
-func (m Maker) upload(ctx context.Context, name string, replaces engine.FileVersion, write func(io.Writer) error) error {
+// upload writes a file to the bucket through a temporary file on disk, because a put needs the length first and
+// may have to send the content again.
+func (m Maker) upload(ctx context.Context, name string, replaces engine.FileVersion, content File, s *Statement) error {
 	file, err := os.CreateTemp("", "statement")
 	if err != nil {
 		return err
 	}
 	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
-	if err := write(file); err != nil {
+	if err := content.Write(s, file); err != nil {
 		return fmt.Errorf("writing %s: %w", name, err)
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {

@@ -78,7 +78,7 @@ func (s *Statement) report(files Files) Report {
 		Month: s.Month, Final: s.Final, Ended: s.Ended, Revision: s.Revision, MadeAt: s.MadeAt, Livemode: s.Livemode, AwaitsLookUps: s.AwaitsLookUps,
 		Totals: total.totals(), Gateways: []GatewayTotals{}, VAT: VAT{total.Supply, total.VAT, total.TaxFree},
 		Receivable: s.Receivable(), ByHand: total.RefundedByHand + total.ReturnedByHand,
-		Entries: len(s.Lines), EntriesWithoutRow: total.Awaiting, Differences: len(s.Differences) + len(s.Unreadable), Files: files,
+		Entries: s.Entries, EntriesWithoutRow: total.Awaiting, Differences: s.Differences + len(s.Unreadable), Files: files,
 	}
 	for _, name := range s.Gateways() {
 		sums, list := s.ByGateway.Of(name), s.Lists[name]

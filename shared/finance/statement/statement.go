@@ -13,17 +13,18 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// Statement is a month's contents with all of their totals.
+// Statement is a month's overview with the totals of its entries. It holds no entry itself.
 type Statement struct {
-	*books.Contents
+	books.Overview
 	Revision int
 	MadeAt   time.Time
 
-	Total      Sums
-	ByDay      Breakdown[string]
-	ByGateway  Breakdown[payment.GatewayName]
-	ByMethod   Breakdown[Method]
-	ByEvidence Breakdown[books.Evidence]
+	Entries, Differences int
+	Total                Sums
+	ByDay                Breakdown[string]
+	ByGateway            Breakdown[payment.GatewayName]
+	ByMethod             Breakdown[Method]
+	ByEvidence           Breakdown[books.Evidence]
 }
 
 // Breakdown holds totals grouped by a key, such as the day or the gateway.
@@ -100,12 +101,17 @@ func (s *Sums) add(line *books.Line, list books.List) {
 	}
 }
 
-// New computes the totals of a month's contents.
-func New(contents *books.Contents, revision int, madeAt time.Time) *Statement {
-	s := &Statement{
-		Contents: contents, Revision: revision, MadeAt: madeAt.In(clock.KST),
-		ByDay: Breakdown[string]{}, ByGateway: Breakdown[payment.GatewayName]{}, ByMethod: Breakdown[Method]{}, ByEvidence: Breakdown[books.Evidence]{},
+// New returns a month's statement, with no entries added yet.
+func New(overview books.Overview) *Statement {
+	return &Statement{
+		Overview: overview,
+		ByDay:    Breakdown[string]{}, ByGateway: Breakdown[payment.GatewayName]{}, ByMethod: Breakdown[Method]{}, ByEvidence: Breakdown[books.Evidence]{},
 	}
+}
+
+// Add adds a part of the month to the totals. The parts may come in any order.
+func (s *Statement) Add(contents *books.Contents) {
+	s.Entries, s.Differences = s.Entries+len(contents.Lines), s.Differences+len(contents.Differences)
 	for _, line := range contents.Lines {
 		list := contents.Lists[line.Gateway]
 		s.Total.add(line, list)
@@ -116,7 +122,6 @@ func New(contents *books.Contents, revision int, madeAt time.Time) *Statement {
 			s.ByEvidence.add(line.Evidence, line, list)
 		}
 	}
-	return s
 }
 
 // Gateways lists the gateways that have entries or rows in the month, sorted by name.

@@ -56,17 +56,16 @@ func TestSums_WhatCountsWhere(t *testing.T) {
 
 func TestReceivable_LeavesOutMoneyPaidByHand(t *testing.T) {
 	t.Parallel()
-	const month books.Month = "2090-03"
-	s := New(&books.Contents{
-		Overview: books.Overview{
-			Opening: 5000, Closing: 9700,
-			PaidOut: books.Settled{Amount: 5000, Fee: books.Stated{Sum: 165}, Payout: books.Stated{Sum: 4834}},
-		},
+	s := New(books.Overview{
+		Opening: 5000, Closing: 9700,
+		PaidOut: books.Settled{Amount: 5000, Fee: books.Stated{Sum: 165}, Payout: books.Stated{Sum: 4834}},
+	})
+	s.Add(&books.Contents{
 		Lines: []*books.Line{
 			{Class: books.Sale, Amount: 11_000}, {Class: books.Refund, Amount: -2000},
 			{Class: books.Refund, Amount: -3000, ByHand: true}, {Class: books.NoSale, Amount: 700},
 		},
-	}, 1, month.End())
+	})
 	want := Receivable{Opening: 5000, Sales: 11_000, Refunds: 2000, NoSale: 700, Fees: 165, Payout: 4834, Other: 1, Closing: 9700}
 	require.Equal(t, want, s.Receivable())
 }
@@ -75,10 +74,13 @@ func TestWriteCSV_LeavesUnknownFiguresEmptyAndEscapesFormulas(t *testing.T) {
 	t.Parallel()
 	day := books.StartOf("2090-03-14")
 	var file strings.Builder
-	require.NoError(t, New(&books.Contents{Lines: []*books.Line{{
+	csv := NewCSV()
+	defer csv.Close()
+	require.NoError(t, csv.Add(&books.Contents{Lines: []*books.Line{{
 		EntryID: "e1", At: day.UTC(), Kind: payment.EntryCharge, Class: books.Sale, Amount: 1100, VAT: 100, Evidence: books.ByOther,
 		Gateway: "toss", MethodWord: "새 수단", Reference: "r", OrderName: "=1+1", PGOrderID: "SHOP-900314000000-0000_1", PaymentKey: "key",
-	}}}, 1, day).WriteCSV(&file))
+	}}}))
+	require.NoError(t, csv.Write(nil, &file))
 	require.Equal(t,
 		"e1,2090-03-14T00:00:00+09:00,charge,sale,false,1100,1000,100,0,other,toss,새 수단,,,"+
 			"SHOP-900314000000-0000,r,'=1+1,,,SHOP-900314000000-0000_1,key,,,,,",

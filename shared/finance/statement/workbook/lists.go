@@ -5,39 +5,40 @@ import (
 	"hanbeon/shared/finance/statement"
 )
 
-func (b *book) writeEntries(s *statement.Statement) {
+func (b *book) writeEntries() {
 	columns := []column{
 		{"거래 일시", 19}, {"구분", 22}, {"경로", 13}, {"금액", 12}, {"공급가액", 12}, {"부가세", 10}, {"면세", 10}, {"증빙", 11},
 		{"PG사", 13}, {"결제 수단", 11}, {"카드사·은행", 12}, {"승인 번호", 11},
 		{"대사", 14}, {"수수료", 10}, {"수수료 부가세", 13}, {"지급액", 12}, {"지급 예정일", 12},
 		{"주문 번호", 26}, {"상점 주문 번호", 22}, {"주문명", 28}, {"고객 ID", 14}, {"환불 ID", 14}, {"결제 키", 34}, {"항목 ID", 29},
 	}
-	b.writeList("거래 내역", columns, len(s.Lines), func(i int) cells {
-		l := s.Lines[i]
-		via, tax, settled, method := "PG사", cells{nil, nil, nil}, cells{nil, nil, nil, nil}, ""
-		if l.ByHand {
-			via = "직접"
-		} else if l.Unconfirmed {
-			via = "PG사 (미확인)"
-		}
-		if l.Taxed() {
-			tax = cells{l.Supply(), l.VAT, l.TaxFree}
-		}
-		if row := l.Row; row != nil {
-			settled = cells{row.Fee, row.FeeVAT, row.Payout, date(row.PaidOutOn)}
-		} else if l.Unlisted() {
-			settled = cells{unknown, unknown, unknown, nil}
-		}
-		if m := statement.MethodOf(l); l.Taxed() || m != (statement.Method{}) {
-			method = methodName(m)
-		}
-		return cells{
-			l.At, className(l), via, l.Amount, tax[0], tax[1], tax[2], evidenceNames[l.Evidence],
-			gatewayName(l.Gateway), method, l.Issuer, l.ApprovalNumber,
-			settlementStatus(l, s.Lists[l.Gateway]), settled[0], settled[1], settled[2], settled[3],
-			l.OrderNo(), l.Reference, l.OrderName, l.CustomerID, l.RefundID, l.PaymentKey, l.EntryID,
-		}
-	}).end()
+	b.newList("거래 내역", columns).rowsOf(&b.entries)
+}
+
+func entryRow(l *books.Line, list books.List) cells {
+	via, tax, settled, method := "PG사", cells{nil, nil, nil}, cells{nil, nil, nil, nil}, ""
+	if l.ByHand {
+		via = "직접"
+	} else if l.Unconfirmed {
+		via = "PG사 (미확인)"
+	}
+	if l.Taxed() {
+		tax = cells{l.Supply(), l.VAT, l.TaxFree}
+	}
+	if row := l.Row; row != nil {
+		settled = cells{row.Fee, row.FeeVAT, row.Payout, date(row.PaidOutOn)}
+	} else if l.Unlisted() {
+		settled = cells{unknown, unknown, unknown, nil}
+	}
+	if m := statement.MethodOf(l); l.Taxed() || m != (statement.Method{}) {
+		method = methodName(m)
+	}
+	return cells{
+		l.At, className(l), via, l.Amount, tax[0], tax[1], tax[2], evidenceNames[l.Evidence],
+		gatewayName(l.Gateway), method, l.Issuer, l.ApprovalNumber,
+		settlementStatus(l, list), settled[0], settled[1], settled[2], settled[3],
+		l.OrderNo(), l.Reference, l.OrderName, l.CustomerID, l.RefundID, l.PaymentKey, l.EntryID,
+	}
 }
 
 func (b *book) writePayouts(s *statement.Statement) {
@@ -50,20 +51,19 @@ func (b *book) writePayouts(s *statement.Statement) {
 		return cells{p.Total().Payout.CompleteSum(), m.Rows, m.Amount, m.Fee.CompleteSum(), m.FeeVAT.CompleteSum(), m.Payout.CompleteSum(), p.NoEntry.Payout.CompleteSum(), p.Others.Payout.CompleteSum(), ""}
 	}
 	var all books.Payout
-	last := b.writeList("지급 내역", columns, len(s.Payouts), func(i int) cells {
-		p := s.Payouts[i]
+	list := b.newList("지급 내역", columns)
+	for _, p := range s.Payouts {
 		all.Matched.Merge(p.Matched)
 		all.NoEntry.Merge(p.NoEntry)
 		all.Others.Merge(p.Others)
-		return append(cells{date(p.Day), gatewayName(p.Gateway)}, figures(p)...)
-	})
-	if len(s.Payouts) > 0 {
-		last.row(total, append(cells{"합계", ""}, figures(all)...)...)
-	} else {
-		last.row(note, "정산 내역에 이 달이 지급 예정일인 건이 없습니다.")
+		list.row(body, append(cells{date(p.Day), gatewayName(p.Gateway)}, figures(p)...)...)
 	}
-	b.warnOfUnreadableLists(last, s)
-	last.end()
+	if len(s.Payouts) > 0 {
+		list.row(total, append(cells{"합계", ""}, figures(all)...)...)
+	} else {
+		list.row(note, "정산 내역에 이 달이 지급 예정일인 건이 없습니다.")
+	}
+	b.warnOfUnreadableLists(list, s)
 }
 
 func (b *book) warnOfUnreadableLists(on *sheet, s *statement.Statement) {
@@ -81,23 +81,24 @@ func (b *book) writeDifferences(s *statement.Statement) {
 	columns := []column{
 		{"구분", 18}, {"거래 일시", 19}, {"PG사", 13}, {"장부 금액", 12}, {"PG사 금액", 12}, {"지급액", 12}, {"지급 예정일", 12}, {"PG사 주문 번호", 28}, {"결제 키", 34}, {"주문명", 28},
 	}
-	last := b.writeList("불일치", columns, len(s.Differences)+len(s.Unreadable), func(i int) cells {
-		if i >= len(s.Differences) {
-			return cells{"읽을 수 없는 주문", nil, nil, nil, nil, nil, nil, s.Unreadable[i-len(s.Differences)]}
-		}
-		d := s.Differences[i]
-		values := cells{differenceNames[d.Kind], d.At(), nil, nil, nil, nil, nil, nil, nil, nil}
-		if r := d.Row; r != nil {
-			values[2], values[4], values[5], values[6], values[7], values[8] = gatewayName(r.Gateway), r.Amount, r.Payout, date(r.PaidOutOn), r.PGOrderID, r.PaymentKey
-		}
-		if l := d.Line; l != nil {
-			values[2], values[3], values[7], values[8], values[9] = gatewayName(l.Gateway), l.Amount, l.PGOrderID, l.PaymentKey, l.OrderName
-		}
-		return values
-	})
-	if len(s.Differences)+len(s.Unreadable) == 0 {
-		last.row(note, "읽은 정산 내역과 장부 사이에 불일치가 없습니다.")
-		b.warnOfUnreadableLists(last, s)
+	list := b.newList("불일치", columns)
+	list.rowsOf(&b.differences)
+	for _, orderNo := range s.Unreadable {
+		list.row(body, "읽을 수 없는 주문", nil, nil, nil, nil, nil, nil, orderNo)
 	}
-	last.end()
+	if s.Differences+len(s.Unreadable) == 0 {
+		list.row(note, "읽은 정산 내역과 장부 사이에 불일치가 없습니다.")
+		b.warnOfUnreadableLists(list, s)
+	}
+}
+
+func differenceRow(d books.Difference) cells {
+	values := cells{differenceNames[d.Kind], d.At(), nil, nil, nil, nil, nil, nil, nil, nil}
+	if r := d.Row; r != nil {
+		values[2], values[4], values[5], values[6], values[7], values[8] = gatewayName(r.Gateway), r.Amount, r.Payout, date(r.PaidOutOn), r.PGOrderID, r.PaymentKey
+	}
+	if l := d.Line; l != nil {
+		values[2], values[3], values[7], values[8], values[9] = gatewayName(l.Gateway), l.Amount, l.PGOrderID, l.PaymentKey, l.OrderName
+	}
+	return values
 }

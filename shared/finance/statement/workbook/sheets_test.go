@@ -1,7 +1,6 @@
 package workbook
 
 import (
-	"bytes"
 	"strings"
 	"testing"
 
@@ -10,7 +9,6 @@ import (
 
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/finance/books"
-	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
@@ -18,9 +16,7 @@ import (
 // sheetText returns a sheet as it is displayed, with a line for each row and "|" between the cells.
 func sheetText(t *testing.T, contents *books.Contents, name string) string {
 	t.Helper()
-	var file bytes.Buffer
-	require.NoError(t, Write(statement.New(contents, 2, contents.Month.End()), &file))
-	read, err := excelize.OpenReader(&file)
+	read, err := excelize.OpenReader(written(t, New(), contents))
 	require.NoError(t, err)
 	rows, err := read.GetRows(name)
 	require.NoError(t, err)

@@ -19,14 +19,13 @@ type summary struct {
 }
 
 func (b *book) writeSummary(s *statement.Statement) {
-	on := summary{b.newSheet("요약", false, 30, 16, 16, 16, 16, 13), s}
+	on := summary{b.newSheet("요약", 30, 16, 16, 16, 16, 13), s}
 	on.head()
 	on.sales()
 	on.vat()
 	on.fees()
 	on.receivable()
 	on.days()
-	on.end()
 }
 
 func (s summary) begin(name string, headings ...any) {
@@ -53,7 +52,7 @@ func (s summary) head() {
 		s.row(warning, fmt.Sprintf("미확정 (%d차): 정산 내역이 아직 없는 거래가 %s건 있습니다.", s.Revision, money.Won(s.Total.Awaiting).Grouped()))
 	}
 	s.row(note, made)
-	if n := len(s.Differences) + len(s.Unreadable); n > 0 {
+	if n := s.Differences + len(s.Unreadable); n > 0 {
 		s.row(warning, fmt.Sprintf("불일치가 %s건 있습니다. '불일치' 시트를 확인하세요.", money.Won(n).Grouped()))
 	}
 	if !s.Livemode {

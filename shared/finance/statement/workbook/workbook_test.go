@@ -16,7 +16,7 @@ import (
 	"hanbeon/tests/testkit/short"
 )
 
-func sample(entries int) *statement.Statement {
+func sample(entries int) *books.Contents {
 	const month books.Month = "2026-12"
 	contents := &books.Contents{Overview: books.Overview{Month: month}}
 	for range entries {
@@ -25,14 +25,25 @@ func sample(entries int) *statement.Statement {
 			ApprovalNumber: "00012345", Reference: "12345678901234567890", OrderName: "=1+1",
 		})
 	}
-	return statement.New(contents, 0, month.End())
+	return contents
+}
+
+// written returns a workbook's bytes as revision 2 of a month.
+func written(t *testing.T, file statement.File, contents *books.Contents) *bytes.Buffer {
+	t.Helper()
+	defer file.Close()
+	s := statement.New(contents.Overview)
+	s.Revision, s.MadeAt = 2, contents.Month.End()
+	s.Add(contents)
+	require.NoError(t, file.Add(contents))
+	var out bytes.Buffer
+	require.NoError(t, file.Write(s, &out))
+	return &out
 }
 
 func TestWrite_GoesOnToTheNextSheet(t *testing.T) {
 	t.Parallel()
-	var file bytes.Buffer
-	require.NoError(t, write(sample(7), &file, 5))
-	read, err := excelize.OpenReader(&file)
+	read, err := excelize.OpenReader(written(t, &workbook{rowsPerSheet: 4}, sample(7)))
 	require.NoError(t, err)
 	require.Equal(t, []string{"요약", "거래 내역", "거래 내역 2", "거래 내역 3", "지급 내역", "불일치"}, read.GetSheetList())
 	for name, want := range map[string]int{"거래 내역": 3, "거래 내역 2": 3, "거래 내역 3": 1} {
@@ -51,9 +62,7 @@ func TestWrite_OpensInLibreOffice(t *testing.T) {
 	if _, err := exec.LookPath("soffice"); err != nil && os.Getenv("HANBEON_TEST_ALL") == "" {
 		t.Skip("needs LibreOffice; .ci/run installs it")
 	}
-	var file bytes.Buffer
-	dir := t.TempDir()
-	require.NoError(t, Write(sample(1), &file))
+	file, dir := written(t, New(), sample(1)), t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "s.xlsx"), file.Bytes(), 0o600))
 	convert := exec.CommandContext(t.Context(), "soffice", "-env:UserInstallation=file://"+dir, "--headless", "--convert-to", "fods", "s.xlsx")
 	convert.Dir = dir
