@@ -18,11 +18,21 @@ type Ledger struct {
 	Net     int64             `json:"net"`
 	Entries fakepg.Entries    `json:"entries"`
 	Calls   []fakepg.Received `json:"calls"`
+	// Receipted is what the cash receipts stand for now.
+	Receipted int64           `json:"receipted"`
+	Receipts  fakepg.Receipts `json:"receipts"`
+	// Escrows has the escrow of each payment that has one, by its paymentKey.
+	Escrows map[string]fakepg.Escrow `json:"escrows"`
 }
 
 func ledgerOf(g *fakepg.Gateway, orderID string) Ledger {
-	entries := g.Entries(orderID)
-	return Ledger{Net: entries.Net(), Entries: entries, Calls: g.Calls(orderID)}
+	entries, receipts, escrows := g.Entries(orderID), g.Receipts(orderID), map[string]fakepg.Escrow{}
+	for _, e := range entries {
+		if p, _ := g.Payment(e.Key); p.Held.Key != "" {
+			escrows[p.Key] = p.Held
+		}
+	}
+	return Ledger{Net: entries.Net(), Entries: entries, Calls: g.Calls(orderID), Receipted: receipts.Standing(), Receipts: receipts, Escrows: escrows}
 }
 
 // routeControls serves each simulated gateway's API, and the controls with
@@ -32,6 +42,15 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 	for name, g := range s.Gateways {
 		base := "/sandbox/" + name
 		mux.Handle(base+g.Traits().APIPrefix+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))
+		if g.Traits().TracksEscrow {
+			mux.Handle(base+"/v2/", http.StripPrefix(base, g.Handler(s.ctx)))
+		}
+		if g.Traits().HasEscrow {
+			routeEscrow(mux, base+"/escrow", g)
+		}
+		if g.Traits().IssuesReceipts {
+			routeReceipts(mux, base+"/receipts", g)
+		}
 		if saver, saves := g.Protocol.(fakepg.CardSaver); saves {
 			routeCards(mux, base+"/cards", g, saver)
 			s.routeSeeding(mux, base+"/cards", g, saver)
@@ -45,6 +64,9 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 			}
 			if p.Method == fakepg.VirtualAccount && !g.Traits().VirtualAccounts {
 				return nil, fmt.Errorf("%s has no virtual accounts", name)
+			}
+			if p.Escrow && !g.Traits().HasEscrow {
+				return nil, fmt.Errorf("%s has no escrow", name)
 			}
 			authenticated, err := g.TryAuthenticate(p)
 			if errors.Is(err, fakepg.ErrWindowEnded) {

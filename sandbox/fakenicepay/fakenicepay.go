@@ -75,6 +75,8 @@ func (Protocol) Quirks() fakepg.Behaviours {
 		},
 		Restrictions: []fakepg.Quirk{RefusesSameDayPartials, RefusesPartials},
 		Settlement:   []fakepg.Quirk{fakepg.SettlesWeekly, fakepg.SettlesMonthly, fakepg.HasNoSettlements},
+		Receipts:     receiptQuirks(),
+		Escrow:       []fakepg.Quirk{fakepg.EscrowNotContracted},
 		Defects:      append(fakepg.SharedDefects(), ReusesCancelID),
 	}
 }
@@ -131,10 +133,17 @@ type request struct {
 	OrderID      string `json:"orderId"`
 	Reason       string `json:"reason"`
 	CancelAmount *int64 `json:"cancelAmt"`
-	TaxFree      int64  `json:"taxFreeAmt"`
+	TaxFree      *int64 `json:"taxFreeAmt"`
 	Account      string `json:"refundAccount"`
 	Bank         string `json:"refundBankCode"`
 	Holder       string `json:"refundHolder"`
+
+	GoodsName   string `json:"goodsName"`
+	ReceiptType string `json:"receiptType"`
+	ReceiptNo   string `json:"receiptNo"`
+	Supply      *int64 `json:"supplyAmt"`
+	VAT         *int64 `json:"goodsVat"`
+	Service     *int64 `json:"serviceAmt"`
 }
 
 // Parse implements [fakepg.Protocol].
@@ -148,6 +157,8 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 		call.OrderID = p.OrderID
 	}
 	switch get := r.Method == http.MethodGet; {
+	case strings.HasPrefix(r.URL.Path, receiptPath):
+		call = parseReceipt(g, r, req)
 	case get && r.URL.Path == "/v1/transactions":
 		call.Op, call.Do = fakepg.OpList, func() fakepg.Reply { return list(g, r.URL.Query()) }
 	case get && r.URL.Path == "/v1/settlements":

@@ -34,6 +34,7 @@ type paymentObject struct {
 	Coupon            object   `json:"coupon"`
 	IssuedCashReceipt bool     `json:"issuedCashReceipt"`
 	CashReceipts      []object `json:"cashReceipts"`
+	UseEscrow         bool     `json:"useEscrow"`
 }
 
 type object = map[string]any
@@ -59,12 +60,6 @@ func (o *paymentObject) describe(p fakepg.Payment) {
 	}
 	if p.Discount > 0 {
 		o.Coupon = object{"couponAmt": p.Discount}
-	}
-	if o.IssuedCashReceipt = p.HasCashReceipt(); o.IssuedCashReceipt {
-		o.CashReceipts = []object{{
-			"receiptTid": p.Key, "status": "issueRequested", "amount": p.Amount, "receiptType": "individual",
-			"issueNo": "7" + p.ApprovalNumber(), "receiptUrl": "https://receipts.example/cash/" + p.Key,
-		}}
 	}
 }
 
@@ -121,10 +116,12 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 	o := paymentObject{
 		Code: "0000", Message: "정상 처리되었습니다.", TID: p.Key, OrderID: p.OrderID, Amount: p.Amount, Balance: p.Amount, Currency: "KRW",
 		Method: cmp.Or(string(p.Wallet), methodNames[p.Method], "card"), PaidAt: stamp(cmp.Or(p.PaidAt, p.ApprovedAt)), EDIDate: stamp(g.Now()), ReceiptURL: "https://receipts.example/issue?TID=" + p.Key,
+		UseEscrow: p.Escrow,
 	}
 	// Only a valid payment is signed.
 	if !p.ApprovedAt.IsZero() {
 		o.describe(p)
+		o.addReceipts(g, p)
 		o.Signature = new(sign(o.TID, strconv.FormatInt(o.Amount, 10), o.EDIDate))
 	}
 	switch {

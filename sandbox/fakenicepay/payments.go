@@ -1,6 +1,7 @@
 package fakenicepay
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -79,6 +80,9 @@ func cancel(g *fakepg.Gateway, tid string, req request) fakepg.Reply {
 	case req.Account != "" && len(req.Bank) != 3:
 		return fail("U124")
 	}
+	if _, err := g.Receipt(tid); err == nil {
+		return fail("U106")
+	}
 	p, _ := g.Payment(tid)
 	mayRepeat := g.Has(ReusesCancelID) || req.CancelAmount == nil && g.Has(FullCancelIgnoresID)
 	if fresh := g.Use(req.OrderID) && req.OrderID != p.OrderID; !fresh && !mayRepeat {
@@ -90,7 +94,7 @@ func cancel(g *fakepg.Gateway, tid string, req request) fakepg.Reply {
 	if code := partialRefusal(g, p, req.CancelAmount); code != "" {
 		return fail(code)
 	}
-	p, err := g.Cancel(tid, fakepg.CancelRequest{Amount: req.CancelAmount, TaxFree: req.TaxFree, Bank: req.Bank, Reason: req.Reason, Ref: req.OrderID})
+	p, err := g.Cancel(tid, fakepg.CancelRequest{Amount: req.CancelAmount, TaxFree: *cmp.Or(req.TaxFree, new(int64)), Bank: req.Bank, Reason: req.Reason, Ref: req.OrderID})
 	return cancelled(g, p, err)
 }
 
@@ -99,6 +103,8 @@ func partialRefusal(g *fakepg.Gateway, p fakepg.Payment, amount *int64) string {
 	switch {
 	case amount == nil:
 		return ""
+	case p.Escrow:
+		return "2052"
 	case g.Has(RefusesPartials):
 		return "U128"
 	case p.Status == fakepg.Waiting, fakepg.DayOf(p.PaidAt).Equal(fakepg.DayOf(g.Now())) && (*amount == p.Amount || g.Has(RefusesSameDayPartials)):
@@ -119,6 +125,8 @@ func cancelled(g *fakepg.Gateway, p fakepg.Payment, err error) fakepg.Reply {
 		return failEither(g, "2013", "2015")
 	case errors.Is(err, fakepg.ErrOverBalance):
 		return fail("2032")
+	case errors.Is(err, fakepg.ErrEscrowConfirmed):
+		return fail("2014")
 	case errors.Is(err, fakepg.ErrNeedsAccount):
 		return fail("U100")
 	default:

@@ -7,7 +7,10 @@ func (Protocol) Traits() fakepg.Traits {
 	return fakepg.Traits{
 		AuthorizationField: "tid", VirtualAccounts: true, ListsTransactions: true, ListsSettlements: true, SendsWebhooks: true,
 		KeepsCancelReason: true, DeduplicatesCancels: true, FullRefundNamesNoAmount: true,
-		CallsUnapprovedFailed: []fakepg.Quirk{ShowsUnapprovedAsFailed},
-		HidesDepositTime:      []fakepg.Quirk{ListsOneRowPerTID, MovesRowToCancel, ListsDatesOnly},
+		IssuesReceipts: true, HasEscrow: true, LocksConfirmedEscrow: true,
+		CallsUnapprovedFailed:  []fakepg.Quirk{ShowsUnapprovedAsFailed},
+		HidesDepositTime:       []fakepg.Quirk{ListsOneRowPerTID, MovesRowToCancel, ListsDatesOnly},
+		HidesOwnReceiptChanges: []fakepg.Quirk{HidesReceiptRows},
+		HidesReceiptOutcome:    []fakepg.Quirk{HidesReceiptStatus, HidesReceiptBalance},
 	}
 }

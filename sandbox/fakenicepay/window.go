@@ -16,10 +16,11 @@ func (Protocol) Window(body []byte) (fakepg.Window, error) {
 		GoodsName string `json:"goodsName"`
 		TaxFree   int64  `json:"taxFreeAmt"`
 		ReturnURL string `json:"returnUrl"`
+		UseEscrow bool   `json:"useEscrow"`
 	}
 	err := json.Unmarshal(body, &r)
 	return fakepg.Window{
-		OrderID: r.OrderID, OrderName: r.GoodsName, TaxFree: r.TaxFree, ApprovalURL: r.ReturnURL, CancelURL: r.ReturnURL, Posts: true,
+		OrderID: r.OrderID, OrderName: r.GoodsName, TaxFree: r.TaxFree, ApprovalURL: r.ReturnURL, CancelURL: r.ReturnURL, Posts: true, Escrow: r.UseEscrow,
 		CancelFields: map[string]string{
 			"authResultCode": "I002", "authResultMsg": "결제를 취소하셨습니다.",
 			"orderId": r.OrderID, "amount": strconv.FormatInt(r.Amount, 10), "clientId": r.ClientID,

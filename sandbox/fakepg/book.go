@@ -34,6 +34,7 @@ type Book struct {
 	random func() uint64
 	has    func(Quirk) bool
 	ids    IDWriter
+	traits Traits
 	// onEntry is called with no lock held.
 	onEntry func(Payment, Entry)
 
@@ -50,10 +51,12 @@ type Book struct {
 	cards   []*SavedCard
 	// cardsByKey finds a card by its auth key, and by its billing key.
 	cardsByKey map[string]*SavedCard
+	receipts   receiptLedger
 }
 
 // authenticate creates a payment, as the window of a gateway with no call to begin one does.
 func (b *Book) authenticate(purchase Purchase) Payment {
+	purchase.Escrow = purchase.Escrow && !b.has(EscrowNotContracted)
 	b.mu.Lock()
 	p := Payment{Purchase: purchase.withDefaults(), Key: b.newID(paymentID), Status: Authenticated, AuthenticatedAt: b.now()}
 	b.payments[p.Key] = new(p)
@@ -113,6 +116,8 @@ func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, er
 			p.Cancels = append(slices.Clip(p.Cancels), entry)
 		}
 		b.entries = append(b.entries, entry)
+		b.followWithReceipt(p, entry)
+		p.followWithEscrow(entry)
 	}
 	after := *p
 	b.mu.Unlock()
@@ -208,6 +213,9 @@ func (b *Book) Cancel(key string, r CancelRequest) (Payment, error) {
 		if amount <= 0 || taxFree < 0 || taxFree > p.TaxFreeBalance || amount-taxFree > p.Balance-p.TaxFreeBalance {
 			return Entry{}, ErrOverBalance
 		}
+		if err := b.checkEscrowCancel(p, amount); err != nil {
+			return Entry{}, err
+		}
 		return Entry{Kind: Cancel, Amount: -amount, TaxFree: -taxFree, Reason: r.Reason, Ref: r.Ref, Bank: r.Bank}, nil
 	})
 }
@@ -252,7 +260,7 @@ func (b *Book) DepositOf(key string, amount int64) (Payment, error) {
 // ReverseDeposit undoes a deposit, as a bank can.
 func (b *Book) ReverseDeposit(key string) (Payment, error) {
 	return b.change(key, func(p *Payment) (Entry, error) {
-		if p.Method != VirtualAccount || p.Status != Paid || len(p.Cancels) > 0 {
+		if p.Method != VirtualAccount || p.Status != Paid || len(p.Cancels) > 0 || p.Held.Status == EscrowConfirmed {
 			return Entry{}, ErrNoDeposit
 		}
 		p.Status, p.PaidAt = Waiting, time.Time{}

@@ -53,7 +53,10 @@ type Fault struct {
 
 // Check names what is wrong with the fault.
 func (f Fault) Check() error {
-	ops := []Op{OpBegin, OpApprove, OpLookUp, OpCancel, OpNetCancel, OpList, OpSettlements, OpIssue, OpCharge, OpDeleteKey}
+	ops := []Op{
+		OpBegin, OpApprove, OpLookUp, OpCancel, OpNetCancel, OpList, OpSettlements, OpIssue, OpCharge, OpDeleteKey,
+		OpReceiptIssue, OpReceiptCancel, OpReceiptList, OpReceiptLookUp, OpEscrowLookUp, OpDelivery, OpDeliveryCorrection,
+	}
 	switch {
 	case !slices.Contains(FaultKinds(), f.Kind):
 		return fmt.Errorf("kind must be one of %v", FaultKinds())
@@ -91,8 +94,9 @@ func (g *Gateway) Inject(fault Fault) *Injected {
 	return injected
 }
 
-// Heal removes all faults.
+// Heal removes all faults, and each [Rejection] that still waits for its row.
 func (g *Gateway) Heal() {
+	g.dropRejections()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.faults = nil
@@ -128,7 +132,7 @@ func (g *Gateway) carryOut(call Call, fault Fault) Reply {
 		}
 	case fault.Kind == Decline || fault.Kind == Fail:
 		if fault.Kind == Decline {
-			code = cmp.Or(fault.Code, g.Codes().Refused)
+			code = cmp.Or(fault.Code, call.Refusal, g.Codes().Refused)
 		}
 		if call.Failed != nil {
 			call.Failed(code)

@@ -49,6 +49,7 @@ func New(protocol Protocol, now func() time.Time, random func() uint64) *Gateway
 	g.Book = &Book{
 		now: now, random: random, has: g.Has, payments: map[string]*Payment{}, approved: map[string]*Payment{},
 		charges: map[string]*Payment{}, cardsByKey: map[string]*SavedCard{}, begun: map[string]string{}, ids: longIDs{},
+		traits: protocol.Traits(), receipts: receiptLedger{byKey: map[string]*Receipt{}, byPayment: map[string][]*Receipt{}},
 	}
 	if ids, has := protocol.(IDWriter); has {
 		g.ids = ids
@@ -111,7 +112,10 @@ func (g *Gateway) Receive(call Call, fault Fault) (finish func() Reply) {
 	if started && call.Begin != nil {
 		call.Begin()
 	}
-	return finish
+	if call.Reshape == nil {
+		return finish
+	}
+	return func() Reply { return call.Reshape(finish()) }
 }
 
 func (g *Gateway) receive(call Call, fault Fault) (finish func() Reply, started bool) {

@@ -55,8 +55,14 @@ type Purchase struct {
 	Installments int `json:"installments"`
 	// Discount is the part that the card's issuer pays. The shop gets the whole amount.
 	Discount int64 `json:"discountAmount"`
-	// CashReceipt asks for one, which a transfer gets at once and an account with its deposit.
-	CashReceipt bool `json:"cashReceipt"`
+	// CashReceipt asks the gateway for its own receipt. A transfer or a wallet's balance gets it at once, and an account
+	// with its deposit. ReceiptType is personal if empty. The gateway's replies show the receipt ReceiptDelaySeconds late.
+	CashReceipt         bool        `json:"cashReceipt"`
+	ReceiptType         ReceiptType `json:"cashReceiptType"`
+	ReceiptDelaySeconds int64       `json:"cashReceiptDelaySeconds"`
+	// Escrow is for a card, a transfer or an account. EscrowProducts counts its products, and zero means one.
+	Escrow         bool `json:"escrow"`
+	EscrowProducts int  `json:"escrowProducts"`
 	// ValidSeconds is a virtual account's life. Zero means seven days.
 	ValidSeconds int64 `json:"validSeconds"`
 	// NeverLapses keeps the authentication good for a sample that may be used hours later.
@@ -81,6 +87,8 @@ type Payment struct {
 	Cancels                   []Entry
 	// Aborted are cancels that were accepted and then failed. They moved no money.
 	Aborted []Entry
+	// Held is the payment's escrow.
+	Held Escrow
 }
 
 // Billed reports whether the month of a phone payment has ended. From then on
@@ -90,10 +98,8 @@ func (p Payment) Billed(now time.Time) bool {
 	return p.Method == Phone && p.PaidAt.In(KST).Format(month) != now.In(KST).Format(month)
 }
 
-// HasCashReceipt reports whether one has been issued.
-func (p Payment) HasCashReceipt() bool {
-	return p.CashReceipt && p.Status == Paid && (p.Method == Transfer || p.Method == VirtualAccount)
-}
+// getsReceipt reports whether the gateway issues its own cash receipt when the money comes in.
+func (p Purchase) getsReceipt() bool { return p.CashReceipt && !p.ByCard() && p.Method != Phone }
 
 // ApprovalNumber has eight digits, and may start with a zero.
 func (p Payment) ApprovalNumber() string {

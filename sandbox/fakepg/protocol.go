@@ -20,6 +20,14 @@ const (
 	OpIssue       Op = "issue"
 	OpCharge      Op = "charge"
 	OpDeleteKey   Op = "delete"
+
+	OpReceiptIssue       Op = "receipt_issue"
+	OpReceiptCancel      Op = "receipt_cancel"
+	OpReceiptList        Op = "receipt_list"
+	OpReceiptLookUp      Op = "receipt_lookup"
+	OpEscrowLookUp       Op = "escrow_lookup"
+	OpDelivery           Op = "delivery"
+	OpDeliveryCorrection Op = "delivery_correction"
 )
 
 // Protocol is one gateway's protocol over the book.
@@ -60,6 +68,10 @@ type Call struct {
 	Failed func(code string)
 	// Declined, if set, runs in its place when a fault declines the card with a code.
 	Declined func(code string) Reply
+	// Refusal, if set, replaces [Codes.Refused] for this call.
+	Refusal string
+	// Reshape, if set, rewrites every reply, for an API whose errors have another form than [Protocol.Error] gives.
+	Reshape func(Reply) Reply
 }
 
 // Reply is a response.

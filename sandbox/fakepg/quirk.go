@@ -21,6 +21,8 @@ type Behaviours struct {
 	Settlement []Quirk
 	// Billing answers an open question about saved cards. Each period must still be paid at most once.
 	Billing []Quirk
+	// Receipts answers an open question about cash receipts, and Escrow one about escrow.
+	Receipts, Escrow []Quirk
 	// Defects each break an assumption of the guarantees. They exist so that the
 	// probe can be seen to fail.
 	Defects []Quirk
@@ -28,7 +30,7 @@ type Behaviours struct {
 
 // All lists every quirk.
 func (b Behaviours) All() []Quirk {
-	return slices.Concat(b.Open, b.Restrictions, b.Settlement, b.Billing, b.Defects)
+	return slices.Concat(b.Open, b.Restrictions, b.Settlement, b.Billing, b.Receipts, b.Escrow, b.Defects)
 }
 
 // Open questions at any gateway.

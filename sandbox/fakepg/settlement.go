@@ -38,7 +38,8 @@ func DayOf(t time.Time) time.Time {
 	return time.Date(year, month, day, 0, 0, 0, 0, KST)
 }
 
-// Settled returns a settlement for each entry that moved money, but a deposit that was undone.
+// Settled returns a settlement for each entry that moved money, but a deposit that was undone, and an escrow that
+// the buyer has not confirmed.
 func (g *Gateway) Settled() (all []Settlement) {
 	var moved Entries
 	for _, e := range g.Entries("") {
@@ -49,7 +50,9 @@ func (g *Gateway) Settled() (all []Settlement) {
 		}
 	}
 	for _, e := range moved {
-		all = append(all, g.settle(e))
+		if p, _ := g.Payment(e.Key); !p.Escrow || !p.Held.ConfirmedAt.IsZero() {
+			all = append(all, g.settle(p, e))
+		}
 	}
 	return all
 }
@@ -79,9 +82,12 @@ func (g *Gateway) EditSettlements(edit func([]Settlement) []Settlement) {
 
 // settle applies made-up terms: 3% and VAT, paid five days after the period. An account
 // costs 400 won and VAT for each movement, either way, and a phone payment is paid three months on.
-func (g *Gateway) settle(e Entry) Settlement {
-	p, _ := g.Payment(e.Key)
+// An escrow counts as sold on the day of its confirmation.
+func (g *Gateway) settle(p Payment, e Entry) Settlement {
 	s := Settlement{Entry: e, Method: p.Method, SoldOn: DayOf(e.At), Merged: g.Has(ListsOneRowPerPayment) && len(p.Cancels) == 1 && p.Balance == 0}
+	if p.Held.ConfirmedAt.After(e.At) {
+		s.SoldOn = DayOf(p.Held.ConfirmedAt)
+	}
 	fee := e.Amount * 3 / 100
 	if p.Method == VirtualAccount {
 		fee = 400

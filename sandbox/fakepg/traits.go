@@ -25,6 +25,12 @@ type Traits struct {
 	// separate key.
 	SendsWebhooks bool
 	WebhookKey    string
+	// IssuesReceipts is set if the gateway issues cash receipts, for its payments and by its API. ListsReceipts is set if
+	// it lists a day's receipts. Without a list, a receipt whose key was lost cannot be found.
+	IssuesReceipts, ListsReceipts bool
+	// HasEscrow is set if a payment can be held in escrow, and TracksEscrow if the API reads an escrow and takes its
+	// deliveries. LocksConfirmedEscrow is set if the payment cannot be cancelled after the buyer's confirmation.
+	HasEscrow, TracksEscrow, LocksConfirmedEscrow bool
 
 	// KeepsCancelReason is set if a cancel's request has a reason, which the ledger's entry then keeps.
 	KeepsCancelReason bool
@@ -43,6 +49,11 @@ type Traits struct {
 	HidesCancelAmounts []Quirk
 	// HidesDepositTime lists the quirks under which the transaction list may not give the time of a deposit.
 	HidesDepositTime []Quirk
+	// HidesOwnReceiptChanges lists the quirks under which a payment shows that it got the gateway's own receipt, and not
+	// what became of that receipt.
+	HidesOwnReceiptChanges []Quirk
+	// HidesReceiptOutcome lists the quirks under which a receipt's look-up may not show the tax office's answer, or a cancel.
+	HidesReceiptOutcome []Quirk
 }
 
 // HasAny reports whether any of the quirks is on.

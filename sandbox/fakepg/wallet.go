@@ -50,6 +50,7 @@ func (p Purchase) withDefaults() Purchase {
 	if p.Method = cmp.Or(p.Method, Card); p.Method == EasyPay {
 		p.Wallet, p.Funding = cmp.Or(p.Wallet, KakaoPay), cmp.Or(p.Funding, FundedByCard)
 	}
+	p.Escrow = p.Escrow && p.Method != EasyPay && p.Method != Phone
 	return p
 }
 
@@ -82,6 +83,8 @@ func (p Payment) PointsRefunded(n int) int64 {
 
 // Check validates a purchase that a person or a page has sent to the sandbox.
 func (p Purchase) Check() error {
+	const maxProducts = 100
+	asksEscrow := p.Escrow
 	switch p = p.withDefaults(); {
 	case p.OrderID == "" || p.Amount < 1 || p.TaxFree < 0 || p.TaxFree > p.Amount || !slices.Contains(Methods(), p.Method):
 		return fmt.Errorf("orderId and amount are required, taxFreeAmount is at most amount, and method is one of %v; a wallet's name goes in wallet", Methods())
@@ -93,6 +96,10 @@ func (p Purchase) Check() error {
 		return fmt.Errorf("%s holds only cards, so funding must be card", p.Wallet)
 	case p.Installments < 0 || p.Discount < 0 || p.Discount > p.Parts().Card || !p.ByCard() && p.Installments+int(p.Discount) > 0:
 		return errors.New("installments and discountAmount are for a card, alone or in a wallet, and the discount is at most what the card pays")
+	case asksEscrow && !p.Escrow, p.EscrowProducts < 0, p.EscrowProducts > maxProducts:
+		return fmt.Errorf("escrow is for card, transfer and virtual_account, and escrowProducts is at most %d", maxProducts)
+	case !slices.Contains([]ReceiptType{"", PersonalReceipt, BusinessReceipt}, p.ReceiptType), p.ReceiptDelaySeconds < 0:
+		return errors.New("cashReceiptType is personal or business, and cashReceiptDelaySeconds is at least 0")
 	}
 	return nil
 }

@@ -12,6 +12,9 @@ type Window struct {
 	OrderID   string `json:"orderId"`
 	OrderName string `json:"orderName"`
 	TaxFree   int64  `json:"taxFreeAmount"`
+	// Escrow is set if the shop insists on escrow. Otherwise the buyer chooses.
+	Escrow         bool `json:"escrow"`
+	EscrowProducts int  `json:"escrowProducts"`
 	// A buyer who pays goes to ApprovalURL, with the fields of [Protocol.Callback].
 	ApprovalURL string `json:"approvalUrl"`
 	// A buyer who cancels goes to CancelURL, with CancelFields.

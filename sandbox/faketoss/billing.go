@@ -76,7 +76,7 @@ func merchantOf(g *fakepg.Gateway, secretKey string) (merchant string, known boo
 	if secretKey == BillingSecretKey && !g.Has(OneMerchant) {
 		return "billing", true
 	}
-	return "", secretKey == SecretKey || secretKey == BillingSecretKey
+	return "", secretKey == SecretKey || secretKey == WidgetSecretKey || secretKey == BillingSecretKey
 }
 
 // ValidCustomerKey is the rule of Toss's browser SDK.

@@ -15,8 +15,12 @@ import (
 
 // The simulated merchant's keys.
 const (
-	ClientKey  = "test_ck_hanbeon_sandbox"
-	SecretKey  = "test_sk_hanbeon_sandbox"
+	ClientKey = "test_ck_hanbeon_sandbox"
+	SecretKey = "test_sk_hanbeon_sandbox"
+	// The widget keys belong to the same account, and may make only the calls about a payment and the lists.
+	WidgetClientKey = "test_gck_hanbeon_sandbox"
+	WidgetSecretKey = "test_gsk_hanbeon_sandbox"
+
 	WebhookKey = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 )
 
@@ -62,6 +66,8 @@ func (Protocol) Quirks() fakepg.Behaviours {
 		},
 		Settlement: []fakepg.Quirk{fakepg.SettlesWeekly, fakepg.SettlesMonthly, fakepg.HasNoSettlements},
 		Billing:    billingQuirks(),
+		Receipts:   receiptQuirks(),
+		Escrow:     escrowQuirks(),
 		Defects:    append(fakepg.SharedDefects(), IgnoresIdempotencyKey, IgnoresExpectedBalance),
 	}
 }
@@ -86,7 +92,7 @@ func (Protocol) Error(code string, status int) fakepg.Reply {
 	switch word, _, _ := strings.Cut(code, "_"); {
 	case strings.HasPrefix(code, "NOT_FOUND"):
 		usual = http.StatusNotFound
-	case strings.HasPrefix(code, "NOT_CANCELABLE"), word == "REJECT", word == "FORBIDDEN", word == "API":
+	case strings.HasPrefix(code, "NOT_CANCELABLE"), code == "NOT_ALLOWED_PARTIAL_REFUND", word == "REJECT", word == "FORBIDDEN", word == "API":
 		usual = http.StatusForbidden
 	case word == "UNAUTHORIZED":
 		usual = http.StatusUnauthorized
@@ -117,6 +123,10 @@ type request struct {
 		Bank   string `json:"bank"`
 		Number string `json:"accountNumber"`
 	} `json:"refundReceiveAccount"`
+
+	Type     string `json:"type"`
+	Identity string `json:"customerIdentityNumber"`
+	deliveryRequest
 }
 
 // Parse implements [fakepg.Protocol].
@@ -126,12 +136,17 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 	user, password, _ := r.BasicAuth()
 	merchant, known := merchantOf(g, user)
 	underBilling, isBilling := strings.CutPrefix(r.URL.Path, "/v1/billing/")
+	isReceipt, isV2 := strings.HasPrefix(r.URL.Path, receiptsPath), strings.HasPrefix(r.URL.Path, "/v2/")
 	key, action, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v1/payments/"), "/")
 
 	call := fakepg.Call{PaymentKey: key, Do: func() fakepg.Reply { return fail("NOT_FOUND") }}
 	switch get := r.Method == http.MethodGet; {
 	case isBilling:
 		call = parseBilling(g, r.Method, underBilling, merchant, req)
+	case isReceipt:
+		call = parseReceipts(g, r, merchant, req)
+	case isV2:
+		call = parseV2(g, r, req.deliveryRequest)
 	case get && r.URL.Path == "/v1/transactions":
 		call.Op, call.Do = fakepg.OpList, func() fakepg.Reply { return list(g, r.URL.Query(), merchant) }
 	case get && r.URL.Path == "/v1/settlements":
@@ -157,10 +172,13 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 		call = refused(call, code)
 	}
 
-	forgets := g.Has(IgnoresIdempotencyKey) || call.Op == fakepg.OpIssue && g.Has(ForgetsIssues) || call.Op == fakepg.OpCharge && g.Has(ForgetsCharges)
+	forgets := g.Has(IgnoresIdempotencyKey) || call.Op == fakepg.OpIssue && g.Has(ForgetsIssues) || call.Op == fakepg.OpCharge && g.Has(ForgetsCharges) ||
+		call.Op == fakepg.OpReceiptIssue && g.Has(ForgetsReceiptIssues)
 	switch {
 	case !known || password != "":
 		call = refused(call, "UNAUTHORIZED_KEY")
+	case strings.HasPrefix(user, WidgetSecretKey) && (isBilling || isReceipt || isV2 || key == "orders"):
+		call = refused(call, "NOT_FOUND_MERCHANT")
 	case unreadable:
 		call = refused(call, "INVALID_REQUEST")
 	case r.Method == http.MethodPost && r.Header.Get("Idempotency-Key") != "" && !forgets:

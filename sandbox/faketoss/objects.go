@@ -36,6 +36,10 @@ type paymentObject struct {
 	Phone       object `json:"mobilePhone"`
 	Discount    object `json:"discount"`
 	CashReceipt object `json:"cashReceipt"`
+
+	CashReceipts []receiptRowObject `json:"cashReceipts"`
+	UseEscrow    bool               `json:"useEscrow"`
+	EscrowKey    *string            `json:"escrowKey"`
 }
 
 type object = map[string]any
@@ -75,10 +79,8 @@ func (o *paymentObject) describe(p fakepg.Payment) {
 	if p.Discount > 0 {
 		o.Discount = object{"amount": p.Discount}
 	}
-	if p.HasCashReceipt() {
-		o.CashReceipt = object{
-			"type": "소득공제", "receiptKey": p.Key, "issueNumber": "7" + p.ApprovalNumber(), "amount": p.Amount, "receiptUrl": "https://receipts.example/cash/" + p.Key,
-		}
+	if p.Status == fakepg.Paid && p.Escrow {
+		o.EscrowKey = &p.Held.Key
 	}
 }
 
@@ -162,7 +164,7 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 	o := paymentObject{
 		MID: "sandbox", Version: "2022-11-16", PaymentKey: p.Key, OrderID: p.OrderID, Currency: "KRW", Method: cmp.Or(methodNames[p.Method], "카드"),
 		Total: p.Amount, Balance: p.Amount, TaxFree: p.TaxFree, RequestedAt: stamp(p.AuthenticatedAt), ApprovedAt: stamp(p.PaidAt),
-		OrderName: p.OrderName, Type: "NORMAL",
+		OrderName: p.OrderName, Type: "NORMAL", UseEscrow: p.Escrow,
 	}
 	if p.CustomerKey != "" {
 		o.Type = "BILLING"
@@ -185,6 +187,7 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 	}
 	if !p.ApprovedAt.IsZero() {
 		o.describe(p)
+		o.addReceipts(g, p)
 		o.Receipt = &receiptObject{"https://receipts.example/receipt/redirection?ref=PX&transactionId=" + p.Key}
 		if p.Method == fakepg.VirtualAccount {
 			o.Account = &accountObject{Number: "X" + p.Key[3:14], BankCode: "20", DueDate: stamp(p.DueAt), Payout: payout(p, now)}

@@ -94,6 +94,8 @@ func cancel(g *fakepg.Gateway, key, ref string, req request) fakepg.Reply {
 		return fail("NOT_MATCHES_REFUNDABLE_AMOUNT")
 	case errors.Is(err, fakepg.ErrPartial):
 		return fail("NOT_ALLOWED_PARTIAL_REFUND_WAITING_DEPOSIT")
+	case errors.Is(err, fakepg.ErrEscrowPartial):
+		return fail("NOT_ALLOWED_PARTIAL_REFUND")
 	case errors.Is(err, fakepg.ErrNeedsAccount):
 		return fail("INVALID_REFUND_ACCOUNT_INFO")
 	case errors.Is(err, fakepg.ErrUnapproved) && g.Has(ForbidsEarlyCancel):

@@ -14,7 +14,9 @@ func (Protocol) Traits() fakepg.Traits {
 	return fakepg.Traits{
 		AuthorizationField: "paymentKey", VirtualAccounts: true, ListsTransactions: true, ListsSettlements: true,
 		SendsWebhooks: true, WebhookKey: WebhookKey,
+		IssuesReceipts: true, ListsReceipts: true, HasEscrow: true, TracksEscrow: true,
 		KeepsCancelReason: true, AlwaysTagsCancels: true, DeduplicatesCancels: true,
+		HidesOwnReceiptChanges: []fakepg.Quirk{HidesReceiptHistory},
 	}
 }
 

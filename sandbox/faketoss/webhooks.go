@@ -34,6 +34,9 @@ func (Protocol) Webhooks(g *fakepg.Gateway, p fakepg.Payment, e fakepg.Entry) []
 			"createdAt": createdAt, "orderId": p.OrderID, "secret": secretOf(p), "status": shown.Status, "transactionKey": e.ID,
 		}))
 	}
+	if e.Kind == fakepg.Cancel && p.Held.Status == fakepg.EscrowCanceled {
+		hooks = append(hooks, Protocol{}.EscrowChanged(g, p)...)
+	}
 	return hooks
 }
 

@@ -31,6 +31,8 @@ export interface PaymentWindow {
   taxFreeAmount?: number;
   /** The payment's key, at a gateway where the payment began before the window opened. */
   key?: string;
+  escrow?: boolean;
+  escrowProducts?: number;
   approvalUrl: string;
   cancelUrl: string;
   failUrl?: string;

@@ -10,6 +10,7 @@ const method = query.get("method") ?? "card";
 /** What the wallet can pay with, if the method is a wallet. */
 const fundings = catalog.wallets[method];
 const form = /** @type {HTMLFormElement} */ ($("form"));
+const escrowBox = /** @type {HTMLInputElement} */ (form.elements.namedItem("escrow"));
 
 /**
  * In place of an SDK call, the fragment has prepare's answer. The address of a redirect window has its own fields.
@@ -47,8 +48,11 @@ function goBack(address, fields, fault = "", leaves = false) {
 
 /** @param {FormData} choice */
 function meansOfPayment(choice) {
-  if (!fundings) return { method, installments: choice.has("installments") ? 3 : 0, cashReceipt: choice.has("cashReceipt") };
-  return { method: "easy_pay", wallet: method === "easy_pay" ? undefined : method, funding: choice.get("funding") };
+  if (fundings) return { method: "easy_pay", wallet: method === "easy_pay" ? undefined : method, funding: choice.get("funding") };
+  return {
+    method, installments: choice.has("installments") ? 3 : 0, cashReceipt: choice.has("cashReceipt"),
+    escrow: escrowBox.checked, escrowProducts: opened?.escrowProducts,
+  };
 }
 
 /** @param {import("./types").PaymentWindow} purchase */
@@ -69,6 +73,9 @@ function offer(purchase) {
   $("leaves").hidden = parent === window;
   $("months").hidden = method !== "card";
   $("receipt").hidden = method !== "transfer" && method !== "virtual_account";
+  // The buyer chooses escrow for a payment from a bank, unless the shop has insisted on it.
+  escrowBox.checked = escrowBox.disabled = Boolean(purchase.escrow) || query.get("escrow") === "true";
+  $("escrow").hidden = $("receipt").hidden && !escrowBox.checked;
   $("funding").hidden = !fundings;
   for (const input of $("funding").querySelectorAll("input")) if (!fundings?.includes(input.value)) input.parentElement?.remove();
   $("wallet").textContent = catalog.methods[method];
