@@ -301,7 +301,7 @@ var contract = map[string]func(*testing.T, fixture){
 		commit := func(version int64, linked ...engine.Linked) error {
 			next := s.Clone()
 			next.Version = version
-			return f.Subscriptions.Commit(t.Context(), engine.Write[*billing.Subscription]{Record: next, Linked: linked})
+			return f.Subscriptions.Commit(t.Context(), engine.Write[*billing.Subscription]{Record: next, Options: engine.Options{Linked: linked}})
 		}
 		requireLinkedWrites := func(want int) {
 			stored, err := f.Cards.Get(t.Context(), card.CardID)

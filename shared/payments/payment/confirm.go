@@ -118,7 +118,7 @@ func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 		detail := fmt.Sprintf("approved with %d won tax-free; the order says %d", *p.TaxFree, o.TaxFree)
 		o.OpenCase(Case{Kind: CaseTaxFreeMismatch, Subject: a.PGOrderID, Detail: detail}, at)
 	}
-	a.noteEscrow(p.Escrow)
+	a.noteEscrow(p)
 	if p.State == StateWaiting {
 		o.move(a, AttemptWaitingForDeposit, at)
 		return

@@ -64,9 +64,12 @@ func (o *Order) observeAccount(a *Attempt, seen Observation, at clock.Moment) {
 	}
 }
 
-// forgetDeposit drops the cash receipt of a deposit that is no longer there, and gives up any refund of it.
+// forgetDeposit drops the cash receipt and the escrow of a deposit that is no longer there, and gives up any refund of it.
 func (o *Order) forgetDeposit(a *Attempt, at clock.Moment) {
 	a.LaterReceipt, a.GatewayReceipt = nil, nil
+	if a.Escrow != nil {
+		a.Escrow = &Escrow{Tracked: a.Escrow.Tracked, Status: EscrowInProgress} // the next deposit has a new escrow
+	}
 	if r := o.UnsettledRefund(); r != nil {
 		o.giveUpRefund(a, r, apperr.Reason{Code: "DEPOSIT_REVERSED", Message: "입금이 취소되어 환불할 금액이 없습니다."}, at)
 	}

@@ -118,13 +118,13 @@ func (o *Order) EscrowPayoutFrom(a *Attempt) (from time.Time, expected bool) {
 
 // noteEscrow records that an approved payment is in escrow. The buyer can choose escrow in the payment window, so
 // only the gateway's answer tells.
-func (a *Attempt) noteEscrow(shown *ShownEscrow) {
+func (a *Attempt) noteEscrow(p Snapshot) {
+	shown := p.Escrow
 	if shown == nil {
 		return
 	}
 	e := *cmp.Or(a.Escrow, &Escrow{Status: EscrowInProgress})
-	if key := shown.Key; key != "" && key != e.Key && CheckPaymentKey("escrowKey", key) == nil {
-		// A deposit that was undone and made again has a new escrow.
+	if key := shown.Key; p.State == StateCharged && key != e.Key && CheckPaymentKey("escrowKey", key) == nil {
 		e = Escrow{Key: key, Status: EscrowInProgress}
 	}
 	e.Tracked = shown.Tracked

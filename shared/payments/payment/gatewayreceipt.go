@@ -144,7 +144,7 @@ func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Mom
 	if a.GatewayReceipt == nil && a.Outcome == AttemptCompleted && !seen.LookUp {
 		before = Receipt{} // the approval has only just named the receipt
 	}
-	if named := p.Details.CashReceipt.Sanitized(); named != nil && *named != *cmp.Or(a.namedReceipt(), &CashReceipt{}) {
+	if named := p.Details.CashReceipt.Sanitized(); a.Status == AttemptCompleted && named != nil && *named != *cmp.Or(a.namedReceipt(), &CashReceipt{}) {
 		a.LaterReceipt = named
 	}
 

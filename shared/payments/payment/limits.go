@@ -10,7 +10,7 @@ const (
 	// MaxRefunds limits the refunds that the shop requests. Refunds imported from the gateway do not count.
 	MaxRefunds = 50
 	// MaxObservedEntries is the ledger length at which we stop recording console refunds and undone deposits.
-	MaxObservedEntries = 128
+	MaxObservedEntries = 120
 
 	// MaxReasonBytes caps the reason of a refund that was imported from a gateway.
 	MaxReasonBytes = 120

@@ -62,7 +62,7 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 
 // observeApproved records the deposits, refunds, cash receipt and escrow of an approved payment.
 func (o *Order) observeApproved(a *Attempt, seen Observation, at clock.Moment) {
-	a.noteEscrow(seen.Payment.Escrow)
+	a.noteEscrow(seen.Payment)
 	if a.Account != nil {
 		o.observeAccount(a, seen, at)
 	}

@@ -15,8 +15,8 @@ import (
 // transaction. Their timer, cases and events belong to the order.
 type OwnReceipt struct {
 	// Latest is the receipt that was requested last, and Requests counts all that were requested.
-	Latest   Receipt `store:"latest"`
-	Requests int     `store:"requests"`
+	Latest   Receipt `store:"latest,omitempty"`
+	Requests int     `store:"requests,omitempty"`
 	// Standing is the sum that the receipts stand for at the gateway. Issued is their amount before any refund.
 	Standing money.Won `store:"standing,omitempty"`
 	Issued   money.Won `store:"issued,omitempty"`
@@ -81,13 +81,12 @@ func (o *Order) BeginReceiptWork(pgOrderID string, at clock.Moment) {
 // look at now, so any other open case about these receipts is closed.
 func (o *Order) NoteOwnReceipt(pgOrderID string, own OwnReceipt, cases []Case, at clock.Moment) {
 	a := o.Attempt(pgOrderID)
-	before := cmp.Or(a.OwnReceipt, &OwnReceipt{}).Latest
 	if a.Closed() {
-		// Any number of attempts can end after an undone deposit, and only the attempt that holds the order is shown.
-		own.Latest = Receipt{ID: own.Latest.ID, Status: own.Latest.Status}
+		// Many attempts can end after an undone deposit. Their receipts are never shown, so they take no room on the order.
+		own.Latest, own.Requests, own.Issued = Receipt{}, 0, 0
 	}
+	o.announceReceipt(a, cmp.Or(a.OwnReceipt, &OwnReceipt{}).Latest, own.Latest, at)
 	a.OwnReceipt = &own
-	o.announceReceipt(a, before, own.Latest, at)
 
 	for i := range o.Cases {
 		c := &o.Cases[i]

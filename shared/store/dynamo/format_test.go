@@ -26,9 +26,11 @@ import (
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/payments/cashreceipt"
 	"hanbeon/shared/payments/merchants"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
@@ -115,7 +117,8 @@ func format2Sample() sample {
 	s.order.Refunds[0].SendOnce = false
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
-	s.order.Attempts[0].IssuedAt = time.Time{}
+	a := &s.order.Attempts[0]
+	a.IssuedAt, a.GatewayReceipt, a.OwnReceipt, a.Escrow, s.event.ReceiptID = time.Time{}, nil, nil, nil, ""
 	s.order.Attempts[0].Details = new(s.order.Attempts[0].Details.WithoutSplit())
 	return s
 }
@@ -137,6 +140,7 @@ func (s sample) commit(t *testing.T, store engine.Store) {
 		order.Version, order.NewAction = order.Version+1, nil
 	}
 	require.NoError(t, over(store).Members.Commit(ctx, engine.Write[*staff.Member]{Record: firstVersion[staff.Member]()}))
+	require.NoError(t, engine.NewTable(over(store).DB, receipts.Kind).Commit(ctx, engine.Write[*cashreceipt.Book]{Record: firstVersion[cashreceipt.Book]()}))
 	s.storeBilling(t, store)
 	must(adopting(store).LiftHold(ctx, "operator"))
 	require.NoError(t, over(store).Save(ctx, sales.Key, filled[sales.Tally]()))
@@ -298,6 +302,8 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	today, released := newSample(), format2Sample()
 	today.order.Version, released.order.Version = int64(len(today.claims())), int64(len(released.claims()))
 	require.Equal(t, "operator", must(adopting(loadsWhole(t, unreleased, today, today.claims())).Restore(t.Context())).Operator)
+	newest, book := loadFixture(t, unreleased, strings.Clone), firstVersion[cashreceipt.Book]()
+	require.Equal(t, book, must(engine.NewTable(over(newest).DB, receipts.Kind).Get(t.Context(), book.ID())))
 	var failures gateway.Failures
 	store := loadsWhole(t, format2, released, released.claims())
 	require.NoError(t, over(store).Load(t.Context(), gateway.HealthKey(toss.Name), &failures))

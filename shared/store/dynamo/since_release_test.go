@@ -24,6 +24,9 @@ var sinceRelease = map[string]change{
 		"forward, the checkout shows all of the shop's methods, and a repeat of the create is refused as a mismatch that names the order."},
 	"payment.Method":          {safe: "Only an order's methods store it."},
 	"AUDIT gateways.byLookUp": {safe: "It only explains a result, and the release never rewrites a result."},
+	"ORDER attempts.gatewayReceipt": {safe: "No money depends on it, and the next look-up sets it again. Until then, a receipt that " +
+		"the details name counts as issued, and hanbeon looks the payment up before it issues a receipt of its own."},
+	"ORDER/EVENT receiptId": {safe: "The release delivers the event without it. Events are never rewritten."},
 	"PACE taken": {safe: "The release paces by freeAt, which is still stored. While both run, charges can exceed the rate, " +
 		"and a charge that the gateway throttles is settled as any unknown one."},
 	"MEMBER signedOutAt": {safe: "Without it, a sign-in is checked as the release checks it, until the member's next sign-out. " +
@@ -78,17 +81,28 @@ var sinceRelease = map[string]change{
 	"SUBSCRIPTION/BILLINGEVENT card.details.byPoints": {safe: "A saved card has no split."},
 
 	// Fields and values that need a format which the release refuses.
-	"CARD unproven":                  {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
-	"ORDER credit":                   {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},
-	"ORDER attempts.session":         {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Attempts: []payment.Attempt{{Session: new(payment.Session)}}})},
-	"payment.GatewayName = kakaopay": {safe: "Every attempt at that gateway has a session, and so format 3. The release ignores the gateway's health record."},
-	"ORDER refunds.sendOnce":         {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Refunds: []payment.Refund{{SendOnce: true}}})},
-	"SUBSCRIPTION product":           subscriptionWith(func(s *billing.Subscription) { s.Product = "club" }),
-	"SUBSCRIPTION join":              subscriptionWith(func(s *billing.Subscription) { s.Join = new(billing.Join) }),
-	"SUBSCRIPTION purchase":          subscriptionWith(func(s *billing.Subscription) { s.Purchase = new(billing.Purchase) }),
-	"SUBSCRIPTION pause":             subscriptionWith(pause),
-	"billing.PauseState":             subscriptionWith(pause),
-	"billing.Status = PAUSED":        subscriptionWith(pause),
+	"CARD unproven":                             {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
+	"ORDER credit":                              {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},
+	"ORDER attempts.session":                    attemptWith(payment.Attempt{Session: new(payment.Session)}),
+	"payment.GatewayName = kakaopay":            {safe: "Every attempt at that gateway has a session, and so format 3. The release ignores the gateway's health record."},
+	"ORDER refunds.sendOnce":                    {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Refunds: []payment.Refund{{SendOnce: true}}})},
+	"ORDER attempts.ownReceipt":                 ofOwnReceipt,
+	"record.Queue = /receipts":                  ofOwnReceipt,
+	"payment.CashReceiptType = unidentified":    ofOwnReceipt,
+	"record.CaseKind = receipt_unknown":         ofOwnReceipt,
+	"record.CaseKind = receipt_too_small":       ofOwnReceipt,
+	"record.Finding = done":                     ofOwnReceipt,
+	"record.Finding = not_done":                 ofOwnReceipt,
+	"ORDER attempts.escrow":                     ofEscrow,
+	"payment.EscrowStatus":                      ofEscrow,
+	"record.CaseKind = escrow_cancel_requested": ofEscrow,
+	"record.CaseKind = escrow_undelivered":      ofEscrow,
+	"SUBSCRIPTION product":                      subscriptionWith(func(s *billing.Subscription) { s.Product = "club" }),
+	"SUBSCRIPTION join":                         subscriptionWith(func(s *billing.Subscription) { s.Join = new(billing.Join) }),
+	"SUBSCRIPTION purchase":                     subscriptionWith(func(s *billing.Subscription) { s.Purchase = new(billing.Purchase) }),
+	"SUBSCRIPTION pause":                        subscriptionWith(pause),
+	"billing.PauseState":                        subscriptionWith(pause),
+	"billing.Status = PAUSED":                   subscriptionWith(pause),
 
 	// Values that the release has no code for.
 	"billing.PhaseKind":                                {safe: "Only the phases store it."},
@@ -118,20 +132,42 @@ var sinceRelease = map[string]change{
 	"payment.EventType = refund.bounced": {safe: "The release stores, lists and delivers an event of any type."},
 	"payment.EventType = refund.taken_back": {safe: "The release delivers it; see rollBackUndeliveredEvents. Only the console's " +
 		"chart of sales goes on counting the refund."},
-	"actor.ActionKind = delete_card":      {safe: "The release's console shows an unknown action by its stored name."},
-	"actor.ActionKind = take_back_refund": {safe: "The release's console shows an unknown action by its stored name."},
+	"payment.ReceiptStatus":                       {safe: "Only fields that the release drops or refuses store it."},
+	"record.CaseKind = receipt_failed":            {safe: "The release lists the case, rings the alarm and offers `noted`."},
+	"record.CaseKind = receipt_too_large":         {safe: "As receipt_failed."},
+	"payment.EventType = cash_receipt.issued":     {safe: "The release stores, lists and delivers an event of any type."},
+	"payment.EventType = cash_receipt.failed":     {safe: "As cash_receipt.issued."},
+	"payment.EventType = escrow.confirmed":        {safe: "As cash_receipt.issued."},
+	"payment.EventType = escrow.cancel_requested": {safe: "As cash_receipt.issued."},
+	"actor.ActionKind = issue_receipt":            {safe: "As resume_subscription."},
+	"actor.ActionKind = cancel_receipt":           {safe: "As resume_subscription."},
+	"actor.ActionKind = register_delivery":        {safe: "As resume_subscription."},
+	"actor.ActionKind = delete_card":              {safe: "The release's console shows an unknown action by its stored name."},
+	"actor.ActionKind = take_back_refund":         {safe: "The release's console shows an unknown action by its stored name."},
 
 	// Items that the release never reads. They are in none of its lists.
 	"merchants.pairItem": {safe: "It is the released MERCHANT item. Once withdrawn it has format 2, so the release stops those keys' records under an alarm."},
 	"MERCHANTS": {safe: "The release reads only the pair items, which a proof writes and a disproof or a take-back withdraws. " +
 		"See rollBackProvenRotation and rollBackWrongSameAccount."},
-	"payment.Standing": {safe: "Only the registry of merchant accounts stores it."},
-	"POOL":             {safe: "A pool only starts work sooner. Every record in it is also in the Due index."},
-	"PAUSE":            {safe: "The release neither reads nor changes it, so its `auto` ignores a pause, and the pause holds again after rolling forward."},
-	"CARDREPORT":       {safe: "The report is only a hint, which the next charge confirms or disproves. It stays due until rolling forward."},
+	"payment.Standing":       {safe: "Only the registry of merchant accounts stores it."},
+	"RECEIPT":                {safe: "It changes only together with its order, which has format 3."},
+	"cashreceipt.SlipStatus": {safe: "Only a RECEIPT item stores it."},
+	"POOL":                   {safe: "A pool only starts work sooner. Every record in it is also in the Due index."},
+	"PAUSE":                  {safe: "The release neither reads nor changes it, so its `auto` ignores a pause, and the pause holds again after rolling forward."},
+	"CARDREPORT":             {safe: "The report is only a hint, which the next charge confirms or disproves. It stays due until rolling forward."},
 	"TABLE": {safe: "The release neither reads nor changes it, so a hold is still there after rolling forward. The release " +
 		"ignores a hold, so docs/upgrading.md keeps an upgrade and a restore in separate updates."},
 	"restore": {safe: "The worksheet of a restore is read only by `hanbeon restore`. The money is recorded on the orders."},
+}
+
+var (
+	ofOwnReceipt = attemptWith(payment.Attempt{OwnReceipt: new(payment.OwnReceipt)})
+	ofEscrow     = attemptWith(payment.Attempt{Escrow: new(payment.Escrow)})
+)
+
+// attemptWith declares a field by the format of an order that has such an attempt.
+func attemptWith(a payment.Attempt) change {
+	return change{item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Attempts: []payment.Attempt{a}})}
 }
 
 // subscriptionWith declares a field by the format of a paid subscription that uses it.

@@ -60,8 +60,16 @@ func TestTheLargestItemsFit(t *testing.T) {
 	c.Subject, c.Key, c.Detail, c.Resolution = id, id, message, &record.Resolution{Operator: emoji(64), Reason: emoji(200)}
 	order.Attempts, order.Cases = slices.Repeat([]payment.Attempt{a}, payment.MaxAttempts), slices.Repeat([]payment.Case{c}, record.MaxCases)
 	for i := 1; i < payment.MaxAttempts; i++ {
-		order.Attempts[i].Details = new(a.Details.WithoutSplit()) // only the paid attempt has a wallet's split
+		// The most that stays of a deposit that was undone. A virtual account has no other details.
+		ended := &order.Attempts[i]
+		ended.Details, ended.LaterReceipt = &payment.Details{Kind: payment.MethodVirtualAccount}, nil
+		ended.GatewayReceipt = &payment.GatewayReceipt{Status: payment.ReceiptIssued, Issued: 1e9, Excess: 1e9}
+		ended.OwnReceipt = &payment.OwnReceipt{Standing: 1e9, CheckAt: start.Now}
+		ended.Escrow = &payment.Escrow{Tracked: true, Status: payment.EscrowInProgress}
 	}
+	paid := &order.Attempts[0]
+	paid.GatewayReceipt.Failure, paid.Escrow.Key = reason, a.PaymentKey
+	paid.OwnReceipt.Latest.ID, paid.OwnReceipt.Latest.URL = emoji(64), emoji(250)
 	// The charge itself counts towards the limit on observed entries.
 	order.Refunds = append(slices.Repeat([]payment.Refund{r}, payment.MaxRefunds), slices.Repeat([]payment.Refund{imported}, payment.MaxObservedEntries-1)...)
 	order.Outbox = slices.Repeat(order.Outbox, len(order.Refunds)+3*payment.MaxAttempts)
