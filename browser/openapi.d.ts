@@ -13,7 +13,7 @@ export interface paths {
         };
         /**
          * Find or list orders, newest first
-         * @description Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
+         * @description Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount, cashReceipt and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
          */
         get: operations["listOrders"];
         put?: never;
@@ -96,6 +96,66 @@ export interface paths {
          * @description Only for a manual refund, or one that is unconfirmed. No money moves. The refund becomes FAILED with the gatewayCode TAKEN_BACK, the ledger gets a correction, and refund.taken_back is emitted. A repeat of the original refund request then answers 422 refund_refused.
          */
         post: operations["takeBackRefund"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/orders/{orderNo}/cash-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Issue a cash receipt for a transfer or a deposit, once for each receiptId
+         * @description The receipt is for the cash that the shop still holds, and follows every later refund. 410 receipt_exists if the order has a receipt, and 422 not_cash if it was not paid in cash. A repeat of a request that the gateway has accepted answers 200 with the receipt as it is now.
+         */
+        post: operations["issueCashReceipt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/orders/{orderNo}/cash-receipt/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel a cash receipt that hanbeon issued, so that another can be issued
+         * @description For a wrong number. A refund needs no such call. After a 504, hanbeon goes on trying by itself.
+         */
+        post: operations["cancelCashReceipt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/orders/{orderNo}/delivery": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Register the parcel of an order in escrow, or correct it
+         * @description 422 register_at_gateway if the gateway takes a delivery only in its console.
+         */
+        post: operations["registerDelivery"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1359,11 +1419,11 @@ export interface components {
         /** @enum {string} */
         AttemptStatus: "READY" | "IN_PROGRESS" | "COMPLETED" | "FAILED" | "NET_CANCELING" | "NET_CANCELED" | "WAITING_FOR_DEPOSIT";
         /** @enum {string} */
-        Finding: "returned" | "paid_by_hand" | "not_returned" | "same_account" | "noted";
+        Finding: "returned" | "paid_by_hand" | "not_returned" | "same_account" | "done" | "not_done" | "noted";
         Problem: {
             status: number;
             /** @enum {string} */
-            code: "invalid_request" | "unauthorized" | "forbidden" | "payment_failed" | "payment_net_canceled" | "not_found" | "in_progress" | "order_paid" | "order_refunded" | "order_canceled" | "order_expired" | "awaiting_deposit" | "too_many_attempts" | "too_many_refunds" | "needs_review" | "too_large" | "idempotency_mismatch" | "amount_mismatch" | "payment_key_used" | "bad_signature" | "refund_exceeds_balance" | "refund_refused" | "refunded_meanwhile" | "registration_failed" | "card_unusable" | "subscription_order" | "subscription_ended" | "consent_out_of_window" | "already_subscribed" | "nothing_owed" | "subscription_state" | "credit_too_large" | "outcome_unknown" | "unavailable";
+            code: "invalid_request" | "unauthorized" | "forbidden" | "payment_failed" | "payment_net_canceled" | "not_found" | "in_progress" | "order_paid" | "order_refunded" | "order_canceled" | "order_expired" | "awaiting_deposit" | "too_many_attempts" | "too_many_refunds" | "needs_review" | "too_large" | "idempotency_mismatch" | "amount_mismatch" | "payment_key_used" | "bad_signature" | "refund_exceeds_balance" | "refund_refused" | "refunded_meanwhile" | "registration_failed" | "card_unusable" | "subscription_order" | "subscription_ended" | "consent_out_of_window" | "already_subscribed" | "nothing_owed" | "subscription_state" | "credit_too_large" | "not_cash" | "receipt_exists" | "receipt_refused" | "too_many_receipts" | "not_escrow" | "escrow_state" | "escrow_forbids_refund" | "register_at_gateway" | "delivery_refused" | "outcome_unknown" | "unavailable";
             title: string;
             detail: string;
             gatewayCode?: string;
@@ -1428,6 +1488,13 @@ export interface components {
              * @description When the money that paid the order came in. A refund does not change it
              */
             paidAt?: string;
+            cashReceipt?: components["schemas"]["OrderReceipt"];
+            /**
+             * Format: date-time
+             * @description Set while a cash sale of 100,000 won or more has no valid receipt. The end of the fifth day after the payment
+             */
+            cashReceiptDueBy?: string;
+            escrow?: components["schemas"]["Escrow"];
             /** @description That of the order's latest event */
             sequence: number;
             attempts: components["schemas"]["Attempt"][];
@@ -1529,7 +1596,78 @@ export interface components {
             discountAmount?: number;
             partialRefundable?: boolean;
             cashReceipt?: components["schemas"]["CashReceipt"];
+            /** @description Only in an order. True if the payment is in escrow */
+            escrow?: boolean;
         };
+        IssueCashReceipt: {
+            /** @description Your id for this request. Keep it for any later try */
+            receiptId: string;
+            type: components["schemas"]["CashReceiptType"];
+            /** @description A mobile number for personal, or a business number for business, as people type them. Leave it out for unidentified */
+            number?: string;
+        };
+        CancelCashReceipt: {
+            /** @description That of the receipt, as the order's cashReceipt shows it */
+            receiptId: string;
+        };
+        /**
+         * @description 소득공제, 지출증빙 or 자진발급
+         * @enum {string}
+         */
+        CashReceiptType: "personal" | "business" | "unidentified";
+        /** @description An order's cash receipt (현금영수증), whoever issued it */
+        OrderReceipt: {
+            /** @description Set if hanbeon issued the receipt */
+            receiptId?: string;
+            /**
+             * @description PENDING waits for the gateway or the tax office
+             * @enum {string}
+             */
+            status: "PENDING" | "ISSUED" | "FAILED" | "CANCELED";
+            /** @description What the receipt stands for now */
+            amount: number;
+            /** @enum {string} */
+            issuedBy: "hanbeon" | "gateway";
+            type?: components["schemas"]["CashReceiptType"];
+            /** @example 010-****-5678 */
+            maskedNumber?: string;
+            issueNumber?: string;
+            receiptUrl?: string;
+            /** @description Why the receipt has failed */
+            gatewayCode?: string;
+            gatewayMessage?: string;
+        };
+        RegisterDelivery: {
+            /**
+             * @description The courier's Korean name or the gateway's code for it
+             * @example CJ대한통운
+             */
+            courier: string;
+            /** @description Spaces and hyphens are dropped */
+            trackingNumber: string;
+        };
+        Escrow: {
+            /**
+             * @description UNTRACKED means that only the gateway's console shows the status
+             * @enum {string}
+             */
+            status: "AWAITING_DEPOSIT" | "IN_PROGRESS" | "CANCEL_REQUESTED" | "CONFIRMED" | "CANCELED" | "UNTRACKED";
+            /**
+             * Format: date-time
+             * @description When hanbeon first saw a delivery for every product
+             */
+            deliveryRegisteredAt?: string;
+            /** @description The courier's code. Set, like the next two, if the delivery was registered through hanbeon */
+            courier?: string;
+            courierName?: string;
+            trackingNumber?: string;
+            /**
+             * Format: date-time
+             * @description When hanbeon saw the confirmation
+             */
+            confirmedAt?: string;
+        };
+        /** @description A cash receipt that the gateway issued for the payment. The order's cashReceipt has its status */
         CashReceipt: {
             /**
              * @description 소득공제 or 지출증빙
@@ -1782,7 +1920,7 @@ export interface components {
         OrderEvent: {
             id: string;
             /** @enum {string} */
-            type: "payment.completed" | "payment.failed" | "payment.abandoned" | "payment.net_canceled" | "payment.reversed" | "payment.waiting_for_deposit" | "payment.deposit_reversed" | "refund.completed" | "refund.failed" | "refund.taken_back" | "refund.bounced" | "order.canceled" | "order.expired";
+            type: "payment.completed" | "payment.failed" | "payment.abandoned" | "payment.net_canceled" | "payment.reversed" | "payment.waiting_for_deposit" | "payment.deposit_reversed" | "refund.completed" | "refund.failed" | "refund.taken_back" | "refund.bounced" | "cash_receipt.issued" | "cash_receipt.failed" | "escrow.confirmed" | "escrow.cancel_requested" | "order.canceled" | "order.expired";
             timestamp: components["schemas"]["Time"];
             data: components["schemas"]["EventData"];
         };
@@ -1837,6 +1975,8 @@ export interface components {
             };
             /** @description Set on the order of a subscription's period */
             subscriptionId?: string;
+            /** @description Set if the event is about a cash receipt that hanbeon issued */
+            receiptId?: string;
             /** @description That of the refund that refundId names */
             refundAmount?: number;
             /** @description Why the attempt or the refund ended unpaid */
@@ -1957,7 +2097,7 @@ export interface components {
             subscriptionId?: string;
             number: number;
             /** @enum {string} */
-            kind: "stray_money" | "foreign_payment" | "ambiguous_refund" | "late_refund" | "short_refund" | "refund_bounced" | "refund_failed" | "overdue" | "balance_mismatch" | "tax_free_mismatch" | "undelivered_event" | "merchant_changed" | "audit_difference" | "unrecorded_payment" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed";
+            kind: "stray_money" | "foreign_payment" | "ambiguous_refund" | "late_refund" | "short_refund" | "refund_bounced" | "refund_failed" | "overdue" | "balance_mismatch" | "tax_free_mismatch" | "undelivered_event" | "merchant_changed" | "audit_difference" | "unrecorded_payment" | "receipt_unknown" | "receipt_failed" | "receipt_too_large" | "receipt_too_small" | "escrow_cancel_requested" | "escrow_undelivered" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed";
             pgOrderId?: string;
             detail: string;
             openedAt: components["schemas"]["Time"];
@@ -1975,7 +2115,7 @@ export interface components {
              * @description Selects the advice. A case whose advice never depends on the money has its kind as its situation
              * @enum {string}
              */
-            situation: "charge_unknown" | "deposit_unknown" | "cancel_pending" | "return_unknown" | "return_in_doubt" | "return_refused" | "refund_unknown" | "refund_disproved" | "refund_may_land" | "refund_in_sum" | "refund_owed" | "overpaid" | "nothing_at_stake" | "balance_mismatch" | "audit_difference" | "unrecorded_payment" | "late_refund" | "short_refund" | "refund_bounced" | "foreign_payment" | "tax_free_mismatch" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed" | "undelivered_event" | "event_retried";
+            situation: "charge_unknown" | "deposit_unknown" | "cancel_pending" | "return_unknown" | "return_in_doubt" | "return_refused" | "refund_unknown" | "refund_disproved" | "refund_may_land" | "refund_in_sum" | "refund_owed" | "overpaid" | "nothing_at_stake" | "balance_mismatch" | "audit_difference" | "unrecorded_payment" | "late_refund" | "short_refund" | "refund_bounced" | "foreign_payment" | "tax_free_mismatch" | "gateway_receipt_too_large" | "receipt_unknown" | "receipt_failed" | "receipt_too_large" | "receipt_too_small" | "escrow_cancel_requested" | "escrow_undelivered" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed" | "undelivered_event" | "event_retried";
             /** @description What the gateway held for the case's payment when it last answered */
             heldAmount: number;
             /** @description What the buyer is known to be owed */
@@ -1994,7 +2134,7 @@ export interface components {
         Option: {
             finding: components["schemas"]["Finding"];
             /** @enum {string} */
-            effect: "closes_case" | "ends_attempt" | "records_return" | "records_transfer" | "completes_refund" | "fails_refund" | "takes_back_refund" | "drops_refund" | "drops_events" | "links_accounts" | "forgets_key";
+            effect: "closes_case" | "ends_attempt" | "records_return" | "records_transfer" | "completes_refund" | "fails_refund" | "takes_back_refund" | "drops_refund" | "records_receipt_call" | "retries_receipt_call" | "drops_events" | "links_accounts" | "forgets_key";
             /** @description Only with paid_by_hand. The sum that the operator must then send to the buyer */
             transferAmount?: number;
             /** @description Its wording may change */
@@ -2681,7 +2821,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, card_unusable, subscription_order, subscription_ended, already_subscribed or nothing_owed */
+        /** @description order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, receipt_exists, too_many_receipts, card_unusable, subscription_order, subscription_ended, already_subscribed or nothing_owed */
         Gone: {
             headers: {
                 [name: string]: unknown;
@@ -2699,7 +2839,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, refunded_meanwhile, consent_out_of_window, subscription_state or credit_too_large */
+        /** @description idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, refunded_meanwhile, not_cash, receipt_refused, not_escrow, escrow_state, escrow_forbids_refund, register_at_gateway, delivery_refused, consent_out_of_window, subscription_state or credit_too_large */
         Refused: {
             headers: {
                 [name: string]: unknown;
@@ -2771,6 +2911,8 @@ export interface operations {
                 approvalNumber?: string;
                 /** @description Orders of this amount that were created or charged between from and to. 15,000 and ₩15,000 are read too */
                 amount?: string;
+                /** @description Cash sales of 100,000 won or more that have no valid receipt, by when they were paid */
+                cashReceipt?: "missing";
                 /** @description An order status. PROCESSING lists every unknown outcome, those of refunds included */
                 status?: string;
                 /** @description With status, or with no filter: createdAt, the default, or paidAt, which lists only orders that were paid, refunded ones too */
@@ -2962,6 +3104,117 @@ export interface operations {
             410: components["responses"]["Gone"];
             413: components["responses"]["TooLarge"];
             429: components["responses"]["TryAgain"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    issueCashReceipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orderNo: components["parameters"]["OrderNo"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IssueCashReceipt"];
+            };
+        };
+        responses: {
+            /** @description The gateway has accepted the receipt. It is PENDING until the tax office answers */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrderReceipt"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Busy"];
+            410: components["responses"]["Gone"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Refused"];
+            429: components["responses"]["TryAgain"];
+            504: components["responses"]["Unknown"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    cancelCashReceipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orderNo: components["parameters"]["OrderNo"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CancelCashReceipt"];
+            };
+        };
+        responses: {
+            /** @description The gateway has accepted the cancel */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrderReceipt"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Busy"];
+            410: components["responses"]["Gone"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Refused"];
+            429: components["responses"]["TryAgain"];
+            504: components["responses"]["Unknown"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    registerDelivery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                orderNo: components["parameters"]["OrderNo"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RegisterDelivery"];
+            };
+        };
+        responses: {
+            /** @description The order */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Order"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["Busy"];
+            410: components["responses"]["Gone"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Refused"];
+            429: components["responses"]["TryAgain"];
+            504: components["responses"]["Unknown"];
             "5XX": components["responses"]["TryAgain"];
         };
     };

@@ -31,6 +31,12 @@ export interface Hanbeon {
   refund(orderNo: string, refund: Schemas["CreateRefund"]): Promise<Schemas["Refund"]>;
   /** Corrects a refund that is recorded as paid on a person's word, and was never paid. No money moves. */
   takeBackRefund(orderNo: string, takeBack: Schemas["TakeBack"]): Promise<Order>;
+  /** Each receiptId issues at most one receipt, which then follows the order's refunds by itself. */
+  issueCashReceipt(orderNo: string, receipt: Schemas["IssueCashReceipt"]): Promise<Schemas["OrderReceipt"]>;
+  /** For a wrong number. Another receipt can then be issued. */
+  cancelCashReceipt(orderNo: string, cancel: Schemas["CancelCashReceipt"]): Promise<Schemas["OrderReceipt"]>;
+  /** Registers or corrects the parcel of an order in escrow. */
+  registerDelivery(orderNo: string, delivery: Schemas["RegisterDelivery"]): Promise<Order>;
 
   /** Send the whole answer to the page, for openWindow. */
   prepare: Checkout["prepare"];

@@ -48,6 +48,9 @@ export const connect = ({ url = "", apiKey = "", ...retries }) => {
     syncOrder: async (orderNo) => post(path`/orders/${orderNo}/sync`),
     refund: async (orderNo, refund) => post(path`/orders/${orderNo}/refunds`, refund),
     takeBackRefund: async (orderNo, takeBack) => post(path`/orders/${orderNo}/refunds/take-back`, takeBack),
+    issueCashReceipt: async (orderNo, receipt) => post(path`/orders/${orderNo}/cash-receipt`, receipt),
+    cancelCashReceipt: async (orderNo, cancel) => post(path`/orders/${orderNo}/cash-receipt/cancel`, cancel),
+    registerDelivery: async (orderNo, delivery) => post(path`/orders/${orderNo}/delivery`, delivery),
 
     prepare: asBuyer.prepare,
     confirm: asBuyer.confirm,

@@ -33,7 +33,7 @@ paths:
       operationId: listOrders
       summary: Find or list orders, newest first
       description: >-
-        Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
+        Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount, cashReceipt and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
       parameters:
         - {name: reference, in: query, description: "Every order that has had this reference", schema: {type: string}}
         - {name: paymentKey, in: query, description: "A payment key or tid that was confirmed with", schema: {type: string}}
@@ -41,6 +41,7 @@ paths:
         - {name: customerId, in: query, description: "A customer's orders, by creation time. The id must be exact", schema: {type: string}}
         - {name: approvalNumber, in: query, description: "Orders charged under a card's approval number, by the time of that charge, whether or not it was kept", schema: {type: string}}
         - {name: amount, in: query, description: "Orders of this amount that were created or charged between from and to. 15,000 and ₩15,000 are read too", schema: {type: string}}
+        - {name: cashReceipt, in: query, description: "Cash sales of 100,000 won or more that have no valid receipt, by when they were paid", schema: {type: string, enum: [missing]}}
         - {name: status, in: query, description: "An order status. PROCESSING lists every unknown outcome, those of refunds included", schema: {type: string}}
         - {name: by, in: query, description: "With status, or with no filter: createdAt, the default, or paidAt, which lists only orders that were paid, refunded ones too", schema: {type: string}}
         - $ref: "#/components/parameters/From"
@@ -136,6 +137,85 @@ paths:
         "409": {$ref: "#/components/responses/Busy"}
         "410": {$ref: "#/components/responses/Gone"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/cash-receipt:
+    post:
+      operationId: issueCashReceipt
+      summary: Issue a cash receipt for a transfer or a deposit, once for each receiptId
+      description: >-
+        The receipt is for the cash that the shop still holds, and follows every later refund. 410 receipt_exists if the order has a receipt, and 422 not_cash
+        if it was not paid in cash. A repeat of a request that the gateway has accepted answers 200 with the receipt as it is now.
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/IssueCashReceipt"}}}
+      responses:
+        "200":
+          description: The gateway has accepted the receipt. It is PENDING until the tax office answers
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/OrderReceipt"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/cash-receipt/cancel:
+    post:
+      operationId: cancelCashReceipt
+      summary: Cancel a cash receipt that hanbeon issued, so that another can be issued
+      description: >-
+        For a wrong number. A refund needs no such call. After a 504, hanbeon goes on trying by itself.
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CancelCashReceipt"}}}
+      responses:
+        "200":
+          description: The gateway has accepted the cancel
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/OrderReceipt"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
+  /orders/{orderNo}/delivery:
+    post:
+      operationId: registerDelivery
+      summary: Register the parcel of an order in escrow, or correct it
+      description: >-
+        422 register_at_gateway if the gateway takes a delivery only in its console.
+      parameters:
+        - $ref: "#/components/parameters/OrderNo"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RegisterDelivery"}}}
+      responses:
+        "200":
+          description: The order
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
   /orders/{orderNo}/sync:
@@ -1506,13 +1586,13 @@ components:
       headers: {Retry-After: {required: true, description: Seconds, schema: {type: integer}}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Gone:
-      description: order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, card_unusable, subscription_order, subscription_ended, already_subscribed or nothing_owed
+      description: order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, receipt_exists, too_many_receipts, card_unusable, subscription_order, subscription_ended, already_subscribed or nothing_owed
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     TooLarge:
       description: too_large. The body is over 64 KiB
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Refused:
-      description: idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, refunded_meanwhile, consent_out_of_window, subscription_state or credit_too_large
+      description: idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, refunded_meanwhile, not_cash, receipt_refused, not_escrow, escrow_state, escrow_forbids_refund, register_at_gateway, delivery_refused, consent_out_of_window, subscription_state or credit_too_large
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Unknown:
       description: outcome_unknown. It settles by itself; send the same request again
@@ -1573,13 +1653,13 @@ components:
     Gateway: {type: string, enum: [toss, nicepay, kakaopay]}
     OrderStatus: {type: string, enum: [OPEN, PROCESSING, WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED, EXPIRED]}
     AttemptStatus: {type: string, enum: [READY, IN_PROGRESS, COMPLETED, FAILED, NET_CANCELING, NET_CANCELED, WAITING_FOR_DEPOSIT]}
-    Finding: {type: string, enum: [returned, paid_by_hand, not_returned, same_account, noted]}
+    Finding: {type: string, enum: [returned, paid_by_hand, not_returned, same_account, done, not_done, noted]}
     Problem:
       type: object
       required: [status, code, title, detail]
       properties:
         status: {type: integer}
-        code: {type: string, enum: [invalid_request, unauthorized, forbidden, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, refunded_meanwhile, registration_failed, card_unusable, subscription_order, subscription_ended, consent_out_of_window, already_subscribed, nothing_owed, subscription_state, credit_too_large, outcome_unknown, unavailable]}
+        code: {type: string, enum: [invalid_request, unauthorized, forbidden, payment_failed, payment_net_canceled, not_found, in_progress, order_paid, order_refunded, order_canceled, order_expired, awaiting_deposit, too_many_attempts, too_many_refunds, needs_review, too_large, idempotency_mismatch, amount_mismatch, payment_key_used, bad_signature, refund_exceeds_balance, refund_refused, refunded_meanwhile, registration_failed, card_unusable, subscription_order, subscription_ended, consent_out_of_window, already_subscribed, nothing_owed, subscription_state, credit_too_large, not_cash, receipt_exists, receipt_refused, too_many_receipts, not_escrow, escrow_state, escrow_forbids_refund, register_at_gateway, delivery_refused, outcome_unknown, unavailable]}
         title: {type: string}
         detail: {type: string}
         gatewayCode: {type: string}
@@ -1636,6 +1716,9 @@ components:
             taxFreeAmount: {$ref: "#/components/schemas/Won"}
             pending: {type: boolean, description: "True until that order's charge is settled. The credit is dropped if the charge fails"}
         paidAt: {type: string, format: date-time, description: When the money that paid the order came in. A refund does not change it}
+        cashReceipt: {$ref: "#/components/schemas/OrderReceipt"}
+        cashReceiptDueBy: {type: string, format: date-time, description: "Set while a cash sale of 100,000 won or more has no valid receipt. The end of the fifth day after the payment"}
+        escrow: {$ref: "#/components/schemas/Escrow"}
         sequence: {type: integer, description: That of the order's latest event}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
         refunds: {type: array, items: {$ref: "#/components/schemas/Refund"}}
@@ -1726,8 +1809,57 @@ components:
         discountAmount: {type: integer, description: The part of the amount that an issuer's or a wallet's promotion paid}
         partialRefundable: {type: boolean}
         cashReceipt: {$ref: "#/components/schemas/CashReceipt"}
+        escrow: {type: boolean, description: "Only in an order. True if the payment is in escrow"}
+    IssueCashReceipt:
+      type: object
+      additionalProperties: false
+      required: [receiptId, type]
+      properties:
+        receiptId: {type: string, maxLength: 64, description: Your id for this request. Keep it for any later try}
+        type: {$ref: "#/components/schemas/CashReceiptType"}
+        number: {type: string, description: "A mobile number for personal, or a business number for business, as people type them. Leave it out for unidentified"}
+    CancelCashReceipt:
+      type: object
+      additionalProperties: false
+      required: [receiptId]
+      properties:
+        receiptId: {type: string, description: "That of the receipt, as the order's cashReceipt shows it"}
+    CashReceiptType: {type: string, enum: [personal, business, unidentified], description: "소득공제, 지출증빙 or 자진발급"}
+    OrderReceipt:
+      type: object
+      description: An order's cash receipt (현금영수증), whoever issued it
+      required: [status, amount, issuedBy]
+      properties:
+        receiptId: {type: string, description: Set if hanbeon issued the receipt}
+        status: {type: string, enum: [PENDING, ISSUED, FAILED, CANCELED], description: PENDING waits for the gateway or the tax office}
+        amount: {type: integer, description: What the receipt stands for now}
+        issuedBy: {type: string, enum: [hanbeon, gateway]}
+        type: {$ref: "#/components/schemas/CashReceiptType"}
+        maskedNumber: {type: string, example: 010-****-5678}
+        issueNumber: {type: string}
+        receiptUrl: {type: string}
+        gatewayCode: {type: string, description: Why the receipt has failed}
+        gatewayMessage: {type: string}
+    RegisterDelivery:
+      type: object
+      additionalProperties: false
+      required: [courier, trackingNumber]
+      properties:
+        courier: {type: string, description: The courier's Korean name or the gateway's code for it, example: CJ대한통운}
+        trackingNumber: {type: string, description: Spaces and hyphens are dropped}
+    Escrow:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string, enum: [AWAITING_DEPOSIT, IN_PROGRESS, CANCEL_REQUESTED, CONFIRMED, CANCELED, UNTRACKED], description: UNTRACKED means that only the gateway's console shows the status}
+        deliveryRegisteredAt: {type: string, format: date-time, description: When hanbeon first saw a delivery for every product}
+        courier: {type: string, description: "The courier's code. Set, like the next two, if the delivery was registered through hanbeon"}
+        courierName: {type: string}
+        trackingNumber: {type: string}
+        confirmedAt: {type: string, format: date-time, description: When hanbeon saw the confirmation}
     CashReceipt:
       type: object
+      description: A cash receipt that the gateway issued for the payment. The order's cashReceipt has its status
       properties:
         type: {type: string, enum: [personal, business], description: 소득공제 or 지출증빙}
         issueNumber: {type: string}
@@ -1978,7 +2110,7 @@ components:
       required: [id, type, timestamp, data]
       properties:
         id: {type: string}
-        type: {type: string, enum: [payment.completed, payment.failed, payment.abandoned, payment.net_canceled, payment.reversed, payment.waiting_for_deposit, payment.deposit_reversed, refund.completed, refund.failed, refund.taken_back, refund.bounced, order.canceled, order.expired]}
+        type: {type: string, enum: [payment.completed, payment.failed, payment.abandoned, payment.net_canceled, payment.reversed, payment.waiting_for_deposit, payment.deposit_reversed, refund.completed, refund.failed, refund.taken_back, refund.bounced, cash_receipt.issued, cash_receipt.failed, escrow.confirmed, escrow.cancel_requested, order.canceled, order.expired]}
         timestamp: {$ref: "#/components/schemas/Time"}
         data: {$ref: "#/components/schemas/EventData"}
     CardEvent:
@@ -2023,6 +2155,7 @@ components:
         customerId: {type: string}
         metadata: {type: object, additionalProperties: {type: string}}
         subscriptionId: {type: string, description: Set on the order of a subscription's period}
+        receiptId: {type: string, description: Set if the event is about a cash receipt that hanbeon issued}
         refundAmount: {type: integer, description: That of the refund that refundId names}
         gatewayCode: {type: string, description: Why the attempt or the refund ended unpaid}
         gatewayMessage: {type: string}
@@ -2143,7 +2276,7 @@ components:
         cardId: {type: string}
         subscriptionId: {type: string}
         number: {type: integer}
-        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, short_refund, refund_bounced, refund_failed, overdue, balance_mismatch, tax_free_mismatch, undelivered_event, merchant_changed, audit_difference, unrecorded_payment, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed]}
+        kind: {type: string, enum: [stray_money, foreign_payment, ambiguous_refund, late_refund, short_refund, refund_bounced, refund_failed, overdue, balance_mismatch, tax_free_mismatch, undelivered_event, merchant_changed, audit_difference, unrecorded_payment, receipt_unknown, receipt_failed, receipt_too_large, receipt_too_small, escrow_cancel_requested, escrow_undelivered, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed]}
         pgOrderId: {type: string}
         detail: {type: string}
         openedAt: {$ref: "#/components/schemas/Time"}
@@ -2160,7 +2293,7 @@ components:
         situation:
           type: string
           description: Selects the advice. A case whose advice never depends on the money has its kind as its situation
-          enum: [charge_unknown, deposit_unknown, cancel_pending, return_unknown, return_in_doubt, return_refused, refund_unknown, refund_disproved, refund_may_land, refund_in_sum, refund_owed, overpaid, nothing_at_stake, balance_mismatch, audit_difference, unrecorded_payment, late_refund, short_refund, refund_bounced, foreign_payment, tax_free_mismatch, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed, undelivered_event, event_retried]
+          enum: [charge_unknown, deposit_unknown, cancel_pending, return_unknown, return_in_doubt, return_refused, refund_unknown, refund_disproved, refund_may_land, refund_in_sum, refund_owed, overpaid, nothing_at_stake, balance_mismatch, audit_difference, unrecorded_payment, late_refund, short_refund, refund_bounced, foreign_payment, tax_free_mismatch, gateway_receipt_too_large, receipt_unknown, receipt_failed, receipt_too_large, receipt_too_small, escrow_cancel_requested, escrow_undelivered, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed, undelivered_event, event_retried]
         heldAmount: {type: integer, description: What the gateway held for the case's payment when it last answered}
         owedAmount: {type: integer, description: What the buyer is known to be owed}
         unknown: {type: string, enum: [whether_charged, whether_deposited, whether_returned, whether_refunded], description: The question that the gateway has not answered}
@@ -2172,7 +2305,7 @@ components:
       required: [finding, effect, description]
       properties:
         finding: {$ref: "#/components/schemas/Finding"}
-        effect: {type: string, enum: [closes_case, ends_attempt, records_return, records_transfer, completes_refund, fails_refund, takes_back_refund, drops_refund, drops_events, links_accounts, forgets_key]}
+        effect: {type: string, enum: [closes_case, ends_attempt, records_return, records_transfer, completes_refund, fails_refund, takes_back_refund, drops_refund, records_receipt_call, retries_receipt_call, drops_events, links_accounts, forgets_key]}
         transferAmount: {type: integer, minimum: 1, description: Only with paid_by_hand. The sum that the operator must then send to the buyer}
         description: {type: string, description: Its wording may change}
     Cases:
