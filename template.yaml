@@ -213,6 +213,7 @@ Globals:
         API_KEY_SECRET_ID: !Ref ApiKeySecret
         GATEWAY_SECRET_ID: !Ref GatewaySecret
         EVENTS_SECRET_ID: !Ref EventsSecret
+        BUYER_KEY_SECRET_ID: !Ref BuyerKeySecret
         CONSOLE_OIDC_ISSUER: !Ref ConsoleOidcIssuer
         CONSOLE_OIDC_CLIENT_ID: !Ref ConsoleOidcClientId
         CONSOLE_OIDC_CLIENT_SECRET_ID: !Ref ConsoleSecret
@@ -327,6 +328,13 @@ Resources:
       Description: Signs events. A receiver's secret is whsec_ followed by this value
       GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
 
+  BuyerKeySecret:
+    <<: *retainedSecret
+    Properties:
+      Description: The key of the digests that buyers are searched by. To rotate it, put a new key and a space before the old one
+      # Never edit this line: a change would overwrite the key, and no earlier buyer could be found.
+      GenerateSecretString: {PasswordLength: 48, ExcludePunctuation: true}
+
   GatewaySecret:
     <<: *retainedSecret
     Properties:
@@ -422,6 +430,7 @@ Resources:
               - &searchIndex !Join [/, [*tableArn, index/Search]]
           - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: *tableArn}
           - {Effect: Allow, Action: ["secretsmanager:GetSecretValue"], Resource: !Ref ConsoleSecret}
+          - {Effect: Allow, Action: ["secretsmanager:GetSecretValue"], Resource: !Ref BuyerKeySecret}
 
   # For functions that read statements, or sign download links to them.
   StatementAccess:
@@ -634,7 +643,7 @@ Resources:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*,
-                       AUDIT#*, MEMBER#*, PAUSE#*]
+                       SUBSCRIPTIONREF#*, AUDIT#*, MEMBER#*, PAUSE#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
@@ -997,11 +1006,11 @@ Resources:
               - <<: *readsOnly
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, RECONCILE, SHARDS, ORDER#*, AUDIT#*, STATEMENT, SALES, KEY#*]
+                    dynamodb:LeadingKeys: [TABLE, RECONCILE, SHARDS, ORDER#*, AUDIT#*, STATEMENT, SALES, BACKFILL, KEY#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, SHARDS, ORDER#*, AUDIT#*, STATEMENT, SALES]
+                    dynamodb:LeadingKeys: [TABLE, SHARDS, ORDER#*, AUDIT#*, STATEMENT, SALES, BACKFILL]
 
   # ======== 7. Alarms and dashboard ========
   # docs/operations.md says what to do about each alarm.
@@ -1347,6 +1356,8 @@ Outputs:
     Value: !Ref GatewaySecret
   EventsSecretArn:
     Value: !Ref EventsSecret
+  BuyerKeySecretArn:
+    Value: !Ref BuyerKeySecret
   ConsoleSecretArn:
     Value: !Ref ConsoleSecret
   AttemptsTableName:

@@ -21,6 +21,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/gateway/toss"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
@@ -69,14 +70,19 @@ type checkout struct {
 	body           map[string]any
 }
 
-// newCheckout uses texts of the length that a real shop's have.
 func (r *rig) newCheckout(ctx context.Context) checkout {
+	return r.newCheckoutWith(ctx, "", wire.Buyer{})
+}
+
+// newCheckoutWith uses texts of the length that a real shop's have.
+func (r *rig) newCheckoutWith(ctx context.Context, method payment.Method, buyer wire.Buyer) checkout {
 	var order wire.Order
 	var prepared wire.Prepared
 	must(r.shop.Do(ctx, http.MethodPost, "/orders", wire.CreateOrder{
 		Reference: rand.Text(), CustomerID: rand.Text()[:12], Amount: price, Name: "제주 감귤 3kg 외 2건", ReturnURL: "https://www.shop.example/checkout/done",
+		Buyer: buyer,
 	}, &order))
-	must(r.shop.Do(ctx, http.MethodPost, "/payments/prepare", wire.Prepare{OrderNo: order.OrderNo}, &prepared))
+	must(r.shop.Do(ctx, http.MethodPost, "/payments/prepare", wire.Prepare{OrderNo: order.OrderNo, Gateway: toss.Name, Method: method}, &prepared))
 	key := r.toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: price}).Key
 	return checkout{order.OrderNo, order.CheckoutToken, map[string]any{"orderId": prepared.PGOrderID, "paymentKey": key, "amount": price}}
 }

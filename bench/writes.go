@@ -61,9 +61,11 @@ func (m *meter) watch(body []byte) {
 		total[0], total[1] = total[0]+cost*((size+1023)/1024), total[1]+m.indexUnits(before, after)
 		m.stored[id], m.largest = after, max(m.largest, size)
 	}
-	// The heartbeat, the audits and the count of sales are written whatever the orders do.
-	if bytes.Contains(request.Item, []byte("HEARTBEAT")) || bytes.Contains(request.Item, []byte("AUDIT#")) || bytes.Contains(request.Item, []byte("SALES")) {
-		return
+	// The heartbeat, the audits, the count of sales and the backfill are written whatever the orders do.
+	for _, kind := range []string{"HEARTBEAT", "AUDIT#", "SALES", "BACKFILL"} {
+		if bytes.Contains(request.Item, []byte(kind)) {
+			return
+		}
 	}
 	if request.Item != nil {
 		add(&request.write, 1)
@@ -105,8 +107,8 @@ func newMeter() *meter {
 	return &meter{indexes: table.GlobalSecondaryIndexes, stored: map[string]item{}}
 }
 
-// writeUnits follows one paid order, with the gateway's webhook and its event.
-func writeUnits(ctx context.Context) {
+// paidOrderWrites follows one paid order, with the gateway's webhook and its event. It returns what each write cost.
+func paidOrderWrites(ctx context.Context, method payment.Method, buyer wire.Buyer) *meter {
 	m := newMeter()
 	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer shop.Close()
@@ -114,16 +116,30 @@ func writeUnits(ctx context.Context) {
 	defer r.Close()
 
 	m.units, m.reads = nil, 0 // the sandbox has added its staff
-	c := r.newCheckout(ctx)
+	c := r.newCheckoutWith(ctx, method, buyer)
 	must(r.shop.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))
 	r.Wait()
-	steps, total := []string{"create", "prepare", "phase 1", "phase 2", "event delivered"}, 0
+	return m
+}
+
+func (m *meter) total() (total int) {
+	for _, units := range m.units {
+		total += units[0] + units[1]
+	}
+	return total
+}
+
+var sampleBuyer = wire.Buyer{Name: "홍길동", Phone: "010-0000-1234", Email: "gildong@example.com"}
+
+func writeUnits(ctx context.Context) {
+	m := paidOrderWrites(ctx, "", wire.Buyer{})
+	steps := []string{"create", "prepare", "phase 1", "phase 2", "event delivered"}
 	check(len(m.units) == len(steps), "a paid order took %d writes", len(m.units))
 	for i, units := range m.units {
 		fmt.Printf("%-16s %2d in the tables, %d in the indexes\n", steps[i], units[0], units[1])
-		total += units[0] + units[1]
 	}
-	fmt.Printf("%d write units and %d reads; the largest item has %d bytes\n", total, m.reads, m.largest)
+	fmt.Printf("%d write units and %d reads; the largest item has %d bytes\n", m.total(), m.reads, m.largest)
+	fmt.Printf("%d write units with a buyer's name, phone number and e-mail address\n", paidOrderWrites(ctx, "", sampleBuyer).total())
 }
 
 // waitingAccount follows an order whose virtual account is never funded, from its creation until it is at rest.
@@ -141,9 +157,5 @@ func waitingAccount(ctx context.Context) {
 	try(r.MoveClock(ctx, r.Now().AddDate(0, 0, 8)))
 	order := must(testkit.TablesOver(r.store).Orders.Get(ctx, c.orderNo))
 	check(order.Status() == payment.OrderExpired && order.Due().At().IsZero(), "the order is %s, or not at rest", order.Status())
-	total := 0
-	for _, units := range m.units {
-		total += units[0] + units[1]
-	}
-	fmt.Printf("%d write units in %d writes, and %d calls to the gateway; the largest item has %d bytes\n", total, len(m.units), len(r.toss.Calls(c.orderNo)), m.largest)
+	fmt.Printf("%d write units in %d writes, and %d calls to the gateway; the largest item has %d bytes\n", m.total(), len(m.units), len(r.toss.Calls(c.orderNo)), m.largest)
 }

@@ -13,7 +13,7 @@ export interface paths {
         };
         /**
          * Find or list orders, newest first
-         * @description Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount, cashReceipt and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
+         * @description Takes at most one of reference, paymentKey, pgOrderId, customerId, buyer, approvalNumber, accountNumber and cashReceipt. An order must also meet every other parameter. from and to select by the time that by names. A page can be short or empty while nextCursor is set.
          */
         get: operations["listOrders"];
         put?: never;
@@ -279,7 +279,7 @@ export interface paths {
         };
         /**
          * Find orders by whatever was pasted
-         * @description Searches every field that the text could be a value of, whatever quotes, spaces or invisible characters came with it. It gives up to 20 orders for each field. from and to narrow only the search by amount.
+         * @description Searches every field that the text could be a value of, whatever quotes, spaces or invisible characters came with it. It gives up to 20 orders for each field. The text may also be a buyer's name, phone number or e-mail address, a virtual account, a subscription's reference, or a whole text message from a card company. from and to narrow only the searches by amount and by buyer.
          */
         get: operations["search"];
         put?: never;
@@ -1362,7 +1362,7 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /** @enum {string} */
-        SearchField: "orderNo" | "reference" | "paymentKey" | "customerId" | "approvalNumber" | "amount";
+        SearchField: "orderNo" | "reference" | "paymentKey" | "customerId" | "approvalNumber" | "amount" | "accountNumber" | "buyerName" | "buyerPhone" | "buyerEmail";
         Found: {
             /** @description The text without what was pasted around it */
             text: string;
@@ -1372,6 +1372,10 @@ export interface components {
             matches: components["schemas"]["Match"][];
             /** @description The fields that have further orders, which GET /orders lists */
             more: components["schemas"]["SearchField"][];
+            /** @description Those that have the text as their reference */
+            subscriptions?: components["schemas"]["Subscription"][];
+            /** @description The customers that the text names, whether they have an order, a card or a subscription */
+            customerIds?: string[];
         };
         Match: {
             field: components["schemas"]["SearchField"];
@@ -1443,6 +1447,15 @@ export interface components {
             returnUrl?: string;
             /** @description Your own id for the buyer */
             customerId?: string;
+            /** @description Lets staff find the order when its buyer calls. Any text is accepted. Only a masked form and a keyed digest are stored. A repeat may type the same buyer differently, or leave a part out */
+            buyer?: {
+                /** @example 홍길동 */
+                name?: string;
+                /** @example 010-1234-5678 */
+                phone?: string;
+                /** @example gildong@example.com */
+                email?: string;
+            };
             /** @description Keys of up to 40 characters */
             metadata?: {
                 [key: string]: string;
@@ -1472,6 +1485,15 @@ export interface components {
             expiresAt: components["schemas"]["Time"];
             depositWithinSeconds: number;
             customerId?: string;
+            /** @description Masked */
+            buyer?: {
+                /** @example 홍*동 */
+                name?: string;
+                /** @example 010-****-5678 */
+                phone?: string;
+                /** @example gi***@example.com */
+                email?: string;
+            };
             /** @description Set on the order of a subscription's period */
             subscriptionId?: string;
             /** @description The unused time that a change of plan took off another order. That much of this order cannot be refunded */
@@ -1510,6 +1532,16 @@ export interface components {
         };
         CreatedOrder: WithRequired<components["schemas"]["Order"], "checkoutToken" | "checkoutUrl">;
         Orders: {
+            /**
+             * Format: date-time
+             * @description The start of the request's range, as it was read
+             */
+            from?: string;
+            /**
+             * Format: date-time
+             * @description The end of that range, which is not included
+             */
+            to?: string;
             orders: components["schemas"]["Order"][];
             nextCursor: components["schemas"]["Cursor"];
         };
@@ -1527,6 +1559,17 @@ export interface components {
             details?: components["schemas"]["Details"];
             /** @description The virtual account is being closed */
             closing?: boolean;
+            chosenMethod?: components["schemas"]["PaymentMethod"];
+            /**
+             * Format: date-time
+             * @description Set once the attempt has ended unpaid. It is when the attempt reached its gateway
+             */
+            failedAt?: string;
+            /** @description Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER */
+            failureReason?: {
+                code: string;
+                message: string;
+            };
             gatewayCode?: string;
             gatewayMessage?: string;
             reversal?: components["schemas"]["Reversal"];
@@ -2907,6 +2950,10 @@ export interface operations {
                 pgOrderId?: string;
                 /** @description A customer's orders, by creation time. The id must be exact */
                 customerId?: string;
+                /** @description The orders of the buyer with this name, phone number or e-mail address, however it is typed */
+                buyer?: string;
+                /** @description The orders that were given this virtual account */
+                accountNumber?: string;
                 /** @description Orders charged under a card's approval number, by the time of that charge, whether or not it was kept */
                 approvalNumber?: string;
                 /** @description Orders of this amount that were created or charged between from and to. 15,000 and ₩15,000 are read too */
@@ -2915,8 +2962,14 @@ export interface operations {
                 cashReceipt?: "missing";
                 /** @description An order status. PROCESSING lists every unknown outcome, those of refunds included */
                 status?: string;
-                /** @description With status, or with no filter: createdAt, the default, or paidAt, which lists only orders that were paid, refunded ones too */
+                /** @description createdAt is the default; with it, approvalNumber, amount and cashReceipt go by the times that they name. paidAt lists the orders that were paid, refunded ones too. refundedAt lists those with a paid refund in the range, and failedAt those with a failed attempt in it. Each order is listed once */
                 by?: string;
+                /** @description With by=failedAt: only failures at this gateway */
+                gateway?: string;
+                /** @description With by=failedAt: only failures with this chosenMethod, or unknown for none */
+                method?: string;
+                /** @description With by=failedAt: only failures whose failureReason has this code */
+                gatewayCode?: string;
                 /** @description A time, included, or a date or month in KST, such as 2026-12-31, 2026/12/31, 20261231, 2026-12, 2026-12-31 23:00 or today */
                 from?: components["parameters"]["From"];
                 /** @description A time, excluded, or a date or month in KST, included */

@@ -17,7 +17,7 @@ function path(parts, ...ids) {
 }
 
 // Dropping one of these for being undefined would list every customer's records.
-const SELECTORS = ["reference", "paymentKey", "pgOrderId", "customerId", "approvalNumber", "amount"];
+const SELECTORS = ["reference", "paymentKey", "pgOrderId", "customerId", "approvalNumber", "accountNumber", "buyer", "amount"];
 
 /** @param {Record<string, unknown>} query */
 function queryString(query) {

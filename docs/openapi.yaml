@@ -33,17 +33,28 @@ paths:
       operationId: listOrders
       summary: Find or list orders, newest first
       description: >-
-        Takes at most one of reference, paymentKey, pgOrderId, customerId, approvalNumber, amount, cashReceipt and status. from and to apply to lists, and select by the time that by names. A page can be short or empty while nextCursor is set.
+        Takes at most one of reference, paymentKey, pgOrderId, customerId, buyer, approvalNumber, accountNumber and cashReceipt. An order must also meet every other parameter. from and to select by the time that by names. A page can be short or empty while nextCursor is set.
       parameters:
         - {name: reference, in: query, description: "Every order that has had this reference", schema: {type: string}}
         - {name: paymentKey, in: query, description: "A payment key or tid that was confirmed with", schema: {type: string}}
         - {name: pgOrderId, in: query, description: "An attempt's id", schema: {type: string}}
         - {name: customerId, in: query, description: "A customer's orders, by creation time. The id must be exact", schema: {type: string}}
+        - {name: buyer, in: query, description: "The orders of the buyer with this name, phone number or e-mail address, however it is typed", schema: {type: string}}
+        - {name: accountNumber, in: query, description: "The orders that were given this virtual account", schema: {type: string}}
         - {name: approvalNumber, in: query, description: "Orders charged under a card's approval number, by the time of that charge, whether or not it was kept", schema: {type: string}}
         - {name: amount, in: query, description: "Orders of this amount that were created or charged between from and to. 15,000 and ₩15,000 are read too", schema: {type: string}}
         - {name: cashReceipt, in: query, description: "Cash sales of 100,000 won or more that have no valid receipt, by when they were paid", schema: {type: string, enum: [missing]}}
         - {name: status, in: query, description: "An order status. PROCESSING lists every unknown outcome, those of refunds included", schema: {type: string}}
-        - {name: by, in: query, description: "With status, or with no filter: createdAt, the default, or paidAt, which lists only orders that were paid, refunded ones too", schema: {type: string}}
+        - name: by
+          in: query
+          description: >-
+            createdAt is the default; with it, approvalNumber, amount and cashReceipt go by the times that they name. paidAt lists the orders that
+            were paid, refunded ones too. refundedAt lists those with a paid refund in the range, and failedAt those with a failed attempt in it.
+            Each order is listed once
+          schema: {type: string}
+        - {name: gateway, in: query, description: "With by=failedAt: only failures at this gateway", schema: {type: string}}
+        - {name: method, in: query, description: "With by=failedAt: only failures with this chosenMethod, or unknown for none", schema: {type: string}}
+        - {name: gatewayCode, in: query, description: "With by=failedAt: only failures whose failureReason has this code", schema: {type: string}}
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
         - $ref: "#/components/parameters/Cursor"
@@ -343,7 +354,8 @@ paths:
       summary: Find orders by whatever was pasted
       description: >-
         Searches every field that the text could be a value of, whatever quotes, spaces or invisible characters came with it. It gives up to 20 orders
-        for each field. from and to narrow only the search by amount.
+        for each field. The text may also be a buyer's name, phone number or e-mail address, a virtual account, a subscription's reference, or a whole
+        text message from a card company. from and to narrow only the searches by amount and by buyer.
       parameters:
         - {name: q, in: query, required: true, schema: {type: string, maxLength: 300}}
         - $ref: "#/components/parameters/From"
@@ -1604,7 +1616,7 @@ components:
         application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
         application/json: {schema: {type: object, properties: {message: {type: string}}}}
   schemas:
-    SearchField: {type: string, enum: [orderNo, reference, paymentKey, customerId, approvalNumber, amount]}
+    SearchField: {type: string, enum: [orderNo, reference, paymentKey, customerId, approvalNumber, amount, accountNumber, buyerName, buyerPhone, buyerEmail]}
     Found:
       type: object
       required: [text, searched, matches, more]
@@ -1613,6 +1625,8 @@ components:
         searched: {type: array, description: The fields that were searched. orderNo includes an attempt's id, items: {$ref: "#/components/schemas/SearchField"}}
         matches: {type: array, description: "Each order once, those that an id names exactly first", items: {$ref: "#/components/schemas/Match"}}
         more: {type: array, description: "The fields that have further orders, which GET /orders lists", items: {$ref: "#/components/schemas/SearchField"}}
+        subscriptions: {type: array, description: Those that have the text as their reference, items: {$ref: "#/components/schemas/Subscription"}}
+        customerIds: {type: array, description: "The customers that the text names, whether they have an order, a card or a subscription", items: {type: string}}
     Match:
       type: object
       required: [field, exact, order]
@@ -1677,6 +1691,16 @@ components:
         depositWithinSeconds: {type: integer, minimum: 0, maximum: 7776000, description: "The longest that a virtual account stays open, from its issue. 7 days if left out, and 0 allows none"}
         returnUrl: {type: string, maxLength: 1000, description: "An http or https URL, or one with your app's own scheme"}
         customerId: {type: string, maxLength: 128, description: Your own id for the buyer}
+        buyer:
+          type: object
+          additionalProperties: false
+          description: >-
+            Lets staff find the order when its buyer calls. Any text is accepted. Only a masked form and a keyed digest are stored. A repeat may
+            type the same buyer differently, or leave a part out
+          properties:
+            name: {type: string, example: 홍길동}
+            phone: {type: string, example: 010-1234-5678}
+            email: {type: string, example: gildong@example.com}
         metadata: {type: object, maxProperties: 20, description: Keys of up to 40 characters, additionalProperties: {type: string, maxLength: 500}}
         methods:
           type: array
@@ -1705,6 +1729,13 @@ components:
         expiresAt: {$ref: "#/components/schemas/Time"}
         depositWithinSeconds: {type: integer}
         customerId: {type: string}
+        buyer:
+          type: object
+          description: Masked
+          properties:
+            name: {type: string, example: 홍*동}
+            phone: {type: string, example: 010-****-5678}
+            email: {type: string, example: gi***@example.com}
         subscriptionId: {type: string, description: Set on the order of a subscription's period}
         credit:
           type: object
@@ -1734,6 +1765,8 @@ components:
       type: object
       required: [orders, nextCursor]
       properties:
+        from: {type: string, format: date-time, description: "The start of the request's range, as it was read"}
+        to: {type: string, format: date-time, description: "The end of that range, which is not included"}
         orders: {type: array, items: {$ref: "#/components/schemas/Order"}}
         nextCursor: {$ref: "#/components/schemas/Cursor"}
     Attempt:
@@ -1752,6 +1785,15 @@ components:
         virtualAccount: {$ref: "#/components/schemas/VirtualAccount"}
         details: {$ref: "#/components/schemas/Details"}
         closing: {type: boolean, description: The virtual account is being closed}
+        chosenMethod: {$ref: "#/components/schemas/PaymentMethod"}
+        failedAt: {type: string, format: date-time, description: Set once the attempt has ended unpaid. It is when the attempt reached its gateway}
+        failureReason:
+          type: object
+          description: Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER
+          required: [code, message]
+          properties:
+            code: {type: string}
+            message: {type: string}
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
         reversal: {$ref: "#/components/schemas/Reversal"}

@@ -21,6 +21,7 @@ import (
 // The sandbox's fixed secrets, unless the environment gives others.
 const (
 	APIKey       = "sandbox-api-key"
+	BuyerKey     = "sandbox-buyer-key"
 	EventsSecret = "whsec_aGFuYmVvbi1zYW5kYm94LWV2ZW50cy1zZWNyZXQ="
 )
 
@@ -61,6 +62,9 @@ func (s *Sandbox) configure() error {
 	}
 	if settings.APIKeySecretID == "" {
 		settings.APIKey = cmp.Or(settings.APIKey, APIKey)
+	}
+	if settings.BuyerKeySecretID == "" {
+		settings.BuyerKey = cmp.Or(settings.BuyerKey, BuyerKey)
 	}
 	if settings.EventsSecretID == "" {
 		settings.EventsSecret = cmp.Or(settings.EventsSecret, EventsSecret)

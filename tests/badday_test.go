@@ -36,6 +36,7 @@ func badDay(t *testing.T) (all trace) {
 		env("EVENTS_URL", failingShop), env("STACK_NAME", "AWS::StackName"), env("ALARM_TOPIC_ARN", "AlarmTopic"),
 		env("API_KEY_SECRET_ID", newSecret(t, "ApiKeySecret", sandbox.APIKey)),
 		env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", gatewaySecret)),
+		env("BUYER_KEY_SECRET_ID", newSecret(t, "BuyerKeySecret", sandbox.BuyerKey)),
 		env("EVENTS_SECRET_ID", newSecret(t, "EventsSecret", sandbox.EventsSecret)),
 		env("CONSOLE_OIDC_CLIENT_SECRET_ID", newSecret(t, "ConsoleSecret", fakeoidc.ClientSecret)),
 	}
@@ -88,6 +89,8 @@ func (w *world) aBadDayOfPayments() {
 	w.aBadDayOfKeys()
 
 	w.list("status=PARTIALLY_REFUNDED")
+	w.order(object{"buyer": gildong})
+	w.search("홍길동")
 	c.events()
 	w.call(post, "/doctor", nil).is(http.StatusOK)
 	w.call(post, "/gateways/nicepay/pause", nil).is(http.StatusOK)

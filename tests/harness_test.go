@@ -93,7 +93,7 @@ func start(t *testing.T, gateway string, options ...option) *world {
 // starts with literal text, which makes searching a long log quick.
 var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
 	for _, pattern := range []string{
-		`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, `test_g?sk_`, `live_g?sk_`, fakenicepay.SecretKey, refundAccountNumber,
+		`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, sandbox.BuyerKey, `길동`, `2468-?1357`, `gildong`, `test_g?sk_`, `live_g?sk_`, fakenicepay.SecretKey, refundAccountNumber,
 		`Bearer \S`, `bearer \S`, `Basic \S`, `basic \S`, fakepg.BillingKeyPrefix, `bln_\d`,
 	} {
 		all = append(all, regexp.MustCompile(pattern))

@@ -170,8 +170,10 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 	released, err := stack.ParseText(text)
 	require.NoError(t, err)
 	want := []string{
-		"dispatch lambda:InvokeFunction DispatchFunction", // reconcile makes the look-up within a minute
-		"orders sns:ListSubscriptionsByTopic AlarmTopic",  // one of the doctor's checks
+		"console secretsmanager:GetSecretValue BuyerKeySecret", // a search that names no order exactly
+		"dispatch lambda:InvokeFunction DispatchFunction",      // reconcile makes the look-up within a minute
+		"orders secretsmanager:GetSecretValue BuyerKeySecret",  // the same; an order is created, with a buyer who cannot be searched for
+		"orders sns:ListSubscriptionsByTopic AlarmTopic",       // one of the doctor's checks
 		// The search for a payment of replaced keys, which the released code does not need.
 		"reconcile dynamodb:BatchGetItem AttemptsTable ORDER", "reconcile dynamodb:Query AttemptsTable/index/List",
 		"statements dynamodb:GetItem AttemptsTable TABLE", // a warning at start-up

@@ -61,6 +61,7 @@ func TestRollback(t *testing.T) {
 		{"rolling forward shows what was shown before", both, rollForwardUnchanged},
 		{"rolling forward offers no transfer while a cancel may be in flight", tossOnly, rollForwardCancelInFlight},
 		{"rolling forward offers no transfer while a deposit can be undone", tossOnly, rollForwardUndoableDeposit},
+		{"rolling forward replays an order that lost its buyer, and lists the release's refunds and failures", tossOnly, rollForwardLists},
 		{"both releases take turns at one payment and its refunds", both, alternateOverPayment},
 		{"both releases take turns at one subscription", tossOnly, alternateOverSubscription},
 		{"records of a newer format fail alone, under an alarm", tossOnly, rollBackNewerFormat},

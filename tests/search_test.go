@@ -58,7 +58,7 @@ func TestSearch_SaysWhatWasSearchedAndNeverPassesAFailureOffAsNotFound(t *testin
 	t.Parallel()
 	w := start(t, "toss")
 	by := w.staff(actor.Viewer)
-	by.get("/search?q=%22감귤%22").says("감귤", "결제되지 않았다는 뜻은 아닙니다", "주문번호, 쇼핑몰 주문번호, 결제 키, 고객 ID 값")
+	by.get("/search?q=%22감귤%22").says("감귤", "결제되지 않았다는 뜻은 아닙니다", "주문번호, 쇼핑몰 주문번호, 결제 키, 고객 ID, 구매자 이름")
 	by.get("/search?q=12345").says("고객 ID, 카드 승인번호, 금액")
 	by.get("/search?q=12345&from=someday").is(http.StatusBadRequest).says("기간을 읽을 수 없")
 	for _, text := range []string{"", "\u200b", strings.Repeat("x", 301)} {
@@ -87,7 +87,7 @@ func TestList_ByCustomerIsExact(t *testing.T) {
 	require.Equal(t, want, w.list("customerId=ab&limit=1"))
 	require.Equal(t, want[:2], w.list("customerId=ab&from=2090/3/14+10:00"))
 	require.Len(t, w.search("Ab"), 4)
-	for _, query := range []string{"customerId=", "approvalNumber=", "amount=", "amount=1.5", "amount=0", "amount=1&customerId=ab"} {
+	for _, query := range []string{"customerId=", "approvalNumber=", "amount=", "amount=1.5", "amount=0", "approvalNumber=1&customerId=ab"} {
 		name, _, _ := strings.Cut(query, "=")
 		require.Contains(t, w.call(get, "/orders?"+query, nil).is(http.StatusBadRequest).Problem().Detail, name)
 	}

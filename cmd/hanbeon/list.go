@@ -4,24 +4,47 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"hanbeon/shared/base/text"
+	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
 
 type listCmd struct {
-	Status   string `xor:"filter" help:"OPEN, PROCESSING (every unknown outcome), WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED or EXPIRED."`
-	By       string `default:"created" enum:"created,paid" help:"The time to go by: created, or paid, which lists every order that was paid, refunded ones too."`
-	Customer string `xor:"filter" help:"Only the orders with exactly this customer id."`
-	Approval string `xor:"filter" help:"Only those charged under this card approval number."`
-	Amount   *won   `xor:"filter" help:"Only those of this amount that were created or charged in the range."`
+	Status   string `help:"OPEN, PROCESSING (every unknown outcome), WAITING_FOR_DEPOSIT, PAID, PARTIALLY_REFUNDED, REFUNDED, CANCELED or EXPIRED."`
+	By       string `default:"created" enum:"created,paid,refunded,failed" help:"The time to go by: created; paid, which lists every order that was paid; refunded, with a row for each refund; or failed, with a row for each failed payment."`
+	Customer string `xor:"lookup" help:"Only the orders with exactly this customer id."`
+	Buyer    string `xor:"lookup" help:"Only those of the buyer with this name, phone number or e-mail address."`
+	Approval string `xor:"lookup" help:"Only those charged under this card approval number."`
+	Account  string `xor:"lookup" help:"Only those that were given this virtual account."`
+	Amount   *won   `help:"Only those of this amount. With no --by, they were created or charged in the range."`
+	Gateway  string `help:"With --by failed: only the failures at this gateway."`
+	Method   string `help:"With --by failed: only those of this method, such as card, or unknown."`
+	Code     string `help:"With --by failed: only those with this code from the gateway."`
 	From     string `help:"On or after this KST date or time, such as 2026-12-31, 2026-12, 2026-12-31 23:00 or today."`
 	To       string `help:"On or before this KST date, or before this time."`
 	Limit    int    `default:"50" help:"The most orders to list, or 0 for all."`
 	remote
+}
+
+func (cmd listCmd) query() url.Values {
+	query := url.Values{"status": {cmd.Status}, "from": {cmd.From}, "to": {cmd.To}, "limit": {"100"}, "by": {cmd.By + "At"}}
+	for name, value := range map[string]string{
+		"customerId": text.OneLine(cmd.Customer), "buyer": cmd.Buyer, "approvalNumber": cmd.Approval, "accountNumber": cmd.Account,
+		"gateway": cmd.Gateway, "method": cmd.Method, "gatewayCode": cmd.Code,
+	} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	if cmd.Amount != nil {
+		query.Set("amount", fmt.Sprint(*cmd.Amount))
+	}
+	return query
 }
 
 func (cmd listCmd) Run(ctx context.Context, c *terminal) error {
@@ -29,18 +52,11 @@ func (cmd listCmd) Run(ctx context.Context, c *terminal) error {
 	if err != nil {
 		return err
 	}
+	var span engine.Span
 	orders, cut := []wire.Order{}, false
 	bar := c.progress(-1, "listing")
-	query := url.Values{"status": {cmd.Status}, "from": {cmd.From}, "to": {cmd.To}, "limit": {"100"}, "by": {cmd.By + "At"}}
-	switch {
-	case cmd.Customer != "":
-		query.Set("customerId", text.OneLine(cmd.Customer))
-	case cmd.Approval != "":
-		query.Set("approvalNumber", cmd.Approval)
-	case cmd.Amount != nil:
-		query.Set("amount", fmt.Sprint(*cmd.Amount))
-	}
-	err = eachPage(ctx, api, "/orders", query, func(page wire.Orders) *string {
+	err = eachPage(ctx, api, "/orders", cmd.query(), func(page wire.Orders) *string {
+		span.From, span.To = page.From, page.To
 		_ = bar.Add(len(page.Orders))
 		if orders = append(orders, page.Orders...); cmd.Limit > 0 && len(orders) > cmd.Limit {
 			orders, cut = orders[:cmd.Limit], true
@@ -62,6 +78,12 @@ func (cmd listCmd) Run(ctx context.Context, c *terminal) error {
 		return nil
 	case len(orders) == 0:
 		fmt.Fprintln(c.out, "No orders.")
+		return nil
+	case cmd.By == "refunded":
+		printRefunds(c.out, orders, span)
+		return nil
+	case cmd.By == "failed":
+		cmd.printFailures(c.out, orders, span)
 		return nil
 	}
 	rows := [][]string{orderHead(cmd.By)}
@@ -92,5 +114,19 @@ func orderRow(o wire.Order, at time.Time) []string {
 			break
 		}
 	}
-	return []string{o.OrderNo, kst(at), string(o.Status), string(gateway), grouped(o.Amount), grouped(o.Refunded), o.Reference + "  " + o.Name}
+	return []string{o.OrderNo, kst(at), listedStatus(o), string(gateway), grouped(o.Amount), grouped(o.Refunded), describe(o)}
+}
+
+// listedStatus tells an unpaid order whose payment failed from one that nobody tried to pay.
+func listedStatus(o wire.Order) string {
+	unpaid := o.Status == payment.OrderOpen || o.Status == payment.OrderExpired || o.Status == payment.OrderCanceled
+	if unpaid && slices.ContainsFunc(o.Attempts, func(a wire.Attempt) bool { return !a.FailedAt.IsZero() }) {
+		return string(o.Status) + " (payment failed)"
+	}
+	return string(o.Status)
+}
+
+// describe returns the order's reference and name, and its masked buyer if it has one.
+func describe(o wire.Order) string {
+	return strings.TrimSpace(o.Reference + "  " + o.Name + "  " + payment.MaskedContact(o.Buyer).String())
 }

@@ -14,9 +14,9 @@ import (
 )
 
 type searchCmd struct {
-	Text []string `arg:"" help:"Whatever you were given, as it was pasted."`
-	From string   `help:"For an amount: on or after this KST date or time."`
-	To   string   `help:"For an amount: on or before this KST date, or before this time."`
+	Text []string `arg:"" help:"Whatever you were given, as it was pasted: an id, a buyer's name, phone number or e-mail address, a virtual account, an amount, or a card's text message."`
+	From string   `help:"For an amount or a buyer: on or after this KST date or time."`
+	To   string   `help:"For an amount or a buyer: on or before this KST date, or before this time."`
 	remote
 }
 
@@ -31,8 +31,17 @@ func (cmd searchCmd) Run(ctx context.Context, c *terminal) error {
 		return err
 	case cmd.JSON:
 		return printJSON(c.out, found)
-	case len(found.Matches) == 0:
+	case len(found.Matches)+len(found.Subscriptions)+len(found.CustomerIDs) == 0:
 		return notFound(found)
+	}
+	for _, s := range found.Subscriptions {
+		fmt.Fprintf(c.out, "Subscription %s has this reference, and is %s; see hanbeon subscription show %[1]s\n", s.SubscriptionID, s.Status)
+	}
+	for _, id := range found.CustomerIDs {
+		fmt.Fprintf(c.out, "%q is a customer's id; see hanbeon customer\n", id)
+	}
+	if len(found.Matches) == 0 {
+		return nil
 	}
 	rows := [][]string{append([]string{"FOUND BY"}, orderHead("created")...)}
 	for _, m := range found.Matches {

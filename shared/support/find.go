@@ -3,9 +3,11 @@ package support
 import (
 	"cmp"
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"hanbeon/shared/base/actor"
@@ -42,6 +44,11 @@ type Found struct {
 	Matches []Match
 	// More lists the fields that have more results than are in Matches.
 	More []orders.Field
+	// Rest has the filter that lists all orders of a field in More, where there is such a list.
+	Rest map[orders.Field]OrderFilter
+	// Subscriptions have the text as their reference, and Customers as their id.
+	Subscriptions []*billing.Subscription
+	Customers     []string
 }
 
 // Match is an order with the field that it was found by.
@@ -57,6 +64,8 @@ type Match struct {
 type fieldQuery struct {
 	field orders.Field
 	read  func() (Page, error)
+	// rest lists all of the query's orders. It is zero if no list does.
+	rest OrderFilter
 }
 
 var (
@@ -66,9 +75,9 @@ var (
 )
 
 // Find searches for a pasted text in every field that the text could be a value of. span applies only to the
-// search by amount.
+// searches by amount and by buyer.
 func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span engine.Span) (Found, error) {
-	found := Found{Text: cmp.Or(typed.ID(pasted), typed.Plain(pasted))}
+	found := Found{Text: cmp.Or(typed.ID(pasted), typed.Plain(pasted)), Rest: map[orders.Field]OrderFilter{}}
 	switch length := utf8.RuneCountInString(pasted); {
 	case !by.Trusted():
 		return found, apperr.ErrUnauthorized
@@ -78,29 +87,65 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span e
 		return found, apperr.Invalidf("q is required")
 	}
 
-	probes := s.fieldQueries(ctx, by, pasted)
-	if value := typed.WithoutLabel(pasted); value != "" {
-		probes = append(probes, s.fieldQueries(ctx, by, value)...)
+	span.Cursor, span.Limit = "", matchesPerField
+	value := cmp.Or(typed.WithoutLabel(pasted), pasted)
+	probes := s.fieldQueries(ctx, by, pasted, span)
+	if value != pasted {
+		probes = append(probes, s.fieldQueries(ctx, by, value, span)...)
 	}
-	if amount, day, ok := typed.WonAndDay(cmp.Or(typed.WithoutLabel(pasted), pasted), s.Orders.Host.Now()); ok {
-		found.Amount, span.Limit = amount, matchesPerField
-		if day.IsDay() {
-			found.Day, span.From, span.To = clock.DayOf(day.Start), day.Start, day.End
-		}
-		probes = append(probes, fieldQuery{orders.FieldAmount, func() (Page, error) { return s.ByAmount(ctx, by, amount, span) }})
-	}
+	probes = append(probes, s.amountQueries(ctx, by, pasted, span, &found)...)
+
 	pages, errs := make([]Page, len(probes)), make([]error, len(probes))
 	s.Orders.Host.Each(len(probes), len(probes), func(i int) { pages[i], errs[i] = probes[i].read() })
+	var buyerErr error
 	for i, p := range probes {
 		// A text that is invalid for one field simply matches nothing there. Any other
 		// error fails the search, since an empty result must mean that there is no such order.
-		if errs[i] != nil && apperr.CodeOf(errs[i]) != apperr.CodeInvalidRequest {
+		switch {
+		case errors.Is(errs[i], errNoBuyerKey):
+		case errs[i] == nil || apperr.CodeOf(errs[i]) == apperr.CodeInvalidRequest:
+			found.add(p, pages[i], pasted)
+		case p.field.IsBuyers():
+			buyerErr = errs[i]
+		default:
 			return found, errs[i]
 		}
-		found.add(p.field, pages[i], pasted)
 	}
 	slices.SortStableFunc(found.Matches, func(a, b Match) int { return cmp.Compare(a.rank(), b.rank()) })
-	return found, nil
+	// An unreadable buyer key must not keep an operator from an order that the text names exactly.
+	if buyerErr != nil && (len(found.Matches) == 0 || found.Matches[0].rank() > 0) {
+		return found, buyerErr
+	}
+	return found, s.findMembers(ctx, by, value, &found)
+}
+
+// amountQueries searches by an amount with an optional day, or by a card company's text message.
+func (s Support) amountQueries(ctx context.Context, by actor.Actor, pasted string, span engine.Span, found *Found) (queries []fieldQuery) {
+	now := s.Orders.Host.Now()
+	read := func() (Page, error) { return s.ByAmount(ctx, by, found.Amount, span) }
+	amount, day, ok := typed.WonAndDay(cmp.Or(typed.WithoutLabel(pasted), pasted), now)
+	if !ok {
+		message, isMessage := typed.ReadCardText(pasted, now)
+		if !isMessage {
+			return nil
+		}
+		amount, day = message.Amount, message.Day
+		read = func() (Page, error) { return s.byCardText(ctx, by, message, span) }
+		if message.Canceled {
+			day = typed.Period{} // the payment can be from any earlier day
+		}
+		if message.Approval != "" {
+			queries = append(queries, s.lookUpQuery(ctx, by, Lookup{orders.FieldApproval, message.Approval}, engine.Span{Limit: span.Limit}))
+		}
+	}
+	if found.Amount = amount; day.IsDay() {
+		found.Day, span.From, span.To = clock.DayOf(day.Start), day.Start, day.End
+	}
+	return append(queries, fieldQuery{orders.FieldAmount, read, OrderFilter{Amount: &amount}})
+}
+
+func (s Support) lookUpQuery(ctx context.Context, by actor.Actor, l Lookup, span engine.Span) fieldQuery {
+	return fieldQuery{l.Field, func() (Page, error) { return s.lookUp(ctx, by, l, span) }, OrderFilter{Lookup: l}}
 }
 
 func (m Match) rank() int {
@@ -110,12 +155,15 @@ func (m Match) rank() int {
 	return 1
 }
 
-func (f *Found) add(field orders.Field, page Page, pasted string) {
+func (f *Found) add(query fieldQuery, page Page, pasted string) {
+	field := query.field
 	if !slices.Contains(f.Searched, field) {
 		f.Searched = append(f.Searched, field)
 	}
 	if page.Next != "" && !slices.Contains(f.More, field) {
-		f.More = append(f.More, field)
+		if f.More = append(f.More, field); query.rest != (OrderFilter{}) {
+			f.Rest[field] = query.rest
+		}
 	}
 	for _, order := range page.Orders {
 		if !slices.ContainsFunc(f.Matches, func(m Match) bool { return m.Order.OrderNo == order.OrderNo }) {
@@ -135,10 +183,10 @@ func isExact(order *payment.Order, field orders.Field, pasted string) bool {
 	}
 }
 
-func (s Support) fieldQueries(ctx context.Context, by actor.Actor, pasted string) (fieldQueries []fieldQuery) {
+func (s Support) fieldQueries(ctx context.Context, by actor.Actor, pasted string, span engine.Span) (fieldQueries []fieldQuery) {
 	id, folded, first := typed.ID(pasted), typed.Fold(pasted), engine.Span{Limit: matchesPerField}
 	add := func(field orders.Field, read func() (Page, error)) {
-		fieldQueries = append(fieldQueries, fieldQuery{field, read})
+		fieldQueries = append(fieldQueries, fieldQuery{field: field, read: read})
 	}
 
 	add(orders.FieldOrderNo, func() (Page, error) { return s.byAnyOrderNo(ctx, by, id) })
@@ -152,14 +200,20 @@ func (s Support) fieldQueries(ctx context.Context, by actor.Actor, pasted string
 		add(orders.FieldReference, func() (Page, error) { return s.ByReference(ctx, by, spelling, first) })
 	}
 	add(orders.FieldReference, func() (Page, error) {
-		return s.search(ctx, orders.TermOf(orders.FieldReference, pasted), first, anyHit)
+		return s.search(ctx, first, anyHit, orders.TermOf(orders.FieldReference, pasted))
 	})
 	for _, spelling := range spellings(strings.ReplaceAll(id, " ", "")) {
 		add(orders.FieldPaymentKey, func() (Page, error) { return s.ByPaymentKey(ctx, by, spelling) })
 	}
-	add(orders.FieldCustomer, func() (Page, error) { return s.search(ctx, orders.TermOf(orders.FieldCustomer, pasted), first, anyHit) })
+	add(orders.FieldCustomer, func() (Page, error) { return s.search(ctx, first, anyHit, orders.TermOf(orders.FieldCustomer, pasted)) })
 	if approvalPattern.MatchString(folded) {
-		add(orders.FieldApproval, func() (Page, error) { return s.ByApproval(ctx, by, folded, first) })
+		fieldQueries = append(fieldQueries, s.lookUpQuery(ctx, by, Lookup{orders.FieldApproval, folded}, first))
+	}
+	if typed.AccountNumber(pasted) != "" && !idPattern.MatchString(id) {
+		fieldQueries = append(fieldQueries, s.lookUpQuery(ctx, by, Lookup{orders.FieldAccount, pasted}, first))
+	}
+	if _, field := contactIn(pasted); field != orders.FieldBuyerName || strings.ContainsFunc(pasted, unicode.IsLetter) {
+		fieldQueries = append(fieldQueries, s.lookUpQuery(ctx, by, Lookup{field, pasted}, span))
 	}
 	return fieldQueries
 }

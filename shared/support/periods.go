@@ -67,7 +67,7 @@ func (s Support) ordersOfPeriod(ctx context.Context, ref billing.PeriodReference
 		return hit.Order.SubscriptionID == ref.SubscriptionID && hit.Order.Reference == ref.String()
 	}
 	for span := (engine.Span{From: from, To: to, Limit: periodPageSize}); ; {
-		page, err := s.search(ctx, orders.TermOf(orders.FieldCustomer, subscription.CustomerID), span, ofPeriod)
+		page, err := s.search(ctx, span, ofPeriod, orders.TermOf(orders.FieldCustomer, subscription.CustomerID))
 		if found, span.Cursor = append(found, page.Orders...), page.Next; err != nil || page.Next == "" {
 			return found, err
 		}

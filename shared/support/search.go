@@ -97,15 +97,12 @@ func (s Support) ByStatus(ctx context.Context, by actor.Actor, status payment.Or
 	return Page{Orders: found, Next: next}, err
 }
 
-// ByPaidAt lists the orders that were paid in a span, newest first, whether or not they were refunded since.
-func (s Support) ByPaidAt(ctx context.Context, by actor.Actor, status payment.OrderStatus, span engine.Span) (Page, error) {
-	if err := cmp.Or(by.Require(actor.Viewer), checkStatus(status)); err != nil {
-		return Page{}, err
-	}
+// byPaidAt lists the orders that were paid in a span, newest first, whether or not they were refunded since.
+func (s Support) byPaidAt(ctx context.Context, span engine.Span) (Page, error) {
 	charges, next, err := s.Orders.Catalog().Charges(ctx, span)
 	page := Page{Next: next}
 	for _, c := range charges {
-		if ledger := c.Order.Entries; ledger[c.Number-1].Sale && !ledger.IsReversed(c.Number) && (status == "" || c.Order.Status() == status) {
+		if ledger := c.Order.Entries; ledger[c.Number-1].Sale && !ledger.IsReversed(c.Number) {
 			page.Orders = append(page.Orders, c.Order)
 		}
 	}

@@ -5,6 +5,7 @@ package support
 import (
 	"context"
 
+	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/settle"
 	"hanbeon/shared/support/signin"
 	"hanbeon/shared/support/staff"
@@ -16,6 +17,8 @@ type Support struct {
 	// Prefix is the first part of each new order number. Find uses it to correct the letter case of a pasted
 	// number.
 	Prefix string
+	// BuyerKeys is for the search by a buyer.
+	BuyerKeys orders.BuyerKeys
 	// BaseURL is the API's address as browsers reach it. Only the doctor needs it.
 	BaseURL string
 	// Ping posts a test event to the shop. It is nil if events are only pulled.

@@ -42,7 +42,7 @@ func TestABuyerMayStartNothing(t *testing.T) {
 	refused(staff.ByPGOrderID(ctx, by, order.Attempts[0].PGOrderID))
 	refused(staff.ByPaymentKey(ctx, by, order.Attempts[0].PaymentKey))
 	refused(staff.ByStatus(ctx, by, "", span))
-	refused(staff.ByPaidAt(ctx, by, "", span))
+	refused(staff.ListOrders(ctx, by, support.OrderFilter{By: support.ByPaidAt}, span))
 	refused(staff.ByCustomer(ctx, by, "member", span))
 	refused(staff.ByApproval(ctx, by, "00001234", span))
 	refused(staff.ByAmount(ctx, by, order.Amount, span))

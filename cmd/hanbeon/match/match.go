@@ -18,6 +18,8 @@ import (
 var FieldNames = map[orders.Field]string{
 	orders.FieldOrderNo: "order number", orders.FieldReference: "reference", orders.FieldPaymentKey: "payment key",
 	orders.FieldCustomer: "customer id", orders.FieldApproval: "approval number", orders.FieldAmount: "amount",
+	orders.FieldAccount: "virtual account", orders.FieldBuyerName: "buyer's name", orders.FieldBuyerPhone: "buyer's phone number",
+	orders.FieldBuyerEmail: "buyer's e-mail address",
 }
 
 // Fit says how well the operator's text names a record. A greater value is a better fit.

@@ -25,7 +25,7 @@ type Event struct {
 	// Day selects the day to audit. If it is empty, the daily run audits yesterday.
 	Day string `json:"day"`
 	// CountSales is set by the schedule that runs every minute. That invocation only updates the sales
-	// totals.
+	// totals, and backfills the lists.
 	CountSales bool `json:"countSales"`
 }
 
@@ -47,7 +47,10 @@ func New(core app.Core) func(context.Context, Event) error {
 		ctx = app.InBackground(ctx)
 		switch {
 		case event.CountSales:
-			return salesCounter(core).Count(ctx)
+			return core.DB.RunConcurrently(
+				func() error { return salesCounter(core).Count(ctx) },
+				func() error { return core.Orders.Catalog().Backfill(ctx) },
+			)
 		case len(event.Records) > 0:
 			for _, request := range event.Records {
 				err = errors.Join(err, runRequest(ctx, request))

@@ -2,12 +2,13 @@ package ordersfn
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
-	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/typed"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/orders"
@@ -17,22 +18,30 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
+// lookups has the parameters of GET /orders that name a value to look up.
+var lookups = map[string]orders.Field{
+	"reference": orders.FieldReference, "paymentKey": orders.FieldPaymentKey, "pgOrderId": support.FieldPGOrderID,
+	"customerId": orders.FieldCustomer, "approvalNumber": orders.FieldApproval, "accountNumber": orders.FieldAccount,
+	"buyer": orders.FieldBuyerName, "cashReceipt": support.FieldMissingReceipt,
+}
+
 func (a API) listOrders(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	filters := []string{"reference", "paymentKey", "pgOrderId", "customerId", "approvalNumber", "amount", "cashReceipt", "status"}
-	query, span, err := r.ReadQuery(a.Support.Orders.Host.Now(), append(filters, "by")...)
+	names := append(slices.Collect(maps.Keys(lookups)), "amount", "status", "by", "gateway", "method", "gatewayCode")
+	query, span, err := r.ReadQuery(a.Support.Orders.Host.Now(), names...)
 	if err != nil {
 		return httpapi.Response{}, err
 	}
-	given := slices.DeleteFunc(filters, func(name string) bool { return !query.Has(name) || name == "status" && query.Get(name) == "" })
-	if len(given) > 1 {
-		return httpapi.Response{}, apperr.Invalidf("%s cannot be combined", strings.Join(given, " and "))
+	filter, err := orderFilter(query)
+	if err != nil {
+		return httpapi.Response{}, err
 	}
 	return httpapi.FittingPage(span, func(span engine.Span) (any, error) {
-		page, err := a.findOrders(ctx, r.Actor, query, span)
+		page, err := a.Support.ListOrders(ctx, r.Actor, filter, span)
 		if err != nil {
 			return nil, err
 		}
 		body := wire.Orders{Orders: []wire.Order{}, NextCursor: httpapi.NextCursor(page.Next)}
+		body.From, body.To = span.From.In(clock.KST), span.To.In(clock.KST)
 		for _, order := range page.Orders {
 			body.Orders = append(body.Orders, wire.FromOrder(order))
 		}
@@ -40,34 +49,30 @@ func (a API) listOrders(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	})
 }
 
-func (a API) findOrders(ctx context.Context, by actor.Actor, query url.Values, span engine.Span) (support.Page, error) {
+func orderFilter(query url.Values) (support.OrderFilter, error) {
+	filter := support.OrderFilter{
+		By: support.OrderTime(query.Get("by")), Status: payment.OrderStatus(strings.ToUpper(query.Get("status"))),
+		Failure: support.FailureFilter{
+			Gateway: payment.GatewayName(query.Get("gateway")), Method: payment.Method(query.Get("method")), Code: query.Get("gatewayCode"),
+		},
+	}
+	if filter.By == support.ByCreatedAt {
+		filter.By = support.ByDefault // released clients send it with every filter, and mean the default
+	}
+	if query.Has("amount") {
+		amount, _ := typed.Won(query.Get("amount")) // invalid text becomes 0, which the list refuses
+		filter.Amount = &amount
+	}
+	given := slices.DeleteFunc(slices.Sorted(maps.Keys(lookups)), func(name string) bool { return !query.Has(name) })
 	switch {
-	case query.Has("reference"):
-		return a.Support.ByReference(ctx, by, query.Get("reference"), span)
-	case query.Has("paymentKey"):
-		return a.Support.ByPaymentKey(ctx, by, query.Get("paymentKey"))
-	case query.Has("pgOrderId"):
-		return a.Support.ByPGOrderID(ctx, by, query.Get("pgOrderId"))
-	case query.Has("customerId"):
-		return a.Support.ByCustomer(ctx, by, query.Get("customerId"), span)
-	case query.Has("approvalNumber"):
-		return a.Support.ByApproval(ctx, by, query.Get("approvalNumber"), span)
-	case query.Get("cashReceipt") == "missing":
-		return a.Support.Unreceipted(ctx, by, span, true)
-	case query.Has("cashReceipt"):
-		return support.Page{}, apperr.Invalidf("cashReceipt must be missing")
-	case query.Has("amount"):
-		amount, _ := typed.Won(query.Get("amount")) // invalid text becomes 0, which ByAmount refuses
-		return a.Support.ByAmount(ctx, by, amount, span)
+	case len(given) > 1:
+		return filter, apperr.Invalidf("%s cannot be combined", strings.Join(given, " and "))
+	case query.Has("cashReceipt") && query.Get("cashReceipt") != "missing":
+		return filter, apperr.Invalidf("cashReceipt must be missing")
+	case len(given) == 1:
+		filter.Lookup = support.Lookup{Field: lookups[given[0]], Value: query.Get(given[0])}
 	}
-	switch status := payment.OrderStatus(strings.ToUpper(query.Get("status"))); query.Get("by") {
-	case "", "createdAt":
-		return a.Support.ByStatus(ctx, by, status, span)
-	case "paidAt":
-		return a.Support.ByPaidAt(ctx, by, status, span)
-	default:
-		return support.Page{}, apperr.Invalidf("by must be createdAt or paidAt")
-	}
+	return filter, nil
 }
 
 func (a API) search(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
@@ -82,6 +87,10 @@ func (a API) search(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	span.Limit = max(len(found.Matches), 1)
 	return httpapi.FittingPage(span, func(span engine.Span) (any, error) {
 		body := wire.Found{Text: found.Text, Searched: found.Searched, Matches: []wire.Match{}, More: append([]orders.Field{}, found.More...)}
+		body.CustomerIDs = found.Customers
+		for _, s := range found.Subscriptions {
+			body.Subscriptions = append(body.Subscriptions, wire.FromSubscription(s))
+		}
 		for i, m := range found.Matches {
 			if i < span.Limit {
 				body.Matches = append(body.Matches, wire.Match{Field: m.Field, Exact: m.Exact, Order: wire.FromOrder(m.Order)})

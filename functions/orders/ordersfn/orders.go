@@ -38,7 +38,7 @@ func (a API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	terms := payment.Terms{
 		Reference: body.Reference, CustomerID: body.CustomerID, Name: body.Name, Amount: money.Won(body.Amount), TaxFree: money.Won(body.TaxFree),
 		Lifetime: seconds(body.ExpiresIn, payment.DefaultLifetime), DepositWithin: seconds(body.DepositWithin, payment.DefaultDepositWithin),
-		ReturnURL: body.ReturnURL, Metadata: body.Metadata, Methods: body.Methods,
+		ReturnURL: body.ReturnURL, Metadata: body.Metadata, Methods: body.Methods, Buyer: a.Checkout.Conceal(ctx, payment.Contact(body.Buyer)),
 	}
 	outcome, err := a.Checkout.CreateOrder(ctx, r.Actor, terms)
 	if err != nil {

@@ -21,12 +21,12 @@ func New(core app.Core) httpapi.Function { return core.Serve(NewAPI(core).routes
 // NewAPI builds the use cases behind the routes.
 func NewAPI(core app.Core) API {
 	return API{
-		Checkout:   checkout.Checkout{Settler: core.Settler, Prefix: core.Settings.OrderPrefix},
+		Checkout:   checkout.Checkout{Settler: core.Settler, Prefix: core.Settings.OrderPrefix, BuyerKeys: core.BuyerKeys},
 		Refunds:    refunds.Refunds{Settler: core.Settler},
 		Receipts:   receipts.Receipts{Settler: core.Settler},
 		Deliveries: deliveries.Deliveries{Settler: core.Settler},
 		Support: support.Support{
-			Settler: core.Settler, Ping: core.Ping, Prefix: core.Settings.OrderPrefix,
+			Settler: core.Settler, Ping: core.Ping, Prefix: core.Settings.OrderPrefix, BuyerKeys: core.BuyerKeys,
 			SignIn: signInProvider(core), Staff: Staff(core), AlarmSubscribers: core.AlarmSubscribers,
 		},
 		Auditor:   audit.New(core.Orders, core.Gateways, core.Settings.OrderPrefix),

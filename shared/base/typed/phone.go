@@ -1,6 +1,9 @@
 package typed
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // numberPattern matches digits with the separators that people put between them.
 var numberPattern = pattern(`^\+?[\d ().-]+$`)
@@ -29,4 +32,18 @@ func Phone(text string) (digits string, ok bool) {
 		return "", false
 	}
 	return "0" + m[1] + m[2], true
+}
+
+// accountPatterns match a bank account's number among other words. The first stops at a space, so that it leaves
+// out an amount that follows the number.
+var accountPatterns = []func() *regexp.Regexp{pattern(`\d(?:-?\d){9,19}`), pattern(`\d(?:[ .-]{0,3}\d){9,19}`)}
+
+// AccountNumber returns the digits of the account number in a text such as "우리은행 1002-123-456789", or "".
+func AccountNumber(text string) string {
+	for _, account := range accountPatterns {
+		if number := account().FindString(Plain(text)); number != "" {
+			return Digits(number)
+		}
+	}
+	return ""
 }

@@ -44,7 +44,10 @@ func Fold(text string) string { return strings.ToLower(strings.ReplaceAll(ID(tex
 
 // labelPattern matches a value with a label before it, as copied from a receipt, a card company's text
 // message or the console.
-var labelPattern = pattern(`(?i)^(?:(?:카드|쇼핑몰|pg사|결제) ?)?(?:승인 ?번호|주문 ?번호|고객 ?id|결제 ?키|금액|approval(?: number| no\.?)?|order (?:number|no\.?)|reference|amount)[ :]+(.+)$`)
+// A Korean label needs no space after it.
+var labelPattern = pattern(`(?i)^(?:(?:(?:카드|쇼핑몰|pg사|결제|구매자|주문자|입금) ?)?` +
+	`(?:승인 ?번호|주문 ?번호|고객 ?id|결제 ?키|금액|이름|성명|연락처|(?:전화|휴대폰|핸드폰)(?: ?번호)?|이메일|(?:가상 ?)?계좌(?: ?번호)?)[ :]*|` +
+	`(?:approval(?: number| no\.?)?|order (?:number|no\.?)|reference|amount|name|phone|tel\.?|e-?mail)[ :]+)(.+)$`)
 
 // WithoutLabel returns the value of a text such as "승인번호: 09533754", or "" if it has no label.
 func WithoutLabel(text string) string {

@@ -58,6 +58,23 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 	return orders.Outcome{}, payment.ErrBusy
 }
 
+// Conceal turns a buyer's details into the form that an order's terms take. If the key cannot be read, the sale goes
+// ahead with a buyer who is shown and cannot be searched for.
+func (c Checkout) Conceal(ctx context.Context, contact payment.Contact) *payment.Buyer {
+	maskedOnly := contact.Conceal("")
+	if maskedOnly == nil {
+		return nil
+	}
+	keys, err := c.BuyerKeys.Read(ctx)
+	if err != nil {
+		c.Orders.LogFailure(ctx, "could not read the buyer key, so this order's buyer cannot be searched for", err)
+	}
+	if len(keys) == 0 {
+		return maskedOnly
+	}
+	return contact.Conceal(keys[0])
+}
+
 // checkMethods refuses an order whose own methods would leave its hosted checkout with no button. A repeat of a
 // request that created an order is not refused, even if the settings have changed since.
 func (c Checkout) checkMethods(ctx context.Context, by actor.Actor, terms payment.Terms) error {

@@ -20,7 +20,7 @@ type PrepareRequest struct {
 	// Gateway is a gateway's name, or Auto. Empty means Auto if there is a Method, and otherwise the first gateway
 	// for cards that is set up.
 	Gateway payment.GatewayName
-	// Method is optional. It only decides the gateway, and is not stored: the buyer can change it in some windows.
+	// Method is optional. It decides the gateway, and binds the attempt to nothing: the buyer can change it in some windows.
 	Method payment.Method
 	// AbandonDeposit first closes the order's virtual account, if it has had no deposit, so that the buyer
 	// can pay another way.
@@ -88,7 +88,11 @@ func (c Checkout) addAttempt(ctx context.Context, order *payment.Order, name pay
 		if outcome.Replayed = o.AttemptByPrepareKey(req.Key) != nil; outcome.Replayed {
 			return engine.ErrUnchanged
 		}
-		return o.Prepare(name, g.Capabilities().Keys.Livemode, req.Key, at)
+		if err := o.Prepare(name, g.Capabilities().Keys.Livemode, req.Key, at); err != nil {
+			return err
+		}
+		o.Attempts[len(o.Attempts)-1].Chosen = req.Method
+		return nil
 	}
 	if beginner, ok := g.(gateway.Beginner); ok {
 		outcome.Order, err = c.addWithSession(ctx, order, name, beginner, req, add)

@@ -77,7 +77,7 @@ func (d Directory) ownWitnesses(ctx context.Context, owner Owner) ([]Witness, er
 	if len(witnesses) > 0 || owner.CustomerID == "" {
 		return witnesses, nil
 	}
-	hits, _, err := d.orders.Catalog().Search(ctx, orders.TermOf(orders.FieldCustomer, owner.CustomerID), engine.Span{Limit: pageSize})
+	hits, _, err := d.orders.Catalog().Search(ctx, engine.Span{Limit: pageSize}, orders.TermOf(orders.FieldCustomer, owner.CustomerID))
 	for _, hit := range hits {
 		witnesses = append(witnesses, owner.witnessesIn(hit.Order)...)
 	}

@@ -64,20 +64,37 @@ func (c Catalog) EventsIn(ctx context.Context, span engine.Span) ([]payment.Even
 	return events, next, cmp.Or(err, c.upgradeEvents(ctx, events))
 }
 
-// Charge is an order with the number of one of its charge entries.
-type Charge struct {
+// Numbered is an order with the number of one of its ledger entries, attempts or refunds. Numbers count from 1.
+type Numbered struct {
 	Order  *payment.Order
 	Number int
 }
 
-// Charges lists charges by when the money came in, newest first.
-func (c Catalog) Charges(ctx context.Context, span engine.Span) (charges []Charge, next string, err error) {
-	query := engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{chargesList}, Span: span, NewestFirst: true}
+// Charges lists the ledger entries of charges by when the money came in, newest first.
+func (c Catalog) Charges(ctx context.Context, span engine.Span) ([]Numbered, string, error) {
+	return c.numbered(ctx, chargesList, span, func(o *payment.Order) int { return len(o.Entries) })
+}
+
+// Refunds lists refunds by [payment.Order.RecordedPaidAt], newest first.
+func (c Catalog) Refunds(ctx context.Context, span engine.Span) ([]Numbered, string, error) {
+	return c.numbered(ctx, refundsList, span, func(o *payment.Order) int { return len(o.Refunds) })
+}
+
+// Failures lists the attempts that ended unpaid by [payment.Order.FailedAt], newest first.
+func (c Catalog) Failures(ctx context.Context, span engine.Span) ([]Numbered, string, error) {
+	return c.numbered(ctx, failuresList, span, func(o *payment.Order) int { return len(o.Attempts) })
+}
+
+// numbered skips a number above the order's count. A backup can hold an index item without the write of its order.
+func (c Catalog) numbered(ctx context.Context, list engine.Partition, span engine.Span, count func(*payment.Order) int) (found []Numbered, next string, err error) {
+	query := engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{list}, Span: span, NewestFirst: true}
 	next, err = c.eachEntry(ctx, query, func(order *payment.Order, entry engine.IndexEntry) {
 		number, _ := strconv.Atoi(entry.Part) // entryItem always writes a number here
-		charges = append(charges, Charge{Order: order, Number: number})
+		if number <= count(order) {
+			found = append(found, Numbered{Order: order, Number: number})
+		}
 	})
-	return charges, next, err
+	return found, next, err
 }
 
 // Hit is an entry of an index: an order, and the time that it is listed under.
@@ -102,9 +119,13 @@ func (c Catalog) Unreceipted(ctx context.Context, span engine.Span, newestFirst 
 	return found, next, err
 }
 
-// Search lists a term's entries, newest first. A reference has only one entry, for its newest order.
-func (c Catalog) Search(ctx context.Context, term Term, span engine.Span) ([]Hit, string, error) {
-	return c.hits(ctx, engine.Query{Index: engine.SearchIndex, Partitions: []engine.Partition{term.partition()}, Span: span, NewestFirst: true})
+// Search lists the entries of some terms, newest first. A reference has only one entry, for its newest order.
+func (c Catalog) Search(ctx context.Context, span engine.Span, terms ...Term) ([]Hit, string, error) {
+	query := engine.Query{Index: engine.SearchIndex, Span: span, NewestFirst: true}
+	for _, term := range terms {
+		query.Partitions = append(query.Partitions, term.partition())
+	}
+	return c.hits(ctx, query)
 }
 
 func (c Catalog) hits(ctx context.Context, query engine.Query) (hits []Hit, next string, err error) {

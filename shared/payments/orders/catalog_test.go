@@ -19,7 +19,7 @@ var firstPage = engine.Span{Limit: 10}
 // hitTimes returns how long after the epoch each of a term's index entries is.
 func hitTimes(t *testing.T, s *testkit.InMemory, term orders.Term) (times []time.Duration) {
 	t.Helper()
-	hits, _, err := s.Orders.Catalog().Search(t.Context(), term, firstPage)
+	hits, _, err := s.Orders.Catalog().Search(t.Context(), firstPage, term)
 	require.NoError(t, err)
 	for _, hit := range hits {
 		times = append(times, hit.At.Sub(testkit.Epoch))

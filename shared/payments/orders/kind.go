@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -24,7 +25,7 @@ const kindName = "ORDER"
 //	its reference claim      its reference
 //	a charge's CHARGE item   that charge's approval number
 //
-// Only a customer id, and the amount of a late charge, need a TERM item of their own.
+// A customer id, each part of a buyer, a virtual account, and the amount of a late charge need a TERM item of their own.
 var Kind = &engine.Kind[*payment.Order]{
 	Name: kindName,
 	New:  func() *payment.Order { return new(payment.Order) },
@@ -86,6 +87,9 @@ var (
 	chargesList = engine.Partition{Name: "CHARGE", Sharded: true}
 	// entriesList has the writes that added a ledger entry but no event. They are rare, so it needs no shards.
 	entriesList = engine.Partition{Name: "ENTRY"}
+	// refundsList has each refund by the time at which it was paid, and failuresList each attempt that ended unpaid.
+	refundsList  = engine.Partition{Name: "REFUND", Sharded: true}
+	failuresList = engine.Partition{Name: "FAILURE", Sharded: true}
 	// unreceiptedList has the cash sales that lack a required receipt, by the time at which they were paid.
 	unreceiptedList = engine.Partition{Name: "UNRECEIPTED"}
 )
@@ -103,6 +107,12 @@ func indexItems(before, o *payment.Order, now time.Time) (items []engine.Item) {
 	if o.Version == 1 && o.CustomerID != "" {
 		items = append(items, termItem(o, TermOf(FieldCustomer, o.CustomerID), 0, o.CreatedAt))
 	}
+	if o.Version == 1 && o.Buyer != nil {
+		for _, term := range BuyerTerms(o.Buyer.Digests) {
+			items = append(items, termItem(o, term, 0, o.CreatedAt))
+		}
+	}
+	items = append(items, outcomeItems(before, o)...)
 	for _, number := range o.Entries.ChargesAfter(len(o.Entries) - o.NewEntries) {
 		items = append(items, chargeItems(o, number)...)
 	}
@@ -113,6 +123,28 @@ func indexItems(before, o *payment.Order, now time.Time) (items []engine.Item) {
 	}
 	if lacking := unreceiptedListing(o); lacking != unreceiptedListing(before) {
 		items = append(items, indexItem(o, unreceiptedList.Name, lacking))
+	}
+	return items
+}
+
+// outcomeItems lists the failed attempts, the virtual accounts and the paid refunds that o has and before lacks.
+// Attempts and refunds are only ever appended, so their positions identify them.
+func outcomeItems(before, o *payment.Order) (items []engine.Item) {
+	for i := range o.Attempts {
+		a := &o.Attempts[i]
+		was := cmp.Or(before.Attempt(a.PGOrderID), &payment.Attempt{})
+		if a.EndedUnpaid() && !was.EndedUnpaid() {
+			items = append(items, entryItem(o, i+1, failuresList, o.FailedAt(a)))
+		}
+		if a.Account != nil && was.Account == nil {
+			items = append(items, termItem(o, TermOf(FieldAccount, a.Account.Number), i+1, o.CreatedAt))
+		}
+	}
+	for i := range o.Refunds {
+		wasListed := i < len(before.Refunds) && !before.RecordedPaidAt(&before.Refunds[i]).IsZero()
+		if at := o.RecordedPaidAt(&o.Refunds[i]); !at.IsZero() && !wasListed {
+			items = append(items, entryItem(o, i+1, refundsList, at))
+		}
 	}
 	return items
 }
@@ -138,13 +170,13 @@ func chargeItems(o *payment.Order, number int) []engine.Item {
 	return []engine.Item{charge}
 }
 
-// entryItem puts the ledger entry with that number in a list.
+// entryItem puts the order's ledger entry, attempt or refund with that number in a list.
 func entryItem(o *payment.Order, number int, list engine.Partition, at time.Time) engine.Item {
 	position := engine.Position{At: at, RecordID: o.OrderNo, Part: engine.Number(number)}
 	return indexItem(o, list.Name+"#"+position.Part, engine.Listing{List: list, Position: position})
 }
 
-// termItem lists an order under a search term. number is that of the charge that the term is about, or 0.
+// termItem lists an order under a search term. number is that of the charge or attempt that the term is about, or 0.
 func termItem(o *payment.Order, term Term, number int, at time.Time) engine.Item {
 	return indexItem(o, "TERM#"+string(term.Field)+"#"+engine.Number(number), termListing(o, term, at))
 }

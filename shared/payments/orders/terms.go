@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/typed"
@@ -14,7 +15,7 @@ import (
 // Field is a property that orders can be searched by. Its value is the name that the API uses.
 type Field string
 
-// The fields. An order number or a payment key is read directly by key. The other four are in the search
+// The fields. An order number or a payment key is read directly by key. The others are in the search
 // index.
 const (
 	FieldOrderNo    Field = "orderNo"
@@ -23,12 +24,21 @@ const (
 	FieldCustomer   Field = "customerId"
 	FieldApproval   Field = "approvalNumber"
 	FieldAmount     Field = "amount"
+	FieldAccount    Field = "accountNumber"
+	FieldBuyerName  Field = "buyerName"
+	FieldBuyerPhone Field = "buyerPhone"
+	FieldBuyerEmail Field = "buyerEmail"
 )
 
 // IdentifiesOrder reports whether a value of the field identifies an order. A customer id, an approval number or
 // an amount does not, because unrelated orders can share it.
 func (f Field) IdentifiesOrder() bool {
 	return f == FieldOrderNo || f == FieldReference || f == FieldPaymentKey
+}
+
+// IsBuyers reports whether the field is a part of a buyer.
+func (f Field) IsBuyers() bool {
+	return f == FieldBuyerName || f == FieldBuyerPhone || f == FieldBuyerEmail
 }
 
 // Term is a key of the search index: a field and a normalised value. Values that differ only in how they were
@@ -49,7 +59,11 @@ func (t Term) partition() engine.Partition {
 // TermOf returns the term for a field's value.
 func TermOf(field Field, value string) Term {
 	folded := typed.Fold(value)
-	if field == FieldApproval {
+	if field == FieldAccount {
+		// A gateway's test accounts start with a letter, which people leave out.
+		folded = strings.TrimFunc(folded, unicode.IsLetter)
+	}
+	if field == FieldApproval || field == FieldAccount {
 		// A spreadsheet drops leading zeros, and a receipt may group the digits.
 		folded = strings.TrimLeft(strings.ReplaceAll(folded, "-", ""), "0")
 	}

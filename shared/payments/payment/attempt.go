@@ -21,6 +21,8 @@ type Attempt struct {
 	Status    AttemptStatus `store:"status"`
 	// PrepareKey is the Idempotency-Key that opened the attempt, if any.
 	PrepareKey string `store:"prepareKey,omitempty"`
+	// Chosen is the method that prepare was given, if any. No decision depends on it. See [Attempt.ChosenMethod].
+	Chosen Method `store:"chosen,omitempty"`
 	// Charge is set if the money comes from a saved card.
 	Charge *Charge `store:"charge,omitempty"`
 	// Session is set if the payment began with a call to the gateway. It never changes.

@@ -1,7 +1,8 @@
 package payment
 
-// maxNewEvents keeps a write within the 100 items of a DynamoDB transaction.
-const maxNewEvents = 50
+// maxNewEvents keeps a write within the 100 items of a DynamoDB transaction. A refund's event comes with an
+// index item.
+const maxNewEvents = 40
 
 // These limits keep the largest possible order within DynamoDB's item size of 400 KB, so that an outcome can
 // always be stored. Limits on a caller's text count characters, not bytes.

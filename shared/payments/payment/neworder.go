@@ -41,6 +41,7 @@ type Terms struct {
 	ReturnURL     string
 	Metadata      map[string]string
 	Methods       []Method
+	Buyer         *Buyer
 }
 
 // Check validates the terms. The error names the first invalid field.
@@ -70,6 +71,7 @@ func NewOrder(terms Terms, orderNo, checkoutToken string, now time.Time) *Order 
 		ReturnURL:     terms.ReturnURL,
 		Metadata:      terms.Metadata,
 		Methods:       withoutRepeats(terms.Methods),
+		Buyer:         terms.Buyer,
 		CheckoutToken: checkoutToken,
 		CreatedAt:     now,
 		ExpiresAt:     now.Add(terms.Lifetime),
@@ -82,7 +84,7 @@ func NewOrder(terms Terms, orderNo, checkoutToken string, now time.Time) *Order 
 func (o *Order) CheckSameTerms(t Terms) error {
 	if o.Name == t.Name && o.Amount == t.Amount && o.TaxFree == t.TaxFree && o.DepositWithin == t.DepositWithin &&
 		o.CustomerID == t.CustomerID && o.ReturnURL == t.ReturnURL && maps.Equal(o.Metadata, t.Metadata) &&
-		slices.Equal(o.Methods, withoutRepeats(t.Methods)) {
+		slices.Equal(o.Methods, withoutRepeats(t.Methods)) && !o.Buyer.contradicts(t.Buyer) {
 		return nil
 	}
 	advice := "it is free again once that order is canceled or expired"

@@ -54,6 +54,8 @@ type Order struct {
 	CheckoutToken string            `store:"token"`
 	CreatedAt     time.Time         `store:"createdAt"`
 	ExpiresAt     time.Time         `store:"expiresAt"`
+	// Buyer is nil if the shop named none.
+	Buyer *Buyer `store:"buyer,omitempty"`
 	// Methods limits the buttons of the hosted checkout. If it is empty, the checkout shows all of the shop's.
 	Methods []Method `store:"methods,omitempty"`
 	// DepositWithin is the longest time that a virtual account may stay open. Zero allows no virtual account.

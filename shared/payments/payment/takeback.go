@@ -24,6 +24,15 @@ func (r *Refund) TakenBack() bool {
 	return r.Status == RefundFailed && r.Failure != nil && r.Failure.Code == takenBackCode
 }
 
+// RecordedPaidAt returns when a refund was paid. For a refund that was taken back, it is when the refund was recorded
+// as paid. For any other it is zero.
+func (o *Order) RecordedPaidAt(r *Refund) time.Time {
+	if !r.TakenBack() {
+		return r.RefundedAt
+	}
+	return cmp.Or(find(o.Entries, func(e *Entry) bool { return e.RefundID == r.RefundID }), &Entry{}).At
+}
+
 // CanTakeBack reports whether the refund is recorded as paid on a person's word alone. A refund that the
 // gateway has shown cannot be taken back.
 func (r *Refund) CanTakeBack() bool { return r.Status == RefundCompleted && r.CancelID == "" }

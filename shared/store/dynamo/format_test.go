@@ -113,6 +113,7 @@ func newSample() sample {
 func format2Sample() sample {
 	s := newSample()
 	s.order.Credit, s.order.Attempts[0].Session, s.order.Attempts[0].Charge.KeyRefused = nil, nil, false
+	s.order.Buyer, s.order.Attempts[0].Chosen = nil, ""
 	s.order.Methods, s.result.Gateways[0].ByLookUp = nil, false
 	s.order.Refunds[0].SendOnce = false
 	poll := s.order.Attempts[0].Poll
@@ -144,6 +145,7 @@ func (s sample) commit(t *testing.T, store engine.Store) {
 	s.storeBilling(t, store)
 	must(adopting(store).LiftHold(ctx, "operator"))
 	require.NoError(t, over(store).Save(ctx, sales.Key, filled[sales.Tally]()))
+	require.NoError(t, over(store).Save(ctx, orders.BackfillKey, filled[orders.BackfillProgress]()))
 	require.NoError(t, archive.SaveResult(ctx, s.result))
 	require.NoError(t, archive.SaveDifferences(ctx, s.result, 0, s.differences))
 	require.NoError(t, archive.SaveRequest(ctx, s.result.Day, *s.request))

@@ -35,7 +35,7 @@ func addOrders(t *testing.T, s *dynamo.Store, n int) {
 func requireLists(t *testing.T, s *dynamo.Store, want int) {
 	t.Helper()
 	listed, _, listErr := over(s).Catalog.OrdersByStatus(t.Context(), payment.OrderOpen, engine.Span{Limit: 100})
-	hits, _, searchErr := over(s).Catalog.Search(t.Context(), orders.AmountTerm(100), engine.Span{Limit: 100})
+	hits, _, searchErr := over(s).Catalog.Search(t.Context(), engine.Span{Limit: 100}, orders.AmountTerm(100))
 	due := must(over(s).Orders.DueItems(t.Context(), start.Now.Add(time.Hour)))
 	require.NoError(t, errors.Join(listErr, searchErr))
 	require.Len(t, listed, want)

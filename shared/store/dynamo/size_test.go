@@ -44,10 +44,12 @@ func TestTheLargestItemsFit(t *testing.T) {
 	for i := range 20 {
 		order.Metadata[emoji(39)+string(rune('a'+i))] = emoji(500)
 	}
+	order.Buyer = payment.Contact{Name: strings.Repeat("𠀀", 99), Phone: "010-1234-5678", Email: emoji(99) + "@" + emoji(99)}.Conceal("key")
 	a, r, c := order.Attempts[0], order.Refunds[0], order.Cases[0]
 	id, cancelID := strings.Repeat("i", payment.MaxPrefix+len("-261231093000-1A2B_20_r100")), strings.Repeat("c", 64)
 	a.PGOrderID, a.PrepareKey, a.PaymentKey, a.Method, a.ReceiptURL, a.Failure = id, emoji(128), strings.Repeat("k", 200), word, emoji(250), reason
 	a.Account, a.Foreign = &payment.Account{BankCode: word, BankName: word, Number: word, SecretHash: id}, word
+	a.Chosen = payment.PayByVirtualAccount
 	a.Charge, a.Poll.Planned = nil, false // a charge has its id in place of the prepare key, and no account
 	a.Session = nil                       // it is no larger than the receipt's URL, and such a gateway gives no receipt; see MaxSessionBytes
 	a.IssuedAt = time.Time{}              // a gateway gives either a time of issue or a secret, whose hash is longer
@@ -85,7 +87,7 @@ func TestTheLargestItemsFit(t *testing.T) {
 
 	client := new(measuring)
 	store := &dynamo.Store{Client: client}
-	require.NoError(t, over(store).Orders.Commit(t.Context(), write{Record: order}))
+	require.NoError(t, over(store).Orders.Commit(t.Context(), write{Record: order, Before: &order}))
 	difference := audit.Difference{Kind: audit.OnlyAtGateway, At: start.Now, PGOrderID: emoji(64), PaymentKey: a.PaymentKey, Reference: emoji(128), OrderName: emoji(100)}
 	require.NoError(t, audit.Archive{Documents: over(store)}.SaveDifferences(t.Context(), filled[audit.Result](), 0, slices.Repeat([]audit.Difference{difference}, 200)))
 	require.Less(t, client.largest, 400<<10)

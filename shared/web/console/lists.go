@@ -98,7 +98,7 @@ func (c *Console) listOrders(ctx context.Context, req *request) (page, error) {
 		found, err = c.Support.ByAmount(ctx, req.by, amount, span)
 		found.Orders = slices.DeleteFunc(found.Orders, func(o *payment.Order) bool { return d.Status != "" && o.Status() != d.Status })
 	case d.ByPaid:
-		found, err = c.Support.ByPaidAt(ctx, req.by, d.Status, span)
+		found, err = c.Support.ListOrders(ctx, req.by, support.OrderFilter{By: support.ByPaidAt, Status: d.Status}, span)
 	default:
 		found, err = c.Support.ByStatus(ctx, req.by, d.Status, span)
 	}

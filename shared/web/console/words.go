@@ -25,6 +25,10 @@ var words = map[any]translation{
 	orders.FieldCustomer:   {"고객 ID", "customer id"},
 	orders.FieldApproval:   {"카드 승인번호", "approval number"},
 	orders.FieldAmount:     {"금액", "amount"},
+	orders.FieldAccount:    {"가상계좌", "virtual account"},
+	orders.FieldBuyerName:  {"구매자 이름", "buyer's name"},
+	orders.FieldBuyerPhone: {"구매자 전화번호", "buyer's phone number"},
+	orders.FieldBuyerEmail: {"구매자 이메일", "buyer's e-mail address"},
 
 	payment.OrderOpen:              {"결제 전", "Unpaid"},
 	payment.OrderProcessing:        {"결과 확인 중", "Outcome unknown"},

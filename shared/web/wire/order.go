@@ -17,6 +17,7 @@ type Order struct {
 	OrderNo          string              `json:"orderNo"`
 	Reference        string              `json:"reference"`
 	CustomerID       string              `json:"customerId,omitempty"`
+	Buyer            Buyer               `json:"buyer,omitzero"`
 	SubscriptionID   string              `json:"subscriptionId,omitempty"`
 	Status           payment.OrderStatus `json:"status"`
 	Amount           money.Won           `json:"amount"`
@@ -46,6 +47,13 @@ type Order struct {
 	CheckoutURL   string `json:"checkoutUrl,omitempty"`
 }
 
+// Buyer is plain in a request, and masked in a response.
+type Buyer struct {
+	Name  string `json:"name,omitempty"`
+	Phone string `json:"phone,omitempty"`
+	Email string `json:"email,omitempty"`
+}
+
 // Credit is the part of a period's order that a change of plan took off another order. It cannot be refunded.
 type Credit struct {
 	OrderNo string    `json:"orderNo"`
@@ -69,8 +77,11 @@ func (o Order) Left() (total, taxFree money.Won) {
 
 // Orders is a page of orders.
 type Orders struct {
-	Orders     []Order `json:"orders"`
-	NextCursor *string `json:"nextCursor"`
+	Orders []Order `json:"orders"`
+	// From and To are the request's range as it was read. To is not included.
+	From       time.Time `json:"from,omitzero"`
+	To         time.Time `json:"to,omitzero"`
+	NextCursor *string   `json:"nextCursor"`
 }
 
 // Attempt is one try at paying.
@@ -84,6 +95,9 @@ type Attempt struct {
 	PaymentKey     string                `json:"paymentKey,omitempty"`
 	StartedAt      time.Time             `json:"startedAt,omitzero"`
 	Method         string                `json:"method,omitempty"`
+	ChosenMethod   payment.Method        `json:"chosenMethod,omitempty"`
+	FailedAt       time.Time             `json:"failedAt,omitzero"`
+	FailureReason  *FailureReason        `json:"failureReason,omitempty"`
 	ApprovedAt     time.Time             `json:"approvedAt,omitzero"`
 	ReceiptURL     string                `json:"receiptUrl,omitempty"`
 	Details        *Details              `json:"details,omitempty"`
@@ -96,6 +110,12 @@ type Attempt struct {
 	WaitingReason  string                `json:"waitingReason,omitempty"`
 	ForeignOrderID string                `json:"foreignOrderId,omitempty"`
 	RefundBounced  bool                  `json:"refundBounced,omitempty"`
+}
+
+// FailureReason is why an attempt ended unpaid, in the gateway's words or else in ours.
+type FailureReason struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
 }
 
 // Account is the virtual account that the buyer must deposit into, with the deadline.
@@ -147,6 +167,9 @@ func FromOrder(o *payment.Order) Order {
 		CustomerID: o.CustomerID, SubscriptionID: o.SubscriptionID, PaidAt: local(o.PaidAt()), DepositWithin: int64(o.DepositWithin / time.Second),
 		Sequence: o.Sequence, Attempts: []Attempt{}, Refunds: []Refund{}, Entries: fromLedger(o), Cases: append([]Case{}, casesOf(o)...),
 	}
+	if o.Buyer != nil {
+		order.Buyer = Buyer(o.Buyer.Masked)
+	}
 	for i := range o.Attempts {
 		order.Attempts = append(order.Attempts, fromAttempt(o, &o.Attempts[i]))
 	}
@@ -177,6 +200,12 @@ func fromAttempt(o *payment.Order, a *payment.Attempt) Attempt {
 	}
 	if a.Status == payment.AttemptCompleted {
 		attempt.ApprovedAt = local(o.ChargedAt(a))
+	}
+	if method := a.ChosenMethod(); method != payment.MethodUnknown {
+		attempt.ChosenMethod = method
+	}
+	if a.EndedUnpaid() {
+		attempt.FailedAt, attempt.FailureReason = local(o.FailedAt(a)), new(FailureReason(a.FailureReason()))
 	}
 	if a.Failure != nil && a.Closed() {
 		attempt.GatewayCode, attempt.GatewayMessage = a.Failure.Code, a.Failure.Message

@@ -44,6 +44,7 @@ type CreateOrder struct {
 	ReturnURL     string            `json:"returnUrl,omitempty"`
 	Metadata      map[string]string `json:"metadata,omitempty"`
 	Methods       []payment.Method  `json:"methods,omitempty"`
+	Buyer         Buyer             `json:"buyer,omitzero"`
 }
 
 // Prepare is the body of POST /payments/prepare.

@@ -9,6 +9,9 @@ type Found struct {
 	Matches  []Match        `json:"matches"`
 	// More lists the fields that match more orders than Matches includes.
 	More []orders.Field `json:"more"`
+	// Subscriptions have the text as their reference, and CustomerIDs are the customers that it names.
+	Subscriptions []Subscription `json:"subscriptions,omitempty"`
+	CustomerIDs   []string       `json:"customerIds,omitempty"`
 }
 
 // Match is an order with the field that it was found by.

@@ -1,0 +1,69 @@
+package support
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/typed"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/payments/payment"
+)
+
+const (
+	// cardClockSlack is how far a card company's time may be from ours. The company's time has no seconds.
+	cardClockSlack = 3 * time.Minute
+	// ordersNearCardText is how many orders or refunds around a message's time are read.
+	ordersNearCardText = 100
+)
+
+// byCardText lists the orders that a card company's message can be about. Many orders of a day can have the same
+// amount, so it returns only those at the message's time, if there are any. Otherwise it returns those in the span.
+func (s Support) byCardText(ctx context.Context, by actor.Actor, message typed.CardText, span engine.Span) (Page, error) {
+	near := engine.Span{From: message.Day.Start, To: message.Day.End, Limit: ordersNearCardText}
+	if !message.At.IsZero() {
+		near.From, near.To = message.At.Add(-cardClockSlack), message.At.Add(cardClockSlack)
+	}
+	read := s.chargedNear
+	if message.Canceled {
+		read = s.canceledNear
+	}
+	if page, err := read(ctx, by, message, near); err != nil || len(page.Orders) > 0 {
+		return page, err
+	}
+	page, err := s.ByAmount(ctx, by, message.Amount, span)
+	page.Orders = slices.DeleteFunc(page.Orders, func(o *payment.Order) bool { return !triedIn(o, engine.Span{}) })
+	return page, err
+}
+
+// chargedNear also finds an attempt whose outcome is unknown, since the buyer's card may show it.
+func (s Support) chargedNear(ctx context.Context, by actor.Actor, message typed.CardText, near engine.Span) (Page, error) {
+	if message.At.IsZero() {
+		return Page{}, nil
+	}
+	created := near
+	created.From = near.From.Add(-payment.DefaultLifetime)
+	page, err := s.ByAmount(ctx, by, message.Amount, created)
+	page.Orders = slices.DeleteFunc(page.Orders, func(o *payment.Order) bool { return !triedIn(o, near) })
+	return page, err
+}
+
+// canceledNear looks among the refunds, because a partial refund has another amount than its order.
+func (s Support) canceledNear(ctx context.Context, by actor.Actor, message typed.CardText, near engine.Span) (page Page, _ error) {
+	rows, next, err := s.Refunds(ctx, by, near)
+	for _, row := range rows {
+		if row.Amount == message.Amount {
+			page.Orders = append(page.Orders, row.Order)
+		}
+	}
+	page.Next = next
+	return page, err
+}
+
+// triedIn reports whether one of the order's attempts reached its gateway or was approved in the span.
+func triedIn(o *payment.Order, span engine.Span) bool {
+	return slices.ContainsFunc(o.Attempts, func(a payment.Attempt) bool {
+		return a.Status != payment.AttemptReady && (span.Contains(a.StartedAt) || span.Contains(a.ApprovedAt))
+	})
+}
