@@ -61,7 +61,7 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 
 	examine := []func(context.Context) Check{
 		s.checkTables, s.checkRestore, s.checkReconcile, s.checkAlarms, s.checkEvents, s.checkConsole,
-		s.checkMethods, s.checkPauses,
+		s.checkMethods, s.checkPauses, s.checkReceipts,
 	}
 	firstGateway := len(examine)
 	for _, driver := range s.Gateways.Drivers {

@@ -70,6 +70,14 @@ var Effects = []struct {
 		"환불하지 않고 이 건을 닫습니다. 구매자에게 더 돌려줄 돈이 없을 때만 고르세요.",
 		"Closes the case with no refund. Choose this only if the buyer is no longer owed the money.",
 	}},
+	{payment.EffectRecordsReceiptCall, Text{
+		"현금영수증의 발급이나 취소가 처리된 것으로 기록하고, 다시 보내지 않습니다. 돈은 움직이지 않습니다. 실제로는 처리되지 않았다면 국세청 자료가 틀린 채로 남습니다.",
+		"Records that the cash receipt was issued or cancelled, and does not send that call again. No money moves. If the call was not really made, the tax office's record stays wrong.",
+	}},
+	{payment.EffectRetriesReceiptCall, Text{
+		"그 발급이나 취소가 아직 필요하면 hanbeon이 다시 보냅니다. 보낼 수 없으면 새 확인 건이 열립니다. 돈은 움직이지 않습니다. 실제로는 처리돼 있었다면 두 번 발급되거나 취소될 수 있습니다.",
+		"Lets hanbeon send the issue or the cancel again, if it is still needed. If hanbeon cannot, a new case opens. No money moves. If the call had in fact been made, the receipt could be issued or cancelled twice.",
+	}},
 	{payment.EffectDropsEvents, Text{
 		"전달되지 않은 알림을 포기합니다. 돈은 움직이지 않습니다.",
 		"Gives up the events that were not delivered. No money moves.",

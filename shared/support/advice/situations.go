@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"slices"
+
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
@@ -13,11 +15,16 @@ const (
 	reloadEnglish = " Just before you cancel or refund, reload this case, and stop if it has closed or its advice has changed."
 )
 
-// Situations has the advice for each situation. "The console" in it is always the gateway's own.
-var Situations = []struct {
+// Row is the advice for one situation.
+type Row struct {
 	Situation record.Situation
 	Advice    Text
-}{
+}
+
+// Situations has the advice for each situation. "The console" in it is always the gateway's own.
+var Situations = slices.Concat(paymentSituations, receiptSituations, escrowSituations)
+
+var paymentSituations = []Row{
 	{payment.SituationChargeUnknown, Text{
 		"구매자에게 청구됐는지 알 수 없습니다. 송금하지 마세요. PG사가 답하면 이 건은 저절로 닫힙니다. 끝내 답하지 않으면 PG사 관리자 화면에서 이 시도의 결제를 찾아 취소한 뒤 처리하세요." + reloadKorean,
 		"Nobody knows whether the buyer was charged. Transfer nothing. The case closes by itself when the gateway answers. If it never will, look for this attempt's payment in the gateway's console, cancel it there if it exists, and then resolve the case." + reloadEnglish,

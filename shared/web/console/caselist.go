@@ -11,13 +11,15 @@ import (
 	"hanbeon/shared/support"
 )
 
-// moneyIsSafe lists the situations in which no buyer is owed money, and no outcome is unknown. Any other
+// moneyIsSafe lists the situations in which no buyer is owed money, and no movement of money is unknown. Any other
 // situation counts as money at stake, so that a new situation is never played down by mistake.
 var moneyIsSafe = []record.Situation{
 	payment.SituationNothingAtStake, billing.SituationEventRetried, record.Situation(record.CaseUndeliveredEvent),
 	record.Situation(payment.CaseForeignPayment), record.Situation(payment.CaseShortRefund), record.Situation(payment.CaseTaxFreeMismatch),
 	record.Situation(payment.CaseCardAccount), record.Situation(payment.CaseKeyNotDeleted), record.Situation(payment.CaseMissedPeriods),
-	record.Situation(billing.CaseRiseLapsed),
+	record.Situation(billing.CaseRiseLapsed), record.Situation(payment.CaseEscrowUndelivered), payment.SituationGatewayReceiptTooLarge,
+	record.Situation(payment.CaseReceiptUnknown), record.Situation(payment.CaseReceiptFailed),
+	record.Situation(payment.CaseReceiptTooLarge), record.Situation(payment.CaseReceiptTooSmall),
 }
 
 // AtStake reports whether the case is about money that is owed, unknown or unexplained.

@@ -56,7 +56,7 @@ func (c *Console) showLog(ctx context.Context, req *request) (page, error) {
 func (l language) detailOf(action actor.Action) string {
 	part := action.Part
 	switch action.Kind {
-	case actor.ActionRefund, actor.ActionManualRefund, actor.ActionTakeBackRefund:
+	case actor.ActionRefund, actor.ActionManualRefund, actor.ActionTakeBackRefund, actor.ActionIssueReceipt, actor.ActionCancelReceipt:
 		part = l.won(money.Won(action.Amount))
 	case actor.ActionResolve:
 		part = l.word(record.Finding(part))

@@ -1,9 +1,11 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/engine"
@@ -52,8 +54,12 @@ func (c *Console) explain(ctx context.Context, req *request, err error) (*notice
 	case apperr.CodeInProgress, apperr.CodeOutcomeUnknown:
 		n.Tone, n.Detail = waiting, ""
 	case apperr.CodeNotFound, apperr.CodeForbidden, apperr.CodeOrderPaid, apperr.CodeOrderRefunded, apperr.CodeOrderCanceled,
-		apperr.CodeOrderExpired, apperr.CodeAwaitingDeposit, apperr.CodeSubscriptionOrder, apperr.CodeRefundExceedsBalance:
+		apperr.CodeOrderExpired, apperr.CodeAwaitingDeposit, apperr.CodeSubscriptionOrder, apperr.CodeRefundExceedsBalance,
+		apperr.CodeNotCash, apperr.CodeReceiptExists, apperr.CodeTooManyReceipts, apperr.CodeNotEscrow, apperr.CodeEscrowState,
+		apperr.CodeEscrowForbidsRefund, apperr.CodeRegisterAtGateway:
 		n.Detail = ""
+	case apperr.CodeReceiptRefused, apperr.CodeDeliveryRefused:
+		n.Detail = cmp.Or(gatewayReason(&shown.Gateway), n.Detail)
 	default:
 	}
 	return n, httpapi.StatusOf(shown.Code)
@@ -62,4 +68,12 @@ func (c *Console) explain(ctx context.Context, req *request, err error) (*notice
 func (c *Console) errorPage(ctx context.Context, req *request, err error) page {
 	n, status := c.explain(ctx, req, err)
 	return page{template: "error", Title: req.t("처리하지 못했습니다", "That did not work"), Data: n, status: status}
+}
+
+// gatewayReason returns a gateway's own message and code. why may be nil.
+func gatewayReason(why *apperr.Reason) string {
+	if why == nil {
+		return ""
+	}
+	return strings.Join(notes(why.Message, why.Code), " ")
 }

@@ -139,7 +139,7 @@ func waitOf(o *payment.Order, a *payment.Attempt, number int) wait {
 		w.Until = a.Account.DueAt
 	case payment.WaitLateCall:
 		w.Tone, w.Until = plain, a.Poll.WatchUntil
-	case payment.WaitUndoable, payment.WaitRequested:
+	case payment.WaitUndoable, payment.WaitRequested, payment.WaitEscrow, payment.WaitReceipt:
 		w.Tone = plain
 	default:
 	}

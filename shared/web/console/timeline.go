@@ -50,7 +50,9 @@ func (c *Console) timeline(l language, o *payment.Order, events []payment.Event,
 		}
 	}
 	for _, r := range o.Refunds {
-		asked := func(a actor.Action) bool { return a.Part == r.RefundID && a.Kind != actor.ActionTakeBackRefund }
+		asked := func(a actor.Action) bool {
+			return a.Part == r.RefundID && (a.Kind == actor.ActionRefund || a.Kind == actor.ActionManualRefund)
+		}
 		if r.Source != payment.SourceGateway && !slices.ContainsFunc(actions, asked) {
 			all = append(all, timelineLine{At: r.RequestedAt, Title: l.t("API로 환불 요청", "A refund was asked for through the API"), Notes: notes(r.Operator, l.won(r.Amount), r.Reason)})
 		}

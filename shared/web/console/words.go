@@ -1,6 +1,8 @@
 package console
 
 import (
+	"maps"
+
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/billing"
@@ -14,7 +16,13 @@ type translation struct{ ko, en string }
 
 // words holds the labels of the domain's values. Keys of different types never collide, even if their strings
 // are equal.
-var words = map[any]translation{
+var words = func() map[any]translation {
+	all := maps.Clone(paymentWords)
+	maps.Copy(all, receiptAndEscrowWords)
+	return all
+}()
+
+var paymentWords = map[any]translation{
 	actor.Viewer:  {"조회", "Viewer"},
 	actor.Support: {"고객지원", "Support"},
 	actor.Finance: {"재무", "Finance"},
@@ -56,9 +64,6 @@ var words = map[any]translation{
 	payment.MethodPhone:          {payment.MethodPhone.Korean(), "Phone bill"},
 	payment.MethodGift:           {payment.MethodGift.Korean(), "Gift certificate"},
 	payment.MethodOther:          {"기타", "Other"},
-
-	payment.CashReceiptPersonal: {"소득공제", "Personal"},
-	payment.CashReceiptBusiness: {"지출증빙", "Business"},
 
 	payment.WaitPerson:    {"담당자가 확인할 건이 있습니다. PG사에도 계속 묻고 있습니다.", "A case needs a person. The gateway is still being asked."},
 	payment.WaitApproval:  {"승인됐는지 PG사가 아직 답하지 않았습니다. 구매자에게 청구됐을 수 있습니다.", "The gateway has yet to say whether it approved the payment. The buyer may have been charged."},
@@ -226,12 +231,14 @@ var words = map[any]translation{
 // toneOf returns the colour of a status.
 func toneOf(status any) tone {
 	switch status {
-	case payment.OrderPaid, payment.OrderPartiallyRefunded, payment.AttemptCompleted, payment.RefundCompleted, audit.Clean, billing.Active, billing.CardActive:
+	case payment.OrderPaid, payment.OrderPartiallyRefunded, payment.AttemptCompleted, payment.RefundCompleted, audit.Clean, billing.Active, billing.CardActive,
+		payment.ReceiptIssued, payment.EscrowConfirmed:
 		return good
 	case payment.OrderProcessing, payment.OrderWaitingForDeposit, payment.RefundInProgress, audit.Incomplete, billing.Pending, billing.CardPending,
-		payment.AttemptInProgress, payment.AttemptNetCanceling, payment.AttemptAbandoned, payment.AttemptWaitingForDeposit, payment.AttemptClosing:
+		payment.AttemptInProgress, payment.AttemptNetCanceling, payment.AttemptAbandoned, payment.AttemptWaitingForDeposit, payment.AttemptClosing,
+		payment.ReceiptPending, payment.EscrowAwaitingDeposit, payment.EscrowInProgress:
 		return waiting
-	case payment.AttemptFailed, payment.RefundFailed, audit.Different, billing.PastDue, billing.CardFailed:
+	case payment.AttemptFailed, payment.RefundFailed, audit.Different, billing.PastDue, billing.CardFailed, payment.ReceiptFailed, payment.EscrowCancelRequested:
 		return bad
 	default:
 		return plain

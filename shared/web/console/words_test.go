@@ -27,7 +27,8 @@ func TestWords_NameEveryValue(t *testing.T) {
 	for name, dirs := range map[string][]string{
 		"actor.Role": {"base/actor"}, "orders.Field": {"payments/orders"}, "audit.Status": {"finance/audit"}, "audit.Kind": {"finance/audit"},
 		"payment.OrderStatus": {"payments/payment"}, "payment.AttemptStatus": {"payments/payment"}, "payment.RefundStatus": {"payments/payment"}, "payment.MethodKind": {"payments/payment"},
-		"payment.CashReceiptType": {"payments/payment"}, "payment.Wait": {"payments/payment"}, "payment.EventType": {"payments/payment", "billing"},
+		"payment.CashReceiptType": {"payments/payment"}, "payment.ReceiptStatus": {"payments/payment"}, "payment.ReceiptIssuer": {"payments/payment"},
+		"payment.EscrowStatus": {"payments/payment"}, "payment.Wait": {"payments/payment"}, "payment.EventType": {"payments/payment", "billing"},
 		"billing.Status": {"billing"}, "billing.CardStatus": {"billing"}, "billing.PhaseKind": {"billing"}, "billing.Interval": {"billing"}, "billing.When": {"billing"}, "billing.EndReason": {"billing"},
 		"actor.ActionKind": {"base/actor"}, "record.CaseKind": {"payments/payment", "engine/record", "billing"}, "record.Finding": {"payments/payment"},
 		"record.Unknown": {"payments/payment"}, "record.Situation": {"payments/payment"},
