@@ -35,7 +35,7 @@ func leastRole(pattern string) actor.Role {
 		return actor.Finance
 	case pattern == "POST /sign-out":
 		return actor.Viewer
-	case strings.HasPrefix(pattern, post) || regexp.MustCompile(`/(refund|retry|resume|pause|extend|cancel|link|delete)$`).MatchString(pattern):
+	case strings.HasPrefix(pattern, post) || regexp.MustCompile(`/(refund|retry|resume|pause|extend|cancel|link|delete|cash-receipt|delivery)$`).MatchString(pattern):
 		return actor.Support
 	default:
 		return actor.Viewer

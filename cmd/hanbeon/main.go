@@ -46,6 +46,8 @@ type commands struct {
 	Cancel       cancelCmd       `cmd:"" group:"Operate" help:"Close an unpaid order. It asks first."`
 	Refund       refundCmd       `cmd:"" group:"Operate" help:"Refund a paid order. It asks first, and is safe to repeat."`
 	TakeBack     takeBackCmd     `cmd:"" group:"Operate" help:"Correct a refund that is recorded as paid but never was. It asks first, and moves no money."`
+	Receipt      receiptCmd      `cmd:"" group:"Operate" aliases:"receipts" help:"Issue or cancel a cash receipt, or list the cash sales that lack one."`
+	Delivery     deliveryCmd     `cmd:"" group:"Operate" help:"Register or correct the delivery of an order in escrow. It asks first, and is safe to repeat."`
 	Resend       resendCmd       `cmd:"" group:"Operate" help:"Post an order's events to the shop again."`
 	Customer     customerCmd     `cmd:"" group:"Operate" help:"Show a customer's saved cards and subscriptions, with their open cases."`
 	Subscription subscriptionCmd `cmd:"" group:"Operate" aliases:"subscriptions" help:"List and show subscriptions; cancel, resume, pause, extend or retry one; make a member's link."`
@@ -112,7 +114,8 @@ func run(ctx context.Context, args []string, c *terminal) int {
 
 // asFlags replaces the API's field names in an error message with the names of the flags.
 var asFlags = strings.NewReplacer("refundAccount.bank", "--bank", "refundAccount.accountNumber", "--account", "refundAccount.holderName", "--holder",
-	"refundAccount", "an account (--bank, --account and --holder)", "refundId", "--id", "taxFreeAmount", "--tax-free", "customerId", "--customer", "approvalNumber", "--approval")
+	"refundAccount", "an account (--bank, --account and --holder)", "refundId", "--id", "taxFreeAmount", "--tax-free", "customerId", "--customer", "approvalNumber", "--approval",
+	"receiptId", "--id", "trackingNumber", "--tracking")
 
 // report prints a command's error, and returns its exit code.
 func (c *terminal) report(err error) int {

@@ -224,6 +224,9 @@ func (cmd refundCmd) confirm(ctx context.Context, c *terminal, order wire.Order,
 		if credit := order.Credit; credit != nil {
 			fmt.Fprintf(c.err, "A change of plan credited %s won to order %s. That amount cannot be refunded.\n", grouped(credit.Amount), credit.OrderNo)
 		}
+		for _, line := range refundSideEffects(order, cmd.Manual) {
+			fmt.Fprintln(c.err, line)
+		}
 		if running != nil {
 			fmt.Fprintln(c.err, cmd.subscriptionLine(*running))
 		}

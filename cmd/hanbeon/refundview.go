@@ -67,3 +67,18 @@ func changedRefunds(before, after wire.Order) []wire.Refund {
 		return earlier != nil && earlier.Status == r.Status
 	})
 }
+
+// refundSideEffects says what the order's escrow forbids, and what a refund does to its cash receipt.
+func refundSideEffects(order wire.Order, manual bool) (lines []string) {
+	if e := order.Escrow; e != nil && !manual && (e.Status == payment.EscrowInProgress || e.Status == payment.EscrowCancelRequested) {
+		lines = append(lines, "The payment is in escrow. Until the buyer confirms the purchase, it can only be refunded in full.")
+	}
+	switch r := order.CashReceipt; {
+	case r == nil || !r.Status.Valid():
+	case r.IssuedBy == payment.IssuedByGateway && manual:
+		lines = append(lines, "A manual refund does not reduce the gateway's cash receipt. A case will ask you to reduce it in the gateway's console.")
+	default:
+		lines = append(lines, "The cash receipt follows the refund by itself.")
+	}
+	return lines
+}

@@ -50,6 +50,11 @@ func words(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
+// joinFacts joins the facts that are not empty.
+func joinFacts(facts ...string) string {
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "; ")
+}
+
 func printOrder(w io.Writer, o wire.Order) {
 	table(w,
 		[]string{"Order", o.OrderNo + "  " + string(o.Status)},
@@ -62,6 +67,12 @@ func printOrder(w io.Writer, o wire.Order) {
 	}
 	if c := o.Credit; c != nil {
 		table(w, []string{"Credit", fmt.Sprintf("%s won was taken off order %s in a change of plan, and cannot be refunded", grouped(c.Amount), c.OrderNo)})
+	}
+	if summary := receiptSummary(o); summary != "" {
+		table(w, []string{"Receipt  ", summary})
+	}
+	if o.Escrow != nil {
+		table(w, []string{"Escrow   ", escrowSummary(*o.Escrow)})
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
 		table(w, []string{"Metadata ", key + " = " + o.Metadata[key]})
@@ -78,9 +89,6 @@ func printOrder(w io.Writer, o wire.Order) {
 			details = append(details, paidBy("card", d.CardAmount), paidBy("wallet money", d.WalletAmount), paidBy("points", d.PointAmount))
 			if d.Installments != nil && *d.Installments > 0 {
 				details = append(details, grouped(*d.Installments)+" months")
-			}
-			if d.CashReceipt != nil {
-				details = append(details, words("cash receipt", d.CashReceipt.IssueNumber))
 			}
 		}
 		details = append(details, labelled("charge", a.ChargeID), labelled("saved as", a.CardID), labelled("receipt", a.ReceiptURL))
@@ -99,8 +107,7 @@ func printOrder(w io.Writer, o wire.Order) {
 		if a.WaitingReason != "" {
 			details = append(details, "waiting: "+a.WaitingReason+" (next look-up "+kst(a.NextLookAt)+")")
 		}
-		detail := strings.Join(slices.DeleteFunc(details, func(d string) bool { return d == "" }), "; ")
-		attempts = append(attempts, []string{a.PGOrderID, string(a.Status), string(a.Gateway), mode, a.PaymentKey, detail})
+		attempts = append(attempts, []string{a.PGOrderID, string(a.Status), string(a.Gateway), mode, a.PaymentKey, joinFacts(details...)})
 	}
 	cases := [][]string{{}, {"CLOSED CASE", "KIND", "DETAIL"}}
 	for _, each := range o.Cases {

@@ -18,6 +18,7 @@ func Console(core app.Core) *console.Console {
 	api := ordersfn.NewAPI(core)
 	return &console.Console{
 		DB: core.DB, SignIn: api.Support.SignIn, Staff: api.Staff, Support: api.Support, Checkout: api.Checkout, Refunds: api.Refunds,
+		Receipts: api.Receipts, Deliveries: api.Deliveries,
 		Auditor: api.Auditor, Statements: statementsfn.Service(core), Billing: core.Billing,
 		Sales: sales.Counter{Runtime: core.Orders.Runtime, Catalog: core.Orders.Catalog(), Documents: core.DB},
 	}

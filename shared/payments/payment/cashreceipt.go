@@ -172,6 +172,12 @@ func ReceiptDeadline(paidAt time.Time) time.Time {
 	return time.Date(year, month, day+receiptDeadlineDays+1, 0, 0, 0, 0, clock.KST).Add(-time.Second)
 }
 
+// ReceiptInTimeFrom returns the earliest time of payment whose [ReceiptDeadline] has not passed.
+func ReceiptInTimeFrom(now time.Time) time.Time {
+	year, month, day := now.In(clock.KST).Date()
+	return time.Date(year, month, day-receiptDeadlineDays, 0, 0, 0, 0, clock.KST)
+}
+
 // ReceiptUndecided reports whether hanbeon is still waiting to learn what becomes of the attempt's cash receipt.
 func (a *Attempt) ReceiptUndecided() bool {
 	return a.OwnReceipt != nil && a.OwnReceipt.Undecided || a.Poll != nil && a.GatewayReceipt != nil && !a.GatewayReceipt.WatchUntil.IsZero()

@@ -11,6 +11,7 @@ import (
 	"hanbeon/shared/billing"
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/engine/record"
+	"hanbeon/shared/payments/cashreceipt"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 	"hanbeon/shared/support/advice"
@@ -70,6 +71,8 @@ type caseData struct {
 	Notice *notice
 	Money  moneySummary
 	Form   record.Resolution
+	// Question is set if the case asks about the issue or the cancel of a cash receipt.
+	Question *cashreceipt.Question
 }
 
 // ShowsHeld reports whether the page shows what the gateway holds. A zero is left out, because it would read
@@ -100,6 +103,9 @@ func (c *Console) casePage(ctx context.Context, req *request) (page, *caseData, 
 	d := &caseData{openCase: openCase{Case: *found, Record: r}}
 	if o := d.Order(); o != nil {
 		d.Money = moneyOf(req.language, o)
+		if d.Question, err = c.Receipts.QuestionOf(ctx, o, d.Case); err != nil {
+			return page{}, nil, err
+		}
 	}
 	return page{template: "case", Section: "cases", Title: req.caseTitle(d.openCase), Data: d, Address: d.Path()}, d, nil
 }

@@ -23,6 +23,8 @@ import (
 	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/payments/checkout"
+	"hanbeon/shared/payments/deliveries"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/payments/refunds"
 	"hanbeon/shared/support"
 	"hanbeon/shared/support/signin"
@@ -37,6 +39,8 @@ type Console struct {
 	Support    support.Support
 	Checkout   checkout.Checkout
 	Refunds    refunds.Refunds
+	Receipts   receipts.Receipts
+	Deliveries deliveries.Deliveries
 	Billing    autopay.Tables
 	Auditor    *audit.Auditor
 	Statements statement.Service
@@ -72,6 +76,7 @@ func (c *Console) Routes() []Route {
 		{"GET /orders", actor.Viewer, c.listOrders},
 		{"GET /customer", actor.Viewer, c.customer},
 		{"GET /orders/{orderNo}", actor.Viewer, c.order},
+		{"GET /missing-receipts", actor.Viewer, c.listMissingReceipts},
 		{"GET /subscriptions", actor.Viewer, c.listSubscriptions},
 		{"GET /subscriptions/{subscriptionId}", actor.Viewer, c.subscription},
 		{"GET /cases", actor.Viewer, c.listCases},
@@ -84,6 +89,12 @@ func (c *Console) Routes() []Route {
 
 		{"GET /orders/{orderNo}/refund", actor.Support, c.refundForm},
 		{"POST /orders/{orderNo}/refund", actor.Support, c.refund},
+		{"GET /orders/{orderNo}/cash-receipt", actor.Support, c.receiptForm},
+		{"POST /orders/{orderNo}/cash-receipt", actor.Support, c.issueReceipt},
+		{"GET /orders/{orderNo}/cash-receipt/cancel", actor.Support, c.confirmCancelReceipt},
+		{"POST /orders/{orderNo}/cash-receipt/cancel", actor.Support, c.cancelReceipt},
+		{"GET /orders/{orderNo}/delivery", actor.Support, c.deliveryForm},
+		{"POST /orders/{orderNo}/delivery", actor.Support, c.registerDelivery},
 		{"POST /orders/{orderNo}/cancel", actor.Support, c.cancel},
 		{"POST /orders/{orderNo}/payment-link", actor.Support, c.paymentLink},
 		{"POST /orders/{orderNo}/sync", actor.Support, c.sync},

@@ -27,9 +27,10 @@ type homeData struct {
 	Cases, OtherCases []openCase
 	MoreCases         bool
 	// CasesUnread is true if there were too many cases to read, so that others may have money at stake.
-	CasesUnread bool
-	Unknown     support.Page
-	Gateways    []gatewayState
+	CasesUnread     bool
+	Unknown         support.Page
+	MissingReceipts missingReceipts
+	Gateways        []gatewayState
 	// Audit is the latest audit, or nil if there was none in the last auditedWithin days.
 	Audit *audit.Result
 }
@@ -53,6 +54,10 @@ func (c *Console) home(ctx context.Context, req *request) (page, error) {
 		},
 		func() (err error) {
 			d.Unknown, err = c.Support.ByStatus(ctx, req.by, payment.OrderProcessing, first)
+			return err
+		},
+		func() (err error) {
+			d.MissingReceipts, err = c.mostUrgentMissingReceipts(ctx, req)
 			return err
 		},
 		func() error {

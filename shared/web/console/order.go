@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -24,6 +25,9 @@ type orderData struct {
 	Sent []attempt
 	// Membership is nil unless the order is a subscription's.
 	Membership *periodOfOrder
+	// CashReceipt and Escrow are nil if the order has nothing to say about them.
+	CashReceipt *receiptView
+	Escrow      *escrowView
 	// AfterRefund is true on the page that follows a refund.
 	AfterRefund bool
 
@@ -61,6 +65,12 @@ func (c *Console) order(ctx context.Context, req *request) (page, error) {
 		d.Notice, d.AfterRefund = refundNotice(req.language, d.Order, req.query("refund"), req.query("repeat") != ""), true
 	case req.query("case") != "":
 		d.Notice = resolvedNotice(req, d.Order, req.query("case"))
+	case req.query("receipt") != "":
+		d.Notice = d.CashReceipt.afterIssue(req.language, req.query("receipt"), issueResult(req.query("result")))
+	case req.query("canceledReceipt") != "":
+		d.Notice = d.CashReceipt.afterCancel(req.language, req.query("canceledReceipt"))
+	case done == "delivery":
+		d.Notice = d.Escrow.afterDelivery(req.language)
 	case done == "sync":
 		d.Notice = &notice{Tone: good, Text: req.t("PG사에 조회했습니다. 아래가 그 결과입니다.", "The gateway was asked. This is what it shows.")}
 	case done == "resend":
@@ -70,8 +80,9 @@ func (c *Console) order(ctx context.Context, req *request) (page, error) {
 	}
 	// If the last refund failed, the buyer is still waiting for money, so everybody who opens the order sees
 	// that notice. A notice about another refund takes priority. So does the notice after resolving a case,
-	// because it may ask staff to pay by hand.
-	if last := len(d.Refunds) - 1; last >= 0 && awaitsRetry(d.Order, &d.Refunds[last]) && req.query("case") == "" && req.query("refund") == "" {
+	// because it may ask staff to pay by hand, and the result of a form for a cash receipt.
+	hasPriority := cmp.Or(req.query("case"), req.query("refund"), req.query("receipt"), req.query("canceledReceipt")) != ""
+	if last := len(d.Refunds) - 1; last >= 0 && awaitsRetry(d.Order, &d.Refunds[last]) && !hasPriority {
 		d.Notice = refundNotice(req.language, d.Order, d.Refunds[last].RefundID, false)
 	}
 	return p, nil
@@ -101,6 +112,10 @@ func (c *Console) orderPage(ctx context.Context, req *request) (page, *orderData
 	if d.Membership, err = c.readPeriodOf(ctx, req, o); err != nil {
 		return page{}, nil, err
 	}
+	if d.CashReceipt, err = c.readReceipt(ctx, req.language, o); err != nil {
+		return page{}, nil, err
+	}
+	d.Escrow = escrowOf(req.language, o)
 	if taxable, taxFree := o.Refundable(); status.Paid() && taxable+taxFree > 0 && o.UnsettledRefund() == nil && (o.Credit == nil || !o.Credit.Pending) {
 		d.RefundLink = c.link(orderPath(o)+"/refund", "after", strconv.Itoa(len(o.Refunds)))
 	}
@@ -112,7 +127,8 @@ func (c *Console) orderPage(ctx context.Context, req *request) (page, *orderData
 			}
 		}
 	}
-	return page{template: "order", Section: "orders", Title: o.OrderNo, Data: d, AutoRefresh: !o.Due().UnknownSince.IsZero()}, d, nil
+	awaitsResult := !o.Due().UnknownSince.IsZero() || d.CashReceipt.awaitsGateway()
+	return page{template: "order", Section: "orders", Title: o.OrderNo, Data: d, AutoRefresh: awaitsResult}, d, nil
 }
 
 func attemptOf(l language, o *payment.Order, a *payment.Attempt, number int) attempt {

@@ -44,7 +44,7 @@ func (c *Console) parseTemplates() templates {
 		all[l] = map[string]func() (*template.Template, error){}
 		for _, file := range files {
 			all[l][strings.TrimSuffix(path.Base(file), ".html")] = sync.OnceValues(func() (*template.Template, error) {
-				return template.New("layout.html").Funcs(c.functions(l)).ParseFS(web, "web/layout.html", "web/parts.html", file)
+				return template.New("layout.html").Funcs(c.functions(l)).ParseFS(web, "web/layout.html", "web/parts.html", "web/receipt-parts.html", file)
 			})
 		}
 	}
@@ -56,6 +56,7 @@ func (c *Console) functions(l language) template.FuncMap {
 		"t": l.t, "word": l.word, "won": l.won, "signed": l.signed, "minute": minute, "second": second,
 		"link": c.link, "tone": toneOf, "advice": l.advice, "effect": l.effect,
 		"caseTitle": l.caseTitle, "casesTone": casesTone, "orderBadge": l.orderBadge, "refundBadge": l.refundBadge,
+		"escrowLimit": l.escrowLimit, "receiptAfterRefund": l.receiptAfterRefund,
 		"isGoogle": c.SignIn.IsGoogle,
 		"gateway":  func(name payment.GatewayName) string { return c.gatewayTitle(l, name) },
 		"style":    func() template.CSS { return template.CSS(style) }, //nolint:gosec // it is our own file
