@@ -107,7 +107,7 @@ func (g *Gateway) Calls(prefix string) []Received {
 
 // Receive takes a call in, and returns the function that carries it out. Until
 // that has run, a repeat under the same key is told that it is still running.
-func (g *Gateway) Receive(call Call, fault Fault) (finish func() Reply) {
+func (g *Gateway) Receive(call Call, fault Fault) func() Reply {
 	finish, started := g.receive(call, fault)
 	if started && call.Begin != nil {
 		call.Begin()
