@@ -43,7 +43,7 @@ Parameters:
   PaymentMethods:
     Type: String
     Default: ""
-    Description: The ways to pay that you have contracts for, such as card,naverpay@nicepay,kakaopay. If empty, those that need no further contract
+    Description: The ways to pay that you have contracts for, such as card,naverpay@nicepay,transfer,escrow. If empty, those that need no further contract
     MaxLength: 500
   OrderPrefix:
     Type: String
@@ -513,6 +513,7 @@ Resources:
         CheckoutPage: {Type: HttpApi, Properties: {<<: &get {<<: *post, Method: GET}, Path: "/checkout/{orderNo}/{token}"}}
         CheckoutView: {Type: HttpApi, Properties: {<<: *get, Path: "/checkout/{orderNo}"}}
         CheckoutTap: {Type: HttpApi, Properties: {<<: *post, Path: "/checkout/{orderNo}"}}
+        BuyerReceipt: {Type: HttpApi, Properties: {<<: *post, Path: "/payments/cash-receipt"}}
 
   PrepareRole:
     Type: AWS::IAM::Role
@@ -533,11 +534,11 @@ Resources:
               - <<: &readsOnly {Effect: Deny, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"], Resource: *tableArn}
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, RECONCILE, ORDER#*, HEALTH#*, PAUSE#*, MERCHANT#*, MERCHANTS#*]
+                    dynamodb:LeadingKeys: [TABLE, RECONCILE, ORDER#*, RECEIPT#*, HEALTH#*, PAUSE#*, MERCHANT#*, MERCHANTS#*]
               - <<: &writesOnly {Effect: Deny, Action: ["dynamodb:PutItem"], Resource: *tableArn}
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, ORDER#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, &orderLock !Join ["-", [!Ref OrderPrefix, "*"]]]
+                    dynamodb:LeadingKeys: [TABLE, ORDER#*, RECEIPT#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, &orderLock !Join ["-", [!Ref OrderPrefix, "*"]]]
 
   # ---- confirm asks the gateway to approve a payment, and shows the buyer the outcome.
   ConfirmFunction:

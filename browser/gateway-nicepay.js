@@ -1,5 +1,5 @@
 // Opens NICEPAY's payment window, through its script.
-import { buyerLeftError, sandboxOrigin, sdkLoader, windowError } from "./windowkit.js";
+import { buyerLeftError, optionNotOfferedError, sandboxOrigin, sdkLoader, windowError } from "./windowkit.js";
 
 /**
  * @typedef {import("./gateways.js").Method} NicePayMethod
@@ -26,8 +26,10 @@ const NICEPAY_BUYER_LEFT = /\b(P091|I002)\b|결제 요청을 취소|사용자가
 /** @type {import("./windowkit.js").GatewayModule<import("./hanbeon.js").NicePayWindow>} */
 export const nicePayModule = {
   methods: () => /** @type {NicePayMethod[]} */ (Object.keys(NICEPAY_METHODS)),
-  plan({ clientKey, request }, method, { shopName, appScheme, nicepay }) {
+  plan({ clientKey, request }, method, { shopName, appScheme, escrow, cashReceipt, nicepay }) {
     const fields = { ...request, method: NICEPAY_METHODS[method], ...(method === "phone" && { isDigital: false }), ...(appScheme && { appScheme }), ...nicepay };
+    Object.assign(fields, escrow && { useEscrow: true }, cashReceipt && nicePayReceipt(cashReceipt));
+    if ((escrow || cashReceipt) && nicepay && nicepay.method) throw optionNotOfferedError("escrow and cashReceipt cannot be combined with nicepay.method");
     if (fields.buyerName) fields.buyerName = cutForNicePay(fields.buyerName, NICEPAY_BUYER_BYTES);
     if (method === "virtual_account") {
       fields.vbankHolder = cutForNicePay(fields.vbankHolder || shopName || "", NICEPAY_HOLDER_BYTES);
@@ -36,6 +38,19 @@ export const nicePayModule = {
     return { sandbox: sandboxOrigin(clientKey, request.returnUrl), open: () => requestNicePay(fields) };
   },
 };
+
+/** NICEPAY needs the number together with the type, as digits only. @param {import("./gateways.js").WindowReceipt} receipt */
+function nicePayReceipt({ type, number }) {
+  if (typeof number !== "string") throw new TypeError("cashReceipt.number is required at NICEPAY, as a string");
+  const digits = number.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
+  if (type === "business") {
+    if (!/^[1-9]\d{9}$/.test(digits)) throw windowError("BAD_RECEIPT_NUMBER", "현금영수증을 받을 사업자등록번호 10자리를 확인해 주세요.");
+    return { directReceiptType: "company", directReceiptNo: digits };
+  }
+  const mobile = digits.replace(/^(00)?820?/, "0");
+  if (!/^(010\d{8}|01[16789]\d{7,8})$/.test(mobile)) throw windowError("BAD_RECEIPT_NUMBER", "현금영수증을 받을 휴대폰 번호를 확인해 주세요.");
+  return { directReceiptType: "individual", directReceiptNo: mobile };
+}
 
 /** @param {object} fields @returns {Promise<void>} */
 async function requestNicePay(fields) {

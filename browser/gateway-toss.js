@@ -1,5 +1,5 @@
 // Opens the windows of Toss Payments, through version 2 of its SDK.
-import { buyerLeftError, sandboxOrigin, sdkLoader } from "./windowkit.js";
+import { buyerLeftError, optionNotOfferedError, sandboxOrigin, sdkLoader } from "./windowkit.js";
 
 /**
  * @typedef {import("./gateways.js").Method} TossMethod
@@ -15,6 +15,7 @@ const loadTossSDK = sdkLoader("https://js.tosspayments.com/v2/standard", () => /
 const TOSS_METHODS = { card: "CARD", easy_pay: "CARD", transfer: "TRANSFER", virtual_account: "VIRTUAL_ACCOUNT", phone: "MOBILE_PHONE" };
 /** @type {Partial<Record<TossMethod, string>>} */
 const TOSS_WALLETS = { kakaopay: "KAKAOPAY", naverpay: "NAVERPAY", tosspay: "TOSSPAY", payco: "PAYCO", samsungpay: "SAMSUNGPAY", applepay: "APPLEPAY" };
+const TOSS_RECEIPT_TYPES = /** @type {const} */ ({ personal: "소득공제", business: "지출증빙" });
 
 const isTossWidgetKey = (/** @type {string} */ clientKey) => clientKey.includes("_gck_");
 
@@ -22,14 +23,41 @@ const isTossWidgetKey = (/** @type {string} */ clientKey) => clientKey.includes(
 export const tossModule = {
   // The widget's window lists the methods of the shop's contract, and takes no argument that picks a wallet.
   methods: ({ clientKey }) => /** @type {TossMethod[]} */ (Object.keys({ ...TOSS_METHODS, ...(isTossWidgetKey(clientKey) ? {} : TOSS_WALLETS) })),
-  plan(window, method, { appScheme, toss }) {
-    const options = { ...toss, ...(appScheme && { card: { appScheme, ...(toss && toss.card) } }) };
+  plan(window, method, { appScheme, escrow, cashReceipt, toss }) {
+    let options = { ...toss, ...(appScheme && { card: { appScheme, ...(toss && toss.card) } }) };
+    if (escrow) options = withTossEscrow(window, options);
+    if (cashReceipt) options = withTossReceipt(window, method, cashReceipt.type, options);
+    if ((escrow || cashReceipt) && options.method) throw optionNotOfferedError("escrow and cashReceipt cannot be combined with toss.method");
     return {
       sandbox: sandboxOrigin(window.clientKey, window.request.successUrl),
       open: () => (isTossWidgetKey(window.clientKey) ? openTossWidget(window, options) : openTossPayment(window, method, options)).catch(rethrowTossError),
     };
   },
 };
+
+/**
+ * Sets both groups, because in the widget the buyer can choose either method. Toss's types call escrowProducts required
+ * for a shop with escrow, so by default the whole order is one product.
+ * @param {TossWindow} window @param {TossOptions} options @returns {TossOptions}
+ */
+function withTossEscrow({ amount, request }, options) {
+  const wholeOrder = [{ id: request.orderId, code: request.orderId, name: request.orderName, unitPrice: amount.value, quantity: 1 }];
+  const inEscrow = (/** @type {TossOptions["transfer"]} */ group) => ({ ...group, useEscrow: true, escrowProducts: (group && group.escrowProducts) || wholeOrder });
+  return { ...options, transfer: inEscrow(options.transfer), virtualAccount: inEscrow(options.virtualAccount) };
+}
+
+/**
+ * Toss's request has no field for the number. Its window asks the buyer.
+ * @param {TossWindow} window @param {TossMethod} method @param {"personal" | "business"} type @param {TossOptions} options
+ * @returns {TossOptions}
+ */
+function withTossReceipt({ clientKey }, method, type, options) {
+  if (method === "transfer" && isTossWidgetKey(clientKey)) {
+    throw optionNotOfferedError("Toss's widget takes no cashReceipt for a transfer; leave it out, and ask for the receipt after the payment");
+  }
+  const group = method === "transfer" ? "transfer" : "virtualAccount";
+  return { ...options, [group]: { ...options[group], cashReceipt: { type: TOSS_RECEIPT_TYPES[type] } } };
+}
 
 /** Toss has two codes for a buyer who leaves. @param {{ code?: string }} error @returns {never} */
 function rethrowTossError(error) {

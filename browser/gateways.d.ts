@@ -3,6 +3,14 @@ import type { CardWindow, Method, Prepared } from "./hanbeon.js";
 
 export type { Method, NicePayOptions, TossCardOptions, TossOptions };
 
+/** A cash receipt (현금영수증) that the gateway issues with the payment. */
+export interface WindowReceipt {
+  /** "personal" is 소득공제, and "business" is 지출증빙. */
+  type: "personal" | "business";
+  /** A mobile number or a business number, as the buyer typed it. NICEPAY needs it. Toss takes none, and its window asks the buyer. */
+  number?: string;
+}
+
 export interface WindowOptions {
   /**
    * If left out, it is the `method` that was given to prepare, or else a card.
@@ -18,6 +26,13 @@ export interface WindowOptions {
   shopName?: string;
   /** In the web view of your own app, its scheme, such as "myshop://". A card's or a wallet's app returns to it. */
   appScheme?: string;
+  /**
+   * Asks for escrow (에스크로). With a method other than transfer or virtual_account, openWindow rejects with OPTION_NOT_OFFERED.
+   * A gateway may approve the payment without escrow if you have no contract for it, so read the order's `escrow` afterwards.
+   */
+  escrow?: boolean;
+  /** Only for the same two methods. With a Toss widget key, only for virtual_account. */
+  cashReceipt?: WindowReceipt;
   /** Further fields for the request of each gateway's SDK, such as `{ toss: { customerName } }`. */
   toss?: TossOptions;
   nicepay?: NicePayOptions;
@@ -26,7 +41,7 @@ export interface WindowOptions {
 /** What openWindow and openCardWindow reject with. A mistake in the call is a TypeError, whose message is for you. */
 export interface WindowError extends Error {
   /** Any other code is the gateway's own. After SCRIPT_NOT_LOADED, a later call requests the script again. */
-  code?: "USER_CANCEL" | "SCRIPT_NOT_LOADED" | "METHOD_NOT_OFFERED" | "WINDOW_FAILED" | (string & {});
+  code?: "USER_CANCEL" | "SCRIPT_NOT_LOADED" | "METHOD_NOT_OFFERED" | "OPTION_NOT_OFFERED" | "BAD_RECEIPT_NUMBER" | "WINDOW_FAILED" | (string & {});
   /** In Korean, for the buyer. */
   message: string;
   /** NICEPAY's text for the developer. */

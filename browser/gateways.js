@@ -2,6 +2,7 @@
 import { kakaoPayModule } from "./gateway-kakaopay.js";
 import { nicePayModule } from "./gateway-nicepay.js";
 import { openTossCardWindow, tossModule } from "./gateway-toss.js";
+import { optionNotOfferedError } from "./windowkit.js";
 
 /** @type {Map<string, import("./windowkit.js").GatewayModule<any>>} */
 const GATEWAY_MODULES = new Map(Object.entries({ toss: tossModule, nicepay: nicePayModule, kakaopay: kakaoPayModule }));
@@ -25,11 +26,27 @@ export const openWindow = async (prepared, options = {}) => {
     const problem = `the gateway "${gateway}" does not open "${method}" with this shop's keys, only ${offered.join(", ")}`;
     throw Object.assign(new TypeError(`${problem}; prepare with { method: "${method}", gateway: "auto" }`), { code: "METHOD_NOT_OFFERED" });
   }
+  checkCashOptions(method, options);
 
   const { sandbox, open } = gatewayModule.plan(prepared.window, method, options);
-  if (sandbox) location.assign(`${sandbox}/shop/window.html#${new URLSearchParams({ method, prepared: JSON.stringify(prepared) })}`);
-  else await open();
+  if (!sandbox) return open();
+  const asked = { ...(options.escrow && { escrow: "true" }), ...(options.cashReceipt && { cashReceipt: "true" }) };
+  location.assign(`${sandbox}/shop/window.html#${new URLSearchParams({ method, prepared: JSON.stringify(prepared), ...asked })}`);
 };
+
+/**
+ * A gateway ignores a field that does not suit the method. The buyer would then believe in an escrow or a receipt
+ * that does not exist.
+ * @param {import("./gateways.js").Method} method @param {import("./gateways.js").WindowOptions} options
+ */
+function checkCashOptions(method, { escrow, cashReceipt }) {
+  // A form's value can be the text "false".
+  if (escrow && escrow !== true) throw new TypeError("escrow must be true or false");
+  if (cashReceipt && !["personal", "business"].includes(cashReceipt.type)) throw new TypeError('cashReceipt.type must be "personal" or "business"');
+  if ((escrow || cashReceipt) && method !== "transfer" && method !== "virtual_account") {
+    throw optionNotOfferedError(`${escrow ? "escrow" : "cashReceipt"} is only for the methods transfer and virtual_account, not for "${method}"`);
+  }
+}
 
 /** @type {typeof import("./gateways.js").openCardWindow} */
 export const openCardWindow = async (cardWindow, options) => {

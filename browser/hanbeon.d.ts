@@ -91,6 +91,18 @@ export interface Notice {
   checkoutUrl?: string;
   returnUrl?: string;
   receiptUrl?: string;
+  /** Set if the buyer can ask for a cash receipt, now or once the deposit has arrived. */
+  cashReceiptOffer?: { orderNo: string; when: "now" | "after_deposit" };
+}
+
+/** A buyer's request for the order's first cash receipt. */
+export interface BuyerReceiptRequest {
+  orderNo: string;
+  /** A random id for each submission of your form. It is the idempotency key. */
+  receiptId: string;
+  type: "personal" | "business";
+  /** A mobile number or a business number, as the buyer typed it. */
+  number: string;
 }
 
 export interface Confirmed {
@@ -171,6 +183,8 @@ export interface Checkout {
   confirm(fields: Record<string, string | number> | Iterable<[string, unknown]>): Promise<Confirmed>;
   status(pgOrderId: string): Promise<Payment>;
   notice(pgOrderId: string, arrival?: Arrival): Promise<Notice>;
+  /** If the number or the order is refused, the error's message is in Korean, for the buyer. */
+  requestCashReceipt(request: BuyerReceiptRequest): Promise<{ status: "PENDING" | "ISSUED" | "FAILED" | "CANCELED"; amount: number }>;
   /** Takes what the window for saving a card handed the browser. */
   confirmCard(cardId: string, fields: Record<string, string> | Iterable<[string, unknown]>): Promise<Card>;
   cardNotice(cardId: string, arrival?: Arrival): Promise<Notice>;

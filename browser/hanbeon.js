@@ -69,6 +69,7 @@ export function checkout(options) {
     confirm: (fields) => send("POST", "/payments/confirm", asObject(fields)),
     status: (pgOrderId) => send("GET", `/payments/${encodeURIComponent(pgOrderId)}`),
     notice: (pgOrderId, arrival) => notice(`/payments/${encodeURIComponent(pgOrderId)}`, arrival),
+    requestCashReceipt: (request) => send("POST", "/payments/cash-receipt", request),
     confirmCard: (cardId, fields) => send("POST", `/cards/${encodeURIComponent(cardId)}/confirm`, asObject(fields)),
     cardNotice: (cardId, arrival) => notice(`/cards/${encodeURIComponent(cardId)}`, arrival),
   };

@@ -23,6 +23,9 @@ const SDK_TIMEOUT_MS = 10000;
 /** @param {string} code @param {string} message For the buyer. */
 export const windowError = (code, message) => Object.assign(new Error(message), { code });
 
+/** @param {string} message For the developer. */
+export const optionNotOfferedError = (message) => Object.assign(new TypeError(message), { code: "OPTION_NOT_OFFERED" });
+
 export const buyerLeftError = () => windowError("USER_CANCEL", "결제를 취소하셨습니다.");
 
 /**

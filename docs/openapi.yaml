@@ -742,6 +742,31 @@ paths:
         "504": {$ref: "#/components/responses/Unknown"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
+  /payments/cash-receipt:
+    post:
+      operationId: requestCashReceipt
+      summary: Ask for the order's first cash receipt, as its buyer
+      description: >-
+        A buyer may ask if the order has had no receipt, or if its last one failed, three times in all. Only the shop can cancel a receipt.
+        If the number or the order is refused, the problem's detail is in Korean, for the buyer. No answer has the number or the gateway's message.
+      security: [{checkoutToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BuyerReceiptRequest"}}}
+      responses:
+        "200":
+          description: The gateway has accepted the receipt. The tax office answers later
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/BuyerReceipt"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
   /payments/confirm:
     post:
       operationId: confirm
@@ -1880,6 +1905,27 @@ components:
         checkoutUrl: {type: string, description: "Only for an attempt of the hosted checkout, if the buyer can go on there. It then takes the place of returnUrl"}
         returnUrl: {type: string, description: "The shop's, with the result added"}
         receiptUrl: {type: string}
+        cashReceiptOffer:
+          type: object
+          description: Set if the buyer can ask for a cash receipt, now or once the deposit has arrived
+          required: [orderNo, when]
+          properties:
+            orderNo: {type: string}
+            when: {type: string, enum: [now, after_deposit]}
+    BuyerReceiptRequest:
+      type: object
+      required: [orderNo, receiptId, type, number]
+      properties:
+        orderNo: {type: string}
+        receiptId: {type: string, maxLength: 58, description: The idempotency key. Make a random id for each submission of the form}
+        type: {type: string, enum: [personal, business], description: "personal is 소득공제, and business is 지출증빙"}
+        number: {type: string, description: "A mobile number or a business number, as the buyer typed it"}
+    BuyerReceipt:
+      type: object
+      required: [status, amount]
+      properties:
+        status: {type: string, enum: [PENDING, ISSUED, FAILED, CANCELED]}
+        amount: {type: integer}
     VirtualAccount:
       type: object
       required: [bank, bankCode, accountNumber]

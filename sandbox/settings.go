@@ -25,7 +25,7 @@ const (
 )
 
 // simulatedMethods is the default of PAYMENT_METHODS while every gateway is simulated, and so needs no contract.
-const simulatedMethods = "card,kakaopay,naverpay,tosspay,payco,samsungpay,applepay,transfer,virtual_account,phone"
+const simulatedMethods = "card,kakaopay,naverpay,tosspay,payco,samsungpay,applepay,transfer,virtual_account,phone,escrow"
 
 const dynamoDBEndpoint = "AWS_ENDPOINT_URL_DYNAMODB"
 

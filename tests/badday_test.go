@@ -84,6 +84,12 @@ func (w *world) aBadDayOfPayments() {
 	w.pass(0)
 	w.pass(2 * watchFor)
 
+	cash := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+	for range 2 { // the repeat reads the stored request
+		cash.askForReceipt("r1").is(http.StatusOK)
+	}
+	w.Wait()
+
 	w.aBadDayOfBilling()
 	w.aBadDayOfKeys()
 

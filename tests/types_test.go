@@ -39,8 +39,8 @@ func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
 		require.NoError(t, err, "%s", out)
 		return string(out)
 	}
-	require.Empty(t, check("../browser/hanbeon.js", "../browser/windowkit.js", "../shared/web/returnpage/confirm.js", "../shared/web/returnpage/show.js"))
-	for _, pattern := range []string{"../browser/gateway*.js", "../shared/web/pagekit/*.js", "../shared/web/memberpage/*.js", "../shared/web/checkoutpage/*.js"} {
+	require.Empty(t, check("../browser/hanbeon.js", "../browser/windowkit.js"))
+	for _, pattern := range []string{"../browser/gateway*.js", "../shared/web/pagekit/*.js", "../shared/web/*page/*.js"} {
 		scripts, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		require.NotEmpty(t, scripts)

@@ -24,9 +24,24 @@ func (c Contract) String() string {
 // Contracts is the setting PAYMENT_METHODS. The zero value is the default, which [Set.Contracted] describes.
 type Contracts struct {
 	Listed []Contract
+	// Escrow has the entries "escrow" and "escrow@gateway". They get no button, so they are not in Listed.
+	Escrow []Contract
 	// Faults explains each entry that was left out. A typing mistake must not stop payments and refunds, so the
 	// faults are only reported by doctor.
 	Faults []string
+}
+
+// escrowEntry takes the place of the method in a contract for escrow.
+const escrowEntry payment.Method = "escrow"
+
+// CoversEscrow reports whether the entry of [Contracts.Escrow] lets a buyer choose escrow for the method at the gateway.
+func (c Contract) CoversEscrow(method payment.Method, name payment.GatewayName) bool {
+	return (method == payment.PayByTransfer || method == payment.PayByVirtualAccount) && (c.Gateway == "" || c.Gateway == name)
+}
+
+// OffersEscrow reports whether a buyer may choose escrow for the method at the gateway.
+func (c Contracts) OffersEscrow(method payment.Method, name payment.GatewayName) bool {
+	return slices.ContainsFunc(c.Escrow, func(entry Contract) bool { return entry.CoversEscrow(method, name) })
 }
 
 // methodAliases has the usual names of methods, besides their own names and their Korean titles.
@@ -34,6 +49,7 @@ var methodAliases = map[string]payment.Method{
 	"카드": payment.PayByCard, "신용카드": payment.PayByCard, "cards": payment.PayByCard, "creditcard": payment.PayByCard,
 	"애플페이": payment.PayByApplePay, "banktransfer": payment.PayByTransfer, "실시간계좌이체": payment.PayByTransfer,
 	"vbank": payment.PayByVirtualAccount, "무통장입금": payment.PayByVirtualAccount, "휴대폰결제": payment.PayByPhone, "mobilephone": payment.PayByPhone,
+	"escrow": escrowEntry, "에스크로": escrowEntry,
 }
 
 // ReadContracts parses the setting PAYMENT_METHODS, such as "card, naverpay@nicepay". Letter case, quotes and the
@@ -46,8 +62,12 @@ func (drivers Drivers) ReadContracts(setting string) (contracts Contracts) {
 			contracts.Faults = append(contracts.Faults, fmt.Sprintf("%q: %v", entry, err))
 		}
 		for _, contract := range read {
-			if !slices.Contains(contracts.Listed, contract) {
-				contracts.Listed = append(contracts.Listed, contract)
+			list := &contracts.Listed
+			if contract.Method == escrowEntry {
+				list = &contracts.Escrow
+			}
+			if !slices.Contains(*list, contract) {
+				*list = append(*list, contract)
 			}
 		}
 	}
@@ -81,7 +101,7 @@ func (drivers Drivers) readContract(text string) (Contract, error) {
 		}
 	}
 	if method == "" {
-		return Contract{}, fmt.Errorf("the method must be one of %v", payment.Methods())
+		return Contract{}, fmt.Errorf("the method must be one of %v, or %s", payment.Methods(), escrowEntry)
 	}
 	if !named {
 		return Contract{Method: method}, nil

@@ -2,11 +2,13 @@ package gateway_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/shared/gateway/gateways"
+	"hanbeon/shared/payments/payment"
 )
 
 func TestReadContracts(t *testing.T) {
@@ -32,5 +34,21 @@ func TestReadContracts(t *testing.T) {
 			require.Equal(t, c.fault != "", len(got.Faults) > 0, got.Faults)
 			require.Contains(t, fmt.Sprint(got.Faults), c.fault)
 		})
+	}
+}
+
+func TestReadContracts_Escrow(t *testing.T) {
+	t.Parallel()
+	for setting, want := range map[string]string{
+		"transfer":                  "[transfer] []",
+		"transfer,escrow":           "[transfer] [toss nicepay]",
+		"transfer Escrow @ NICEPAY": "[transfer] [nicepay]",
+		"계좌이체, 에스크로@토스":             "[transfer] [toss]",
+	} {
+		got := gateways.All.ReadContracts(setting)
+		require.Empty(t, got.Faults)
+		with := slices.DeleteFunc(gateways.All.Offering("transfer").Names(), func(name payment.GatewayName) bool { return !got.OffersEscrow("transfer", name) })
+		require.Equal(t, want, fmt.Sprint(got.Listed, with), setting)
+		require.False(t, got.OffersEscrow("card", "toss") || got.OffersEscrow("naverpay", "nicepay"))
 	}
 }

@@ -29,12 +29,24 @@ func (s Support) checkMethods(ctx context.Context) Check {
 		return names
 	}
 	faults, offered := slices.Clone(s.Gateways.Contracts.Faults), []string{}
+	var buttons []gateway.Contract // each method once for every gateway that can open it
 	for _, contract := range s.Gateways.Contracted() {
-		if names := gatewaysFor(contract); len(names) > 0 {
+		names := gatewaysFor(contract)
+		for _, name := range names {
+			buttons = append(buttons, gateway.Contract{Method: contract.Method, Gateway: payment.GatewayName(name)})
+		}
+		if len(names) > 0 {
 			offered = append(offered, fmt.Sprintf("%s (%s)", contract.Method, strings.Join(names, ", ")))
 		} else if len(s.Gateways.Contracts.Listed) > 0 {
 			faults = append(faults, fmt.Sprintf("%q: no gateway has keys that open it; the gateways that offer the method are %v",
 				contract, s.Gateways.Offering(contract.Method).Names()))
+		}
+	}
+	for _, entry := range s.Gateways.Contracts.Escrow {
+		if names := escrowGateways(entry, buttons); len(names) > 0 {
+			offered = append(offered, fmt.Sprintf("escrow (%s)", strings.Join(names, ", ")))
+		} else {
+			faults = append(faults, fmt.Sprintf("%q: escrow needs a button for transfer or virtual_account at the same gateway", entry))
 		}
 	}
 	switch {
@@ -45,6 +57,16 @@ func (s Support) checkMethods(ctx context.Context) Check {
 		return Check{Name: name, Health: Skipped, Detail: "no gateway has usable keys, so the hosted checkout has no button"}
 	}
 	return Check{Name: name, Health: Healthy, Detail: "the hosted checkout offers " + strings.Join(offered, ", ")}
+}
+
+// escrowGateways returns the gateways at which a contract for escrow applies to one of the buttons.
+func escrowGateways(entry gateway.Contract, buttons []gateway.Contract) (names []string) {
+	for _, button := range buttons {
+		if name := string(button.Gateway); entry.CoversEscrow(button.Method, button.Gateway) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // checkPauses reminds of paused gateways. A pause is somebody's decision, so it is a warning and not a failure.

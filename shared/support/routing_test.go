@@ -98,7 +98,11 @@ func TestRouting_Offers(t *testing.T) {
 			s, _ := c.stack(t)
 			offers, err := s.Checkout.Offers(t.Context(), c.order(t, s))
 			require.NoError(t, err)
-			require.Equal(t, c.want, fmt.Sprint(offers))
+			var routes []string
+			for _, offer := range offers {
+				routes = append(routes, fmt.Sprintf("{%s %v}", offer.Method, offer.Gateways))
+			}
+			require.Equal(t, c.want, fmt.Sprint(routes))
 		})
 	}
 }
@@ -226,14 +230,16 @@ func TestRouting_Doctor(t *testing.T) {
 		want   support.Health
 		detail string
 	}{
-		"the default":       {routed{noKeys: names{"kakaopay"}}, nil, "methods", support.Healthy, "offers card (toss, nicepay)"},
-		"a typing mistake":  {routed{setting: "card,naverpy"}, nil, "methods", support.Failing, `"naverpy": the method must be`},
-		"no gateway for it": {routed{setting: "card,tosspay", noKeys: names{"toss"}}, nil, "methods", support.Failing, `"tosspay": no gateway has keys`},
-		"the wrong gateway": {routed{setting: "tosspay,tosspay@nicepay"}, nil, "methods", support.Failing, `"tosspay@nicepay"`},
-		"no pause":          {routed{}, nil, "pauses", support.Healthy, "no gateway is paused"},
-		"a pause":           {routed{paused: names{"kakaopay"}}, nil, "pauses", support.Warning, "does not offer [kakaopay]"},
-		"a gateway's begin": {routed{}, nil, "kakaopay", support.Healthy, "return addresses under https://pay.example"},
-		"a silent begin":    {routed{}, context.DeadlineExceeded, "kakaopay", support.Failing, "no usable answer"},
+		"the default":        {routed{noKeys: names{"kakaopay"}}, nil, "methods", support.Healthy, "offers card (toss, nicepay)"},
+		"a typing mistake":   {routed{setting: "card,naverpy"}, nil, "methods", support.Failing, `"naverpy": the method must be`},
+		"no gateway for it":  {routed{setting: "card,tosspay", noKeys: names{"toss"}}, nil, "methods", support.Failing, `"tosspay": no gateway has keys`},
+		"the wrong gateway":  {routed{setting: "tosspay,tosspay@nicepay"}, nil, "methods", support.Failing, `"tosspay@nicepay"`},
+		"escrow":             {routed{setting: "card,transfer,escrow@nicepay"}, nil, "methods", support.Healthy, "transfer (toss, nicepay), escrow (nicepay)"},
+		"escrow for nothing": {routed{setting: "card,transfer@toss,escrow@nicepay"}, nil, "methods", support.Failing, `"escrow@nicepay": escrow needs a button`},
+		"no pause":           {routed{}, nil, "pauses", support.Healthy, "no gateway is paused"},
+		"a pause":            {routed{paused: names{"kakaopay"}}, nil, "pauses", support.Warning, "does not offer [kakaopay]"},
+		"a gateway's begin":  {routed{}, nil, "kakaopay", support.Healthy, "return addresses under https://pay.example"},
+		"a silent begin":     {routed{}, context.DeadlineExceeded, "kakaopay", support.Failing, "no usable answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -9,6 +9,9 @@ openWindow(prepared, { method: "kakaopay", appScheme: "myshop://" });
 openWindow(prepared, { toss: { customerName: "구매자", variantKey: "CUSTOM-1", virtualAccount: { validHours: 24, useEscrow: true } } });
 openWindow(prepared, { method: "phone", nicepay: { isDigital: true, useEscrow: false, appScheme: "shop://" } });
 openCardWindow(cardWindow, { toss: { customerEmail: "buyer@shop.example" } });
+openWindow(prepared, { method: "transfer", escrow: true, cashReceipt: { type: "personal", number: "010-0000-0000" } });
+// @ts-expect-error The types of receipt have the API's names, and not a gateway's.
+openWindow(prepared, { cashReceipt: { type: "소득공제" } });
 // @ts-expect-error A misspelt method.
 openWindow(prepared, { method: "kakao" });
 // @ts-expect-error A misspelt field.
@@ -52,5 +55,14 @@ export type TossKnowsEveryOption = [
   None<Unknown<Omit<TossOptions, "variantKey" | "method" | "card" | "transfer" | "virtualAccount" | "mobilePhone">, Parameters<TossPaymentsWidgets["requestPayment"]>[0]>>,
   None<Unknown<Omit<TossCardOptions, "successUrl" | "failUrl">, Extract<Parameters<TossPaymentsPayment["requestBillingAuth"]>[0], { method: "CARD" }>>>,
 ];
+// The widget has fewer fields than the payment window.
+type Widget = Parameters<TossPaymentsWidgets["requestPayment"]>[0];
+type Terms<Names extends string> = Pick<NonNullable<TossOptions["transfer"]>, Names & keyof NonNullable<TossOptions["transfer"]>>;
+export type WidgetKnowsWhatOpenWindowAdds = [
+  None<Unknown<Terms<"useEscrow" | "escrowProducts">, Widget["transfer"]>>,
+  None<Unknown<Terms<"useEscrow" | "escrowProducts" | "cashReceipt">, Widget["virtualAccount"]>>,
+];
+// @ts-expect-error Once the widget takes a receipt for a transfer, gateway-toss.js can stop refusing that.
+export type WidgetTakesNoReceiptForATransfer = None<Unknown<Terms<"cashReceipt">, Widget["transfer"]>>;
 // @ts-expect-error The check can fail.
 export type FindsAnUnknownOption = None<Unknown<{ useEscrw?: boolean }, Request<"CARD">["card"]>>;

@@ -77,6 +77,49 @@ test("Toss gets only the options of the method being opened, and they do not und
   assert.deepEqual(await requestOf(toss, { method: "phone", toss: options }), { ...common, method: "MOBILE_PHONE" });
 });
 
+test("escrow reaches each SDK, with the order as Toss's one product", async () => {
+  const wholeOrder = ({ window: { request, amount } }) =>
+    ({ useEscrow: true, escrowProducts: [{ id: request.orderId, code: request.orderId, name: request.orderName, unitPrice: amount.value, quantity: 1 }] });
+  assert.deepEqual(await requestOf(toss, { method: "transfer", escrow: true }), { ...toss.window.request, method: "TRANSFER", transfer: wholeOrder(toss) });
+  const own = { validHours: 3, useEscrow: false, escrowProducts: [{ id: "a" }] };
+  assert.deepEqual((await requestOf(toss, { method: "virtual_account", escrow: true, toss: { virtualAccount: own } })).virtualAccount, { ...own, useEscrow: true });
+  assert.deepEqual(await requestOf(tossWidget, { method: "transfer", escrow: true }),
+    { ...tossWidget.window.request, transfer: wholeOrder(tossWidget), virtualAccount: wholeOrder(tossWidget) });
+  assert.equal((await requestOf(nicepay, { method: "transfer", escrow: true })).useEscrow, true);
+  assert.equal((await requestOf(nicepay, { method: "card", escrow: false })).useEscrow, undefined);
+});
+
+test("cashReceipt reaches each SDK, with the number as NICEPAY takes it", async () => {
+  const ask = (prepared, method, type, number) => requestOf(prepared, { method, shopName: "상점", cashReceipt: { type, number } });
+  assert.deepEqual((await ask(toss, "transfer", "personal", "010-1234-5678")).transfer, { cashReceipt: { type: "소득공제" } });
+  for (const prepared of [toss, tossWidget]) assert.deepEqual((await ask(prepared, "virtual_account", "business")).virtualAccount, { cashReceipt: { type: "지출증빙" } });
+  const sent = ({ directReceiptType, directReceiptNo }) => `${directReceiptType} ${directReceiptNo}`;
+  for (const typed of ["01012345678", " 010-1234-5678 ", "010.1234.5678", "+82 10 1234 5678", "+82 (0)10-1234-5678", "０１０–１２３４–５６７８"]) {
+    assert.equal(sent(await ask(nicepay, "transfer", "personal", typed)), "individual 01012345678", typed);
+  }
+  assert.equal(sent(await ask(nicepay, "virtual_account", "business", "123-45-67891")), "company 1234567891");
+  for (const [type, number] of [["personal", ""], ["personal", "010-1234-567"], ["personal", "010-1234-5678a"], ["business", "010-1234-5678"]]) {
+    await assert.rejects(openWindow(nicepay, { method: "transfer", cashReceipt: { type, number } }), { code: "BAD_RECEIPT_NUMBER" }, number);
+  }
+});
+
+test("an escrow or a receipt that the window would ignore opens nothing", async () => {
+  const cashReceipt = { type: "personal", number: "01012345678" };
+  for (const option of [{ escrow: true }, { cashReceipt }]) {
+    const refused = { code: "OPTION_NOT_OFFERED", message: RegExp(Object.keys(option)[0]) };
+    for (const { prepared, offered } of Object.values(cases)) {
+      for (const method of offered.filter((each) => !["transfer", "virtual_account"].includes(each))) await assert.rejects(openWindow(prepared, { method, ...option }), refused);
+    }
+    await assert.rejects(openWindow(toss, { method: "transfer", toss: { method: "BOOK_GIFT_CERTIFICATE" }, ...option }), refused);
+    await assert.rejects(openWindow(nicepay, { method: "transfer", nicepay: { method: "ssgpay" }, ...option }), refused);
+  }
+  await assert.rejects(openWindow(tossWidget, { method: "transfer", cashReceipt }), { code: "OPTION_NOT_OFFERED" });
+  await assert.rejects(openWindow(toss, { method: "transfer", escrow: "false" }), /escrow must be true or false/);
+  await assert.rejects(openWindow(toss, { method: "transfer", cashReceipt: true }), /cashReceipt.type must be/);
+  await assert.rejects(openWindow(nicepay, { method: "transfer", cashReceipt: { type: "personal" } }), /cashReceipt.number is required/);
+  assert.deepEqual([...requests, ...visited], []);
+});
+
 test("appScheme reaches each SDK where it takes one", async () => {
   const appScheme = "myshop://";
   assert.deepEqual((await requestOf(toss, { appScheme, toss: { card: { useCardPoint: true } } })).card, { appScheme, useCardPoint: true });

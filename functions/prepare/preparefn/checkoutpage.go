@@ -47,6 +47,7 @@ func (a api) checkoutView(ctx context.Context, r *httpapi.Request, by actor.Acto
 func (a api) tap(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body struct {
 		Method  payment.Method        `json:"method"`
+		Escrow  bool                  `json:"escrow"`
 		TapID   string                `json:"tapId"`
 		Skip    []payment.GatewayName `json:"skip"`
 		Attempt string                `json:"attempt"`
@@ -59,7 +60,7 @@ func (a api) tap(ctx context.Context, r *httpapi.Request) (httpapi.Response, err
 	}
 	tapped, err := a.Checkout.Tap(ctx, r.Actor, checkout.Tap{
 		OrderNo: r.Path("orderNo"), Method: body.Method, ID: body.TapID, Skip: body.Skip, LastAttempt: body.Attempt, LastCode: body.Code,
-		Abandon: body.Abandon, BaseURL: r.BaseURL(a.PublicURL),
+		Escrow: body.Escrow, Abandon: body.Abandon, BaseURL: r.BaseURL(a.PublicURL),
 	})
 	if err != nil {
 		return httpapi.Response{}, err

@@ -73,6 +73,7 @@ function offer(purchase) {
   $("leaves").hidden = parent === window;
   $("months").hidden = method !== "card";
   $("receipt").hidden = method !== "transfer" && method !== "virtual_account";
+  if (query.has("cashReceipt")) $("receipt").click();
   // The buyer chooses escrow for a payment from a bank, unless the shop has insisted on it.
   escrowBox.checked = escrowBox.disabled = Boolean(purchase.escrow) || query.get("escrow") === "true";
   $("escrow").hidden = $("receipt").hidden && !escrowBox.checked;

@@ -20,6 +20,16 @@ const hostedKeyPrefix = "hosted-checkout/"
 // IsHosted reports whether the hosted checkout opened the attempt.
 func IsHosted(a *payment.Attempt) bool { return strings.HasPrefix(a.PrepareKey, hostedKeyPrefix) }
 
+// escrowKeySuffix ends the idempotency key of an attempt whose buyer chose escrow on the hosted checkout. No money
+// depends on that choice, so the attempt has no field for it.
+const escrowKeySuffix = "/escrow"
+
+// AskedForEscrow reports whether the attempt's buyer chose escrow on the hosted checkout. Only the gateway's answer
+// tells whether the payment is in escrow.
+func AskedForEscrow(a *payment.Attempt) bool {
+	return IsHosted(a) && strings.HasSuffix(a.PrepareKey, escrowKeySuffix)
+}
+
 // CodeBuyerLeft is the code with which the npm package reports, for any gateway, that the buyer closed the window.
 const CodeBuyerLeft = "USER_CANCEL"
 
@@ -33,6 +43,8 @@ func (c Checkout) BuyerCanceled(a *payment.Attempt, code string) bool {
 type Tap struct {
 	OrderNo string
 	Method  payment.Method
+	// Escrow limits the tap to the gateways at which the shop has a contract for escrow.
+	Escrow bool
 	// ID is the same in every retry of the tap.
 	ID string
 	// Skip lists the gateways that have already failed during this tap. It is not stored, so it moves no other buyer.
@@ -75,6 +87,9 @@ func (c Checkout) Tap(ctx context.Context, by actor.Actor, tap Tap) (Tapped, err
 	}
 
 	key := tap.keyPrefix() + string(name) + "/" + strconv.Itoa(len(order.Attempts)+1)
+	if tap.Escrow {
+		key += escrowKeySuffix
+	}
 	// Prepare does nothing for a key that it knows, so closing an account needs a new attempt.
 	if unused := c.unusedAttempt(order, name, tap); unused != nil && !abandon {
 		key = unused.PrepareKey
@@ -117,7 +132,11 @@ func (c Checkout) nextGateway(ctx context.Context, order *payment.Order, tap Tap
 	narrowed.Methods = []payment.Method{tap.Method}
 	offers, err := c.Offers(ctx, &narrowed)
 	for _, offer := range offers {
-		for _, name := range offer.Gateways {
+		candidates := offer.Gateways
+		if tap.Escrow {
+			candidates = offer.WithEscrow
+		}
+		for _, name := range candidates {
 			if !slices.Contains(tap.Skip, name) {
 				return name, nil
 			}
@@ -132,7 +151,7 @@ func (c Checkout) nextGateway(ctx context.Context, order *payment.Order, tap Tap
 func (c Checkout) unusedAttempt(order *payment.Order, name payment.GatewayName, tap Tap) *payment.Attempt {
 	for i := range slices.Backward(order.Attempts) {
 		a := &order.Attempts[i]
-		if a.Gateway != name || !IsHosted(a) {
+		if a.Gateway != name || !IsHosted(a) || AskedForEscrow(a) != tap.Escrow {
 			continue
 		}
 		if a.Status == payment.AttemptReady && c.opensAgain(order, a, tap) {
@@ -159,16 +178,22 @@ func (c Checkout) opensAgain(order *payment.Order, a *payment.Attempt, tap Tap) 
 	}
 }
 
-// PayableBy returns the methods whose buttons the hosted checkout shows. It is empty if the order takes no further
+// PayableBy returns the offers whose buttons the hosted checkout shows. It is empty if the order takes no further
 // attempt, and has none that a tap could use again.
-func (c Checkout) PayableBy(ctx context.Context, order *payment.Order) (methods []payment.Method, _ error) {
+func (c Checkout) PayableBy(ctx context.Context, order *payment.Order) (payable []Offer, _ error) {
 	offers, err := c.Offers(ctx, order)
 	refusal := cmp.Or(order.CheckNotSubscriptionOrder(), order.CheckAnotherAttempt())
 	onlyUnused := apperr.CodeOf(refusal) == apperr.CodeTooManyAttempts && order.Status() == payment.OrderOpen
+	opens := func(names []payment.GatewayName, escrow bool) bool {
+		return len(names) > 0 && (refusal == nil || onlyUnused && c.unusedAttempt(order, names[0], Tap{Escrow: escrow}) != nil)
+	}
 	for _, offer := range offers {
-		if refusal == nil || onlyUnused && c.unusedAttempt(order, offer.Gateways[0], Tap{}) != nil {
-			methods = append(methods, offer.Method)
+		if !opens(offer.WithEscrow, true) {
+			offer.WithEscrow = nil
+		}
+		if opens(offer.Gateways, false) || offer.WithEscrow != nil {
+			payable = append(payable, offer)
 		}
 	}
-	return methods, err
+	return payable, err
 }

@@ -96,6 +96,29 @@ func TestTap_UsesAnAttemptAgainWhileItCan(t *testing.T) {
 	}
 }
 
+func TestTap_WithEscrow(t *testing.T) {
+	t.Parallel()
+	b := newHostedBuyer(t)
+	plain, escrow := checkout.Tap{Method: payment.PayByTransfer, ID: "same"}, checkout.Tap{Method: payment.PayByTransfer, ID: "same", Escrow: true}
+	require.Equal(t, "none", b.tap(escrow), "the shop has no contract")
+
+	b.Checkout.Gateways.Contracts = b.Gateways.ReadContracts("card,transfer,escrow")
+	require.Equal(t, "none", b.tap(checkout.Tap{Method: payment.PayByCard, Escrow: true}))
+	// An attempt remembers the choice, so each choice has an attempt of its own. Changing one's mind uses no more.
+	for range 2 {
+		require.Equal(t, "1 toss", b.tap(plain))
+		require.Equal(t, "2 toss", b.tap(escrow))
+	}
+	attempts := b.Reread(b.order).Attempts
+	require.False(t, checkout.AskedForEscrow(&attempts[0]))
+	require.True(t, checkout.AskedForEscrow(&attempts[1]))
+
+	b.Checkout.Gateways.Contracts = b.Gateways.ReadContracts("transfer,escrow@nicepay")
+	require.Equal(t, "3 nicepay", b.tap(escrow))
+	escrow.Skip = []payment.GatewayName{"nicepay"}
+	require.Equal(t, "none", b.tap(escrow), "a failing gateway must not lead to one without escrow")
+}
+
 func TestTap_NeverUsesAnAttemptThatIsOverOrIsTheShops(t *testing.T) {
 	t.Parallel()
 	b := newHostedBuyer(t)
@@ -185,9 +208,12 @@ func TestTap_TheLastAttemptCanStillBeOpenedAgain(t *testing.T) {
 	for number := range payment.MaxAttempts - 1 {
 		b.tap(checkout.Tap{Skip: []payment.GatewayName{"toss"}, LastAttempt: b.id(number), LastCode: "BROKEN"})
 	}
-	payableBy := func() []payment.Method {
-		methods, err := b.Checkout.PayableBy(t.Context(), b.Reread(b.order))
+	payableBy := func() (methods []payment.Method) {
+		offers, err := b.Checkout.PayableBy(t.Context(), b.Reread(b.order))
 		require.NoError(t, err)
+		for _, offer := range offers {
+			methods = append(methods, offer.Method)
+		}
 		return methods
 	}
 	require.Equal(t, []payment.Method{payment.PayByKakaoPay, payment.PayByCard}, payableBy())

@@ -22,6 +22,8 @@ type Offer struct {
 	Method payment.Method
 	// Gateways can open the method's window, the best first. There is at least one, and none is paused.
 	Gateways []payment.GatewayName
+	// WithEscrow lists those of Gateways at which the buyer may choose escrow.
+	WithEscrow []payment.GatewayName
 }
 
 // Offers returns the ways to pay that the hosted checkout shows for the order, in the order of their buttons. A
@@ -38,8 +40,14 @@ func (c Checkout) Offers(ctx context.Context, order *payment.Order) (offers []Of
 		if err != nil {
 			return nil, err
 		}
+		offer := Offer{Method: method, Gateways: ranked}
+		for _, name := range ranked {
+			if r.Gateways.Contracts.OffersEscrow(method, name) {
+				offer.WithEscrow = append(offer.WithEscrow, name)
+			}
+		}
 		if len(ranked) > 0 {
-			offers = append(offers, Offer{method, ranked})
+			offers = append(offers, offer)
 		}
 	}
 	if len(offers) == 0 {

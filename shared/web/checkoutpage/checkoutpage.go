@@ -6,10 +6,12 @@ package checkoutpage
 import (
 	_ "embed"
 	"regexp"
+	"strings"
 
 	"hanbeon/browser"
 	"hanbeon/shared/web/httpapi"
 	"hanbeon/shared/web/pagekit"
+	"hanbeon/shared/web/returnpage"
 )
 
 var (
@@ -24,7 +26,9 @@ var (
 	//go:embed page.js
 	pageScript string
 
-	scripts = []string{pagekit.Script(browser.Client, browser.Gateways, pagekit.Poll, pagekit.Display, pagekit.Reason, renderScript, tapScript, pageScript)}
+	scripts = []string{pagekit.Script(
+		browser.Client, browser.Gateways, pagekit.Poll, pagekit.Display, pagekit.Reason, returnpage.ReceiptFormScript, renderScript, tapScript, pageScript,
+	)}
 )
 
 // Page is the data that the script starts with. With the zero value, the page says that the link is wrong.
@@ -46,5 +50,8 @@ func New(orderNo, token string) Page {
 // Response renders the page. The gateways' scripts can read its address, but a gateway gets the same token in the
 // return URL anyway.
 func (p Page) Response(status int) (httpapi.Response, error) {
-	return pagekit.Document{Title: "결제", Body: body, Style: style, Data: p, Scripts: scripts, LoadsGateway: p.Token != ""}.Response(status)
+	return pagekit.Document{
+		Title: "결제", Body: strings.Replace(body, "{{receiptForm}}", returnpage.ReceiptFormBody, 1), Style: style + returnpage.ReceiptFormStyle,
+		Data: p, Scripts: scripts, LoadsGateway: p.Token != "",
+	}.Response(status)
 }

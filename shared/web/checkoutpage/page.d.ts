@@ -20,6 +20,7 @@ export interface View extends Omit<Notice, "facts"> {
   amount: string;
   orderFacts: Notice["facts"];
   buttons?: Button[];
+  escrowChosen?: boolean;
   appScheme?: string;
   account?: { pgOrderId: string; number: string };
 }
@@ -28,6 +29,13 @@ export interface Button {
   method: Method;
   label: string;
   hint?: string;
+  escrow?: boolean;
+}
+
+/** What the buyer has tapped. */
+export interface Choice {
+  method: Method;
+  escrow: boolean;
 }
 
 /** The text above the buttons. */

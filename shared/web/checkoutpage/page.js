@@ -3,7 +3,8 @@ import { sender } from "../../../browser/hanbeon.js";
 import { $ } from "../pagekit/display.js";
 import { poller } from "../pagekit/poll.js";
 import { recallReason } from "../pagekit/reason.js";
-import { copyAccountNumber, renderAlert, renderBusy, renderLinks, renderView, revealButtons } from "./render.js";
+import { receiptForm } from "../returnpage/receiptform.js";
+import { copyAccountNumber, escrowBox, renderAlert, renderBusy, renderEscrowChoice, renderLinks, renderView, revealButtons } from "./render.js";
 import { lastWindow, tap } from "./tap.js";
 
 /** How long a tap is retried. A window must not open long after the buyer has stopped waiting for it. */
@@ -16,6 +17,7 @@ const page = JSON.parse(document.scripts[0].text);
 // The page is at /checkout/{orderNo}/{token}, under whatever path the API has.
 const stack = { url: location.origin + location.pathname.slice(0, location.pathname.lastIndexOf("/checkout/")), token: page.token || "" };
 const orderPath = `/checkout/${encodeURIComponent(page.orderNo || "")}`;
+const offerReceipt = receiptForm(stack);
 
 /** @type {import("./page").View} */
 const WRONG_LINK = {
@@ -38,7 +40,9 @@ function show(view) {
   $("offline").hidden = true;
   if (refusedIn && refusedIn !== view.state) tapProblem = undefined;
   const json = JSON.stringify(view);
+  if (!shown.json && view.escrowChosen) escrowBox.checked = true;
   if (json !== shown.json) renderView(view, press);
+  offerReceipt(view.cashReceiptOffer);
   shown = { view, json };
   renderLinks(view);
   // While a window is being opened, the buttons must not move under the buyer's finger.
@@ -69,7 +73,7 @@ function setTapped(button) {
 function problemOf(end, { label }) {
   switch (end) {
     case "no gateway":
-      return { title: `지금은 ${label} 결제를 이용할 수 없습니다`, message: "다른 결제 수단을 선택하거나, 잠시 후 다시 시도해 주세요." };
+      return { title: `지금은 ${escrowBox.checked ? "에스크로 " : ""}${label} 결제를 이용할 수 없습니다`, message: "다른 결제 수단을 선택하거나, 잠시 후 다시 시도해 주세요." };
     case "no answer":
       return { title: "결제창을 열지 못했습니다", message: "연결을 확인하고 다시 시도해 주세요." };
     case "refused":
@@ -85,7 +89,7 @@ async function press(button) {
   const { view } = shown;
   setTapped(button);
   const send = (/** @type {object} */ body) => sender({ ...stack, patienceMs: TAP_PATIENCE_MS })("POST", orderPath, body);
-  const end = await tap(button.method, view, send, () => renderBusy(button, "결제창이 열리지 않아 다른 결제사로 연결하고 있습니다."));
+  const end = await tap({ method: button.method, escrow: escrowBox.checked }, view, send, () => renderBusy(button, "결제창이 열리지 않아 다른 결제사로 연결하고 있습니다."));
   if (end === "leaving") await new Promise((resume) => setTimeout(resume, LEAVING_MS));
 
   tapProblem = problemOf(end, button);
@@ -103,6 +107,7 @@ const poll = poller(page.token ? fetchView : async () => WRONG_LINK, show, showP
 // Back from a gateway's window can restore this page as it was left. A gateway's script may have covered the page with
 // its own layer by then, so the page is loaded again. That waits for an answer, so as not to end on an error page.
 addEventListener("pageshow", (event) => (mustReload = event.persisted && !!tapped));
+escrowBox.addEventListener("change", renderEscrowChoice);
 $("other").addEventListener("click", () => revealButtons($("choose").hidden));
 $("copy").addEventListener("click", () => shown.view.account && copyAccountNumber(shown.view.account.number));
 

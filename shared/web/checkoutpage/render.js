@@ -17,8 +17,17 @@ function methodButton(button, onTap) {
   const label = element("span", button.label);
   if (button.hint) label.append(" ", element("small", button.hint));
   made.append(label);
-  made.dataset.method = button.method;
+  Object.assign(made.dataset, { method: button.method, escrow: String(!!button.escrow) });
   return made;
+}
+
+export const escrowBox = /** @type {HTMLInputElement} */ ($("escrow"));
+
+/** With escrow chosen, a button that has no escrow is off, so that nobody pays without the escrow that they asked for. */
+export function renderEscrowChoice() {
+  for (const button of /** @type {NodeListOf<HTMLButtonElement>} */ (document.querySelectorAll("[data-method]"))) {
+    button.disabled = escrowBox.checked && button.dataset.escrow !== "true";
+  }
 }
 
 let shownButtons = "";
@@ -54,6 +63,11 @@ export function renderView(view, onTap) {
     fill("wallets", buttons.filter(({ hint }) => !hint).map((button) => methodButton(button, onTap)));
     fill("methods", buttons.filter(({ hint }) => hint).map((button) => methodButton(button, onTap)));
   }
+  const withEscrow = buttons.filter(({ escrow }) => escrow).map(({ label }) => label);
+  $("escrow-choice").hidden = withEscrow.length === 0;
+  $("escrow-hint").textContent = `${withEscrow.join("·")} 전용입니다. 구매를 확정할 때까지 결제사가 대금을 보관합니다.`;
+  if (withEscrow.length === 0) escrowBox.checked = false;
+  renderEscrowChoice();
   $("or").hidden = !$("wallets").firstChild || !$("methods").firstChild;
   $("choose-title").textContent = buttons.length > 0 ? "결제 수단을 선택해 주세요" : "이 주문은 Apple Pay로만 결제할 수 있습니다. iPhone이나 Mac의 Safari에서 열어 주세요.";
 }
@@ -90,6 +104,7 @@ export function renderBusy(tapped, progress) {
     button.setAttribute("aria-disabled", String(!!tapped));
     button.dataset.busy = String(!!tapped && button.dataset.method === tapped.method);
   }
+  escrowBox.disabled = !!tapped;
   $("progress").textContent = progress;
 }
 

@@ -24,13 +24,13 @@ function tapId() {
 }
 
 /**
- * @param {import("../../../browser/gateways.js").Method} method
+ * @param {import("./page").Choice} choice
  * @param {import("./page").View} view The view that the buyer tapped on.
  * @param {(body: object) => Promise<import("./page").Tapped>} send
  * @param {() => void} onNextGateway
  * @returns {Promise<import("./page").TapEnd>}
  */
-export async function tap(method, view, send, onNextGateway) {
+export async function tap(choice, view, send, onNextGateway) {
   const before = lastWindow();
   /** The gateways that have failed during this tap. @type {string[]} */
   const skip = [];
@@ -38,11 +38,11 @@ export async function tap(method, view, send, onNextGateway) {
     /** @type {import("./page").Tapped} */
     let answer;
     try {
-      answer = await send({ method, tapId: tapId(), skip, abandon: view.account && view.account.pgOrderId, ...before });
+      answer = await send({ ...choice, tapId: tapId(), skip, abandon: view.account && view.account.pgOrderId, ...before });
     } catch (thrown) {
       return /** @type {{ pending?: boolean }} */ (thrown).pending ? "no answer" : "refused";
     }
-    const end = answer.prepared && (await openPrepared(answer.prepared, method, view));
+    const end = answer.prepared && (await openPrepared(answer.prepared, choice, view));
     if (end) return end;
     const failed = answer.prepared ? answer.prepared.gateway : answer.failed;
     if (!failed) return "no gateway";
@@ -54,15 +54,15 @@ export async function tap(method, view, send, onNextGateway) {
 /**
  * Returns nothing if the gateway's script did not load.
  * @param {import("../../../browser/hanbeon.js").Prepared} prepared
- * @param {import("../../../browser/gateways.js").Method} method
+ * @param {import("./page").Choice} choice
  * @param {import("./page").View} view
  * @returns {Promise<import("./page").TapEnd | undefined>}
  */
-async function openPrepared(prepared, method, view) {
+async function openPrepared(prepared, choice, view) {
   noteWindow(prepared.pgOrderId, "");
   try {
     // A bank shows this name as the holder of a virtual account, so it must not be empty.
-    await openWindow(prepared, { method, shopName: view.shop || view.orderName, appScheme: view.appScheme });
+    await openWindow(prepared, { ...choice, shopName: view.shop || view.orderName, appScheme: view.appScheme });
     return "leaving";
   } catch (thrown) {
     const { code = "WINDOW_FAILED", message } = /** @type {{ code?: string, message: string }} */ (thrown);

@@ -40,6 +40,8 @@ type View struct {
 	Amount     string         `json:"amount"`
 	OrderFacts []pagekit.Fact `json:"orderFacts"`
 	Buttons    []Button       `json:"buttons,omitempty"`
+	// EscrowChosen is true if the buyer chose escrow for their last attempt. The checkbox then starts ticked.
+	EscrowChosen bool `json:"escrowChosen,omitempty"`
 	// AppScheme is set if the returnUrl leads to the shop's app. A card's or a wallet's app then returns to that app.
 	AppScheme string `json:"appScheme,omitempty"`
 	// Account is set in StateDeposit.
@@ -52,6 +54,8 @@ type Button struct {
 	Label  string         `json:"label"`
 	// Hint is empty for a wallet, whose button has the wallet's colour and name.
 	Hint string `json:"hint,omitempty"`
+	// Escrow is true if the buyer may choose escrow with this method.
+	Escrow bool `json:"escrow,omitempty"`
 }
 
 // Account is the virtual account that awaits a deposit.
@@ -72,8 +76,8 @@ var hints = map[payment.Method]string{
 type Stack struct {
 	ShopName string
 	Livemode bool
-	// Methods are the ways to pay that the order can use now.
-	Methods []payment.Method
+	// Offers are the ways to pay that the order can use now.
+	Offers []checkout.Offer
 }
 
 // Read returns the order's present view. The query names the attempt whose window the buyer last opened, and the code
@@ -92,7 +96,7 @@ func Read(ctx context.Context, c checkout.Checkout, order *payment.Order, shopNa
 		return View{}, err
 	}
 	if returnpage.CheckoutNotice(s, false).Payable {
-		if stack.Methods, err = c.PayableBy(ctx, order); err != nil {
+		if stack.Offers, err = c.PayableBy(ctx, order); err != nil {
 			return View{}, err
 		}
 	}
@@ -112,18 +116,19 @@ func Describe(s returnpage.Situation, stack Stack) View {
 	o := s.Order
 	host, appScheme := readReturnURL(o.ReturnURL)
 	v := View{
-		Notice: returnpage.CheckoutNotice(s, len(stack.Methods) > 0), State: StateNotice, AppScheme: appScheme,
+		Notice: returnpage.CheckoutNotice(s, len(stack.Offers) > 0), State: StateNotice, AppScheme: appScheme,
 		Shop: cmp.Or(stack.ShopName, host), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
+		EscrowChosen: checkout.AskedForEscrow(s.Attempt),
 	}
 	v.Remarks, _ = s.Remarks()
 	deadline := ""
 	switch {
 	case !v.Payable:
-		stack.Methods = nil
+		stack.Offers = nil
 	case v.Result == returnpage.Waiting:
 		active := o.ActiveAttempt()
 		v.State, v.Account = StateDeposit, &Account{PGOrderID: active.PGOrderID, Number: active.Account.Number}
-	case len(stack.Methods) > 0:
+	case len(stack.Offers) > 0:
 		v.State, v.Calm, deadline = StateOpen, v.Title == "" || s.BuyerCanceled, returnpage.Deadline(o.ExpiresAt)
 	default:
 		why := "지금은 이용할 수 있는 결제 수단이 없습니다. 잠시 후 다시 시도하거나 상점에 문의해 주세요."
@@ -133,8 +138,9 @@ func Describe(s returnpage.Situation, stack Stack) View {
 		v.Title, v.Message = cmp.Or(v.Title, "지금은 결제할 수 없습니다"), pagekit.Lines(v.Message, why)
 	}
 	v.OrderFacts = pagekit.Facts("주문번호", o.OrderNo, "결제 기한", deadline)
-	for _, method := range stack.Methods {
-		v.Buttons = append(v.Buttons, Button{Method: method, Label: method.Korean(), Hint: hints[method]})
+	for _, offer := range stack.Offers {
+		method := offer.Method
+		v.Buttons = append(v.Buttons, Button{Method: method, Label: method.Korean(), Hint: hints[method], Escrow: len(offer.WithEscrow) > 0})
 	}
 	return v
 }

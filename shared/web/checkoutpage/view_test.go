@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/returnpage"
 )
 
 var (
 	created = time.Date(2090, 3, 14, 0, 0, 0, 0, time.UTC)
-	stack   = Stack{Methods: []payment.Method{payment.PayByCard, payment.PayByKakaoPay}}
+	stack   = Stack{Offers: []checkout.Offer{{Method: payment.PayByCard}, {Method: payment.PayByKakaoPay}}}
 )
 
 // situationOf returns the situation of a buyer whose order has these attempts, a minute after its creation.
@@ -38,7 +39,7 @@ func TestDescribe(t *testing.T) {
 	)
 	type change func(*returnpage.Situation, *Stack)
 	none := func(*returnpage.Situation, *Stack) {}
-	paused := func(_ *returnpage.Situation, stack *Stack) { stack.Methods = nil }
+	paused := func(_ *returnpage.Situation, stack *Stack) { stack.Offers = nil }
 	for name, test := range map[string]struct {
 		situation returnpage.Situation
 		change    change

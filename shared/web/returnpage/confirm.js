@@ -2,11 +2,7 @@
 // result to show.js as an event.
 import { checkout } from "../../../browser/hanbeon.js";
 import { poller } from "../pagekit/poll.js";
-
-/** @type {import("./page").Page} */
-const page = JSON.parse(document.scripts[0].text);
-// The page is at /return/{gateway}/{pgOrderId}/{token} or /cards/{cardId}/return/{token}, under whatever path the API has.
-const stack = { url: location.origin + location.pathname.split("/").slice(0, -4).join("/"), token: page.token || "" };
+import { page, stack } from "./stack.js";
 
 let arrival = page.arrival;
 let reason = page.windowMessage;

@@ -39,14 +39,12 @@ func paymentFacts(o *payment.Order, a *payment.Attempt) []pagekit.Fact {
 // receiptFacts are for the payer alone.
 func receiptFacts(a *payment.Attempt) []pagekit.Fact {
 	d := cmp.Or(a.PresentDetails(), &payment.Details{})
-	var months, cashReceipt string
+	var months string
 	if d.Installments != nil {
 		if months = "일시불"; *d.Installments > 1 {
 			months = strconv.Itoa(*d.Installments) + "개월"
 		}
 	}
-	if d.CashReceipt != nil {
-		cashReceipt = cmp.Or(d.CashReceipt.IssueNumber, "발급 신청됨")
-	}
-	return pagekit.Facts("카드 번호", d.CardNumber, "할부", months, "승인 번호", d.ApprovalNumber, "현금영수증", cashReceipt)
+	issueNumber := cmp.Or(d.CashReceipt, &payment.CashReceipt{}).IssueNumber
+	return pagekit.Facts("카드 번호", d.CardNumber, "할부", months, "승인 번호", d.ApprovalNumber, "현금영수증 번호", issueNumber)
 }

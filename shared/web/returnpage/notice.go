@@ -59,11 +59,21 @@ type Notice struct {
 	// ReturnURL is the shop's returnUrl, with the result added to its query.
 	ReturnURL  string `json:"returnUrl,omitempty"`
 	ReceiptURL string `json:"receiptUrl,omitempty"`
+	// CashReceiptOffer is set if the buyer can ask for a cash receipt, now or after the deposit.
+	CashReceiptOffer *CashReceiptOffer `json:"cashReceiptOffer,omitempty"`
 }
 
 // addTo returns the shop's URL with the id and the reference of the order or the card, and with the result.
 func (n Notice) addTo(shopURL, idName, id, reference string) string {
 	return pagekit.ReturnURL(shopURL, idName, id, "reference", reference, "result", string(n.Result), "code", n.Code)
+}
+
+// leavingAfterReading gives the buyer time to read a notice that would leave at once.
+func (n Notice) leavingAfterReading() Notice {
+	if n.Leave == LeaveNow {
+		n.Leave = LeaveAfterReading
+	}
+	return n
 }
 
 // codeNotConfirmed means that no confirm has been sent for the attempt, so the buyer may pay again.

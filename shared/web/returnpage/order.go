@@ -90,9 +90,9 @@ func (s Situation) standing(again string) Notice {
 	case status == payment.OrderProcessing:
 		return checking()
 	case status == payment.OrderWaitingForDeposit:
-		return s.awaitingDeposit()
+		return s.withCashReceipt(s.withEscrow(s.awaitingDeposit()))
 	case s.wasPaid():
-		return s.paid()
+		return s.withCashReceipt(s.withEscrow(s.paid()))
 	case status == payment.OrderExpired:
 		next := "구매하시려면 새로 주문해 주세요."
 		if s.Order.ReturnURL == "" {

@@ -127,7 +127,7 @@ func TestReceiptFacts(t *testing.T) {
 	}{
 		"one payment":  {payment.Details{Kind: payment.MethodCard, Issuer: "신한", Installments: new(0)}, pagekit.Facts("결제 수단", "카드 (신한)", "할부", "일시불")},
 		"installments": {payment.Details{EasyPayProvider: "토스페이", Installments: new(3)}, pagekit.Facts("결제 수단", "토스페이", "할부", "3개월")},
-		"cash receipt": {payment.Details{CashReceipt: &payment.CashReceipt{}}, pagekit.Facts("현금영수증", "발급 신청됨")},
+		"cash receipt": {payment.Details{CashReceipt: &payment.CashReceipt{IssueNumber: "730"}}, pagekit.Facts("현금영수증 번호", "730")},
 	} {
 		a := &payment.Attempt{Details: &test.details}
 		require.Equal(t, test.want, append(paymentFacts(&payment.Order{}, a), receiptFacts(a)...), name)

@@ -16,10 +16,7 @@ func (s Situation) withRemarks(n Notice) Notice {
 		return n
 	}
 	n.Message, n.Final = pagekit.Lines(remarks, n.Message), n.Final && settled
-	if n.Leave == LeaveNow {
-		n.Leave = LeaveAfterReading
-	}
-	return n
+	return n.leavingAfterReading()
 }
 
 // Remarks explains what happened to the buyer's attempt. While the order is unpaid it also covers the other

@@ -22,6 +22,8 @@ var (
 	body string
 	//go:embed page.css
 	style string
+	//go:embed stack.js
+	stackScript string
 	//go:embed confirm.js
 	confirmScript string
 	//go:embed show.js
@@ -95,7 +97,10 @@ func (p *Page) windowFailed(driver gateway.Driver, failure apperr.Reason) {
 func (p Page) Response(status int) (httpapi.Response, error) { return p.document().Response(status) }
 
 // Confirming and displaying are separate scripts, so that an error in the display cannot stop the confirm.
-var scripts = []string{pagekit.Script(browser.Client, pagekit.Poll, confirmScript), pagekit.Script(pagekit.Display, pagekit.Reason, showScript)}
+var scripts = []string{
+	pagekit.Script(browser.Client, pagekit.Poll, stackScript, confirmScript),
+	pagekit.Script(browser.Client, pagekit.Display, pagekit.Reason, stackScript, ReceiptFormScript, showScript),
+}
 
 func (p Page) document() pagekit.Document {
 	// These texts are displayed until the script shows the first notice.
@@ -104,7 +109,7 @@ func (p Page) document() pagekit.Document {
 		task, advice = "카드 등록을", waitForCard
 	}
 	return pagekit.Document{
-		Title: task + " 확인하고 있습니다", Body: strings.NewReplacer("{{task}}", task, "{{advice}}", advice).Replace(body),
-		Style: style, Data: p, Scripts: scripts,
+		Title: task + " 확인하고 있습니다", Body: strings.NewReplacer("{{task}}", task, "{{advice}}", advice, "{{receiptForm}}", ReceiptFormBody).Replace(body),
+		Style: style + ReceiptFormStyle, Data: p, Scripts: scripts,
 	}
 }

@@ -1,9 +1,10 @@
 // Shows the notices that confirm.js fetches, and takes the buyer back to the shop or to the hosted checkout.
 import { $, endAutoLeave, fillFacts, leave, link } from "../pagekit/display.js";
 import { rememberReason } from "../pagekit/reason.js";
+import { receiptForm } from "./receiptform.js";
+import { page, stack } from "./stack.js";
 
-/** @type {import("./page").Page} */
-const page = JSON.parse(document.scripts[0].text);
+const offerReceipt = receiptForm(stack);
 
 /** The text on screen, and the time when it first appeared. */
 let shown = { words: "", since: 0 };
@@ -31,6 +32,7 @@ function show({ notice, reason, problem }) {
     if (notice.checkoutUrl && reason) rememberReason(page.pgOrderId || "", notice.code || "", reason);
     write({ ...notice, message: [reason, notice.message].filter(Boolean).join("\n") });
     link("receipt", notice.receiptUrl);
+    offerReceipt(notice.cashReceiptOffer);
     leave({ leave: notice.leave, returnUrl }, shown.since);
   } else if (problem === "wrong link") {
     const message = page.forCard ? "상점에서 카드가 등록되었는지 확인해 주세요." : "상점의 주문 내역에서 결제 상태를 확인해 주세요.";
@@ -42,6 +44,7 @@ function show({ notice, reason, problem }) {
 
 document.addEventListener("update", (event) => show(/** @type {CustomEvent} */ (event).detail));
 $("stay").addEventListener("click", endAutoLeave);
+$("cash-offer").addEventListener("click", endAutoLeave);
 
 if (!page.token) show({ problem: "wrong link" });
 else if (page.notice) show({ notice: page.notice, reason: page.notice.code === page.arrival.code ? page.windowMessage : undefined });

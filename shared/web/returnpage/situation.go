@@ -7,6 +7,7 @@ import (
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/receipts"
 )
 
 // Situation is all that the notice about an order is decided from.
@@ -19,6 +20,9 @@ type Situation struct {
 	BuyerCanceled bool
 	Restore       record.Restore
 	Now           time.Time
+	// IssuesReceipts is true if the order is paid in cash or awaits a deposit, at a gateway that issues cash receipts
+	// with our keys.
+	IssuesReceipts bool
 	// CheckoutURL and Shop are set on the return page of an attempt that the hosted checkout opened.
 	CheckoutURL, Shop string
 }
@@ -26,8 +30,10 @@ type Situation struct {
 // SituationOf returns the present situation of an attempt's buyer. It writes nothing.
 func SituationOf(ctx context.Context, c checkout.Checkout, order *payment.Order, attempt *payment.Attempt, arrival Arrival) (s Situation, err error) {
 	s = Situation{Order: order, Attempt: attempt, Arrival: arrival, BuyerCanceled: c.BuyerCanceled(attempt, arrival.Code), Now: c.Orders.Host.Now()}
-	// A restore changes only what is said of an unpaid order, so no other notice waits for this read.
-	if order.ActiveAttempt() == nil {
+	if active := order.ActiveAttempt(); active != nil {
+		s.IssuesReceipts = active.PaidInCash() && receipts.Receipts{Settler: c.Settler}.Offered(ctx, order)
+	} else {
+		// A restore changes only what is said of an unpaid order, so no other notice waits for this read.
 		s.Restore, err = c.Orders.RestoreFor(ctx, order.CreatedAt)
 	}
 	return s, err

@@ -1,0 +1,212 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/web/checkoutpage"
+	"hanbeon/shared/web/pagekit"
+	"hanbeon/shared/web/returnpage"
+	"hanbeon/shared/web/wire"
+)
+
+// typedMobile is a buyer's number as they type it. anyPartOfMobile also matches its masked form.
+const typedMobile, anyPartOfMobile = "+82 10-4827-5936", `010-?4827|4827.?5936|\*-5936`
+
+// paysOnCheckout taps a method on the hosted checkout, and pays at the world's gateway.
+func (w *world) paysOnCheckout(s *sale, method fakepg.Method, escrow bool) *card {
+	w.t.Helper()
+	tap := object{"escrow": escrow}
+	if !w.isToss() {
+		tap["skip"] = []string{"toss"}
+	}
+	id := decode[struct{ Prepared wire.Prepared }](s.tapOn(string(method), tap).is(http.StatusOK)).Prepared.PGOrderID
+	p := w.gateway.Authenticate(fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), Method: method, Escrow: escrow})
+	c := &card{sale: s, id: id, key: p.Key, fields: object{}}
+	for name, value := range w.gateway.Callback(p) {
+		c.fields[name] = value
+	}
+	c.confirm().is(http.StatusOK)
+	w.Wait()
+	return c
+}
+
+// askForReceipt sends what the hosted pages' form sends.
+func (s *sale) askForReceipt(id string, changes ...object) reply {
+	s.t.Helper()
+	return s.asBuyer(post, "/payments/cash-receipt", object{"orderNo": s.OrderNo, "receiptId": id, "type": "personal", "number": typedMobile}.with(changes...))
+}
+
+func (s *sale) checkoutView() checkoutpage.View {
+	s.t.Helper()
+	return decode[checkoutpage.View](s.asBuyer(get, "/checkout/"+s.OrderNo, nil).is(http.StatusOK))
+}
+
+// bothPagesSay asserts one fact on the return page and on the hosted checkout, and when they offer a cash receipt. An
+// empty value means that the fact or the offer is absent. It returns the return page's notice.
+func (c *card) bothPagesSay(label, value string, offer returnpage.OfferTime) returnpage.Notice {
+	c.t.Helper()
+	c.Wait()
+	notice := decode[returnpage.Notice](c.asBuyer(get, "/payments/"+c.id+"/notice", nil).is(http.StatusOK))
+	for _, n := range []returnpage.Notice{notice, c.checkoutView().Notice} {
+		facts := map[string]string{}
+		for _, fact := range n.Facts {
+			facts[fact.Label] = fact.Value
+		}
+		require.Equal(c.t, value, facts[label], label)
+		if offer == "" {
+			require.Nil(c.t, n.CashReceiptOffer)
+		} else {
+			require.Equal(c.t, &returnpage.CashReceiptOffer{OrderNo: c.OrderNo, When: offer}, n.CashReceiptOffer)
+		}
+	}
+	return notice
+}
+
+func TestBuyerReceipt_IsIssuedOnceAndShowsNoNumber(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+		require.Equal(t, returnpage.LeaveAfterReading, c.bothPagesSay("현금영수증", "", returnpage.OfferNow).Leave)
+		mistyped := c.askForReceipt("r0", object{"type": "business", "number": "123-45-67890"}).is(http.StatusBadRequest)
+		require.Contains(t, mistyped.Problem().Detail, "올바른 사업자등록번호가 아닙니다")
+
+		for _, r := range together(3, func(int) reply { return c.askForReceipt("r1") }) {
+			require.Contains(t, []int{http.StatusOK, http.StatusConflict}, r.Status)
+		}
+		require.JSONEq(t, `{"status":"PENDING","amount":15000}`, string(c.askForReceipt("r1").is(http.StatusOK).Body))
+		second := c.askForReceipt("r2", object{"number": "010-1111-2222"}).is(http.StatusGone, "receipt_exists")
+		require.Contains(t, second.Problem().Detail, "이번 번호로는 신청하지 않았습니다")
+		c.asBuyer(post, c.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusUnauthorized)
+
+		issued := w.gateway.Receipts(c.OrderNo)
+		require.Len(t, issued, 1)
+		require.Equal(t, "01048275936", issued[0].Number)
+		require.EqualValues(t, price, issued.Standing())
+		require.Equal(t, returnpage.LeaveNow, c.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "").Leave)
+
+		w.gateway.AnswerReceipts(c.OrderNo)
+		c.sync().is(http.StatusOK)
+		c.bothPagesSay("현금영수증", "15,000원 발급 완료", "")
+		for _, r := range []reply{c.loadCheckout(), c.askForReceipt("r1"), c.asBuyer(get, "/payments/"+c.id, nil), c.asBuyer(get, "/payments/"+c.id+"/notice", nil)} {
+			require.NotRegexp(t, anyPartOfMobile+"|"+issued[0].Key+"|"+issued[0].IssueNumber(), string(r.is(http.StatusOK).Body))
+		}
+		require.NotRegexp(t, anyPartOfMobile, w.log.String())
+
+		// Whoever has the link must not be able to take a receipt that the shop has cancelled.
+		c.call(post, c.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusOK)
+		c.bothPagesSay("현금영수증", "취소됨", "")
+		c.askForReceipt("r3").is(http.StatusGone, "receipt_exists")
+		require.Zero(t, w.gateway.Receipts(c.OrderNo).Standing())
+	})
+}
+
+func TestBuyerReceipt_AfterALostReply(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+		lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+		c.askForReceipt("r1").is(http.StatusGatewayTimeout)
+		<-lost.Struck
+		c.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "")
+		c.askForReceipt("r2").is(http.StatusGone, "receipt_exists")
+
+		// NICEPAY cannot look up a receipt whose reply was lost.
+		if retry := c.askForReceipt("r1"); w.isToss() {
+			retry.is(http.StatusOK)
+		} else {
+			require.Contains(t, retry.is(http.StatusGone, "needs_review").Problem().Detail, "다시 신청하지 않으셔도")
+		}
+		require.Len(t, w.gateway.Receipts(c.OrderNo), 1)
+	})
+}
+
+func TestBuyerReceipt_ARefusedBuyerMayAskThreeTimes(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+	c.injectAlways(fakepg.Decline, fakepg.OpReceiptIssue)
+	refused := c.askForReceipt("r1").is(http.StatusUnprocessableEntity, "receipt_refused").Problem()
+	require.Contains(t, refused.Detail, "발급하지 못했습니다")
+	require.Empty(t, refused.GatewayCode+refused.GatewayMessage)
+	c.bothPagesSay("현금영수증", "발급 실패 (다시 신청해 주세요)", returnpage.OfferNow)
+
+	c.askForReceipt("r2").is(http.StatusUnprocessableEntity)
+	c.askForReceipt("r3").is(http.StatusUnprocessableEntity)
+	c.bothPagesSay("현금영수증", "발급 실패 (상점에 문의해 주세요)", "")
+	c.askForReceipt("r4").is(http.StatusGone)
+	require.Equal(t, 3, c.calls(fakepg.OpReceiptIssue))
+}
+
+func TestBuyerReceipt_IsOfferedOnlyWhereItCanBeIssued(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", withWebhooks)
+	byCard := w.paysOnCheckout(w.order(), fakepg.Card, false)
+	byCard.bothPagesSay("현금영수증", "", "")
+	byCard.askForReceipt("r1").is(http.StatusUnprocessableEntity, "not_cash")
+
+	c := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, false)
+	c.bothPagesSay("현금영수증", "", returnpage.OfferAfterDeposit)
+	c.askForReceipt("r1").is(http.StatusUnprocessableEntity, "not_cash")
+	w.succeedsAtGateway(w.gateway.Deposit(c.key))
+	c.bothPagesSay("현금영수증", "", returnpage.OfferNow)
+	byCard.askForReceipt("r1", object{"orderNo": c.OrderNo}).is(http.StatusUnauthorized)
+	c.askForReceipt("r1", object{"type": "unidentified", "number": ""}).is(http.StatusBadRequest)
+	require.Empty(t, w.gateway.Receipts(""))
+
+	own := w.order().authenticate(func(p *fakepg.Purchase) { p.Method = fakepg.Transfer })
+	own.confirm().is(http.StatusOK)
+	require.Equal(t, returnpage.LeaveNow, own.bothPagesSay("현금영수증", "", returnpage.OfferNow).Leave, "a shop's own page gets its buyer back at once")
+
+	inWindow := w.order().authenticate(func(p *fakepg.Purchase) { p.Method, p.CashReceipt = fakepg.Transfer, true })
+	inWindow.confirm().is(http.StatusOK)
+	inWindow.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "")
+
+	widget := w.redeployed(env("TOSS_CLIENT_KEY", faketoss.WidgetClientKey), env("TOSS_SECRET_KEY", faketoss.WidgetSecretKey))
+	widget.paysOnCheckout(widget.order(), fakepg.Transfer, false).bothPagesSay("현금영수증", "", "")
+}
+
+func TestCheckoutEscrow_IsShownAsTheGatewayGaveIt(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		const withheld = "적용되지 않았습니다"
+		held := "적용됨"
+		if w.isToss() {
+			held += " (결제사가 보관 중)"
+		}
+		require.NotContains(t, w.paysOnCheckout(w.order(), fakepg.Transfer, true).bothPagesSay("에스크로", held, returnpage.OfferNow).Message, withheld)
+		require.NotContains(t, w.paysOnCheckout(w.order(), fakepg.Transfer, false).bothPagesSay("에스크로", "", returnpage.OfferNow).Message, withheld)
+		waiting := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, true)
+		require.NotContains(t, waiting.bothPagesSay("에스크로", "입금 후 적용", returnpage.OfferAfterDeposit).Message, withheld)
+		require.True(t, waiting.checkoutView().EscrowChosen)
+
+		w.gateway.SetQuirks(fakepg.EscrowNotContracted)
+		require.Contains(t, w.paysOnCheckout(w.order(), fakepg.Transfer, true).bothPagesSay("에스크로", "", returnpage.OfferNow).Message, withheld)
+		view := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, true).checkoutView()
+		require.Contains(t, view.Message, withheld+". 에스크로가 필요하시면 입금 전에")
+		require.Contains(t, view.Facts, pagekit.Fact{Label: "입금할 금액", Value: "15,000원"})
+	})
+}
+
+func TestCheckoutEscrow_IsOfferedOnlyWhereItIsContracted(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", env("PAYMENT_METHODS", "card,transfer,virtual_account@toss,escrow@nicepay"))
+	s := w.order()
+	withEscrow := func() (methods []string) {
+		for _, button := range s.checkoutView().Buttons {
+			if button.Escrow {
+				methods = append(methods, string(button.Method))
+			}
+		}
+		return methods
+	}
+	require.Equal(t, []string{"transfer"}, withEscrow())
+	escrow := object{"escrow": true}
+	require.EqualValues(t, "nicepay", decode[struct{ Prepared wire.Prepared }](s.tapOn("transfer", escrow)).Prepared.Gateway)
+	for _, method := range []string{"card", "virtual_account"} {
+		require.JSONEq(t, "{}", string(s.tapOn(method, escrow).is(http.StatusOK).Body))
+	}
+	w.call(post, "/gateways/nicepay/pause", nil).is(http.StatusOK)
+	require.Empty(t, withEscrow())
+}
