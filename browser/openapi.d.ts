@@ -665,6 +665,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/payments/cash-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask for the order's first cash receipt, as its buyer
+         * @description A buyer may ask if the order has had no receipt, or if its last one failed, three times in all. Only the shop can cancel a receipt. If the number or the order is refused, the problem's detail is in Korean, for the buyer. No answer has the number or the gateway's message.
+         */
+        post: operations["requestCashReceipt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/payments/confirm": {
         parameters: {
             query?: never;
@@ -1705,6 +1725,29 @@ export interface components {
             /** @description The shop's, with the result added */
             returnUrl?: string;
             receiptUrl?: string;
+            /** @description Set if the buyer can ask for a cash receipt, now or once the deposit has arrived */
+            cashReceiptOffer?: {
+                orderNo: string;
+                /** @enum {string} */
+                when: "now" | "after_deposit";
+            };
+        };
+        BuyerReceiptRequest: {
+            orderNo: string;
+            /** @description The idempotency key. Make a random id for each submission of the form */
+            receiptId: string;
+            /**
+             * @description personal is 소득공제, and business is 지출증빙
+             * @enum {string}
+             */
+            type: "personal" | "business";
+            /** @description A mobile number or a business number, as the buyer typed it */
+            number: string;
+        };
+        BuyerReceipt: {
+            /** @enum {string} */
+            status: "PENDING" | "ISSUED" | "FAILED" | "CANCELED";
+            amount: number;
         };
         VirtualAccount: {
             bank: string;
@@ -4109,6 +4152,40 @@ export interface operations {
             400: components["responses"]["Invalid"];
             401: components["responses"]["Unauthorized"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Busy"];
+            410: components["responses"]["Gone"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Refused"];
+            429: components["responses"]["TryAgain"];
+            504: components["responses"]["Unknown"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    requestCashReceipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BuyerReceiptRequest"];
+            };
+        };
+        responses: {
+            /** @description The gateway has accepted the receipt. The tax office answers later */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BuyerReceipt"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
             409: components["responses"]["Busy"];
             410: components["responses"]["Gone"];
             413: components["responses"]["TooLarge"];

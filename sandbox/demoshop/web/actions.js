@@ -62,7 +62,12 @@ export function offerActions({ order, recorded, held }) {
     offer("refund-no", !sent, () => remember({ refund: undefined }));
   }
 
-  const byShop = (/** @type {string} */ route) => () => act("record", () => backend(`/orders/${order.orderNo}/${route}`, {}));
+  const byShop = (/** @type {string} */ route, body = {}) => () => act("record", () => backend(`/orders/${order.orderNo}/${route}`, body));
+  const { cashReceipt, escrow } = order;
+  const paidInCash = left > 0 && ["transfer", "virtual_account"].includes(active?.details?.kind ?? "");
+  offer("cash-receipt", paidInCash && !cashReceipt, byShop("cash-receipt", { receiptId: "demo", type: "unidentified" }));
+  const inEscrow = escrow?.status === "IN_PROGRESS";
+  offer("delivery", inEscrow && !escrow.deliveryRegisteredAt, byShop("delivery", { courier: "CJ대한통운", trackingNumber: "6000-0000-0000" }));
   offer("cancel", ["OPEN", "WAITING_FOR_DEPOSIT"].includes(order.status), byShop("cancel"));
   offer("sync", order.status !== "PROCESSING" && held !== recorded, byShop("sync"));
 
@@ -71,5 +76,6 @@ export function offerActions({ order, recorded, held }) {
     act("gateway", () => once(`/sandbox/${active?.gateway}/${control}`, { paymentKey: active?.paymentKey, ...more })));
   atGateway("deposit", order.status === "WAITING_FOR_DEPOSIT" && !held);
   atGateway("reverse-deposit", order.status === "PAID" && active?.virtualAccount && held);
+  atGateway("escrow/confirm", inEscrow && escrow.deliveryRegisteredAt);
   atGateway("console-refund", held && held >= 1000 && left > 0, { amount: 1000 });
 }

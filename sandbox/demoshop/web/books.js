@@ -39,6 +39,15 @@ function refundRow({ amount, source, status }) {
   return [`Refund ${won(amount)} · ${{ api: "by the shop", gateway: "in the gateway's console", manual: "by hand" }[source]}`, ...badge(status)];
 }
 
+/** @param {import("./types").Order} order */
+function cashRows({ cashReceipt, escrow }) {
+  /** @type {import("./page.js").Row[]} */
+  const rows = [];
+  if (cashReceipt) rows.push([`Cash receipt ${won(cashReceipt.amount)} · by ${cashReceipt.issuedBy}`, ...badge(`RECEIPT_${cashReceipt.status}`)]);
+  if (escrow) rows.push([escrow.deliveryRegisteredAt ? "Escrow · delivery registered" : "Escrow", ...badge(`ESCROW_${escrow.status}`)]);
+  return rows;
+}
+
 /** @param {import("./types").Books} books */
 export function showBooks({ order, events, ledgers, recorded, held }) {
   $("recorded").textContent = won(recorded);
@@ -49,7 +58,7 @@ export function showBooks({ order, events, ledgers, recorded, held }) {
   const [status, look] = badge(order.status);
   Object.assign($("status"), { hidden: false, textContent: status, className: look }).dataset.status = order.status;
   $("order").textContent = order.orderNo;
-  fill("attempts", [...order.attempts.map(attemptRow), ...order.refunds.map(refundRow)]);
+  fill("attempts", [...order.attempts.map(attemptRow), ...order.refunds.map(refundRow), ...cashRows(order)]);
   fill("events", events.map((event) => [event.type, clock(event.timestamp)]));
 
   $("ledger").textContent = held === undefined ? "A real gateway's ledger is in its own console." : "What really happened to the money.";

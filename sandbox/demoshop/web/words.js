@@ -1,12 +1,15 @@
 // The demo shop's words for the API's statuses, codes and errors.
 
-/** @type {Record<string, [text: string, tone: string] | undefined>} Of orders, attempts, refunds and subscriptions. */
+/** @type {Record<string, [text: string, tone: string] | undefined>} Of orders, attempts, refunds, subscriptions, receipts and escrows. */
 const STATUSES = {
   OPEN: ["Open", ""], READY: ["Not sent", ""], PROCESSING: ["Being checked", "wait"], IN_PROGRESS: ["No answer yet", "wait"],
   WAITING_FOR_DEPOSIT: ["Awaiting deposit", "wait"], PAID: ["Paid", "good"], COMPLETED: ["Done", "good"], FAILED: ["Failed", "bad"],
   PARTIALLY_REFUNDED: ["Partly refunded", "good"], REFUNDED: ["Refunded", ""], CANCELED: ["Cancelled", ""], EXPIRED: ["Expired", ""],
   NET_CANCELING: ["Net-cancelling", "wait"], NET_CANCELED: ["Net-cancelled", "bad"],
   PENDING: ["Joining", "wait"], ACTIVE: ["Active", "good"], PAST_DUE: ["Past due", "bad"], PAUSED: ["Paused", "wait"], ENDED: ["Ended", ""],
+  RECEIPT_PENDING: ["At the tax office", "wait"], RECEIPT_ISSUED: ["Issued", "good"], RECEIPT_FAILED: ["Failed", "bad"], RECEIPT_CANCELED: ["Cancelled", ""],
+  ESCROW_AWAITING_DEPOSIT: ["Awaiting deposit", "wait"], ESCROW_IN_PROGRESS: ["Held", "wait"], ESCROW_CANCEL_REQUESTED: ["Cancel requested", "bad"],
+  ESCROW_CONFIRMED: ["Confirmed", "good"], ESCROW_CANCELED: ["Cancelled", ""], ESCROW_UNTRACKED: ["In the gateway's console", ""],
 };
 
 /** @param {string} status @returns {[text: string, className: string]} */
@@ -27,6 +30,8 @@ export const movement = translate({ issue: "account opened", close: "account clo
 /** The calls of one kind that a gateway has received. */
 export const calls = translate({
   begin: "Payments begun", approve: "Approvals asked for", lookup: "Look-ups", cancel: "Cancels asked for", netcancel: "Net-cancels asked for",
+  receipt_issue: "Cash receipts asked for", receipt_cancel: "Cancels of a receipt", receipt_lookup: "Look-ups of a receipt",
+  escrow_lookup: "Look-ups of the escrow", delivery: "Deliveries registered",
 });
 
 /** @type {Record<string, string | undefined>} */
@@ -41,6 +46,7 @@ const ERRORS = {
   not_found: "The sandbox does not have this any more. It may have been started again.",
   refund_refused: "The gateway refused the refund.",
   refund_exceeds_balance: "Less than this is left to refund.",
+  escrow_forbids_refund: "Money in escrow can only be refunded in full.",
   payment_failed: "The card was declined.",
   card_unusable: "The card can no longer be charged.",
   amount_mismatch: "The price has changed meanwhile. Ask for the upgrade again.",
