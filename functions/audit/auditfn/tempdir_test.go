@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
 	"hanbeon/functions/audit/auditfn"
+	"hanbeon/shared/base/spool"
 )
 
 func TestUseEmptyTempDir_RemovesWhatAKilledProcessLeft(t *testing.T) {
@@ -31,19 +31,15 @@ func TestUseEmptyTempDir_RemovesWhatAKilledProcessLeft(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(tmp, "of-an-extension"), nil, 0o600))
 
-	// The process dies in the middle of an upload, and of a sheet that excelize has moved to disk.
+	// The process dies in the middle of an upload, while a spool has its rows on disk.
 	startProcess()
 	upload, err := os.CreateTemp("", "statement") //nolint:usetesting // the default folder is under test
 	require.NoError(t, err)
 	require.NoError(t, upload.Close())
-	sheet, err := excelize.NewFile().NewStreamWriter("Sheet1")
-	require.NoError(t, err)
-	const cellSize = 32_000
-	for row := range excelize.StreamChunkSize/cellSize + 1 {
-		cell, _ := excelize.CoordinatesToCellName(1, row+1)
-		require.NoError(t, sheet.SetRow(cell, []any{strings.Repeat("a", cellSize)}))
-	}
-	require.ElementsMatch(t, []string{"excelize-", "statement", "of-an-extension"}, files())
+	var rows spool.Groups[string]
+	defer rows.Close()
+	require.NoError(t, rows.Add("", make([]byte, 8<<20)))
+	require.ElementsMatch(t, []string{"spool", "statement", "of-an-extension"}, files())
 
 	startProcess()
 	require.Equal(t, []string{"of-an-extension"}, files())

@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"hanbeon/shared/engine"
 )
@@ -18,6 +21,8 @@ const indexFile = "books/index.json.gz"
 // format is the version number of the books' file format.
 const format = 1
 
+// storedFile is written as encoding/json would write it. The library is the Go team's encoding/json/v2, which Go 1.26
+// has only as an experiment. It streams, where encoding/json holds a daybook's whole text, and it decodes twice as fast.
 type storedFile struct {
 	Format  int `json:"format"`
 	Content any `json:"content"`
@@ -36,7 +41,7 @@ func (k Keeper) load(ctx context.Context, name string, into any) (engine.FileVer
 	stored := storedFile{Content: into}
 	unzipped, err := gzip.NewReader(file)
 	if err == nil {
-		err = json.NewDecoder(unzipped).Decode(&stored)
+		err = json.UnmarshalRead(unzipped, &stored, jsontext.AllowDuplicateNames(true)) // looking for duplicates is slow
 	}
 	if err == nil && stored.Format != format {
 		err = fmt.Errorf("it has format %d, and this release reads %d", stored.Format, format)
@@ -61,7 +66,7 @@ func (k Keeper) save(ctx context.Context, name string, content any, replaces eng
 	zipped.Reset(&file)
 	// A version is a hash of the file. The random comment changes it even if the content is the same.
 	zipped.Comment = k.Orders.NewID(1)
-	if err := cmp.Or(json.NewEncoder(zipped).Encode(storedFile{format, content}), zipped.Close()); err != nil {
+	if err := cmp.Or(json.MarshalWrite(zipped, storedFile{format, content}, jsonv1.DefaultOptionsV1()), zipped.Close()); err != nil {
 		return "", fmt.Errorf("writing %s: %w", name, err)
 	}
 	return k.Files.Put(ctx, name, bytes.NewReader(file.Bytes()), replaces)

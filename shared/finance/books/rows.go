@@ -52,7 +52,7 @@ func (r run) storeRows(ctx context.Context, name payment.GatewayName, merchant s
 		read.Daybooks = slices.Concat(read.Daybooks, rows.daybooksOf(read.day), elsewhere.daybooksOf(read.day))
 		slices.Sort(read.Daybooks)
 		read.Daybooks = slices.Compact(read.Daybooks)
-		account.Days[read.day] = &read.listDay
+		account.Days[read.day] = new(read.listDay) // a pointer into the reading would keep its rows in memory
 	}
 	return r.SaveIndex(ctx, r.index)
 }

@@ -34,7 +34,9 @@ type Breakdown[K comparable] map[K]*Sums
 func (b Breakdown[K]) Of(key K) *Sums { return cmp.Or(b[key], &Sums{}) }
 
 func (b Breakdown[K]) add(key K, line *books.Line, list books.List) {
-	b[key] = b.Of(key)
+	if b[key] == nil {
+		b[key] = new(Sums)
+	}
 	b[key].add(line, list)
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -52,6 +53,25 @@ func TestWrite_GoesOnToTheNextSheet(t *testing.T) {
 		require.Equal(t, "거래 일시", rows[0][0], name)
 		require.Len(t, rows[1:], want, name)
 	}
+}
+
+func TestWrite_SortsRowsByTimeAndKeepsTextAsTyped(t *testing.T) {
+	t.Parallel()
+	names := []string{"<b>&amp;\"'</t></is>", " 앞뒤 공백 ", "두\r\n줄\t탭", "_x0041_", "_x005F_x0041_", "🍊", "\x01\xff"}
+	contents := sample(len(names))
+	for i, line := range contents.Lines {
+		line.At, line.OrderName = line.At.Add(-time.Duration(i)*20*time.Minute), names[len(names)-1-i]
+	}
+	read, err := excelize.OpenReader(written(t, New(), contents))
+	require.NoError(t, err)
+	rows, err := read.GetRows("거래 내역")
+	require.NoError(t, err)
+	var got []string
+	for _, row := range rows[1:] {
+		got = append(got, row[slices.Index(rows[0], "주문명")])
+	}
+	names[len(names)-1] = "\uFFFD\uFFFD" // XML cannot hold these
+	require.Equal(t, names, got)
 }
 
 // LibreOffice saves each cell with its type. So this test sees a date that was stored as text, and a text
