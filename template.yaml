@@ -957,9 +957,10 @@ Resources:
       CodeUri: functions/audit
       Role: !GetAtt AuditRole.Arn
       Timeout: 900
-      MemorySize: 3008
-      Environment: {Variables: {GOMEMLIMIT: 2400MiB}}
-      EphemeralStorage: {Size: 3072} # a statement's workbook is built in temporary files
+      # 1,769 MB is one whole core. With less, a statement would take longer and cost the same.
+      MemorySize: 1769
+      Environment: {Variables: {GOGC: "150", GOMEMLIMIT: 1400MiB}}
+      EphemeralStorage: {Size: 10240} # a statement's rows are sorted in temporary files
       # No later run repeats a day's audit, so a failed audit is retried. An hour covers two timeouts and the pauses
       # after them. By default Lambda would keep six hours of throttled sales counts, and then start them all.
       EventInvokeConfig: {MaximumRetryAttempts: 2, MaximumEventAgeInSeconds: 3600}

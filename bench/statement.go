@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -18,40 +19,49 @@ import (
 	"hanbeon/tests/testkit"
 )
 
+var statementEntries = flag.Int("entries", 0, "the size of the statement's month, instead of 100,000 and then 1,000,000")
+
 // monthlyStatement makes the first statement of a stack, with the real binary: it reads
-// every order and every settlement row of the month, and then writes the files.
+// every order and every settlement row of the month, and then writes the files. A new process then makes the
+// statement again from the books, as a stack does that has kept its books every morning.
 func monthlyStatement(ctx context.Context) {
 	dir := must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(dir)
 	binary, month := must(testkit.BuildBootstrap(ctx, ".", "audit", dir)), books.MonthOf(time.Now()).Previous()
-	for _, entries := range []int{100_000, 1_000_000} {
+	sizes := []int{100_000, 1_000_000}
+	if *statementEntries > 0 {
+		sizes = []int{*statementEntries}
+	}
+	for _, entries := range sizes {
 		r := newRig(ctx, sandbox.Options{NoWebhooks: true}, nil, nil)
 		server := httptest.NewServer(newMadeUpMonth(ctx, r, month, entries))
 		env, tmp := r.environment(), must(os.MkdirTemp(dir, "tmp"))
 		env["AWS_ENDPOINT_URL_DYNAMODB"], env["TOSS_API_URL"], env["STATEMENTS_BUCKET"], env["TMPDIR"] = server.URL, server.URL, r.Settings.StatementsBucket, tmp
-		env["GOMEMLIMIT"] = auditMemoryLimit
-		function := must(testkit.StartRuntime(ctx, runtimeEmulator(ctx), sandbox.EmulatorURL(), env, nil, binary))
+		env["GOGC"], env["GOMEMLIMIT"] = "150", "1400MiB" // the template's
 
-		try(statement.Archive{Documents: testkit.TablesOver(r.store)}.SaveRequest(ctx, month, statement.Request{ID: "bench", At: time.Now()}))
-		disk, stop := watchDisk(tmp)
-		start := time.Now()
-		must(function.Invoke(ctx, fmt.Appendf(nil, `{"Records":[{"dynamodb":{"Keys":{"pk":{"S":%q},"sk":{"S":%q}}}}]}`, statement.Kind, statement.RequestPart+string(month))))
-		took := time.Since(start).Round(time.Second)
-		stop()
+		// The two requests have one time, so the second finds every list already read.
+		requested := time.Now()
+		for _, run := range []string{"first statement", "from the books"} {
+			function := must(testkit.StartRuntime(ctx, runtimeEmulator(ctx), sandbox.EmulatorURL(), env, nil, binary))
+			try(statement.Archive{Documents: testkit.TablesOver(r.store)}.SaveRequest(ctx, month, statement.Request{ID: run, At: requested}))
+			disk, stop := watchDisk(tmp)
+			start := time.Now()
+			must(function.Invoke(ctx, fmt.Appendf(nil, `{"Records":[{"dynamodb":{"Keys":{"pk":{"S":%q},"sk":{"S":%q}}}}]}`, statement.Kind, statement.RequestPart+string(month))))
+			took := time.Since(start)
+			stop()
+			fmt.Printf("%7d entries, %s: %.1f s, %.1f s of processor time, %.0f MiB, %d MiB of disk\n",
+				entries, run, took.Seconds(), processorTime(function).Seconds(), peakMiB(function), disk.Load()>>20)
+			function.Stop()
 
-		var report statement.Report
-		r.shop.Patience = 0
-		must(r.shop.Do(ctx, http.MethodGet, "/statements/"+string(month), nil, &report))
-		check(report.Final && report.Entries == entries && report.Totals.Net == money.Won(entries*price), "the statement is %+v", report)
-		fmt.Printf("%7d entries: %s, %.0f MiB, %d MiB of disk\n", entries, took, peakMiB(function), disk.Load()>>20)
-		function.Stop()
+			var report statement.Report
+			r.shop.Patience = 0
+			must(r.shop.Do(ctx, http.MethodGet, "/statements/"+string(month), nil, &report))
+			check(report.Final && report.Entries == entries && report.Totals.Net == money.Won(entries*price), "the statement is %+v", report)
+		}
 		server.Close()
 		r.Close()
 	}
 }
-
-// auditMemoryLimit is the template's.
-const auditMemoryLimit = "2400MiB"
 
 func watchDisk(dir string) (peak *atomic.Int64, stop func()) {
 	peak = new(atomic.Int64)
