@@ -185,11 +185,16 @@ func (o *Order) gatewayHadTimeToFollow(a *Attempt, seen Observation, at clock.Mo
 	return find(o.Entries, recent) == nil
 }
 
-// expectReceiptCancel plans the look-ups that check whether the gateway has reduced its receipt for a refund.
-func (o *Order) expectReceiptCancel(a *Attempt, at clock.Moment) {
-	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 {
+// followRefundWithReceipt is called for every change of a refund. If the gateway has paid the refund, look-ups must check
+// that it has reduced its receipt too. After a manual refund, they must notice when a person has done that.
+func (o *Order) followRefundWithReceipt(a *Attempt, paidByGateway bool, at clock.Moment) {
+	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 && paidByGateway {
 		r.WatchUntil = at.Now.Add(TaxOfficeAnswersWithin)
 		a.GatewayReceipt = &r
+	}
+	o.reviewGatewayReceipt(a, at)
+	if next := o.nextLookForReceipt(a, at.Now, at); !next.IsZero() {
+		a.poll().At = clock.Earliest(a.poll().At, next)
 	}
 }
 

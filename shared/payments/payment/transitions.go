@@ -162,10 +162,7 @@ func (o *Order) moveRefund(r *Refund, to RefundStatus, at clock.Moment) {
 	o.closeRefundFailedCases(at)
 
 	a := o.Attempt(r.PGOrderID)
-	if to == RefundCompleted && r.Source != SourceManual {
-		o.expectReceiptCancel(a, at)
-	}
-	o.reviewGatewayReceipt(a, at)
+	o.followRefundWithReceipt(a, to == RefundCompleted && r.Source != SourceManual, at)
 	o.reviewEscrow(a, at)
 }
 
