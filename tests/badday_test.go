@@ -44,6 +44,7 @@ func badDay(t *testing.T) (all trace) {
 	all.add(w)
 
 	w = start(t, "toss", deployed...)
+	w.aBadDayOfReceipts()
 	w.aBadDayOfLostCharges()
 	saved := w.backUp()
 	lost := w.paid()

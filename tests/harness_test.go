@@ -89,12 +89,12 @@ func start(t *testing.T, gateway string, options ...option) *world {
 	return w
 }
 
-// secrets match a checkout token, every kind of key and an account number, anywhere in a line. Each pattern
+// secrets match a checkout token, every kind of key, an account number and a phone number, anywhere in a line. Each pattern
 // starts with literal text, which makes searching a long log quick.
 var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
 	for _, pattern := range []string{
 		`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, `test_g?sk_`, `live_g?sk_`, fakenicepay.SecretKey, refundAccountNumber,
-		`Bearer \S`, `bearer \S`, `Basic \S`, `basic \S`, fakepg.BillingKeyPrefix, `bln_\d`,
+		`Bearer \S`, `bearer \S`, `Basic \S`, `basic \S`, fakepg.BillingKeyPrefix, `bln_\d`, receiptPhone, `01048217395`,
 	} {
 		all = append(all, regexp.MustCompile(pattern))
 	}

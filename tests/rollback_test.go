@@ -66,6 +66,7 @@ func TestRollback(t *testing.T) {
 		{"records of a newer format fail alone, under an alarm", tossOnly, rollBackNewerFormat},
 		{"orders with an attempt there fail alone, and are settled after rolling forward", []string{"kakaopay"}, rollBackKakaoPay},
 		{"an order with methods and a wallet's split is settled, replayed and refunded", both, rollBackWalletPayment},
+		{"our cash receipt and an escrow fail alone, and the gateway's receipt does not", both, rollBackReceiptsAndEscrow},
 		{"subscriptions that use no new feature are renewed", tossOnly, rollBackPlainMembers},
 		{"subscriptions that use a new feature, and a credited order, fail alone and go on after rolling forward", tossOnly, rollBackNewFeatures},
 		{"a same_account that was disproved fails no card", tossOnly, rollBackWrongSameAccount(true)},

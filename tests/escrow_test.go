@@ -1,0 +1,117 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/web/wire"
+)
+
+func chooseEscrow(p *fakepg.Purchase) { p.Escrow = true }
+
+func (s *sale) registerDelivery(courier, trackingNumber string) reply {
+	s.t.Helper()
+	return s.call(post, s.path("/delivery"), object{"courier": courier, "trackingNumber": trackingNumber})
+}
+
+// escrowIs asserts the status of the order's escrow, and the parcels that the gateway has for it.
+func (c *card) escrowIs(status string, parcels ...string) {
+	c.t.Helper()
+	c.Wait()
+	require.EqualValues(c.t, status, c.read().Escrow.Status)
+	p, _ := c.gateway.Payment(c.key)
+	var got []string
+	for _, d := range p.Held.Deliveries {
+		got = append(got, d.Courier+" "+d.TrackingNumber)
+	}
+	require.Equal(c.t, parcels, got)
+}
+
+func TestEscrow_IsDeliveredOnceForEachProductAndThenConfirmed(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.order().confirmedWith(payByTransfer, chooseEscrow, func(p *fakepg.Purchase) { p.EscrowProducts = 2 })
+	require.True(t, c.read().Attempts[0].Details.Escrow)
+	require.False(t, decode[wire.Confirmed](c.confirm()).Details.Escrow, "confirm's answer gains no field")
+	c.refund("r1", 1000).is(http.StatusUnprocessableEntity, "escrow_forbids_refund")
+	require.Zero(t, c.calls(fakepg.OpCancel))
+
+	c.registerDelivery("비둘기", "6891-2345-6789").is(http.StatusBadRequest)
+	c.registerDelivery("CJ", "6.89123E+11").is(http.StatusBadRequest)
+	c.registerDelivery("NOSUCH", "6891-2345-6789").is(http.StatusUnprocessableEntity, "delivery_refused")
+	lost := c.inject(fakepg.LostReply, fakepg.OpDelivery)
+	c.registerDelivery("cj 대한통운", "6891-2345-6789").is(http.StatusGatewayTimeout)
+	requireStruck(t, lost)
+	c.registerDelivery("cj 대한통운", "6891-2345-6789").is(http.StatusOK)
+	require.True(t, c.registerDelivery("CJ", "6891 2345 6789").is(http.StatusOK).Replayed())
+	c.escrowIs("IN_PROGRESS", "CJ 689123456789", "CJ 689123456789")
+	c.registerDelivery("한진", "1111222233").is(http.StatusOK)
+
+	w.passInSteps(8*24*time.Hour, 24*time.Hour) // no webhook is sent, and the buyer's silence confirms
+	c.escrowIs("CONFIRMED", "HJ 1111222233", "HJ 1111222233")
+	c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "escrow_state")
+	c.refund("r1", 1000).is(http.StatusOK)
+	c.ends("PARTIALLY_REFUNDED", price, -1000)
+	c.emitted("payment.completed", "escrow.confirmed", "refund.completed")
+	c.hasOpenCases()
+	w.pass(24 * time.Hour)
+	require.Zero(t, w.pass(30*24*time.Hour).Due, "the polling has ended")
+}
+
+func TestEscrow_ABuyersRequestToCancelIsAcceptedByARefund(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", withWebhooks)
+	c := w.order().confirmedWith(byAccount, chooseEscrow)
+	c.escrowIs("AWAITING_DEPOSIT")
+	c.registerDelivery("CJ", "689123456789").is(http.StatusGone, "awaiting_deposit")
+	w.succeedsAtGateway(w.gateway.Deposit(c.key))
+	c.escrowIs("IN_PROGRESS")
+
+	w.succeedsAtGateway(w.gateway.RequestEscrowCancel(c.key))
+	c.escrowIs("CANCEL_REQUESTED")
+	c.hasOpenCases("escrow_cancel_requested")
+	c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "escrow_state")
+	c.refund("r1", price, withAccount).is(http.StatusOK)
+	c.escrowIs("CANCELED")
+	c.hasOpenCases()
+	c.emitted("payment.waiting_for_deposit", "payment.completed", "escrow.cancel_requested", "refund.completed")
+}
+
+func TestEscrow_WithNoDeliveryForAWeekIsListedForAPerson(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+	w.pass(6 * 24 * time.Hour)
+	c.hasOpenCases()
+	w.pass(25 * time.Hour)
+	c.hasOpenCases("escrow_undelivered")
+	w.succeedsAtGateway(w.gateway.ConsoleDelivery(c.key))
+	w.pass(7 * time.Hour)
+	c.hasOpenCases()
+}
+
+func TestEscrow_ThatTheAPICannotReachIsLeftToTheGatewaysConsole(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+	c.escrowIs("UNTRACKED")
+	c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "register_at_gateway")
+	c.refund("r1", 1000).is(http.StatusUnprocessableEntity, "escrow_forbids_refund")
+	require.Zero(t, c.calls(fakepg.OpCancel))
+	c.refund("r1", price).is(http.StatusOK)
+	c.escrowIs("CANCELED")
+}
+
+func TestEscrow_IsReadFromTheGatewaysReply(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		w.gateway.SetQuirks(fakepg.EscrowNotContracted)
+		c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+		require.Nil(t, c.read().Escrow)
+		c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "not_escrow")
+		c.refund("r1", 1000).is(http.StatusOK)
+	})
+}
