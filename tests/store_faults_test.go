@@ -3,6 +3,7 @@ package tests
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -102,4 +103,22 @@ func TestTheLogCheck_FindsASecretWhereverItStands(t *testing.T) {
 	for _, line := range []string{`"Bearer some-key"`, "key=" + sandbox.APIKey, "token ct_ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "(" + faketoss.SecretKey, "계좌" + refundAccountNumber} {
 		require.NotEmpty(t, secretsIn(line), line)
 	}
+}
+
+func TestStoreFaults_ACashReceiptIsStoredWithItsOrderBeforeItIsSent(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.order().confirmedWith(payByTransfer)
+		struck := w.aws.inject(always, writing("RECEIPT#"), denied)
+		require.False(t, c.issueReceipt("c1").Final())
+		require.Positive(t, struck())
+		c.receiptsStand("")
+
+		w.aws.heal()
+		w.clock.Advance(time.Minute)
+		sent, accepted := w.aws.inject(4, writing(`"SENT"`), appliedButUnanswered), w.aws.inject(4, writing(`"ACCEPTED"`), appliedButUnanswered)
+		c.issueReceipt("c1").is(http.StatusOK)
+		require.GreaterOrEqual(t, min(sent(), accepted()), 3, "the faults must outlast the SDK's three tries")
+		require.Equal(t, 1, c.calls(fakepg.OpReceiptIssue))
+		c.receiptsStand("hanbeon PENDING 15000", price)
+	})
 }
