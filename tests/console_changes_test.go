@@ -21,7 +21,7 @@ import (
 var (
 	postedForm  = regexp.MustCompile(`(?s)<form[^>]* method="post" action="([^"]+)">.*?</form>`)
 	hiddenField = regexp.MustCompile(`<input type="hidden" name="(\w+)" value="([^"]*)">`)
-	offered     = regexp.MustCompile(`<a class="button" id="(\w+)"`)
+	offered     = regexp.MustCompile(`<a class="button" id="([\w-]+)"`)
 )
 
 // press submits the form that has the button with that id, as a browser does. pairs are the fields that a person enters.

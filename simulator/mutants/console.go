@@ -1,6 +1,6 @@
 package main
 
-// ofConsole are the safeguards of what staff do to subscriptions and cards.
+// ofConsole are the safeguards of what staff do to subscriptions, cards, cash receipts and deliveries.
 var ofConsole = []mutant{
 	{
 		"refusing a change of another revision", "shared/billing/autopay/revision.go",
@@ -41,5 +41,25 @@ var ofConsole = []mutant{
 		"reading a subscription again after the operator's answer", "cmd/hanbeon/subscriptionchange.go",
 		"if err == nil && (now.Sequence", "if !OFF && err == nil && (now.Sequence",
 		tested("./cmd/hanbeon", "TestSubscriptionPauseAndResume"),
+	},
+	{
+		"refusing a receipt's form from before another request", "shared/web/console/receiptissue.go",
+		"if d.isStale() && d.ownReceipt() == nil {", "if !OFF && d.isStale() && d.ownReceipt() == nil {",
+		accepted("TestConsoleReceipt_AFormFrom"),
+	},
+	{
+		"cancelling only the receipt that was shown", "shared/web/console/receiptcancel.go",
+		"|| v.Receipt.ID != receiptID {", "|| !OFF && v.Receipt.ID != receiptID {",
+		accepted("TestConsoleReceipt_IssuesOnce"),
+	},
+	{
+		"correcting only the delivery that was shown", "shared/web/console/delivery.go",
+		`case req.PostFormValue("shown")`, `case !OFF && req.PostFormValue("shown")`,
+		accepted("TestConsoleDelivery_RegistersOnce"),
+	},
+	{
+		"asking for --correct before a script replaces a delivery", "cmd/hanbeon/delivery.go",
+		`case e.TrackingNumber != "" &&`, `case !OFF && e.TrackingNumber != "" &&`,
+		tested("./cmd/hanbeon", "TestDelivery_"),
 	},
 }

@@ -1,0 +1,80 @@
+package tests
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/base/actor"
+)
+
+func (w *world) bankSaleInEscrow() *card {
+	w.t.Helper()
+	return w.bankSale(nil, func(p *fakepg.Purchase) { p.Escrow = true })
+}
+
+// hasParcels asserts the deliveries that the gateway has for the payment's escrow.
+func (c *card) hasParcels(want ...string) {
+	c.t.Helper()
+	p, _ := c.gateway.Payment(c.key)
+	var got []string
+	for _, d := range p.Held.Deliveries {
+		got = append(got, d.Courier+" "+d.TrackingNumber)
+	}
+	require.Equal(c.t, want, got)
+}
+
+func TestConsoleDelivery_RegistersOnceAndCorrectsOnlyWhatWasSeen(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	form := by.get(c.path("")).says("에스크로 구매 확정 전", "배송을 등록하세요").opens("delivery")
+	form.press("confirm", "trackingNumber", "689123456789").is(http.StatusBadRequest).says("택배사를 고르세요")
+	form.press("confirm", "courier", "CJ", "otherCourier", "HJ", "trackingNumber", "689123456789").is(http.StatusBadRequest).says("비우세요")
+	kept := form.press("confirm", "courier", "HJ", "trackingNumber", "6.8912E+11").is(http.StatusBadRequest).says("엑셀")
+	require.Contains(t, kept.html, `value="HJ" selected`)
+	form.press("confirm", "otherCourier", "nobody", "trackingNumber", "689123456789").is(http.StatusUnprocessableEntity).says("거절했습니다")
+	c.hasParcels()
+
+	parcel := []string{"courier", "CJ", "trackingNumber", "6891-2345-6789"}
+	lost := c.inject(fakepg.LostReply, fakepg.OpDelivery)
+	unknown := form.press("confirm", parcel...).says("등록됐는지 알 수 없습니다")
+	<-lost.Struck
+	unknown.press("confirm", parcel...).followed().says("CJ대한통운 689123456789(으)로 등록돼", "배송이 등록됐습니다")
+	form.press("confirm", parcel...).followed().says("CJ대한통운 689123456789")
+	by.logged("배송 등록", 1)
+
+	warned := form.press("confirm", "courier", "HJ", "trackingNumber", "555566667777").is(http.StatusConflict).says("입력한 내용은 등록하지 않았습니다", "CJ대한통운 689123456789")
+	c.hasParcels("CJ 689123456789")
+	warned.press("confirm", "courier", "HJ", "trackingNumber", "555566667777").followed().says("한진택배 555566667777")
+	c.hasParcels("HJ 555566667777")
+
+	correction := by.get(c.path("")).opens("delivery").says("배송 정보 고치기")
+	w.succeedsAtGateway(w.gateway.ConfirmEscrow(c.key))
+	correction.press("confirm", parcel...).says("배송을 등록하거나 고칠 수 없습니다", "에스크로 구매 확정", "할 일은 없습니다", "에스크로 구매 확정")
+	c.hasParcels("HJ 555566667777")
+}
+
+func TestConsoleRefund_InEscrowIsOnlyInFull(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	w.succeedsAtGateway(w.gateway.RequestEscrowCancel(c.key))
+	form := by.post(c.path("/sync")).followed().says("구매자의 에스크로 취소 요청", "상품을 보내지 마세요").opens("refund").says("전액만 환불")
+	form.press("review", "scope", "part", "amount", "5000", "reason", "파손").says("일부 환불은 거절됩니다").press("confirm", "step", "confirm").says("환불하지 않았습니다")
+	c.ends("PAID", price)
+	form.press("review", "scope", "all", "reason", "취소 요청").press("confirm", "step", "confirm").followed().says("에스크로 취소됨")
+	c.ends("REFUNDED", price, -price)
+	c.hasOpenCases()
+}
+
+func TestConsoleDelivery_OfAnUntrackedEscrowIsLeftToTheGatewaysConsole(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	by.get(c.path("")).offers("issue-receipt").says("PG사 관리자 화면에서 배송을 등록").opens("refund").says("일부 환불을 거절할 수 있습니다")
+	by.post(c.path("/delivery"), "courier", "CJ", "trackingNumber", "689123456789").says("이 에스크로의 배송은 PG사 관리자 화면에서")
+	c.hasParcels()
+}
