@@ -42,7 +42,7 @@ func TestConsoleDelivery_RegistersOnceAndCorrectsOnlyWhatWasSeen(t *testing.T) {
 	lost := c.inject(fakepg.LostReply, fakepg.OpDelivery)
 	unknown := form.press("confirm", parcel...).says("등록됐는지 알 수 없습니다")
 	<-lost.Struck
-	unknown.press("confirm", parcel...).followed().says("CJ대한통운 689123456789(으)로 등록돼", "배송이 등록됐습니다")
+	unknown.press("confirm", parcel...).followed().says("등록돼 있습니다: CJ대한통운 689123456789", "배송이 등록됐습니다")
 	form.press("confirm", parcel...).followed().says("CJ대한통운 689123456789")
 	by.logged("배송 등록", 1)
 

@@ -86,6 +86,32 @@ func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 	})
 }
 
+func TestConsoleReceipt_TwoColleaguesAtOnceLearnWhoseNumberWasUsed(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, numbers := w.bankSale(nil), [2]string{"01011112222", "01033334444"}
+	var clicks sync.WaitGroup
+	var forms, answers [2]screen
+	for i, role := range []actor.Role{actor.Support, actor.Finance} {
+		by := w.staff(role)
+		by.get("/language?to=en")
+		forms[i] = by.get(c.path("")).opens("issue-receipt")
+	}
+	for i := range forms {
+		clicks.Go(func() { answers[i] = forms[i].press("confirm", "type", "personal", "number", numbers[i]) })
+	}
+	clicks.Wait()
+	used := w.gateway.Receipts(c.OrderNo)[0].Number
+	c.hasReceiptsFor(price, used)
+	for i, answer := range answers {
+		if numbers[i] == used {
+			answer.followed().says("accepted a cash receipt of ₩15,000 for 010-****-" + used[7:])
+		} else {
+			answer.followed().says("none was issued with what you entered", "010-****-"+used[7:])
+		}
+	}
+}
+
 func TestConsoleReceipt_AFormFromBeforeAnotherRequestIssuesNothing(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")

@@ -56,5 +56,5 @@ func (v *escrowView) afterDelivery(l language) *notice {
 	if v == nil || v.Delivery == nil {
 		return nil
 	}
-	return &notice{Tone: good, Text: l.t("배송이 %s %s(으)로 등록돼 있습니다.", "The delivery is registered as %s %s.", v.Delivery.CourierName(), v.Delivery.TrackingNumber)}
+	return &notice{Tone: good, Text: l.t("배송이 등록돼 있습니다: %s %s", "The delivery is registered as %s %s.", v.Delivery.CourierName(), v.Delivery.TrackingNumber)}
 }

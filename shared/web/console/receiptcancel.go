@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -58,8 +59,10 @@ func (c *Console) cancelReceipt(ctx context.Context, req *request) (page, error)
 	})
 	// Read the order again whatever happened. A cancel that is stored goes on by itself, even after an error.
 	if p, d, err = c.cancelReceiptPage(ctx, req); d != nil && failure != nil {
-		d.Notice, p.status = c.explain(ctx, req, failure)
-		d.Notice.Tone, d.Notice.Text = bad, req.t("취소 요청이 접수되지 않았습니다. 잠시 뒤 다시 해 주세요.", "The request to cancel was not taken. Try again in a moment.")
+		if d.Notice, p.status = c.explain(ctx, req, failure); apperr.CodeOf(failure) == apperr.CodeOutcomeUnknown {
+			d.Notice.Text = req.t("취소 요청이 접수됐는지 알 수 없습니다. 다시 보내세요. 두 번 취소되지 않습니다.",
+				"It is not known whether the request to cancel was taken. Send it again: that cannot cancel twice.")
+		}
 	}
 	return p, err
 }

@@ -26,7 +26,8 @@ func (l language) receiptAfterRefund(o *payment.Order, manual bool) string {
 	case r == nil || !r.Status.Valid():
 		return ""
 	case r.IssuedBy() == payment.IssuedByHanbeon:
-		return l.t("현금영수증은 환불한 만큼 hanbeon이 자동으로 취소합니다. 따로 취소하지 마세요.", "hanbeon reduces the cash receipt by the refund automatically. Do not cancel it yourself.")
+		return l.t("현금영수증은 환불한 만큼 hanbeon이 자동으로 취소하고, 하지 못하면 확인 필요 건이 열립니다. 따로 취소하지 마세요.",
+			"hanbeon reduces the cash receipt by the refund automatically, and opens a case if it cannot. Do not cancel it yourself.")
 	case manual:
 		return l.t("직접 송금한 환불은 PG사가 발급한 현금영수증을 줄이지 않습니다. PG사 관리자 화면에서 영수증을 줄이라는 확인 필요 건이 열립니다.",
 			"A refund by hand does not reduce the cash receipt that the gateway issued. A case will ask you to reduce it in the gateway's console.")
