@@ -64,9 +64,11 @@ export function renderView(view, onTap) {
     fill("methods", buttons.filter(({ hint }) => hint).map((button) => methodButton(button, onTap)));
   }
   const withEscrow = buttons.filter(({ escrow }) => escrow).map(({ label }) => label);
-  $("escrow-choice").hidden = withEscrow.length === 0;
-  $("escrow-hint").textContent = `${withEscrow.join("·")} 전용입니다. 구매를 확정할 때까지 결제사가 대금을 보관합니다.`;
-  if (withEscrow.length === 0) escrowBox.checked = false;
+  // If escrow stops being available, only the buyer may give it up.
+  $("escrow-choice").hidden = withEscrow.length === 0 && !escrowBox.checked;
+  $("escrow-hint").textContent = withEscrow.length > 0
+    ? `${withEscrow.join("·")} 전용입니다. 구매를 확정할 때까지 결제사가 대금을 보관합니다.`
+    : "지금은 이용할 수 없습니다. 에스크로 없이 결제하시려면 선택을 해제해 주세요.";
   renderEscrowChoice();
   $("or").hidden = !$("wallets").firstChild || !$("methods").firstChild;
   $("choose-title").textContent = buttons.length > 0 ? "결제 수단을 선택해 주세요" : "이 주문은 Apple Pay로만 결제할 수 있습니다. iPhone이나 Mac의 Safari에서 열어 주세요.";
