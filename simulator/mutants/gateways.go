@@ -9,7 +9,7 @@ var ofGateways = []mutant{
 	},
 	{
 		"a resend under the same order id", "shared/gateway/toss/billing.go",
-		"\tanswer := readAnswer(onCharge,", "if OFF && order.Attempt(pgOrderID).Charge.Resends > 0 { pgOrderID += \"x\" }\nanswer := readAnswer(onCharge,",
+		"\tanswer := g.readAnswer(onCharge,", "if OFF && order.Attempt(pgOrderID).Charge.Resends > 0 { pgOrderID += \"x\" }\nanswer := g.readAnswer(onCharge,",
 		subscribers,
 	},
 	{

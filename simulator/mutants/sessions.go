@@ -19,7 +19,7 @@ var ofSessions = []mutant{
 	},
 	{
 		"the newer format for a session", "shared/payments/orders/kind.go",
-		"return a.Session != nil }", "return !OFF && a.Session != nil }",
+		"return a.Session != nil ||", "return !OFF && a.Session != nil ||",
 		tested("./shared/store/dynamo", "TestSchema"),
 	},
 	{

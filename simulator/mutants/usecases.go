@@ -34,7 +34,7 @@ var ofUseCases = []mutant{
 	},
 	{
 		"a stable refund key", "shared/payments/settle/steps.go",
-		"\tanswer := s.call(ctx, step, s.orders.Timing.GatewayTimeout,", "if OFF && !onlySend { refund.Deferrals += 1 + int(s.orders.Host.Random()%999) }\nanswer := s.call(ctx, step, s.orders.Timing.GatewayTimeout,",
+		"\tanswer := s.Call(ctx, step, s.orders.Timing.GatewayTimeout,", "if OFF && !onlySend { refund.Deferrals += 1 + int(s.orders.Host.Random()%999) }\nanswer := s.Call(ctx, step, s.orders.Timing.GatewayTimeout,",
 		simulator,
 	},
 	{
@@ -54,7 +54,7 @@ var ofUseCases = []mutant{
 	},
 	{
 		"the expected total, checked again after the look-up", "shared/payments/payment/refundstart.go",
-		`o.checkExpectedRefunded(req); err != nil {`, `o.checkExpectedRefunded(req); !OFF && err != nil {`,
+		`cmp.Or(o.checkExpectedRefunded(req),`, `cmp.Or(map[bool]error{false: o.checkExpectedRefunded(req)}[OFF],`,
 		tested("./shared/payments/payment", "TestStartRefund_ExpectedRefunded"),
 	},
 	{
