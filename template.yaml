@@ -990,6 +990,8 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: [*listIndex]}
+              # A month is not final while an order has an unknown outcome, and only this index lists those.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: [*dueIndex]}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: [*tableArn]}
               - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${StatementsBucket.Arn}/*"}
         - PolicyName: records

@@ -2732,8 +2732,14 @@ export interface components {
         StatedWon: number | null;
         Statement: {
             month: string;
-            /** @description The month has ended and every entry that expects a settlement row has it */
+            /** @description The month has ended, entries and settlement rows all have their match, and no outcome or cash receipt is undecided */
             final: boolean;
+            /** @description The month is not final, because these orders have a payment or a refund with no known outcome */
+            unknownOutcomes?: string[];
+            /** @description The month is not final, because this many settlement rows have no entry */
+            unmatchedRows?: number;
+            /** @description The month is not final, because the cash receipt of this many entries is waiting for the tax office */
+            undecidedReceipts?: number;
             /** @description The month is not final, because a payment at a gateway with no list has not been looked up since its end */
             awaitsLookUps?: boolean;
             ended: boolean;
@@ -2747,6 +2753,13 @@ export interface components {
             receivable: components["schemas"]["Receivable"];
             /** @description Paid to buyers outside the gateways */
             byHand: number;
+            /** @description Refunded of deposits that the bank then undid. It is in neither the refunds nor the VAT */
+            loss?: number;
+            /** @description The rows of the VAT return. A statement of an earlier release lacks this and the next three until it is made again */
+            evidence?: components["schemas"]["EvidenceTotals"][];
+            wallets?: components["schemas"]["WalletTotals"][];
+            memberships?: components["schemas"]["StatementSales"];
+            oneOff?: components["schemas"]["StatementSales"];
             entries: number;
             entriesWithoutRow: number;
             differences: number;
@@ -2760,6 +2773,10 @@ export interface components {
             noSale?: components["schemas"]["Won"];
             fees: components["schemas"]["StatedWon"];
             payout: components["schemas"]["StatedWon"];
+            /** @description fees adds up only what was stated, and the whole is unknown */
+            feesPartial?: boolean;
+            /** @description payout adds up only what was stated, and the whole is unknown */
+            payoutPartial?: boolean;
         };
         GatewayTotals: {
             gateway: components["schemas"]["Gateway"];
@@ -2769,6 +2786,10 @@ export interface components {
             noSale?: components["schemas"]["Won"];
             fees: components["schemas"]["StatedWon"];
             payout: components["schemas"]["StatedWon"];
+            /** @description fees adds up only what was stated, and the whole is unknown */
+            feesPartial?: boolean;
+            /** @description payout adds up only what was stated, and the whole is unknown */
+            payoutPartial?: boolean;
             feeVat: components["schemas"]["StatedWon"];
             entriesWithoutRow: number;
             otherSystemsRows: number;
@@ -2777,11 +2798,40 @@ export interface components {
             /** @description The gateway offers none, so its fees and payout are null for good */
             noSettlementList?: boolean;
         };
-        /** @description The three add up to the net */
+        /** @description They add up to the net */
         VAT: {
             supply: components["schemas"]["Won"];
             vat: components["schemas"]["Won"];
             taxFree: components["schemas"]["Won"];
+            /** @description Outside VAT altogether, such as cup deposits */
+            taxExempt?: number;
+        };
+        EvidenceTotals: {
+            /** @enum {string} */
+            evidence: "card" | "cash_receipt" | "other";
+            net: components["schemas"]["Won"];
+            supply: components["schemas"]["Won"];
+            vat: components["schemas"]["Won"];
+            taxFree: components["schemas"]["Won"];
+            taxExempt?: components["schemas"]["Won"];
+        };
+        /** @description The four parts are net of refunds, and add up to the net. A part of 0 is left out */
+        WalletTotals: {
+            /** @description Empty if the gateway named no wallet */
+            easyPayProvider: string;
+            charged: components["schemas"]["Won"];
+            refunded: components["schemas"]["Won"];
+            net: components["schemas"]["Won"];
+            cardAmount?: components["schemas"]["Won"];
+            walletAmount?: components["schemas"]["Won"];
+            pointAmount?: components["schemas"]["Won"];
+            /** @description Payments that the gateway did not split, less manual refunds */
+            unsplitAmount?: number;
+        };
+        StatementSales: {
+            charged: components["schemas"]["Won"];
+            refunded: components["schemas"]["Won"];
+            net: components["schemas"]["Won"];
         };
         /** @description opening + sales - refunds + noSale - fees - payout - other = closing. fees and payout are those that were due in the month */
         Receivable: {

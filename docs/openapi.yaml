@@ -2881,7 +2881,10 @@ components:
       required: [month, final, ended, revision, madeAt, livemode, totals, gateways, vat, receivable, byHand, entries, entriesWithoutRow, differences, files]
       properties:
         month: {type: string}
-        final: {type: boolean, description: The month has ended and every entry that expects a settlement row has it}
+        final: {type: boolean, description: "The month has ended, entries and settlement rows all have their match, and no outcome or cash receipt is undecided"}
+        unknownOutcomes: {type: array, items: {type: string}, description: "The month is not final, because these orders have a payment or a refund with no known outcome"}
+        unmatchedRows: {type: integer, description: "The month is not final, because this many settlement rows have no entry"}
+        undecidedReceipts: {type: integer, description: "The month is not final, because the cash receipt of this many entries is waiting for the tax office"}
         awaitsLookUps: {type: boolean, description: "The month is not final, because a payment at a gateway with no list has not been looked up since its end"}
         ended: {type: boolean}
         revision: {type: integer, description: "Counts the changes since the month ended, from 1. It is 0 while the month runs"}
@@ -2892,6 +2895,11 @@ components:
         vat: {$ref: "#/components/schemas/VAT"}
         receivable: {$ref: "#/components/schemas/Receivable"}
         byHand: {type: integer, description: Paid to buyers outside the gateways}
+        loss: {type: integer, description: "Refunded of deposits that the bank then undid. It is in neither the refunds nor the VAT"}
+        evidence: {type: array, items: {$ref: "#/components/schemas/EvidenceTotals"}, description: "The rows of the VAT return. A statement of an earlier release lacks this and the next three until it is made again"}
+        wallets: {type: array, items: {$ref: "#/components/schemas/WalletTotals"}}
+        memberships: {$ref: "#/components/schemas/StatementSales"}
+        oneOff: {$ref: "#/components/schemas/StatementSales"}
         entries: {type: integer}
         entriesWithoutRow: {type: integer}
         differences: {type: integer}
@@ -2907,6 +2915,8 @@ components:
         noSale: {$ref: "#/components/schemas/Won"}
         fees: {$ref: "#/components/schemas/StatedWon"}
         payout: {$ref: "#/components/schemas/StatedWon"}
+        feesPartial: {type: boolean, description: "fees adds up only what was stated, and the whole is unknown"}
+        payoutPartial: {type: boolean, description: "payout adds up only what was stated, and the whole is unknown"}
     GatewayTotals:
       type: object
       required: [gateway, charged, refunded, net, fees, payout, feeVat, entriesWithoutRow, otherSystemsRows]
@@ -2918,6 +2928,8 @@ components:
         noSale: {$ref: "#/components/schemas/Won"}
         fees: {$ref: "#/components/schemas/StatedWon"}
         payout: {$ref: "#/components/schemas/StatedWon"}
+        feesPartial: {type: boolean, description: "fees adds up only what was stated, and the whole is unknown"}
+        payoutPartial: {type: boolean, description: "payout adds up only what was stated, and the whole is unknown"}
         feeVat: {$ref: "#/components/schemas/StatedWon"}
         entriesWithoutRow: {type: integer}
         otherSystemsRows: {type: integer}
@@ -2925,12 +2937,43 @@ components:
         noSettlementList: {type: boolean, description: "The gateway offers none, so its fees and payout are null for good"}
     VAT:
       type: object
-      description: The three add up to the net
+      description: They add up to the net
       required: [supply, vat, taxFree]
       properties:
         supply: {$ref: "#/components/schemas/Won"}
         vat: {$ref: "#/components/schemas/Won"}
         taxFree: {$ref: "#/components/schemas/Won"}
+        taxExempt: {type: integer, description: "Outside VAT altogether, such as cup deposits"}
+    EvidenceTotals:
+      type: object
+      required: [evidence, net, supply, vat, taxFree]
+      properties:
+        evidence: {type: string, enum: [card, cash_receipt, other]}
+        net: {$ref: "#/components/schemas/Won"}
+        supply: {$ref: "#/components/schemas/Won"}
+        vat: {$ref: "#/components/schemas/Won"}
+        taxFree: {$ref: "#/components/schemas/Won"}
+        taxExempt: {$ref: "#/components/schemas/Won"}
+    WalletTotals:
+      type: object
+      description: The four parts are net of refunds, and add up to the net. A part of 0 is left out
+      required: [easyPayProvider, charged, refunded, net]
+      properties:
+        easyPayProvider: {type: string, description: Empty if the gateway named no wallet}
+        charged: {$ref: "#/components/schemas/Won"}
+        refunded: {$ref: "#/components/schemas/Won"}
+        net: {$ref: "#/components/schemas/Won"}
+        cardAmount: {$ref: "#/components/schemas/Won"}
+        walletAmount: {$ref: "#/components/schemas/Won"}
+        pointAmount: {$ref: "#/components/schemas/Won"}
+        unsplitAmount: {type: integer, description: "Payments that the gateway did not split, less manual refunds"}
+    StatementSales:
+      type: object
+      required: [charged, refunded, net]
+      properties:
+        charged: {$ref: "#/components/schemas/Won"}
+        refunded: {$ref: "#/components/schemas/Won"}
+        net: {$ref: "#/components/schemas/Won"}
     Receivable:
       type: object
       description: opening + sales - refunds + noSale - fees - payout - other = closing. fees and payout are those that were due in the month

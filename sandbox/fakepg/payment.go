@@ -51,6 +51,10 @@ type Purchase struct {
 	// Wallet and Funding are for [EasyPay]. The defaults are Kakao Pay and a card.
 	Wallet  Wallet  `json:"wallet"`
 	Funding Funding `json:"funding"`
+	// Points is how much of [FundedMixed] the points pay. Zero means a fifth.
+	Points int64 `json:"pointAmount"`
+	// TaxExempt is the part that is outside VAT, such as a cup deposit. Only a gateway that knows of such a part shows it.
+	TaxExempt int64 `json:"taxExemptionAmount"`
 	// Installments counts the months that a card is paid in.
 	Installments int `json:"installments"`
 	// Discount is the part that the card's issuer pays. The shop gets the whole amount.

@@ -26,7 +26,7 @@ func Wallets() []Wallet { return []Wallet{KakaoPay, NaverPay, TossPay, Payco, Sa
 // Funding is what a wallet pays with.
 type Funding string
 
-// The kinds of funding. FundedMixed pays a fifth with points, and the rest by card.
+// The kinds of funding. FundedMixed pays a part with points, and the rest by card.
 const (
 	FundedByCard   Funding = "card"
 	FundedByMoney  Funding = "money"
@@ -68,7 +68,8 @@ func (p Purchase) Parts() Parts {
 	case FundedByPoints:
 		return Parts{Points: p.Amount}
 	case FundedMixed:
-		return Parts{Card: p.Amount - p.Amount/5, Points: p.Amount / 5}
+		points := cmp.Or(p.Points, p.Amount/5)
+		return Parts{Card: p.Amount - points, Points: points}
 	default:
 		return Parts{Card: p.Amount}
 	}
@@ -76,9 +77,15 @@ func (p Purchase) Parts() Parts {
 
 // PointsRefunded returns how much of the payment's nth cancel went back as points. No vendor documents the
 // order in which the parts go back. Here the points go last.
-func (p Payment) PointsRefunded(n int) int64 {
-	pointsWithin := func(cancels []Entry) int64 { return max(-Entries(cancels).Net()-(p.Amount-p.Parts().Points), 0) }
-	return pointsWithin(p.Cancels[:n+1]) - pointsWithin(p.Cancels[:n])
+func (p Payment) PointsRefunded(n int) int64 { return p.refundedOfLast(p.Parts().Points, n) }
+
+// TaxExemptRefunded is [Payment.PointsRefunded] for the tax-exempt part.
+func (p Payment) TaxExemptRefunded(n int) int64 { return p.refundedOfLast(p.TaxExempt, n) }
+
+// refundedOfLast returns how much the nth cancel took of a part that goes back after everything else.
+func (p Payment) refundedOfLast(part int64, n int) int64 {
+	within := func(cancels []Entry) int64 { return max(-Entries(cancels).Net()-(p.Amount-part), 0) }
+	return within(p.Cancels[:n+1]) - within(p.Cancels[:n])
 }
 
 // Check validates a purchase that a person or a page has sent to the sandbox.
@@ -88,6 +95,8 @@ func (p Purchase) Check() error {
 	switch p = p.withDefaults(); {
 	case p.OrderID == "" || p.Amount < 1 || p.TaxFree < 0 || p.TaxFree > p.Amount || !slices.Contains(Methods(), p.Method):
 		return fmt.Errorf("orderId and amount are required, taxFreeAmount is at most amount, and method is one of %v; a wallet's name goes in wallet", Methods())
+	case p.Points < 0 || p.Points > p.Amount || p.TaxExempt < 0 || p.TaxExempt > p.Amount-p.TaxFree:
+		return errors.New("pointAmount is at most amount, and taxExemptionAmount at most its taxable part")
 	case p.Method != EasyPay && (p.Wallet != "" || p.Funding != ""):
 		return errors.New("wallet and funding are for the method easy_pay")
 	case p.Method == EasyPay && (!slices.Contains(Wallets(), p.Wallet) || !slices.Contains(Fundings(), p.Funding)):

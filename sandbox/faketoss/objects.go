@@ -21,6 +21,7 @@ type paymentObject struct {
 	Total       int64          `json:"totalAmount"`
 	Balance     int64          `json:"balanceAmount"`
 	TaxFree     int64          `json:"taxFreeAmount"`
+	TaxExempt   int64          `json:"taxExemptionAmount"`
 	RequestedAt *string        `json:"requestedAt"`
 	ApprovedAt  *string        `json:"approvedAt"`
 	Secret      *string        `json:"secret"`
@@ -100,6 +101,7 @@ type cancelObject struct {
 	Key        string  `json:"transactionKey,omitempty"`
 	Amount     int64   `json:"cancelAmount"`
 	TaxFree    int64   `json:"taxFreeAmount"`
+	TaxExempt  int64   `json:"taxExemptionAmount"`
 	Points     int64   `json:"easyPayDiscountAmount"`
 	Reason     string  `json:"cancelReason"`
 	CanceledAt *string `json:"canceledAt"`
@@ -164,7 +166,7 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 	o := paymentObject{
 		MID: "sandbox", Version: "2022-11-16", PaymentKey: p.Key, OrderID: p.OrderID, Currency: "KRW", Method: cmp.Or(methodNames[p.Method], "카드"),
 		Total: p.Amount, Balance: p.Amount, TaxFree: p.TaxFree, RequestedAt: stamp(p.AuthenticatedAt), ApprovedAt: stamp(p.PaidAt),
-		OrderName: p.OrderName, Type: "NORMAL", UseEscrow: p.Escrow,
+		OrderName: p.OrderName, Type: "NORMAL", TaxExempt: p.TaxExempt, UseEscrow: p.Escrow,
 	}
 	if p.CustomerKey != "" {
 		o.Type = "BILLING"
@@ -198,6 +200,8 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 		if p.Parts().Points > 0 && !countsPointsAsMoney(p) {
 			shown.Points = p.PointsRefunded(i)
 		}
+		shown.TaxExempt = p.TaxExemptRefunded(i)
+		o.TaxExempt -= shown.TaxExempt
 		o.Cancels = append(o.Cancels, shown)
 	}
 	if g.Has(OldAPIVersion) {

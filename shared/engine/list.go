@@ -111,6 +111,16 @@ func (db *DB) listItems(ctx context.Context, query Query) (items []Stored, next 
 	return items, next, err
 }
 
+// ListValues returns a page of items that are no records, each decoded as a T, and the cursor of the next page. An
+// item that cannot be read is left out, under an alarm.
+func ListValues[T any](ctx context.Context, db *DB, query Query, newestFormat int64) (values []T, next string, err error) {
+	items, next, err := db.listItems(ctx, query)
+	return decodeReadable(ctx, db, items, func(stored Stored) (value T, err error) {
+		err = decodeFormat(stored, newestFormat, &value)
+		return value, err
+	}), next, err
+}
+
 // List returns a page of records, and the cursor of the next page. The index can lag, so a record may
 // no longer belong in the list. A record that cannot be read is left out, under an alarm.
 func (t *Table[R]) List(ctx context.Context, query Query) (records []R, next string, err error) {

@@ -33,12 +33,7 @@ var ofFinance = []mutant{
 		tested("./shared/finance/statement", "TestUpgrade_Revises"),
 	},
 	{
-		"removing a taken-back refund from the daily sales", "shared/finance/sales/sales.go",
-		"t.day(e.Day(), e.Livemode).Refunded -= e.RefundAmount", "if !OFF { t.day(e.Day(), e.Livemode).Refunded -= e.RefundAmount }",
-		tested("./shared/finance/sales", "TestRecent_WhatCounts"),
-	},
-	{
-		"counting an unconfirmed refund as the gateway's", "shared/finance/books/line.go",
+		"counting an unconfirmed refund as the gateway's", "shared/payments/payment/booking.go",
 		"e.ByHand && !unconfirmed,", "e.ByHand && (OFF || !unconfirmed),",
 		tested("./shared/finance/books", "TestLinesOf_MoneyOnAPersonsWord"),
 	},

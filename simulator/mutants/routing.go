@@ -38,8 +38,8 @@ var ofRouting = []mutant{
 		lookUpRules,
 	},
 	{
-		"summaries of the previous release are made again", "shared/finance/books/unlisted.go",
-		"&& !p.Marked &&", "&& !OFF && !p.Marked &&",
+		"summaries of the previous release are made again", "shared/finance/books/rules.go",
+		"if r.index.Rules.Version == rulesVersion {", "if OFF || r.index.Rules.Version == rulesVersion {",
 		lookUpRules,
 	},
 }

@@ -28,8 +28,8 @@ var ofStorage = []mutant{
 		subscribers,
 	},
 	{
-		"listing an entry that came with no event", "shared/payments/orders/kind.go",
-		"if o.NewEntries > 0 &&", "if !OFF && o.NewEntries > 0 &&",
+		"listing an entry that came with no event", "shared/payments/orders/changes.go",
+		"case len(o.NewEvents) > 0:", "case OFF || len(o.NewEvents) > 0:",
 		accepted("TestStatement_HasMoneyThatCameWithNoEvent"),
 	},
 	{

@@ -77,10 +77,10 @@ func (k Keeper) Update(ctx context.Context, update Update) (*Index, error) {
 	}
 	r := run{Keeper: k, Update: update, index: index}
 	if err = r.fenceDaybook(ctx); err == nil {
-		err = r.readOrders(ctx)
+		err = r.applyTodaysRules(ctx)
 	}
 	if err == nil {
-		err = r.refreshUnmarked(ctx)
+		err = r.readOrders(ctx)
 	}
 	if err == nil {
 		err = r.readSettlements(ctx)

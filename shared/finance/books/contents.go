@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"hanbeon/shared/base/clock"
 )
 
 // DifferenceKind is a way in which the entries and the settlement rows disagree.
@@ -82,7 +80,7 @@ func (c *Contents) add(line *Line, account *Account) {
 	switch {
 	case line.Differs():
 		c.Differences = append(c.Differences, Difference{Kind: AmountDiffers, Line: line, Row: line.Row})
-	case line.Row == nil && line.ExpectsRow() && account.overdue(clock.DayOf(line.At), line.Method):
+	case line.Row == nil && line.ExpectsRow() && account.overdue(line.waitsFrom(), line.Method):
 		line.Overdue, c.Differences = true, append(c.Differences, Difference{Kind: RowOverdue, Line: line})
 	}
 }

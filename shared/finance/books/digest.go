@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"hanbeon/shared/base/money"
 )
 
 // This file lists the values that count as a change to a statement. A month that has ended gets a new revision
@@ -19,6 +21,9 @@ import (
 
 // digest hashes what a statement shows of an entry, together with the entry's settlement row. The order
 // number and the supply value are derived from these values. [Overview.digest] covers Overdue.
+//
+// Wallet and Membership are left out. They never change once the entry exists, and they are no figures, so learning
+// them after an upgrade must not revise a filed month. Loss never changes without the class.
 func (l *Line) digest() uint64 {
 	// The last two values are constants of the format, and mean nothing.
 	entry := group(
@@ -29,11 +34,15 @@ func (l *Line) digest() uint64 {
 		string(l.Method), l.MethodWord, string(l.Evidence), l.Issuer, l.ApprovalNumber,
 		"<nil>", "false",
 	)
-	unconfirmed := addedColumn{name: "unconfirmed"}
-	if l.Unconfirmed {
-		unconfirmed.value = "true"
+	var split []string
+	for _, s := range l.Split {
+		split = append(split, group(string(s.Evidence), s.Amount.Digits(), s.VAT.Digits(), s.TaxFree.Digits(), s.TaxExempt.Digits()))
 	}
-	return hash([]string{entry, decimal(l.Row.digest())}, unconfirmed)
+	return hash([]string{entry, decimal(l.Row.digest())},
+		flagColumn("unconfirmed", l.Unconfirmed), wonColumn("taxExempt", l.TaxExempt), addedColumn{"split", strings.Join(split, " ")},
+		wonColumn("card", l.Parts.Card), wonColumn("walletMoney", l.Parts.Money), wonColumn("points", l.Parts.Points),
+		flagColumn("receiptUndecided", l.ReceiptUndecided), flagColumn("inEscrow", l.InEscrow()), flagColumn("escrowCanceled", l.EscrowCanceled && l.Row == nil),
+	)
 }
 
 // digest hashes which movement a settlement row is for, its figures and its payout date. It leaves out how
@@ -56,7 +65,7 @@ func (p *part) digestWith(overdueDays []string) uint64 {
 }
 
 // digest hashes a month's status, receivable, payouts and lists. parts is the sum of [part.digestWith] over
-// the month, which covers its entries and rows.
+// the month, which covers its entries and rows. Those and the values here decide Final, so Final is not hashed.
 func (o Overview) digest(parts uint64) string {
 	var payouts, lists []string
 	waiting := addedColumn{name: "waitingDays"}
@@ -70,17 +79,14 @@ func (o Overview) digest(parts uint64) string {
 			waiting.value += string(name) + ":" + sequence(list.waitingDays)
 		}
 	}
-	lookUps := addedColumn{name: "awaitsLookUps"}
-	if o.AwaitsLookUps {
-		lookUps.value = "true"
-	}
+	lookUps, unknown := flagColumn("awaitsLookUps", o.AwaitsLookUps), addedColumn{"unknownOutcomes", strings.Join(o.UnknownOutcomes, " ")}
 	// The empty string is a constant of the format, and means nothing.
 	month := group(
-		string(o.Month), strconv.FormatBool(o.Livemode), strconv.FormatBool(o.Ended), strconv.FormatBool(o.Final),
+		string(o.Month), strconv.FormatBool(o.Livemode), strconv.FormatBool(o.Ended), strconv.FormatBool(o.complete),
 		o.Opening.Digits(), o.Closing.Digits(), o.PaidOut.hashText(), strconv.FormatBool(o.Overstated),
 		sequence(payouts), "map"+sequence(lists), sequence(o.Unreadable), "", sequence(o.daybooks),
 	)
-	return strconv.FormatUint(hash([]string{decimal(parts), month}, waiting, lookUps), 36)
+	return strconv.FormatUint(hash([]string{decimal(parts), month}, waiting, lookUps, unknown), 36)
 }
 
 func (s Settled) hashText() string {
@@ -94,6 +100,20 @@ func (s Stated) hashText() string {
 // addedColumn is a value that statements did not always have. Its name must never change. Its value must be
 // "" wherever the column is empty or does not apply, so pass "" instead of "0" or "false".
 type addedColumn struct{ name, value string }
+
+func flagColumn(name string, set bool) addedColumn {
+	if !set {
+		return addedColumn{name: name}
+	}
+	return addedColumn{name, "true"}
+}
+
+func wonColumn(name string, amount money.Won) addedColumn {
+	if amount == 0 {
+		return addedColumn{name: name}
+	}
+	return addedColumn{name, amount.Digits()}
+}
 
 // hash is the 64-bit FNV-1a hash of the values, followed by each added column that is not empty.
 func hash(values []string, added ...addedColumn) uint64 {

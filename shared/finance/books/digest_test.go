@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"hanbeon/shared/payments/payment"
 )
 
 // eachFieldChanged calls check once for each exported field of T, with a value in which only that field is set.
@@ -60,9 +62,11 @@ func requireHashes[T any, D comparable](t *testing.T, digest func(*T) D, notHash
 func TestDigest_CoversEveryFieldThatIsNotListedHere(t *testing.T) {
 	t.Parallel()
 	ofOverview := func(o Overview) string { return o.digest(0) }
-	requireHashes(t, (*Line).digest, "Overdue")
+	requireHashes(t, (*Line).digest, "Overdue", "Loss", "Membership", "Wallet")
+	requireHashes(t, func(s *Share) uint64 { return (&Line{Split: []Share{*s}}).digest() })
+	requireHashes(t, func(p *payment.WalletParts) uint64 { return (&Line{Parts: *p}).digest() })
 	requireHashes(t, (*Row).digest, "PGOrderID", "Method", "MayBeCharge", "Gateway", "ListedOn", "Merchant")
-	requireHashes(t, func(o *Overview) string { return ofOverview(*o) }, "Digest")
+	requireHashes(t, func(o *Overview) string { return ofOverview(*o) }, "Digest", "Final", "UnmatchedRows", "UndecidedReceipts")
 	requireHashes(t, func(p *Payout) string { return ofOverview(Overview{Payouts: []Payout{*p}}) })
 	requireHashes(t, func(l *List) string { return ofOverview(Overview{Lists: lists{"toss": *l}}) })
 	requireHashes(t, (*Settled).hashText)

@@ -22,6 +22,9 @@ type Index struct {
 	Passes map[string]*pass `json:"passes"`
 	// Unreadable lists the orders that could not be read from the table. Every update retries them.
 	Unreadable []string `json:"unreadable"`
+	// UnknownSince has the orders with an unknown outcome, each with the month in which the call began.
+	UnknownSince map[string]Month `json:"unknownSince,omitempty"`
+	Rules        rulesProgress    `json:"rules,omitzero"`
 	// Prefixes lists every prefix seen on our order numbers, because a shop can change its prefix.
 	Prefixes []string                         `json:"prefixes"`
 	Daybooks map[string]*summary              `json:"daybooks"`

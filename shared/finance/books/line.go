@@ -1,7 +1,6 @@
 package books
 
 import (
-	"cmp"
 	"time"
 
 	"hanbeon/shared/base/clock"
@@ -11,27 +10,14 @@ import (
 )
 
 // Class is what an entry counts as in a statement.
-type Class string
+type Class = payment.EntryClass
 
-// The classes.
+// The classes. An Undone entry has no settlement row.
 const (
-	// Sale is money that paid for an order. Refund is some of that money going back.
-	Sale   Class = "sale"
-	Refund Class = "refund"
-	// NoSale is money that never paid for an order, coming in or going back: a net-cancel, or stray money.
-	NoSale Class = "no_sale"
-	// Undone is an entry that was reversed, or the entry that reverses it. Neither has a settlement row.
-	Undone Class = "undone"
-)
-
-// Evidence (증빙) is how a sale is documented. The VAT return groups sales by it.
-type Evidence string
-
-// The kinds of evidence.
-const (
-	ByCard        Evidence = "card"
-	ByCashReceipt Evidence = "cash_receipt"
-	ByOther       Evidence = "other"
+	Sale   = payment.ClassSale
+	Refund = payment.ClassRefund
+	NoSale = payment.ClassNoSale
+	Undone = payment.ClassUndone
 )
 
 // Line is a ledger entry, with everything that a statement shows about it. A new field must be added to
@@ -46,25 +32,41 @@ type Line struct {
 	// Unconfirmed is true if only an operator has said that the gateway moved this money. The line counts as
 	// the gateway's and expects a settlement row, so a wrong claim becomes an overdue row.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
-	// On a sale or a refund, Amount is Supply() + VAT + TaxFree. On other lines those three are zero.
-	Amount  money.Won `json:"amount"`
-	VAT     money.Won `json:"vat,omitempty"`
-	TaxFree money.Won `json:"taxFree,omitempty"`
+	// Loss is true for the refund of a deposit that the bank has undone. Its class is NoSale.
+	Loss bool `json:"loss,omitempty"`
+	// On a sale or a refund, Amount is Supply() + VAT + TaxFree + TaxExempt. On other lines those four are zero.
+	Amount    money.Won `json:"amount"`
+	VAT       money.Won `json:"vat,omitempty"`
+	TaxFree   money.Won `json:"taxFree,omitempty"`
+	TaxExempt money.Won `json:"taxExempt,omitempty"`
 
 	Reference  string `json:"reference"`
 	OrderName  string `json:"name"`
 	CustomerID string `json:"customer,omitempty"`
 	RefundID   string `json:"refund,omitempty"`
+	Membership bool   `json:"membership,omitempty"`
 
 	Gateway    payment.GatewayName `json:"gateway"`
 	PGOrderID  string              `json:"pgOrderId"`
 	PaymentKey string              `json:"paymentKey"`
 	// Method is empty if the gateway named a method that we do not know. MethodWord then holds that name.
-	Method         payment.MethodKind `json:"method,omitempty"`
-	MethodWord     string             `json:"methodWord,omitempty"`
-	Evidence       Evidence           `json:"evidence,omitempty"`
-	Issuer         string             `json:"issuer,omitempty"`
-	ApprovalNumber string             `json:"approval,omitempty"`
+	Method         payment.MethodKind  `json:"method,omitempty"`
+	MethodWord     string              `json:"methodWord,omitempty"`
+	Issuer         string              `json:"issuer,omitempty"`
+	ApprovalNumber string              `json:"approval,omitempty"`
+	Wallet         string              `json:"wallet,omitempty"`
+	Parts          payment.WalletParts `json:"parts,omitzero"`
+
+	// Evidence is that of the line's first share. Split is set only if the line has several: see [Line.Shares].
+	Evidence Evidence `json:"evidence,omitempty"`
+	Split    []Share  `json:"split,omitempty"`
+	// ReceiptUndecided is true while the tax office's answer about a cash receipt may still change the evidence.
+	ReceiptUndecided bool `json:"receiptUndecided,omitempty"`
+
+	// EscrowUntil is set for money in escrow. It is the day from which the gateway can be late with the row.
+	EscrowUntil string `json:"escrowUntil,omitempty"`
+	// EscrowCanceled is true if the money went back from escrow. The gateway pays nothing out, and may list no row.
+	EscrowCanceled bool `json:"escrowCanceled,omitempty"`
 
 	// Row is the settlement row that was matched to the entry, if any.
 	Row *Row `json:"-"`
@@ -81,76 +83,59 @@ func (l *Line) OrderNo() string {
 }
 
 // Taxed reports whether the line belongs in the VAT return.
-func (l *Line) Taxed() bool { return l.Class == Sale || l.Class == Refund }
+func (l *Line) Taxed() bool { return l.Class.Taxed() }
 
 // Supply is the taxable part without its VAT (공급가액).
 func (l *Line) Supply() money.Won {
 	if !l.Taxed() {
 		return 0
 	}
-	return l.Amount - l.TaxFree - l.VAT
+	return l.Amount - l.TaxFree - l.TaxExempt - l.VAT
 }
 
 // ExpectsRow reports whether the gateway should list a settlement row for the entry.
-func (l *Line) ExpectsRow() bool { return !l.ByHand && l.Class != Undone && !l.Unlisted() }
+func (l *Line) ExpectsRow() bool { return l.takesRow() && !l.EscrowCanceled }
 
-// linesOf converts an order's ledger entries to lines. It keeps only live entries or only test entries.
-func linesOf(o *payment.Order, livemode bool, drivers gateway.Drivers) (lines []*Line) {
+func (l *Line) takesRow() bool { return !l.ByHand && l.Class != Undone && !l.Unlisted() }
+
+// InEscrow reports whether the entry's row is still to come from an escrow.
+func (l *Line) InEscrow() bool { return l.EscrowUntil != "" && l.Row == nil && l.ExpectsRow() }
+
+// waitsFrom returns the day on which the entry's grace period for its row begins.
+func (l *Line) waitsFrom() string { return max(clock.DayOf(l.At), l.EscrowUntil) }
+
+// linesOf converts an order's bookings to lines. It keeps only live entries or only test entries. It must not read
+// the order itself, because only a change of a booking is sure to reach the books.
+func linesOf(bookings []payment.Booking, livemode bool, drivers gateway.Drivers) (lines []*Line) {
 	var taxable money.Won
-	for i, e := range o.Entries {
-		a := o.Attempt(e.PGOrderID)
-		if a == nil || a.Livemode != livemode {
+	var evidence evidenceBalances
+	for _, b := range bookings {
+		if b.Livemode != livemode {
 			continue
 		}
-		class, unconfirmed := classOf(o.Entries, i+1), o.Unconfirmed(e)
 		line := &Line{
-			EntryID: o.EntryID(i + 1), Kind: e.Kind, Class: class, At: e.At.In(clock.KST), Amount: e.Amount,
-			ByHand: e.ByHand && !unconfirmed, Unconfirmed: unconfirmed && class != Undone,
-			Reference: o.Reference, OrderName: o.Name, CustomerID: o.CustomerID, RefundID: e.RefundID,
-			Gateway: a.Gateway, PGOrderID: a.PGOrderID, PaymentKey: a.PaymentKey,
+			EntryID: b.EntryID, Kind: b.Kind, Class: b.Class, At: b.At.In(clock.KST), ByHand: b.ByHand, Unconfirmed: b.Unconfirmed, Loss: b.Loss,
+			Amount: b.Amount, TaxFree: b.TaxFree, TaxExempt: b.TaxExempt,
+			Reference: b.Reference, OrderName: b.OrderName, CustomerID: b.CustomerID, RefundID: b.RefundID, Membership: b.Membership,
+			Gateway: b.Gateway, PGOrderID: b.PGOrderID, PaymentKey: b.PaymentKey,
+			Issuer: b.Issuer, ApprovalNumber: b.ApprovalNumber, Wallet: b.Wallet, Parts: b.Parts,
+			ReceiptUndecided: b.ReceiptUndecided, EscrowCanceled: b.EscrowCanceled,
 		}
-		line.setPaymentDetails(a, drivers.Find(a.Gateway))
+		line.setMethod(b.Method, b.MethodWord, drivers.Find(b.Gateway))
+		if !b.EscrowPayoutFrom.IsZero() {
+			line.EscrowUntil = clock.DayOf(b.EscrowPayoutFrom)
+		}
 		if line.Taxed() {
 			// Each entry's VAT is the change in the VAT of the order's balance. Rounding each refund
 			// separately could leave a won of VAT on an order that was fully refunded in pieces.
 			before := money.VATIn(taxable)
-			taxable += e.Amount - e.TaxFree
-			line.TaxFree, line.VAT = e.TaxFree, money.VATIn(taxable)-before
-		} else {
-			line.Evidence = ""
+			taxable += b.Amount - b.TaxFree - b.TaxExempt
+			line.VAT = money.VATIn(taxable) - before
+			evidence.assign(line, b)
 		}
 		lines = append(lines, line)
 	}
 	return lines
-}
-
-// classOf classifies the entry with that number. Entries are numbered from 1.
-func classOf(ledger payment.Ledger, number int) Class {
-	switch e := ledger[number-1]; {
-	case e.Reverses != 0 || ledger.IsReversed(number):
-		return Undone
-	case !e.Sale:
-		return NoSale
-	case e.Kind == payment.EntryCharge:
-		return Sale
-	default:
-		return Refund
-	}
-}
-
-// setPaymentDetails fills in how the attempt was paid, and the evidence that follows from it.
-func (l *Line) setPaymentDetails(a *payment.Attempt, driver gateway.Driver) {
-	d := cmp.Or(a.PresentDetails(), &payment.Details{})
-	l.Issuer, l.ApprovalNumber = d.Issuer, d.ApprovalNumber
-	l.setMethod(d.Kind, a.Method, driver)
-	switch {
-	case l.Method == payment.MethodCard || d.CardNumber != "" || d.CardAmount > 0:
-		l.Evidence = ByCard
-	case d.CashReceipt != nil:
-		l.Evidence = ByCashReceipt
-	default:
-		l.Evidence = ByOther
-	}
 }
 
 // takeMethodFromRow gives a line that has no method the method of its settlement row. An attempt that never

@@ -24,7 +24,7 @@ func TestVAT_OfAnOrderRefundedInPiecesAddsUpToZero(t *testing.T) {
 			o.Entries, taxable, taxFree = append(o.Entries, payment.Entry{Kind: payment.EntryRefund, Sale: true, Amount: -x - y, TaxFree: -y}), taxable-x, taxFree-y
 		}
 		var sum [3]money.Won
-		for _, line := range linesOf(o, false, nil) {
+		for _, line := range linesOf(o.Bookings(), false, nil) {
 			sum = [3]money.Won{sum[0] + line.Supply(), sum[1] + line.VAT, sum[2] + line.TaxFree}
 			require.EqualValues(t, math.Round(float64(sum[0]+sum[1])/11), sum[1], "the VAT of the balance, as the gateways show it")
 		}
@@ -60,11 +60,11 @@ func TestLinesOf_ClassifiesEntries(t *testing.T) {
 			t.Parallel()
 			order := &payment.Order{Attempts: []payment.Attempt{{}}, Entries: tc.entries}
 			var got []shown
-			for _, line := range linesOf(order, false, nil) {
+			for _, line := range linesOf(order.Bookings(), false, nil) {
 				got = append(got, shown{line.Class, line.Supply(), line.VAT, line.TaxFree})
 			}
 			require.Equal(t, tc.want, got)
-			require.Empty(t, linesOf(order, true, nil), "test payments in live books")
+			require.Empty(t, linesOf(order.Bookings(), true, nil), "test payments in live books")
 		})
 	}
 }
@@ -99,7 +99,7 @@ func TestLinesOf_MoneyOnAPersonsWord(t *testing.T) {
 			t.Parallel()
 			refunds := []payment.Refund{{RefundID: "manual", Source: payment.SourceManual}, {RefundID: "sent", Source: payment.SourceAPI}}
 			var got []shown
-			for _, line := range linesOf(&payment.Order{Attempts: []payment.Attempt{{}}, Refunds: refunds, Entries: tc.entries}, false, nil) {
+			for _, line := range linesOf((&payment.Order{Attempts: []payment.Attempt{{}}, Refunds: refunds, Entries: tc.entries}).Bookings(), false, nil) {
 				got = append(got, shown{line.Class, line.ByHand, line.Unconfirmed, line.ExpectsRow()})
 			}
 			require.Equal(t, tc.want, got)
@@ -132,10 +132,10 @@ func TestLinesOf_MethodAndEvidence(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			line := linesOf(&payment.Order{
-				Attempts: []payment.Attempt{{Gateway: "toss", Method: tc.word, Details: tc.details}},
-				Entries:  payment.Ledger{{Kind: payment.EntryCharge, Sale: true, Amount: 1000}},
-			}, false, gateways.All)[0]
+			line := linesOf((&payment.Order{
+				Amount: 1000, Attempts: []payment.Attempt{{Gateway: "toss", Status: payment.AttemptCompleted, Method: tc.word, Details: tc.details}},
+				Entries: payment.Ledger{{Kind: payment.EntryCharge, Sale: true, Amount: 1000}},
+			}).Bookings(), false, gateways.All)[0]
 			require.Equal(t, tc.want, shown{line.Method, line.MethodWord, line.Evidence})
 		})
 	}

@@ -159,7 +159,8 @@ func TestLookUps_GoOnAfterARollback(t *testing.T) {
 	s := newShop(t)
 	s.payUnlisted()
 	s.lookUpsAtAge(1)
-	s.editIndex(`"held":\{.*?\},"marked":true`, `"moved":15000,"awaiting":{"2090-03-14":1}`) // as the previous release sums it up
+	s.editIndex(`"held":\{.*?\}`, `"moved":15000,"awaiting":{"2090-03-14":1}`) // as the previous release sums it up
+	s.editIndex(`"rules":\{"version":\d+\}`, `"rules":{"version":0}`)
 	require.Equal(t, 1, s.lookUpsAtAge(18))
 	require.True(t, s.index.Overview(march).Final)
 }

@@ -64,7 +64,7 @@ func (r *Row) paysNothing() bool { return r.Payout != nil && *r.Payout == 0 }
 
 // awaits reports whether the line belongs to the row's payment and still needs a row.
 func (l *Line) awaits(row *Row) bool {
-	return l.Row == nil && l.ExpectsRow() && l.Gateway == row.Gateway && l.PaymentKey == row.PaymentKey
+	return l.Row == nil && l.takesRow() && l.Gateway == row.Gateway && l.PaymentKey == row.PaymentKey
 }
 
 // pair gives each row to the nearest line that awaits it and is alike. It returns the rows that are left over.

@@ -57,6 +57,10 @@ func (r run) readOrders(ctx context.Context) error {
 			return err
 		}
 	}
+	// The unknown outcomes are read first. One that is settled meanwhile is then among the changes, or still listed.
+	if err := r.readUnknownOutcomes(ctx); err != nil {
+		return err
+	}
 	upTo := r.Orders.Host.Now().Add(time.Millisecond)
 	for {
 		if r.index.Passes[newChanges] == nil {
@@ -166,7 +170,7 @@ func (r run) readLines(ctx context.Context, orderNos []string) (map[string][]*Li
 	found, err := r.Catalog.ReadAndReindex(ctx, orderNos)
 	lines := make(map[string][]*Line, len(found))
 	for _, order := range found {
-		lines[order.OrderNo] = linesOf(order, r.index.Livemode, r.Gateways.Drivers)
+		lines[order.OrderNo] = linesOf(order.Bookings(), r.index.Livemode, r.Gateways.Drivers)
 	}
 	return lines, err
 }

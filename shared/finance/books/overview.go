@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/payments/payment"
 )
@@ -16,8 +15,10 @@ type Overview struct {
 	Month    Month
 	Livemode bool
 	// Ended is true when the books include every change up to the month's end. Final is true when, in
-	// addition, every entry has its row, no order is unreadable, and no day's settlement list is unknown.
+	// addition, every entry has its row, no order is unreadable, no day's settlement list is unknown, and no question
+	// is open.
 	Ended, Final bool
+	OpenQuestions
 	// AwaitsLookUps also keeps the month from being final. It is true if the month has ended, and a payment at a gateway
 	// with no transaction list has not been looked up since.
 	AwaitsLookUps bool
@@ -38,6 +39,8 @@ type Overview struct {
 	// digest.go lists the values that it covers.
 	Digest string
 
+	// complete is true if nothing but an open question keeps the month from being final.
+	complete bool
 	// daybooks lists the daybooks that have entries or rows in the month.
 	daybooks []string
 }
@@ -57,7 +60,7 @@ type List struct {
 // Hides reports whether the fee of an entry that has no row is unknown, because the row may be in a list that
 // cannot be read.
 func (l List) Hides(line *Line) bool {
-	return !l.Readable && !slices.Contains(l.waitingDays, clock.DayOf(line.At))
+	return !l.Readable && !slices.Contains(l.waitingDays, line.waitsFrom())
 }
 
 // Overview computes a month's overview from the daybooks' summaries.
@@ -77,6 +80,7 @@ func (index *Index) Overview(month Month) Overview {
 			return
 		}
 		o.PaidOut.Merge(p.PaidOut)
+		o.UnmatchedRows, o.UndecidedReceipts = o.UnmatchedRows+p.Unmatched, o.UndecidedReceipts+p.UndecidedReceipts
 		o.AwaitsLookUps = o.AwaitsLookUps || o.Ended && index.Accounts[name].awaitsLookUps(p, month)
 		for day, payout := range p.Payouts {
 			sum := getOrAdd(payouts, [2]string{day, string(name)})
@@ -95,7 +99,7 @@ func (index *Index) Overview(month Month) Overview {
 			o.Unreadable = append(o.Unreadable, orderNo)
 		}
 	}
-	o.Final = o.Ended && len(o.Unreadable) == 0 && !o.AwaitsLookUps
+	o.complete = o.Ended && len(o.Unreadable) == 0 && !o.AwaitsLookUps
 	for name, account := range index.Accounts {
 		// A gateway with no entry in the month can still list a refund in it that we have not heard of.
 		if parts[name] == nil && account.Trusted && account.unknownDayIn(month, index.ReadThrough) != "" {
@@ -105,8 +109,10 @@ func (index *Index) Overview(month Month) Overview {
 	for name, ofGateway := range parts {
 		o.Lists[name] = index.Accounts[name].list(month, ofGateway, index.ReadThrough)
 		waits := slices.ContainsFunc(ofGateway, func(p *part) bool { return len(p.Awaiting)+len(p.AwaitingPhone) > 0 })
-		o.Final = o.Final && !waits && o.Lists[name].Readable
+		o.complete = o.complete && !waits && o.Lists[name].Readable
 	}
+	o.UnknownOutcomes = index.unknownOutcomesOf(o)
+	o.Final = o.complete && o.none()
 	o.Digest = o.digest(digest)
 	return o
 }

@@ -57,10 +57,14 @@ func (r run) readSettlements(ctx context.Context) error {
 // The newest day comes first. Days that have failed come last, the least recently asked first, so that days
 // that always hang cannot keep an update from ever reaching the others.
 func (r run) daysToRead(name payment.GatewayName, account *Account) (days []string) {
-	active, first := map[Month]bool{}, ""
+	active, inEscrow, first := map[Month]bool{}, map[string]int{}, ""
 	r.index.eachPart(func(daybook string, month Month, of payment.GatewayName, p *part) {
 		if of == name && p.Entries > 0 {
 			active[month] = true
+			maps.Copy(inEscrow, p.InEscrow)
+			for day := range p.Awaiting {
+				active[monthOfDay(day)] = true // an escrow may be released in a month that has no entry
+			}
 			if first == "" {
 				first = min(daybook, clock.DayOf(month.End()))
 			}
@@ -75,6 +79,9 @@ func (r run) daysToRead(name payment.GatewayName, account *Account) (days []stri
 		case account.failed(day) && read.Failure.UpdateID == r.ID:
 			// An earlier invocation of this update has already tried the day.
 		case read == nil || account.failed(day) || read.ReadAt.Before(date.AddDate(0, 0, rereadDays)):
+			days = append(days, day)
+		case inEscrow[day] > 0:
+			// The row of an escrow may join the list of its sale's day when the money is released, weeks later.
 			days = append(days, day)
 		case month == r.Reread || month.Previous() == r.Reread:
 			// A month's rows can be listed in the following month, as on a weekly contract, so read both.

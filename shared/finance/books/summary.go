@@ -31,14 +31,17 @@ type part struct {
 	PaidOut Settled `json:"paidOut,omitzero"`
 	// Payouts totals the rows whose payout is due in the month, by payout date.
 	Payouts map[string]*Payout `json:"payouts,omitempty"`
-	// Awaiting counts the entries that have no row yet, by day. Phone payments are counted in AwaitingPhone
+	// Awaiting counts the entries that have no row yet, by the day on which they began to wait. Phone payments are counted in AwaitingPhone
 	// instead, because they have a longer grace period.
 	Awaiting      map[string]int `json:"awaiting,omitempty"`
 	AwaitingPhone map[string]int `json:"awaitingPhone,omitempty"`
 	// Held counts the payments that must be looked up from time to time, by the day of their charge. See lookupplan.go.
 	Held map[string]int `json:"held,omitempty"`
-	// Marked is true if the gateway lacks a list, and the part was summed up with that knowledge.
-	Marked bool `json:"marked,omitempty"`
+	// InEscrow counts, by the day of the entry, the entries of escrows that have no row yet.
+	InEscrow map[string]int `json:"inEscrow,omitempty"`
+	// Unmatched counts the rows that have no entry. UndecidedReceipts counts the entries whose evidence may still change.
+	Unmatched         int `json:"unmatched,omitempty"`
+	UndecidedReceipts int `json:"undecidedReceipts,omitempty"`
 }
 
 func (s *summary) part(day string, name payment.GatewayName) *part {
@@ -47,7 +50,9 @@ func (s *summary) part(day string, name payment.GatewayName) *part {
 		s.Months[month] = map[payment.GatewayName]*part{}
 	}
 	if s.Months[month][name] == nil {
-		s.Months[month][name] = &part{Payouts: map[string]*Payout{}, Awaiting: map[string]int{}, AwaitingPhone: map[string]int{}, Held: map[string]int{}}
+		s.Months[month][name] = &part{
+			Payouts: map[string]*Payout{}, Awaiting: map[string]int{}, AwaitingPhone: map[string]int{}, Held: map[string]int{}, InEscrow: map[string]int{},
+		}
 	}
 	return s.Months[month][name]
 }
@@ -63,7 +68,8 @@ func (b daybook) summary() *summary {
 	s := &summary{Months: map[Month]map[payment.GatewayName]*part{}}
 	for _, rec := range b {
 		for _, row := range rec.match() {
-			s.part(clock.DayOf(row.At), row.Gateway).Digest += row.digest()
+			p := s.part(clock.DayOf(row.At), row.Gateway)
+			p.Digest, p.Unmatched = p.Digest+row.digest(), p.Unmatched+1
 			s.payout(row).NoEntry.Add(row.Amount, row)
 			s.Differences = append(s.Differences, fmt.Sprint(row.PaymentKey, " ", row.Amount, " ", row.At.Unix()))
 		}
@@ -83,7 +89,12 @@ func (s *summary) addLine(line *Line) {
 	day, row := clock.DayOf(line.At), line.Row
 	p := s.part(day, line.Gateway)
 	p.Entries, p.Digest = p.Entries+1, p.Digest+line.digest()
-	p.Marked = line.lacks.Transactions || line.lacks.Settlements
+	if line.ReceiptUndecided {
+		p.UndecidedReceipts++
+	}
+	if line.InEscrow() {
+		p.InEscrow[day]++
+	}
 	if !line.ByHand && !line.lacks.Settlements {
 		p.Moved += line.Amount
 	}
@@ -99,8 +110,8 @@ func (s *summary) addLine(line *Line) {
 			s.Differences = append(s.Differences, fmt.Sprint(line.EntryID, " ", row.Amount))
 		}
 	case line.ExpectsRow() && line.Method == payment.MethodPhone:
-		p.AwaitingPhone[day]++
+		p.AwaitingPhone[line.waitsFrom()]++
 	case line.ExpectsRow():
-		p.Awaiting[day]++
+		p.Awaiting[line.waitsFrom()]++
 	}
 }

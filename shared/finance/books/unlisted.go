@@ -1,9 +1,6 @@
 package books
 
 import (
-	"context"
-	"slices"
-
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
@@ -44,27 +41,4 @@ func (r *orderRecord) heldCharges() (charges []*Line) {
 		}
 	}
 	return charges
-}
-
-// refreshUnmarked sums up again each daybook whose summary was last stored by the previous release, if it has entries
-// of a gateway that lacks a list. Such a summary waits for rows that never come, and lacks the payments to look up.
-func (r run) refreshUnmarked(ctx context.Context) error {
-	var days []string
-	for _, d := range r.Gateways.Drivers {
-		lacks := gateway.LacksOf(d)
-		r.index.eachPart(func(daybook string, _ Month, name payment.GatewayName, p *part) {
-			if name == d.Name() && lacks != (gateway.Lacks{}) && p.Entries > 0 && !p.Marked && !slices.Contains(days, daybook) {
-				days = append(days, daybook)
-			}
-		})
-	}
-	for _, day := range days {
-		if !r.HasTime(ctx) {
-			return ErrOutOfTime
-		}
-		if err := r.updateDaybook(ctx, day, func(daybook) error { return nil }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -14,39 +14,40 @@ import (
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/sales"
+	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/memory"
 	"hanbeon/tests/testkit"
 )
 
-// eventList implements [sales.EventList] over events that are sorted by time. A cursor is an index into them.
-type eventList struct {
-	events []payment.Event
+// changeList implements [sales.ChangeList] over changes that are sorted by time. A cursor is an index into them.
+type changeList struct {
+	changes []orders.SalesChange
 	// eachRead, if set, is called for every page that is read.
 	eachRead func()
 }
 
-func (l *eventList) EventsIn(_ context.Context, span engine.Span) (page []payment.Event, next string, _ error) {
+func (l *changeList) Changes(_ context.Context, span engine.Span) (page []orders.SalesChange, next string, _ error) {
 	if l.eachRead != nil {
 		l.eachRead()
 	}
-	for i, _ := strconv.Atoi(span.Cursor); i < len(l.events); i++ {
-		if !span.Contains(l.events[i].At) {
+	for i, _ := strconv.Atoi(span.Cursor); i < len(l.changes); i++ {
+		if !span.Contains(l.changes[i].At) {
 			continue
 		}
 		if len(page) == span.Limit {
 			return page, strconv.Itoa(i), nil
 		}
-		page = append(page, l.events[i])
+		page = append(page, l.changes[i])
 	}
 	return page, "", nil
 }
 
-// newCounter returns a counter whose clock, like each event, is at 09:00 on 2090-03-14.
-func newCounter(events ...payment.Event) (sales.Counter, *testkit.Clock, *eventList) {
-	clock, list := new(testkit.Clock), &eventList{events: slices.Clone(events)}
-	for i := range list.events {
-		list.events[i].At = testkit.Epoch
+// newCounter returns a counter whose clock, like each change, is at 09:00 on 2090-03-14.
+func newCounter(changes ...sales.Day) (sales.Counter, *testkit.Clock, *changeList) {
+	clock, list := new(testkit.Clock), new(changeList)
+	for _, day := range changes {
+		list.changes = append(list.changes, orders.SalesChange{At: testkit.Epoch, Sales: payment.SalesByDay{day}})
 	}
 	return sales.Counter{Runtime: engine.Runtime{Host: clock}, Catalog: list, Documents: testkit.TablesOver(memory.New()).DB}, clock, list
 }
@@ -65,40 +66,23 @@ func recent(t *testing.T, c sales.Counter) (active []sales.Day, asOf time.Time) 
 	return active, asOf
 }
 
-var sale = payment.Event{Type: payment.EventPaymentCompleted, Amount: 1000}
+var sale = sales.Day{Day: "2090-03-14", Sales: 1, Charged: 1000}
 
 func TestRecent_WhatCountsOnWhichDay(t *testing.T) {
 	t.Parallel()
-	for name, tc := range map[string]struct {
-		events []payment.Event
-		want   []sales.Day
-	}{
+	for name, tc := range map[string]struct{ changes, want []sales.Day }{
 		"sales and a refund": {
-			[]payment.Event{sale, sale, {Type: payment.EventRefundCompleted, Amount: 1000, RefundAmount: 300}},
-			[]sales.Day{{Day: "2090-03-14", Sales: 2, Charged: 2000, Refunded: 300}},
-		},
-		"a refund that was learnt of a day late": {
-			[]payment.Event{{Type: payment.EventRefundCompleted, RefundAmount: 300, MovedOn: "2090-03-13"}},
-			[]sales.Day{{Day: "2090-03-13", Refunded: 300}},
+			[]sales.Day{sale, sale, {Day: "2090-03-14", Refunded: 300}}, []sales.Day{{Day: "2090-03-14", Sales: 2, Charged: 2000, Refunded: 300}},
 		},
 		"a refund that was taken back days later": {
-			[]payment.Event{
-				{Type: payment.EventRefundCompleted, RefundAmount: 300, MovedOn: "2090-03-11"},
-				{Type: payment.EventRefundCompleted, RefundAmount: 500, MovedOn: "2090-03-11"},
-				{Type: payment.EventRefundTakenBack, RefundAmount: 300, MovedOn: "2090-03-11"},
-			},
-			[]sales.Day{{Day: "2090-03-11", Refunded: 500}},
+			[]sales.Day{{Day: "2090-03-11", Refunded: 800}, {Day: "2090-03-11", Refunded: -300}}, []sales.Day{{Day: "2090-03-11", Refunded: 500}},
 		},
-		"a take-back of a refund from before the 30 days": {
-			[]payment.Event{{Type: payment.EventRefundTakenBack, RefundAmount: 300, MovedOn: "2090-01-31"}}, nil,
-		},
-		"an undone deposit": {[]payment.Event{sale, {Type: payment.EventPaymentDepositReversed, Amount: 1000}}, nil},
-		"a net-cancel":      {[]payment.Event{{Type: payment.EventPaymentNetCanceled, Amount: 1000}}, nil},
-		"a live sale":       {[]payment.Event{{Type: payment.EventPaymentCompleted, Amount: 1000, Livemode: true}}, nil},
+		"a take-back of a refund from before the 30 days": {[]sales.Day{{Day: "2090-01-31", Refunded: -300}}, nil},
+		"a live sale": {[]sales.Day{{Day: "2090-03-14", Livemode: true, Sales: 1, Charged: 1000}}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			counter, clock, _ := newCounter(tc.events...)
+			counter, clock, _ := newCounter(tc.changes...)
 			for _, when := range []string{"before they are stored", "after they are stored", "after another run"} {
 				require.NoError(t, counter.Count(t.Context()))
 				days, asOf := recent(t, counter)
@@ -115,7 +99,7 @@ func TestCount_WaitsForAnEventThatIsListedLate(t *testing.T) {
 	counter, clock, list := newCounter(sale)
 	clock.Advance(2 * time.Minute)
 	require.NoError(t, counter.Count(t.Context()))
-	list.events = append(list.events, list.events[0])
+	list.changes = append(list.changes, list.changes[0])
 	clock.Advance(time.Minute)
 	require.NoError(t, counter.Count(t.Context()))
 	days, _ := recent(t, counter)
@@ -124,13 +108,13 @@ func TestCount_WaitsForAnEventThatIsListedLate(t *testing.T) {
 
 func TestCount_ResumesABacklogInTheNextRun(t *testing.T) {
 	t.Parallel()
-	counter, clock, list := newCounter(slices.Repeat([]payment.Event{sale}, 2500)...)
+	counter, clock, list := newCounter(slices.Repeat([]sales.Day{sale}, 2500)...)
 	clock.Advance(time.Hour)
 	list.eachRead = func() { clock.Advance(30 * time.Second) }
 
 	require.NoError(t, counter.Count(t.Context()))
 	days, asOf := recent(t, counter)
-	require.Equal(t, 2*1000+100, days[0].Sales, "two pages fit in a run, and a reader adds 100 events")
+	require.Equal(t, 2*1000+100, days[0].Sales, "two pages fit in a run, and a reader adds 100 changes")
 	require.Equal(t, testkit.Epoch, asOf)
 
 	require.NoError(t, counter.Count(t.Context()))

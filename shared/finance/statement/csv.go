@@ -14,11 +14,13 @@ import (
 	"hanbeon/shared/base/spool"
 	"hanbeon/shared/base/text"
 	"hanbeon/shared/finance/books"
+	"hanbeon/shared/payments/payment"
 )
 
 var csvHeadings = []string{
 	"entryId", "at", "kind", "class", "byHand", "amount", "supply", "vat", "taxFreeAmount", "evidence", "gateway", "method", "issuer", "approvalNumber",
 	"orderNo", "reference", "orderName", "customerId", "refundId", "pgOrderId", "paymentKey", "settledAmount", "fee", "feeVat", "payout", "paidOutOn",
+	"easyPayProvider", "cardAmount", "walletAmount", "pointAmount", "taxExemptAmount", "cardEvidence", "cashReceiptEvidence", "otherEvidence", "membership", "loss",
 }
 
 func csvRow(l *books.Line) []string {
@@ -33,12 +35,18 @@ func csvRow(l *books.Line) []string {
 	if l.Row != nil {
 		settled = won(row.Amount)
 	}
+	var byCard, byMoney, byPoints string
+	if p := l.Parts; p != (payment.WalletParts{}) {
+		byCard, byMoney, byPoints = won(p.Card), won(p.Money), won(p.Points)
+	}
 	return []string{
 		l.EntryID, l.At.In(clock.KST).Format(time.RFC3339), string(l.Kind), string(l.Class), strconv.FormatBool(l.ByHand),
 		won(l.Amount), won(l.Supply()), won(l.VAT), won(l.TaxFree), string(l.Evidence),
 		string(l.Gateway), cell(cmp.Or(string(method.Kind), method.Word)), cell(l.Issuer), cell(l.ApprovalNumber),
 		l.OrderNo(), cell(l.Reference), cell(l.OrderName), cell(l.CustomerID), cell(l.RefundID), l.PGOrderID, cell(l.PaymentKey),
 		settled, stated(row.Fee), stated(row.FeeVAT), stated(row.Payout), row.PaidOutOn,
+		cell(l.Wallet), byCard, byMoney, byPoints, won(l.TaxExempt),
+		won(l.AmountBy(books.ByCard)), won(l.AmountBy(books.ByCashReceipt)), won(l.AmountBy(books.ByOther)), strconv.FormatBool(l.Membership), strconv.FormatBool(l.Loss),
 	}
 }
 

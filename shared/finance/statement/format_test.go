@@ -138,7 +138,7 @@ func opensWhole(t *testing.T, stored *folder, entries int) {
 	require.Equal(t, file.Digest, overview.Digest, "every past month would get a new revision")
 	var csv strings.Builder
 	require.NoError(t, entriesFile.Write(statement.New(overview), &csv))
-	require.Equal(t, stored.text(t, report.Files.CSV), csv.String())
+	requireSameColumns(t, stored.text(t, report.Files.CSV), csv.String())
 }
 
 func TestFormat1_OpensWhole(t *testing.T) {
@@ -151,4 +151,14 @@ func TestFormat_WhatIsWrittenTodayOpensWhole(t *testing.T) {
 	written := &folder{path: cmp.Or(*writeFixture, t.TempDir())}
 	storeAMonth(t, written)
 	opensWhole(t, written, 9) // three at each gateway
+}
+
+// requireSameColumns checks that today's CSV has an earlier file's rows, and differs only by columns at their end.
+func requireSameColumns(t *testing.T, earlier, today string) {
+	t.Helper()
+	want, got := strings.Split(earlier, "\r\n"), strings.Split(today, "\r\n")
+	require.Len(t, got, len(want))
+	for i, row := range want {
+		require.True(t, strings.HasPrefix(got[i]+",", row+","), "%s\nhas become\n%s", row, got[i])
+	}
 }

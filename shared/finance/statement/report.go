@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/money"
@@ -18,6 +19,10 @@ type Report struct {
 	Livemode bool        `json:"livemode"`
 	// AwaitsLookUps is [books.Overview.AwaitsLookUps].
 	AwaitsLookUps bool `json:"awaitsLookUps,omitempty"`
+	// These three are the month's [books.OpenQuestions].
+	UnknownOutcomes   []string `json:"unknownOutcomes,omitempty"`
+	UnmatchedRows     int      `json:"unmatchedRows,omitempty"`
+	UndecidedReceipts int      `json:"undecidedReceipts,omitempty"`
 
 	Totals     Totals          `json:"totals"`
 	Gateways   []GatewayTotals `json:"gateways"`
@@ -25,6 +30,14 @@ type Report struct {
 	Receivable Receivable      `json:"receivable"`
 	// ByHand is the money that was paid to buyers outside the gateways.
 	ByHand money.Won `json:"byHand"`
+	// Loss is what was refunded of deposits that the bank has undone.
+	Loss money.Won `json:"loss,omitempty"`
+
+	// A statement that an earlier release made lacks these four, until it is made again.
+	Evidence    []EvidenceTotals `json:"evidence,omitempty"`
+	Wallets     []WalletTotals   `json:"wallets,omitempty"`
+	Memberships *Sales           `json:"memberships,omitempty"`
+	OneOff      *Sales           `json:"oneOff,omitempty"`
 
 	Entries           int   `json:"entries"`
 	EntriesWithoutRow int   `json:"entriesWithoutRow"`
@@ -42,6 +55,31 @@ type Totals struct {
 	NoSale money.Won  `json:"noSale,omitempty"`
 	Fees   *money.Won `json:"fees"`
 	Payout *money.Won `json:"payout"`
+	// FeesPartial and PayoutPartial are true if the figure is a number, although the whole of it is unknown.
+	FeesPartial   bool `json:"feesPartial,omitempty"`
+	PayoutPartial bool `json:"payoutPartial,omitempty"`
+}
+
+// WithoutPartialSums returns the report as people see it, and as the workbook has it: a fee or a payout that is
+// known only in part is unknown.
+func (r Report) WithoutPartialSums() Report {
+	r.Gateways = slices.Clone(r.Gateways)
+	for i, g := range r.Gateways {
+		// A report of an earlier release has no marks, but a total is never complete without one of its parts.
+		r.Totals.FeesPartial, r.Totals.PayoutPartial = r.Totals.FeesPartial || g.Fees == nil, r.Totals.PayoutPartial || g.Payout == nil
+		r.Gateways[i].dropPartialSums()
+	}
+	r.Totals.dropPartialSums()
+	return r
+}
+
+func (t *Totals) dropPartialSums() {
+	if t.FeesPartial {
+		t.Fees = nil
+	}
+	if t.PayoutPartial {
+		t.Payout = nil
+	}
 }
 
 // GatewayTotals holds the totals of one gateway.
@@ -55,11 +93,12 @@ type GatewayTotals struct {
 	NoSettlementList  bool       `json:"noSettlementList,omitempty"`
 }
 
-// VAT splits the net sales into the three figures of a VAT return.
+// VAT splits the net sales into the three figures of a VAT return, and what is outside VAT altogether.
 type VAT struct {
-	Supply  money.Won `json:"supply"`
-	VAT     money.Won `json:"vat"`
-	TaxFree money.Won `json:"taxFree"`
+	Supply    money.Won `json:"supply"`
+	VAT       money.Won `json:"vat"`
+	TaxFree   money.Won `json:"taxFree"`
+	TaxExempt money.Won `json:"taxExempt,omitempty"`
 }
 
 // Files locates the workbook and the CSV of entries.
@@ -69,17 +108,22 @@ type Files struct {
 }
 
 func (s *Sums) totals() Totals {
-	return Totals{Charged: s.Charged, Refunded: s.Refunded, Net: s.Net(), NoSale: s.NoSale, Fees: s.Settled.Fee.KnownSum(), Payout: s.Settled.Payout.KnownSum()}
+	t, whole := Totals{Charged: s.Charged, Refunded: s.Refunded, Net: s.Net(), NoSale: s.NoSale}, s.Fees()
+	t.Fees, t.Payout = s.Settled.Fee.KnownSum(), s.Settled.Payout.KnownSum()
+	t.FeesPartial, t.PayoutPartial = t.Fees != nil && whole.Fee.CompleteSum() == nil, t.Payout != nil && whole.Payout.CompleteSum() == nil
+	return t
 }
 
 func (s *Statement) report(files Files) Report {
 	total := &s.Total
 	r := Report{
 		Month: s.Month, Final: s.Final, Ended: s.Ended, Revision: s.Revision, MadeAt: s.MadeAt, Livemode: s.Livemode, AwaitsLookUps: s.AwaitsLookUps,
-		Totals: total.totals(), Gateways: []GatewayTotals{}, VAT: VAT{total.Supply, total.VAT, total.TaxFree},
-		Receivable: s.Receivable(), ByHand: total.RefundedByHand + total.ReturnedByHand,
+		Totals: total.totals(), Gateways: []GatewayTotals{}, VAT: VAT{total.Supply, total.VAT, total.TaxFree, total.TaxExempt},
+		Receivable: s.Receivable(), ByHand: total.RefundedByHand + total.ReturnedByHand, Loss: total.Loss,
+		UnknownOutcomes: s.UnknownOutcomes, UnmatchedRows: s.UnmatchedRows, UndecidedReceipts: s.UndecidedReceipts,
 		Entries: s.Entries, EntriesWithoutRow: total.Awaiting, Differences: s.Differences + len(s.Unreadable), Files: files,
 	}
+	s.addTo(&r)
 	for _, name := range s.Gateways() {
 		sums, list := s.ByGateway.Of(name), s.Lists[name]
 		r.Gateways = append(r.Gateways, GatewayTotals{

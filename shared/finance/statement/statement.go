@@ -24,7 +24,7 @@ type Statement struct {
 	ByDay                Breakdown[string]
 	ByGateway            Breakdown[payment.GatewayName]
 	ByMethod             Breakdown[Method]
-	ByEvidence           Breakdown[books.Evidence]
+	Splits
 }
 
 // Breakdown holds totals grouped by a key, such as the day or the gateway.
@@ -55,8 +55,12 @@ type Sums struct {
 	Sales, Refunds int
 	// Charged and Refunded are both positive.
 	Charged, Refunded money.Won
-	// Supply, VAT and TaxFree add up to Net().
-	Supply, VAT, TaxFree money.Won
+	// Supply, VAT, TaxFree and TaxExempt add up to Net().
+	Supply, VAT, TaxFree, TaxExempt money.Won
+	// Parts is what the gateways have split of the wallets' payments, less their refunds.
+	Parts payment.WalletParts
+	// Loss is what was refunded of deposits that the bank has undone. It is part of ReturnedByHand or of NoSale.
+	Loss money.Won
 	// NoSale is the net amount that went through a gateway without being a sale, such as stray money.
 	NoSale money.Won
 	// RefundedByHand is the part of Refunded that the shop paid the buyer directly. ReturnedByHand was also
@@ -73,6 +77,15 @@ type Sums struct {
 // Net is the sales less the refunds.
 func (s *Sums) Net() money.Won { return s.Charged - s.Refunded }
 
+// Fees returns the totals of the settlement rows. While entries wait and no row has come, the figures are unknown, not 0.
+func (s *Sums) Fees() books.Settled {
+	settled := s.Settled
+	if settled.Rows == 0 && s.Awaiting > 0 {
+		settled.AddUnknown()
+	}
+	return settled
+}
+
 func (s *Sums) add(line *books.Line, list books.List) {
 	switch {
 	case line.Class == books.Sale:
@@ -88,6 +101,10 @@ func (s *Sums) add(line *books.Line, list books.List) {
 		s.NoSale += line.Amount
 	}
 	s.Supply, s.VAT, s.TaxFree = s.Supply+line.Supply(), s.VAT+line.VAT, s.TaxFree+line.TaxFree
+	s.TaxExempt, s.Parts = s.TaxExempt+line.TaxExempt, s.Parts.Plus(line.Parts)
+	if line.Loss {
+		s.Loss -= line.Amount
+	}
 
 	switch {
 	case line.Row != nil:
@@ -107,7 +124,8 @@ func (s *Sums) add(line *books.Line, list books.List) {
 func New(overview books.Overview) *Statement {
 	return &Statement{
 		Overview: overview,
-		ByDay:    Breakdown[string]{}, ByGateway: Breakdown[payment.GatewayName]{}, ByMethod: Breakdown[Method]{}, ByEvidence: Breakdown[books.Evidence]{},
+		ByDay:    Breakdown[string]{}, ByGateway: Breakdown[payment.GatewayName]{}, ByMethod: Breakdown[Method]{},
+		Splits: newSplits(),
 	}
 }
 
@@ -121,7 +139,7 @@ func (s *Statement) Add(contents *books.Contents) {
 		s.ByGateway.add(line.Gateway, line, list)
 		if line.Taxed() {
 			s.ByMethod.add(MethodOf(line), line, list)
-			s.ByEvidence.add(line.Evidence, line, list)
+			s.split(line, list)
 		}
 	}
 }

@@ -83,6 +83,6 @@ func TestWriteCSV_LeavesUnknownFiguresEmptyAndEscapesFormulas(t *testing.T) {
 	require.NoError(t, csv.Write(nil, &file))
 	require.Equal(t,
 		"e1,2090-03-14T00:00:00+09:00,charge,sale,false,1100,1000,100,0,other,toss,새 수단,,,"+
-			"SHOP-900314000000-0000,r,'=1+1,,,SHOP-900314000000-0000_1,key,,,,,",
+			"SHOP-900314000000-0000,r,'=1+1,,,SHOP-900314000000-0000_1,key,,,,,,,,,,0,0,0,1100,false,false",
 		strings.TrimSpace(strings.Split(file.String(), "\n")[1]))
 }

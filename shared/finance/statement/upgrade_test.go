@@ -50,7 +50,7 @@ func TestUpgrade_RevisesAFiledMonthOnlyForARealChange(t *testing.T) {
 		require.NoError(t, s.maker.Run(t.Context(), filed))
 		report := s.report(filed)
 		require.Equal(t, 1, report.Revision, filed)
-		require.Equal(t, released.text(t, report.Files.CSV), files.text(t, report.Files.CSV))
+		requireSameColumns(t, released.text(t, report.Files.CSV), files.text(t, report.Files.CSV))
 	}
 
 	s.refund(learntLate, 1000)

@@ -26,6 +26,7 @@ type paymentObject struct {
 	Total      gatewayhttp.Number   `json:"totalAmount"`
 	Balance    gatewayhttp.Number   `json:"balanceAmount"`
 	TaxFree    gatewayhttp.Number   `json:"taxFreeAmount"`
+	TaxExempt  gatewayhttp.Number   `json:"taxExemptionAmount"`
 	Method     string               `json:"method"`
 	ApprovedAt string               `json:"approvedAt"`
 	Secret     string               `json:"secret"`
@@ -55,6 +56,8 @@ type cancelObject struct {
 	Key        gatewayhttp.Text   `json:"transactionKey"`
 	Amount     gatewayhttp.Number `json:"cancelAmount"`
 	TaxFree    gatewayhttp.Number `json:"taxFreeAmount"`
+	TaxExempt  gatewayhttp.Number `json:"taxExemptionAmount"`
+	Points     gatewayhttp.Number `json:"easyPayDiscountAmount"`
 	Reason     string             `json:"cancelReason"`
 	CanceledAt string             `json:"canceledAt"`
 	Status     string             `json:"cancelStatus"`
@@ -114,6 +117,11 @@ func (p paymentObject) snapshot() payment.Snapshot {
 		s.Inconsistent, s.Balance = true, p.Balance.Won()
 	}
 	addCancels(&s, p.Cancels)
+	// Toss lowers the payment's tax-exempt part with each cancel.
+	s.TaxExempt = p.TaxExempt.Won()
+	for _, c := range s.Cancels {
+		s.TaxExempt += c.TaxExempt
+	}
 	return s
 }
 
@@ -151,7 +159,7 @@ func addCancels(s *payment.Snapshot, cancels []cancelObject) {
 			timesNamed[name]++
 			s.Cancels = append(s.Cancels, payment.Cancel{
 				ID: cmp.Or(string(c.Key), fmt.Sprintf("%s-%d", name, timesNamed[name])), Ref: ref,
-				Amount: c.Amount.Won(), TaxFree: c.TaxFree.Won(), Reason: reason, At: at,
+				Amount: c.Amount.Won(), TaxFree: c.TaxFree.Won(), TaxExempt: c.TaxExempt.Won(), Points: c.Points.Won(), Reason: reason, At: at,
 			})
 			left -= c.Amount.Won()
 		}

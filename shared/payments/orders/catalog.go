@@ -48,15 +48,6 @@ func (c Catalog) OrdersByStatus(ctx context.Context, status payment.OrderStatus,
 	return c.table.List(ctx, query)
 }
 
-// OrderNosChanged lists the orders that had an event or a new ledger entry between two times. It may
-// name an order more than once.
-func (c Catalog) OrderNosChanged(ctx context.Context, from, to time.Time) (orderNos []string, _ error) {
-	query := engine.EventsQuery(engine.Span{From: from, To: to}, Kind)
-	query.Partitions = append(query.Partitions, entriesList)
-	err := c.table.Store.Walk(ctx, query, func(entry engine.IndexEntry) { orderNos = append(orderNos, entry.Key.Name) })
-	return orderNos, err
-}
-
 // EventsIn lists the events of orders, oldest first.
 func (c Catalog) EventsIn(ctx context.Context, span engine.Span) ([]payment.Event, string, error) {
 	found, next, err := c.table.ListEvents(ctx, span, Kind)

@@ -41,6 +41,22 @@ func (c Catalog) upgradeEvents(ctx context.Context, events []payment.Event) erro
 	return nil
 }
 
+// salesOfOlderEvent works out the sales of an event that an earlier release stored without them.
+func salesOfOlderEvent(e payment.Event) payment.SalesByDay {
+	change := payment.DaySales{Day: e.Day(), Livemode: e.Livemode}
+	switch e.Type {
+	case payment.EventPaymentCompleted:
+		change.Sales, change.Charged = 1, e.Amount
+	case payment.EventPaymentDepositReversed:
+		change.Sales, change.Charged = -1, -e.Amount
+	case payment.EventRefundCompleted:
+		change.Refunded = e.RefundAmount
+	default:
+		return nil
+	}
+	return payment.SalesByDay{change}
+}
+
 // upgradeIndexes writes the index items that format 1 did not have: the order's amount, and its charges.
 // It is idempotent.
 func (c Catalog) upgradeIndexes(ctx context.Context, o *payment.Order) error {

@@ -51,7 +51,7 @@ var Kind = &engine.Kind[*payment.Order]{
 	Due:       (*payment.Order).Due,
 	Events: engine.EventKind[*payment.Order]{
 		Name: "EVENT", Format: plainFormat, Decode: engine.DecodeEvent[payment.Event], LogFields: eventLogFields,
-		Pending: func(o *payment.Order) []record.Event { return engine.EventsAs[record.Event](o.NewEvents) },
+		Pending: func(o *payment.Order) []record.Event { return engine.EventsAs[record.Event](withSales(o)) },
 	},
 
 	Busy: (*payment.Order).BusyError,
@@ -84,7 +84,8 @@ func formatOf(o *payment.Order) int64 {
 var (
 	// chargesList has each charge, by the time at which the money came in.
 	chargesList = engine.Partition{Name: "CHARGE", Sharded: true}
-	// entriesList has the writes that added a ledger entry but no event. They are rare, so it needs no shards.
+	// entriesList has the writes that added a ledger entry or changed a booking, but had no event. They are rare, so
+	// it needs no shards.
 	entriesList = engine.Partition{Name: "ENTRY"}
 	// unreceiptedList has the cash sales that lack a required receipt, by the time at which they were paid.
 	unreceiptedList = engine.Partition{Name: "UNRECEIPTED"}
@@ -106,11 +107,7 @@ func indexItems(before, o *payment.Order, now time.Time) (items []engine.Item) {
 	for _, number := range o.Entries.ChargesAfter(len(o.Entries) - o.NewEntries) {
 		items = append(items, chargeItems(o, number)...)
 	}
-	// The audit and the books find changed orders through their events, so an entry that comes with no
-	// event must be listed separately.
-	if o.NewEntries > 0 && len(o.NewEvents) == 0 {
-		items = append(items, entryItem(o, len(o.Entries), entriesList, now))
-	}
+	items = append(items, eventlessChange(before, o, now)...)
 	if lacking := unreceiptedListing(o); lacking != unreceiptedListing(before) {
 		items = append(items, indexItem(o, unreceiptedList.Name, lacking))
 	}

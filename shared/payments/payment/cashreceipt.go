@@ -180,7 +180,7 @@ func ReceiptInTimeFrom(now time.Time) time.Time {
 
 // ReceiptUndecided reports whether hanbeon is still waiting to learn what becomes of the attempt's cash receipt.
 func (a *Attempt) ReceiptUndecided() bool {
-	return a.OwnReceipt != nil && a.OwnReceipt.Undecided || a.Poll != nil && a.GatewayReceipt != nil && !a.GatewayReceipt.WatchUntil.IsZero()
+	return a.OwnReceipt != nil && a.OwnReceipt.Undecided || !a.LookUpAt().IsZero() && a.GatewayReceipt != nil && !a.GatewayReceipt.WatchUntil.IsZero()
 }
 
 // announceReceipt emits the event of a receipt that has just been issued or has just failed.

@@ -130,7 +130,10 @@ func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 }
 
 func (o *Order) addSaleEntry(a *Attempt, p Snapshot, at clock.Moment) {
-	o.addEntry(a, Entry{Kind: EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, At: cmp.Or(p.ApprovedAt, at.Now), Sale: true, Deposit: a.Account != nil})
+	o.addEntry(a, Entry{
+		Kind: EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, TaxExempt: min(max(p.TaxExempt, 0), o.Amount-a.TaxFree),
+		At: cmp.Or(p.ApprovedAt, at.Now), Sale: true, Deposit: a.Account != nil,
+	})
 	if a.Account != nil {
 		a.watchFor(depositUsuallyUndoneWithin, at)
 	}

@@ -62,6 +62,10 @@ type Event struct {
 	ReversibleUntil time.Time `store:"reversibleUntil,omitempty"`
 	// MovedOn is the KST day of the sale or refund that the event is about, if that is not the day of At.
 	MovedOn string `store:"movedOn,omitempty"`
+	// Booked is true if the event was stored together with new ledger entries. The first event of such a write has
+	// the write's [Order.NewSales] in Sales.
+	Booked bool       `store:"booked,omitempty"`
+	Sales  SalesByDay `store:"sales,omitempty"`
 }
 
 // Meta implements [record.Event].

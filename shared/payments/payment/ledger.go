@@ -32,6 +32,10 @@ type Entry struct {
 	// Amount and TaxFree are negative for money going back.
 	Amount  money.Won `store:"amount"`
 	TaxFree money.Won `store:"taxFree,omitempty"`
+	// TaxExempt is the part that is outside VAT altogether, such as a cup deposit. Points is the part of a refund that
+	// went back as a wallet's points. Both are as the gateway stated them, and only a statement reads them.
+	TaxExempt money.Won `store:"ex,omitempty"`
+	Points    money.Won `store:"pts,omitempty"`
 	// At is when the money moved, not when we found out.
 	At        time.Time `store:"at"`
 	PGOrderID string    `store:"attempt"`

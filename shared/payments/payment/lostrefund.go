@@ -70,13 +70,15 @@ func (o *Order) ReenterRefund(req RefundRequest, p Snapshot, restore record.Rest
 	}
 	// An entry never changes, so the imported refund's entry is corrected, and entered again under the new id.
 	r, a := lost[i], o.Attempt(lost[i].PGOrderID)
-	o.reverse(func(e *Entry) bool { return e.RefundID == r.RefundID }, EntryCorrection, time.Time{})
+	ofRefund := func(e *Entry) bool { return e.RefundID == r.RefundID }
+	wrong := o.Entries[o.Entries.latestUnreversed(ofRefund)-1]
+	o.reverse(ofRefund, EntryCorrection, time.Time{})
 	if r.TaxFree, err = o.split(a, req); err != nil {
 		return err
 	}
 	r.RefundID, r.Source, r.Reason, r.Operator = req.RefundID, SourceAPI, req.Reason, req.Operator
 	r.Ref = a.refundRefPrefix() + "lost" + strconv.Itoa(len(o.Entries)) // only a manual refund has no Ref
-	o.addRefundEntry(r, r.RefundedAt, false)
+	o.addCancelEntry(r, r.RefundedAt, Cancel{TaxExempt: -wrong.TaxExempt, Points: -wrong.Points})
 	return nil
 }
 

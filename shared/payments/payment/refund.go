@@ -190,3 +190,10 @@ func (o *Order) refunding(a *Attempt) bool {
 func (o *Order) addRefundEntry(r *Refund, when time.Time, byHand bool) {
 	o.addEntry(o.Attempt(r.PGOrderID), Entry{Kind: EntryRefund, Amount: -r.Amount, TaxFree: -r.TaxFree, At: when, RefundID: r.RefundID, ByHand: byHand, Sale: true})
 }
+
+// addCancelEntry adds a refund that the gateway has paid, with the parts that its cancel states.
+func (o *Order) addCancelEntry(r *Refund, when time.Time, c Cancel) {
+	o.addRefundEntry(r, when, false)
+	e := &o.Entries[len(o.Entries)-1]
+	e.TaxExempt, e.Points = -min(max(c.TaxExempt, 0), r.Amount), -min(max(c.Points, 0), r.Amount)
+}

@@ -137,7 +137,7 @@ func (o *Order) verifyVouched(r *Refund, seen Observation, at clock.Moment) {
 	if found := o.candidateCancels(r, seen); len(found) > 0 && found[0].Amount == r.Amount {
 		o.reverse(func(e *Entry) bool { return e.RefundID == r.RefundID }, EntryCorrection, time.Time{})
 		r.Vouched, r.CancelID, r.CanceledAt = false, found[0].ID, found[0].At
-		o.addRefundEntry(r, cmp.Or(r.CanceledAt, r.RefundedAt), false)
+		o.addCancelEntry(r, cmp.Or(r.CanceledAt, r.RefundedAt), found[0])
 		o.Cases.Close(unshown, at.Now)
 	} else if r.Unverified {
 		unshown.Detail = fmt.Sprintf("the gateway shows no cancel of %d won for refund %q, which was resolved as returned", r.Amount, r.RefundID)
@@ -199,7 +199,7 @@ func (o *Order) completeRefund(a *Attempt, r *Refund, c Cancel, at clock.Moment)
 		r.Requested, r.Amount, r.TaxFree = r.Amount, c.Amount, min(r.TaxFree, c.Amount)
 	}
 	r.CancelID, r.RefundedAt, r.Failure = c.ID, cmp.Or(c.At, at.Now), nil
-	o.addRefundEntry(r, r.RefundedAt, false)
+	o.addCancelEntry(r, r.RefundedAt, c)
 	o.moveRefund(r, RefundCompleted, at)
 }
 

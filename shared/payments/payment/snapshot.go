@@ -48,7 +48,9 @@ type Snapshot struct {
 	OrderName     string
 	FromSavedCard bool
 	// TaxFree is nil if the gateway does not report the tax-free part.
-	TaxFree    *money.Won
+	TaxFree *money.Won
+	// TaxExempt is the part of Amount that is outside VAT altogether, before any cancel.
+	TaxExempt  money.Won
 	Method     string
 	ApprovedAt time.Time
 	ReceiptURL string
@@ -96,6 +98,8 @@ type Cancel struct {
 	TaxFree money.Won
 	Reason  string
 	At      time.Time
+	// TaxExempt and Points are the parts of Amount that were outside VAT, and that went back as a wallet's points.
+	TaxExempt, Points money.Won
 	// MayBeSeveral is true if Amount is only the sum of cancels that the gateway does not tell apart.
 	MayBeSeveral bool
 }

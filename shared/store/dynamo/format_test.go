@@ -115,6 +115,7 @@ func format2Sample() sample {
 	s.order.Credit, s.order.Attempts[0].Session, s.order.Attempts[0].Charge.KeyRefused = nil, nil, false
 	s.order.Methods, s.result.Gateways[0].ByLookUp = nil, false
 	s.order.Refunds[0].SendOnce = false
+	s.order.Entries[0].TaxExempt, s.order.Entries[0].Points, s.event.Booked, s.event.Sales = 0, 0, false, nil
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
 	a := &s.order.Attempts[0]

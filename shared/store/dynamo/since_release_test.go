@@ -80,6 +80,13 @@ var sinceRelease = map[string]change{
 	"SUBSCRIPTION/BILLINGEVENT card.details.byWallet": {safe: "A saved card has no split."},
 	"SUBSCRIPTION/BILLINGEVENT card.details.byPoints": {safe: "A saved card has no split."},
 
+	// What only statements and the daily sales read.
+	"ORDER entries.ex":   {safe: "No decision about money reads it. Without it, a statement shows VAT on that part, as the release's does."},
+	"ORDER entries.pts":  {safe: "It is dropped together with the split of the wallet's payment."},
+	"ORDER/EVENT booked": {safe: "Events are never rewritten. The release works the daily sales out from the event's other fields."},
+	"ORDER/EVENT sales":  {safe: "As booked."},
+	"orders.SalesChange": {safe: "It is the value of an ENTRY item, of which the release reads only the index entry."},
+
 	// Fields and values that need a format which the release refuses.
 	"CARD unproven":                             {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},
 	"ORDER credit":                              {item: "ORDER", format: orders.Kind.FormatOf(&payment.Order{Credit: new(payment.Credit)})},

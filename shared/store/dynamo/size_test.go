@@ -79,7 +79,7 @@ func TestTheLargestItemsFit(t *testing.T) {
 	entry := payment.Entry{Kind: payment.EntryRefund, Amount: -1e9, TaxFree: -1e9, At: start.Now, PGOrderID: id, Sale: true}
 	order.Entries = slices.Repeat(payment.Ledger{entry}, 2*payment.MaxAttempts)
 	for _, refund := range order.Refunds {
-		entry.RefundID = refund.RefundID
+		entry.RefundID, entry.TaxExempt, entry.Points = refund.RefundID, -1e9, -1e9
 		order.Entries = append(order.Entries, entry)
 	}
 

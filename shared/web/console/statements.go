@@ -42,7 +42,7 @@ func (c *Console) showStatement(ctx context.Context, req *request) (page, error)
 	d := statementData{Month: req.PathValue("month")}
 	switch report, err := c.Statements.Report(ctx, req.by, d.Month); {
 	case err == nil:
-		d.Report = &report
+		d.Report = new(report.WithoutPartialSums())
 	case apperr.CodeOf(err) != apperr.CodeInProgress:
 		return page{}, err
 	}

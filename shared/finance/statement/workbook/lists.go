@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
 )
@@ -11,6 +12,8 @@ func (b *book) writeEntries() {
 		{"PG사", 13}, {"결제 수단", 11}, {"카드사·은행", 12}, {"승인 번호", 11},
 		{"대사", 14}, {"수수료", 10}, {"수수료 부가세", 13}, {"지급액", 12}, {"지급 예정일", 12},
 		{"주문 번호", 26}, {"상점 주문 번호", 22}, {"주문명", 28}, {"고객 ID", 14}, {"환불 ID", 14}, {"결제 키", 34}, {"항목 ID", 29},
+		{"판매 유형", 10}, {"과세 제외", 10}, {"증빙: 신용카드", 14}, {"증빙: 현금영수증", 16}, {"증빙: 기타", 12},
+		{"간편결제사", 12}, {"간편결제: 카드", 14}, {"간편결제: 머니·계좌", 18}, {"간편결제: 포인트", 16},
 	}
 	b.newList("거래 내역", columns).rowsOf(&b.entries)
 }
@@ -33,11 +36,28 @@ func entryRow(l *books.Line, list books.List) cells {
 	if m := statement.MethodOf(l); l.Taxed() || m != (statement.Method{}) {
 		method = methodName(m)
 	}
-	return cells{
-		l.At, className(l), via, l.Amount, tax[0], tax[1], tax[2], evidenceNames[l.Evidence],
+	return append(cells{
+		l.At, className(l), via, l.Amount, tax[0], tax[1], tax[2], evidenceName(l),
 		gatewayName(l.Gateway), method, l.Issuer, l.ApprovalNumber,
 		settlementStatus(l, list), settled[0], settled[1], settled[2], settled[3],
 		l.OrderNo(), l.Reference, l.OrderName, l.CustomerID, l.RefundID, l.PaymentKey, l.EntryID,
+	}, splitCells(l)...)
+}
+
+// splitCells says what kind of sale a line belongs to, and how it is split. A part of 0 is left empty.
+func splitCells(l *books.Line) cells {
+	if !l.Taxed() {
+		return nil
+	}
+	part := func(amount money.Won) any {
+		if amount == 0 {
+			return nil
+		}
+		return amount
+	}
+	return cells{
+		saleKindName(l.Membership), part(l.TaxExempt), part(l.AmountBy(books.ByCard)), part(l.AmountBy(books.ByCashReceipt)), part(l.AmountBy(books.ByOther)),
+		l.Wallet, part(l.Parts.Card), part(l.Parts.Money), part(l.Parts.Points),
 	}
 }
 

@@ -19,9 +19,10 @@ type summary struct {
 }
 
 func (b *book) writeSummary(s *statement.Statement) {
-	on := summary{b.newSheet("요약", 30, 16, 16, 16, 16, 13), s}
+	on := summary{b.newSheet("요약", 30, 16, 16, 16, 16, 16), s}
 	on.head()
 	on.sales()
+	on.wallets()
 	on.vat()
 	on.fees()
 	on.receivable()
@@ -42,14 +43,10 @@ func (s summary) head() {
 		s.row(section, fmt.Sprintf("확정 (%d차)", s.Revision))
 	case !s.Ended:
 		s.row(warning, "미확정: 아직 끝나지 않은 달입니다.")
-	case len(s.Unreadable) > 0:
-		s.row(warning, fmt.Sprintf("미확정 (%d차): 읽을 수 없는 주문이 있습니다.", s.Revision))
-	case s.Total.Awaiting == 0 && s.AwaitsLookUps:
-		s.row(warning, fmt.Sprintf("미확정 (%d차): 달이 끝난 뒤 PG사에 다시 조회하지 못한 결제가 있습니다.", s.Revision))
-	case s.Total.Awaiting == 0:
-		s.row(warning, fmt.Sprintf("미확정 (%d차): 정산 내역을 읽지 못한 날이 있습니다.", s.Revision))
 	default:
-		s.row(warning, fmt.Sprintf("미확정 (%d차): 정산 내역이 아직 없는 거래가 %s건 있습니다.", s.Revision, money.Won(s.Total.Awaiting).Grouped()))
+		for _, reason := range s.whyNotFinal() {
+			s.row(warning, fmt.Sprintf("미확정 (%d차): %s", s.Revision, reason))
+		}
 	}
 	s.row(note, made)
 	if n := s.Differences + len(s.Unreadable); n > 0 {
@@ -58,6 +55,28 @@ func (s summary) head() {
 	if !s.Livemode {
 		s.row(warning, "테스트 키로 결제한 내역입니다. 실제 돈이 아닙니다.")
 	}
+}
+
+func (s summary) whyNotFinal() (reasons []string) {
+	add := func(n int, format string) {
+		if n > 0 {
+			reasons = append(reasons, fmt.Sprintf(format, money.Won(n).Grouped()))
+		}
+	}
+	if len(s.Unreadable) > 0 {
+		reasons = append(reasons, "읽을 수 없는 주문이 있습니다.")
+	}
+	add(len(s.UnknownOutcomes), "결제나 환불의 결과를 아직 모르는 주문이 %s건 있습니다.")
+	add(s.UnmatchedRows, "PG사 정산 내역에만 있는 거래가 %s건 있습니다.")
+	add(s.UndecidedReceipts, "현금영수증의 처리 결과를 기다리는 거래가 %s건 있습니다.")
+	add(s.Total.Awaiting, "정산 내역이 아직 없는 거래가 %s건 있습니다.")
+	if s.AwaitsLookUps {
+		reasons = append(reasons, "달이 끝난 뒤 PG사에 다시 조회하지 못한 결제가 있습니다.")
+	}
+	if len(reasons) == 0 {
+		reasons = append(reasons, "정산 내역을 읽지 못한 날이 있습니다.")
+	}
+	return reasons
 }
 
 func salesOf(label any, sums *statement.Sums) cells {
@@ -83,26 +102,48 @@ func (s summary) sales() {
 	for _, method := range slices.SortedFunc(maps.Keys(s.ByMethod), largestFirst) {
 		s.row(body, salesOf(methodName(method), s.ByMethod[method])...)
 	}
+
+	s.row(body)
+	s.row(figuresHeading, salesHeadings("판매 유형")...)
+	s.row(body, salesOf(saleKindName(false), &s.OneOff)...)
+	s.row(body, salesOf(saleKindName(true), &s.Memberships)...)
 }
 
+func (s summary) wallets() {
+	if len(s.ByWallet) == 0 {
+		return
+	}
+	s.begin("간편결제 (환불 차감 후)", "간편결제사", "순매출", "카드", "머니·계좌", "포인트·쿠폰", "구분 없음")
+	for _, name := range s.Wallets() {
+		sums := s.ByWallet[name]
+		s.row(body, cmp.Or(name, unknown), sums.Net(), sums.Parts.Card, sums.Parts.Money, sums.Parts.Points, sums.Unsplit())
+	}
+}
+
+// vat has a column for money that is outside VAT only in a month that has any.
 func (s summary) vat() {
-	s.begin("부가세 신고 자료 (환불 차감 후)", "증빙", "과세 공급가액", "부가세", "면세", "합계")
-	split := func(label string, sums *statement.Sums) cells {
-		return cells{label, sums.Supply, sums.VAT, sums.TaxFree, sums.Net()}
+	hasExempt := s.Total.TaxExempt != 0
+	for _, share := range s.ByEvidence {
+		hasExempt = hasExempt || share.TaxExempt != 0
 	}
-	for _, evidence := range []books.Evidence{books.ByCard, books.ByCashReceipt, books.ByOther} {
-		s.row(body, split(evidenceNames[evidence], s.ByEvidence.Of(evidence))...)
+	row := func(label, supply, vat, taxFree, exempt, sum any) cells {
+		if hasExempt {
+			return cells{label, supply, vat, taxFree, exempt, sum}
+		}
+		return cells{label, supply, vat, taxFree, sum}
 	}
-	s.row(total, split("합계", &s.Total)...)
+	s.begin("부가세 신고 자료 (환불 차감 후)", row("증빙", "과세 공급가액", "부가세", "면세", "과세 제외", "합계")...)
+	for _, evidence := range books.Evidences() {
+		share := s.ByEvidence[evidence]
+		s.row(body, row(evidenceNames[evidence], share.Supply(), share.VAT, share.TaxFree, share.TaxExempt, share.Amount)...)
+	}
+	s.row(total, row("합계", s.Total.Supply, s.Total.VAT, s.Total.TaxFree, s.Total.TaxExempt, s.Total.Net())...)
 }
 
 func (s summary) fees() {
 	s.begin("수수료 (이 달의 거래분)", "PG사", "수수료", "그중 부가세", "지급 예정액", "대사 완료", "대사 대기")
 	figures := func(label string, sums *statement.Sums) cells {
-		settled := sums.Settled
-		if settled.Rows == 0 && sums.Awaiting > 0 {
-			settled.AddUnknown() // with no rows yet, show the fee as unknown instead of 0
-		}
+		settled := sums.Fees()
 		return cells{label, settled.Fee.CompleteSum(), settled.FeeVAT.CompleteSum(), settled.Payout.CompleteSum(), settled.Rows, sums.Awaiting}
 	}
 	for _, name := range s.Gateways() {
@@ -145,6 +186,11 @@ func (s summary) receivable() {
 	s.begin("직접 돌려준 돈 (미수금과 무관)", "항목", "금액")
 	s.row(body, "환불 (위 환불에 포함)", s.Total.RefundedByHand)
 	s.row(body, "매출 외 반환", s.Total.ReturnedByHand)
+
+	if s.Total.Loss != 0 {
+		s.begin("회수할 손실 (매출·부가세와 무관)", "항목", "금액")
+		s.row(body, "은행이 취소한 입금의 환불", s.Total.Loss)
+	}
 }
 
 func (s summary) days() {

@@ -1,0 +1,62 @@
+package books
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+// rulesVersion must rise whenever the same order would give other lines, or the same daybook another summary.
+const rulesVersion = 1
+
+// rulesProgress says which daybooks follow today's rules. The previous release drops it from the index, just as it
+// drops today's fields from each daybook that it rewrites. So the work is done again after a rollback.
+type rulesProgress struct {
+	// Version is the rulesVersion of every daybook. LastDaybook is the last that has got the next version.
+	Version     int    `json:"version,omitempty"`
+	LastDaybook string `json:"done,omitempty"`
+}
+
+// applyTodaysRules reads the orders of the daybooks that an earlier release wrote once more. Otherwise a statement
+// would differ from its remake. A month gets a new revision only if its digest changes.
+func (r run) applyTodaysRules(ctx context.Context) error {
+	if r.index.Rules.Version == rulesVersion {
+		return nil
+	}
+	for _, day := range slices.Sorted(maps.Keys(r.index.Daybooks)) {
+		if day <= r.index.Rules.LastDaybook {
+			continue
+		}
+		if !r.HasTime(ctx) {
+			return ErrOutOfTime
+		}
+		r.Progress("reading the orders of " + day + " again, after an upgrade")
+		if err := r.updateDaybook(ctx, day, func(book daybook) error { return r.refreshLines(ctx, book) }); err != nil {
+			return err
+		}
+		r.index.Rules.LastDaybook = day
+	}
+	r.index.Rules = rulesProgress{Version: rulesVersion}
+	for month := range r.index.Statements {
+		// The earlier release called such a month final. Its figures are the same, so it keeps its revision.
+		if o := r.index.Overview(month); o.complete && o.UnmatchedRows > 0 {
+			r.index.Statements[month] = ""
+		}
+	}
+	return nil
+}
+
+// refreshLines replaces the lines of a daybook's orders. An order that cannot be read keeps the lines that it has.
+func (r run) refreshLines(ctx context.Context, book daybook) error {
+	batches := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(book)), ordersPerBatch))
+	errs := make([]error, len(batches))
+	r.Orders.Host.Each(len(batches), parallelReads, func(i int) {
+		var found map[string][]*Line
+		found, errs[i] = r.readLines(ctx, batches[i])
+		for orderNo, lines := range found {
+			book[orderNo].Lines = lines
+		}
+	})
+	return cmp.Or(errs...)
+}
