@@ -29,6 +29,9 @@ const (
 	HidesReceiptHistory fakepg.Quirk = "hides_receipt_history"
 )
 
+// RefusesReceiptList is a defect that has been seen with a test key: the list fails for want of a business number.
+const RefusesReceiptList fakepg.Quirk = "refuses_receipt_list"
+
 func receiptQuirks() []fakepg.Quirk {
 	return []fakepg.Quirk{
 		ReceiptListLags, ForgetsReceiptIssues, NegatesReceiptCancels, KeepsReceiptKey, HidesReceiptHistory,
@@ -119,6 +122,9 @@ func listReceipts(g *fakepg.Gateway, query url.Values, merchant string) fakepg.R
 	limit, limitErr := strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
 	if cmp.Or(dayErr, cursorErr, limitErr) != nil || limit < 1 || limit > maxLimit {
 		return fail("INVALID_REQUEST")
+	}
+	if g.Has(RefusesReceiptList) {
+		return fail("NOT_FOUND_MERCHANT_BUSINESS_NUMBER")
 	}
 	listedUpTo := g.Now()
 	if g.Has(ReceiptListLags) {

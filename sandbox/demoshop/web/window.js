@@ -74,6 +74,7 @@ function offer(purchase) {
   $("months").hidden = method !== "card";
   $("receipt").hidden = method !== "transfer" && method !== "virtual_account";
   if (query.has("cashReceipt")) $("receipt").click();
+  /** @type {HTMLInputElement} */ (form.elements.namedItem("cashReceipt")).checked = query.get("cashReceipt") === "true";
   // The buyer chooses escrow for a payment from a bank, unless the shop has insisted on it.
   escrowBox.checked = escrowBox.disabled = Boolean(purchase.escrow) || query.get("escrow") === "true";
   $("escrow").hidden = $("receipt").hidden && !escrowBox.checked;

@@ -15,6 +15,12 @@ import (
 // maxGoodsNameBytes is counted in UTF-8. The name then also fits if NICEPAY counts in EUC-KR.
 const maxGoodsNameBytes = 40
 
+// goodsName fits an order's name to NICEPAY's length, and replaces the characters that NICEPAY forbids.
+func goodsName(name string) string {
+	name = strings.NewReplacer(`"`, "-", "|", "-", "¦", "-").Replace(name)
+	return strings.TrimSpace(text.TruncateBytes(name, maxGoodsNameBytes))
+}
+
 // payRequest is the argument of AUTHNICE.requestPay. The page must add `method` and `fnError`.
 type payRequest struct {
 	ClientID  string    `json:"clientId"`
@@ -27,10 +33,9 @@ type payRequest struct {
 
 // Window implements [gateway.Gateway].
 func (g *Gateway) Window(order *payment.Order, attempt *payment.Attempt, returnURL string) gateway.Window {
-	name := strings.NewReplacer(`"`, "-", "|", "-", "¦", "-").Replace(order.WindowName())
 	return gateway.Window{ClientKey: g.config.ClientKey, Amount: order.Amount, Request: payRequest{
 		ClientID: g.config.ClientKey, OrderID: attempt.PGOrderID, Amount: order.Amount,
-		GoodsName: strings.TrimSpace(text.TruncateBytes(name, maxGoodsNameBytes)), ReturnURL: returnURL, TaxFree: order.TaxFree,
+		GoodsName: goodsName(order.WindowName()), ReturnURL: returnURL, TaxFree: order.TaxFree,
 	}}
 }
 

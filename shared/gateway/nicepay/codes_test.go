@@ -18,6 +18,7 @@ func TestCodes_EachColumnHoldsOnlyWhatItsCallCanProve(t *testing.T) {
 		assert.Contains(t, []meaning{{}, refused, refusedForSetup, duplicate}, r.cancel, "cancel: %s", code)
 		assert.Contains(t, []meaning{{}, notFound, unknownForSetup, throttled}, r.lookUp, "lookUp: %s", code)
 		assert.Contains(t, []meaning{{}, notFound, unknownForSetup, throttled}, r.list, "list: %s", code)
+		assert.Contains(t, []meaning{{}, refused, refusedForSetup, duplicate}, r.receipt, "receipt: %s", code)
 	}
 }
 

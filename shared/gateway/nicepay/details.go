@@ -45,14 +45,7 @@ type methodObjects struct {
 		Amount gatewayhttp.Number `json:"couponAmt"`
 	} `json:"coupon"`
 	IssuedCashReceipt gatewayhttp.Text `json:"issuedCashReceipt"`
-	CashReceipts      []struct {
-		OriginalTID string             `json:"orgTid"`
-		Amount      gatewayhttp.Number `json:"amount"`
-		Status      string             `json:"status"`
-		Type        string             `json:"receiptType"`
-		Number      gatewayhttp.Text   `json:"issueNo"`
-		URL         string             `json:"receiptUrl"`
-	} `json:"cashReceipts"`
+	CashReceipts      []paymentReceipt `json:"cashReceipts"`
 }
 
 func (m methodObjects) details(method string, amount money.Won) payment.Details {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/base/text"
 	"hanbeon/shared/gateway/gatewayhttp"
 	"hanbeon/shared/payments/cashreceipt"
 	"hanbeon/shared/payments/payment"
@@ -31,20 +31,26 @@ var receiptRows = map[string]receiptRow{
 	"cancelReqCancelled": {cancel: true, status: payment.ReceiptFailed},
 }
 
+// paymentReceipt is a row of a payment's cashReceipts.
+type paymentReceipt struct {
+	TID string `json:"receiptTid"`
+	// OriginalTID is the payment's tid, or that of its partial cancel.
+	OriginalTID string             `json:"orgTid"`
+	Amount      gatewayhttp.Number `json:"amount"`
+	Status      string             `json:"status"`
+	Type        string             `json:"receiptType"`
+	Number      gatewayhttp.Text   `json:"issueNo"`
+	URL         string             `json:"receiptUrl"`
+}
+
 const withdrawn = "issueReqCancelled"
 
-// shownReceipt returns the cash receipt that NICEPAY has issued for the payment itself, or nil. The manual does not say
-// whether a cancel adds a row or changes the status of the issue's row. If no issue is left, the cancel was that row.
+// shownReceipt returns the cash receipt that NICEPAY has issued for the payment itself, or nil.
 func (p paymentObject) shownReceipt() *payment.ShownReceipt {
 	var history payment.ReceiptHistory
-	hasIssue := false
-	for _, r := range p.CashReceipts {
-		row, known := receiptRows[r.Status]
-		hasIssue = hasIssue || known && !row.cancel
-	}
 	for _, r := range p.CashReceipts {
 		row, amount := receiptRows[r.Status], max(r.Amount.Won(), -r.Amount.Won())
-		if r.Status == withdrawn || row.cancel && !hasIssue && cmp.Or(r.OriginalTID, p.TID) == p.TID {
+		if r.Status == withdrawn || row.cancel && p.replacedItsIssue(r) {
 			history.Add(false, payment.ReceiptIssued, amount, apperr.Reason{})
 		}
 		if r.Status == withdrawn {
@@ -56,6 +62,24 @@ func (p paymentObject) shownReceipt() *payment.ShownReceipt {
 		history.AddNamed(p.Amount.Won())
 	}
 	return history.Shown()
+}
+
+// replacedItsIssue reports whether a cancel's row was the row of the issue. The manual does not say whether a cancel in
+// full adds a row or changes the status of the issue's row.
+func (p paymentObject) replacedItsIssue(cancel paymentReceipt) bool {
+	isIssue := func(r paymentReceipt) bool {
+		row, known := receiptRows[r.Status]
+		return known && !row.cancel
+	}
+	switch {
+	case cmp.Or(cancel.OriginalTID, p.TID) != p.TID:
+		return false // a partial cancel
+	case !slices.ContainsFunc(p.CashReceipts, isIssue):
+		return true
+	default:
+		// A deposit that was undone and made again has a second receipt, which the first one's cancel does not reduce.
+		return p.Status != "cancelled" && !slices.ContainsFunc(p.CashReceipts, func(r paymentReceipt) bool { return isIssue(r) && r.TID == cancel.TID })
+	}
 }
 
 // ReceiptCapabilities implements [gateway.ReceiptIssuer].
@@ -78,7 +102,6 @@ func partsOf(call cashreceipt.Outgoing) *receiptParts {
 
 // IssueReceipt implements [gateway.ReceiptIssuer]. NICEPAY refuses an orderId that was used before.
 func (g *Gateway) IssueReceipt(ctx context.Context, call cashreceipt.Outgoing, orderName string) cashreceipt.Reply {
-	const maxNameBytes = 40
 	kind := "individual"
 	if call.Type == payment.CashReceiptBusiness {
 		kind = "company"
@@ -90,7 +113,7 @@ func (g *Gateway) IssueReceipt(ctx context.Context, call cashreceipt.Outgoing, o
 		Type    string    `json:"receiptType"`
 		Number  string    `json:"receiptNo"`
 		*receiptParts
-	}{call.Ref, call.Amount, text.TruncateBytes(orderName, maxNameBytes), kind, call.Number, partsOf(call)}))
+	}{call.Ref, call.Amount, goodsName(orderName), kind, call.Number, partsOf(call)}))
 	return cashreceipt.Reply{Answer: answer, Row: receipt.issue()}
 }
 

@@ -137,11 +137,12 @@ var codes = map[string]row{
 	"NOT_MATCH_PAYEE_NAME":          {cancel: refused},
 
 	// About a cash receipt.
-	"INVALID_CASH_RECEIPT_INFO":   {receipt: refused},
-	"INVALID_BUSINESS_NUMBER":     {receipt: refused},
-	"INVALID_IDENTIFICATION_TYPE": {receipt: refused},
-	"DUPLICATED_CASH_RECEIPT":     {receipt: duplicate},
-	"NTS_ERROR":                   {}, // the tax office's rejection, which normally shows later in the list
+	"INVALID_CASH_RECEIPT_INFO":          {receipt: refused},
+	"INVALID_BUSINESS_NUMBER":            {receipt: refused},
+	"INVALID_IDENTIFICATION_TYPE":        {receipt: refused},
+	"DUPLICATED_CASH_RECEIPT":            {receipt: duplicate},
+	"NOT_FOUND_MERCHANT_BUSINESS_NUMBER": {receipt: refusedForSetup, list: unknownForSetup}, // seen with a test key that has no business behind it
+	"NTS_ERROR":                          {},                                                // the tax office's rejection, which normally shows later in the list
 
 	// Toss refuses our keys, our IP address or our contract.
 	"UNAUTHORIZED_KEY":            badSetup,

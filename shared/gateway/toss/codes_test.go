@@ -33,6 +33,7 @@ func TestCodes_EachColumnHoldsOnlyWhatItsCallCanProve(t *testing.T) {
 		assert.Contains(t, []meaning{{}, notFound, unknownForSetup, busy, throttled}, r.lookUp, "lookUp: %s", code)
 		assert.Contains(t, []meaning{{}, notFound, unknownForSetup, busy}, r.deleteKey, "deleteKey: %s", code)
 		assert.Contains(t, []meaning{{}, unknownForSetup, busy, throttled}, r.list, "list: %s", code)
+		assert.Contains(t, []meaning{{}, refused, refusedForNow, refusedForSetup, busy, duplicate}, r.receipt, "receipt: %s", code)
 	}
 }
 

@@ -52,7 +52,11 @@ func (g *Gateway) sendV2(ctx context.Context, call column, request gatewayhttp.R
 			return body.entity, payment.Answer{Verdict: payment.Found}
 		}
 	}
-	return entity{}, readError(call, reply)
+	answer := readError(call, reply)
+	if reply.Status >= http.StatusInternalServerError {
+		answer.Verdict = payment.Unknown // we do not know this API's codes, so a server error is never a refusal
+	}
+	return entity{}, answer
 }
 
 // ReadEscrow implements [gateway.EscrowTracker].

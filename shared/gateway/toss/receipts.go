@@ -1,7 +1,9 @@
 package toss
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strings"
@@ -28,6 +30,8 @@ type receiptObject struct {
 	URL         string             `json:"receiptUrl"`
 	RequestedAt string             `json:"requestedAt"`
 	Failure     errorObject        `json:"failure"`
+	// OldNumber is where older API versions put the issue number.
+	OldNumber gatewayhttp.Text `json:"approvalNumber"`
 }
 
 var receiptStatuses = map[string]payment.ReceiptStatus{
@@ -37,7 +41,7 @@ var receiptStatuses = map[string]payment.ReceiptStatus{
 func (r receiptObject) row() cashreceipt.Row {
 	row := cashreceipt.Row{
 		Ref: string(r.OrderID), Key: r.Key, Cancel: r.Transaction == "CANCEL", Status: receiptStatuses[r.Status],
-		Amount: max(r.Amount.Won(), -r.Amount.Won()), IssueNumber: string(r.Number), URL: r.URL, Failure: apperr.Reason(r.Failure),
+		Amount: max(r.Amount.Won(), -r.Amount.Won()), IssueNumber: string(cmp.Or(r.Number, r.OldNumber)), URL: r.URL, Failure: apperr.Reason(r.Failure),
 	}
 	if row.Cancel {
 		row.Key = strings.TrimPrefix(r.Key, "c_")
@@ -107,21 +111,33 @@ func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceip
 	query := url.Values{"requestDate": {day}, "limit": {"5000"}}
 	for used := map[gatewayhttp.Text]bool{"": true}; ; {
 		var page struct {
-			Data    []receiptObject  `json:"data"`
-			HasNext bool             `json:"hasNext"`
+			Data    json.RawMessage  `json:"data"`
+			HasNext gatewayhttp.Text `json:"hasNext"`
 			Cursor  gatewayhttp.Text `json:"lastCursor"`
 		}
 		reply := g.extras.GetPage(ctx, "/v1/cash-receipts?"+query.Encode(), isThrottled)
-		if reply.Status != http.StatusOK || !reply.Decode(&page) || page.Data == nil || page.HasNext && used[page.Cursor] {
+		if reply.Status != http.StatusOK || !reply.Decode(&page) {
 			return nil, readError(onList, reply)
 		}
-		for _, r := range page.Data {
+		// A receipt that a complete list lacks is issued again. So a page must say whether it is the last.
+		data, isList := decodeReceipts(page.Data)
+		hasNext := page.HasNext.Bool()
+		if !isList || hasNext == nil || *hasNext && used[page.Cursor] {
+			return nil, reply.Unreadable()
+		}
+		for _, r := range data {
 			rows = append(rows, r.row())
 		}
-		if !page.HasNext {
+		if !*hasNext {
 			return rows, payment.Answer{Verdict: payment.Found}
 		}
 		used[page.Cursor] = true
 		query.Set("cursor", string(page.Cursor))
 	}
+}
+
+// decodeReceipts reads the rows of a page. It takes null for a day with no rows.
+func decodeReceipts(data json.RawMessage) (rows []receiptObject, isList bool) {
+	isList = gatewayhttp.Decode(data, &rows) && (rows != nil || string(data) == "null")
+	return rows, isList
 }
