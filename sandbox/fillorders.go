@@ -36,8 +36,11 @@ type purchase struct {
 }
 
 func (f *filler) order(ctx context.Context) *payment.Order {
+	return f.orderOf(ctx, goods[f.random.IntN(len(goods))])
+}
+
+func (f *filler) orderOf(ctx context.Context, terms payment.Terms) *payment.Order {
 	f.orders++
-	terms := goods[f.random.IntN(len(goods))]
 	terms.Reference, terms.CustomerID = fmt.Sprint("cart-", 1000+f.orders), fmt.Sprint("member-", 100+f.random.IntN(120))
 	terms.Lifetime, terms.DepositWithin = payment.DefaultLifetime, payment.DefaultDepositWithin
 	terms.Metadata = map[string]string{"channel": []string{"web", "mobile", "app"}[f.random.IntN(3)]}
@@ -73,6 +76,7 @@ func (f *filler) payAt(
 	if method == fakepg.Card && order.Amount >= 50_000 {
 		bought.Installments = 3
 	}
+	bought.CashReceipt = method == fakepg.Transfer && f.orders%2 == 0
 	for _, change := range tamper {
 		change(&bought)
 	}

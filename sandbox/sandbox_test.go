@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -160,6 +161,23 @@ func TestFill_LeavesAMonthWhoseBooksAreTheGateways(t *testing.T) {
 	_, err = api.Do(t.Context(), http.MethodGet, "/cases", nil, &cases)
 	require.NoError(t, err)
 	require.Len(t, cases.Cases, 2)
+
+	var byCall fakepg.Receipts
+	escrows := 0
+	for _, g := range s.Gateways {
+		byCall = append(byCall, slices.DeleteFunc(g.Receipts(""), fakepg.Receipt.ByGateway)...)
+		for _, e := range g.Entries("") {
+			if p, _ := g.Payment(e.Key); p.Held.Status == fakepg.EscrowInProgress {
+				escrows++
+			}
+		}
+	}
+	require.EqualValues(t, 120_000, byCall.Standing())
+	require.Equal(t, 1, escrows)
+	var unreceipted wire.Orders
+	_, err = api.Do(t.Context(), http.MethodGet, "/orders?cashReceipt=missing", nil, &unreceipted)
+	require.NoError(t, err)
+	require.Len(t, unreceipted.Orders, 1)
 
 	var members wire.Subscriptions
 	_, err = api.Do(t.Context(), http.MethodGet, "/subscriptions", nil, &members)
