@@ -174,6 +174,9 @@ func (b *BrowserBuyer) Pay(ctx context.Context, purchase Purchase) (gateway.Fiel
 	t := taskOf(purchase)
 	t.Options = map[string]any{"shopName": "hanbeon"}
 	maps.Copy(t.Options, b.window.options)
+	if purchase.Escrow {
+		t.Options["escrow"] = true // a receipt is left to the person, because some keys cannot ask the window for one
+	}
 	fmt.Fprintf(b.out, "%s. %s\n", t.Title, t.Text)
 	for {
 		// A window that is opened again returns to the address that it had.

@@ -35,6 +35,8 @@ type Purchase struct {
 	Amount  money.Won
 	Method  payment.Method
 	Visit   Visit
+	// CashReceipt has the buyer ask for the gateway's own receipt. Escrow asks the window for an escrow.
+	CashReceipt, Escrow bool
 	// Window returns what opens the window. Each call may begin a new payment, and only the newest can be approved.
 	Window func(returnURL string) (gateway.Window, error)
 }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -15,7 +16,10 @@ import (
 
 func init() { profiles[nicepay.Name] = newNicePayProfile }
 
-var wholeSumNamed = question{id: "whole_sum_named", claim: "A full refund must not name its amount"}
+var (
+	wholeSumNamed   = question{id: "whole_sum_named", claim: "A full refund must not name its amount"}
+	failedReceiptID = question{id: "failed_receipt_id", claim: "A refused issue leaves its order id free"}
+)
 
 // nicePayProber asks the questions that are NICEPAY's own.
 type nicePayProber struct{ *prober }
@@ -45,13 +49,24 @@ func newNicePayProfile(common *prober) profile {
 			},
 			{to: echoedTag, matches: showsOurReason, meaning: "The reason is cut off before the tag. " + coped + byAmount, quirk: fakenicepay.CutsReason},
 			{to: echoedTag, matches: always, meaning: coped + byAmount, quirk: fakenicepay.HidesReason},
+			{to: repeatedReceipt, matches: hasCode("U112"), meaning: coped, quirk: fakenicepay.OtherCodes},
+			{to: ownReceiptShown, matches: always, meaning: assumesReceiptFollows, quirk: fakenicepay.HidesReceiptRows},
 		},
-		advice:        map[question]string{serverApproval: "Ask NICEPAY for a Server-approval client key.", listAgrees: noList, listShape: noList, prefixIsFree: noList},
+		advice: map[question]string{
+			serverApproval: "Ask NICEPAY for a Server-approval client key.", listAgrees: noList, listShape: noList, prefixIsFree: noList,
+			receiptCancels: "NICEPAY's sandbox cancels no receipt at all.", receiptShown: "Check the tax office's answers in NICEPAY's console.",
+		},
+		cash: cashProfile{questions: []question{failedReceiptID}, steps: []step{p.tryFailedReceiptID}, shapes: []knownShape{
+			{receiptShown, lacks(`"status"`), fakenicepay.HidesReceiptStatus, "it has no status"},
+			{receiptShown, lacks(`"balanceAmt"`), fakenicepay.HidesReceiptBalance, "it has no balance"},
+			{receiptShape, func(r []byte) bool { return !nicePaySigned.Match(r) }, fakenicepay.SignsNoReceipts, "no reply is signed"},
+			{ownReceiptFollows, nicePayRewroteIssue, fakenicepay.RewritesReceiptRow, "the issue's row became the cancel's"},
+		}},
 		passingFaults: []string{"9999", "U508"}, spentAuthentication: spent,
 		redaction: redaction{
 			harmless: regexp.MustCompile(`^(\w*([aA]mount|Amt|[sS]tatus|At)|ediDate|vbankExpDate|resultCode|currency|payMethod|type|` +
-				`bankCode|vbankCode|vbankName|refundBankCode|hasMore|nextSequence|count|sequence|canPartCancel)$`),
-			identifiers: []string{"tid", "cancelledTid", "originalTid", "originlTid"}, orderID: "orderId",
+				`bankCode|vbankCode|vbankName|refundBankCode|hasMore|nextSequence|count|sequence|canPartCancel|receiptType|goodsVat|useEscrow)$`),
+			identifiers: []string{"tid", "cancelledTid", "originalTid", "originlTid", "receiptTid", "orgTid"}, orderID: "orderId",
 		},
 		beforeFullRefund: p.tryWholeSumNamed, listQuirks: p.listQuirks,
 	}
@@ -94,4 +109,32 @@ func (p nicePayProber) listQuirks(ctx context.Context, full []payment.Movement, 
 		{ownCancelID.Match(pages), fakenicepay.ShowsCancelOrderID, "a cancel's row has the cancel's own orderId"},
 		{err == nil && nicePayNothingFound.Match(p.recorder.last().received), fakenicepay.RefusesEmptyList, "a day with no rows is answered U111"},
 	}
+}
+
+var (
+	nicePaySigned   = regexp.MustCompile(`"signature"\s*:\s*"\w`)
+	nicePayIssueRow = regexp.MustCompile(`"status"\s*:\s*"issue(d|Requested)"`)
+)
+
+func nicePayRewroteIssue(reply []byte) bool {
+	return bytes.Contains(reply, []byte(`"receiptTid"`)) && !nicePayIssueRow.Match(reply)
+}
+
+// tryFailedReceiptID has an issue refused for a number that is too short, and then sends a right one under the same order id.
+func (p nicePayProber) tryFailedReceiptID(ctx context.Context) error {
+	r := p.newReceipt()
+	if wrong := p.issueReceipt(ctx, r, "1"); !refused(wrong) {
+		p.skip(failedReceiptID, "an issue with a wrong number was not refused")
+		return nil
+	}
+	switch right := p.issueReceipt(ctx, r, nobodysNumber); {
+	case right.Verdict == payment.Found:
+		p.hold(failedReceiptID, "the same order id then got a receipt")
+	case right.Cause == payment.CauseDuplicate:
+		p.note(failedReceiptID, "the same order id then got "+said(right),
+			"If an issue fails and its reply is lost, a person must check in NICEPAY's console.", fakenicepay.FailedReceiptUsesID)
+	default:
+		p.skip(failedReceiptID, "the same order id then got %s", said(right))
+	}
+	return nil
 }

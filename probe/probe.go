@@ -59,6 +59,9 @@ type prober struct {
 	// asked counts the payments that the buyer was asked for, skipped ones included.
 	asked    int
 	payments []*testPayment
+	receipts []*testReceipt
+	// receiptCancelIDs counts the ids that the cancels of receipts have used.
+	receiptCancelIDs int
 	// partlyRefunded and fullyRefunded are looked for in the transaction list.
 	partlyRefunded, fullyRefunded *testPayment
 	slowestApproval               time.Duration
@@ -123,6 +126,7 @@ func (p *prober) run(ctx context.Context, steps ...step) {
 		}
 	}
 	p.returnEverything(ctx)
+	p.cancelReceipts(ctx)
 	p.report.Exchanges = p.recorder.redacted(p.id, p.profile.redaction)
 }
 

@@ -27,6 +27,7 @@ type profile struct {
 
 	window    windowProfile
 	redaction redaction
+	cash      cashProfile
 
 	// afterApproval runs straight after the first approval, whose reply is then the recorder's latest.
 	afterApproval func()

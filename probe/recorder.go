@@ -89,3 +89,13 @@ func (r *recorder) since(n int) (bodies []byte) {
 func (r *recorder) saw(pattern *regexp.Regexp) bool {
 	return slices.ContainsFunc(r.exchanges, func(e exchange) bool { return e.method == http.MethodPost && pattern.Match(e.received) })
 }
+
+// postReplies returns the bodies of the replies to each POST after the first n calls.
+func (r *recorder) postReplies(n int) (bodies []byte) {
+	for _, e := range r.exchanges[n:] {
+		if e.method == http.MethodPost {
+			bodies = append(bodies, e.received...)
+		}
+	}
+	return bodies
+}

@@ -40,18 +40,22 @@ type Finding struct {
 type Report struct {
 	Gateway payment.GatewayName `json:"gateway"`
 	// Billing is set on the report about the account that saves cards.
-	Billing  bool      `json:"billing,omitempty"`
+	Billing bool `json:"billing,omitempty"`
+	// Cash is set on the report about cash receipts and escrow.
+	Cash     bool      `json:"cash,omitempty"`
 	Findings []Finding `json:"findings"`
 	// Stopped says why the run ended early, if it did.
 	Stopped string `json:"stopped,omitempty"`
 	// Charged is the test money that moved, and Unreturned the payments that may still hold some.
 	Charged    money.Won    `json:"charged"`
 	Unreturned []Unreturned `json:"unreturned"`
+	// LeftReceipts are the test receipts that may still stand.
+	LeftReceipts []Unreturned `json:"leftReceipts,omitempty"`
 	// Exchanges are the calls and replies, without keys or personal data.
 	Exchanges []Exchange `json:"-"`
 }
 
-// Unreturned is a payment that must be cancelled in the gateway's console.
+// Unreturned is a payment or a receipt that must be cancelled in the gateway's console.
 type Unreturned struct {
 	OrderID string `json:"orderId"`
 	Why     string `json:"why"`

@@ -32,9 +32,9 @@ func (b SimulatedBuyer) Pay(ctx context.Context, purchase Purchase) (gateway.Fie
 	if _, err := purchase.Window(b.ReturnURL()); err != nil {
 		return nil, err
 	}
-	bought := fakepg.Purchase{OrderID: purchase.OrderID, Amount: int64(purchase.Amount)}
-	if purchase.Method == payment.PayByVirtualAccount {
-		bought.Method = fakepg.VirtualAccount
+	bought := fakepg.Purchase{OrderID: purchase.OrderID, Amount: int64(purchase.Amount), CashReceipt: purchase.CashReceipt, Escrow: purchase.Escrow}
+	if purchase.Method == payment.PayByVirtualAccount || purchase.Method == payment.PayByTransfer {
+		bought.Method = fakepg.Method(purchase.Method)
 	}
 	if purchase.Visit == VisitToLeave {
 		return nil, cmp.Or(b.post(ctx, "/leave", bought, new(struct{})), ErrUnpaid)

@@ -42,7 +42,18 @@ func newTossProfile(common *prober) profile {
 			{to: echoedTag, matches: always, result: Broken},
 			{to: repeatedIssue, matches: always, meaning: mustRegisterAgain, quirk: faketoss.ForgetsIssues},
 			{to: repeatedCharge, matches: always, meaning: coped, quirk: faketoss.ForgetsCharges},
+			{to: repeatedReceipt, matches: hasCode("DUPLICATED_CASH_RECEIPT"), meaning: coped, quirk: faketoss.ForgetsReceiptIssues},
+			{to: receiptShown, matches: always, meaning: coped, quirk: faketoss.ReceiptListLags},
+			{to: ownReceiptShown, matches: always, meaning: assumesReceiptFollows, quirk: faketoss.HidesReceiptHistory},
+			{to: deliveryCorrected, matches: always, meaning: "Correct a wrong tracking number in Toss's console.", quirk: faketoss.RefusesDeliveryCorrection},
 		},
+		advice: map[question]string{receiptShown: "Toss refuses the list to a test key with no registered business; use your own MID's test key."},
+		cash: cashProfile{shapes: []knownShape{
+			{receiptShape, tossNegativeAmount.Match, faketoss.NegatesReceiptCancels, "a cancel has a negative amount"},
+			{receiptShape, func(r []byte) bool { return bytes.Contains(r, []byte(`"CANCEL"`)) && lacks(`"c_`)(r) }, faketoss.KeepsReceiptKey, "a cancel has the receipt's own key"},
+			{escrowShape, lacks(`"entityBody"`), faketoss.BareEscrowReplies, "a reply has no envelope"},
+			{escrowShape, func(r []byte) bool { return !tossNestedError.Match(r) }, faketoss.FlatEscrowErrors, "an error is not nested"},
+		}},
 		passingFaults:       []string{"PROVIDER_ERROR", "CARD_PROCESSING_ERROR"},
 		spentAuthentication: []string{"ALREADY_PROCESSED_PAYMENT", "ALREADY_CANCELED_PAYMENT", "NOT_FOUND_PAYMENT_SESSION"},
 		window: windowProfile{
@@ -50,8 +61,8 @@ func newTossProfile(common *prober) profile {
 		},
 		redaction: redaction{
 			harmless: regexp.MustCompile(`^(\w*([aA]mount|[sS]tatus|At)|(due|start|end)Date|code|version|currency|method|type|bank|bankCode|expired|` +
-				`isPartialCancelable)$`),
-			identifiers: []string{"paymentKey", "transactionKey", "lastTransactionKey"}, orderID: "orderId", headers: []string{tossTestHeader},
+				`isPartialCancelable|(transaction|entity|target|cancel)Type|deliveryMethod|carrierCode|useEscrow|hasNext)$`),
+			identifiers: []string{"paymentKey", "transactionKey", "lastTransactionKey", "receiptKey", "escrowKey", "id", "targetId", "deliveryIds"}, orderID: "orderId", headers: []string{tossTestHeader},
 		},
 		afterApproval: p.readVersion, repeatRefund: p.tryExpectedBalance, listQuirks: p.listQuirks, steps: []step{p.tryStickyErrors},
 	}
@@ -60,6 +71,7 @@ func newTossProfile(common *prober) profile {
 var (
 	tossVersion        = regexp.MustCompile(`"version"\s*:\s*"([\d.-]+)"`)
 	tossNegativeAmount = regexp.MustCompile(`"amount"\s*:\s*"?-`)
+	tossNestedError    = regexp.MustCompile(`"error"\s*:\s*\{`)
 	tossKeylessRow     = regexp.MustCompile(`"transactionKey"\s*:\s*null`)
 	tossTransactionKey = regexp.MustCompile(`"transactionKey"\s*:\s*"([^"]+)"`)
 )

@@ -27,7 +27,7 @@ func (f *filler) issueReceipt(ctx context.Context) {
 	f.transfer(ctx, order, false)
 	f.Wait()
 	f.clock.move(3 * time.Minute)
-	request := receipts.Request{ReceiptID: "console-1", Type: payment.CashReceiptPersonal, Number: "010-000-1234"}
+	request := receipts.Request{ReceiptID: "console-1", Type: payment.CashReceiptUnidentified}
 	_, err := f.api.Receipts.Issue(ctx, actor.Staff(AccountOf(actor.Support), actor.Support), order.OrderNo, request)
 	f.note(err)
 }

@@ -57,7 +57,7 @@ const (
 	RefusesPartials fakepg.Quirk = "refuses_partials"
 )
 
-// ReusesCancelID is a defect: a partial cancel is paid again under a used id.
+// ReusesCancelID is a defect: a partial cancel, of a payment or of a receipt, acts again under a used id.
 const ReusesCancelID fakepg.Quirk = "reuses_cancel_id"
 
 // Protocol implements [fakepg.Protocol].
@@ -77,7 +77,7 @@ func (Protocol) Quirks() fakepg.Behaviours {
 		Settlement:   []fakepg.Quirk{fakepg.SettlesWeekly, fakepg.SettlesMonthly, fakepg.HasNoSettlements},
 		Receipts:     receiptQuirks(),
 		Escrow:       []fakepg.Quirk{fakepg.EscrowNotContracted},
-		Defects:      append(fakepg.SharedDefects(), ReusesCancelID),
+		Defects:      append(fakepg.SharedDefects(), ReusesCancelID, fakepg.IssuesReceiptTwice),
 	}
 }
 

@@ -91,7 +91,7 @@ func issueReceipt(g *fakepg.Gateway, req request) fakepg.Reply {
 	if _, err := g.ApprovedFor(req.OrderID); err == nil {
 		return fail("U112")
 	}
-	if !g.Use(req.OrderID) {
+	if !g.Use(req.OrderID) && !g.Has(fakepg.IssuesReceiptTwice) {
 		return failEither(g, "7003", "U112")
 	}
 	asked.TaxFree = *req.TaxFree
@@ -122,7 +122,7 @@ func cancelReceipt(g *fakepg.Gateway, tid string, req request) fakepg.Reply {
 		return fail("U100")
 	case len(req.Reason) > 100 || len(req.OrderID) > 64:
 		return fail("U105")
-	case !g.Use(req.OrderID):
+	case !g.Use(req.OrderID) && !g.Has(ReusesCancelID):
 		return fail("U112")
 	}
 	asked := fakepg.ReceiptCancel{Ref: req.OrderID}

@@ -25,6 +25,9 @@ const (
 	RefusesEarlyReceiptCancel Quirk = "refuses_early_receipt_cancel"
 )
 
+// IssuesReceiptTwice is a defect: a used order id gets another receipt.
+const IssuesReceiptTwice Quirk = "issues_receipt_twice"
+
 // receiptLedger is the part of the [Book] that holds cash receipts. The book's lock guards it.
 type receiptLedger struct {
 	all   []*Receipt
@@ -47,7 +50,7 @@ type ReceiptRequest struct {
 func (b *Book) IssueReceipt(r ReceiptRequest) (Receipt, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if slices.ContainsFunc(b.receipts.all, func(had *Receipt) bool {
+	if !b.has(IssuesReceiptTwice) && slices.ContainsFunc(b.receipts.all, func(had *Receipt) bool {
 		return !had.ByGateway() && had.OrderID == r.OrderID && had.Merchant == r.Merchant
 	}) {
 		return Receipt{}, ErrReceiptExists

@@ -68,7 +68,7 @@ func (Protocol) Quirks() fakepg.Behaviours {
 		Billing:    billingQuirks(),
 		Receipts:   receiptQuirks(),
 		Escrow:     escrowQuirks(),
-		Defects:    append(fakepg.SharedDefects(), IgnoresIdempotencyKey, IgnoresExpectedBalance, RefusesReceiptList),
+		Defects:    append(fakepg.SharedDefects(), IgnoresIdempotencyKey, IgnoresExpectedBalance, RefusesReceiptList, fakepg.IssuesReceiptTwice),
 	}
 }
 
