@@ -22,7 +22,8 @@ import (
 
 type probeCmd struct {
 	Gateway string   `enum:",${gateways}" default:"" help:"Probe only one of ${gateways}. The default is each one that has keys, or else all the simulated ones."`
-	Billing bool     `help:"Probe saved cards, in place of payments. If the account for saved cards has keys of its own, both are probed anyway."`
+	Cash    bool     `xor:"what" help:"Probe cash receipts and escrow, in place of payments."`
+	Billing bool     `xor:"what" help:"Probe saved cards, in place of payments. If the account for saved cards has keys of its own, both are probed anyway."`
 	Save    string   `placeholder:"FILE" help:"Also write the findings and every exchange to this file, without keys or personal data."`
 	Bank    string   `and:"account" help:"To try a deposit too: the bank to return it to."`
 	Account string   `and:"account" help:"The account number there."`
@@ -66,6 +67,9 @@ func (cmd probeCmd) Run(ctx context.Context, c *terminal) error {
 		return usageError{err}
 	}
 	accounts := cmd.accounts(settings)
+	if len(accounts) == 0 {
+		return usageError{fmt.Errorf("--cash: %s has neither cash receipts nor escrow", cmd.Gateway)}
+	}
 	box, err := cmd.simulateTheRest(ctx, &settings, accounts)
 	if err != nil {
 		return err
@@ -133,7 +137,7 @@ func (cmd probeCmd) accounts(s app.Settings) []probeAccount {
 	}
 	var all, given []probeAccount
 	for _, name := range gateways.All.Names() {
-		if cmd.Gateway != "" && cmd.Gateway != string(name) {
+		if cmd.Gateway != "" && cmd.Gateway != string(name) || cmd.Cash && !slices.Contains(gateways.All.Find(name).Methods(), payment.PayByTransfer) {
 			continue
 		}
 		config := s.Gateways[name]
@@ -141,7 +145,7 @@ func (cmd probeCmd) accounts(s app.Settings) []probeAccount {
 		if config.SetUp() || config.URL != "" && !config.Billing.SetUp() {
 			given = append(given, probeAccount{name, false})
 		}
-		if config.Billing.SetUp() {
+		if config.Billing.SetUp() && !cmd.Cash {
 			given = append(given, probeAccount{name, true})
 		}
 	}
@@ -210,6 +214,8 @@ func (cmd probeCmd) probe(ctx context.Context, c *terminal, box *sandbox.Sandbox
 	run, asks := probe.Run, "a few test payments"
 	if target.billing {
 		run, asks = probe.RunBilling, "a test card"
+	} else if cmd.Cash {
+		run, asks = probe.RunCash, "two test transfers"
 	}
 	if target.simulated {
 		buyer := probe.SimulatedBuyer{URL: target.url}

@@ -19,6 +19,8 @@ func TestProbe_WithNoKeysTriesTheSimulatedGateways(t *testing.T) {
 	require.Regexp(t, `(?s)kakaopay, SIMULATED.*held +After 15 minutes.* 0 broken, 0 noted.*none is left`, out)
 	require.Regexp(t, `noted +A look-up shows a cancel at once\n +it showed within \d+s\n +→ hanbeon is right`, o.types(0, "probe", "--gateway=kakaopay", "--quirk=lags_behind_cancel"))
 	require.Contains(t, o.types(exitUsage, "probe", "--gateway=kakaopay", "--billing"), "saves no cards")
+	require.Contains(t, o.types(exitUsage, "probe", "--gateway=kakaopay", "--cash"), "neither cash receipts nor escrow")
+	require.Regexp(t, `(?s)toss cash receipts and escrow.*may still stand.*nicepay cash receipts`, o.types(0, "probe", "--cash", "--quirk=refuses_early_receipt_cancel"))
 	saved, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Contains(t, string(saved), "/v1/payments/netcancel")

@@ -19,7 +19,7 @@ func probeVerdict(reports []probe.Report) error {
 		}
 		if report.Stopped != "" {
 			stopped = fmt.Errorf("the probe of %s did not finish: %s", report.Gateway, report.Stopped)
-		} else if report.Charged == 0 {
+		} else if report.Charged == 0 && (!report.Cash || report.Count(probe.Held) == 0) {
 			stopped = fmt.Errorf("the probe of %s tried nothing, since no payment was made", report.Gateway)
 		}
 	}
@@ -43,6 +43,8 @@ func printProbe(w io.Writer, target probeTarget, report probe.Report) {
 	title := string(report.Gateway)
 	if report.Billing {
 		title += " billing"
+	} else if report.Cash {
+		title += " cash receipts and escrow"
 	}
 	if target.simulated {
 		fmt.Fprintf(w, "\n%s, SIMULATED. This says nothing about the real gateway; set its test keys for that.\n\n", title)
@@ -68,6 +70,9 @@ func printProbe(w io.Writer, target probeTarget, report probe.Report) {
 	}
 	for _, left := range report.Unreturned {
 		fmt.Fprintf(w, "NOT RETURNED: cancel order %s in the gateway's console (%s).\n", left.OrderID, printable(left.Why))
+	}
+	for _, left := range report.LeftReceipts {
+		fmt.Fprintf(w, "The test cash receipt of order %s may still stand (%s).\n", left.OrderID, printable(left.Why))
 	}
 	if quirks := report.Quirks(); len(quirks) > 0 {
 		fmt.Fprintf(w, "To make a sandbox answer like this: curl -X PUT %s/sandbox/%s/quirks -d '%s'\n", sandboxURL, report.Gateway, fakepg.JSON(0, quirks).Body)
