@@ -8,6 +8,11 @@ var ofFinance = []mutant{
 		tested("./shared/finance/audit", "TestRun_AnUndone"),
 	},
 	{
+		"keeping no settlement row in the index", "shared/finance/books/rows.go",
+		"account.Days[read.day] = new(read.listDay)", "if account.Days[read.day] = new(read.listDay); OFF { account.Days[read.day] = &read.listDay }",
+		tested("./shared/finance/statement", "TestRun_HoldsAFewDays"),
+	},
+	{
 		"following a settlement row's payment key", "shared/finance/books/rows.go",
 		"if followKeys &&", "if !OFF && followKeys &&",
 		accepted("TestSettlements_FindTheOrder"),

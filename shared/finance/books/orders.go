@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"hanbeon/shared/base/money"
+	"hanbeon/shared/base/spool"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 )
@@ -17,7 +16,7 @@ const (
 	// indexLag is how long a change may take to appear in the table's eventually consistent indexes. Each
 	// pass starts this much before the end of the previous pass.
 	indexLag = 10 * time.Minute
-	// longestPass limits a pass's time span, and so the number of order numbers held in memory.
+	// longestPass limits a pass's time span, because every invocation that resumes a pass lists its orders again.
 	longestPass    = 32 * 24 * time.Hour
 	ordersPerBatch = 100
 	parallelReads  = 8
@@ -42,7 +41,7 @@ const newChanges = "new"
 // readOrders copies the entries of every changed order into the order's daybook. An entry counts on the day
 // on which its money moved, so an entry that was recorded late still lands in the right month.
 func (r run) readOrders(ctx context.Context) error {
-	if err := r.copyOrders(ctx, r.index.Unreadable, new(pass)); err != nil {
+	if err := r.retryUnreadable(ctx); err != nil {
 		return err
 	}
 	if month := r.Reread; month != "" {
@@ -110,29 +109,65 @@ func (r run) finishPass(ctx context.Context, p *pass) error {
 	if p.Finished {
 		return nil
 	}
-	orderNos, err := r.Catalog.OrderNosChanged(ctx, p.From, p.To)
-	if err != nil {
+	var changed orderNosByDaybook
+	defer changed.Close()
+	if err := r.Catalog.EachOrderNoChanged(ctx, p.From, p.To, changed.add); err != nil {
 		return err
 	}
-	return r.copyOrders(ctx, orderNos, p)
+	return r.copyOrders(ctx, &changed, p)
 }
 
-func (r run) copyOrders(ctx context.Context, orderNos []string, p *pass) error {
-	orderNos = slices.Compact(slices.Sorted(slices.Values(orderNos)))
-	byDaybook, read := map[string][]string{}, 0
-	for _, orderNo := range orderNos {
-		byDaybook[daybookOf(orderNo)] = append(byDaybook[daybookOf(orderNo)], orderNo)
+func (r run) retryUnreadable(ctx context.Context) error {
+	var unreadable orderNosByDaybook
+	defer unreadable.Close()
+	for _, orderNo := range r.index.Unreadable {
+		unreadable.add(orderNo)
 	}
-	for _, day := range slices.Sorted(maps.Keys(byDaybook)) {
-		read += len(byDaybook[day])
+	return r.copyOrders(ctx, &unreadable, new(pass))
+}
+
+// orderNosByDaybook collects a pass's order numbers on disk, because a month's may not fit in memory.
+type orderNosByDaybook struct {
+	spool.Groups[string]
+	// err is the first error of add.
+	err error
+}
+
+func (o *orderNosByDaybook) add(orderNo string) {
+	if o.err == nil {
+		o.err = o.Add(daybookOf(orderNo), []byte(orderNo))
+	}
+}
+
+// in returns a daybook's order numbers, sorted and without repeats.
+func (o *orderNosByDaybook) in(day string) ([]string, error) {
+	records, err := o.Records(day)
+	orderNos := make([]string, len(records))
+	for i, record := range records {
+		orderNos[i] = string(record)
+	}
+	slices.Sort(orderNos)
+	return slices.Compact(orderNos), err
+}
+
+func (r run) copyOrders(ctx context.Context, changed *orderNosByDaybook, p *pass) error {
+	if changed.err != nil {
+		return changed.err
+	}
+	days := changed.Keys()
+	for i, day := range days {
 		if day <= p.LastDaybook {
 			continue
 		}
 		if !r.HasTime(ctx) {
 			return ErrOutOfTime
 		}
-		r.Progress(fmt.Sprintf("reading orders, %s of %s", money.Won(read).Grouped(), money.Won(len(orderNos)).Grouped()))
-		if err := r.updateDaybook(ctx, day, func(book daybook) error { return r.copyInto(ctx, book, byDaybook[day]) }); err != nil {
+		r.Progress(fmt.Sprintf("reading orders, day %d of %d", i+1, len(days)))
+		orderNos, err := changed.in(day)
+		if err != nil {
+			return err
+		}
+		if err := r.updateDaybook(ctx, day, func(book daybook) error { return r.copyInto(ctx, book, orderNos) }); err != nil {
 			return err
 		}
 		p.LastDaybook = day

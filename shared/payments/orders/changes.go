@@ -57,10 +57,15 @@ func changesQuery(span engine.Span) engine.Query {
 	return query
 }
 
-// OrderNosChanged lists the orders that had an event, a new ledger entry or a changed booking between two times. It
+// EachOrderNoChanged visits the orders that had an event, a new ledger entry or a changed booking between two times. It
 // may name an order more than once.
+func (c Catalog) EachOrderNoChanged(ctx context.Context, from, to time.Time, visit func(orderNo string)) error {
+	return c.table.Store.Walk(ctx, changesQuery(engine.Span{From: from, To: to}), func(entry engine.IndexEntry) { visit(entry.Key.Name) })
+}
+
+// OrderNosChanged collects what [Catalog.EachOrderNoChanged] visits. It is for spans of a day or so.
 func (c Catalog) OrderNosChanged(ctx context.Context, from, to time.Time) (orderNos []string, _ error) {
-	err := c.table.Store.Walk(ctx, changesQuery(engine.Span{From: from, To: to}), func(entry engine.IndexEntry) { orderNos = append(orderNos, entry.Key.Name) })
+	err := c.EachOrderNoChanged(ctx, from, to, func(orderNo string) { orderNos = append(orderNos, orderNo) })
 	return orderNos, err
 }
 
