@@ -1,8 +1,10 @@
 package sandbox_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,6 +12,7 @@ import (
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
 	"hanbeon/tests/testkit"
 )
 
@@ -47,5 +50,18 @@ func TestControls_PlayTheTaxOfficeAndAnEscrowsBuyer(t *testing.T) {
 		require.Equal(t, fakepg.EscrowInProgress, post(http.StatusOK, "/escrow/withdraw-cancel", key).Escrows[p.Key].Status)
 		require.Len(t, post(http.StatusOK, "/escrow/console-delivery", key).Escrows[p.Key].Deliveries, 2)
 		require.Equal(t, fakepg.EscrowConfirmed, post(http.StatusOK, "/escrow/confirm", key).Escrows[p.Key].Status)
+	}
+}
+
+func TestSimulatedToss_RefusesAWidgetKeyForReceiptsAndEscrow(t *testing.T) {
+	t.Parallel()
+	g := testkit.NewInMemory(t).Simulated["toss"]
+	for _, path := range []string{"/v1/cash-receipts?requestDate=2090-03-14", "/v2/escrows/nobodys"} {
+		for _, key := range []string{faketoss.SecretKey, faketoss.WidgetSecretKey} {
+			req := httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil)
+			req.SetBasicAuth(key, "")
+			reply := g.Receive(g.Parse(g, req, nil), fakepg.Fault{})()
+			require.Equal(t, key == faketoss.WidgetSecretKey, bytes.Contains(reply.Body, []byte("NOT_FOUND_MERCHANT")), "%s: %s", path, reply.Body)
+		}
 	}
 }
