@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/actor"
@@ -225,6 +226,37 @@ func TestCashReceipt_FollowsAnUndoneDeposit(t *testing.T) {
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
 		c.receiptsStand("hanbeon PENDING 15000", 0, price)
 	}, withWebhooks)
+}
+
+// depositedTwice returns an order whose buyer asked for a receipt in the window, and whose first deposit was undone.
+func (w *world) depositedTwice() *card {
+	w.t.Helper()
+	c := w.order().confirmedWith(byAccount, askInWindow)
+	for _, step := range []func(string) (fakepg.Payment, error){w.gateway.Deposit, w.gateway.ReverseDeposit, w.gateway.Deposit} {
+		w.clock.Advance(time.Hour)
+		w.succeedsAtGateway(step(c.key))
+		c.sync().is(http.StatusOK)
+	}
+	return c
+}
+
+func TestCashReceipt_OfAnUndoneDepositDoesNotHideThatOfTheNext(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	w.gateway.SetQuirks(fakenicepay.RewritesReceiptRow)
+	c := w.depositedTwice()
+	c.issueReceipt("c1").is(http.StatusGone, "receipt_exists")
+	c.receiptsStand("gateway PENDING 15000", 0, price)
+}
+
+func TestCashReceipt_OfAnUndoneDepositGetsACaseIfItStandsBesideTheNext(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		require.NoError(t, w.gateway.RejectReceipt(fakepg.Rejection{Cancel: true}))
+		c := w.depositedTwice()
+		w.pass(taxOfficeTime)
+		c.receiptsStand("gateway ISSUED 30000", price, price)
+		c.hasOpenCases("receipt_too_large")
+	})
 }
 
 func TestCashReceipt_ThatTheTaxOfficeRejectsCanBeReplaced(t *testing.T) {

@@ -62,6 +62,37 @@ func TestEscrow_IsDeliveredOnceForEachProductAndThenConfirmed(t *testing.T) {
 	require.Zero(t, w.pass(30*24*time.Hour).Due, "the polling has ended")
 }
 
+// partlyDelivered returns an escrow of three products, of which only the first has its delivery.
+func (w *world) partlyDelivered() *card {
+	w.t.Helper()
+	c := w.order().confirmedWith(payByTransfer, chooseEscrow, func(p *fakepg.Purchase) { p.EscrowProducts = 3 })
+	lost := c.inject(fakepg.LostReply, fakepg.OpDelivery)
+	c.registerDelivery("CJ", "689123456789").is(http.StatusGatewayTimeout)
+	requireStruck(w.t, lost)
+	return c
+}
+
+func TestEscrow_IsNotCalledDeliveredWhileAProductWasRefused(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.partlyDelivered()
+	refusal := c.inject(fakepg.Decline, fakepg.OpDelivery)
+	c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "delivery_refused")
+	requireStruck(t, refusal)
+	w.pass(time.Hour)
+	c.registerDelivery("CJ", "689123456789").is(http.StatusOK)
+	c.escrowIs("IN_PROGRESS", "CJ 689123456789", "CJ 689123456789", "CJ 689123456789")
+}
+
+func TestEscrow_AParcelThatCannotBeCorrectedHoldsUpNoOtherProduct(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.partlyDelivered()
+	w.pass(fakepg.TransitTime)
+	c.registerDelivery("HJ", "1111222233").is(http.StatusUnprocessableEntity, "delivery_refused")
+	c.escrowIs("IN_PROGRESS", "CJ 689123456789", "HJ 1111222233", "HJ 1111222233")
+}
+
 func TestEscrow_ABuyersRequestToCancelIsAcceptedByARefund(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", withWebhooks)

@@ -163,3 +163,19 @@ func TestReceipt_ComesBackWithTheCashWhileTheNumberIsKept(t *testing.T) {
 	s.sendsNothing()
 	s.shows(payment.ReceiptPending, 6000, payment.CaseReceiptTooSmall)
 }
+
+func TestCancel_ThatIsRefusedBeforeTheTaxOfficeHasAnsweredNeedsNoPerson(t *testing.T) {
+	t.Parallel()
+	s := requested(t, lister)
+	s.send(found)
+	s.facts.Cash = 7000
+	for range 5 {
+		s.send(refused)
+		s.shows(payment.ReceiptPending, 10_000)
+		s.sendsNothing()
+		s.pass(6 * time.Hour)
+	}
+	s.sees(payment.ReceiptIssued)
+	s.send(found)
+	s.shows(payment.ReceiptIssued, 7000)
+}

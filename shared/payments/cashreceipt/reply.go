@@ -69,6 +69,9 @@ func (b *Book) refuse(s *Slip, answer payment.Answer, late bool, at clock.Moment
 	case s.Status == SlipSent:
 		s.Status = SlipRejected
 		b.fail(answer.Reason, late)
+	case !forNow && s.Status == SlipAccepted && at.Now.Sub(s.WatchedSince) < payment.TaxOfficeAnswersWithin:
+		// A gateway may refuse every cancel until the tax office has taken the issue, so this is no reason to ask a person.
+		s.Cancels.Error, s.Cancels.RetryAt = payment.WithoutBuyersNumber(answer.Reason), at.BackOff(s.WatchedSince, at.WatchFor/4, pollEvery)
 	case !forNow:
 		s.countCancelFailure(answer.Reason, at)
 	}

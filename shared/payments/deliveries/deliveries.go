@@ -2,10 +2,10 @@
 package deliveries
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"time"
 
 	"hanbeon/shared/base/actor"
@@ -75,34 +75,26 @@ func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID
 		return errorOf(session.Call(ctx, payment.Step{Action: payment.ActionRegisterDelivery, Reason: "the shop has shipped"}, timeout, request))
 	}
 
+	// A parcel that has arrived cannot be corrected. That must not keep the other products from getting theirs.
+	var uncorrected error
 	for _, delivery := range escrow.Deliveries {
-		if err := call(func(ctx context.Context) payment.Answer { return tracker.CorrectDelivery(ctx, delivery, parcel, now) }); err != nil {
+		err := call(func(ctx context.Context) payment.Answer { return tracker.CorrectDelivery(ctx, delivery, parcel, now) })
+		if err != nil && apperr.CodeOf(err) != apperr.CodeDeliveryRefused {
 			return err
 		}
+		uncorrected = cmp.Or(uncorrected, err)
 	}
 	// The gateway does not say which products the existing deliveries belong to. We register in the order of the
-	// products, so the first ones are tried last, and a refusal of such a product is expected.
-	var refusal error
-	have := min(len(escrow.Deliveries), len(escrow.Products))
-	for _, product := range slices.Concat(escrow.Products[have:], escrow.Products[:have]) {
-		if have == len(escrow.Products) {
-			break
-		}
-		switch err := call(func(ctx context.Context) payment.Answer {
-			return tracker.RegisterDelivery(ctx, product, refOf(pgOrderID, product, parcel, now), parcel, now)
-		}); {
-		case err == nil:
-			have++
-		case apperr.CodeOf(err) == apperr.CodeDeliveryRefused:
-			refusal = err
-		default:
+	// products and stop at the first error, so they are those of the first products.
+	for _, product := range escrow.Products[min(len(escrow.Deliveries), len(escrow.Products)):] {
+		ref := refOf(pgOrderID, product, parcel, now)
+		if err := call(func(ctx context.Context) payment.Answer {
+			return tracker.RegisterDelivery(ctx, product, ref, parcel, now)
+		}); err != nil {
 			return err
 		}
 	}
-	if have == len(escrow.Products) {
-		return nil
-	}
-	return refusal
+	return uncorrected
 }
 
 // refOf returns the idempotency key of a registration. A quick retry has the same key, in case the first call is still

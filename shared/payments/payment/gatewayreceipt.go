@@ -117,7 +117,8 @@ func (o *Order) standingAtGateway(a *Attempt) money.Won {
 	if !exists {
 		return 0
 	}
-	return min(max(o.heldByGateway(a)+r.Excess, 0), r.Issued)
+	// It can exceed Issued, if the receipt of an undone deposit still stands beside that of the next deposit.
+	return min(max(o.heldByGateway(a)+r.Excess, 0), r.Issued+max(r.Excess, 0))
 }
 
 func (o *Order) gatewayReceiptView(a *Attempt) *Receipt {
@@ -152,7 +153,7 @@ func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Mom
 	r := GatewayReceipt{Status: shown.Status, Issued: min(max(shown.Issued, 0), o.Amount)}
 	waiting := shown.Status == ReceiptPending || shown.CancelPending
 	if standing := max(shown.Issued-shown.Canceled, 0); !shown.HidesCancels {
-		r.Excess = min(standing, o.Amount) - p.Balance
+		r.Excess = standing - p.Balance
 		if standing == 0 && (p.Balance > 0 || a.GatewayReceipt != nil && stored.Issued == 0) {
 			r.Issued = 0
 		}
