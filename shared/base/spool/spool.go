@@ -43,6 +43,9 @@ func (g *Groups[K]) Add(key K, record []byte) error {
 		to = new(group)
 		g.groups[key] = to
 	}
+	if cap(to.buffer)-len(to.buffer) < len(record) {
+		to.buffer = slices.Grow(to.buffer, 2*len(to.buffer)) // append alone would grow a large buffer in many small steps
+	}
 	to.buffer = append(binary.AppendUvarint(to.buffer, uint64(len(record))), record...)
 	to.count++
 	if g.buffered += len(record); g.buffered < memoryLimit {

@@ -117,7 +117,7 @@ func wonColumn(name string, amount money.Won) addedColumn {
 
 // hash is the 64-bit FNV-1a hash of the values, followed by each added column that is not empty.
 func hash(values []string, added ...addedColumn) uint64 {
-	text := []byte(strings.Join(values, " ") + "\n")
+	text := append(appendJoined(make([]byte, 0, usualTextSize), values), '\n')
 	for _, column := range added {
 		if column.value != "" {
 			text = append(text, column.name+"="+strconv.Quote(column.value)+"\n"...)
@@ -128,6 +128,24 @@ func hash(values []string, added ...addedColumn) uint64 {
 	return h.Sum64()
 }
 
-func group(values ...string) string   { return "{" + strings.Join(values, " ") + "}" }
+// usualTextSize is room for the text of most entries. A buffer of a constant size stays on the stack, and every update
+// hashes each entry of the daybooks that it touches.
+const usualTextSize = 512
+
+func appendJoined(text []byte, values []string) []byte {
+	for i, value := range values {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		text = append(text, value...)
+	}
+	return text
+}
+
+func group(values ...string) string {
+	text := append(make([]byte, 0, usualTextSize), '{')
+	return string(append(appendJoined(text, values), '}'))
+}
+
 func sequence(values []string) string { return "[" + strings.Join(values, " ") + "]" }
 func decimal(digest uint64) string    { return strconv.FormatUint(digest, 10) }

@@ -39,7 +39,8 @@ func (r *orderRecord) match() (unmatched []*Row) {
 	for _, line := range r.Lines {
 		line.Row = nil
 	}
-	rows := slices.SortedStableFunc(slices.Values(r.Rows), func(x, y *Row) int { return x.At.Compare(y.At) })
+	rows := slices.Clone(r.Rows)
+	slices.SortStableFunc(rows, func(x, y *Row) int { return x.At.Compare(y.At) })
 	rows = r.pair(rows, func(line *Line, row *Row) bool { return line.Amount == row.Amount })
 	rows = r.pairMerged(rows)
 	rows = r.pair(rows, func(line *Line, row *Row) bool {

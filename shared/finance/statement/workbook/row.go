@@ -161,7 +161,13 @@ func appendTextXML(out, text []byte) []byte {
 	if bytes.Contains(text, []byte("_x")) {
 		text = characterEscape.ReplaceAll(text, []byte("_x005F_$1"))
 	}
+	if !slices.ContainsFunc(text, mayNeedEscaping) {
+		return append(append(out, text...), `</t>`...)
+	}
 	escaped := bytes.NewBuffer(out)
 	_ = xml.EscapeText(escaped, text) // writing to a buffer never fails
 	return append(escaped.Bytes(), `</t>`...)
 }
+
+// mayNeedEscaping is false for the bytes of ids and keys, which make up most of a sheet.
+func mayNeedEscaping(b byte) bool { return b < ' ' || b > '~' || b == '<' || b == '>' || b == '&' }
