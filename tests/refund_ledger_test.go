@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
 
@@ -126,7 +127,7 @@ func TestRefund_NeedsItsTaxFreePartWhileThatIsAmbiguous(t *testing.T) {
 
 func TestConsoleRefunds_AreImportedInBatchesAndLeaveTheShopItsOwn(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		const unseen = 120
+		const unseen = payment.MaxObservedEntries - 8
 		c := w.paid()
 		for range unseen {
 			w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 10))

@@ -75,6 +75,9 @@ func run(ctx context.Context) error {
 	if len(os.Args) > 1 {
 		mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return !regexp.MustCompile(os.Args[1]).MatchString(m.file) })
 	}
+	if len(mutants) == 0 {
+		return fmt.Errorf("no safeguard is in a file whose path matches %q", os.Args[1])
+	}
 	if err := buildJudges(ctx, dir, overlay); err != nil {
 		return err
 	}
