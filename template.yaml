@@ -43,7 +43,7 @@ Parameters:
   PaymentMethods:
     Type: String
     Default: ""
-    Description: The ways to pay that you have contracts for, such as card,naverpay@nicepay,kakaopay. If empty, those that need no further contract
+    Description: The ways to pay that you have contracts for, such as card,naverpay@nicepay,transfer,escrow. If empty, those that need no further contract
     MaxLength: 500
   OrderPrefix:
     Type: String
@@ -522,6 +522,7 @@ Resources:
         CheckoutPage: {Type: HttpApi, Properties: {<<: &get {<<: *post, Method: GET}, Path: "/checkout/{orderNo}/{token}"}}
         CheckoutView: {Type: HttpApi, Properties: {<<: *get, Path: "/checkout/{orderNo}"}}
         CheckoutTap: {Type: HttpApi, Properties: {<<: *post, Path: "/checkout/{orderNo}"}}
+        BuyerReceipt: {Type: HttpApi, Properties: {<<: *post, Path: "/payments/cash-receipt"}}
 
   PrepareRole:
     Type: AWS::IAM::Role
@@ -542,11 +543,11 @@ Resources:
               - <<: &readsOnly {Effect: Deny, Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"], Resource: *tableArn}
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, RECONCILE, ORDER#*, HEALTH#*, PAUSE#*, MERCHANT#*, MERCHANTS#*]
+                    dynamodb:LeadingKeys: [TABLE, RECONCILE, ORDER#*, RECEIPT#*, HEALTH#*, PAUSE#*, MERCHANT#*, MERCHANTS#*]
               - <<: &writesOnly {Effect: Deny, Action: ["dynamodb:PutItem"], Resource: *tableArn}
                 Condition:
                   ForAnyValue:StringNotLike:
-                    dynamodb:LeadingKeys: [TABLE, ORDER#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, &orderLock !Join ["-", [!Ref OrderPrefix, "*"]]]
+                    dynamodb:LeadingKeys: [TABLE, ORDER#*, RECEIPT#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, &orderLock !Join ["-", [!Ref OrderPrefix, "*"]]]
 
   # ---- confirm asks the gateway to approve a payment, and shows the buyer the outcome.
   ConfirmFunction:
@@ -965,9 +966,10 @@ Resources:
       CodeUri: functions/audit
       Role: !GetAtt AuditRole.Arn
       Timeout: 900
-      MemorySize: 3008
-      Environment: {Variables: {GOMEMLIMIT: 2400MiB}}
-      EphemeralStorage: {Size: 3072} # a statement's workbook is built in temporary files
+      # 1,769 MB is one whole core. With less, a statement would take longer and cost the same.
+      MemorySize: 1769
+      Environment: {Variables: {GOGC: "150", GOMEMLIMIT: 1400MiB}}
+      EphemeralStorage: {Size: 10240} # a statement's rows are sorted in temporary files
       # No later run repeats a day's audit, so a failed audit is retried. An hour covers two timeouts and the pauses
       # after them. By default Lambda would keep six hours of throttled sales counts, and then start them all.
       EventInvokeConfig: {MaximumRetryAttempts: 2, MaximumEventAgeInSeconds: 3600}
@@ -997,6 +999,8 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:Query"], Resource: [*listIndex]}
+              # A month is not final while an order has an unknown outcome, and only this index lists those.
+              - {Effect: Allow, Action: ["dynamodb:Query"], Resource: [*dueIndex]}
               - {Effect: Allow, Action: ["dynamodb:BatchGetItem"], Resource: [*tableArn]}
               - {Effect: Allow, Action: ["s3:PutObject"], Resource: !Sub "${StatementsBucket.Arn}/*"}
         - PolicyName: records

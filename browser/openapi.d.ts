@@ -665,6 +665,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/payments/cash-receipt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask for the order's first cash receipt, as its buyer
+         * @description A buyer may ask if the order has had no receipt, or if its last one failed, three times in all. Only the shop can cancel a receipt. If the number or the order is refused, the problem's detail is in Korean, for the buyer. No answer has the number or the gateway's message.
+         */
+        post: operations["requestCashReceipt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/payments/confirm": {
         parameters: {
             query?: never;
@@ -1748,6 +1768,29 @@ export interface components {
             /** @description The shop's, with the result added */
             returnUrl?: string;
             receiptUrl?: string;
+            /** @description Set if the buyer can ask for a cash receipt, now or once the deposit has arrived */
+            cashReceiptOffer?: {
+                orderNo: string;
+                /** @enum {string} */
+                when: "now" | "after_deposit";
+            };
+        };
+        BuyerReceiptRequest: {
+            orderNo: string;
+            /** @description The idempotency key. Make a random id for each submission of the form */
+            receiptId: string;
+            /**
+             * @description personal is 소득공제, and business is 지출증빙
+             * @enum {string}
+             */
+            type: "personal" | "business";
+            /** @description A mobile number or a business number, as the buyer typed it */
+            number: string;
+        };
+        BuyerReceipt: {
+            /** @enum {string} */
+            status: "PENDING" | "ISSUED" | "FAILED" | "CANCELED";
+            amount: number;
         };
         VirtualAccount: {
             bank: string;
@@ -2732,8 +2775,14 @@ export interface components {
         StatedWon: number | null;
         Statement: {
             month: string;
-            /** @description The month has ended and every entry that expects a settlement row has it */
+            /** @description The month has ended, entries and settlement rows all have their match, and no outcome or cash receipt is undecided */
             final: boolean;
+            /** @description The month is not final, because these orders have a payment or a refund with no known outcome */
+            unknownOutcomes?: string[];
+            /** @description The month is not final, because this many settlement rows have no entry */
+            unmatchedRows?: number;
+            /** @description The month is not final, because the cash receipt of this many entries is waiting for the tax office */
+            undecidedReceipts?: number;
             /** @description The month is not final, because a payment at a gateway with no list has not been looked up since its end */
             awaitsLookUps?: boolean;
             ended: boolean;
@@ -2747,6 +2796,13 @@ export interface components {
             receivable: components["schemas"]["Receivable"];
             /** @description Paid to buyers outside the gateways */
             byHand: number;
+            /** @description Refunded of deposits that the bank then undid. It is in neither the refunds nor the VAT */
+            loss?: number;
+            /** @description The rows of the VAT return. A statement of an earlier release lacks this and the next three until it is made again */
+            evidence?: components["schemas"]["EvidenceTotals"][];
+            wallets?: components["schemas"]["WalletTotals"][];
+            memberships?: components["schemas"]["StatementSales"];
+            oneOff?: components["schemas"]["StatementSales"];
             entries: number;
             entriesWithoutRow: number;
             differences: number;
@@ -2760,6 +2816,10 @@ export interface components {
             noSale?: components["schemas"]["Won"];
             fees: components["schemas"]["StatedWon"];
             payout: components["schemas"]["StatedWon"];
+            /** @description fees adds up only what was stated, and the whole is unknown */
+            feesPartial?: boolean;
+            /** @description payout adds up only what was stated, and the whole is unknown */
+            payoutPartial?: boolean;
         };
         GatewayTotals: {
             gateway: components["schemas"]["Gateway"];
@@ -2769,6 +2829,10 @@ export interface components {
             noSale?: components["schemas"]["Won"];
             fees: components["schemas"]["StatedWon"];
             payout: components["schemas"]["StatedWon"];
+            /** @description fees adds up only what was stated, and the whole is unknown */
+            feesPartial?: boolean;
+            /** @description payout adds up only what was stated, and the whole is unknown */
+            payoutPartial?: boolean;
             feeVat: components["schemas"]["StatedWon"];
             entriesWithoutRow: number;
             otherSystemsRows: number;
@@ -2777,11 +2841,40 @@ export interface components {
             /** @description The gateway offers none, so its fees and payout are null for good */
             noSettlementList?: boolean;
         };
-        /** @description The three add up to the net */
+        /** @description They add up to the net */
         VAT: {
             supply: components["schemas"]["Won"];
             vat: components["schemas"]["Won"];
             taxFree: components["schemas"]["Won"];
+            /** @description Outside VAT altogether, such as cup deposits */
+            taxExempt?: number;
+        };
+        EvidenceTotals: {
+            /** @enum {string} */
+            evidence: "card" | "cash_receipt" | "other";
+            net: components["schemas"]["Won"];
+            supply: components["schemas"]["Won"];
+            vat: components["schemas"]["Won"];
+            taxFree: components["schemas"]["Won"];
+            taxExempt?: components["schemas"]["Won"];
+        };
+        /** @description The four parts are net of refunds, and add up to the net. A part of 0 is left out */
+        WalletTotals: {
+            /** @description Empty if the gateway named no wallet */
+            easyPayProvider: string;
+            charged: components["schemas"]["Won"];
+            refunded: components["schemas"]["Won"];
+            net: components["schemas"]["Won"];
+            cardAmount?: components["schemas"]["Won"];
+            walletAmount?: components["schemas"]["Won"];
+            pointAmount?: components["schemas"]["Won"];
+            /** @description Payments that the gateway did not split, less manual refunds */
+            unsplitAmount?: number;
+        };
+        StatementSales: {
+            charged: components["schemas"]["Won"];
+            refunded: components["schemas"]["Won"];
+            net: components["schemas"]["Won"];
         };
         /** @description opening + sales - refunds + noSale - fees - payout - other = closing. fees and payout are those that were due in the month */
         Receivable: {
@@ -4162,6 +4255,40 @@ export interface operations {
             400: components["responses"]["Invalid"];
             401: components["responses"]["Unauthorized"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["Busy"];
+            410: components["responses"]["Gone"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Refused"];
+            429: components["responses"]["TryAgain"];
+            504: components["responses"]["Unknown"];
+            "5XX": components["responses"]["TryAgain"];
+        };
+    };
+    requestCashReceipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BuyerReceiptRequest"];
+            };
+        };
+        responses: {
+            /** @description The gateway has accepted the receipt. The tax office answers later */
+            200: {
+                headers: {
+                    "Idempotent-Replayed": components["headers"]["Replayed"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BuyerReceipt"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthorized"];
             409: components["responses"]["Busy"];
             410: components["responses"]["Gone"];
             413: components["responses"]["TooLarge"];

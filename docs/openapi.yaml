@@ -754,6 +754,31 @@ paths:
         "504": {$ref: "#/components/responses/Unknown"}
         "429": {$ref: "#/components/responses/TryAgain"}
         5XX: {$ref: "#/components/responses/TryAgain"}
+  /payments/cash-receipt:
+    post:
+      operationId: requestCashReceipt
+      summary: Ask for the order's first cash receipt, as its buyer
+      description: >-
+        A buyer may ask if the order has had no receipt, or if its last one failed, three times in all. Only the shop can cancel a receipt.
+        If the number or the order is refused, the problem's detail is in Korean, for the buyer. No answer has the number or the gateway's message.
+      security: [{checkoutToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BuyerReceiptRequest"}}}
+      responses:
+        "200":
+          description: The gateway has accepted the receipt. The tax office answers later
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/BuyerReceipt"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409": {$ref: "#/components/responses/Busy"}
+        "410": {$ref: "#/components/responses/Gone"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "504": {$ref: "#/components/responses/Unknown"}
+        "429": {$ref: "#/components/responses/TryAgain"}
+        5XX: {$ref: "#/components/responses/TryAgain"}
   /payments/confirm:
     post:
       operationId: confirm
@@ -1922,6 +1947,27 @@ components:
         checkoutUrl: {type: string, description: "Only for an attempt of the hosted checkout, if the buyer can go on there. It then takes the place of returnUrl"}
         returnUrl: {type: string, description: "The shop's, with the result added"}
         receiptUrl: {type: string}
+        cashReceiptOffer:
+          type: object
+          description: Set if the buyer can ask for a cash receipt, now or once the deposit has arrived
+          required: [orderNo, when]
+          properties:
+            orderNo: {type: string}
+            when: {type: string, enum: [now, after_deposit]}
+    BuyerReceiptRequest:
+      type: object
+      required: [orderNo, receiptId, type, number]
+      properties:
+        orderNo: {type: string}
+        receiptId: {type: string, maxLength: 58, description: The idempotency key. Make a random id for each submission of the form}
+        type: {type: string, enum: [personal, business], description: "personal is 소득공제, and business is 지출증빙"}
+        number: {type: string, description: "A mobile number or a business number, as the buyer typed it"}
+    BuyerReceipt:
+      type: object
+      required: [status, amount]
+      properties:
+        status: {type: string, enum: [PENDING, ISSUED, FAILED, CANCELED]}
+        amount: {type: integer}
     VirtualAccount:
       type: object
       required: [bank, bankCode, accountNumber]
@@ -2877,7 +2923,10 @@ components:
       required: [month, final, ended, revision, madeAt, livemode, totals, gateways, vat, receivable, byHand, entries, entriesWithoutRow, differences, files]
       properties:
         month: {type: string}
-        final: {type: boolean, description: The month has ended and every entry that expects a settlement row has it}
+        final: {type: boolean, description: "The month has ended, entries and settlement rows all have their match, and no outcome or cash receipt is undecided"}
+        unknownOutcomes: {type: array, items: {type: string}, description: "The month is not final, because these orders have a payment or a refund with no known outcome"}
+        unmatchedRows: {type: integer, description: "The month is not final, because this many settlement rows have no entry"}
+        undecidedReceipts: {type: integer, description: "The month is not final, because the cash receipt of this many entries is waiting for the tax office"}
         awaitsLookUps: {type: boolean, description: "The month is not final, because a payment at a gateway with no list has not been looked up since its end"}
         ended: {type: boolean}
         revision: {type: integer, description: "Counts the changes since the month ended, from 1. It is 0 while the month runs"}
@@ -2888,6 +2937,11 @@ components:
         vat: {$ref: "#/components/schemas/VAT"}
         receivable: {$ref: "#/components/schemas/Receivable"}
         byHand: {type: integer, description: Paid to buyers outside the gateways}
+        loss: {type: integer, description: "Refunded of deposits that the bank then undid. It is in neither the refunds nor the VAT"}
+        evidence: {type: array, items: {$ref: "#/components/schemas/EvidenceTotals"}, description: "The rows of the VAT return. A statement of an earlier release lacks this and the next three until it is made again"}
+        wallets: {type: array, items: {$ref: "#/components/schemas/WalletTotals"}}
+        memberships: {$ref: "#/components/schemas/StatementSales"}
+        oneOff: {$ref: "#/components/schemas/StatementSales"}
         entries: {type: integer}
         entriesWithoutRow: {type: integer}
         differences: {type: integer}
@@ -2903,6 +2957,8 @@ components:
         noSale: {$ref: "#/components/schemas/Won"}
         fees: {$ref: "#/components/schemas/StatedWon"}
         payout: {$ref: "#/components/schemas/StatedWon"}
+        feesPartial: {type: boolean, description: "fees adds up only what was stated, and the whole is unknown"}
+        payoutPartial: {type: boolean, description: "payout adds up only what was stated, and the whole is unknown"}
     GatewayTotals:
       type: object
       required: [gateway, charged, refunded, net, fees, payout, feeVat, entriesWithoutRow, otherSystemsRows]
@@ -2914,6 +2970,8 @@ components:
         noSale: {$ref: "#/components/schemas/Won"}
         fees: {$ref: "#/components/schemas/StatedWon"}
         payout: {$ref: "#/components/schemas/StatedWon"}
+        feesPartial: {type: boolean, description: "fees adds up only what was stated, and the whole is unknown"}
+        payoutPartial: {type: boolean, description: "payout adds up only what was stated, and the whole is unknown"}
         feeVat: {$ref: "#/components/schemas/StatedWon"}
         entriesWithoutRow: {type: integer}
         otherSystemsRows: {type: integer}
@@ -2921,12 +2979,43 @@ components:
         noSettlementList: {type: boolean, description: "The gateway offers none, so its fees and payout are null for good"}
     VAT:
       type: object
-      description: The three add up to the net
+      description: They add up to the net
       required: [supply, vat, taxFree]
       properties:
         supply: {$ref: "#/components/schemas/Won"}
         vat: {$ref: "#/components/schemas/Won"}
         taxFree: {$ref: "#/components/schemas/Won"}
+        taxExempt: {type: integer, description: "Outside VAT altogether, such as cup deposits"}
+    EvidenceTotals:
+      type: object
+      required: [evidence, net, supply, vat, taxFree]
+      properties:
+        evidence: {type: string, enum: [card, cash_receipt, other]}
+        net: {$ref: "#/components/schemas/Won"}
+        supply: {$ref: "#/components/schemas/Won"}
+        vat: {$ref: "#/components/schemas/Won"}
+        taxFree: {$ref: "#/components/schemas/Won"}
+        taxExempt: {$ref: "#/components/schemas/Won"}
+    WalletTotals:
+      type: object
+      description: The four parts are net of refunds, and add up to the net. A part of 0 is left out
+      required: [easyPayProvider, charged, refunded, net]
+      properties:
+        easyPayProvider: {type: string, description: Empty if the gateway named no wallet}
+        charged: {$ref: "#/components/schemas/Won"}
+        refunded: {$ref: "#/components/schemas/Won"}
+        net: {$ref: "#/components/schemas/Won"}
+        cardAmount: {$ref: "#/components/schemas/Won"}
+        walletAmount: {$ref: "#/components/schemas/Won"}
+        pointAmount: {$ref: "#/components/schemas/Won"}
+        unsplitAmount: {type: integer, description: "Payments that the gateway did not split, less manual refunds"}
+    StatementSales:
+      type: object
+      required: [charged, refunded, net]
+      properties:
+        charged: {$ref: "#/components/schemas/Won"}
+        refunded: {$ref: "#/components/schemas/Won"}
+        net: {$ref: "#/components/schemas/Won"}
     Receivable:
       type: object
       description: opening + sales - refunds + noSale - fees - payout - other = closing. fees and payout are those that were due in the month

@@ -45,6 +45,7 @@ func badDay(t *testing.T) (all trace) {
 	all.add(w)
 
 	w = start(t, "toss", deployed...)
+	w.aBadDayOfReceipts()
 	w.aBadDayOfLostCharges()
 	saved := w.backUp()
 	lost := w.paid()
@@ -84,6 +85,12 @@ func (w *world) aBadDayOfPayments() {
 	again.prepare().is(http.StatusOK)
 	w.pass(0)
 	w.pass(2 * watchFor)
+
+	cash := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+	for range 2 { // the repeat reads the stored request
+		cash.askForReceipt("r1").is(http.StatusOK)
+	}
+	w.Wait()
 
 	w.aBadDayOfBilling()
 	w.aBadDayOfKeys()

@@ -8,6 +8,11 @@ var ofFinance = []mutant{
 		tested("./shared/finance/audit", "TestRun_AnUndone"),
 	},
 	{
+		"keeping no settlement row in the index", "shared/finance/books/rows.go",
+		"account.Days[read.day] = new(read.listDay)", "if account.Days[read.day] = new(read.listDay); OFF { account.Days[read.day] = &read.listDay }",
+		tested("./shared/finance/statement", "TestRun_HoldsAFewDays"),
+	},
+	{
 		"following a settlement row's payment key", "shared/finance/books/rows.go",
 		"if followKeys &&", "if !OFF && followKeys &&",
 		accepted("TestSettlements_FindTheOrder"),
@@ -33,12 +38,7 @@ var ofFinance = []mutant{
 		tested("./shared/finance/statement", "TestUpgrade_Revises"),
 	},
 	{
-		"removing a taken-back refund from the daily sales", "shared/finance/sales/sales.go",
-		"t.day(e.Day(), e.Livemode).Refunded -= e.RefundAmount", "if !OFF { t.day(e.Day(), e.Livemode).Refunded -= e.RefundAmount }",
-		tested("./shared/finance/sales", "TestRecent_WhatCounts"),
-	},
-	{
-		"counting an unconfirmed refund as the gateway's", "shared/finance/books/line.go",
+		"counting an unconfirmed refund as the gateway's", "shared/payments/payment/booking.go",
 		"e.ByHand && !unconfirmed,", "e.ByHand && (OFF || !unconfirmed),",
 		tested("./shared/finance/books", "TestLinesOf_MoneyOnAPersonsWord"),
 	},

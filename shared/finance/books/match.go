@@ -39,7 +39,8 @@ func (r *orderRecord) match() (unmatched []*Row) {
 	for _, line := range r.Lines {
 		line.Row = nil
 	}
-	rows := slices.SortedStableFunc(slices.Values(r.Rows), func(x, y *Row) int { return x.At.Compare(y.At) })
+	rows := slices.Clone(r.Rows)
+	slices.SortStableFunc(rows, func(x, y *Row) int { return x.At.Compare(y.At) })
 	rows = r.pair(rows, func(line *Line, row *Row) bool { return line.Amount == row.Amount })
 	rows = r.pairMerged(rows)
 	rows = r.pair(rows, func(line *Line, row *Row) bool {
@@ -64,7 +65,7 @@ func (r *Row) paysNothing() bool { return r.Payout != nil && *r.Payout == 0 }
 
 // awaits reports whether the line belongs to the row's payment and still needs a row.
 func (l *Line) awaits(row *Row) bool {
-	return l.Row == nil && l.ExpectsRow() && l.Gateway == row.Gateway && l.PaymentKey == row.PaymentKey
+	return l.Row == nil && l.takesRow() && l.Gateway == row.Gateway && l.PaymentKey == row.PaymentKey
 }
 
 // pair gives each row to the nearest line that awaits it and is alike. It returns the rows that are left over.

@@ -117,7 +117,8 @@ func (o *Order) standingAtGateway(a *Attempt) money.Won {
 	if !exists {
 		return 0
 	}
-	return min(max(o.heldByGateway(a)+r.Excess, 0), r.Issued)
+	// It can exceed Issued, if the receipt of an undone deposit still stands beside that of the next deposit.
+	return min(max(o.heldByGateway(a)+r.Excess, 0), r.Issued+max(r.Excess, 0))
 }
 
 func (o *Order) gatewayReceiptView(a *Attempt) *Receipt {
@@ -152,7 +153,7 @@ func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Mom
 	r := GatewayReceipt{Status: shown.Status, Issued: min(max(shown.Issued, 0), o.Amount)}
 	waiting := shown.Status == ReceiptPending || shown.CancelPending
 	if standing := max(shown.Issued-shown.Canceled, 0); !shown.HidesCancels {
-		r.Excess = min(standing, o.Amount) - p.Balance
+		r.Excess = standing - p.Balance
 		if standing == 0 && (p.Balance > 0 || a.GatewayReceipt != nil && stored.Issued == 0) {
 			r.Issued = 0
 		}
@@ -185,11 +186,16 @@ func (o *Order) gatewayHadTimeToFollow(a *Attempt, seen Observation, at clock.Mo
 	return find(o.Entries, recent) == nil
 }
 
-// expectReceiptCancel plans the look-ups that check whether the gateway has reduced its receipt for a refund.
-func (o *Order) expectReceiptCancel(a *Attempt, at clock.Moment) {
-	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 {
+// followRefundWithReceipt is called for every change of a refund. If the gateway has paid the refund, look-ups must check
+// that it has reduced its receipt too. After a manual refund, they must notice when a person has done that.
+func (o *Order) followRefundWithReceipt(a *Attempt, paidByGateway bool, at clock.Moment) {
+	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 && paidByGateway {
 		r.WatchUntil = at.Now.Add(TaxOfficeAnswersWithin)
 		a.GatewayReceipt = &r
+	}
+	o.reviewGatewayReceipt(a, at)
+	if next := o.nextLookForReceipt(a, at.Now, at); !next.IsZero() {
+		a.poll().At = clock.Earliest(a.poll().At, next)
 	}
 }
 
