@@ -79,7 +79,15 @@ Parameters:
   AlarmEmail:
     Type: String
     Default: ""
-    Description: Who is told of alarms. If empty, subscribe to the alarm topic yourself
+    Description: Who is told of every alarm. If empty, set both of the next two, or subscribe to the topics yourself
+  UrgentAlarmEmail:
+    Type: String
+    Default: ""
+    Description: Who is told when money may be wrong now, or buyers cannot pay
+  MorningAlarmEmail:
+    Type: String
+    Default: ""
+    Description: Who is told of the alarms that can wait until morning
 
   # Capacity and cost
   RequestsPerSecond:
@@ -169,6 +177,8 @@ Conditions:
   Reserves: !Equals [!Ref ReserveConcurrency, "true"]
   InVpc: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasUrgentAlarmEmail: !Not [!Equals [!Ref UrgentAlarmEmail, ""]]
+  HasMorningAlarmEmail: !Not [!Equals [!Ref MorningAlarmEmail, ""]]
 
 # ======== 2. Function defaults ========
 
@@ -197,6 +207,8 @@ Globals:
         LOCKS_TABLE: !Ref LocksTable
         STATEMENTS_BUCKET: !Ref StatementsBucket
         ALARM_TOPIC_ARN: !Ref AlarmTopic
+        URGENT_ALARM_TOPIC_ARN: !Ref UrgentAlarmTopic
+        MORNING_ALARM_TOPIC_ARN: !Ref MorningAlarmTopic
         SHOP_NAME: !Ref ShopName
         PAYMENT_METHODS: !Ref PaymentMethods
         ORDER_PREFIX: !Ref OrderPrefix
@@ -634,7 +646,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: ["dynamodb:GetItem"], Resource: [!GetAtt LocksTable.Arn]}
-              - {Effect: Allow, Action: ["sns:ListSubscriptionsByTopic"], Resource: !Ref AlarmTopic}
+              - {Effect: Allow, Action: ["sns:ListSubscriptionsByTopic"], Resource: [!Ref AlarmTopic, !Ref UrgentAlarmTopic, !Ref MorningAlarmTopic]}
         - PolicyName: records
           PolicyDocument:
             Version: "2012-10-17"
@@ -796,13 +808,13 @@ Resources:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
-                       AUDIT#*, STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, SALES]
+                       AUDIT#*, STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, SALES, APPROVAL#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, AUDIT#*,
-                       STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, *orderLock]
+                       STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, APPROVAL#*, *orderLock]
 
   # ---- webhook receives the gateways' notifications. A notification only asks for a look-up.
   WebhookFunction:
@@ -873,12 +885,13 @@ Resources:
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*]
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, APPROVAL#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, *orderLock]
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
+                       APPROVAL#*, *orderLock]
 
   # Reconcile invokes itself to share a large backlog. Inside ReconcileRole this policy would be a
   # circular dependency: the role would need the function's ARN, and the function needs the role.
@@ -1017,7 +1030,7 @@ Resources:
                     dynamodb:LeadingKeys: [TABLE, SHARDS, ORDER#*, AUDIT#*, STATEMENT, SALES, BACKFILL]
 
   # ======== 7. Alarms and dashboard ========
-  # docs/operations.md says what to do about each alarm.
+  # docs/operations.md says what to do about each alarm. Every alarm tells AlarmTopic, and one of the other two topics.
 
   AlarmTopic:
     Type: AWS::SNS::Topic
@@ -1027,12 +1040,29 @@ Resources:
     Condition: HasAlarmEmail
     Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
 
+  UrgentAlarmTopic:
+    Type: AWS::SNS::Topic
+
+  UrgentAlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasUrgentAlarmEmail
+    Properties: {TopicArn: !Ref UrgentAlarmTopic, Protocol: email, Endpoint: !Ref UrgentAlarmEmail}
+
+  MorningAlarmTopic:
+    Type: AWS::SNS::Topic
+
+  MorningAlarmSubscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasMorningAlarmEmail
+    Properties: {TopicArn: !Ref MorningAlarmTopic, Protocol: email, Endpoint: !Ref MorningAlarmEmail}
+
   # ---- Payments
   OldestUnknownAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
       # Every alarm starts from the defaults in `alarm`. A maximumAlarm rings when the five-minute maximum of one
       # of our metrics is above its threshold, which is 0 by default. A sumAlarm uses the five-minute sum.
+      # An alarm's actions are `urgent` or `morning`.
       <<: &maximumAlarm
         <<:
           - &alarm
@@ -1040,13 +1070,13 @@ Resources:
             ComparisonOperator: GreaterThanThreshold
             Threshold: 0
             TreatMissingData: notBreaching
-            AlarmActions: [!Ref AlarmTopic]
-            OKActions: [!Ref AlarmTopic]
           - &ourMetric {Namespace: hanbeon, Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]}
         Statistic: Maximum
         Period: 300
       AlarmName: !Sub ${AWS::StackName}-OldestUnknownAlarm
       AlarmDescription: An outcome has been unknown for ten minutes. Run hanbeon list --status PROCESSING
+      AlarmActions: &urgent [!Ref AlarmTopic, !Ref UrgentAlarmTopic]
+      OKActions: *urgent
       MetricName: OldestUnknownSeconds
       Threshold: 600
 
@@ -1056,6 +1086,8 @@ Resources:
       <<: &sumAlarm {<<: *maximumAlarm, Statistic: Sum}
       AlarmName: !Sub ${AWS::StackName}-ReconcileStoppedAlarm
       AlarmDescription: Reconcile has not finished a run for five minutes, so nothing is being net-cancelled. Run hanbeon doctor
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: ReconcileRuns
       ComparisonOperator: LessThanThreshold
       Threshold: 1
@@ -1067,7 +1099,19 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-OpenCasesAlarm
       AlarmDescription: Some order still needs a person. Run hanbeon cases
+      AlarmActions: &morning [!Ref AlarmTopic, !Ref MorningAlarmTopic]
+      OKActions: *morning
       MetricName: OpenCases
+
+  OpenUrgentCasesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *maximumAlarm
+      AlarmName: !Sub ${AWS::StackName}-OpenUrgentCasesAlarm
+      AlarmDescription: A case about money that may be wrong is still open. Run hanbeon cases
+      AlarmActions: *urgent
+      OKActions: *urgent
+      MetricName: OpenUrgentCases
 
   RestoreHoldAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1075,6 +1119,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-RestoreHoldAlarm
       AlarmDescription: The table is a restored copy, and earlier orders and subscriptions are on hold. Run hanbeon restore
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: RestoreHolds
 
   NewCaseAlarm:
@@ -1083,6 +1129,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-NewCaseAlarm
       AlarmDescription: A case has just opened. Run hanbeon cases
+      AlarmActions: *morning
+      OKActions: *morning
       Metrics:
         # A function can die after opening a case and before logging it, so a rise in open cases counts too.
         - {Id: result, Expression: "FILL(opened, 0) + IF(DIFF(orders) > 0, 1, 0)"}
@@ -1092,12 +1140,29 @@ Resources:
       EvaluationPeriods: 3
       DatapointsToAlarm: 1
 
+  NewUrgentCaseAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *alarm
+      AlarmName: !Sub ${AWS::StackName}-NewUrgentCaseAlarm
+      AlarmDescription: A case about money that may be wrong has just opened. Run hanbeon cases
+      AlarmActions: *urgent
+      OKActions: *urgent
+      Metrics:
+        - {Id: result, Expression: "FILL(opened, 0) + IF(DIFF(orders) > 0, 1, 0)"}
+        - {Id: opened, ReturnData: false, MetricStat: {Metric: {<<: *ourMetric, MetricName: UrgentCasesOpened}, Stat: Sum, Period: 60}}
+        - {Id: orders, ReturnData: false, MetricStat: {Metric: {<<: *ourMetric, MetricName: OpenUrgentCases}, Stat: Maximum, Period: 60}}
+      EvaluationPeriods: 3
+      DatapointsToAlarm: 1
+
   RefundRefusedAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
       <<: *sumAlarm
       AlarmName: !Sub ${AWS::StackName}-RefundRefusedAlarm
       AlarmDescription: A gateway refused a refund, so a buyer is still waiting for money. Search the log for refund.failed
+      AlarmActions: *morning
+      OKActions: *morning
       MetricName: RefundsRefused
       Period: 60
 
@@ -1107,6 +1172,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-UndeliveredEventsAlarm
       AlarmDescription: The shop has not accepted an event for fifteen minutes. Run hanbeon doctor
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: OldestUndeliveredSeconds
       Period: 7200
       Threshold: 900
@@ -1118,6 +1185,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-RenewalsOverdueAlarm
       AlarmDescription: A renewal has been waiting for an hour, or billing has stopped running. Search the log for "renewals due"
+      AlarmActions: *morning
+      OKActions: *morning
       MetricName: OldestOverdueRenewalSeconds
       Period: 900
       Threshold: 3600
@@ -1129,6 +1198,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-RenewalsFailingAlarm
       AlarmDescription: Over half of the renewals fail at their first try, which points at us rather than at the cards. Run hanbeon doctor
+      AlarmActions: *urgent
+      OKActions: *urgent
       Metrics:
         - {Id: result, Expression: "IF(failed >= 10, failed / renewals, 0)"}
         - {Id: failed, ReturnData: false, MetricStat: {Metric: {<<: *ourMetric, MetricName: RenewalsFailed}, Stat: Sum, Period: 3600}}
@@ -1142,6 +1213,8 @@ Resources:
       <<: *sumAlarm
       AlarmName: !Sub ${AWS::StackName}-GatewayRefusedSetupAlarm
       AlarmDescription: A gateway refuses our keys or our address. Run hanbeon doctor
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: GatewayRefusedSetup
 
   GatewayErrorRateAlarm:
@@ -1150,6 +1223,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-GatewayErrorRateAlarm
       AlarmDescription: Over a fifth of gateway calls get no usable answer. Run hanbeon doctor
+      AlarmActions: *urgent
+      OKActions: *urgent
       Metrics:
         - {Id: result, Expression: "IF(errors >= 5, errors / calls, 0)"}
         - {Id: errors, ReturnData: false, MetricStat: {Metric: {<<: *ourMetric, MetricName: GatewayErrors}, Stat: Sum, Period: 300}}
@@ -1163,6 +1238,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-AuditDifferencesAlarm
       AlarmDescription: A day's movements differ from a gateway's list. Run hanbeon audit
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: AuditDifferences
       Period: 3600
 
@@ -1172,6 +1249,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-SettlementDifferencesAlarm
       AlarmDescription: A gateway's settlement list has a new difference from the ledger. Run hanbeon statement
+      AlarmActions: *morning
+      OKActions: *morning
       MetricName: SettlementDifferences
       Period: 3600
 
@@ -1181,6 +1260,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-AuditIncompleteAlarm
       AlarmDescription: A gateway's list or look-ups failed, so payments are unchecked. Run hanbeon audit --rerun
+      AlarmActions: *morning
+      OKActions: *morning
       MetricName: AuditsIncomplete
       Period: 3600
 
@@ -1190,6 +1271,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-AuditMissingAlarm
       AlarmDescription: No daily audit has finished for 26 hours. Run hanbeon audit
+      AlarmActions: *morning
+      OKActions: *morning
       Metrics:
         # Count only the hours in which reconcile ran, so that a new stack does not ring before its first audit.
         - {Id: result, Expression: "IF(runs > 0 AND FILL(audits, 0) < 1, 1, 0)"}
@@ -1204,6 +1287,8 @@ Resources:
       <<: *sumAlarm
       AlarmName: !Sub ${AWS::StackName}-BrokenRecordAlarm
       AlarmDescription: A stored item cannot be read, or a change to it was refused. Search the log for BrokenRecords
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: BrokenRecords
       Period: 60
 
@@ -1213,6 +1298,8 @@ Resources:
       <<: *sumAlarm
       AlarmName: !Sub ${AWS::StackName}-InternalErrorsAlarm
       AlarmDescription: Requests or due work are failing. Search the functions' log for level ERROR
+      AlarmActions: *urgent
+      OKActions: *urgent
       MetricName: InternalErrors
       Threshold: 4
 
@@ -1222,6 +1309,8 @@ Resources:
       <<: *sumAlarm
       AlarmName: !Sub ${AWS::StackName}-ApiErrorsAlarm
       AlarmDescription: The API answered 5xx at least five times in five minutes. Read the access log
+      AlarmActions: *urgent
+      OKActions: *urgent
       Namespace: AWS/ApiGateway
       MetricName: 5xx
       Dimensions: [{Name: ApiId, Value: !Ref Api}]
@@ -1233,6 +1322,8 @@ Resources:
       <<: *maximumAlarm
       AlarmName: !Sub ${AWS::StackName}-StreamBehindAlarm
       AlarmDescription: Dispatch is over five minutes behind the table's stream. Run hanbeon doctor
+      AlarmActions: *morning
+      OKActions: *morning
       Namespace: AWS/Lambda
       MetricName: IteratorAge
       Dimensions: [{Name: FunctionName, Value: !Ref DispatchFunction}]
@@ -1250,6 +1341,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-FunctionErrorsAlarm
       AlarmDescription: A function crashed, timed out or could not start. Read the functions' log
+      AlarmActions: *morning
+      OKActions: *morning
       Metrics:
         - {Id: result, Expression: "SUM(METRICS())"}
         - Id: prepare
@@ -1272,6 +1365,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-FunctionThrottlesAlarm
       AlarmDescription: Lambda is turning invocations away. Raise the quota of concurrent executions
+      AlarmActions: *morning
+      OKActions: *morning
       Metrics:
         - {Id: result, Expression: "SUM(METRICS())"}
         - Id: prepare
@@ -1294,6 +1389,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-FunctionErrorsAlarm2
       AlarmDescription: A function crashed, timed out or could not start. Read the functions' log
+      AlarmActions: *morning
+      OKActions: *morning
       Metrics:
         - {Id: result, Expression: "SUM(METRICS())"}
         - {Id: reconcile, ReturnData: false, MetricStat: {<<: *fiveMinutes, Metric: {<<: *errors, Dimensions: [{Name: FunctionName, Value: !Ref ReconcileFunction}]}}}
@@ -1306,6 +1403,8 @@ Resources:
       <<: *alarm
       AlarmName: !Sub ${AWS::StackName}-FunctionThrottlesAlarm2
       AlarmDescription: Lambda is turning invocations away. Raise the quota of concurrent executions
+      AlarmActions: *morning
+      OKActions: *morning
       Metrics:
         - {Id: result, Expression: "SUM(METRICS())"}
         - {Id: reconcile, ReturnData: false, MetricStat: {<<: *fiveMinutes, Metric: {<<: *throttles, Dimensions: [{Name: FunctionName, Value: !Ref ReconcileFunction}]}}}
@@ -1321,6 +1420,7 @@ Resources:
           {"widgets": [
             {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Unknown outcomes and open cases", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
               ["hanbeon", "UnknownOutcomes", "Stack", "${AWS::StackName}"],
+              ["hanbeon", "OpenUrgentCases", "Stack", "${AWS::StackName}"],
               ["hanbeon", "OpenCases", "Stack", "${AWS::StackName}"]]}},
             {"type": "metric", "width": 8, "height": 6, "properties": {"title": "Oldest unknown outcome and undelivered event", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
               ["hanbeon", "OldestUnknownSeconds", "Stack", "${AWS::StackName}"],
@@ -1372,6 +1472,10 @@ Outputs:
     Value: !Ref StatementsBucket
   AlarmTopicArn:
     Value: !Ref AlarmTopic
+  UrgentAlarmTopicArn:
+    Value: !Ref UrgentAlarmTopic
+  MorningAlarmTopicArn:
+    Value: !Ref MorningAlarmTopic
   FunctionLogGroup:
     Value: !Ref FunctionLogs
   AccessLogGroup:

@@ -71,8 +71,8 @@ func (s *Sandbox) environment(base string) map[string]string {
 		"ATTEMPTS_TABLE": settings.AttemptsTable, "LOCKS_TABLE": settings.LocksTable, dynamoDBEndpoint: base + "/dynamodb/",
 		"API_KEY": settings.APIKey, "ORDER_PREFIX": settings.OrderPrefix, "RECOVERY_POLICY": string(settings.Policy),
 		"PUBLIC_URL": s.URL, "EVENTS_URL": "", "STATEMENTS_BUCKET": "", "API_KEY_SECRET_ID": "", "GATEWAY_SECRET_ID": "", "EVENTS_SECRET_ID": "",
-		"CONSOLE_OIDC_ISSUER": "", "CONSOLE_OIDC_CLIENT_SECRET_ID": "", "ALARM_TOPIC_ARN": "",
-		"BUYER_KEY": settings.BuyerKey, "BUYER_KEY_SECRET_ID": "",
+		"CONSOLE_OIDC_ISSUER": "", "CONSOLE_OIDC_CLIENT_SECRET_ID": "", "BUYER_KEY": settings.BuyerKey, "BUYER_KEY_SECRET_ID": "",
+		"ALARM_TOPIC_ARN": "", "URGENT_ALARM_TOPIC_ARN": "", "MORNING_ALARM_TOPIC_ARN": "",
 		"GATEWAY_TIMEOUT": settings.Timing.GatewayTimeout.String(), "LOCK_LEASE": settings.Timing.LockLease.String(),
 		"STUCK_AFTER": settings.Timing.StuckAfter.String(), "WATCH_FOR": settings.Timing.WatchFor.String(),
 	}

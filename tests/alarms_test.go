@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/telemetry"
 )
 
@@ -65,4 +66,31 @@ func TestAlarms_OnlyYesterdaysAuditIsTheDailyOne(t *testing.T) {
 	require.Zero(t, w.published(telemetry.DailyAudits))
 	require.NoError(t, w.Audit())
 	require.Equal(t, 1, w.published(telemetry.DailyAudits))
+}
+
+func TestAlarms_AMistypedRefundAccountCanWaitAndAnUnknownChargeCannot(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	refused := w.paid()
+	refused.inject(fakepg.Decline, fakepg.OpCancel)
+	refused.refund("r1", 1000).is(http.StatusUnprocessableEntity)
+	bounced := w.waiting()
+	w.succeedsAtGateway(w.gateway.Deposit(bounced.key))
+	bounced.sync().is(http.StatusOK)
+	bounced.refund("r1", price, object{"reason": faketoss.Bounces, "refundAccount": object{"bank": "88", "accountNumber": "1", "holderName": "예금주"}}).is(http.StatusOK)
+	w.passInSteps(2*time.Hour, 30*time.Minute)
+	bounced.sync().is(http.StatusOK)
+	require.True(t, bounced.read().Refunds[0].Bounced)
+	w.pass(time.Minute)
+	for _, metric := range []telemetry.Metric{telemetry.RefundsRefused, telemetry.CasesOpened, telemetry.OpenCases} {
+		require.Positive(t, w.published(metric), metric)
+	}
+	for _, metric := range []telemetry.Metric{telemetry.UrgentCasesOpened, telemetry.OpenUrgentCases, telemetry.OldestUnknownSeconds} {
+		require.Zero(t, w.published(metric), metric)
+	}
+
+	w.stuck().injectAlways(fakepg.Fail, "")
+	w.pass(2 * watchFor)
+	require.Equal(t, 1, w.published(telemetry.UrgentCasesOpened))
+	require.Positive(t, w.published(telemetry.OpenUrgentCases))
 }

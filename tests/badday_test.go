@@ -33,7 +33,9 @@ func badDay(t *testing.T) (all trace) {
 	t.Helper()
 	failingShop := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	deployed := []option{
-		env("EVENTS_URL", failingShop), env("STACK_NAME", "AWS::StackName"), env("ALARM_TOPIC_ARN", "AlarmTopic"),
+		env("EVENTS_URL", failingShop), env("STACK_NAME", "AWS::StackName"),
+		env("ALARM_TOPIC_ARN", newTopic(t, "AlarmTopic")), env("URGENT_ALARM_TOPIC_ARN", newTopic(t, "UrgentAlarmTopic")),
+		env("MORNING_ALARM_TOPIC_ARN", newTopic(t, "MorningAlarmTopic")),
 		env("API_KEY_SECRET_ID", newSecret(t, "ApiKeySecret", sandbox.APIKey)),
 		env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", gatewaySecret)),
 		env("BUYER_KEY_SECRET_ID", newSecret(t, "BuyerKeySecret", sandbox.BuyerKey)),

@@ -22,21 +22,36 @@ func (w *world) doctorsCheck(name string) support.Check {
 	return checks[slices.IndexFunc(checks, func(c support.Check) bool { return c.Name == name })]
 }
 
+func topics() *sns.Client {
+	return sns.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), testkit.Transport{}))
+}
+
+// newTopic returns the ARN of a new topic, which stands for the template's topic of that logical id.
+func newTopic(t *testing.T, logicalID string) string {
+	t.Helper()
+	topic, err := topics().CreateTopic(t.Context(), &sns.CreateTopicInput{Name: new(rand.Text() + "-" + logicalID)})
+	require.NoError(t, err)
+	return *topic.TopicArn
+}
+
 func TestDoctor_FailsUntilSomebodyReceivesTheAlarms(t *testing.T) {
 	t.Parallel()
 	require.Equal(t, support.Skipped, start(t, "toss").doctorsCheck("alarms").Health, "the sandbox has no alarms")
 
-	topics := sns.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), testkit.Transport{}))
-	topic, err := topics.CreateTopic(t.Context(), &sns.CreateTopicInput{Name: new(rand.Text())})
-	require.NoError(t, err)
-	w := start(t, "toss", env("ALARM_TOPIC_ARN", *topic.TopicArn))
+	urgent, morning := newTopic(t, "UrgentAlarmTopic"), newTopic(t, "MorningAlarmTopic")
+	w := start(t, "toss", env("ALARM_TOPIC_ARN", newTopic(t, "AlarmTopic")), env("URGENT_ALARM_TOPIC_ARN", urgent), env("MORNING_ALARM_TOPIC_ARN", morning))
 	check := w.doctorsCheck("alarms")
 	require.Equal(t, support.Failing, check.Health)
 	require.Contains(t, check.Detail, "no subscriber")
 
 	// The emulator confirms a subscription at once.
-	_, err = topics.Subscribe(t.Context(), &sns.SubscribeInput{TopicArn: topic.TopicArn, Protocol: new("email"), Endpoint: new("ops@shop.example")})
-	require.NoError(t, err)
+	subscribe := func(topic string) {
+		_, err := topics().Subscribe(t.Context(), &sns.SubscribeInput{TopicArn: &topic, Protocol: new("email"), Endpoint: new("ops@shop.example")})
+		require.NoError(t, err)
+	}
+	subscribe(urgent)
+	require.Contains(t, w.doctorsCheck("alarms").Fix, "MorningAlarmEmail")
+	subscribe(morning)
 	require.Equal(t, support.Healthy, w.doctorsCheck("alarms").Health)
 }
 

@@ -173,8 +173,9 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 		"console secretsmanager:GetSecretValue BuyerKeySecret", // a search that names no order exactly
 		"dispatch lambda:InvokeFunction DispatchFunction",      // reconcile makes the look-up within a minute
 		"orders secretsmanager:GetSecretValue BuyerKeySecret",  // the same; an order is created, with a buyer who cannot be searched for
-		"orders sns:ListSubscriptionsByTopic AlarmTopic",       // one of the doctor's checks
-		// The search for a payment of replaced keys, which the released code does not need.
+		// One of the doctor's checks.
+		"orders sns:ListSubscriptionsByTopic AlarmTopic", "orders sns:ListSubscriptionsByTopic MorningAlarmTopic", "orders sns:ListSubscriptionsByTopic UrgentAlarmTopic",
+		// The search for a payment of replaced keys, and the count of urgent cases, which the released code does not need.
 		"reconcile dynamodb:BatchGetItem AttemptsTable ORDER", "reconcile dynamodb:Query AttemptsTable/index/List",
 		"statements dynamodb:GetItem AttemptsTable TABLE", // a warning at start-up
 	}
@@ -236,11 +237,12 @@ func TestRoles_WhoMay(t *testing.T) {
 		anyOf []iam.Request
 		want  []string
 	}{
-		"reach a card, and so its billing key": {reach("CARD#card_1"), []string{"billing", "console", "dispatch", "orders", "reconcile"}},
-		"reach a subscription":                 {reach("SUBSCRIPTION#sub_1"), []string{"billing", "console", "dispatch", "orders", "reconcile"}},
-		"reach a member of staff":              {reach("MEMBER#kim@shop.example"), []string{"console", "orders"}},
-		"point a billing key at a card":        {onTable("BILLINGKEY#1", "PutItem"), []string{"billing"}},
-		"reach a kind that nobody has listed":  {reach("OTHER#1"), nil},
+		"reach a card, and so its billing key":               {reach("CARD#card_1"), []string{"billing", "console", "dispatch", "orders", "reconcile"}},
+		"reach a subscription":                               {reach("SUBSCRIPTION#sub_1"), []string{"billing", "console", "dispatch", "orders", "reconcile"}},
+		"reach a member of staff":                            {reach("MEMBER#kim@shop.example"), []string{"console", "orders"}},
+		"reach a request for approval, and its bank account": {reach("APPROVAL#1"), []string{"console", "reconcile"}},
+		"point a billing key at a card":                      {onTable("BILLINGKEY#1", "PutItem"), []string{"billing"}},
+		"reach a kind that nobody has listed":                {reach("OTHER#1"), nil},
 		"hide a card among orders": {
 			[]iam.Request{{Action: "dynamodb:PutItem", Resource: "AttemptsTable", Keys: []string{"ORDER#1", "CARD#card_1"}}},
 			[]string{"billing", "console", "dispatch", "orders", "reconcile"},

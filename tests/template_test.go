@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -273,8 +274,11 @@ func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.
 			AlarmActions, OKActions []string
 			Metrics                 []struct{ MetricStat *struct{ Metric metricRef } }
 		}](t, name)
-		require.Equal(t, []string{"AlarmTopic"}, alarm.AlarmActions, "AlarmActions of %s", name)
-		require.Equal(t, []string{"AlarmTopic"}, alarm.OKActions, "OKActions of %s", name)
+		// The runbook's table of topics lists the alarms of each.
+		row := regexp.MustCompile(`(?m)^\| \x60(\w+Topic)Arn\x60 .*\x60`+strings.TrimRight(name, "0123456789")+`\x60`).FindAllSubmatch(runbook, -1)
+		require.Len(t, row, 1, "%s must be in one row of the runbook's table of topics", name)
+		require.Equal(t, []string{"AlarmTopic", string(row[0][1])}, alarm.AlarmActions, "AlarmActions of %s", name)
+		require.Equal(t, alarm.AlarmActions, alarm.OKActions, "OKActions of %s", name)
 		watch := func(metric metricRef, threshold float64) {
 			if key := metric.Namespace + " " + metric.MetricName; strings.HasPrefix(key, "AWS/") {
 				ofAWS[key] = append(ofAWS[key], metric.Dimensions[0].Value)

@@ -68,6 +68,7 @@ var onlyRequired = map[string]string{"AllowedOrigins": "https://shop.example"}
 var everyOption = map[string]string{
 	"AllowedOrigins": "https://shop.example,http://localhost:3000", "OrderPrefix": "MALL", "RecoveryPolicy": "complete",
 	"EventsUrl": "https://shop.example/events", "PublicUrl": "https://pay.shop.example", "AlarmEmail": "on-call@shop.example",
+	"UrgentAlarmEmail": "pager@shop.example", "MorningAlarmEmail": "office@shop.example",
 	"RequestsPerSecond": "50", "BillingRate": "40", "ReconcileRuns": "8", "IndexShards": "16", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
 	"ConsoleOidcIssuer": "https://accounts.google.com", "ConsoleOidcClientId": "client",
 	"PaymentMethods": "card,naverpay@nicepay", "ShopName": "감귤 상점",

@@ -31,21 +31,36 @@ func (db *DB) RecordsWithCases(ctx context.Context, span Span) ([]record.Any, st
 	}), next, err
 }
 
-// IDsWithCases returns the ids of up to limit such records, without reading the records.
-func (db *DB) IDsWithCases(ctx context.Context, limit int) (ids []string, _ error) {
-	entries, _, err := db.Store.List(ctx, db.casesQuery(Span{Limit: limit}))
-	for _, entry := range entries {
-		ids = append(ids, entry.Key.Name)
-	}
-	return ids, err
+// CaseCount names the records that have an open case.
+type CaseCount struct {
+	All, Urgent []string
+	// More is true if there are further records, which were not read.
+	More bool
 }
+
+// CountCases reads up to limit records that have an open case.
+func (db *DB) CountCases(ctx context.Context, limit int) (count CaseCount, _ error) {
+	records, next, err := db.RecordsWithCases(ctx, Span{Limit: limit})
+	for _, r := range records {
+		if cases := r.Head().Cases; cases.AnyOpen() {
+			count.All = append(count.All, r.ID())
+			if cases.FindOpen(db.isUrgent) != nil {
+				count.Urgent = append(count.Urgent, r.ID())
+			}
+		}
+	}
+	count.More = next != ""
+	return count, err
+}
+
+func (db *DB) isUrgent(c record.Case) bool { return db.CaseUrgency[c.Kind] == record.Urgent }
 
 // logNewCases counts each case that a write has opened, for the alarm.
 func (t *Table[R]) logNewCases(ctx context.Context, before, after R) {
 	for _, c := range after.Head().Cases {
 		if before.Head().Cases.Find(c.Number) == nil {
 			t.Log.LogAttrs(t.WithID(t.WithID(ctx, after.ID()), c.Subject), slog.LevelError, "case opened",
-				slog.Int("case", c.Number), slog.String("kind", string(c.Kind)), telemetry.CasesOpened.Of(1))
+				slog.Int("case", c.Number), slog.String("kind", string(c.Kind)), telemetry.CasesOpened.Of(1), telemetry.UrgentCasesOpened.If(t.isUrgent(c)))
 		}
 	}
 }

@@ -19,6 +19,8 @@ type DB struct {
 	// Kinds lists the kinds of record that have events and cases. The lists that mix kinds, such as
 	// all open cases, are read from them.
 	Kinds []AnyKind
+	// CaseUrgency decides which cases count towards the urgent alarms.
+	CaseUrgency map[record.CaseKind]record.Urgency
 	// Post sends one event to the shop. It is nil if the shop has no receiver and pulls its events.
 	Post func(ctx context.Context, event record.Event) error
 	// Identity lets the process recognise a restored table. restore caches what it found.

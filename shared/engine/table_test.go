@@ -163,10 +163,17 @@ func TestRecordsWithCases_ListsEveryKindUntilTheCaseCloses(t *testing.T) {
 	found, _, err := f.RecordsWithCases(t.Context(), engine.Span{Limit: 5})
 	require.NoError(t, err)
 	require.Equal(t, []record.Any{a, b}, found)
+	first, err := f.CountCases(t.Context(), 1)
+	require.NoError(t, err)
+	require.True(t, first.More)
 
 	_, err = f.Update(t.Context(), a, engine.Options{}, func(c *counter, at clock.Moment) error { c.Cases.Close(record.Case{Kind: "kind"}, at.Now); return nil })
 	require.NoError(t, err)
-	ids, err := f.IDsWithCases(t.Context(), 5)
+	count, err := f.CountCases(t.Context(), 5)
 	require.NoError(t, err)
-	require.Equal(t, []string{"b"}, ids)
+	require.Equal(t, engine.CaseCount{All: []string{"b"}, Urgent: []string{"b"}}, count, "a kind that is not classified is urgent")
+	f.CaseUrgency = map[record.CaseKind]record.Urgency{"kind": record.CanWait}
+	count, err = f.CountCases(t.Context(), 5)
+	require.NoError(t, err)
+	require.Equal(t, engine.CaseCount{All: []string{"b"}}, count)
 }

@@ -96,27 +96,6 @@ func (s Support) checkTables(ctx context.Context) Check {
 	return failing("tables", err.Error(), fix)
 }
 
-// checkAlarms checks that somebody receives the alarms. What hanbeon cannot settle alone is reported by an
-// alarm, and by nothing else.
-func (s Support) checkAlarms(ctx context.Context) Check {
-	if s.AlarmSubscribers == nil {
-		return Check{Name: "alarms", Health: Skipped, Detail: "ALARM_TOPIC_ARN is not set, so there are no alarms to receive"}
-	}
-	const subscribe = "aws sns subscribe --topic-arn ARN --protocol email --notification-endpoint ADDRESS, with the ARN in the AlarmTopicArn output"
-	switch confirmed, pending, err := s.AlarmSubscribers(ctx); {
-	case err != nil:
-		return failing("alarms", "the alarm topic cannot be read: "+err.Error(),
-			"If the topic or a permission is missing, deploy the template again. In a VPC, the subnets need a NAT gateway.")
-	case confirmed > 0:
-		return Check{Name: "alarms", Health: Healthy, Detail: fmt.Sprintf("subscribers of the alarm topic: %d confirmed, %d pending", confirmed, pending)}
-	case pending > 0:
-		return failing("alarms", "no subscription to the alarm topic is confirmed, so alarms reach nobody",
-			"Open the link in the e-mail from AWS Notifications, which may be in spam. To have it sent again, run "+subscribe+".")
-	}
-	return failing("alarms", "the alarm topic has no subscriber, so alarms reach nobody",
-		"Deploy with the AlarmEmail parameter. If that is set already, run "+subscribe+". Then open the link in the e-mail from AWS Notifications.")
-}
-
 func (s Support) checkReconcile(ctx context.Context) Check {
 	const fix = "Enable the schedule of ReconcileFunction and read its log. After a first deployment, wait two minutes."
 	last, err := s.Orders.LastHeartbeat(ctx)

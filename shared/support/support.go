@@ -5,6 +5,7 @@ package support
 import (
 	"context"
 
+	"hanbeon/shared/base/telemetry"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/settle"
 	"hanbeon/shared/support/signin"
@@ -26,7 +27,7 @@ type Support struct {
 	// SignIn and Staff are for the doctor's check of the console.
 	SignIn *signin.Provider
 	Staff  staff.Staff
-	// AlarmSubscribers counts the subscriptions of the alarm topic. It is nil if there is no topic, as in the
+	// AlarmSubscribers counts the subscriptions of an alarm topic. It is nil if there is no topic, as in the
 	// sandbox.
-	AlarmSubscribers func(ctx context.Context) (confirmed, pending int, err error)
+	AlarmSubscribers telemetry.CountSubscribers
 }

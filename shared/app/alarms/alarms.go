@@ -1,4 +1,4 @@
-// Package alarms reads the subscriptions of the stack's alarm topic, for the doctor. It is separate from
+// Package alarms reads the subscriptions of the stack's alarm topics, for the doctor. It is separate from
 // package app, so that only the orders function links the SNS client.
 package alarms
 
@@ -10,15 +10,23 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sns"
 
 	"hanbeon/shared/app"
+	"hanbeon/shared/base/telemetry"
 )
 
 // Attach returns the core with [app.Core.AlarmSubscribers] set, if the stack has an alarm topic.
 func Attach(core app.Core) app.Core {
-	if topic := core.Settings.AlarmTopicARN; topic != "" {
-		core.AlarmSubscribers = func(ctx context.Context) (confirmed, pending int, err error) {
-			// The client is made for each call, because the doctor is rare and a cold start is not.
-			return countSubscribers(ctx, sns.NewFromConfig(core.AWS), topic)
+	if core.Settings.AlarmTopicARN == "" {
+		return core
+	}
+	arns := map[telemetry.Topic]string{
+		telemetry.AllAlarms: core.Settings.AlarmTopicARN, telemetry.UrgentAlarms: core.Settings.UrgentAlarmTopicARN, telemetry.MorningAlarms: core.Settings.MorningAlarmTopicARN,
+	}
+	core.AlarmSubscribers = func(ctx context.Context, topic telemetry.Topic) (confirmed, pending int, err error) {
+		if arns[topic] == "" {
+			return 0, 0, nil
 		}
+		// The client is made for each call, because the doctor is rare and a cold start is not.
+		return countSubscribers(ctx, sns.NewFromConfig(core.AWS), arns[topic])
 	}
 	return core
 }

@@ -12,6 +12,7 @@ import (
 	"hanbeon/sandbox"
 	"hanbeon/shared/app"
 	"hanbeon/shared/app/alarms"
+	"hanbeon/shared/base/telemetry"
 )
 
 const topic = "arn:aws:sns:ap-northeast-2:123456789012:alarms"
@@ -51,7 +52,7 @@ func TestAlarmSubscribers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			confirmed, pending, err := attach(topic, tt.sns).AlarmSubscribers(t.Context())
+			confirmed, pending, err := attach(topic, tt.sns).AlarmSubscribers(t.Context(), telemetry.AllAlarms)
 			require.NoError(t, err)
 			require.Equal(t, []int{tt.confirmed, tt.pending}, []int{confirmed, pending})
 		})
@@ -60,6 +61,6 @@ func TestAlarmSubscribers(t *testing.T) {
 
 func TestAlarmSubscribers_FailsIfSNSRefuses(t *testing.T) {
 	t.Parallel()
-	_, _, err := attach(topic+"-other", nil).AlarmSubscribers(t.Context())
+	_, _, err := attach(topic+"-other", nil).AlarmSubscribers(t.Context(), telemetry.AllAlarms)
 	require.ErrorContains(t, err, "AuthorizationError")
 }

@@ -31,6 +31,8 @@ const (
 	OldestUnknownSeconds        Metric = "OldestUnknownSeconds"
 	OpenCases                   Metric = "OpenCases"
 	CasesOpened                 Metric = "CasesOpened"
+	OpenUrgentCases             Metric = "OpenUrgentCases"
+	UrgentCasesOpened           Metric = "UrgentCasesOpened"
 	RefundsRefused              Metric = "RefundsRefused"
 	DailyAudits                 Metric = "DailyAudits"
 	OldestUndeliveredSeconds    Metric = "OldestUndeliveredSeconds"

@@ -13,6 +13,15 @@ const MaxCases = 20
 // CaseKind says why a person is needed.
 type CaseKind string
 
+// Urgency says how soon a kind of case needs a person.
+type Urgency int
+
+// The urgencies. Urgent is the zero value, so a kind that nobody has classified wakes somebody.
+const (
+	Urgent Urgency = iota
+	CanWait
+)
+
 // Finding is what an operator established about a case.
 type Finding string
 

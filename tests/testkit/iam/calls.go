@@ -3,6 +3,7 @@ package iam
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -21,7 +22,7 @@ type target struct {
 
 func (t target) key() string { return t.Key.PK.S + t.Item.PK.S + t.ExpressionAttributeValues.PK.S } // one of them is set
 
-// RequestsOf returns what IAM must allow for one call to AWS. A table or a secret must have a name that ends in a
+// RequestsOf returns what IAM must allow for one call to AWS. A table, a secret or a topic must have a name that ends in a
 // hyphen and its logical id.
 //
 // A transaction has no action of its own: each step needs the action of the same name, such as PutItem.
@@ -32,7 +33,9 @@ func RequestsOf(operation string, body []byte) ([]Request, error) {
 	case "PutObject":
 		return []Request{{Action: "s3:PutObject", Resource: "StatementsBucket/*"}}, nil
 	case "ListSubscriptionsByTopic":
-		return []Request{{Action: "sns:ListSubscriptionsByTopic", Resource: "AlarmTopic"}}, nil
+		form, err := url.ParseQuery(string(body))
+		arn := form.Get("TopicArn")
+		return []Request{{Action: "sns:ListSubscriptionsByTopic", Resource: arn[strings.LastIndex(arn, "-")+1:]}}, err
 	}
 	var call struct {
 		target
