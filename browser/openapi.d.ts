@@ -400,7 +400,7 @@ export interface paths {
         /** List who may use the console */
         get: operations["listStaff"];
         put?: never;
-        /** Add a member, or change their role */
+        /** Add a member, or change their role or refund limit */
         post: operations["addMember"];
         delete?: never;
         options?: never;
@@ -1404,10 +1404,10 @@ export interface components {
             order: components["schemas"]["Order"];
         };
         /**
-         * @description viewer reads; support also acts on orders and cases; finance also gets statements
+         * @description viewer reads; accountant also reads statements; support reads and acts on orders and cases; finance does all
          * @enum {string}
          */
-        Role: "viewer" | "support" | "finance";
+        Role: "viewer" | "accountant" | "support" | "finance";
         Member: {
             email: string;
             role?: components["schemas"]["Role"];
@@ -1415,6 +1415,8 @@ export interface components {
             addedAt: string;
             /** Format: date-time */
             signedInAt?: string;
+            /** @description The most that the member may refund of one order without a second member. Absent if there is no limit */
+            refundLimit?: number;
         };
         Members: {
             members: components["schemas"]["Member"][];
@@ -1422,6 +1424,10 @@ export interface components {
         AddMember: {
             email: string;
             role: components["schemas"]["Role"];
+            /** @description In won, for each order. With 0, every refund needs a second member. Left out, the limit stays as it is, and a new member has none */
+            refundLimit?: number;
+            /** @description True lifts the member's limit */
+            noRefundLimit?: boolean;
             /** @description Who is doing this, for the staff log */
             operator?: string;
         };
@@ -1998,6 +2004,12 @@ export interface components {
             gatewayMessage?: string;
             /** @description Only in an order. True while an operator says that the gateway paid this refund, and no look-up has shown that */
             unconfirmed?: boolean;
+            /** @description Only in an order, for a refund that the gateway was asked to send to a bank account */
+            refundAccount?: {
+                /** @description The bank's Korean name */
+                bank: string;
+                lastDigits: string;
+            };
             /** @description Only in an order. True while a refund_bounced case is open, and this refund's transfer may be the one that failed. Its status stays COMPLETED */
             bounced?: boolean;
         };

@@ -463,7 +463,7 @@ paths:
         5XX: {$ref: "#/components/responses/TryAgain"}
     post:
       operationId: addMember
-      summary: Add a member, or change their role
+      summary: Add a member, or change their role or refund limit
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/AddMember"}}}
@@ -1659,7 +1659,7 @@ components:
         field: {$ref: "#/components/schemas/SearchField"}
         exact: {type: boolean, description: False for a reference or a customer id that is spelt otherwise than the text}
         order: {$ref: "#/components/schemas/Order"}
-    Role: {type: string, enum: [viewer, support, finance], description: viewer reads; support also acts on orders and cases; finance also gets statements}
+    Role: {type: string, enum: [viewer, accountant, support, finance], description: viewer reads; accountant also reads statements; support reads and acts on orders and cases; finance does all}
     Member:
       type: object
       required: [email, addedAt]
@@ -1668,6 +1668,7 @@ components:
         role: {$ref: "#/components/schemas/Role"}
         addedAt: {type: string, format: date-time}
         signedInAt: {type: string, format: date-time}
+        refundLimit: {type: integer, description: "The most that the member may refund of one order without a second member. Absent if there is no limit"}
     Members:
       type: object
       required: [members]
@@ -1679,6 +1680,8 @@ components:
       properties:
         email: {type: string, maxLength: 64}
         role: {$ref: "#/components/schemas/Role"}
+        refundLimit: {type: integer, minimum: 0, maximum: 1000000000, description: "In won, for each order. With 0, every refund needs a second member. Left out, the limit stays as it is, and a new member has none"}
+        noRefundLimit: {type: boolean, description: True lifts the member's limit}
         operator: {type: string, description: "Who is doing this, for the staff log"}
     NameMember:
       type: object
@@ -2185,6 +2188,13 @@ components:
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
         unconfirmed: {type: boolean, description: "Only in an order. True while an operator says that the gateway paid this refund, and no look-up has shown that"}
+        refundAccount:
+          type: object
+          description: Only in an order, for a refund that the gateway was asked to send to a bank account
+          required: [bank, lastDigits]
+          properties:
+            bank: {type: string, description: The bank's Korean name}
+            lastDigits: {type: string, maxLength: 4}
         bounced: {type: boolean, description: "Only in an order. True while a refund_bounced case is open, and this refund's transfer may be the one that failed. Its status stays COMPLETED"}
     Event:
       description: Its type says which it is. Also the body that is posted to EVENTS_URL

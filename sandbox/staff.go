@@ -9,6 +9,7 @@ import (
 	"hanbeon/functions/orders/ordersfn"
 	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/support/staff"
 )
@@ -18,10 +19,27 @@ const providerPath = "/sandbox/oidc"
 // AccountOf returns the address of the ready account that has a role.
 func AccountOf(role actor.Role) string { return string(role) + "@shop.example" }
 
+// The ready account of a support member who has a refund limit, and that limit.
+const (
+	LimitedAccount           = "trainee@shop.example"
+	RefundLimit    money.Won = 10_000
+)
+
+var readyAccounts = []struct {
+	email, about string
+	role         actor.Role
+	refundLimit  *money.Won
+}{
+	{AccountOf(actor.Viewer), "조회만 · reads", actor.Viewer, nil},
+	{AccountOf(actor.Accountant), "조회와 정산서 · reads, statements too", actor.Accountant, nil},
+	{LimitedAccount, "1만원을 넘는 환불은 승인 필요 · needs approval to refund over 10,000 won", actor.Support, new(RefundLimit)},
+	{AccountOf(actor.Support), "환불과 확인 처리 · refunds and resolves cases", actor.Support, nil},
+	{AccountOf(actor.Finance), "모든 작업 · does everything", actor.Finance, nil},
+}
+
 func accounts() (all []fakeoidc.Account) {
-	about := map[actor.Role]string{actor.Viewer: "조회만 · reads", actor.Support: "환불과 확인 처리 · also acts", actor.Finance: "정산서까지 · also gets statements"}
-	for _, role := range actor.Roles() {
-		all = append(all, fakeoidc.Account{Email: AccountOf(role), About: about[role]})
+	for _, account := range readyAccounts {
+		all = append(all, fakeoidc.Account{Email: account.email, About: account.about})
 	}
 	return all
 }
@@ -33,11 +51,12 @@ func (s *Sandbox) routeProvider(ctx context.Context, mux *http.ServeMux) error {
 	}
 	mux.Handle(providerPath+"/", http.StripPrefix(providerPath, s.provider.Handler()))
 	core := s.functions["orders"].core
-	for _, role := range actor.Roles() {
+	for _, account := range readyAccounts {
 		// Tables that outlive the sandbox keep what was done to these accounts since.
-		_, err := ordersfn.Staff(core).Members.Get(ctx, AccountOf(role))
+		_, err := ordersfn.Staff(core).Members.Get(ctx, account.email)
 		if errors.Is(err, engine.ErrNotFound) {
-			_, err = ordersfn.Staff(core).SetRole(ctx, actor.Shop, staff.Change{Email: AccountOf(role), Operator: "sandbox"}, role)
+			change := staff.Change{Email: account.email, Operator: "sandbox", RefundLimit: account.refundLimit}
+			_, err = ordersfn.Staff(core).SetRole(ctx, actor.Shop, change, account.role)
 		}
 		if err != nil {
 			return fmt.Errorf("adding the console's accounts: %w", err)

@@ -52,6 +52,9 @@ func refundRows(refunds []wire.Refund) [][]string {
 	rows := [][]string{{}, {"REFUND", "REQUESTED (KST)", "STATUS", "SOURCE", "AMOUNT", "DETAIL"}}
 	for _, r := range refunds {
 		detail := words(r.Reason, by(r.Operator))
+		if r.Account != nil {
+			detail = words("account", r.Account.Bank, "****"+r.Account.LastDigits+";", detail)
+		}
 		if state := refundState(r); state != "" {
 			detail = words(state+";", detail)
 		}

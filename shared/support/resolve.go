@@ -54,7 +54,11 @@ func resolution(by actor.Actor, number int, res record.Resolution, seen payment.
 	return func(o *payment.Order, at clock.Moment) error {
 		// The second request of a double click finds the case closed, and is not logged again.
 		if c := o.Cases.Find(number); c != nil && c.IsOpen() {
-			orders.LogAction(o, by, actor.Action{Kind: actor.ActionResolve, Part: string(res.Finding), Reason: res.Reason}, at)
+			option, _ := o.Assess(*c).Option(res.Finding)
+			if err := orders.CheckRefundLimit(o, by, option.Transfer); err != nil {
+				return err
+			}
+			orders.LogAction(o, by, actor.Action{Kind: actor.ActionResolve, Part: string(res.Finding), Amount: int64(option.Transfer), Reason: res.Reason}, at)
 		}
 		return o.Resolve(number, res, seen, at)
 	}

@@ -41,7 +41,7 @@ func changeMember(r *httpapi.Request, change func(staff.Change, actor.Role) (*st
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
 	}
-	m, err := change(staff.Change{Email: body.Email, Operator: body.Operator}, body.Role)
+	m, err := change(staff.Change{Email: body.Email, Operator: body.Operator, RefundLimit: body.RefundLimit, NoRefundLimit: body.NoRefundLimit}, body.Role)
 	if err != nil {
 		return httpapi.Response{}, err
 	}

@@ -1,6 +1,10 @@
 package actor
 
-import "time"
+import (
+	"time"
+
+	"hanbeon/shared/base/money"
+)
 
 // ActionKind is the type of an entry in the staff action log.
 type ActionKind string
@@ -10,6 +14,9 @@ const (
 	ActionRefund              ActionKind = "refund"
 	ActionManualRefund        ActionKind = "manual_refund"
 	ActionTakeBackRefund      ActionKind = "take_back_refund"
+	ActionRequestApproval     ActionKind = "request_approval"
+	ActionRejectRequest       ActionKind = "reject_request"
+	ActionWithdrawRequest     ActionKind = "withdraw_request"
 	ActionIssueReceipt        ActionKind = "issue_receipt"
 	ActionCancelReceipt       ActionKind = "cancel_receipt"
 	ActionRegisterDelivery    ActionKind = "register_delivery"
@@ -50,4 +57,8 @@ type Action struct {
 	Part   string `store:"part,omitempty"`
 	Amount int64  `store:"amount,omitempty"`
 	Reason string `store:"reason,omitempty"`
+	// RequestedBy is the member whose request By approved or rejected.
+	RequestedBy string `store:"requestedBy,omitempty"`
+	// RefundLimit is the limit that a member has after a set_role, or nil if they have none.
+	RefundLimit *money.Won `store:"refundLimit,omitempty"`
 }

@@ -5,9 +5,9 @@ package actor
 
 import (
 	"cmp"
-	"slices"
 
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/money"
 )
 
 // Kind is the type of caller, as their credential shows it.
@@ -21,22 +21,6 @@ const (
 	KindSelf  Kind = "hanbeon"
 )
 
-// Role is the permission level of a member of staff. Each role includes the roles before it.
-type Role string
-
-// The roles.
-const (
-	// Viewer may only read.
-	Viewer Role = "viewer"
-	// Support may also act on orders and cases.
-	Support Role = "support"
-	// Finance may also get statements, and take back a refund that was never paid.
-	Finance Role = "finance"
-)
-
-// Roles lists the roles, from the fewest permissions to the most.
-func Roles() []Role { return []Role{Viewer, Support, Finance} }
-
 // Actor is the caller of a use case. The zero value has no permissions.
 type Actor struct {
 	Kind Kind
@@ -45,6 +29,10 @@ type Actor struct {
 	// name is the e-mail address of a member of staff, as verified at sign-in.
 	name string
 	role Role
+	// refundLimit is nil for an actor who has no limit.
+	refundLimit *money.Won
+	// requester is set while the actor approves that member's request.
+	requester string
 }
 
 var (
@@ -64,9 +52,9 @@ func Staff(name string, role Role) Actor { return Actor{Kind: KindStaff, name: n
 // may not.
 func (a Actor) Trusted() bool { return a.May(Viewer) }
 
-// May reports whether the actor has that role or a higher one. The shop and hanbeon have every role.
+// May reports whether the actor has every permission of that role. The shop and hanbeon have all permissions.
 func (a Actor) May(role Role) bool {
-	return a.Kind == KindShop || a.Kind == KindSelf || a.Kind == KindStaff && slices.Index(Roles(), a.role) >= slices.Index(Roles(), role)
+	return a.Kind == KindShop || a.Kind == KindSelf || a.Kind == KindStaff && a.role.includes(role)
 }
 
 // StaffAction returns the action as an entry for the staff action log, with the actor's verified name. It
@@ -75,19 +63,20 @@ func (a Actor) StaffAction(action Action) *Action {
 	if a.Kind != KindStaff {
 		return nil
 	}
-	action.By = a.name
+	action.By, action.RequestedBy = a.name, cmp.Or(action.RequestedBy, a.requester)
 	return &action
 }
 
 // Token returns a buyer's checkout token, and "" for any other actor.
 func (a Actor) Token() string { return a.token }
 
-// Operator returns the name to record for a decision. For a member of staff that is their verified name. For
-// any other actor it is claimed, the unverified name that the request gave.
-func (a Actor) Operator(claimed string) string { return cmp.Or(a.name, claimed) }
+// Operator returns the name to record for a decision. For a member of staff that is their verified name, or the
+// requester's name while they approve a request. For any other actor it is claimed, the unverified name that the
+// request gave.
+func (a Actor) Operator(claimed string) string { return cmp.Or(a.requester, a.name, claimed) }
 
 // Require returns an "unauthorized" error for a buyer, and a "forbidden" error for a member of staff whose
-// role is below the given role.
+// role lacks a permission of the given role.
 func (a Actor) Require(role Role) error {
 	switch {
 	case !a.Trusted():

@@ -17,15 +17,22 @@ func TestActor_Require(t *testing.T) {
 		role actor.Role
 		want apperr.Code
 	}{
-		"the zero actor":       {actor.Actor{}, actor.Viewer, unauthorized},
-		"a buyer":              {actor.Buyer("token"), actor.Viewer, unauthorized},
-		"a removed member":     {actor.Staff("kim", ""), actor.Viewer, unauthorized},
-		"a viewer reading":     {actor.Staff("kim", actor.Viewer), actor.Viewer, allowed},
-		"a viewer acting":      {actor.Staff("kim", actor.Viewer), actor.Support, forbidden},
-		"support on statement": {actor.Staff("kim", actor.Support), actor.Finance, forbidden},
-		"finance acting":       {actor.Staff("kim", actor.Finance), actor.Support, allowed},
-		"the shop":             {actor.Shop, actor.Finance, allowed},
-		"hanbeon":              {actor.Self, actor.Finance, allowed},
+		"the zero actor":           {actor.Actor{}, actor.Viewer, unauthorized},
+		"a buyer":                  {actor.Buyer("token"), actor.Viewer, unauthorized},
+		"a removed member":         {actor.Staff("kim", ""), actor.Viewer, unauthorized},
+		"a viewer reading":         {actor.Staff("kim", actor.Viewer), actor.Viewer, allowed},
+		"a viewer acting":          {actor.Staff("kim", actor.Viewer), actor.Support, forbidden},
+		"support correcting":       {actor.Staff("kim", actor.Support), actor.Finance, forbidden},
+		"finance acting":           {actor.Staff("kim", actor.Finance), actor.Support, allowed},
+		"an accountant reading":    {actor.Staff("kim", actor.Accountant), actor.Viewer, allowed},
+		"an accountant acting":     {actor.Staff("kim", actor.Accountant), actor.Support, forbidden},
+		"an accountant correcting": {actor.Staff("kim", actor.Accountant), actor.Finance, forbidden},
+		"support on statements":    {actor.Staff("kim", actor.Support), actor.Accountant, forbidden},
+		"finance on statements":    {actor.Staff("kim", actor.Finance), actor.Accountant, allowed},
+		"an unknown role":          {actor.Staff("kim", "admin"), actor.Viewer, unauthorized},
+		"a mistyped requirement":   {actor.Staff("kim", actor.Finance), "finanse", forbidden},
+		"the shop":                 {actor.Shop, actor.Finance, allowed},
+		"hanbeon":                  {actor.Self, actor.Finance, allowed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

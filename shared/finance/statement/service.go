@@ -28,9 +28,9 @@ type Service struct {
 	Archive Archive
 }
 
-func (s Service) parseMonth(by actor.Actor, name string) (books.Month, error) {
+func (s Service) parseMonth(by actor.Actor, role actor.Role, name string) (books.Month, error) {
 	month := books.Month(name)
-	if err := by.Require(actor.Finance); err != nil {
+	if err := by.Require(role); err != nil {
 		return "", err
 	}
 	if month.Start().IsZero() || month < firstMonth || month > books.MonthOf(s.Host.Now()) {
@@ -41,7 +41,7 @@ func (s Service) parseMonth(by actor.Actor, name string) (books.Month, error) {
 
 // Request asks for a month's statement to be made again, after reading its orders and lists again.
 func (s Service) Request(ctx context.Context, by actor.Actor, name string) error {
-	month, err := s.parseMonth(by, name)
+	month, err := s.parseMonth(by, actor.Finance, name)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s Service) newRequest(again bool) Request {
 // if the month has ended and has only a draft. While a statement is being made it returns an in_progress
 // error, and the caller should poll.
 func (s Service) Report(ctx context.Context, by actor.Actor, name string) (Report, error) {
-	month, err := s.parseMonth(by, name)
+	month, err := s.parseMonth(by, actor.Accountant, name)
 	if err != nil {
 		return Report{}, err
 	}

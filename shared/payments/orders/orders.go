@@ -13,6 +13,7 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 )
@@ -78,6 +79,15 @@ func (t Table) ReadAndExpire(ctx context.Context, by actor.Actor, role actor.Rol
 func LogAction(o *payment.Order, by actor.Actor, action actor.Action, at clock.Moment) {
 	action.At, action.Subject = at.Now, o.OrderNo
 	o.NewAction = by.StaffAction(action)
+}
+
+// CheckRefundLimit returns [actor.ErrNeedsApproval] if the actor may not pay out a further amount of the order alone.
+// Call it inside the change that records the payout, so that two requests at once cannot both fit under the limit.
+func CheckRefundLimit(o *payment.Order, by actor.Actor, amount money.Won) error {
+	if amount == 0 {
+		return nil
+	}
+	return by.CheckRefundLimit(o.PaidOutBy(by.Operator("")) + amount)
 }
 
 // Attempt returns an attempt and its order, with the same access check as Read. It writes nothing.

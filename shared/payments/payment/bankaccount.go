@@ -60,3 +60,31 @@ func (b *BankAccount) CheckBank() error {
 func (b *BankAccount) sameAs(other *BankAccount) bool {
 	return b.KnownBank() == other.KnownBank() && b.Number == other.Number && text.OneLine(b.Holder) == text.OneLine(other.Holder)
 }
+
+// MaskedAccount is a bank's code and the last digits of an account number, such as "020:6789". That is enough to tell a
+// buyer where a refund went. It is one short string, because an order can hold [MaxRefunds] of them.
+type MaskedAccount string
+
+const maxLastDigits = 4
+
+// Masked returns what may be kept of the account, or "" for a nil account. It keeps at most half of a short number.
+func (b *BankAccount) Masked() MaskedAccount {
+	if b == nil {
+		return ""
+	}
+	kept := min(maxLastDigits, len(b.Number)/2)
+	return MaskedAccount(b.KnownBank().Code + ":" + b.Number[len(b.Number)-kept:])
+}
+
+// BankName returns the bank's Korean name, or its code if the bank is not in the table.
+func (m MaskedAccount) BankName() string {
+	code, _, _ := strings.Cut(string(m), ":")
+	bank, _ := FindBank(code)
+	return cmp.Or(bank.Name, code)
+}
+
+// LastDigits returns the end of the account number.
+func (m MaskedAccount) LastDigits() string {
+	_, digits, _ := strings.Cut(string(m), ":")
+	return digits
+}

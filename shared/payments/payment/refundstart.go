@@ -99,7 +99,7 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 	r.BalanceBefore, r.Full = o.heldByGateway(a), form.Full
 	r.SendOnce = form.NotIdempotent && r.Amount < r.BalanceBefore
 	if form.WithAccount {
-		r.Account = req.Account
+		r.Account, r.SentTo = req.Account, req.Account.Masked()
 	}
 	a.beginQuestion(at)
 	return nil

@@ -59,14 +59,15 @@ func (r Refunds) Refund(ctx context.Context, by actor.Actor, orderNo string, req
 }
 
 // Check validates a new refund without calling the gateway or writing anything. Refund can still refuse the
-// request, since its look-up may show a different balance.
+// request, since its look-up may show a different balance. The error is [actor.ErrNeedsApproval] only if nothing else
+// is wrong with the request.
 func (r Refunds) Check(ctx context.Context, by actor.Actor, order *payment.Order, req payment.RefundRequest) error {
 	req.Operator = by.Operator(req.Operator)
 	if err := cmp.Or(by.Require(actor.Support), req.Check(), order.CheckRefund(req, r.Orders.Moment())); err != nil {
 		return err
 	}
 	_, err := formOf(ctx, r.Open(ctx, order, order.ActiveAttempt().PGOrderID), req)
-	return err
+	return cmp.Or(err, orders.CheckRefundLimit(order, by, req.Amount))
 }
 
 // TakesAccount reports whether the gateway would send this paid order's refund to a bank account, so that a
@@ -108,7 +109,7 @@ func (r Refunds) refundFirst(ctx context.Context, by actor.Actor, order *payment
 	seen.Keys = session.Keys()
 	if err == nil {
 		err = session.Try(func(o *payment.Order, at clock.Moment) error {
-			if err := o.CheckNotInLostSum(req, seen.Payment, restore); err != nil {
+			if err := cmp.Or(o.CheckNotInLostSum(req, seen.Payment, restore), orders.CheckRefundLimit(o, by, req.Amount)); err != nil {
 				return err
 			}
 			orders.LogAction(o, by, actionOf(req), at)

@@ -32,6 +32,7 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/store/dynamo"
+	"hanbeon/shared/support/approvals"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
 )
@@ -115,7 +116,7 @@ func format2Sample() sample {
 	s.order.Credit, s.order.Attempts[0].Session, s.order.Attempts[0].Charge.KeyRefused = nil, nil, false
 	s.order.Buyer, s.order.Attempts[0].Chosen = nil, ""
 	s.order.Methods, s.result.Gateways[0].ByLookUp = nil, false
-	s.order.Refunds[0].SendOnce = false
+	s.order.Refunds[0].SendOnce, s.order.Refunds[0].SentTo = false, ""
 	s.order.Entries[0].TaxExempt, s.order.Entries[0].Points, s.event.Booked, s.event.Sales = 0, 0, false, nil
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
@@ -143,6 +144,7 @@ func (s sample) commit(t *testing.T, store engine.Store) {
 	}
 	require.NoError(t, over(store).Members.Commit(ctx, engine.Write[*staff.Member]{Record: firstVersion[staff.Member]()}))
 	require.NoError(t, engine.NewTable(over(store).DB, receipts.Kind).Commit(ctx, engine.Write[*cashreceipt.Book]{Record: firstVersion[cashreceipt.Book]()}))
+	require.NoError(t, engine.NewTable(over(store).DB, approvals.Kind).Commit(ctx, engine.Write[*approvals.Request]{Record: firstVersion[approvals.Request]()}))
 	s.storeBilling(t, store)
 	must(adopting(store).LiftHold(ctx, "operator"))
 	require.NoError(t, over(store).Save(ctx, sales.Key, filled[sales.Tally]()))
@@ -320,9 +322,11 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	require.Equal(t, filled[sales.Tally](), &tally)
 	untouched := loadFixture(t, format2, strings.Clone)
 	member := firstVersion[staff.Member]()
-	member.SignedOutAt, member.NeedsAuthAge = time.Time{}, false // the release has neither
+	member.SignedOutAt, member.NeedsAuthAge, member.RefundLimit = time.Time{}, false, nil // the release has none of them
+	action := *filled[actor.Action]()
+	action.RequestedBy, action.RefundLimit = "", nil
 	require.Equal(t, []*staff.Member{member}, must(staff.Staff{Members: over(untouched).Members}.List(t.Context(), actor.Shop)))
-	require.Equal(t, []actor.Action{*filled[actor.Action]()}, must(over(store).Orders.Actions(t.Context(), released.order.OrderNo)))
+	require.Equal(t, []actor.Action{action}, must(over(store).Orders.Actions(t.Context(), released.order.OrderNo)))
 
 	card := sampleCard()
 	subscription, event := releasedSubscription()

@@ -3,10 +3,12 @@ package dynamo_test
 import (
 	"time"
 
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/support/staff"
 )
 
 // sinceRelease declares each difference between today's schema and [releasedSchema]. Empty it at a release.
@@ -156,6 +158,20 @@ var sinceRelease = map[string]change{
 	"actor.ActionKind = register_delivery":        {safe: "As resume_subscription."},
 	"actor.ActionKind = delete_card":              {safe: "The release's console shows an unknown action by its stored name."},
 	"actor.ActionKind = take_back_refund":         {safe: "The release's console shows an unknown action by its stored name."},
+
+	// Roles, refund limits and approvals.
+	"actor.Role = accountant":             {safe: "The release gives a role that it does not know no rights at all. See rollBackStaff."},
+	"MEMBER refundLimit":                  {item: "MEMBER", format: staff.Kind.FormatOf(&staff.Member{RefundLimit: new(money.Won)})},
+	"ORDER refunds.to":                    {safe: "It is only shown. Without it, a refund's bank and last digits are unknown."},
+	"ORDER/ACTION requestedBy":            {safe: "The release shows only the approver. Actions are never rewritten."},
+	"ORDER/ACTION refundLimit":            {safe: "The release shows only the role. Actions are never rewritten."},
+	"actor.ActionKind = request_approval": {safe: "As resume_subscription."},
+	"actor.ActionKind = reject_request":   {safe: "As resume_subscription."},
+	"actor.ActionKind = withdraw_request": {safe: "As resume_subscription."},
+	"APPROVAL": {safe: "The release never reads it, so it approves nothing. If it refunds the order, the request can no longer be approved " +
+		"after rolling forward. See rollBackStaff."},
+	"approvals.Status":   {safe: "Only an APPROVAL item stores it."},
+	"approvals.Obstacle": {safe: "Only an APPROVAL item stores it."},
 
 	// Items that the release never reads. They are in none of its lists.
 	"merchants.pairItem": {safe: "It is the released MERCHANT item. Once withdrawn it has format 2, so the release stops those keys' records under an alarm."},

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine/record"
 )
 
@@ -32,6 +33,8 @@ type Member struct {
 	// Role is empty for a removed member. The record stays, because nothing is deleted from the table.
 	Role    actor.Role `store:"role,omitempty"`
 	AddedAt time.Time  `store:"addedAt"`
+	// RefundLimit is the most that the member may refund of one order without a second member. nil means no limit.
+	RefundLimit *money.Won `store:"refundLimit,omitempty"`
 	// Issuer and Subject identify the person's account at the provider. They are stored at the first sign-in,
 	// and later sign-ins must match. An e-mail address can be given to another person, but a subject cannot.
 	Issuer     string    `store:"issuer,omitempty"`
@@ -93,7 +96,9 @@ func (m *Member) Check(*Member) error {
 }
 
 // Actor returns the actor to pass to a use case for this member.
-func (m *Member) Actor() actor.Actor { return actor.Staff(m.Email, m.Role) }
+func (m *Member) Actor() actor.Actor {
+	return actor.Staff(m.Email, m.Role).WithRefundLimit(m.RefundLimit)
+}
 
 func digestOf(token string) string {
 	sum := sha256.Sum256([]byte(token))
@@ -137,9 +142,9 @@ func (m *Member) signedIn(token string, now time.Time) bool {
 	return slices.ContainsFunc(m.Sessions, func(s Session) bool { return s.matches(token) && now.Before(s.Until) })
 }
 
-// remove takes away the member's role and sessions. It also clears the provider's account, so that the
+// remove takes away the member's role, limit and sessions. It also clears the provider's account, so that the
 // address can be added again for a different account.
 func (m *Member) remove(now time.Time) {
 	m.Role, m.Issuer, m.Subject, m.SignedInAt, m.Sessions = "", "", "", time.Time{}, nil
-	m.SignedOutAt, m.NeedsAuthAge = now, false
+	m.SignedOutAt, m.NeedsAuthAge, m.RefundLimit = now, false, nil
 }

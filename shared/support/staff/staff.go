@@ -1,14 +1,17 @@
 package staff
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/text"
 	"hanbeon/shared/engine"
 )
@@ -17,6 +20,14 @@ import (
 var Kind = &engine.Kind[*Member]{
 	Name: "MEMBER",
 	New:  func() *Member { return new(Member) },
+	// The last release would ignore a refund limit. It cannot read format 2, so it shuts such a member out instead.
+	Format: 2,
+	FormatOf: func(m *Member) int64 {
+		if m.RefundLimit != nil {
+			return 2
+		}
+		return 1
+	},
 	Listing: func(m *Member) engine.Listing {
 		if m.Role == "" {
 			return engine.Listing{}
@@ -55,7 +66,25 @@ func (s Staff) getOrNew(ctx context.Context, address string) (*Member, error) {
 }
 
 // Change names the member to change, and the operator who asks for it. The operator's name is not verified.
-type Change struct{ Email, Operator string }
+type Change struct {
+	Email, Operator string
+	// RefundLimit sets the member's limit in [Staff.SetRole], and NoRefundLimit lifts it. With neither, the limit stays,
+	// so that a change of role cannot lift a limit by accident.
+	RefundLimit   *money.Won
+	NoRefundLimit bool
+}
+
+func (c Change) checkLimit() error {
+	switch {
+	case c.RefundLimit == nil:
+		return nil
+	case c.NoRefundLimit:
+		return apperr.Invalidf("refundLimit and noRefundLimit cannot both be given")
+	case *c.RefundLimit < 0 || *c.RefundLimit > money.MaxAmount:
+		return apperr.Invalidf("refundLimit must be a whole number of won from 0 to %d", money.MaxAmount)
+	}
+	return nil
+}
 
 const maxOperator = 64
 
@@ -81,19 +110,26 @@ func (s Staff) change(ctx context.Context, by actor.Actor, c Change, action acto
 	return m, err
 }
 
-// SetRole adds a member, or changes a member's role. The role applies from the member's next request.
+// SetRole adds a member, or changes a member's role and refund limit. Both apply from the member's next request.
 func (s Staff) SetRole(ctx context.Context, by actor.Actor, c Change, role actor.Role) (*Member, error) {
 	if !slices.Contains(actor.Roles(), role) {
 		return nil, apperr.Invalidf("role must be one of %v", actor.Roles())
 	}
+	if err := c.checkLimit(); err != nil {
+		return nil, err
+	}
 	return s.change(ctx, by, c, actor.Action{Kind: actor.ActionSetRole, Part: string(role)}, func(m *Member, at clock.Moment) error {
-		if m.Role == role {
+		limit := cmp.Or(c.RefundLimit, m.RefundLimit)
+		if c.NoRefundLimit {
+			limit = nil
+		}
+		if m.Role == role && reflect.DeepEqual(m.RefundLimit, limit) {
 			return engine.ErrUnchanged
 		}
 		if m.Role == "" {
 			m.AddedAt = at.Now
 		}
-		m.Role = role
+		m.Role, m.RefundLimit, m.NewAction.RefundLimit = role, limit, limit
 		return nil
 	})
 }
@@ -123,6 +159,12 @@ func (s Staff) EndSessions(ctx context.Context, by actor.Actor, c Change) (*Memb
 		m.Sessions, m.SignedOutAt = nil, s.now()
 		return nil
 	})
+}
+
+// MayRefundSince reports whether a member may refund, and has not been removed since a time.
+func (s Staff) MayRefundSince(ctx context.Context, email string, since time.Time) (bool, error) {
+	m, err := s.getOrNew(ctx, email)
+	return err == nil && m.Actor().May(actor.Support) && !m.AddedAt.After(since), err
 }
 
 // List returns the members who have not been removed, in the order in which they were added.

@@ -9,6 +9,7 @@ import (
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
@@ -252,4 +253,23 @@ func TestActions_ListWhoDidWhatNewestFirst(t *testing.T) {
 	require.Equal(t, []string{"kim@shop.example: download_statement", "kim@shop.example: sign_in", "API key lee: set_role"}, lines)
 	_, _, err = f.Actions(t.Context(), actor.Buyer("token"), engine.Span{Limit: 10})
 	require.ErrorIs(t, err, apperr.ErrUnauthorized)
+}
+
+func TestSetRole_KeepsALimitUnlessItIsLifted(t *testing.T) {
+	t.Parallel()
+	f, limit := setUp(t), new(money.Won(50_000))
+	set := func(c staff.Change, role actor.Role) (*staff.Member, error) {
+		c.Email = kim.Email
+		return f.SetRole(t.Context(), actor.Shop, c, role)
+	}
+	require.Nil(t, f.must(set(staff.Change{}, actor.Support)).RefundLimit)
+	require.Equal(t, limit, f.must(set(staff.Change{RefundLimit: limit}, actor.Support)).RefundLimit)
+	promoted := f.must(set(staff.Change{}, actor.Finance))
+	require.ErrorIs(t, promoted.Actor().CheckRefundLimit(50_001), actor.ErrNeedsApproval)
+	require.EqualValues(t, 2, staff.Kind.FormatOf(promoted))
+	for _, bad := range []staff.Change{{RefundLimit: new(money.Won(-1))}, {RefundLimit: limit, NoRefundLimit: true}} {
+		_, err := set(bad, actor.Support)
+		require.Equal(t, apperr.CodeInvalidRequest, apperr.CodeOf(err))
+	}
+	require.EqualValues(t, 1, staff.Kind.FormatOf(f.must(set(staff.Change{NoRefundLimit: true}, actor.Finance))))
 }

@@ -54,7 +54,7 @@ type Console struct {
 	root string
 }
 
-// Route is one method and path, with the lowest role that may use it.
+// Route is one method and path, with the smallest role that may use it.
 type Route struct {
 	Pattern string
 	// Role is empty if the route needs no sign-in.
@@ -115,10 +115,10 @@ func (c *Console) Routes() []Route {
 
 		{"GET /orders/{orderNo}/take-back", actor.Finance, c.confirmTakeBack},
 		{"POST /orders/{orderNo}/take-back", actor.Finance, c.takeBack},
-		{"GET /statements", actor.Finance, c.listStatements},
-		{"GET /statements/{month}", actor.Finance, c.showStatement},
+		{"GET /statements", actor.Accountant, c.listStatements},
+		{"GET /statements/{month}", actor.Accountant, c.showStatement},
 		{"POST /statements/{month}", actor.Finance, c.remakeStatement},
-		{"GET /statements/{month}/{file}", actor.Finance, c.downloadStatement},
+		{"GET /statements/{month}/{file}", actor.Accountant, c.downloadStatement},
 	}, c.changeRoutes()...)
 }
 

@@ -23,9 +23,10 @@ var words = func() map[any]translation {
 }()
 
 var paymentWords = map[any]translation{
-	actor.Viewer:  {"조회", "Viewer"},
-	actor.Support: {"고객지원", "Support"},
-	actor.Finance: {"재무", "Finance"},
+	actor.Viewer:     {"조회", "Viewer"},
+	actor.Accountant: {"회계", "Accountant"},
+	actor.Support:    {"고객지원", "Support"},
+	actor.Finance:    {"재무", "Finance"},
 
 	orders.FieldOrderNo:    {"주문번호", "order number"},
 	orders.FieldReference:  {"쇼핑몰 주문번호", "reference"},
@@ -138,6 +139,9 @@ var paymentWords = map[any]translation{
 	actor.ActionDeleteCard:          {"카드 삭제", "Deleted a card"},
 	actor.ActionRefund:              {"환불 요청", "Asked for a refund"},
 	actor.ActionManualRefund:        {"직접 송금한 환불 기록", "Recorded a refund paid by hand"},
+	actor.ActionRequestApproval:     {"환불 승인 요청", "Asked for approval"},
+	actor.ActionRejectRequest:       {"승인 요청 반려", "Rejected a request"},
+	actor.ActionWithdrawRequest:     {"승인 요청 취소", "Withdrew a request"},
 	actor.ActionTakeBackRefund:      {"환불 기록 철회", "Took back a refund"},
 	actor.ActionCancel:              {"주문 취소 요청", "Canceled the order"},
 	actor.ActionSync:                {"PG사 조회", "Asked the gateway"},

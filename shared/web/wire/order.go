@@ -153,6 +153,14 @@ type Refund struct {
 	// request must be the same on every retry.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	Bounced     bool `json:"bounced,omitempty"`
+	// Account is only in an order's list too, because the last release drops it when it writes the order.
+	Account *MaskedAccount `json:"refundAccount,omitempty"`
+}
+
+// MaskedAccount says which bank account a refund was sent to.
+type MaskedAccount struct {
+	Bank       string `json:"bank"`
+	LastDigits string `json:"lastDigits"`
 }
 
 // local converts a time to Korea Standard Time, the zone of every time in the API.
@@ -179,6 +187,9 @@ func FromOrder(o *payment.Order) Order {
 		if arrival := o.ArrivalOf(r); r.Status == payment.RefundCompleted {
 			refund.Unconfirmed = arrival == payment.ArrivalUnconfirmed || arrival == payment.ArrivalDisproved
 			refund.Bounced = arrival == payment.ArrivalBounced
+		}
+		if r.SentTo != "" {
+			refund.Account = &MaskedAccount{Bank: r.SentTo.BankName(), LastDigits: r.SentTo.LastDigits()}
 		}
 		order.Refunds = append(order.Refunds, refund)
 	}

@@ -1,0 +1,31 @@
+package actor
+
+import (
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/money"
+)
+
+// ErrNeedsApproval refuses a refund that a member may not make alone. Package approvals can ask a second member.
+var ErrNeedsApproval = apperr.Errorf(apperr.CodeForbidden, "this is above your refund limit, so a second member must approve it")
+
+// WithRefundLimit returns the actor with a limit on what they may refund of one order alone. nil means no limit.
+func (a Actor) WithRefundLimit(limit *money.Won) Actor {
+	a.refundLimit = limit
+	return a
+}
+
+// CheckRefundLimit returns [ErrNeedsApproval] if total is above the actor's limit. total is all that the actor would
+// then have refunded of one order.
+func (a Actor) CheckRefundLimit(total money.Won) error {
+	if a.refundLimit != nil && total > *a.refundLimit {
+		return ErrNeedsApproval
+	}
+	return nil
+}
+
+// Approving returns the actor who carries out a request that a has approved. The refund is recorded as the requester's,
+// and the staff log gets both names. A limit only says what one member may do alone, so neither member's limit applies.
+func (a Actor) Approving(requester string) Actor {
+	a.requester, a.refundLimit = requester, nil
+	return a
+}

@@ -1,0 +1,175 @@
+package approvals
+
+import (
+	"cmp"
+	"context"
+
+	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/text"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/engine/record"
+	"hanbeon/shared/payments/orders"
+	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/refunds"
+)
+
+// The reasons for which a decision is refused.
+var (
+	ErrOwnRequest = apperr.Errorf(apperr.CodeForbidden, "a member cannot approve their own request")
+	// ErrNotWaiting means that the request was decided or replaced, or has an [Obstacle].
+	ErrNotWaiting = apperr.Errorf(apperr.CodeIdempotencyMismatch, "the request is no longer waiting for approval, so this decision changed nothing")
+)
+
+// Approve makes the refund that a request asks for, or resolves its case. Only one call can approve a request, and
+// every other call gets [ErrNotWaiting].
+//
+// It returns nil once the approval is stored. The refund can then still fail or be unknown, as the order shows. After an
+// error the request stays pending, unless it had an obstacle.
+func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, number int) error {
+	o, r, err := a.readPending(ctx, by, orderNo, number)
+	switch {
+	case err != nil:
+		return err
+	case r.RequestedBy == by.Operator(""):
+		return ErrOwnRequest
+	case r.Obstacle != "":
+		return cmp.Or(a.lapse(ctx, r), ErrNotWaiting)
+	}
+
+	// This copy of the use cases stores the approval together with the order's change.
+	s, approval := a.Support, &approval{requests: a.Requests, of: r, by: by.Operator("")}
+	s.Orders = approval.linkTo(s.Orders)
+	if approver := by.Approving(r.RequestedBy); r.Terms.Case == 0 {
+		_, err = refunds.Refunds{Settler: s.Settler}.Refund(ctx, approver, o.OrderNo, r.refund())
+	} else {
+		_, err = s.Resolve(ctx, approver, o.OrderNo, r.Terms.Case, record.Resolution{Finding: payment.FindingPaidByHand, Reason: r.Terms.Reason})
+	}
+
+	// The use case's answer does not tell whose write made the refund: a replay of a colleague's refund succeeds too.
+	o, readErr := a.Support.Orders.Get(ctx, orderNo)
+	if readErr == nil {
+		r, readErr = a.Latest(ctx, by, o)
+	}
+	switch {
+	case readErr != nil:
+		return apperr.ErrUnknown
+	case r.WriteID == approval.writeID:
+		return nil
+	case r.Number != number || r.Status != Pending:
+		return ErrNotWaiting
+	case r.Obstacle != "":
+		return cmp.Or(a.lapse(ctx, r), ErrNotWaiting)
+	case err == nil || apperr.CodeOf(err) == apperr.CodeOutcomeUnknown:
+		return apperr.Errorf(apperr.CodeUnavailable, "the approval could not be stored, and nothing was sent; approve again")
+	}
+	return err
+}
+
+// approval is one member's try at approving a request.
+type approval struct {
+	requests *engine.Table[*Request]
+	of       *Request
+	by       string
+	// writeID identifies the latest write of the request that was prepared. The stored request has this id only if this
+	// try approved it.
+	writeID string
+}
+
+// linkTo returns a table of orders that adds the approval to the write which records the payout. That write fails if
+// the request is no longer pending, and a refund is never sent before that write.
+func (p *approval) linkTo(table orders.Table) orders.Table {
+	linking := *table.Table
+	linking.BeforeCommit = func(ctx context.Context, before *payment.Order, write *engine.Write[*payment.Order]) error {
+		if terms := p.of.Terms; !terms.recordedIn(before) && terms.recordedIn(write.Record) {
+			linked, err := p.link(ctx, write.Record)
+			if err != nil {
+				return err
+			}
+			write.Linked = append(write.Linked, linked)
+		}
+		return table.BeforeCommit(ctx, before, write)
+	}
+	return orders.Table{Table: &linking}
+}
+
+// link prepares the request's write. o is the order as it will be stored.
+func (p *approval) link(ctx context.Context, o *payment.Order) (engine.Linked, error) {
+	// The look-up before a transfer can find another sum than the approver saw.
+	if terms := p.of.Terms; terms.Case != 0 && o.TransferFor(*o.Cases.Find(terms.Case)) != terms.Amount {
+		return engine.Linked{}, ErrNotWaiting
+	}
+	r, err := p.requests.Get(ctx, o.OrderNo)
+	if err != nil {
+		return engine.Linked{}, err
+	}
+	linked, approved, err := p.requests.LinkRecord(ctx, r, func(r *Request, at clock.Moment) error {
+		if r.Number != p.of.Number || r.Status != Pending {
+			return ErrNotWaiting
+		}
+		r.close(Approved, p.by, at.Now)
+		return nil
+	})
+	if err == nil {
+		p.writeID = approved.WriteID
+	}
+	return linked, err
+}
+
+// maxNote is the most characters in the reason for a rejection.
+const maxNote = 200
+
+// Decline closes a pending request with no refund. For the requester that is a withdrawal, and for any other member a
+// rejection.
+func (a Approvals) Decline(ctx context.Context, by actor.Actor, orderNo string, number int, note string) error {
+	if text.Truncate(note, maxNote) != note {
+		return apperr.Invalidf("note must have at most %d characters", maxNote)
+	}
+	_, r, err := a.readPending(ctx, by, orderNo, number)
+	if err != nil {
+		return err
+	}
+	_, err = a.Requests.Update(ctx, r, engine.Options{}, func(r *Request, at clock.Moment) error {
+		if r.Number != number || r.Status != Pending {
+			return ErrNotWaiting
+		}
+		to, action := Withdrawn, actor.Action{At: at.Now, Kind: actor.ActionWithdrawRequest, Subject: orderNo, Amount: int64(r.Terms.Amount), Reason: note}
+		if r.RequestedBy != by.Operator("") {
+			to, action.Kind, action.RequestedBy = Rejected, actor.ActionRejectRequest, r.RequestedBy
+		}
+		r.close(to, by.Operator(""), at.Now)
+		r.Note, r.Obstacle, r.NewAction = note, "", by.StaffAction(action)
+		return nil
+	})
+	return err
+}
+
+// readPending returns an order and its pending request of that number.
+func (a Approvals) readPending(ctx context.Context, by actor.Actor, orderNo string, number int) (*payment.Order, *Request, error) {
+	if err := requireMember(by); err != nil {
+		return nil, nil, err
+	}
+	o, err := a.Support.Orders.Read(ctx, by, orderNo)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := a.Latest(ctx, by, o)
+	if err == nil && (r == nil || r.Number != number || r.Status != Pending) {
+		err = ErrNotWaiting
+	}
+	return o, r, err
+}
+
+// lapse closes a request that has an obstacle, which erases its bank account.
+func (a Approvals) lapse(ctx context.Context, seen *Request) error {
+	_, err := a.Requests.Update(ctx, seen, engine.Options{}, func(r *Request, at clock.Moment) error {
+		if r.Number != seen.Number || r.Status != Pending {
+			return engine.ErrUnchanged
+		}
+		r.close(Lapsed, "", at.Now)
+		r.Obstacle = seen.Obstacle
+		return nil
+	})
+	return err
+}
