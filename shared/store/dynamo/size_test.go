@@ -54,8 +54,8 @@ func TestTheLargestItemsFit(t *testing.T) {
 	a.Session = nil                       // it is no larger than the receipt's URL, and such a gateway gives no receipt; see MaxSessionBytes
 	a.IssuedAt = time.Time{}              // a gateway gives either a time of issue or a secret, whose hash is longer
 	r.RefundID, r.PGOrderID, r.Ref, r.CancelID, r.Reason, r.Operator, r.Failure, r.Account = emoji(64), id, id, cancelID, emoji(200), emoji(64), reason, nil
-	r.SentTo = "020:6789"
-	r.SendOnce = false // such a refund is never sent in the full form, or deferred
+	r.SentTo, r.Secret = "020:6789", "" // a settled refund keeps neither its account nor its hash of the secret key
+	r.SendOnce = false                  // such a refund is never sent in the full form, or deferred
 	imported := payment.Refund{
 		RefundID: "gateway:" + cancelID, PGOrderID: id, Status: payment.RefundCompleted, Source: payment.SourceGateway, Amount: 1e9, TaxFree: 1e9,
 		CancelID: cancelID, Reason: emoji(payment.MaxReasonBytes / 4), RequestedAt: start.Now, RefundedAt: start.Now,
