@@ -135,7 +135,11 @@ func write(w http.ResponseWriter, resp events.APIGatewayV2HTTPResponse) {
 		w.Header().Add("Set-Cookie", cookie)
 	}
 	w.WriteHeader(resp.StatusCode)
-	_, _ = io.WriteString(w, resp.Body)
+	var body io.Reader = strings.NewReader(resp.Body)
+	if resp.IsBase64Encoded {
+		body = base64.NewDecoder(base64.StdEncoding, body)
+	}
+	_, _ = io.Copy(w, body)
 }
 
 // withCORS applies the template's CORS configuration.

@@ -87,6 +87,7 @@ func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 	}{
 		{ago%3 == 1, f.deposit}, {ago%3 == 0, f.refund}, {ago%4 == 1, f.decline}, {ago%9 == 0, f.chargeTwice},
 		{ago == 4, f.refundUnheard}, {ago == 2, f.mistakeTax}, {ago == 1, f.depositStray}, {ago == 0, f.awaitDeposit},
+		{ago%5 < 2, f.declineForGood}, {ago == 1, f.refund},
 		{ago%7 == 3, f.refundWallet}, {ago%5 == 4, f.subscribe}, {ago == 10, f.failCardOf(0)}, {ago == 3, f.failCardOf(4)},
 		{ago == 5, f.issueReceipt}, {ago == 2, f.omitReceipt}, {ago == 1, f.holdInEscrow},
 	} {

@@ -25,8 +25,16 @@ var goods = []payment.Terms{
 	{Name: "흑돼지 육포 세트", Amount: 67_000},
 }
 
+// buyers are names from folk tales. Several members share each name, as real buyers do.
+var buyers = []string{"홍길동", "성춘향", "이몽룡", "심청", "연흥부", "연놀부", "전우치", "임꺽정", "배장화", "배홍련"}
+
 // wallets are those that the shop's buyers pay with. The first is the most popular.
 var wallets = []payment.Method{payment.PayByKakaoPay, payment.PayByKakaoPay, payment.PayByNaverPay, payment.PayByTossPay}
+
+// chosenMethods has the button that a buyer pressed for each way of paying but a wallet.
+var chosenMethods = map[fakepg.Method]payment.Method{
+	fakepg.Card: payment.PayByCard, fakepg.Transfer: payment.PayByTransfer, fakepg.VirtualAccount: payment.PayByVirtualAccount,
+}
 
 // purchase is an attempt whose buyer has been through the payment window.
 type purchase struct {
@@ -41,7 +49,11 @@ func (f *filler) order(ctx context.Context) *payment.Order {
 
 func (f *filler) orderOf(ctx context.Context, terms payment.Terms) *payment.Order {
 	f.orders++
-	terms.Reference, terms.CustomerID = fmt.Sprint("cart-", 1000+f.orders), fmt.Sprint("member-", 100+f.random.IntN(120))
+	member := 100 + f.random.IntN(120)
+	terms.Reference, terms.CustomerID = fmt.Sprint("cart-", 1000+f.orders), fmt.Sprint("member-", member)
+	terms.Buyer = f.api.Checkout.Conceal(ctx, payment.Contact{
+		Name: buyers[member%len(buyers)], Phone: fmt.Sprintf("010-0000-%04d", member), Email: terms.CustomerID + "@example.com",
+	})
 	terms.Lifetime, terms.DepositWithin = payment.DefaultLifetime, payment.DefaultDepositWithin
 	terms.Metadata = map[string]string{"channel": []string{"web", "mobile", "app"}[f.random.IntN(3)]}
 	outcome, err := f.api.Checkout.CreateOrder(ctx, actor.Shop, terms)
@@ -68,11 +80,7 @@ func (f *filler) payAt(
 	ctx context.Context, name payment.GatewayName, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, tamper ...func(*fakepg.Purchase),
 ) purchase {
 	p := purchase{order: order, gateway: f.Gateways[string(name)]}
-	prepared, err := f.api.Checkout.Prepare(ctx, actor.Shop, checkout.PrepareRequest{OrderNo: order.OrderNo, Gateway: name, BaseURL: f.URL})
-	if f.note(err); err != nil {
-		return p
-	}
-	bought := fakepg.Purchase{OrderID: prepared.Attempt.PGOrderID, Amount: int64(order.Amount), TaxFree: int64(order.TaxFree), Method: method}
+	bought := fakepg.Purchase{Amount: int64(order.Amount), TaxFree: int64(order.TaxFree), Method: method}
 	if method == fakepg.Card && order.Amount >= 50_000 {
 		bought.Installments = 3
 	}
@@ -80,6 +88,12 @@ func (f *filler) payAt(
 	for _, change := range tamper {
 		change(&bought)
 	}
+	chosen := cmp.Or(chosenMethods[method], payment.Method(bought.Wallet))
+	prepared, err := f.api.Checkout.Prepare(ctx, actor.Shop, checkout.PrepareRequest{OrderNo: order.OrderNo, Gateway: name, Method: chosen, BaseURL: f.URL})
+	if f.note(err); err != nil {
+		return p
+	}
+	bought.OrderID = prepared.Attempt.PGOrderID
 	p.Payment = p.gateway.Authenticate(bought)
 	if fault != "" {
 		p.gateway.Inject(fakepg.Fault{Kind: fault, Op: fakepg.OpApprove, OrderID: order.OrderNo})
@@ -119,6 +133,11 @@ func (f *filler) decline(ctx context.Context) {
 	f.pay(ctx, order, fakepg.Card, fakepg.Decline)
 	f.clock.move(40 * time.Second)
 	f.pay(ctx, order, fakepg.Card, "")
+}
+
+// declineForGood has a buyer give up after a decline.
+func (f *filler) declineForGood(ctx context.Context) {
+	f.pay(ctx, f.order(ctx), fakepg.Card, fakepg.Decline)
 }
 
 // chargeTwice has a buyer pay again after a crash, so that their card shows two charges and a return.

@@ -33,7 +33,7 @@ func leastRole(pattern string) actor.Role {
 		return ""
 	case strings.Contains(pattern, "/statements") || strings.HasSuffix(pattern, "/take-back"):
 		return actor.Finance
-	case pattern == "POST /sign-out":
+	case pattern == "POST /sign-out" || pattern == "POST /search":
 		return actor.Viewer
 	case strings.HasPrefix(pattern, post) || regexp.MustCompile(`/(refund|retry|resume|pause|extend|cancel|link|delete|cash-receipt|delivery)$`).MatchString(pattern):
 		return actor.Support

@@ -38,6 +38,7 @@ const (
 	ActionAudit               ActionKind = "audit"
 	ActionRemakeStatement     ActionKind = "remake_statement"
 	ActionDownloadStatement   ActionKind = "download_statement"
+	ActionExport              ActionKind = "export"
 	ActionSignIn              ActionKind = "sign_in"
 	ActionSetRole             ActionKind = "set_role"
 	ActionRemoveMember        ActionKind = "remove_member"

@@ -108,6 +108,9 @@ func (o *Order) forbidsAccount(p Snapshot) bool {
 func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 	p := seen.Payment
 	a.Method, a.Account, a.TaxFree, a.Failure = text.TruncateBytes(p.Method, text.MaxWordBytes), o.acceptAccount(a, p.Account, at), o.TaxFree, nil
+	if a.Account != nil {
+		a.Chosen = "" // the account shows the method, and the largest order has no room for both
+	}
 	if a.Details = p.Details.Sanitized(o.Amount, a.Account != nil); a.Session == nil {
 		a.ReceiptURL = sanitizedURL(p.ReceiptURL) // see MaxSessionBytes
 	}

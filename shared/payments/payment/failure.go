@@ -14,7 +14,7 @@ const MethodUnknown Method = "unknown"
 // noAnswer is the reason of an attempt that was net-cancelled with no error from its gateway.
 var noAnswer = apperr.Reason{Code: "NO_ANSWER", Message: "결제사의 응답을 받지 못했습니다."}
 
-// ChosenMethod is the way to pay that the buyer set out with. [Details] has how they paid in the end.
+// ChosenMethod is the way to pay that the buyer set out with, or the virtual account that they got. [Details] has how they paid in the end.
 func (a *Attempt) ChosenMethod() Method {
 	switch {
 	case a.Chosen != "":

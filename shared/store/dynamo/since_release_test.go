@@ -26,11 +26,12 @@ var sinceRelease = map[string]change{
 		"forward, the checkout shows all of the shop's methods, and a repeat of the create is refused as a mismatch that names the order."},
 	"ORDER buyer": {safe: "It is only shown and compared. A repeat of the create is replayed if the order has lost its buyer. " +
 		"The search reads index items of their own, which the release leaves alone."},
-	"ORDER attempts.chosen":   {safe: "It only labels the attempt in lists. Without it, the method is shown as unknown."},
-	"ORDER/REFUND":            {safe: "An index item with no value, as ORDER/FAILURE is. The release reads neither, and the backfill adds those that it did not write."},
-	"BACKFILL":                {safe: "The release never reads it. After rolling forward, the backfill goes on from it."},
-	"payment.Method":          {safe: "Only an order's methods and an attempt's chosen method store it."},
-	"AUDIT gateways.byLookUp": {safe: "It only explains a result, and the release never rewrites a result."},
+	"ORDER attempts.chosen":     {safe: "It only labels the attempt in lists. Without it, the method is shown as unknown."},
+	"ORDER/REFUND":              {safe: "An index item with no value, as ORDER/FAILURE is. The release reads neither, and the backfill adds those that it did not write."},
+	"actor.ActionKind = export": {safe: "The release's staff log shows the kind untranslated."},
+	"BACKFILL":                  {safe: "The release never reads it. After rolling forward, the backfill goes on from it."},
+	"payment.Method":            {safe: "Only an order's methods and an attempt's chosen method store it."},
+	"AUDIT gateways.byLookUp":   {safe: "It only explains a result, and the release never rewrites a result."},
 	"ORDER attempts.gatewayReceipt": {safe: "No money depends on it, and the next look-up sets it again. Until then, a receipt that " +
 		"the details name counts as issued, and hanbeon looks the payment up before it issues a receipt of its own."},
 	"ORDER/EVENT receiptId": {safe: "The release delivers the event without it. Events are never rewritten."},

@@ -49,7 +49,7 @@ func TestTheLargestItemsFit(t *testing.T) {
 	id, cancelID := strings.Repeat("i", payment.MaxPrefix+len("-261231093000-1A2B_20_r100")), strings.Repeat("c", 64)
 	a.PGOrderID, a.PrepareKey, a.PaymentKey, a.Method, a.ReceiptURL, a.Failure = id, emoji(128), strings.Repeat("k", 200), word, emoji(250), reason
 	a.Account, a.Foreign = &payment.Account{BankCode: word, BankName: word, Number: word, SecretHash: id}, word
-	a.Chosen = payment.PayByVirtualAccount
+	a.Chosen = ""                         // an attempt with an account drops it, and any other is smaller
 	a.Charge, a.Poll.Planned = nil, false // a charge has its id in place of the prepare key, and no account
 	a.Session = nil                       // it is no larger than the receipt's URL, and such a gateway gives no receipt; see MaxSessionBytes
 	a.IssuedAt = time.Time{}              // a gateway gives either a time of issue or a secret, whose hash is longer

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"sync"
 	"time"
 
@@ -62,7 +63,8 @@ type Route struct {
 	handle func(ctx context.Context, req *request) (page, error)
 }
 
-// Routes is the console's route table. changes.go lists what else can be done to a subscription.
+// Routes is the console's route table. changes.go lists what else can be done to a subscription, and
+// export.go what can be exported.
 func (c *Console) Routes() []Route {
 	return append([]Route{
 		{"GET /sign-in", "", c.signInPage},
@@ -73,7 +75,10 @@ func (c *Console) Routes() []Route {
 
 		{"GET /{$}", actor.Viewer, c.home},
 		{"GET /search", actor.Viewer, c.search},
+		{"POST /search", actor.Viewer, c.startSearch},
 		{"GET /orders", actor.Viewer, c.listOrders},
+		{"GET /refunds", actor.Viewer, c.listRefunds},
+		{"GET /failures", actor.Viewer, c.listFailures},
 		{"GET /customer", actor.Viewer, c.customer},
 		{"GET /orders/{orderNo}", actor.Viewer, c.order},
 		{"GET /missing-receipts", actor.Viewer, c.listMissingReceipts},
@@ -119,7 +124,7 @@ func (c *Console) Routes() []Route {
 		{"GET /statements/{month}", actor.Accountant, c.showStatement},
 		{"POST /statements/{month}", actor.Finance, c.remakeStatement},
 		{"GET /statements/{month}/{file}", actor.Accountant, c.downloadStatement},
-	}, c.changeRoutes()...)
+	}, slices.Concat(c.changeRoutes(), c.exportRoutes())...)
 }
 
 // request is an HTTP request, with its language, its signed-in member and its response writer.
@@ -134,7 +139,7 @@ type request struct {
 
 func (req *request) query(name string) string { return req.URL.Query().Get(name) }
 
-// page is what a handler returns: either a template with its data, or a redirect.
+// page is what a handler returns: a template with its data, a redirect or a file.
 type page struct {
 	template string
 	// Section is the menu item to highlight, and Title is the page's title.
@@ -148,6 +153,10 @@ type page struct {
 
 	status   int
 	location string
+	// file is sent in place of a page.
+	file *exportFile
+	// noExport hides the link to the list's export.
+	noExport bool
 }
 
 // redirect redirects to a path inside the console. pairs holds the query's names and values, alternately.

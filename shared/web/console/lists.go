@@ -2,16 +2,11 @@ package console
 
 import (
 	"context"
-	"net/http"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/typed"
 	"hanbeon/shared/engine"
-	"hanbeon/shared/payments/payment"
-	"hanbeon/shared/support"
 )
 
 const (
@@ -62,46 +57,19 @@ func (c *Console) pageAt(req *request, name, value string) string {
 	return strings.TrimSuffix(c.root+path+"?"+query.Encode(), "?")
 }
 
-type ordersData struct {
-	Status                     payment.OrderStatus
-	Statuses                   []payment.OrderStatus
-	From, To, Amount, Approval string
-	ByPaid                     bool
-
-	Notice *notice
-	Orders []*payment.Order
-	Next   string
+// countsLive reports whether the home page counts live payments or test payments. The lists of refunds and of failed
+// payments show the same kind, so that they add up to its figures. If the keys cannot be read, that is the live kind.
+func (c *Console) countsLive(ctx context.Context) bool {
+	live, err := c.Support.Gateways.Livemode(ctx)
+	return live || err != nil
 }
 
-func (c *Console) listOrders(ctx context.Context, req *request) (page, error) {
-	d := &ordersData{
-		Status: payment.OrderStatus(req.query("status")), Statuses: payment.OrderStatuses(), From: req.query("from"), To: req.query("to"),
-		Amount: typed.ID(req.query("amount")), Approval: req.query("approval"), ByPaid: req.query("by") == "paid",
+// backfillNotice warns that a list is incomplete while an earlier release's records are being added to it.
+func (c *Console) backfillNotice(ctx context.Context, req *request) (*notice, error) {
+	reached, err := c.Support.Orders.Catalog().BackfillReached(ctx)
+	if reached.IsZero() {
+		return nil, err
 	}
-	p := page{template: "orders", Section: "orders", Title: req.t("주문", "Orders"), Data: d}
-	span, fault := c.spanOf(req)
-	amount, _ := typed.Won(d.Amount)
-	if d.Amount != "" && money.CheckAmounts(amount, 0) != nil {
-		fault = &notice{Tone: bad, Text: req.t("금액은 15,000처럼 원 단위 숫자로 입력하세요.", "Write the amount in whole won, such as 15,000.")}
-	}
-	if d.Notice = fault; fault != nil {
-		p.status = http.StatusBadRequest
-		return p, nil
-	}
-
-	var found support.Page
-	var err error
-	switch {
-	case d.Approval != "":
-		found, err = c.Support.ByApproval(ctx, req.by, d.Approval, span)
-	case d.Amount != "":
-		found, err = c.Support.ByAmount(ctx, req.by, amount, span)
-		found.Orders = slices.DeleteFunc(found.Orders, func(o *payment.Order) bool { return d.Status != "" && o.Status() != d.Status })
-	case d.ByPaid:
-		found, err = c.Support.ListOrders(ctx, req.by, support.OrderFilter{By: support.ByPaidAt, Status: d.Status}, span)
-	default:
-		found, err = c.Support.ByStatus(ctx, req.by, d.Status, span)
-	}
-	d.Orders, d.Next = found.Orders, c.nextPage(req, found.Next)
-	return p, err
+	return &notice{Tone: waiting, Text: req.t("이전 버전의 기록을 목록에 넣는 중입니다. %s 이후의 건은 아직 빠져 있을 수 있습니다.",
+		"Records of an earlier release are still being added. Some from after %s may be missing.", minute(reached))}, nil
 }

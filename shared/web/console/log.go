@@ -66,6 +66,8 @@ func (l language) detailOf(action actor.Action) string {
 		if part != "" {
 			part = l.t("%s까지", "Until %s", part)
 		}
+	case actor.ActionExport:
+		part = l.t("%s행", "Rows: %s", part)
 	case actor.ActionSetRole:
 		part = l.word(actor.Role(part))
 	default:

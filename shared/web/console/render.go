@@ -79,6 +79,8 @@ type templateData struct {
 	// Query is the text in the search box.
 	Query    string
 	TestMode bool
+	// Export is the link that exports the page's list, if it has one.
+	Export string
 	// HeldBefore is set while a restore holds the records from before that time.
 	HeldBefore time.Time
 	// Posted is true in the response to a POST.
@@ -100,12 +102,16 @@ func (c *Console) write(ctx context.Context, req *request, p page) {
 		req.w.WriteHeader(http.StatusSeeOther)
 		return
 	}
+	if p.file != nil {
+		p.file.send(req.w)
+		return
+	}
 	if req.Method == http.MethodGet {
 		p.Address = cmp.Or(p.Address, req.URL.RequestURI())
 	}
-	f := templateData{page: p, Language: req.language, Member: req.member, Query: req.query("q"), Posted: req.Method == http.MethodPost}
+	f := templateData{page: p, Language: req.language, Member: req.member, Query: req.searchText(), Posted: req.Method == http.MethodPost}
 	if req.member != nil {
-		f.FormToken = req.formToken()
+		f.FormToken, f.Export = req.formToken(), c.exportLink(req, p)
 		live, err := c.Support.Gateways.Livemode(ctx)
 		f.TestMode = !live && err == nil
 		if restore, err := c.Support.Orders.RestoreFor(ctx, time.Time{}); err == nil && restore.Holding() {

@@ -154,6 +154,7 @@ var paymentWords = map[any]translation{
 	actor.ActionAudit:               {"대사 실행", "Ran an audit"},
 	actor.ActionRemakeStatement:     {"정산서 다시 만들기", "Made a statement again"},
 	actor.ActionDownloadStatement:   {"정산서 내려받기", "Downloaded a statement"},
+	actor.ActionExport:              {"목록 내려받기", "Exported a list"},
 	actor.ActionSignIn:              {"로그인", "Signed in"},
 	actor.ActionSetRole:             {"직원 역할 지정", "Gave a member a role"},
 	actor.ActionRemoveMember:        {"직원 삭제", "Removed a member"},

@@ -67,7 +67,12 @@ func (r Response) event() events.APIGatewayV2HTTPResponse {
 	if r.isReplay {
 		r.headers["Idempotent-Replayed"] = "true"
 	}
-	return events.APIGatewayV2HTTPResponse{StatusCode: r.status, Headers: r.headers, Cookies: r.cookies, Body: r.body}
+	event := events.APIGatewayV2HTTPResponse{StatusCode: r.status, Headers: r.headers, Cookies: r.cookies, Body: r.body}
+	// Lambda carries the body in a JSON string, which would garble a file's bytes.
+	if r.headers["Content-Disposition"] != "" {
+		event.Body, event.IsBase64Encoded = base64.StdEncoding.EncodeToString([]byte(r.body)), true
+	}
+	return event
 }
 
 // StatusOf returns the HTTP status of an error code. Callers rely on one rule: among these statuses, only 409

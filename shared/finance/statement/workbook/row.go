@@ -1,20 +1,17 @@
 package workbook
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/xml"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
 
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
+	"hanbeon/shared/base/xlsx"
 )
 
 // A row is packed when its values are known, and becomes XML when its place in a sheet is known. A packed row
@@ -77,11 +74,11 @@ func (p *packer) packCell(value any, s style) {
 		p.packCell(money.Won(v), s)
 	case time.Time:
 		s.format = asTime
-		p.packValue(numberCell, serialDate(v), s)
+		p.packValue(numberCell, xlsx.SerialDate(v), s)
 	case date:
 		s.format = asDate
 		if day, err := time.ParseInLocation(time.DateOnly, string(v), clock.KST); err == nil {
-			p.packValue(numberCell, serialDate(day), s)
+			p.packValue(numberCell, xlsx.SerialDate(day), s)
 		} else {
 			p.packValue(textCell, string(v), s)
 		}
@@ -105,14 +102,6 @@ func (p *packer) packValue(kind cellKind, value string, s style) {
 	p.row = append(binary.AppendUvarint(p.row, uint64(len(value))), value...)
 }
 
-// serialDate returns a time in Korea as Excel stores it: in days since 1899-12-30. It drops the fraction of a
-// second, because Excel would round 23:59:59.999 on a month's last day into the next month.
-func serialDate(t time.Time) string {
-	const secondsPerDay, daysBefore1970 = 24 * 60 * 60, 25_569
-	_, offset := t.In(clock.KST).Zone()
-	return strconv.FormatFloat(float64(t.Unix()+int64(offset)+daysBefore1970*secondsPerDay)/secondsPerDay, 'f', -1, 64)
-}
-
 // appendRowXML appends a packed row as the sheet's row with that number. styleIDs has the workbook's ID of each
 // of the packer's styles.
 func appendRowXML(out, packed []byte, number int, styleIDs []string) []byte {
@@ -131,7 +120,7 @@ func appendRowXML(out, packed []byte, number int, styleIDs []string) []byte {
 		case numberCell:
 			out = append(append(append(out, `"><v>`...), value...), `</v></c>`...)
 		case textCell:
-			out = append(appendTextXML(append(out, `" t="inlineStr"><is>`...), value), `</is></c>`...)
+			out = append(xlsx.AppendText(append(out, `" t="inlineStr"><is>`...), value), `</is></c>`...)
 		default:
 			out = append(out, `"/>`...)
 		}
@@ -145,29 +134,3 @@ func appendAll(out []byte, texts ...string) []byte {
 	}
 	return out
 }
-
-// characterEscape matches the start of text that Excel would read as an escaped character, such as _x0041_ for "A".
-var characterEscape = regexp.MustCompile(`_(x[[:xdigit:]]{4})`)
-
-// appendTextXML appends a <t> element that a spreadsheet reads back as the same text. A character that XML
-// cannot hold becomes U+FFFD.
-func appendTextXML(out, text []byte) []byte {
-	const whiteSpace = " \t\r\n"
-	if strings.IndexByte(whiteSpace, text[0]) >= 0 || strings.IndexByte(whiteSpace, text[len(text)-1]) >= 0 {
-		out = append(out, `<t xml:space="preserve">`...)
-	} else {
-		out = append(out, `<t>`...)
-	}
-	if bytes.Contains(text, []byte("_x")) {
-		text = characterEscape.ReplaceAll(text, []byte("_x005F_$1"))
-	}
-	if !slices.ContainsFunc(text, mayNeedEscaping) {
-		return append(append(out, text...), `</t>`...)
-	}
-	escaped := bytes.NewBuffer(out)
-	_ = xml.EscapeText(escaped, text) // writing to a buffer never fails
-	return append(escaped.Bytes(), `</t>`...)
-}
-
-// mayNeedEscaping is false for the bytes of ids and keys, which make up most of a sheet.
-func mayNeedEscaping(b byte) bool { return b < ' ' || b > '~' || b == '<' || b == '>' || b == '&' }

@@ -1,0 +1,89 @@
+package console
+
+import (
+	"context"
+	"net/http"
+
+	"hanbeon/shared/base/typed"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/support"
+)
+
+// filteredPageSize is how many failures a filtered page reads, since the filter drops many of them.
+const filteredPageSize = 200
+
+type failuresData struct {
+	support.FailureFilter
+	From, To string
+	Gateways []payment.GatewayName
+	Methods  []methodOption
+	Notice   *notice
+	// Incomplete is set while the list may lack older records.
+	Incomplete *notice
+	Rows       []failureRow
+	Paged      bool
+	Next       string
+}
+
+type methodOption struct {
+	Value payment.Method
+	Title string
+}
+
+type failureRow struct {
+	support.Failure
+	MethodTitle string
+}
+
+var englishMethods = map[payment.Method]string{
+	payment.PayByCard: "Card", payment.PayByKakaoPay: "Kakao Pay", payment.PayByNaverPay: "Naver Pay", payment.PayByTossPay: "Toss Pay",
+	payment.PayByPayco: "Payco", payment.PayBySamsungPay: "Samsung Pay", payment.PayByApplePay: "Apple Pay", payment.PayByEasyPay: "Easy pay",
+	payment.PayByTransfer: "Bank transfer", payment.PayByVirtualAccount: "Virtual account", payment.PayByPhone: "Phone bill",
+}
+
+// chosenMethod names a result of [payment.Attempt.ChosenMethod].
+func (l language) chosenMethod(method payment.Method) string {
+	if method == payment.MethodUnknown {
+		return l.t("수단 모름", "Method unknown")
+	}
+	return l.pick(method.Korean(), englishMethods[method])
+}
+
+func failureFilterOf(req *request) support.FailureFilter {
+	return support.FailureFilter{Gateway: payment.GatewayName(req.query("gateway")), Method: payment.Method(req.query("method")), Code: typed.Plain(req.query("reason"))}
+}
+
+func (c *Console) readFailures(ctx context.Context, req *request, span engine.Span) (rows []failureRow, next string, _ error) {
+	found, next, err := c.Support.Failures(ctx, req.by, failureFilterOf(req), span)
+	live := c.countsLive(ctx)
+	for _, f := range found {
+		if f.Livemode == live {
+			rows = append(rows, failureRow{f, req.chosenMethod(f.ChosenMethod())})
+		}
+	}
+	return rows, next, err
+}
+
+func (c *Console) listFailures(ctx context.Context, req *request) (page, error) {
+	d := &failuresData{FailureFilter: failureFilterOf(req), From: req.query("from"), To: req.query("to"), Gateways: c.Support.Gateways.Names()}
+	for _, method := range append(payment.Methods(), payment.MethodUnknown) {
+		d.Methods = append(d.Methods, methodOption{method, req.chosenMethod(method)})
+	}
+	p := page{template: "failures", Section: "failures", Title: req.t("결제 실패", "Failed payments"), Data: d}
+	span, fault := c.spanOf(req)
+	if d.Notice = fault; fault != nil {
+		p.status = http.StatusBadRequest
+		return p, nil
+	}
+	if d.FailureFilter != (support.FailureFilter{}) {
+		span.Limit = filteredPageSize
+	}
+	rows, next, err := c.readFailures(ctx, req, span)
+	if err != nil {
+		return p, err
+	}
+	d.Rows, d.Next, d.Paged = rows, c.nextPage(req, next), next != "" || span.Cursor != ""
+	d.Incomplete, err = c.backfillNotice(ctx, req)
+	return p, err
+}

@@ -1,0 +1,98 @@
+package console
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
+	"hanbeon/shared/engine"
+	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/support"
+)
+
+type refundsData struct {
+	From, To string
+	Notice   *notice
+	// Incomplete is set while the list may lack older records.
+	Incomplete *notice
+	Rows       []refundRow
+	// PageTotal is the sum of Rows. Total is that of the whole range, or nil if that is not known.
+	PageTotal money.Won
+	Total     *money.Won
+	Paged     bool
+	Next      string
+}
+
+type refundRow struct {
+	support.Refund
+	Badge badge
+	// Through says which way the money went back.
+	Through string
+}
+
+func (c *Console) readRefunds(ctx context.Context, req *request, span engine.Span) (rows []refundRow, next string, _ error) {
+	found, next, err := c.Support.Refunds(ctx, req.by, span)
+	live := c.countsLive(ctx)
+	for _, r := range found {
+		a := r.Order.Attempt(r.PGOrderID)
+		if a.Livemode != live {
+			continue
+		}
+		row := refundRow{Refund: r, Badge: req.refundBadge(r.Order, *r.Refund), Through: c.gatewayTitle(req.language, a.Gateway)}
+		switch r.Source {
+		case payment.SourceManual:
+			row.Through = req.t("직접 송금", "By hand")
+		case payment.SourceGateway:
+			row.Through = req.t("%s 관리자 화면", "%s's console", row.Through)
+		case payment.SourceAPI:
+		}
+		rows = append(rows, row)
+	}
+	return rows, next, err
+}
+
+func (c *Console) listRefunds(ctx context.Context, req *request) (page, error) {
+	d := &refundsData{From: req.query("from"), To: req.query("to")}
+	p := page{template: "refunds", Section: "refunds", Title: req.t("환불 내역", "Refunds"), Data: d}
+	span, fault := c.spanOf(req)
+	if d.Notice = fault; fault != nil {
+		p.status = http.StatusBadRequest
+		return p, nil
+	}
+	rows, next, err := c.readRefunds(ctx, req, span)
+	if err != nil {
+		return p, err
+	}
+	d.Rows, d.Next, d.Paged = rows, c.nextPage(req, next), next != "" || span.Cursor != ""
+	for _, row := range rows {
+		d.PageTotal += row.Paid()
+	}
+	if d.Incomplete, err = c.backfillNotice(ctx, req); err == nil && d.Paged {
+		d.Total, err = c.refundedIn(ctx, req, span)
+	} else {
+		d.Total = &d.PageTotal
+	}
+	return p, err
+}
+
+// refundedIn takes a range's total from the daily totals, because adding up every page would cost more in a larger
+// shop. It returns nil unless the range is made of days that those totals hold in full.
+func (c *Console) refundedIn(ctx context.Context, req *request, span engine.Span) (*money.Won, error) {
+	isMidnight := func(t time.Time) bool { return t.In(clock.KST).Format("15:04:05.000") == "00:00:00.000" }
+	if !isMidnight(span.From) || !span.To.IsZero() && !isMidnight(span.To) {
+		return nil, nil
+	}
+	days, asOf, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
+	if err != nil || clock.DayOf(span.From) < days[0].Day || !asOf.IsZero() {
+		return nil, err
+	}
+	var total money.Won
+	for _, day := range days {
+		if day.Day >= clock.DayOf(span.From) && (span.To.IsZero() || day.Day < clock.DayOf(span.To)) {
+			total += day.Refunded
+		}
+	}
+	return &total, nil
+}
