@@ -656,7 +656,7 @@ Resources:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, REF#*,
-                       SUBSCRIPTIONREF#*, AUDIT#*, MEMBER#*, PAUSE#*]
+                       SUBSCRIPTIONREF#*, AUDIT#*, MEMBER#*, PAUSE#*, SALES]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:

@@ -2266,8 +2266,23 @@ export interface components {
             usable: boolean;
             /** @enum {string} */
             mode?: "live" | "test";
-            /** @description False while recent calls for several orders have failed */
+            /** @description False while the condition is failing, or recent calls for several orders have failed. It is true for a gateway that was never called, so read condition */
             answering: boolean;
+            /**
+             * @description failing: a call failed, and no answer has been seen since. unsteady: it answers, but a call failed within the last hour, or caseWaits. answering: it answered within the last 30 minutes. quiet: its last answer is older. unseen: neither an answer nor a failure is on record.
+             * @enum {string}
+             */
+            condition: "answering" | "unsteady" | "failing" | "quiet" | "unseen";
+            lastAnswerAt?: components["schemas"]["Time"];
+            /** @description The latest call that got no usable answer. A declined payment is an answer */
+            lastFailure?: {
+                at: components["schemas"]["Time"];
+                /** @enum {string} */
+                kind: "no_reply" | "keys_refused" | "throttled" | "error";
+                gatewayCode?: string;
+            };
+            /** @description A case is open because the gateway does not answer about an order */
+            caseWaits: boolean;
             paused: boolean;
             pausedBy?: string;
             pausedAt?: components["schemas"]["Time"];

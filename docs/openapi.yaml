@@ -2434,14 +2434,30 @@ components:
         gateways: {type: array, items: {$ref: "#/components/schemas/GatewayState"}}
     GatewayState:
       type: object
-      required: [gateway, title, setUp, usable, answering, paused, methods, soleFor]
+      required: [gateway, title, setUp, usable, answering, condition, caseWaits, paused, methods, soleFor]
       properties:
         gateway: {$ref: "#/components/schemas/Gateway"}
         title: {type: string, description: Its name in Korean}
         setUp: {type: boolean, description: It has keys}
         usable: {type: boolean, description: "Its keys are well formed, and are not test keys on a live stack"}
         mode: {type: string, enum: [live, test]}
-        answering: {type: boolean, description: False while recent calls for several orders have failed}
+        answering: {type: boolean, description: "False while the condition is failing, or recent calls for several orders have failed. It is true for a gateway that was never called, so read condition"}
+        condition:
+          type: string
+          enum: [answering, unsteady, failing, quiet, unseen]
+          description: >-
+            failing: a call failed, and no answer has been seen since. unsteady: it answers, but a call failed within the last hour, or caseWaits.
+            answering: it answered within the last 30 minutes. quiet: its last answer is older. unseen: neither an answer nor a failure is on record.
+        lastAnswerAt: {$ref: "#/components/schemas/Time"}
+        lastFailure:
+          type: object
+          description: The latest call that got no usable answer. A declined payment is an answer
+          required: [at, kind]
+          properties:
+            at: {$ref: "#/components/schemas/Time"}
+            kind: {type: string, enum: [no_reply, keys_refused, throttled, error]}
+            gatewayCode: {type: string}
+        caseWaits: {type: boolean, description: A case is open because the gateway does not answer about an order}
         paused: {type: boolean}
         pausedBy: {type: string}
         pausedAt: {$ref: "#/components/schemas/Time"}

@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"hanbeon/cmd/hanbeon/client"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
 
 type gatewayCmd struct {
-	List   gatewayListCmd   `cmd:"" default:"withargs" help:"Show each gateway's mode, state and methods."`
+	List   gatewayListCmd   `cmd:"" default:"withargs" help:"Show each gateway's mode, state, last answer, last failure and methods."`
 	Pause  gatewayPauseCmd  `cmd:"" help:"Send new buyers to the other gateways. Refunds and recovery go on. It asks first."`
 	Resume gatewayResumeCmd `cmd:"" help:"Send new buyers to a paused gateway again."`
 }
@@ -34,9 +35,9 @@ func (cmd gatewayListCmd) Run(ctx context.Context, c *terminal) error {
 	case cmd.JSON:
 		return printJSON(c.out, all)
 	}
-	rows := [][]string{{"GATEWAY", "MODE", "STATE", "HOSTED CHECKOUT"}}
+	rows := [][]string{{"GATEWAY", "MODE", "STATE", "LAST ANSWER (KST)", "LAST FAILURE (KST)", "HOSTED CHECKOUT"}}
 	for _, g := range all.Gateways {
-		rows = append(rows, []string{string(g.Gateway), g.Mode, gatewayState(g), joinMethods(g.Methods)})
+		rows = append(rows, []string{string(g.Gateway), g.Mode, gatewayState(g), lastAnswer(g), lastFailure(g), joinMethods(g.Methods)})
 	}
 	table(c.out, rows...)
 	return nil
@@ -50,11 +51,29 @@ func gatewayState(g wire.GatewayState) string {
 		return "no keys"
 	case !g.Usable:
 		return "its keys are unusable; run hanbeon doctor"
-	case !g.Answering:
-		return "not answering"
+	case g.CaseWaits:
+		return g.Condition + "; a case waits for it"
+	case g.Condition == string(gateway.ConditionQuiet):
+		return "no recent call"
+	case g.Condition == string(gateway.ConditionUnseen):
+		return "no call on record"
 	default:
-		return "answering"
+		return cmp.Or(g.Condition, "unknown") // an older stack gives no condition
 	}
+}
+
+func lastAnswer(g wire.GatewayState) string {
+	if g.LastAnswerAt.IsZero() {
+		return "-"
+	}
+	return kst(g.LastAnswerAt)
+}
+
+func lastFailure(g wire.GatewayState) string {
+	if g.LastFailure == nil {
+		return "-"
+	}
+	return strings.TrimSpace(kst(g.LastFailure.At) + " " + g.LastFailure.Kind + " " + g.LastFailure.GatewayCode)
 }
 
 func joinMethods(methods []payment.Method) string {

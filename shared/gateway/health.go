@@ -20,11 +20,13 @@ const (
 	avoidFor = 5 * time.Minute
 	// minWriteInterval limits how often one process writes during an outage, when every call fails.
 	minWriteInterval = 5 * time.Second
+	// recheckInterval limits how often one process reads the record to see whether its answer is news.
+	recheckInterval = time.Minute
 )
 
 // Health tracks which gateways have stopped answering, so that new payments can go to another gateway. The
 // information is only a hint. Its record therefore has no optimistic lock, and an error in reading or writing
-// the record is logged and ignored.
+// the record is logged and ignored. The record also keeps the latest failed call, for staff to see.
 //
 // Recording a success normally costs no read and no write: a process writes a success only if that same
 // process recorded a failure before.
@@ -36,13 +38,17 @@ type Health struct {
 	// reported holds the failures that this process last stored for each gateway. A success removes the
 	// entry.
 	reported map[payment.GatewayName]Failures
+	// noted and rechecked hold when NoteFailure and NoteAnswer last used the store.
+	noted, rechecked lastUses
 }
 
 // Failures is the stored list of consecutive attempts that a gateway did not answer, one for each order. At is the
-// time of the latest write.
+// time of the latest change to that list.
 type Failures struct {
 	PGOrderIDs []string  `store:"attempts,omitempty"`
 	At         time.Time `store:"at"`
+	// Last stays when the gateway answers again.
+	Last FailedCall `store:"last,omitempty"`
 }
 
 // HealthKey is where a gateway's failures are stored.
@@ -57,7 +63,7 @@ func (h *Health) Answering(ctx context.Context, name payment.GatewayName) bool {
 }
 
 // Failed records that a gateway gave no usable answer about an attempt.
-func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID string) {
+func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID string, answer payment.Answer) {
 	now := h.Host.Now().UTC()
 	h.mu.Lock()
 	last := h.reported[name]
@@ -71,7 +77,7 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 	// Calls that time out at the same moment all read the same stored record, and would overwrite each
 	// other's failures. So the failures that this process remembers are merged in too.
 	h.mu.Lock()
-	failures := Failures{PGOrderIDs: []string{pgOrderID}, At: now}
+	failures := Failures{PGOrderIDs: []string{pgOrderID}, At: now, Last: failedCall(answer, now)}
 	for _, earlier := range []Failures{stored, h.reported[name]} {
 		// Count earlier failures only if they are recent, so that isolated errors never add up to an outage.
 		// The limit is twice avoidFor, so that one failure soon after an outage resumes that outage.
@@ -100,12 +106,62 @@ func sameOrder(a, b string) bool {
 // Answered records a success. It clears the stored failures only if this process has recorded a failure.
 func (h *Health) Answered(ctx context.Context, name payment.GatewayName) {
 	h.mu.Lock()
-	_, failed := h.reported[name]
+	reported, failed := h.reported[name]
 	delete(h.reported, name)
 	h.mu.Unlock()
 	if failed {
-		h.save(ctx, name, Failures{At: h.Host.Now().UTC()})
+		reported.Last.AnsweredAt = h.Host.Now().UTC()
+		h.save(ctx, name, Failures{At: reported.Last.AnsweredAt, Last: reported.Last})
 	}
+}
+
+// NoteFailure records a failed call that staff should see, but that must not send buyers to another gateway.
+func (h *Health) NoteFailure(ctx context.Context, name payment.GatewayName, answer payment.Answer) {
+	if !h.isDue(&h.noted, name, minWriteInterval) {
+		return
+	}
+	failures := h.load(ctx, name)
+	failures.Last = failedCall(answer, h.Host.Now().UTC())
+	h.save(ctx, name, failures)
+}
+
+// NoteAnswer records that a gateway has answered since its last failure, which another process may have seen. It
+// costs a read, so it is for background work. It does not change where buyers are sent.
+func (h *Health) NoteAnswer(ctx context.Context, name payment.GatewayName) {
+	if !h.isDue(&h.rechecked, name, recheckInterval) {
+		return
+	}
+	if failures := h.load(ctx, name); !failures.Last.At.IsZero() && failures.Last.AnsweredAt.IsZero() {
+		failures.Last.AnsweredAt = h.Host.Now().UTC()
+		h.save(ctx, name, failures)
+	}
+}
+
+// LastFailure returns the latest call to a gateway that failed. Unlike routing, it fails if the record cannot be read,
+// so that staff are not told that there was none.
+func (h *Health) LastFailure(ctx context.Context, name payment.GatewayName) (FailedCall, error) {
+	var failures Failures
+	if err := h.Documents.Load(ctx, HealthKey(name), &failures); err != nil && !errors.Is(err, engine.ErrNotFound) {
+		return FailedCall{}, err
+	}
+	return failures.Last, nil
+}
+
+type lastUses map[payment.GatewayName]time.Time
+
+// isDue reports true at most once in each interval for each gateway.
+func (h *Health) isDue(uses *lastUses, name payment.GatewayName, interval time.Duration) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	now := h.Host.Now()
+	if now.Sub((*uses)[name]) < h.Timing.Scaled(interval) {
+		return false
+	}
+	if *uses == nil {
+		*uses = lastUses{}
+	}
+	(*uses)[name] = now
+	return true
 }
 
 func (h *Health) load(ctx context.Context, name payment.GatewayName) (failures Failures) {

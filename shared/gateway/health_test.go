@@ -13,6 +13,7 @@ import (
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
+	"hanbeon/shared/payments/payment"
 )
 
 // healthStack is the clock, the table and the log that the processes of one stack share.
@@ -87,7 +88,7 @@ func TestHealth_AvoidsAGatewayAfterThreeAttemptsInARowFail(t *testing.T) {
 				case step == "answered":
 					health.Answered(t.Context(), "first")
 				default:
-					health.Failed(t.Context(), "first", step)
+					health.Failed(t.Context(), "first", step, payment.Answer{})
 				}
 			}
 			reader := s.newProcess()
@@ -102,7 +103,7 @@ func TestHealth_AddsUpTheFailuresOfSeveralProcesses(t *testing.T) {
 	t.Parallel()
 	s := newHealthStack()
 	for _, attempt := range []string{"a", "b", "c"} {
-		s.newProcess().Failed(t.Context(), "first", attempt)
+		s.newProcess().Failed(t.Context(), "first", attempt, payment.Answer{})
 	}
 	require.False(t, s.newProcess().Answering(t.Context(), "first"))
 }
@@ -113,7 +114,7 @@ func TestHealth_KeepsItsOwnFailuresWhenItReadsAStaleRecord(t *testing.T) {
 	health := s.newProcess()
 	for _, attempt := range []string{"a", "b", "c"} {
 		clear(s.stored)
-		health.Failed(t.Context(), "first", attempt)
+		health.Failed(t.Context(), "first", attempt, payment.Answer{})
 	}
 	require.False(t, health.Answering(t.Context(), "first"))
 }
@@ -126,12 +127,12 @@ func TestHealth_SparesTheTable(t *testing.T) {
 	require.Zero(t, s.reads+s.writes, "a healthy gateway")
 
 	for _, attempt := range []string{"a", "b", "c", "d", "e"} {
-		health.Failed(t.Context(), "first", attempt)
+		health.Failed(t.Context(), "first", attempt, payment.Answer{})
 	}
 	require.Equal(t, 3, s.writes, "an outage is already stored")
 
 	s.now = s.now.Add(5 * time.Second)
-	health.Failed(t.Context(), "first", "f")
+	health.Failed(t.Context(), "first", "f", payment.Answer{})
 	require.Equal(t, 4, s.writes, "five seconds later")
 }
 
@@ -140,8 +141,59 @@ func TestHealth_AFaultOfTheTableIsOnlyLogged(t *testing.T) {
 	s := newHealthStack()
 	s.storeErr = errors.New("throttled")
 	health := s.newProcess()
-	health.Failed(t.Context(), "first", "a")
+	health.Failed(t.Context(), "first", "a", payment.Answer{})
 	require.True(t, health.Answering(t.Context(), "first"))
 	require.Contains(t, s.log.String(), "could not read")
 	require.Contains(t, s.log.String(), "could not store")
+}
+
+func TestHealth_KeepsTheLastFailureForStaffApartFromRouting(t *testing.T) {
+	t.Parallel()
+	s, ctx := newHealthStack(), t.Context()
+	health, failedAt := s.newProcess(), s.now
+	for range 5 {
+		health.NoteFailure(ctx, "first", payment.Answer{Cause: payment.CauseSetup})
+	}
+	require.Equal(t, 1, s.writes)
+	require.True(t, health.Answering(ctx, "first"))
+
+	s.now = s.now.Add(time.Minute)
+	reconcile, reads := s.newProcess(), s.reads
+	for range 5 {
+		reconcile.NoteAnswer(ctx, "first")
+	}
+	require.Equal(t, reads+1, s.reads)
+	last, err := health.LastFailure(ctx, "first")
+	require.NoError(t, err)
+	require.Equal(t, gateway.FailedCall{At: failedAt, Kind: gateway.FailureKeysRefused, AnsweredAt: s.now}, last)
+
+	for _, attempt := range []string{"a", "b", "c"} {
+		health.Failed(ctx, "first", attempt, payment.Answer{})
+	}
+	s.newProcess().NoteAnswer(ctx, "first")
+	require.False(t, health.Answering(ctx, "first"), "a look-up does not show that approvals work")
+}
+
+func TestSeen_Condition(t *testing.T) {
+	t.Parallel()
+	now := newHealthStack().now
+	ago := func(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
+	failed := func(minutes time.Duration) gateway.FailedCall { return gateway.FailedCall{At: ago(minutes)} }
+	for name, c := range map[string]struct {
+		seen gateway.Seen
+		want gateway.Condition
+	}{
+		"never called":              {gateway.Seen{}, gateway.ConditionUnseen},
+		"a recent answer":           {gateway.Seen{LastAnswerAt: ago(30)}, gateway.ConditionAnswering},
+		"an old answer":             {gateway.Seen{LastAnswerAt: ago(31)}, gateway.ConditionQuiet},
+		"one failure":               {gateway.Seen{LastAnswerAt: ago(2), LastFailure: failed(1)}, gateway.ConditionFailing},
+		"a failure days ago":        {gateway.Seen{LastFailure: failed(9000)}, gateway.ConditionFailing},
+		"both at once":              {gateway.Seen{LastAnswerAt: ago(1), LastFailure: failed(1)}, gateway.ConditionFailing},
+		"an answer after a failure": {gateway.Seen{LastAnswerAt: now, LastFailure: failed(60)}, gateway.ConditionUnsteady},
+		"a failure that is over":    {gateway.Seen{LastAnswerAt: now, LastFailure: failed(61)}, gateway.ConditionAnswering},
+		"answers, but a case waits": {gateway.Seen{LastAnswerAt: now, CaseWaits: true}, gateway.ConditionUnsteady},
+		"only a case":               {gateway.Seen{CaseWaits: true}, gateway.ConditionFailing},
+	} {
+		require.Equal(t, c.want, c.seen.Condition(now), name)
+	}
 }

@@ -46,7 +46,7 @@ func (r routed) stack(t *testing.T) (*testkit.InMemory, support.Support) {
 	}
 	for _, name := range r.silent {
 		for _, id := range []string{"a", "b", "c"} {
-			s.Health.Failed(t.Context(), name, id)
+			s.Health.Failed(t.Context(), name, id, payment.Answer{})
 		}
 	}
 	return s, staff
@@ -201,7 +201,7 @@ func TestRouting_APauseLastsAndIsLoggedOnce(t *testing.T) {
 	_, _, err = staff.SetPaused(ctx, kim, pause)
 	require.NoError(t, err)
 
-	s.Health.Failed(ctx, "toss", "a")
+	s.Health.Failed(ctx, "toss", "a", payment.Answer{})
 	s.Health.Answered(ctx, "toss")
 	state, replayed, err := staff.SetPaused(ctx, actor.Shop, pause)
 	require.NoError(t, err)

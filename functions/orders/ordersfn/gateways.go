@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
+	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
@@ -14,7 +16,7 @@ import (
 )
 
 func (a API) listGateways(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	states, err := a.Support.GatewayStates(ctx, r.Actor)
+	states, err := a.gatewayReports(ctx, r.Actor)
 	if err != nil {
 		return httpapi.Response{}, err
 	}
@@ -23,6 +25,14 @@ func (a API) listGateways(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 		all.Gateways = append(all.Gateways, showGateway(state))
 	}
 	return httpapi.Reply(http.StatusOK, all)
+}
+
+func (a API) gatewayReports(ctx context.Context, by actor.Actor) ([]support.GatewayReport, error) {
+	summary, err := a.Sales.Recent(ctx, by, true) // the answers are the same in both modes
+	if err != nil {
+		return nil, err
+	}
+	return a.Support.GatewayReports(ctx, by, summary.LastAnswers)
 }
 
 func (a API) pauseGateway(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
@@ -43,16 +53,25 @@ func (a API) setPaused(ctx context.Context, r *httpapi.Request, paused bool) (ht
 	if err != nil {
 		return httpapi.Response{}, err
 	}
-	return httpapi.ReplyOrReplay(http.StatusOK, showGateway(state), replayed)
+	reports, err := a.gatewayReports(ctx, r.Actor)
+	if err != nil {
+		return httpapi.Response{}, err
+	}
+	i := slices.IndexFunc(reports, func(g support.GatewayReport) bool { return g.Driver.Name() == state.Driver.Name() })
+	return httpapi.ReplyOrReplay(http.StatusOK, showGateway(reports[i]), replayed)
 }
 
 // showGateway converts a gateway's state. It leaves out the keys' error, which may be internal.
-func showGateway(g support.GatewayState) wire.GatewayState {
+func showGateway(g support.GatewayReport) wire.GatewayState {
 	title, _ := g.Driver.Title()
 	shown := wire.GatewayState{
-		Gateway: g.Driver.Name(), Title: title, SetUp: g.SetUp(), Usable: g.KeysErr == nil, Answering: g.Answering,
+		Gateway: g.Driver.Name(), Title: title, SetUp: g.SetUp(), Usable: g.KeysErr == nil, Answering: g.Answering && g.Condition != gateway.ConditionFailing,
 		Paused: g.Pause.Active(), PausedBy: g.Pause.Operator, PausedAt: g.Pause.Since.In(clock.KST), PauseReason: g.Pause.Reason,
 		Methods: append([]payment.Method{}, g.Methods...), SoleFor: append([]payment.Method{}, g.SoleFor...),
+		Condition: string(g.Condition), LastAnswerAt: g.LastAnswerAt.In(clock.KST), CaseWaits: g.CaseWaits,
+	}
+	if last := g.LastFailure; !last.At.IsZero() {
+		shown.LastFailure = &wire.FailedCall{At: last.At.In(clock.KST), Kind: string(last.Kind), GatewayCode: last.Code}
 	}
 	switch {
 	case g.Livemode:

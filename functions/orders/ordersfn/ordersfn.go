@@ -5,6 +5,7 @@ import (
 	"hanbeon/shared/app"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/audit"
+	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/deliveries"
 	"hanbeon/shared/payments/receipts"
@@ -30,6 +31,7 @@ func NewAPI(core app.Core) API {
 			SignIn: signInProvider(core), Staff: Staff(core), AlarmSubscribers: core.AlarmSubscribers,
 		},
 		Auditor:   audit.New(core.Orders, core.Gateways, core.Settings.OrderPrefix),
+		Sales:     sales.Counter{Runtime: core.Orders.Runtime, Catalog: core.Orders.Catalog(), Documents: core.DB},
 		Staff:     Staff(core),
 		Billing:   core.Billing,
 		PublicURL: core.Settings.PublicURL,

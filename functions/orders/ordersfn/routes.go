@@ -3,6 +3,7 @@ package ordersfn
 import (
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/finance/audit"
+	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/deliveries"
 	"hanbeon/shared/payments/receipts"
@@ -21,6 +22,7 @@ type API struct {
 	Deliveries deliveries.Deliveries
 	Support    support.Support
 	Auditor    *audit.Auditor
+	Sales      sales.Counter
 	Staff      staff.Staff
 	Billing    autopay.Tables
 	// PublicURL is the base of checkout addresses. If it is empty, the request's own host is used.

@@ -1,5 +1,5 @@
-// Package sales keeps the daily sales totals of the last 30 days in one document. Showing them therefore
-// costs the same for a shop of any size.
+// Package sales keeps the daily sales totals of the last 30 days in one document, with how recent attempts
+// ended and when each gateway last answered. Showing them therefore costs the same for a shop of any size.
 //
 // Each write of an order stores what its new ledger entries do to the sales: see [payment.Order.NewSales]. This
 // package only adds those changes up.
@@ -25,7 +25,7 @@ import (
 const (
 	// Days is how many days are kept, today included.
 	Days = 30
-	// listLag is how long a change may take to appear in the changeually consistent list of changes. The stored
+	// listLag is how long a change may take to appear in the eventually consistent list of changes. The stored
 	// totals stay this far behind the present, so that they skip no change.
 	listLag = 2 * time.Minute
 	// newestChanges is the most changes that [Counter.Recent] adds on top of the stored totals.
@@ -48,6 +48,26 @@ type Tally struct {
 	Days    payment.SalesByDay `store:"days,omitempty"`
 	Through time.Time          `store:"through"`
 	Cursor  string             `store:"cursor,omitempty"`
+	// Attempts and Answers are empty after the last release has written the tally.
+	Attempts Attempts `store:"attempts,omitempty"`
+	Answers  []Answer `store:"answers,omitempty"`
+}
+
+// Answer is the time of the latest event that a gateway's answer caused.
+type Answer struct {
+	Gateway payment.GatewayName `store:"gateway"`
+	At      time.Time           `store:"at"`
+}
+
+// Summary is what the tally says about one mode, live or test.
+type Summary struct {
+	// Days has each of the last [Days] days, oldest first.
+	Days     []Day
+	Attempts Attempts
+	// LastAnswers is about both modes.
+	LastAnswers map[payment.GatewayName]time.Time
+	// AsOf is zero if the summary is up to date. Otherwise it includes only the changes up to AsOf.
+	AsOf time.Time
 }
 
 // ChangeList is the part of the orders' catalog that a [Counter] reads.
@@ -85,36 +105,44 @@ func (c Counter) Count(ctx context.Context) error {
 	}
 }
 
-// Recent returns the live or test totals of the last [Days] days, oldest first. asOf is zero if the totals
-// are up to date. Otherwise they include only the changes up to asOf.
-func (c Counter) Recent(ctx context.Context, by actor.Actor, livemode bool) (days []Day, asOf time.Time, err error) {
+// Recent returns the stored totals, with the newest changes added.
+func (c Counter) Recent(ctx context.Context, by actor.Actor, livemode bool) (Summary, error) {
 	if err := by.Require(actor.Viewer); err != nil {
-		return nil, asOf, err
+		return Summary{}, err
 	}
 	tally, err := c.load(ctx)
 	if err == nil {
 		_, err = c.addPage(ctx, &tally, time.Time{}, newestChanges)
 	}
+	summary := Summary{Attempts: tally.Attempts.inMode(livemode), LastAnswers: map[payment.GatewayName]time.Time{}, AsOf: tally.Through}
+	first := c.StartOfLast(Days)
 	for n := range Days {
-		days = append(days, tally.Days.Of(clock.DayOf(c.firstDay().AddDate(0, 0, n)), livemode))
+		summary.Days = append(summary.Days, tally.Days.Of(clock.DayOf(first.AddDate(0, 0, n)), livemode))
 	}
-	return days, tally.Through, err
+	for _, answer := range tally.Answers {
+		summary.LastAnswers[answer.Gateway] = answer.At
+	}
+	return summary, err
 }
 
-func (c Counter) firstDay() time.Time {
+// StartOfLast returns when the last so many KST days began, today included.
+func (c Counter) StartOfLast(days int) time.Time {
 	year, month, day := c.Host.Now().In(clock.KST).Date()
-	return time.Date(year, month, day-Days+1, 0, 0, 0, 0, clock.KST)
+	return time.Date(year, month, day-days+1, 0, 0, 0, 0, clock.KST)
 }
 
-// load reads the stored tally, and drops the days that are older than the last [Days] days.
+// load reads the stored tally, and drops the days that are too old.
 func (c Counter) load(ctx context.Context) (tally Tally, _ error) {
 	if err := c.Documents.Load(ctx, Key, &tally); err != nil && !errors.Is(err, engine.ErrNotFound) {
 		return tally, err
 	}
-	first := c.firstDay()
+	first := c.StartOfLast(Days)
 	if tally.Through.Before(first) {
-		return Tally{Through: first.UTC()}, nil
+		tally = Tally{Through: first.UTC(), Answers: tally.Answers}
+	} else if tally.Attempts.Since.IsZero() {
+		tally.Attempts = attemptsAfter(tally.Through)
 	}
+	tally.Attempts = tally.Attempts.From(c.StartOfLast(AttemptDays))
 	tally.Days = slices.DeleteFunc(slices.Clone(tally.Days), func(d Day) bool { return d.Day < clock.DayOf(first) })
 	return tally, nil
 }
@@ -132,6 +160,10 @@ func (c Counter) addPage(ctx context.Context, t *Tally, before time.Time, limit 
 	for _, change := range changes {
 		for _, day := range change.Sales {
 			t.Days.Add(day)
+		}
+		t.Attempts.add(change)
+		if name := change.AnsweredBy; name != "" {
+			findOrAppend(&t.Answers, Answer{Gateway: name}, func(a Answer) bool { return a.Gateway == name }).At = change.At
 		}
 		t.Through = cmp.Or(change.At, t.Through)
 	}

@@ -55,15 +55,15 @@ func newCounter(changes ...sales.Day) (sales.Counter, *testkit.Clock, *changeLis
 // recent returns the test-mode days that have any sale or refund.
 func recent(t *testing.T, c sales.Counter) (active []sales.Day, asOf time.Time) {
 	t.Helper()
-	days, asOf, err := c.Recent(t.Context(), actor.Shop, false)
+	summary, err := c.Recent(t.Context(), actor.Shop, false)
 	require.NoError(t, err)
-	require.Len(t, days, 30)
-	for _, day := range days {
+	require.Len(t, summary.Days, 30)
+	for _, day := range summary.Days {
 		if day != (sales.Day{Day: day.Day}) {
 			active = append(active, day)
 		}
 	}
-	return active, asOf
+	return active, summary.AsOf
 }
 
 var sale = sales.Day{Day: "2090-03-14", Sales: 1, Charged: 1000}
@@ -138,6 +138,6 @@ func TestRecent_KeepsThirtyDays(t *testing.T) {
 func TestRecent_IsNotForBuyers(t *testing.T) {
 	t.Parallel()
 	counter, _, _ := newCounter()
-	_, _, err := counter.Recent(t.Context(), actor.Buyer("ct_token"), false)
+	_, err := counter.Recent(t.Context(), actor.Buyer("ct_token"), false)
 	require.ErrorIs(t, err, apperr.ErrUnauthorized)
 }

@@ -66,7 +66,7 @@ func (c Checkout) begin(ctx context.Context, order *payment.Order, name payment.
 	case answer.Verdict == payment.Refused && answer.Cause == "":
 		return nil, &apperr.Error{Code: apperr.CodeInvalidRequest, Detail: "the gateway does not take this order; choose another gateway", Gateway: answer.Reason}
 	default:
-		c.Health.Failed(ctx, name, pgOrderID)
+		c.Health.Failed(ctx, name, pgOrderID, answer)
 		return nil, &apperr.Error{Code: apperr.CodeUnavailable, Detail: "the gateway did not begin the payment; send this request again, or choose another gateway", Gateway: answer.Reason}
 	}
 }

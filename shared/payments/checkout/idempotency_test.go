@@ -44,7 +44,7 @@ func TestPrepare_ARetryGetsTheSameAttemptAndGateway(t *testing.T) {
 	order, _ := s.Authenticated("toss", fakepg.Card)
 	req := checkout.PrepareRequest{OrderNo: order.OrderNo, Gateway: checkout.Auto, Key: "click-1"}
 	for _, id := range []string{"a", "b", "c"} {
-		s.Health.Failed(t.Context(), "toss", id)
+		s.Health.Failed(t.Context(), "toss", id, payment.Answer{})
 	}
 	for _, replayed := range []bool{false, true} {
 		prepared, err := s.Checkout.Prepare(t.Context(), actor.Shop, req)

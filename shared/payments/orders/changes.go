@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 )
@@ -19,6 +20,13 @@ type SalesChange struct {
 	At time.Time `store:"at"`
 	// Sales is what the change did to the daily sales, and is often empty.
 	Sales payment.SalesByDay `store:"sales,omitempty"`
+
+	// The other fields are set only for an event. Reason is why the counted attempt failed, if it did.
+	Count      *payment.AttemptCount `store:"-"`
+	Reason     apperr.Reason         `store:"-"`
+	AnsweredBy payment.GatewayName   `store:"-"`
+	// Uncounted is true if an earlier release ended an attempt, and so stored no Count.
+	Uncounted bool `store:"-"`
 }
 
 // withSales returns the order's new events, as they are stored.
@@ -69,6 +77,11 @@ func (c Catalog) OrderNosChanged(ctx context.Context, from, to time.Time) (order
 	return orderNos, err
 }
 
+// alwaysCounted are the types of event to which today's code always gives a count.
+var alwaysCounted = []payment.EventType{
+	payment.EventPaymentCompleted, payment.EventPaymentDepositReversed, payment.EventPaymentFailed, payment.EventPaymentAbandoned,
+}
+
 // Changes lists changes, oldest first.
 func (c Catalog) Changes(ctx context.Context, span engine.Span) (changes []SalesChange, next string, err error) {
 	events, next, err := engine.ListValues[payment.Event](ctx, c.table.DB, changesQuery(span), plainFormat)
@@ -77,7 +90,10 @@ func (c Catalog) Changes(ctx context.Context, span engine.Span) (changes []Sales
 		if !e.Booked {
 			e.Sales = append(e.Sales, salesOfOlderEvent(e)...)
 		}
-		changes = append(changes, SalesChange{At: e.At, Sales: e.Sales})
+		changes = append(changes, SalesChange{
+			At: e.At, Sales: e.Sales, Count: e.Count, Reason: payment.FailureReasonOf(e.Failure), AnsweredBy: e.AnsweredBy,
+			Uncounted: e.Count == nil && slices.Contains(alwaysCounted, e.Type),
+		})
 	}
 	return changes, next, err
 }

@@ -57,6 +57,9 @@ func (o *Order) ApprovalAnswered(pgOrderID string, answer Answer, run Run, at cl
 	}
 	if answer.Verdict == Refused && run.Trigger == FirstConfirm && a.Status == AttemptInProgress {
 		o.fail(a, answer.Reason, at)
+		if answer.Cause == "" {
+			o.markAnswered(a)
+		}
 		o.reschedule(a, time.Time{}, at)
 	}
 }

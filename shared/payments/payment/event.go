@@ -66,6 +66,10 @@ type Event struct {
 	// the write's [Order.NewSales] in Sales.
 	Booked bool       `store:"booked,omitempty"`
 	Sales  SalesByDay `store:"sales,omitempty"`
+	// Count is set if the event changes how many attempts have succeeded, have failed or were left.
+	Count *AttemptCount `store:"count,omitempty"`
+	// AnsweredBy is set if the event proves that this gateway has just answered a call.
+	AnsweredBy GatewayName `store:"answeredBy,omitempty"`
 }
 
 // Meta implements [record.Event].

@@ -32,7 +32,10 @@ func (a *Attempt) ChosenMethod() Method {
 func (a *Attempt) EndedUnpaid() bool { return a.releasedOrder() }
 
 // FailureReason says why an attempt ended unpaid.
-func (a *Attempt) FailureReason() apperr.Reason { return *cmp.Or(a.Failure, &noAnswer) }
+func (a *Attempt) FailureReason() apperr.Reason { return FailureReasonOf(a.Failure) }
+
+// FailureReasonOf is [Attempt.FailureReason] for the failure that an attempt or its event stores.
+func FailureReasonOf(stored *apperr.Reason) apperr.Reason { return *cmp.Or(stored, &noAnswer) }
 
 // FailedAt dates a failed attempt by when it reached its gateway. That is when the buyer tried to pay, however long
 // a net-cancel then took.

@@ -128,10 +128,14 @@ func (o *Order) move(a *Attempt, to AttemptStatus, at clock.Moment) {
 		o.refusedChange = cmp.Or(o.refusedChange, err)
 		return
 	}
+	from := a.Status
 	a.Status, a.Outcome = to, cmp.Or(a.Outcome, effect.outcome)
 	o.changes = append(o.changes, statusChange{order: o.Status(), pgOrderID: a.PGOrderID, attempt: to})
 	a.restartBackOff(at)
-	event := Event{Type: effect.event, PGOrderID: a.PGOrderID}
+	event := Event{Type: effect.event, PGOrderID: a.PGOrderID, Count: o.countMove(a, from)}
+	if to == AttemptCompleted || to == AttemptWaitingForDeposit {
+		event.AnsweredBy = a.Gateway
+	}
 	if effect.event == EventPaymentCompleted || effect.event == EventPaymentDepositReversed {
 		event.MovedOn = dayIfNotToday(o.latestCharge(a).At, at)
 	}
@@ -159,6 +163,9 @@ func (o *Order) moveRefund(r *Refund, to RefundStatus, at clock.Moment) {
 	o.emit(Event{
 		Type: event, PGOrderID: r.PGOrderID, RefundID: r.RefundID, RefundAmount: r.Amount, Failure: r.Failure, MovedOn: dayIfNotToday(r.RefundedAt, at),
 	}, at)
+	if to == RefundCompleted && r.CancelID != "" {
+		o.markAnswered(o.Attempt(r.PGOrderID))
+	}
 	o.closeRefundFailedCases(at)
 
 	a := o.Attempt(r.PGOrderID)
@@ -175,5 +182,5 @@ func (o *Order) close(to OrderStatus, at clock.Moment) {
 	}
 	o.Closed = to
 	o.changes = append(o.changes, statusChange{order: to})
-	o.emit(Event{Type: event}, at)
+	o.emit(Event{Type: event, Count: o.countClose()}, at)
 }

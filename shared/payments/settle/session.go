@@ -164,10 +164,15 @@ func (s *Session) End(ctx context.Context, err error, claim *engine.Claim) (stor
 // is judged by the answer to the approval alone, because a gateway can answer look-ups while its approvals
 // fail.
 func (s *Session) reportHealth(ctx context.Context) {
+	recovered := s.answered && s.run.Trigger == payment.Background
 	switch name, approving := s.attempt().Gateway, s.run.Trigger == payment.FirstConfirm; {
-	case s.first == nil || s.attempt().Charge != nil:
+	case s.first == nil:
+	case s.attempt().Charge != nil:
 		// A saved card's charge may use another merchant account and takes longer, so it
-		// says nothing about which gateway buyers should be sent to.
+		// says nothing about which gateway buyers should be sent to. Staff still see its failure.
+		if s.first.Cause == payment.CauseSetup || s.first.Verdict == payment.Unknown && !s.answered {
+			s.health.NoteFailure(ctx, name, *s.first)
+		}
 	case s.first.Cause != payment.CauseSetup && s.first.Verdict != payment.Unknown:
 		// A buyer's retry starts with a look-up, and its success does not show that approvals work again.
 		if approving || s.run.Trigger == payment.Background {
@@ -176,6 +181,11 @@ func (s *Session) reportHealth(ctx context.Context) {
 	case approving && s.answered && s.attempt().Session != nil && s.first.IsError() && s.first.Cause == "":
 		// Nothing can verify such an attempt's authorization beforehand, so a buyer can cause this error at will.
 	case approving || !s.answered:
-		s.health.Failed(ctx, name, s.pgOrderID)
+		s.health.Failed(ctx, name, s.pgOrderID, *s.first)
+		// The approval got no usable answer, but the look-up that followed has shown the payment.
+		recovered = s.answered && s.attempt().Err() == nil
+	}
+	if recovered {
+		s.health.NoteAnswer(ctx, s.attempt().Gateway)
 	}
 }

@@ -118,6 +118,7 @@ func format2Sample() sample {
 	s.order.Methods, s.result.Gateways[0].ByLookUp = nil, false
 	s.order.Refunds[0].SendOnce, s.order.Refunds[0].SentTo = false, ""
 	s.order.Entries[0].TaxExempt, s.order.Entries[0].Points, s.event.Booked, s.event.Sales = 0, 0, false, nil
+	s.event.Count, s.event.AnsweredBy = nil, ""
 	poll := s.order.Attempts[0].Poll
 	poll.Silent, poll.CancelPending, poll.InDoubtUntil = false, false, time.Time{}
 	a := &s.order.Attempts[0]
@@ -316,10 +317,12 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	request.Wake = audit.Wake
 	require.Equal(t, *request, must(statements.Request(t.Context(), "2026-12")))
 	require.Equal(t, *filled[statement.Progress](), must(statements.Progress(t.Context(), "2026-12")))
-	require.Equal(t, filled[gateway.Failures](), &failures)
+	releasedFailures, releasedTally := filled[gateway.Failures](), filled[sales.Tally]()
+	releasedFailures.Last, releasedTally.Attempts, releasedTally.Answers = gateway.FailedCall{}, sales.Attempts{}, nil
+	require.Equal(t, releasedFailures, &failures)
 	var tally sales.Tally
 	require.NoError(t, over(store).Load(t.Context(), sales.Key, &tally))
-	require.Equal(t, filled[sales.Tally](), &tally)
+	require.Equal(t, releasedTally, &tally)
 	untouched := loadFixture(t, format2, strings.Clone)
 	member := firstVersion[staff.Member]()
 	member.SignedOutAt, member.NeedsAuthAge, member.RefundLimit = time.Time{}, false, nil // the release has none of them

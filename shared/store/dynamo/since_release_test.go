@@ -89,11 +89,18 @@ var sinceRelease = map[string]change{
 	"SUBSCRIPTION/BILLINGEVENT card.details.byPoints": {safe: "A saved card has no split."},
 
 	// What only statements and the daily sales read.
-	"ORDER entries.ex":   {safe: "No decision about money reads it. Without it, a statement shows VAT on that part, as the release's does."},
-	"ORDER entries.pts":  {safe: "It is dropped together with the split of the wallet's payment."},
-	"ORDER/EVENT booked": {safe: "Events are never rewritten. The release works the daily sales out from the event's other fields."},
-	"ORDER/EVENT sales":  {safe: "As booked."},
-	"orders.SalesChange": {safe: "It is the value of an ENTRY item, of which the release reads only the index entry."},
+	"ORDER entries.ex":       {safe: "No decision about money reads it. Without it, a statement shows VAT on that part, as the release's does."},
+	"ORDER entries.pts":      {safe: "It is dropped together with the split of the wallet's payment."},
+	"ORDER/EVENT booked":     {safe: "Events are never rewritten. The release works the daily sales out from the event's other fields."},
+	"ORDER/EVENT sales":      {safe: "As booked."},
+	"ORDER/EVENT count":      {safe: "Events are never rewritten. An event that lacks it makes the counts of attempts start afresh."},
+	"ORDER/EVENT answeredBy": {safe: "Events are never rewritten. Without it, a gateway's last answer is shown as older than it is."},
+	"SALES attempts":         {safe: "It is only shown. Without it, the counts start afresh, and Home says since when."},
+	"SALES answers":          {safe: "Without it, no gateway is shown as answering until its next payment."},
+	"HEALTH last":            {safe: "It is only shown, and the next failed call sets it again."},
+	"payment.Channel":        {safe: "Only the counts of attempts store it."},
+	"gateway.FailureKind":    {safe: "Only a gateway's last failed call stores it."},
+	"orders.SalesChange":     {safe: "It is the value of an ENTRY item, of which the release reads only the index entry."},
 
 	// Fields and values that need a format which the release refuses.
 	"CARD unproven":                             {item: "CARD", format: (&billing.Card{Unproven: true, BillingKey: "key"}).Format()},

@@ -82,10 +82,11 @@ func (c *Console) readSales(ctx context.Context, req *request, d *homeData) erro
 	// If the gateway keys cannot be read, show the live sales. The gateways' status on the same page reports
 	// the error.
 	live, keysErr := c.Support.Gateways.Livemode(ctx)
-	days, asOf, err := c.Sales.Recent(ctx, req.by, live || keysErr != nil)
+	summary, err := c.Sales.Recent(ctx, req.by, live || keysErr != nil)
 	if err != nil {
 		return err
 	}
+	days, asOf := summary.Days, summary.AsOf
 	for _, day := range days {
 		d.Month.Sales, d.Month.Charged, d.Month.Refunded = d.Month.Sales+day.Sales, d.Month.Charged+day.Charged, d.Month.Refunded+day.Refunded
 	}

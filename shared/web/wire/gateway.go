@@ -17,7 +17,7 @@ type Gateways struct {
 	Gateways []GatewayState `json:"gateways"`
 }
 
-// GatewayState says whether new buyers are sent to a gateway.
+// GatewayState says whether new buyers are sent to a gateway, and what was last seen of it.
 type GatewayState struct {
 	Gateway payment.GatewayName `json:"gateway"`
 	Title   string              `json:"title"`
@@ -32,4 +32,16 @@ type GatewayState struct {
 	PauseReason string           `json:"pauseReason,omitempty"`
 	Methods     []payment.Method `json:"methods"`
 	SoleFor     []payment.Method `json:"soleFor"`
+
+	Condition    string      `json:"condition"`
+	LastAnswerAt time.Time   `json:"lastAnswerAt,omitzero"`
+	LastFailure  *FailedCall `json:"lastFailure,omitempty"`
+	CaseWaits    bool        `json:"caseWaits"`
+}
+
+// FailedCall is a call to a gateway that got no usable answer.
+type FailedCall struct {
+	At          time.Time `json:"at"`
+	Kind        string    `json:"kind"`
+	GatewayCode string    `json:"gatewayCode,omitempty"`
 }
