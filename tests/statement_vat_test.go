@@ -11,8 +11,10 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/money"
+	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/statement"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/tests/testkit"
 )
 
 // byEvidence returns a statement's net sales by card, by cash receipt and by other.
@@ -189,18 +191,48 @@ func TestStatement_LearnsAPaymentKeyThatCameWithNoEvent(t *testing.T) {
 	w.clock.Advance(time.Minute)
 	s.sync().is(http.StatusOK)
 	w.Wait()
-	(&card{sale: s}).rewrite(func(o *payment.Order) { o.Attempts[0].PaymentKey = "" })
-	w.until("04-01 01:00") // before the daily audit, whose look-up would find the key
+	// setKey writes the order as any use case would, with no event and no new entry.
+	setKey := func(key string) {
+		table := testkit.TablesOver(w.store).Orders
+		before, err := table.Get(t.Context(), s.OrderNo)
+		require.NoError(t, err)
+		after := before.Clone()
+		after.Version, after.Attempts[0].PaymentKey = after.Version+1, key
+		require.NoError(t, table.Commit(t.Context(), engine.Write[*payment.Order]{Record: after, Before: &before, Now: w.Now()}))
+	}
+	key := s.read().Attempts[0].PaymentKey
+	setKey("")
+	w.until("04-01 01:00")
 	early := w.statement("2090-03")
-	require.Equal(t, new(money.Won(330)), early.Totals.Fees)
+	require.Equal(t, money.Won(330), *early.Totals.Fees)
 	require.False(t, early.Final)
 
 	w.clock.Advance(time.Hour)
-	events := len(s.events().Events)
-	s.sync().is(http.StatusOK)
-	require.Len(t, s.events().Events, events, "the key must come with no event")
+	setKey(key)
 	march := w.marchOn("04-02")
-	require.Equal(t, new(money.Won(1980)), march.Totals.Fees)
+	require.Equal(t, money.Won(1980), *march.Totals.Fees)
+	require.True(t, march.Final)
+	w.equalsItsRemake(march)
+}
+
+func TestStatement_HasAChargeThatShowsUpAfterItWasResolvedByHand(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	w.paid(object{"amount": 10_000})
+	s := w.chargeWithNoAnswer(50_000)
+	w.passInSteps(3*watchFor, watchFor/2)
+	s.hasOpenCases("overdue")
+	s.resolve("noted").is(http.StatusOK)
+	w.until("04-01 01:00")
+	early := w.statement("2090-03")
+	require.Equal(t, money.Won(330), *early.Totals.Fees)
+	require.False(t, early.Final, "the charge's row has no entry")
+
+	w.gateway.Heal()
+	s.sync()
+	march := w.marchOn("04-02")
+	require.Equal(t, money.Won(1980), *march.Totals.Fees)
+	require.Equal(t, money.Won(50_000), march.Totals.NoSale)
 	require.True(t, march.Final)
 	w.equalsItsRemake(march)
 }

@@ -3,12 +3,16 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/base/money"
+	"hanbeon/shared/finance/statement"
+	"hanbeon/shared/payments/payment"
 )
 
 func TestStatement(t *testing.T) {
@@ -38,4 +42,37 @@ func TestStatement(t *testing.T) {
 	left, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	require.Len(t, left, 2)
+}
+
+func TestPrintStatement_CallsAPartialFeeUnknown(t *testing.T) {
+	t.Parallel()
+	var sums statement.Report
+	for name, other := range map[string]statement.GatewayTotals{
+		"a gateway with no list":  {Gateway: "second", NoSettlementList: true},
+		"a list that omits a fee": {Gateway: "second", Totals: statement.Totals{Fees: new(money.Won(1)), Payout: new(money.Won(2)), FeesPartial: true, PayoutPartial: true}},
+	} {
+		first := statement.Totals{Fees: new(money.Won(330)), Payout: new(money.Won(9670))}
+		sums.Totals, sums.Gateways = first, []statement.GatewayTotals{{Gateway: "first", Totals: first}, other}
+		sums.Totals.FeesPartial, sums.Totals.PayoutPartial = other.FeesPartial, other.PayoutPartial
+		var out strings.Builder
+		printStatement(&out, sums)
+		require.Regexp(t, `first[ 0]+330 +9,670.*\nsecond[ 0]+unknown +unknown.*\ntotal[ 0]+unknown +unknown`, out.String(), name)
+	}
+}
+
+func TestPrintStatement_ShowsTheSplitsAndWhyItIsNotFinal(t *testing.T) {
+	t.Parallel()
+	sales := statement.Sales{Charged: 15_000, Net: 15_000}
+	var out strings.Builder
+	printStatement(&out, statement.Report{
+		Ended: true, Revision: 1, UnknownOutcomes: []string{"SHOP-1"}, UnmatchedRows: 2, Loss: 110_000, OneOff: &sales, Memberships: &statement.Sales{Charged: 9900, Net: 9900},
+		Evidence: []statement.EvidenceTotals{{Evidence: "card", Net: 10_000, VAT: statement.VAT{Supply: 9091, VAT: 909}}},
+		Wallets:  []statement.WalletTotals{{Wallet: "네이버페이", Sales: sales, WalletParts: payment.WalletParts{Card: 10_000, Points: 5000}}},
+	})
+	for _, want := range []string{
+		"no known outcome, on SHOP-1; settlement rows with no entry: 2", `memberships +9,900 +0 +9,900`, `card +9,091 +909 +0 +0 +10,000`,
+		`네이버페이 +15,000 +10,000 +0 +5,000 +0`, "Loss to recover: 110,000",
+	} {
+		require.Regexp(t, want, out.String())
+	}
 }

@@ -52,4 +52,69 @@ var ofFinance = []mutant{
 		"if s.Digest != latest.Digest {", "if latest.Digest == \"\" || !OFF && s.Digest != latest.Digest {",
 		tested("./shared/finance/statement", "TestUpgrade_Revises"),
 	},
+	{
+		"listing a changed booking for the books", "shared/payments/orders/changes.go",
+		"case before.Version == 0 ||", "case OFF || before.Version == 0 ||",
+		accepted("TestStatement_LearnsAPaymentKey"),
+	},
+	{
+		"the daily sales of an entry with no event", "shared/payments/orders/changes.go",
+		"item.Value = SalesChange{At: now, Sales: o.NewSales()}", "if !OFF { item.Value = SalesChange{At: now, Sales: o.NewSales()} }",
+		accepted("TestConsoleHome_FollowsALedger"),
+	},
+	{
+		"counting an event's sales once", "shared/payments/orders/changes.go",
+		"if !e.Booked {", "if OFF || !e.Booked {",
+		tested("./shared/payments/orders", "TestChanges_Have"),
+	},
+	{
+		"no sale's refund after its deposit is undone", "shared/payments/payment/sales.go",
+		"case l.saleUndone(", "case !OFF && l.saleUndone(",
+		tested("./shared/payments/payment", "TestNewSales"),
+	},
+	{
+		"card sales of only what the card paid", "shared/finance/books/evidence.go",
+		"if b.Parts.Sum() == 0 &&", "if (OFF || b.Parts.Sum() == 0) &&",
+		tested("./shared/finance/books", "TestShares_Follow"),
+	},
+	{
+		"a manual refund leaving the card slip", "shared/finance/books/evidence.go",
+		"&& !b.ByHand &&", "&& (OFF || !b.ByHand) &&",
+		tested("./shared/finance/books", "TestShares_Follow"),
+	},
+	{
+		"no VAT left under a cancelled card slip", "shared/finance/books/evidence.go",
+		"case balance.Amount+amount == 0:", "case !OFF && balance.Amount+amount == 0:",
+		tested("./shared/finance/books", "TestShares_OfASplit"),
+	},
+	{
+		"no VAT on a tax-exempt part", "shared/finance/books/line.go",
+		"taxable += b.Amount - b.TaxFree - b.TaxExempt", "if taxable += b.Amount - b.TaxFree; !OFF { taxable -= b.TaxExempt }",
+		accepted("TestStatement_TakesNoVAT"),
+	},
+	{
+		"no final month with an unknown outcome", "shared/finance/books/finality.go",
+		"!since.IsZero() {", "!OFF && !since.IsZero() {",
+		accepted("TestStatement_IsNotFinalWhileACharge"),
+	},
+	{
+		"no final month with an open question", "shared/finance/books/overview.go",
+		"o.complete && o.none()", "o.complete && (OFF || o.none())",
+		accepted("TestStatement_IsNotFinalWhileARow"),
+	},
+	{
+		"no final month with an undecided receipt", "shared/finance/books/summary.go",
+		"if line.ReceiptUndecided {", "if !OFF && line.ReceiptUndecided {",
+		accepted("TestStatement_CountsOnlyTheReceipts"),
+	},
+	{
+		"no late row while the money is in escrow", "shared/finance/books/line.go",
+		"if !b.EscrowPayoutFrom.IsZero() {", "if !OFF && !b.EscrowPayoutFrom.IsZero() {",
+		accepted("TestStatement_MoneyInEscrow"),
+	},
+	{
+		"no partial fee shown as a total", "shared/finance/statement/report.go",
+		"if t.FeesPartial {", "if !OFF && t.FeesPartial {",
+		tested("./cmd/hanbeon", "TestPrintStatement_Calls"),
+	},
 }

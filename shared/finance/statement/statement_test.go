@@ -86,3 +86,12 @@ func TestWriteCSV_LeavesUnknownFiguresEmptyAndEscapesFormulas(t *testing.T) {
 			"SHOP-900314000000-0000,r,'=1+1,,,SHOP-900314000000-0000_1,key,,,,,,,,,,0,0,0,1100,false,false",
 		strings.TrimSpace(strings.Split(file.String(), "\n")[1]))
 }
+
+func TestTotals_MarkAFeeThatIsKnownOnlyInPart(t *testing.T) {
+	t.Parallel()
+	var sums Sums
+	sums.add(&books.Line{Class: books.Sale, Row: &books.Row{Settlement: gateway.Settlement{Fee: new(money.Won(330)), Payout: new(money.Won(9670))}}}, books.List{})
+	require.Equal(t, Totals{Fees: new(money.Won(330)), Payout: new(money.Won(9670))}, sums.totals())
+	sums.add(&books.Line{Class: books.Sale, Row: &books.Row{Settlement: gateway.Settlement{Payout: new(money.Won(330))}}}, books.List{})
+	require.Equal(t, Totals{Fees: new(money.Won(330)), FeesPartial: true, Payout: new(money.Won(10_000))}, sums.totals())
+}

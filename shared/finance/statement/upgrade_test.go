@@ -3,6 +3,8 @@ package statement_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -61,4 +63,43 @@ func TestUpgrade_RevisesAFiledMonthOnlyForARealChange(t *testing.T) {
 		require.Equal(t, money.Won(107_000+15_000), s.report("2090-03").Totals.Charged)
 		require.Equal(t, 2, s.report("2090-04").Revision, "April's opening receivable has changed")
 	}
+}
+
+// dropFields removes from a stored file what release ea9ce18 did not write.
+func (f *folder) dropFields(t *testing.T, name, pattern string) {
+	t.Helper()
+	require.Regexp(t, pattern, f.text(t, name))
+	require.NoError(t, f.write(name, strings.NewReader(regexp.MustCompile(pattern).ReplaceAllString(f.text(t, name), ""))))
+}
+
+func TestUpgrade_GivesOlderBooksTodaysColumnsAndNoNewRevision(t *testing.T) {
+	t.Parallel()
+	files := &folder{path: t.TempDir()}
+	s := newShop(t, files)
+	s.Confirmed("toss", fakepg.EasyPay)
+	s.Clock.Advance(20 * 24 * time.Hour)
+	s.runDaily()
+	files.dropFields(t, "books/test/2090-03-14.json", `,"wallet":"[^"]+"`)
+	files.dropFields(t, "books/index.json", `,"rules":\{.*?\}`)
+
+	s.Clock.Advance(24 * time.Hour)
+	s.runDaily()
+	require.Contains(t, files.text(t, "books/test/2090-03-14.json"), `"wallet":"카카오페이"`)
+	require.Equal(t, 1, s.report(month).Revision)
+}
+
+// The release called its month final, although two of its rows have no entry.
+func TestUpgrade_AMonthWithAnUnmatchedRowIsNoLongerFinalAndKeepsItsRevision(t *testing.T) {
+	t.Parallel()
+	files := &folder{path: t.TempDir()}
+	require.NoError(t, os.CopyFS(files.path, os.DirFS(format1)))
+	s := newShop(t, files)
+	s.Clock.Advance(30 * 24 * time.Hour)
+	require.True(t, s.report(month).Final)
+	s.Lose(fakepg.OpSettlements) // these gateways never had the month's payments, so their lists would remove its rows
+	s.runDaily()
+	report := s.report(month)
+	require.False(t, report.Final)
+	require.Equal(t, 2, report.UnmatchedRows)
+	require.Equal(t, 1, report.Revision)
 }

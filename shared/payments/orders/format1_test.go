@@ -79,3 +79,26 @@ func TestReadAndReindex_IndexesOnlyAFormat1Order(t *testing.T) {
 		})
 	}
 }
+
+func TestChanges_HaveTheSalesOfAnEventThatAnEarlierReleaseStored(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewInMemory(t)
+	order := s.Confirmed("toss", fakepg.Card)
+	order.Version++
+	order.NewEvents = []payment.Event{
+		{OrderNo: order.OrderNo, Sequence: 2, At: testkit.Epoch, Type: payment.EventRefundCompleted, RefundAmount: 300, MovedOn: "2090-03-13"},
+		{OrderNo: order.OrderNo, Sequence: 3, At: testkit.Epoch, Type: payment.EventPaymentDepositReversed, Amount: 1000},
+		{OrderNo: order.OrderNo, Sequence: 4, At: testkit.Epoch, Type: payment.EventPaymentCompleted, Amount: 2000},
+	}
+	require.NoError(t, s.Orders.Commit(t.Context(), engine.Write[*payment.Order]{Record: order}))
+	changes, _, err := s.Orders.Catalog().Changes(t.Context(), engine.Span{Limit: 10})
+	require.NoError(t, err)
+	var sales payment.SalesByDay
+	for _, change := range changes {
+		sales = append(sales, change.Sales...)
+	}
+	require.Equal(t, payment.SalesByDay{
+		{Day: "2090-03-14", Sales: 1, Charged: testkit.Amount}, // today's event counts once
+		{Day: "2090-03-13", Refunded: 300}, {Day: "2090-03-14", Sales: -1, Charged: -1000}, {Day: "2090-03-14", Sales: 1, Charged: 2000},
+	}, sales)
+}
