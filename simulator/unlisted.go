@@ -126,11 +126,18 @@ func (w *world) judgeUnlisted(report statement.Report, ended, hasOpenQuestion bo
 			w.violate("G9", "", "the statement of %s states fees or a payout that %s has never given", report.Month, totals.Gateway)
 		}
 	}
+	// judgeStatedDifferences judges each row with no entry. Once the faults are over, an outcome can stay unknown
+	// only while a person has been asked about it.
+	askedAbout := func(orderNo string) bool {
+		return slices.ContainsFunc(w.records(), func(r record) bool { return r.OrderNo == orderNo && slices.ContainsFunc(r.Cases, caseJSON.isOpen) })
+	}
+	othersWait = othersWait || report.UnmatchedRows > 0 || slices.ContainsFunc(report.UnknownOutcomes, askedAbout)
 	switch {
 	case !hasUnlisted || !ended || othersWait || hasOpenQuestion:
 	case report.Final:
 		w.report.Books["final months with unknown fees"]++
 	default:
-		w.violate("G9", "", "the statement of %s is not final, and waits for no settlement row", report.Month)
+		w.violate("G9", "", "the statement of %s is not final, and waits for no settlement row: unknown outcomes %v, undecided receipts %d",
+			report.Month, report.UnknownOutcomes, report.UndecidedReceipts)
 	}
 }

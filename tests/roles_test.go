@@ -170,6 +170,7 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 	released, err := stack.ParseText(text)
 	require.NoError(t, err)
 	want := []string{
+		"audit dynamodb:Query AttemptsTable/index/Due",    // the books are not updated until the rollback has ended
 		"dispatch lambda:InvokeFunction DispatchFunction", // reconcile makes the look-up within a minute
 		"orders sns:ListSubscriptionsByTopic AlarmTopic",  // one of the doctor's checks
 		// The search for a payment of replaced keys, which the released code does not need.
