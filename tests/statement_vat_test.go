@@ -313,3 +313,36 @@ func TestStatement_MoneyInEscrowIsNotALateSettlement(t *testing.T) {
 	require.True(t, march.Final)
 	require.Equal(t, totals(3*price, price, 990, 29_010), march.Totals)
 }
+
+// Nobody knows under which day a gateway lists the row of a released escrow.
+func TestStatement_FindsAnEscrowsRowInTheOldListOfItsSale(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	held, soldOn := w.order().confirmedWith(payByTransfer, chooseEscrow), fakepg.DayOf(w.Now())
+	require.False(t, w.marchOn("04-25").Final)
+	w.succeedsAtGateway(w.gateway.ConsoleDelivery(held.key))
+	w.succeedsAtGateway(w.gateway.ConfirmEscrow(held.key))
+	w.gateway.EditSettlements(func(rows []fakepg.Settlement) []fakepg.Settlement {
+		for i := range rows {
+			rows[i].SoldOn = soldOn
+		}
+		return rows
+	})
+	require.True(t, w.marchOn("04-27").Final)
+}
+
+func TestBooks_CostAnOrdinaryOrderNoItem(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		calls := w.aws.during(func() {
+			c := w.paid()
+			c.sync().is(http.StatusOK)
+			c.refund("r1", 1000).is(http.StatusOK)
+			w.pass(watchFor)
+			w.Wait()
+		})
+		require.Positive(t, writes(calls))
+		for _, call := range calls {
+			require.NotRegexp(t, `"CHANGED"|"ENTRY#`, string(call.body))
+		}
+	})
+}

@@ -117,4 +117,9 @@ var ofFinance = []mutant{
 		"if t.FeesPartial {", "if !OFF && t.FeesPartial {",
 		tested("./cmd/hanbeon", "TestPrintStatement_Calls"),
 	},
+	{
+		"reading the old list of an escrow's sale again", "shared/finance/books/settlements.go",
+		"case inEscrow[day] > 0:", "case !OFF && inEscrow[day] > 0:",
+		accepted("TestStatement_FindsAnEscrowsRow"),
+	},
 }
