@@ -170,6 +170,7 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 	released, err := stack.ParseText(text)
 	require.NoError(t, err)
 	want := []string{
+		"audit dynamodb:Query AttemptsTable/index/Due",         // the books are not updated until the rollback has ended
 		"console secretsmanager:GetSecretValue BuyerKeySecret", // a search that names no order exactly
 		"dispatch lambda:InvokeFunction DispatchFunction",      // reconcile makes the look-up within a minute
 		"orders secretsmanager:GetSecretValue BuyerKeySecret",  // the same; an order is created, with a buyer who cannot be searched for
