@@ -808,7 +808,7 @@ Resources:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
                       [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
-                       AUDIT#*, STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, SALES, APPROVAL#*]
+                       AUDIT#*, STATEMENT, MEMBER#*, PAUSE#*, ACTION#*, REF#*, SUBSCRIPTIONREF#*, BACKFILL, SALES, APPROVAL#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:

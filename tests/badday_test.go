@@ -118,7 +118,7 @@ func (w *world) aBadDayOfPayments() {
 	w.statement("2090-03")
 	require.NoError(w.t, w.CountSales())
 	finance := w.staff(actor.Finance)
-	for _, path := range []string{"", c.path(""), "/search?q=15000", "/search?q=nothing", "/statements/2090-03", "/subscriptions"} {
+	for _, path := range []string{"", c.path(""), "/search?q=15000", "/search?q=nothing", "/refunds", "/statements/2090-03", "/subscriptions"} {
 		finance.get(path).is(http.StatusOK)
 	}
 	for _, path := range []string{c.path("/sync"), "/audits/" + today, "/statements/2090-03"} {

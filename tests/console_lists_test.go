@@ -124,7 +124,7 @@ func TestConsoleSearch_KeepsABuyerOutOfURLsAndTheStaffLog(t *testing.T) {
 	require.Len(t, all.exported(), 21)
 	by.get("/orders?buyer=damaged").is(http.StatusBadRequest)
 
-	log := by.get("/log").says("목록 내려받기 21행 · buyer hanbeon-orders", "목록 내려받기 1행 hanbeon-search")
+	log := by.get("/log").says("목록 내려받기 21행 · buyer hanbeon-orders").says("목록 내려받기 1행 hanbeon-search")
 	require.NotContains(t, log.text(), "1357")
 }
 
@@ -133,11 +133,14 @@ func TestConsoleExport_OfEachOtherList(t *testing.T) {
 	w := start(t, "toss")
 	m := w.member()
 	m.giveCases()
-	by := w.staff(actor.Viewer)
-	for path, want := range map[string]string{"/subscriptions": m.id, "/cases": m.id, "/customer?id=" + customerID: m.latest().OrderNo, "/log": "로그인"} {
+	cash, by := w.bankSale(object{"amount": 120_000}), w.staff(actor.Viewer)
+	for path, want := range map[string]string{
+		"/subscriptions": m.id, "/cases": m.id, "/customer?id=" + customerID: m.latest().OrderNo, "/log": "로그인", "/missing-receipts": cash.OrderNo,
+	} {
 		require.Contains(t, strings.Join(by.get(path).exported(), "\n"), want, path)
 	}
 	require.Empty(t, by.get("/subscriptions?status=PAUSED").exported())
+	require.Empty(t, by.get("/missing-receipts?overdue=1").exported())
 
 	// No file leaves unless the export is in the staff log.
 	struck := w.aws.inject(3, writing("export"), denied)

@@ -223,7 +223,7 @@ func TestConsoleHomeAndSearch_CostTheSameHoweverManyOrdersThereAre(t *testing.T)
 		w.clock.Advance(time.Hour)
 		require.Equal(t, round == 1, strings.Contains(by.get("").text(), "까지 집계한"), "over 100 events are uncounted")
 		require.NoError(t, w.CountSales())
-		for _, path := range []string{"", "/search?q=15000", "/search?q=member-1", "/search?q=nothing", "/orders?amount=15000"} {
+		for _, path := range []string{"", "/search?q=15000", "/customer?id=member-1", "/search?q=nothing", "/orders?amount=15000"} {
 			calls[round] = append(calls[round], len(w.aws.during(func() { by.get(path).is(http.StatusOK) })))
 		}
 	}

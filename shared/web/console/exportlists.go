@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/xlsx"
@@ -24,6 +25,8 @@ func (c *Console) exporters() map[string]exporter {
 		"/subscriptions": {subscriptionColumns, c.exportSubscriptions},
 		"/cases":         {caseColumns, c.exportCases},
 		"/log":           {logColumns, c.exportLog},
+
+		"/missing-receipts": {missingReceiptColumns, c.exportMissingReceipts},
 	}
 }
 
@@ -183,6 +186,17 @@ func (c *Console) exportCases(ctx context.Context, req *request, span engine.Spa
 		}
 		return xlsx.Row{open.OpenedAt, req.caseTitle(open), open.Record.ID(), atStake, open.Assessment().Owed, req.advice(open.Assessment().Situation)}
 	}), next, err
+}
+
+func missingReceiptColumns(l language) []xlsx.Column {
+	return l.withOrderColumns(l.column("결제 시각", "Paid", usualColumn), l.column("발급 기한", "Deadline", usualColumn))
+}
+
+func (c *Console) exportMissingReceipts(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
+	var list missingReceipts
+	span.From, span.To = time.Time{}, time.Time{} // the page has no dates to enter
+	next, err := c.addMissingReceipts(ctx, req, &list, span, req.query("overdue") != "", c.Host.Now())
+	return rowsOf(list.Sales, func(m missingReceipt) xlsx.Row { return req.withOrder(m.Order, m.Order.PaidAt(), m.Due.At) }), next, err
 }
 
 func logColumns(l language) []xlsx.Column {

@@ -84,12 +84,12 @@ func (c *Console) refundedIn(ctx context.Context, req *request, span engine.Span
 	if !isMidnight(span.From) || !span.To.IsZero() && !isMidnight(span.To) {
 		return nil, nil
 	}
-	days, asOf, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
-	if err != nil || clock.DayOf(span.From) < days[0].Day || !asOf.IsZero() {
+	summary, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
+	if err != nil || clock.DayOf(span.From) < summary.Days[0].Day || !summary.AsOf.IsZero() {
 		return nil, err
 	}
 	var total money.Won
-	for _, day := range days {
+	for _, day := range summary.Days {
 		if day.Day >= clock.DayOf(span.From) && (span.To.IsZero() || day.Day < clock.DayOf(span.To)) {
 			total += day.Refunded
 		}
