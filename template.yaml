@@ -63,8 +63,23 @@ Parameters:
   PublicUrl:
     Type: String
     Default: ""
-    Description: The API's address as browsers reach it. Needed behind a proxy or a base path, and for the console
-    AllowedPattern: ^(https://\S+)?$
+    Description: The address that buyers and staff are sent to. The console needs it. Set it to a new domain only after that domain's DNS record works
+    AllowedPattern: ^(https://[^\s?#]+)?$
+    ConstraintDescription: must start with https:// and have no query, such as https://pay.shop.example
+
+  # A custom domain
+  DomainName:
+    Type: String
+    Default: ""
+    Description: A domain of your own for the stack, such as pay.shop.example. No link uses it until you set PublicUrl
+    AllowedPattern: ^(([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]*[a-z0-9])?$
+    ConstraintDescription: must be a host name in lower case, with no https:// and no path, such as pay.shop.example. Write a Korean name in Punycode
+  CertificateArn:
+    Type: String
+    Default: ""
+    Description: An issued certificate for DomainName, in AWS Certificate Manager in the stack's own Region. Required with DomainName
+    AllowedPattern: ^(arn:[\w-]+:acm:[\w-]+:\d{12}:certificate/[\w-]+)?$
+    ConstraintDescription: must be the ARN of a certificate in AWS Certificate Manager
 
   # Staff
   ConsoleOidcIssuer:
@@ -163,6 +178,12 @@ Rules:
         Assert: !Or
           - !And [!Equals [!Ref ExistingTableName, ""], !Equals [!Ref ExistingTableStreamArn, ""]]
           - !And [!Not [!Equals [!Ref ExistingTableName, ""]], !Not [!Equals [!Ref ExistingTableStreamArn, ""]]]
+  ADomainGoesWithItsCertificate:
+    Assertions:
+      - AssertDescription: DomainName and CertificateArn must be given together
+        Assert: !Or
+          - !And [!Equals [!Ref DomainName, ""], !Equals [!Ref CertificateArn, ""]]
+          - !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
   TheConsoleHasAClientAndAnAddress:
     Assertions:
       - AssertDescription: ConsoleOidcIssuer needs ConsoleOidcClientId, and PublicUrl, which may be the ApiUrl output
@@ -176,6 +197,7 @@ Conditions:
   CreatesTable: !Equals [!Ref ExistingTableName, ""]
   Reserves: !Equals [!Ref ReserveConcurrency, "true"]
   InVpc: !Not [!Equals [!Join ["", !Ref SubnetIds], ""]]
+  HasDomain: !Not [!Equals [!Ref DomainName, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasUrgentAlarmEmail: !Not [!Equals [!Ref UrgentAlarmEmail, ""]]
   HasMorningAlarmEmail: !Not [!Equals [!Ref MorningAlarmEmail, ""]]
@@ -213,7 +235,9 @@ Globals:
         PAYMENT_METHODS: !Ref PaymentMethods
         ORDER_PREFIX: !Ref OrderPrefix
         RECOVERY_POLICY: !Ref RecoveryPolicy
+        # PUBLIC_URL never defaults to the domain. Buyers would be sent there before its DNS record can exist.
         PUBLIC_URL: !Ref PublicUrl
+        DOMAIN_URL: !If [HasDomain, !Sub "https://${DomainName}", ""]
         EVENTS_URL: !Ref EventsUrl
         BILLING_RATE: !Ref BillingRate
         RECONCILE_RUNS: !Ref ReconcileRuns
@@ -520,6 +544,23 @@ Resources:
         # Log the route key and never the path, because the path of a return URL holds a checkout token.
         Format: >-
           {"requestId":"$context.requestId","time":"$context.requestTime","sourceIp":"$context.identity.sourceIp","route":"$context.routeKey","status":"$context.status","ms":"$context.responseLatency","error":"$context.integrationErrorMessage"}
+
+  # The domain is a second address of the same API. API Gateway's own address stays on, because links
+  # that were issued earlier, the gateways' webhooks and the shop's backend use it.
+  ApiDomain:
+    Type: AWS::ApiGatewayV2::DomainName
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref DomainName
+      DomainNameConfigurations: [{EndpointType: REGIONAL, SecurityPolicy: TLS_1_2, CertificateArn: !Ref CertificateArn}]
+
+  ApiDomainMapping:
+    Type: AWS::ApiGatewayV2::ApiMapping
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref ApiDomain
+      ApiId: !Ref Api
+      Stage: !Ref Api.Stage # a reference, so that CloudFormation creates the stage first
 
   # ---- prepare starts a payment attempt, before the buyer opens the gateway's window. It also serves the hosted checkout.
   PrepareFunction:
@@ -1450,6 +1491,19 @@ Outputs:
   ApiUrl:
     Description: HANBEON_URL for the command line, and the base of every route
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  DomainUrl:
+    Condition: HasDomain
+    Description: The value for PublicUrl, once hanbeon doctor says that the domain reaches this stack
+    Value: !Sub https://${DomainName}
+  DomainTarget:
+    Condition: HasDomain
+    Description: The value of the domain's CNAME record, or the target of its alias record in Route 53
+    Value: !GetAtt ApiDomain.RegionalDomainName
+  DomainTargetZoneId:
+    Condition: HasDomain
+    Description: The hosted zone of DomainTarget, for an alias record in Route 53
+    Value: !GetAtt ApiDomain.RegionalHostedZoneId
+  # The webhooks never use the domain, so that they depend on neither its DNS record nor its certificate.
   TossWebhookUrl:
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/webhooks/toss
   NicepayWebhookUrl:

@@ -2926,6 +2926,16 @@ export interface components {
         };
         Checks: {
             checks: components["schemas"]["Check"][];
+            /** @description What `hanbeon doctor` needs to check the stack's addresses from the outside. */
+            stack?: {
+                name: string;
+                /** @description The stack's hosted pages send the same value in the header `Hanbeon-Stack`. */
+                id: string;
+                /** @description The `PublicUrl` parameter. */
+                publicUrl?: string;
+                /** @description The address of the custom domain. */
+                domainUrl?: string;
+            };
         };
         Check: {
             name: string;

@@ -3073,6 +3073,15 @@ components:
       required: [checks]
       properties:
         checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
+        stack:
+          type: object
+          description: What `hanbeon doctor` needs to check the stack's addresses from the outside.
+          required: [name, id]
+          properties:
+            name: {type: string}
+            id: {type: string, description: The stack's hosted pages send the same value in the header `Hanbeon-Stack`.}
+            publicUrl: {type: string, description: The `PublicUrl` parameter.}
+            domainUrl: {type: string, description: The address of the custom domain.}
     Check:
       type: object
       required: [name, health, detail]

@@ -76,3 +76,46 @@ func TestDoctor_SaysToDeployOnlyIfThatHelps(t *testing.T) {
 		w.aws.heal()
 	}
 }
+
+func TestDoctor_ChecksThatMembersCanJoinAndBeCharged(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	require.Equal(t, support.Skipped, w.withOnlyWidgetKeys().doctorsCheck("memberships").Health, "a shop with no members needs no keys for cards")
+	older := w.member()
+	require.Equal(t, support.Healthy, w.doctorsCheck("memberships").Health, "a shop that does not use the hosted join needs no product")
+	require.Equal(t, support.Failing, w.withOnlyWidgetKeys().doctorsCheck("memberships").Health)
+	require.Contains(t, w.redeployed(env("BILLING_RATE", "0")).doctorsCheck("memberships").Fix, "BillingRate")
+
+	w.member(object{"product": "club"})
+	check := w.doctorsCheck("memberships")
+	require.Equal(t, support.Warning, check.Health)
+	require.Contains(t, check.Detail, older.id)
+	w.call(post, older.path("/product"), object{"product": "box"}).is(http.StatusOK)
+	require.Equal(t, support.Healthy, w.doctorsCheck("memberships").Health)
+}
+
+func TestDoctor_ReadsTheNamesInTheGatewaySecret(t *testing.T) {
+	t.Parallel()
+	for secret, want := range map[string]support.Health{
+		gatewaySecret:                         support.Healthy,
+		`{"TOSS_CLIENT_KEY":"","UNUSED":" "}`: support.Skipped,
+		`{"KAKAO_CID":"TC0ONETIME"}`:          support.Warning,
+		`KAKAOPAY_CID=TC0ONETIME`:             support.Failing,
+	} {
+		check := start(t, "toss", env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", secret))).doctorsCheck("secret")
+		require.Equal(t, want, check.Health, secret)
+		require.NotRegexp(t, "TC0ONETIME|test_sk_", check.Detail)
+	}
+}
+
+func TestDoctor_WarnsOfKeysOfAnotherMerchantAccount(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	sale := w.paid()
+	swapped := w.redeployed(withClientKey("test_ck_another_merchant"), env("TOSS_API_URL", start(t, "toss").URL+"/sandbox/toss"))
+	rotated := w.redeployed(withClientKey("test_ck_rotated"))
+	for stack, want := range map[*world]support.Health{swapped: support.Warning, rotated: support.Healthy, w: support.Healthy} {
+		stack.call(post, sale.path("/sync"), nil)
+		require.Equal(t, want, stack.doctorsCheck("accounts").Health)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
 	"hanbeon/tests/testkit/short"
 )
 
@@ -21,10 +22,12 @@ var writeReleased = flag.Bool("write-released", false, "record the template's re
 // change or remove. Unless a comment says otherwise, they are the type's createOnlyProperties and
 // conditionalCreateOnlyProperties in CloudFormation's schemas: a change replaces the resource.
 var fixedProperties = map[string][]string{
-	"AWS::ApiGatewayV2::Api":     {"ProtocolType"},
-	"AWS::ApiGatewayV2::Stage":   {"ApiId", "StageName"},
-	"AWS::CloudWatch::Alarm":     {"AlarmName"},
-	"AWS::CloudWatch::Dashboard": {"DashboardName"},
+	"AWS::ApiGatewayV2::Api":        {"ProtocolType"},
+	"AWS::ApiGatewayV2::ApiMapping": {"DomainName"},
+	"AWS::ApiGatewayV2::DomainName": {"DomainName"},
+	"AWS::ApiGatewayV2::Stage":      {"ApiId", "StageName"},
+	"AWS::CloudWatch::Alarm":        {"AlarmName"},
+	"AWS::CloudWatch::Dashboard":    {"DashboardName"},
 	"AWS::DynamoDB::Table": {
 		"ImportSourceSpecification", "KeySchema", "TableName",
 		"AttributeDefinitions", "GlobalSecondaryIndexes", "LocalSecondaryIndexes", // a released table keeps its keys and indexes

@@ -63,6 +63,8 @@ func ofType[T any](d deployed, resourceType string) map[string]T {
 
 const restoredStream = "arn:aws:dynamodb:ap-northeast-2:123456789012:table/restored/stream/2026-12-31T00:00:00.000"
 
+const certificate = "arn:aws:acm:ap-northeast-2:123456789012:certificate/0a1b2c3d-1111-2222-3333-444455556666"
+
 var onlyRequired = map[string]string{"AllowedOrigins": "https://shop.example"}
 
 var everyOption = map[string]string{
@@ -71,7 +73,7 @@ var everyOption = map[string]string{
 	"UrgentAlarmEmail": "pager@shop.example", "MorningAlarmEmail": "office@shop.example",
 	"RequestsPerSecond": "50", "BillingRate": "40", "ReconcileRuns": "8", "IndexShards": "16", "LogRetentionDays": "365", "SubnetIds": "subnet-1,subnet-2", "SecurityGroupIds": "sg-1",
 	"ConsoleOidcIssuer": "https://accounts.google.com", "ConsoleOidcClientId": "client",
-	"PaymentMethods": "card,naverpay@nicepay", "ShopName": "감귤 상점",
+	"PaymentMethods": "card,naverpay@nicepay", "ShopName": "감귤 상점", "DomainName": "pay.shop.example", "CertificateArn": certificate,
 	"Architecture": "x86_64", "ReserveConcurrency": "true", "ExistingTableName": "restored", "ExistingTableStreamArn": restoredStream,
 }
 
@@ -84,10 +86,10 @@ func TestTranslated(t *testing.T) {
 		d.servesTheAPI("https://shop.example")
 		d.runsInTheBackground("AttemptsTable.StreamArn")
 		d.hasFunctions("arm64", "AttemptsTable", nil, nil)
-		d.keeps("AttemptsTable", "StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
+		d.keeps("AttemptsTable", "StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret", "BuyerKeySecret")
 		require.Empty(t, ofType[object](d, "AWS::SNS::Subscription"))
 
-		for _, alone := range []string{"SubnetIds", "SecurityGroupIds", "ExistingTableName", "ExistingTableStreamArn", "ConsoleOidcIssuer"} {
+		for _, alone := range []string{"SubnetIds", "SecurityGroupIds", "ExistingTableName", "ExistingTableStreamArn", "ConsoleOidcIssuer", "DomainName", "CertificateArn"} {
 			broken := testkit.Stack{Template: d.Template, Parameters: map[string]string{alone: "x"}}.BrokenRules()
 			require.Len(t, broken, 1, alone)
 			require.Contains(t, broken[0], alone)
@@ -100,8 +102,8 @@ func TestTranslated(t *testing.T) {
 		d.servesTheAPI("https://shop.example", "http://localhost:3000")
 		d.runsInTheBackground(restoredStream)
 		d.hasFunctions("x86_64", "restored", []string{"subnet-1", "subnet-2"}, map[string]json.Number{"ReconcileFunction": "8", "DispatchFunction": "10"})
-		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
-		require.Len(t, ofType[object](d, "AWS::SNS::Subscription"), 1)
+		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret", "BuyerKeySecret")
+		require.Len(t, ofType[object](d, "AWS::SNS::Subscription"), 3)
 		require.Contains(t, string(d.resources["OrderAccess"].Properties), `:table/restored"`)
 		require.Contains(t, string(d.resources["StaffAccess"].Properties), `:table/restored/index/List"`)
 	})
@@ -226,8 +228,7 @@ func (d deployed) hasFunctions(architecture, table string, subnets []string, res
 		require.Equal(d.t, subnets, f.VpcConfig.SubnetIDs, "SubnetIds of %s", id)
 		require.Equal(d.t, reserved[id], f.ReservedConcurrentExecutions, "ReservedConcurrentExecutions of %s", id)
 	}
-	output := d.Value(d.Template["Outputs"]).(map[string]any)["AttemptsTableName"]
-	require.Equal(d.t, table, output.(map[string]any)["Value"])
+	require.Equal(d.t, table, d.Outputs()["AttemptsTableName"])
 }
 
 func (d deployed) keeps(ids ...string) {

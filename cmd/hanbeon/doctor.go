@@ -53,16 +53,19 @@ func failed(name, detail, fix string) support.Check {
 }
 
 func (cmd doctorCmd) examine(ctx context.Context, api client.Client) []support.Check {
-	var inside struct{ Checks []support.Check }
+	var inside struct {
+		Checks []support.Check
+		Stack  support.Stack
+	}
 	api.Patience = 0 // do not retry: doctor reports the current state
 	resp, err := api.Do(ctx, http.MethodPost, "/doctor", nil, &inside)
 	switch {
 	case resp.Status == http.StatusUnauthorized:
-		return []support.Check{failed("api key", "the stack refuses this API key", "Set HANBEON_API_KEY to the value of the secret in the stack's ApiKeySecretArn output.")}
+		return []support.Check{failed("api key", "the stack refuses this API key", "Choose the stack again with scripts/use-stack.sh, or set HANBEON_API_KEY to the value of the secret in its ApiKeySecretArn output.")}
 	case errors.Is(err, client.ErrNoOutcome) && resp.Status != 0:
 		return []support.Check{failed("stack", err.Error(), "Read the functions' log: a bad setting stops start-up with its name, and an unreadable secret is logged.")}
 	case err != nil:
-		return []support.Check{failed("url", err.Error(), "Set HANBEON_URL to the stack's ApiUrl output, or start hanbeon sandbox.")}
+		return []support.Check{failed("url", err.Error(), "Choose a stack with scripts/use-stack.sh, which sets HANBEON_URL to its ApiUrl output, or start hanbeon sandbox.")}
 	}
 
 	checks := append([]support.Check{{Name: "api key", Health: support.Healthy, Detail: "accepted by " + api.URL}}, inside.Checks...)
@@ -73,6 +76,12 @@ func (cmd doctorCmd) examine(ctx context.Context, api client.Client) []support.C
 		if cmd.Live && check.Name == "mode" && check.Livemode != nil && !*check.Livemode {
 			checks[i] = failed("mode", check.Detail, "Put the live keys in the gateway secret.")
 		}
+	}
+	// A stack of an earlier release does not describe itself.
+	if inside.Stack.ID != "" {
+		hasConsole := !slices.ContainsFunc(checks, func(check support.Check) bool { return check.Name == "console" && check.Health == support.Skipped })
+		addresses := addressChecker{api: api, stack: inside.Stack, hasConsole: hasConsole}
+		checks = append(checks, addresses.checkPages(ctx), addresses.checkDomain(ctx))
 	}
 	for _, origin := range cmd.Origin {
 		checks = append(checks, checkCORS(ctx, api, strings.TrimRight(origin, "/")))

@@ -66,3 +66,9 @@ type Notice struct {
 	// empty.
 	DeletedKey string
 }
+
+// KeyDoubter is a [Gateway] whose keys can pass every call that the doctor makes, and still be of the wrong kind.
+type KeyDoubter interface {
+	// DoubtAboutKeys says what looks wrong with the keys, and what to do. Both are empty if nothing does.
+	DoubtAboutKeys() (doubt, fix string)
+}

@@ -22,7 +22,7 @@ const (
 	Healthy Health = "ok"
 	// Skipped means that an optional feature is not set up.
 	Skipped Health = "skipped"
-	// Warning is a state that somebody chose, and that should not be forgotten.
+	// Warning is a state that somebody may have chosen, and that should not be forgotten.
 	Warning Health = "warning"
 	Failing Health = "failed"
 )
@@ -61,7 +61,8 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 
 	examine := []func(context.Context) Check{
 		s.checkTables, s.checkRestore, s.checkReconcile, s.checkAlarms, s.checkEvents, s.checkConsole,
-		s.checkMethods, s.checkPauses, s.checkReceipts,
+		s.checkMethods, s.checkPauses, s.checkReceipts, s.checkEscrow, s.checkShopName, s.checkMemberships,
+		s.checkGatewaySecret, s.checkKeyChanges,
 	}
 	firstGateway := len(examine)
 	for _, driver := range s.Gateways.Drivers {
@@ -70,11 +71,16 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	examine = append(examine, s.checkBilling)
 	checks := make([]Check, len(examine))
 	s.Orders.Host.Each(len(examine), len(examine), func(i int) { checks[i] = examine[i](ctx) })
-	return append(checks, checkMode(checks[firstGateway:]), Check{Name: "version", Health: Healthy, Detail: version.String()}), nil
+	mode := checkMode(checks[firstGateway:])
+	return append(checks, mode, s.Deployment.checkEnvironment(mode.Livemode), Check{Name: "version", Health: Healthy, Detail: version.String()}), nil
 }
 
 func failing(name, detail, fix string) Check {
 	return Check{Name: name, Health: Failing, Detail: detail, Fix: fix}
+}
+
+func warning(name, detail, fix string) Check {
+	return Check{Name: name, Health: Warning, Detail: detail, Fix: fix}
 }
 
 func (s Support) checkTables(ctx context.Context) Check {
@@ -148,11 +154,17 @@ func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check 
 		return Check{Name: string(driver.Name()), Health: Skipped, Detail: "no keys are set"}
 	}
 	if beginner, ok := g.(gateway.Beginner); ok {
-		check := s.checkByBeginning(ctx, driver, beginner)
+		check := s.checkReturnAddresses(ctx, driver, beginner)
 		check.Livemode = new(g.Capabilities().Keys.Livemode)
 		return check
 	}
-	return checkAccount(ctx, string(driver.Name()), g, err, gateway.Query{PaymentKey: absentPaymentKey}, driver.SetupAdvice())
+	check := checkAccount(ctx, string(driver.Name()), g, err, gateway.Query{PaymentKey: absentPaymentKey}, driver.SetupAdvice())
+	if doubter, ok := g.(gateway.KeyDoubter); ok && check.Health == Healthy {
+		if doubt, fix := doubter.DoubtAboutKeys(); doubt != "" {
+			check.Health, check.Detail, check.Fix = Warning, check.Detail+", but "+doubt, fix
+		}
+	}
+	return check
 }
 
 // checkBilling checks the separate keys for saved cards, if there are any. It looks up by order id, because

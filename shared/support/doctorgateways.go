@@ -56,7 +56,13 @@ func (s Support) checkMethods(ctx context.Context) Check {
 	case len(offered) == 0:
 		return Check{Name: name, Health: Skipped, Detail: "no gateway has usable keys, so the hosted checkout has no button"}
 	}
-	return Check{Name: name, Health: Healthy, Detail: "the hosted checkout offers " + strings.Join(offered, ", ")}
+	detail := "the hosted checkout offers " + strings.Join(offered, ", ")
+	for _, state := range states {
+		if state.KeysErr == nil && len(state.Methods) == 0 {
+			detail += fmt.Sprintf("; no button uses %s, although it has keys", state.Driver.Name())
+		}
+	}
+	return Check{Name: name, Health: Healthy, Detail: detail}
 }
 
 // escrowGateways returns the gateways at which a contract for escrow applies to one of the buttons.
@@ -90,25 +96,40 @@ func (s Support) checkPauses(ctx context.Context) Check {
 	if len(details) == 0 {
 		return Check{Name: name, Health: Healthy, Detail: "no gateway is paused"}
 	}
-	return Check{Name: name, Health: Warning, Detail: strings.Join(details, "; "), Fix: "Once it works again, run " + strings.Join(commands, " and ") + "."}
+	return warning(name, strings.Join(details, "; "), "Once it works again, run "+strings.Join(commands, " and ")+".")
+}
+
+// checkReturnAddresses checks a gateway that accepts only registered return addresses. It also tries a custom domain
+// that buyers are not sent to yet, so that a refusal is found before PublicUrl makes it stop payments.
+func (s Support) checkReturnAddresses(ctx context.Context, driver gateway.Driver, g gateway.Beginner) Check {
+	check, domain := s.checkByBeginning(ctx, driver, g, s.BaseURL), s.Deployment.DomainURL
+	if check.Health != Healthy || domain == "" || domain == s.BaseURL {
+		return check
+	}
+	if next := s.checkByBeginning(ctx, driver, g, domain); next.Health != Healthy {
+		return warning(check.Name, check.Detail+", but not under "+domain+": "+next.Detail,
+			"Register "+domain+" with the gateway before you set PublicUrl to it. Keep the present domain registered too.")
+	}
+	check.Detail += " and " + domain
+	return check
 }
 
 // checkByBeginning checks the keys of a gateway at which a payment begins with a call. Such a gateway may have no
 // error that means "no such payment". The payment is never shown to a buyer, so it expires unpaid. The call also
 // shows whether the gateway accepts this stack's return address.
-func (s Support) checkByBeginning(ctx context.Context, driver gateway.Driver, g gateway.Beginner) Check {
+func (s Support) checkByBeginning(ctx context.Context, driver gateway.Driver, g gateway.Beginner, baseURL string) Check {
 	const smallAmount = 1000
 	name, now := string(driver.Name()), s.Orders.Host.Now()
 	terms := payment.Terms{Name: "hanbeon doctor", Amount: smallAmount, Lifetime: payment.DefaultLifetime}
 	order := payment.NewOrder(terms, payment.NewOrderNo(s.Prefix, now, uint16(s.Orders.Host.Random())), payment.TokenPrefix+s.Orders.NewID(3), now)
 	pgOrderID := "doctor-" + order.NextPGOrderID()
-	_, answer := g.Begin(ctx, order, pgOrderID, strings.Join([]string{s.BaseURL, "return", name, order.NextPGOrderID(), order.CheckoutToken}, "/"))
+	_, answer := g.Begin(ctx, order, pgOrderID, strings.Join([]string{baseURL, "return", name, order.NextPGOrderID(), order.CheckoutToken}, "/"))
 	switch answer.Verdict {
 	case payment.Found:
-		return Check{Name: name, Health: Healthy, Detail: "the gateway accepts the secret key, and return addresses under " + s.BaseURL}
+		return Check{Name: name, Health: Healthy, Detail: "the gateway accepts the secret key, and return addresses under " + baseURL}
 	case payment.Refused:
 		return failing(name, fmt.Sprintf("the gateway refuses us: %s %s", answer.Reason.Code, answer.Reason.Message),
-			driver.SetupAdvice()+" The domain of "+s.BaseURL+" must be registered with the gateway.")
+			driver.SetupAdvice()+" The domain of "+baseURL+" must be registered with the gateway.")
 	default:
 		return failing(name, fmt.Sprintf("no usable answer when beginning a payment: %s %s", answer.Cause, answer.Reason.Code), silentGatewayFix)
 	}

@@ -3,10 +3,14 @@ package support
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
+	"time"
 
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
+	"hanbeon/shared/payments/payment"
 )
 
 // checkReceipts warns of keys that take payments, but cannot issue cash receipts. A shop that takes only cards needs
@@ -23,9 +27,13 @@ func (s Support) checkReceipts(ctx context.Context) Check {
 		_, err := issuer.ReceiptCapabilities()
 		if refusal, refused := errors.AsType[*apperr.Error](err); refused {
 			unable, fixes = append(unable, string(gatewayName)), append(fixes, strings.TrimSuffix(refusal.Detail, ". Nothing was sent"))
-		} else {
-			able = append(able, string(gatewayName))
+			continue
 		}
+		if answer := s.tryExtrasKey(ctx, gatewayName, g); answer.Cause == payment.CauseSetup {
+			return failing(name, fmt.Sprintf("%s refuses the second secret key, which is for cash receipts and escrow: %s", gatewayName, answer.Reason.Code),
+				"Put the API secret key of the same merchant account in the gateway secret, as docs/deployment.md says.")
+		}
+		able = append(able, string(gatewayName))
 	}
 	switch {
 	case len(unable) > 0:
@@ -37,4 +45,13 @@ func (s Support) checkReceipts(ctx context.Context) Check {
 		return Check{Name: name, Health: Skipped, Detail: "no gateway with usable keys issues cash receipts after a payment"}
 	}
 	return Check{Name: name, Health: Healthy, Detail: "the keys are of a kind that issues cash receipts at " + strings.Join(able, ", ")}
+}
+
+// tryExtrasKey lists today's receipts, if the shop has a second secret key for them. No other check uses that key.
+func (s Support) tryExtrasKey(ctx context.Context, name payment.GatewayName, g gateway.Gateway) (answer payment.Answer) {
+	config, _ := s.Gateways.Config(ctx, s.Gateways.Find(name)) // g was just opened with this config
+	if lister, ok := g.(gateway.ReceiptLister); ok && config.ExtrasKey != "" {
+		_, answer = lister.ReceiptsOn(ctx, s.Orders.Host.Now().In(clock.KST).Format(time.DateOnly))
+	}
+	return answer
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"hanbeon/shared/base/telemetry"
+	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/settle"
 	"hanbeon/shared/support/signin"
@@ -30,4 +31,7 @@ type Support struct {
 	// AlarmSubscribers counts the subscriptions of an alarm topic. It is nil if there is no topic, as in the
 	// sandbox.
 	AlarmSubscribers telemetry.CountSubscribers
+	// Deployment and Billing are for the doctor's checks of the settings.
+	Deployment Deployment
+	Billing    autopay.Tables
 }

@@ -21,7 +21,7 @@ import (
 func setUp(t *testing.T) (*testkit.InMemory, support.Support) {
 	t.Helper()
 	s := testkit.NewInMemory(t)
-	return s, support.Support{Settler: s.Settler}
+	return s, support.Support{Settler: s.Settler, Billing: s.Billing, Deployment: support.Deployment{GatewaySecretNames: s.GatewaySecretNames}}
 }
 
 func byHand() record.Resolution {

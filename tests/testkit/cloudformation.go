@@ -37,6 +37,17 @@ func (s Stack) Resources() map[string]any {
 	return created
 }
 
+// Outputs evaluates the outputs that the stack would have.
+func (s Stack) Outputs() map[string]any {
+	values := map[string]any{}
+	for name, output := range s.section("Outputs") {
+		if output := output.(map[string]any); s.holds(output["Condition"]) {
+			values[name] = s.Value(output["Value"])
+		}
+	}
+	return values
+}
+
 // BrokenRules returns the description of each assertion in the template's Rules that the parameters violate.
 func (s Stack) BrokenRules() (broken []string) {
 	for _, rule := range s.section("Rules") {

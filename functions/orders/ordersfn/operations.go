@@ -34,5 +34,6 @@ func (a API) doctor(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	}
 	return httpapi.Reply(http.StatusOK, struct {
 		Checks []support.Check `json:"checks"`
-	}{checks})
+		Stack  support.Stack   `json:"stack"`
+	}{checks, doctor.Deployment.Stack})
 }

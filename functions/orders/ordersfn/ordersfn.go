@@ -29,6 +29,7 @@ func NewAPI(core app.Core) API {
 		Support: support.Support{
 			Settler: core.Settler, Ping: core.Ping, Prefix: core.Settings.OrderPrefix, BuyerKeys: core.BuyerKeys,
 			SignIn: signInProvider(core), Staff: Staff(core), AlarmSubscribers: core.AlarmSubscribers,
+			Deployment: deployment(core), Billing: core.Billing,
 		},
 		Auditor:   audit.New(core.Orders, core.Gateways, core.Settings.OrderPrefix),
 		Sales:     sales.Counter{Runtime: core.Orders.Runtime, Catalog: core.Orders.Catalog(), Documents: core.DB},
@@ -41,6 +42,15 @@ func NewAPI(core app.Core) API {
 // Staff builds the use cases that manage members of staff.
 func Staff(core app.Core) staff.Staff {
 	return staff.Staff{Members: engine.NewTable(core.DB, staff.Kind), WallClock: core.WallClock}
+}
+
+func deployment(core app.Core) support.Deployment {
+	settings := core.Settings
+	return support.Deployment{
+		Stack:    support.Stack{Name: settings.StackName, ID: settings.StackID(), PublicURL: settings.PublicURL, DomainURL: settings.DomainURL},
+		ShopName: settings.ShopName, BillingRate: settings.BillingRate, HasDefaultPrefix: settings.OrderPrefix == app.Defaults().OrderPrefix,
+		GatewaySecretNames: core.GatewaySecretNames,
+	}
 }
 
 // signInProvider builds the client of the shop's OpenID Connect provider.

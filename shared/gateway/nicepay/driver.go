@@ -89,3 +89,13 @@ func (d Driver) Connect(c gateway.Config, transport http.RoundTripper, h clock.H
 func (Driver) SetupAdvice() string {
 	return "Check NICEPAY_CLIENT_KEY and NICEPAY_SECRET_KEY in the gateway secret. If they are right, add this stack's address to the allow-list in NICEPAY's console."
 }
+
+// DoubtAboutKeys implements [gateway.KeyDoubter]. NICEPAY's samples have an S1_ key for Client approval and an S2_ key
+// for Server approval. Its manual does not promise that the digit means this, so such a key is not refused.
+func (g *Gateway) DoubtAboutKeys() (doubt, fix string) {
+	if key := g.config.ClientKey; !looksLikeClientKey(key) || key[1] != '1' {
+		return "", ""
+	}
+	return "NICEPAY_CLIENT_KEY looks like a Client-approval key, which charges inside the window before hanbeon has recorded anything",
+		"Check the key's type in NICEPAY's console. If it is not Server approval, issue a key of that type, and put it in the gateway secret."
+}

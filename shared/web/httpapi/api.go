@@ -51,7 +51,13 @@ type Function struct {
 	Routes Routes
 	// APIKeys returns the currently valid API keys. There are two during a key rotation.
 	APIKeys func(ctx context.Context) ([]string, error)
+	// StackID is the value of [StackHeader].
+	StackID string
 }
+
+// StackHeader is on the responses of the routes that anyone may call. With it, `hanbeon doctor` can tell which
+// stack answers at an address, and does not have to send the API key to a host that may be somebody else's.
+const StackHeader = "Hanbeon-Stack"
 
 // RouteKeys lists the routes, so that a test can compare them with the template's.
 func (f Function) RouteKeys() []string { return slices.Sorted(maps.Keys(f.Routes)) }
@@ -70,6 +76,9 @@ func (f Function) Handle(ctx context.Context, event events.APIGatewayV2HTTPReque
 			f.LogFailure(ctx, "request failed", err)
 		}
 		resp = problem(err).Replayed(resp.isReplay)
+	}
+	if f.Routes[event.RouteKey].Access == Anyone {
+		resp = resp.With(StackHeader, f.StackID)
 	}
 	// Log the route key instead of the path, because the path can contain a checkout token.
 	f.Log.LogAttrs(ctx, slog.LevelInfo, "request", slog.String("route", event.RouteKey), slog.Int("status", resp.status),

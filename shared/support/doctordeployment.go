@@ -1,0 +1,62 @@
+package support
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Stack names a stack and its addresses. The command line checks the addresses from the outside, as a buyer reaches
+// them.
+type Stack struct {
+	Name string `json:"name"`
+	ID   string `json:"id"`
+	// PublicURL and DomainURL are empty if they are not set.
+	PublicURL string `json:"publicUrl,omitempty"`
+	DomainURL string `json:"domainUrl,omitempty"`
+}
+
+// Deployment holds the settings that the doctor checks.
+type Deployment struct {
+	Stack
+	ShopName         string
+	BillingRate      int
+	HasDefaultPrefix bool
+	// GatewaySecretNames lists the names in the gateway secret.
+	GatewaySecretNames func(ctx context.Context) ([]string, error)
+}
+
+// namedFor reports whether one of the words in the stack's name is among these.
+func (s Stack) namedFor(words ...string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(s.Name), "-"), func(word string) bool { return slices.Contains(words, word) })
+}
+
+// checkEnvironment compares the mode of the keys with the stack's name. livemode is nil if the keys have no single mode.
+func (d Deployment) checkEnvironment(livemode *bool) Check {
+	const name = "environment"
+	forLive, forTests := d.namedFor("live", "prod", "production"), d.namedFor("test", "dev", "staging", "sandbox")
+	switch {
+	case forLive == forTests:
+		return Check{Name: name, Health: Skipped, Detail: "the stack is " + d.Name + ", whose name says neither test nor live"}
+	case livemode == nil:
+		return Check{Name: name, Health: Skipped, Detail: "the stack is " + d.Name + "; fix its mode first"}
+	case forLive && !*livemode:
+		return failing(name, "the stack "+d.Name+" has test keys, so its orders can be paid with test money",
+			"Put the live keys in this stack's gateway secret. Ship nothing that was paid here so far.")
+	case forTests && *livemode:
+		return failing(name, "the stack "+d.Name+" has live keys, so a test moves real money",
+			"Refund what was paid here with the live keys. Then put the test keys in this stack's gateway secret.")
+	case forTests && d.HasDefaultPrefix:
+		return warning(name, "the stack "+d.Name+" has the default order prefix, so another stack or a sandbox on the same merchant account can take its orders for its own",
+			"Deploy this stack with a prefix of its own, such as OrderPrefix=TEST.")
+	}
+	return Check{Name: name, Health: Healthy, Detail: "the keys of the stack " + d.Name + " are of the mode that its name says"}
+}
+
+func (s Support) checkShopName(context.Context) Check {
+	const name = "shop name"
+	if s.Deployment.ShopName == "" {
+		return warning(name, "the hosted pages do not say which shop a buyer is paying", "If you use the hosted checkout or memberships, deploy with the ShopName parameter.")
+	}
+	return Check{Name: name, Health: Healthy, Detail: "the hosted pages show " + s.Deployment.ShopName}
+}
