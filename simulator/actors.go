@@ -167,6 +167,9 @@ func (w *world) prepare(s *sale, g *fakepg.Gateway) (win window) {
 // set, a few buyers tamper with the payment, and deposits and console refunds may follow.
 func (w *world) authenticate(s *sale, g *fakepg.Gateway, win window, method fakepg.Method, mayTamper bool) (fields map[string]string) {
 	purchase, auth := win.purchase(s, method), &authentication{gateway: g, key: win.key}
+	if w.cash != nil && mayTamper {
+		w.cash.choose(g, &purchase)
+	}
 	switch {
 	case !mayTamper:
 		p := g.Authenticate(purchase)

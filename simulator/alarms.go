@@ -33,6 +33,9 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	if a == nil {
 		return false
 	}
+	if isCashCase(c) {
+		return w.cash != nil && w.cash.hasCause(c, r, *a)
+	}
 	if c.Kind == "overdue" {
 		// The faults have stopped by the time that a world is judged, so the case must be closed, unless only a
 		// person can close it.

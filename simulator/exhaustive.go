@@ -24,9 +24,14 @@ type Flow struct {
 	// pairsWritesOnly limits the pairs of faults to the writes and the gateway's calls that move money. It is for long
 	// flows whose recovery is that of another flow. Single faults still strike every call.
 	pairsWritesOnly bool
+	// ofCash starts once the order is paid by transfer. Its recovery lasts for days, so the second fault of a pair strikes
+	// only the calls that change something at the gateway.
+	ofCash func(w *cashWorld, s *sale, open func())
+	// escrowProducts is set if that transfer is paid into escrow.
+	escrowProducts int
 }
 
-// Flows lists confirm, net-cancel and refund on each gateway, and the charges of a saved card.
+// Flows lists confirm, net-cancel and refund on each gateway, its receipts and deliveries, and the charges of a saved card.
 func Flows() []Flow {
 	confirm := func(w *world, _ *sale, confirm func() answer, open func()) {
 		open()
@@ -64,6 +69,7 @@ func Flows() []Flow {
 		if traits.FullRefundNamesNoAmount || !traits.DeduplicatesCancels {
 			flows = append(flows, Flow{Name: "full refund", Gateway: gateway, policy: payment.PolicyCancel, ofSale: refund(price)})
 		}
+		flows = append(flows, cashFlows(gateway)...)
 	}
 	return append(flows,
 		Flow{Name: "charge", Gateway: cardGatewayName, policy: payment.PolicyCancel, ofCard: chargeFlow},
@@ -140,14 +146,17 @@ func (f Flow) play(strikes map[int]Fault) (Report, []site) {
 		g := w.gateways[f.Gateway]
 		g.SetQuirks()
 		s := &script{strikes: strikes}
-		if f.ofCard != nil {
+		switch {
+		case f.ofCash != nil:
+			w.addCash().playFlow(f, g, s)
+		case f.ofCard != nil:
 			open := func() {
 				w.faults = s
 				w.actor(strikeBillingWithin, func() { w.faults = noFaults{} })
 			}
 			w.playLong(func() { w.actor(0, func() { f.ofCard(w, open) }) }, w.start)
 			w.report.Payments = 1
-		} else {
+		default:
 			w.play(func() {
 				w.actor(0, func() {
 					sale, open := w.order(0, ""), func() { w.faults = s }
@@ -206,7 +215,7 @@ func (f Flow) descend(p plan, depth int) Report {
 		if total.Violation != nil {
 			break
 		}
-		if mayPair(next) {
+		if mayPair(next) && (f.ofCash == nil || calls[next.from-1].name == f.Gateway) {
 			total.Add(f.descend(next, depth-1))
 		}
 	}

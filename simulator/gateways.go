@@ -39,7 +39,13 @@ var cardGatewayName, cardSaver = func() (string, fakepg.CardSaver) {
 
 func (w *world) cardGateway() *fakepg.Gateway { return w.gateways[cardGatewayName] }
 
-func (w *world) anyGateway() *fakepg.Gateway { return w.gateways[pick(w.rng, gatewayNames...)] }
+func (w *world) anyGateway() *fakepg.Gateway {
+	g := w.gateways[pick(w.rng, gatewayNames...)]
+	if w.cash != nil && !g.Traits().IssuesReceipts && (w.restores != nil || w.chance(0.8)) {
+		return w.anyGateway()
+	}
+	return g
+}
 
 // addGateway starts a simulated gateway with random quirks, and points its real adapter at it by host name.
 func (w *world) addGateway(name string) {
@@ -73,6 +79,9 @@ func addQuirks(g *fakepg.Gateway, more ...fakepg.Quirk) { g.SetQuirks(append(qui
 
 // anyMethod draws how a buyer pays at a gateway.
 func (w *world) anyMethod(g *fakepg.Gateway) fakepg.Method {
+	if w.cash != nil && g.Traits().IssuesReceipts {
+		return pick(w.rng, fakepg.Transfer, fakepg.Transfer, fakepg.Transfer, fakepg.VirtualAccount, fakepg.VirtualAccount, fakepg.Card)
+	}
 	if w.rng.IntN(5) == 4 && g.Traits().VirtualAccounts {
 		return fakepg.VirtualAccount
 	}

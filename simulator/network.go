@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"slices"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
@@ -15,6 +16,9 @@ var atGateway = map[Fault]fakepg.FaultKind{
 	errorBefore: fakepg.Fail, errorAfter: fakepg.FailAfter,
 }
 
+// readOps are the calls that change nothing.
+var readOps = []fakepg.Op{fakepg.OpLookUp, fakepg.OpList, fakepg.OpSettlements, fakepg.OpReceiptList, fakepg.OpReceiptLookUp, fakepg.OpEscrowLookUp}
+
 // RoundTrip passes an adapter's request to its simulated gateway, and may inject a fault.
 func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	var body []byte
@@ -23,13 +27,21 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	g := p.gateways[req.URL.Host]
 	call := g.Parse(g, req, body)
+	if isCashCall(call.Op) && call.OrderID == "" { // so that the timeline has the call
+		held, _ := g.Payment(call.PaymentKey)
+		call.OrderID = held.OrderID
+	}
 	if p.load != nil && p.alive() {
 		return responseOf(p.load.answer(p, g, call)), nil
 	}
 	s, refund := site{g.Name(), moneyFaults}, p.refundSentAs(call)
+	if p.cash != nil && p.alive() {
+		p.checkCashCall(g, call)
+	}
 	switch {
-	case call.Op == fakepg.OpLookUp || call.Op == fakepg.OpList || call.Op == fakepg.OpSettlements:
+	case slices.Contains(readOps, call.Op):
 		s.faults = lookUpFaults
+	case isCashCall(call.Op): // these move no money
 	case p.alive() && p.restores != nil:
 		p.restores.noteSend(p.store.table, g, call, refund, body)
 	case p.alive():

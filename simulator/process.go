@@ -10,6 +10,7 @@ import (
 	"hanbeon/shared/engine"
 	enginerecord "hanbeon/shared/engine/record"
 	"hanbeon/shared/store/memory"
+	"hanbeon/shared/web/wire"
 )
 
 var errNetwork = errors.New("no answer")
@@ -164,6 +165,9 @@ func (p *process) deliver(_ context.Context, event enginerecord.Event) error {
 	meta := event.Meta()
 	return p.cross(p.fault(shopCall, meta.RecordID, "event"), 100*time.Millisecond, engine.DeliveryTimeout, func() {
 		p.delivered[meta.ID()] = true
+		if p.cash != nil {
+			p.cash.checkNoNumber(meta.RecordID, "an event", jsonOf(wire.FromEvent(event)))
+		}
 		if p.restores != nil {
 			p.restores.receive(event)
 		} else if m := p.membership(meta.RecordID); m != nil {

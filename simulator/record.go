@@ -16,6 +16,13 @@ type record struct {
 	Entries                         []entryJSON
 	Cases                           []caseJSON
 	Events                          []eventJSON
+	CashReceipt                     receiptJSON
+	Escrow                          struct{ Status, TrackingNumber string }
+}
+
+type receiptJSON struct {
+	ReceiptID, Status, IssuedBy, IssueNumber string
+	Amount                                   int64
 }
 
 type attemptJSON struct {

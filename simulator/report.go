@@ -20,7 +20,9 @@ type Report struct {
 	Rules map[string]int `json:"rules"`
 	// Restores counts what happened in the restore worlds.
 	Restores map[string]int `json:"restores"`
-	// Books counts the checks that passed at the gateways that have no lists.
+	// Cash counts the receipts and the escrows of the cash worlds, and their trouble.
+	Cash map[string]int `json:"cash"`
+	// Books counts some checks of the books that passed.
 	Books map[string]int `json:"books"`
 	// Calls counts the calls to the store, the gateways and the shop.
 	Calls    int            `json:"calls"`
@@ -67,7 +69,7 @@ func newReport() Report {
 		Faults: map[Fault]int{}, Orders: map[string]int{}, Attempts: map[string]int{}, Paid: map[string]int{},
 		Alarms: map[string]int{}, Operator: map[string]int{}, Limits: map[string]int{}, Members: map[string]int{},
 		Endings: map[string]int{}, Periods: map[string]int{}, Situations: map[string]int{}, Findings: map[string]int{},
-		Restores: map[string]int{}, Rules: map[string]int{}, Books: map[string]int{},
+		Restores: map[string]int{}, Rules: map[string]int{}, Books: map[string]int{}, Cash: map[string]int{},
 	}
 }
 
@@ -95,6 +97,7 @@ func (r *Report) Add(other Report) {
 	addCounts(r.Situations, other.Situations)
 	addCounts(r.Findings, other.Findings)
 	addCounts(r.Restores, other.Restores)
+	addCounts(r.Cash, other.Cash)
 	addCounts(r.Books, other.Books)
 	addCounts(r.Limits, other.Limits)
 }

@@ -78,6 +78,9 @@ func (w *world) send(r request) answer {
 	if strings.Contains(got.body, fakepg.BillingKeyPrefix) {
 		w.violate("G10", r.id, "%s showed a billing key", r.route)
 	}
+	if w.cash != nil {
+		w.cash.checkNoNumber(r.id, "the answer to "+r.route, got.body)
+	}
 	if !lived || w.now.Sub(sent) > apiTimeout {
 		got = answer{}
 	}

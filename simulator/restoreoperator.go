@@ -102,6 +102,9 @@ func (w *restoreWorld) operate(patience time.Duration) {
 			w.note(everyTimeline, "THE OPERATOR LIFTS THE HOLD")
 			if w.post("POST /restore/finish", "", `{"operator":"sim","reentered":true}`, day).status == http.StatusOK {
 				w.report.Restores["lost payments adopted"] += status.Adopted
+				if w.cash != nil {
+					w.cash.reenter(status.BackupAt)
+				}
 				return
 			}
 		}

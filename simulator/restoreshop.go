@@ -97,6 +97,13 @@ func (w *restoreWorld) startSales(n int, within time.Duration) {
 			if s := w.newSale(""); s != nil {
 				w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 3*time.Minute)))
 				w.planRefunds(s)
+				if w.cash != nil {
+					w.actor(0, func() {
+						if w.cash.awaitMoney(s) {
+							w.cash.planReceipts(s)
+						}
+					})
+				}
 				w.buy(s)
 			}
 		})
@@ -125,7 +132,11 @@ func (w *restoreWorld) buy(s *sale) {
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)))
 		method := w.anyMethod(g)
-		p := g.Authenticate(win.purchase(s, method))
+		purchase := win.purchase(s, method)
+		if w.cash != nil {
+			w.cash.choose(g, &purchase)
+		}
+		p := g.Authenticate(purchase)
 		if method == fakepg.VirtualAccount && w.chance(0.8) {
 			w.actor(between(w.rng, time.Second, accountLife), func() { _, _ = g.Deposit(p.Key) }) // refused unless the account is open
 		}
@@ -188,6 +199,9 @@ func (w *restoreWorld) sendRefund(f *shopRefund) answer {
 }
 
 func (w *restoreWorld) startMember(delay time.Duration) {
+	if w.cash != nil {
+		return // members pay by card
+	}
 	w.actor(delay, func() {
 		m := &member{name: w.unique("member")}
 		w.customers = append(w.customers, m)

@@ -47,6 +47,9 @@ type restoreWorld struct {
 	onMoment func()
 	// holds has the time from each move of the stack until a hold was next lifted.
 	holds []span
+	// backedUpAt has the time of each backup, and lostSince that of the backup of each restore.
+	backedUpAt map[*memory.Store]time.Time
+	lostSince  []time.Time
 	// closing is set once the members must stop acting.
 	closing bool
 }
@@ -54,6 +57,7 @@ type restoreWorld struct {
 func newRestoreWorld(seed uint64, number int) *restoreWorld {
 	// The offset keeps these worlds' random numbers apart from those of the seed's other worlds.
 	w := &restoreWorld{world: newWorld(seed, 1<<62+uint64(number)), shopRecords: newShopRecords(), restoreEvidence: newRestoreEvidence()}
+	w.backedUpAt = map[*memory.Store]time.Time{}
 	w.restores, w.store = w, newWorldStore(memory.New(), &table{released: true})
 	w.log = slog.New(restoreErrors{internalErrors{w.world}})
 	w.openBilling()
@@ -73,7 +77,11 @@ func (w *restoreWorld) play() {
 		w.tell("worlds")
 		w.actor(0, w.plot)
 		w.skipAhead(w.now.Add(365*day), func() bool { return w.busy == 0 })
-		w.heal()
+		if w.cash != nil {
+			w.cash.settle()
+		} else {
+			w.heal()
+		}
 	})
 }
 
@@ -118,7 +126,20 @@ func (w *restoreWorld) backUp() (backup *memory.Store) {
 
 func (w *restoreWorld) copyTable() *memory.Store {
 	w.note(everyTimeline, "BACKUP of %s", w.store.table.name())
-	return w.store.Copy()
+	backup := w.store.Copy()
+	w.backedUpAt[backup] = w.now
+	return backup
+}
+
+// lostReceiptCall reports whether a restore has lost the record of an issue or a cancel of the attempt's receipt.
+func (w *restoreWorld) lostReceiptCall(a attemptJSON) bool {
+	return slices.ContainsFunc(w.calls, func(call gatewayCall) bool {
+		if call.op != fakepg.OpReceiptIssue && call.op != fakepg.OpReceiptCancel || attemptOfSlip(call.orderID) != a.PGOrderID {
+			return false
+		}
+		// A table's calls can be lost by any restore after it.
+		return slices.ContainsFunc(w.lostSince[call.by.store.table.number:], call.at.After)
+	})
 }
 
 // loseInterval lets minutes or weeks go by, and then moves the stack to a copy of the backup.
@@ -131,6 +152,7 @@ func (w *restoreWorld) loseInterval(backup *memory.Store) {
 	w.sleep(lost)
 	w.await(func() {
 		w.store = newWorldStore(backup.Copy(), &table{number: w.store.table.number + 1, since: w.now})
+		w.lostSince = append(w.lostSince, w.backedUpAt[backup])
 		w.holds = append(w.holds, span{from: w.now})
 		w.tell("restores")
 		w.note(everyTimeline, "THE STACK MOVES to %s", w.store.table.name())

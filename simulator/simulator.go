@@ -1,5 +1,5 @@
 // Package simulator runs the production service and gateway adapters through
-// injected faults on a fake clock, and checks guarantees G1 to G10 against the
+// injected faults on a fake clock, and checks guarantees G1 to G11 against the
 // simulated gateways' ledgers. A seed reproduces a run exactly.
 package simulator
 
@@ -113,6 +113,30 @@ func RestoreWorld(seed uint64, number int) Report {
 // RunRestores simulates that many restore worlds. It calls progress with 1 after each.
 func RunRestores(ctx context.Context, seed uint64, worlds int, progress func(int)) Report {
 	return inParallel(ctx, worlds, func(int) { progress(1) }, func(i int) Report { return RestoreWorld(seed, i) })
+}
+
+// CashWorld runs a single cash world of a seed.
+func CashWorld(seed uint64, number int) Report {
+	return explained(fmt.Sprintf("seed %d, cash world %d", seed, number), func(tracing bool) *world {
+		// The offset keeps these worlds' random numbers apart from those of the seed's other worlds.
+		const offset = 1 << 61
+		if number%restoredEvery == restoredEvery-1 {
+			w := newRestoreWorld(seed, offset+number)
+			w.tracing = tracing
+			w.addCash().tell("worlds with a restore")
+			w.play()
+			return w.world
+		}
+		w := newWorld(seed, offset+uint64(number)).addCash()
+		w.tracing, w.calm = tracing, number%calmEvery == 0
+		w.play()
+		return w.world
+	})
+}
+
+// RunCash simulates that many cash worlds. It calls progress with 1 after each.
+func RunCash(ctx context.Context, seed uint64, worlds int, progress func(int)) Report {
+	return inParallel(ctx, worlds, func(int) { progress(1) }, func(i int) Report { return CashWorld(seed, i) })
 }
 
 // inParallel runs n independent worlds and sums their reports. It stops at a violation, and reports that of

@@ -147,7 +147,7 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 	for _, name := range gatewayNames {
 		g, ledger := w.gateways[name], map[paymentMonth]share{}
 		var all []paymentMonth
-		for _, s := range g.Settled() {
+		for _, s := range slices.Concat(g.Settled(), keptInEscrow(g)) {
 			at := paymentMonth{s.Key, monthOf(s.At)}
 			if !strings.HasPrefix(s.OrderID, "SIM-") {
 				continue
@@ -188,6 +188,20 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 		w.violate("G9", subject, "for %s the statement has %+v under %s, and no gateway has anything", at.month, s, at.key)
 	}
 	return incomplete
+}
+
+// keptInEscrow returns the movements of the escrows that were never confirmed. They have no fee and no payout.
+func keptInEscrow(g *fakepg.Gateway) (kept []fakepg.Settlement) {
+	for _, e := range g.Entries("") {
+		switch p, _ := g.Payment(e.Key); {
+		case !p.Escrow || !p.Held.ConfirmedAt.IsZero() || e.Amount == 0:
+		case e.Kind == fakepg.DepositReversal:
+			kept = slices.DeleteFunc(kept, func(s fakepg.Settlement) bool { return s.Key == e.Key })
+		default:
+			kept = append(kept, fakepg.Settlement{Entry: e, Merged: true}) // a merged row states no fee either
+		}
+	}
+	return kept
 }
 
 func spansMonths(cancels []fakepg.Entry) bool {

@@ -129,6 +129,9 @@ func (p *process) apply(tx engine.Transaction, fault Fault) error {
 			p.noteStoredOrder(order)
 		}
 	}
+	if p.cash != nil {
+		p.noteReceiptIntents(tx)
+	}
 	if p.restores != nil {
 		p.restores.noteCommit(p.store.table, tx)
 	} else if len(p.subscribers) > 0 {

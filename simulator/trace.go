@@ -106,6 +106,11 @@ func (w *world) timeline(orderNo string) []string {
 	for _, e := range entries {
 		add(e.At, fmt.Sprintf("LEDGER %s %+d on %s %s", e.Kind, e.Amount, e.OrderID, e.Reason))
 	}
+	for _, receipt := range w.receiptsOf(orderNo) {
+		for _, row := range receipt.Rows {
+			add(row.At, fmt.Sprintf("RECEIPT %s cancel=%t %d (%d tax-free) %s, under %s", receipt.OrderID, row.Cancel, row.Amount, row.TaxFree, row.Answer, row.Ref))
+		}
+	}
 	// The times are padded to one width, so text order is time order.
 	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:14], b[:14]) })
 	return lines

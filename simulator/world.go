@@ -61,6 +61,8 @@ type world struct {
 	load *load
 	// restores is set in a restore world, which has an oracle of its own.
 	restores *restoreWorld
+	// cash is set if the buyers ask for cash receipts and escrow.
+	cash *cashWorld
 
 	evidence
 	report Report

@@ -1,0 +1,143 @@
+package simulator
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"hanbeon/sandbox/fakepg"
+)
+
+// The operator of a cash world reads the gateway's console, which shows its receipts and escrows. So each finding is true.
+
+// mostRounds is how often the operator goes through the cases once the faults have stopped. One case can lead to another:
+// a receipt whose key was lost is first found, then cancelled by hand, and then issued again.
+const mostRounds = 5
+
+var (
+	slipInCase   = regexp.MustCompile(`order id ([\w-]+)`)
+	amountInCase = regexp.MustCompile(`(\d+) won`)
+	cashInCase   = regexp.MustCompile(`the shop holds (\d+)`)
+)
+
+// operateUntil works on the cases while the faults strike.
+func (w *cashWorld) operateUntil(until time.Time) {
+	for w.now.Before(until) {
+		w.sleep(between(w.rng, time.Minute, pick(w.rng, time.Hour, 12*time.Hour)))
+		w.syncOrResend()
+		w.workCashCases()
+	}
+}
+
+// workCashCases reports whether any case about a receipt or an escrow was open.
+func (w *cashWorld) workCashCases() (found bool) {
+	for _, listed := range w.openCases() {
+		if !isCashCase(listed) {
+			continue
+		}
+		found = true
+		// A call that is still on its way would make a finding false.
+		w.sleep(listed.OpenedAt.Add(longestLag).Sub(w.now))
+		if p, isOpen := w.openPage(listed); isOpen {
+			w.workCashCase(p)
+		}
+	}
+	return found
+}
+
+func (w *cashWorld) workCashCase(p casePage) {
+	s, a := &sale{OrderNo: p.OrderNo}, *p.order.attempt(p.PGOrderID)
+	if i := slices.IndexFunc(w.sales, func(s *sale) bool { return s.OrderNo == p.OrderNo }); i >= 0 {
+		s = w.sales[i]
+	}
+	cover, finding := w.coveringOf(p.OrderNo, a), ""
+	switch p.Assessment.Situation {
+	case "receipt_unknown":
+		finding = w.findingOnReceiptCall(p, cover)
+	case "receipt_too_large":
+		finding = w.cancelOwnInConsole(p, cover)
+	case "gateway_receipt_too_large":
+		finding = w.cancelGatewaysInConsole(p, cover)
+	case "receipt_failed", "receipt_too_small":
+		finding = w.issueAgain(s, p)
+	case "escrow_undelivered":
+		w.ship(s, patient)
+	case "escrow_cancel_requested":
+		w.refund(s, cover.payment.Balance, false, patient)
+		if held, _ := cover.g.Payment(a.PaymentKey); held.Balance > 0 { // a manual refund has left too little, so the buyer gives up
+			_, _ = cover.g.WithdrawEscrowCancel(a.PaymentKey)
+		}
+	}
+	w.report.Operator["work on "+p.Assessment.Situation]++
+	if finding != "" {
+		w.operators++
+		w.resolve(p, finding, fmt.Sprint("knowing-", w.operators))
+	}
+}
+
+// findingOnReceiptCall says whether the gateway has carried out the call that a case asks about. The API does not show
+// a call's id, so the operator takes it from the stored case.
+func (w *cashWorld) findingOnReceiptCall(p casePage, cover covering) string {
+	var ref string
+	for _, stored := range w.store.order(p.OrderNo).Cases {
+		if stored.Number == p.Number {
+			ref = stored.Key
+		}
+	}
+	for _, receipt := range cover.own {
+		for _, row := range receipt.Rows {
+			switch {
+			case row.Ref != ref || row.Answer == fakepg.TaxRejected:
+			case row.Answer == fakepg.TaxPending:
+				return "" // the operator waits for the tax office
+			default:
+				return "done"
+			}
+		}
+	}
+	return "not_done"
+}
+
+func (w *cashWorld) cancelOwnInConsole(p casePage, cover covering) (finding string) {
+	if !w.troubleOver {
+		return "" // the tax office may still reject this cancel, and the case cannot say so
+	}
+	for _, receipt := range cover.own {
+		if receipt.OrderID == slipInCase.FindStringSubmatch(p.Detail)[1] {
+			_, _ = cover.g.ConsoleCancelReceipt(receipt.Key, number(amountInCase.FindStringSubmatch(p.Detail)[1])) // refused if less stands
+		}
+	}
+	return "done"
+}
+
+// cancelGatewaysInConsole cancels what the case asks for. The case then closes by itself, unless the gateway hides its cancels.
+func (w *cashWorld) cancelGatewaysInConsole(p casePage, cover covering) (finding string) {
+	excess := cover.ofGateway.Standing() - number(cashInCase.FindStringSubmatch(p.Detail)[1])
+	if excess <= 0 {
+		return "noted"
+	}
+	for _, receipt := range slices.Backward(cover.ofGateway) {
+		if standing := min(fakepg.Receipts{receipt}.Standing(), excess); standing > 0 {
+			_, _ = cover.g.ConsoleCancelReceipt(receipt.Key, standing) // it stands for that much
+			excess -= standing
+		}
+	}
+	w.post("POST /orders/{orderNo}/sync", p.OrderNo, "", patient)
+	return ""
+}
+
+// issueAgain asks the buyer for the number again, and replaces the receipt.
+func (w *cashWorld) issueAgain(s *sale, p casePage) (finding string) {
+	for _, r := range w.receiptRequests[s.OrderNo] {
+		if r.id == strings.TrimPrefix(p.order.CashReceipt.ReceiptID, "buyer:") {
+			w.cancelReceipt(s, r, patient)
+		}
+	}
+	r := w.newReceiptRequest(s)
+	if got := w.insist(patient, func() answer { return w.sendReceiptRequest(s, r) }); strings.Contains(got.body, "too_many_receipts") {
+		return "noted"
+	}
+	return ""
+}

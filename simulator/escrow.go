@@ -1,0 +1,132 @@
+package simulator
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payments/payment"
+)
+
+// This file has the shop and the buyer of an order in escrow, and the checks of that escrow.
+
+// undeliveredAfter is how long the docs let an escrow wait for its delivery before a case opens.
+const undeliveredAfter = week
+
+// parcel is a delivery that the shop has asked to register.
+type parcel struct {
+	trackingNumber string
+	accepted       bool
+}
+
+// planEscrow has the shop ship and the buyer answer. Some shops forget to ship.
+func (w *cashWorld) planEscrow(s *sale) {
+	g, p := w.paymentOf(s.OrderNo)
+	if g == nil || !p.Escrow {
+		return
+	}
+	if w.chance(0.85) {
+		w.actor(w.someTime(), func() {
+			if w.ship(s, w.patience()); w.chance(0.3) { // the tracking number was wrong
+				w.sleep(w.someTime())
+				w.ship(s, w.patience())
+			}
+		})
+	}
+	// The gateway refuses whatever the escrow's state does not allow.
+	w.actor(w.someTime()+w.someTime(), func() {
+		if w.chance(0.7) {
+			_, _ = g.ConfirmEscrow(p.Key)
+		} else if _, err := g.RequestEscrowCancel(p.Key); err == nil {
+			if w.cancelRequested[p.Key] = true; w.chance(0.3) {
+				w.sleep(w.someTime())
+				_, _ = g.WithdrawEscrowCancel(p.Key)
+			}
+		}
+	})
+}
+
+// ship registers a new parcel. If hanbeon says so, the shop does that in the gateway's console.
+func (w *cashWorld) ship(s *sale, patience time.Duration) {
+	sent := &parcel{trackingNumber: fmt.Sprint(6000_0000 + len(w.parcels[s.OrderNo]))}
+	w.parcels[s.OrderNo] = append(w.parcels[s.OrderNo], sent)
+	send := func() answer {
+		got := w.send(request{
+			route: "POST /orders/{orderNo}/delivery", credential: apiKey, id: s.OrderNo,
+			body: fmt.Sprintf(`{"courier":"대한통운","trackingNumber":%q}`, sent.trackingNumber),
+		})
+		sent.accepted = sent.accepted || got.status == http.StatusOK
+		return got
+	}
+	if w.chance(0.3) {
+		w.actor(between(w.rng, 0, 300*time.Millisecond), func() { send() })
+	}
+	if g, p := w.paymentOf(s.OrderNo); strings.Contains(w.insist(patience, send).body, "register_at_gateway") {
+		_, _ = g.ConsoleDelivery(p.Key) // refused if it has a delivery
+	}
+}
+
+// checkEscrowRefund requires that no partial refund is sent while a gateway that shows its escrows keeps the money.
+func (w *cashWorld) checkEscrowRefund(g *fakepg.Gateway, call fakepg.Call, refund *payment.Refund) {
+	p, _ := g.Payment(call.PaymentKey)
+	kept := p.Held.Status == fakepg.EscrowInProgress || p.Held.Status == fakepg.EscrowCancelRequested
+	if refund != nil && kept && g.Traits().TracksEscrow && int64(refund.Amount) < p.Balance {
+		w.violate("G7", p.OrderID, "%s was sent for %d, and the escrow allows only the whole %d", refund.RefundID, refund.Amount, p.Balance)
+	}
+}
+
+// judgeEscrow compares the order's escrow with the gateway's, at rest.
+func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
+	g := w.gateways[a.Gateway]
+	p, _ := g.Payment(a.PaymentKey)
+	if a.Status != "COMPLETED" {
+		return
+	}
+	want := strings.ToUpper(string(p.Held.Status))
+	switch {
+	case !p.Escrow:
+	case !p.Held.ConfirmedAt.IsZero() && g.Traits().TracksEscrow && r.Escrow.Status == "CONFIRMED":
+		want = "CONFIRMED" // a later refund is an ordinary refund
+	case !g.Traits().TracksEscrow && p.Balance > 0:
+		want = "UNTRACKED"
+	}
+	if r.Escrow.Status != want && !r.alarmed("ambiguous_refund", a.PGOrderID) {
+		w.violate("G9", r.OrderNo, "the order's escrow is %q, and the gateway's is %q", r.Escrow.Status, want)
+	}
+	for _, product := range p.Held.Products {
+		if n := count(p.Held.Deliveries, func(d fakepg.Delivery) bool { return d.Product == product }); n > 1 {
+			w.violate("G9", r.OrderNo, "a product has %d deliveries", n)
+		}
+	}
+	parcels := w.parcels[r.OrderNo]
+	if slices.ContainsFunc(parcels, func(sent *parcel) bool { return sent.accepted }) && len(p.Held.Undelivered()) > 0 {
+		w.violate("G9", r.OrderNo, "a delivery was answered as registered, and a product has none")
+	}
+	if len(parcels) == 1 && parcels[0].accepted && r.Escrow.TrackingNumber != p.Held.Deliveries[0].TrackingNumber {
+		w.violate("G9", r.OrderNo, "the order shows the parcel %q, and the gateway has %q", r.Escrow.TrackingNumber, p.Held.Deliveries[0].TrackingNumber)
+	}
+	switch {
+	case want == "CANCEL_REQUESTED" && !r.reported("escrow_cancel_requested", a.PGOrderID):
+		w.violate("G4", r.OrderNo, "the buyer has asked to cancel the escrow, and nobody was told")
+	case want == "IN_PROGRESS" && len(p.Held.Undelivered()) > 0 && !r.reported("escrow_undelivered", a.PGOrderID):
+		w.violate("G4", r.OrderNo, "the escrow has had no delivery for weeks, and nobody was told")
+	}
+}
+
+// wasUndelivered reports whether a product had been waiting for its delivery for too long at that time.
+func (w *cashWorld) wasUndelivered(p fakepg.Payment, at time.Time) bool {
+	delivered := count(p.Held.Deliveries, func(d fakepg.Delivery) bool { return d.At.Before(at.Add(-longestLag)) })
+	return p.Escrow && delivered < len(p.Held.Products) && at.Sub(p.ApprovedAt) >= undeliveredAfter-2*time.Second
+}
+
+func (w *cashWorld) countEscrows() {
+	for _, auth := range w.authentications {
+		if p, _ := auth.gateway.Payment(auth.key); p.Held.Key != "" {
+			w.tell("escrows at the end: " + string(p.Held.Status))
+			w.report.Cash["deliveries"] += len(p.Held.Deliveries)
+		}
+	}
+}

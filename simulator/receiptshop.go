@@ -1,0 +1,159 @@
+package simulator
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"hanbeon/functions/orders/ordersfn"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/app"
+	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/receipts"
+	"hanbeon/shared/web/httpapi"
+)
+
+const (
+	receiptRoute       = "POST /orders/{orderNo}/cash-receipt"
+	cancelReceiptRoute = "POST /orders/{orderNo}/cash-receipt/cancel"
+)
+
+// receiptRequest is one request for a receipt. Each has a number of its own, by which the oracle finds its receipts in a
+// gateway's ledger.
+type receiptRequest struct {
+	id, digits string
+	// by is the zero value for the shop, which calls the API.
+	by actor.Actor
+	// accepted is set once the request has answered 200, and refused once it has answered that it failed.
+	accepted, refused bool
+	// cancelSent is set once the shop has asked to cancel it, and canceled once that has answered 200.
+	cancelSent, canceled bool
+}
+
+// planReceipts starts the requests for an order's receipt, and the trouble that they meet.
+func (w *cashWorld) planReceipts(s *sale) {
+	for range pick(w.rng, 0, 1, 1, 1, 2, 3) {
+		w.actor(w.someTime(), func() {
+			if r := w.askForReceipt(s); w.chance(0.25) { // the number was wrong
+				w.sleep(w.someTime())
+				w.cancelReceipt(s, r, w.patience())
+				if w.chance(0.8) {
+					w.askForReceipt(s)
+				}
+			}
+		})
+	}
+	g, _ := w.paymentOf(s.OrderNo)
+	if w.calm || g == nil {
+		return
+	}
+	for _, cancel := range pick(w.rng, nil, nil, nil, []bool{false}, []bool{true}, []bool{true}, []bool{true, true, true}) {
+		_ = g.RejectReceipt(fakepg.Rejection{OrderID: s.OrderNo, Cancel: cancel}) // it waits for the next such row
+	}
+	for _, own := range g.Receipts(s.OrderNo) {
+		if own.ByGateway() && w.chance(0.25) {
+			_ = g.RejectReceipt(fakepg.Rejection{Key: own.Key}) // the issue is still pending
+		}
+	}
+}
+
+func (w *cashWorld) newReceiptRequest(s *sale) *receiptRequest {
+	serial := len(w.buyersNumbers)
+	r := &receiptRequest{id: fmt.Sprint("receipt-", serial), digits: fmt.Sprintf("0109753%04d", serial)}
+	w.buyersNumbers, w.receiptRequests[s.OrderNo] = append(w.buyersNumbers, r.digits), append(w.receiptRequests[s.OrderNo], r)
+	return r
+}
+
+// askForReceipt makes a new request, as the shop, its staff or the buyer. Some click twice, and some give up at once.
+func (w *cashWorld) askForReceipt(s *sale) *receiptRequest {
+	r := w.newReceiptRequest(s)
+	r.by = pick(w.rng, actor.Actor{}, actor.Actor{}, actor.Staff("staff@shop.example", actor.Support), actor.Buyer(s.Token))
+	send := func() answer { return w.sendReceiptRequest(s, r) }
+	for range pick(w.rng, 0, 0, 1, 2) {
+		w.actor(between(w.rng, 0, pick(w.rng, 300*time.Millisecond, 300*time.Millisecond, time.Hour)), func() { send() })
+	}
+	w.insist(w.patience(), send)
+	return r
+}
+
+func (w *cashWorld) sendReceiptRequest(s *sale, r *receiptRequest) (got answer) {
+	typed := pick(w.rng, r.digits, hyphenated(r.digits), "+82 "+r.digits[1:])
+	if r.by == (actor.Actor{}) {
+		got = w.send(request{route: receiptRoute, credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(`{"receiptId":%q,"type":"personal","number":%q}`, r.id, typed)})
+	} else {
+		got = w.issueFromPage(r.by, s.OrderNo, receipts.Request{ReceiptID: r.id, Type: payment.CashReceiptPersonal, Number: typed})
+	}
+	w.note(s.OrderNo, "%s for %s, by %q, answered %d %s", r.id, r.digits, r.by.Kind, got.status, got.body)
+	w.noteSent(s, r, false, got)
+	r.accepted = r.accepted || got.status == http.StatusOK
+	r.refused = r.refused || strings.Contains(got.body, "receipt_refused")
+	if r.accepted && r.refused && w.restores == nil {
+		w.violate("G5", s.OrderNo, "%s was answered both as issued and as refused", r.id)
+	}
+	if got.status == http.StatusOK && len(w.receiptsFor(s.OrderNo, r)) == 0 && w.restores == nil {
+		w.violate("G11", s.OrderNo, "%s was answered as issued, and the gateway has no receipt with its number", r.id)
+	}
+	return got
+}
+
+func hyphenated(digits string) string { return digits[:3] + "-" + digits[3:7] + "-" + digits[7:] }
+
+// issueFromPage calls the use case as the console and the hosted pages do.
+func (w *cashWorld) issueFromPage(by actor.Actor, orderNo string, req receipts.Request) (got answer) {
+	lived := w.invokeFor(request{}, "a page", requestTimeout, func(ctx context.Context, core app.Core) {
+		_, err := ordersfn.NewAPI(core).Receipts.Issue(ctx, by, orderNo, req)
+		if got.status = http.StatusOK; err != nil {
+			got = answer{httpapi.StatusOf(apperr.CodeOf(err)), fmt.Sprint(apperr.CodeOf(err), " ", err)}
+			w.checkNoNumber(orderNo, "an error", got.body)
+		}
+	})
+	if !lived {
+		return answer{}
+	}
+	return got
+}
+
+func (w *cashWorld) cancelReceipt(s *sale, r *receiptRequest, patience time.Duration) {
+	id := r.id
+	if r.by.Kind == actor.KindBuyer {
+		id = "buyer:" + id // as the order shows it
+	}
+	r.cancelSent = true
+	got := w.post(cancelReceiptRoute, s.OrderNo, fmt.Sprintf(`{"receiptId":%q}`, id), patience)
+	w.noteSent(s, r, true, got)
+	r.canceled = r.canceled || got.status == http.StatusOK
+}
+
+// sentRequest is a line of the shop's own log: a request for a receipt, or to cancel it.
+type sentRequest struct {
+	sale    *sale
+	request *receiptRequest
+	cancel  bool
+	at      time.Time
+}
+
+// noteSent logs a request unless its answer says that it was not taken.
+func (w *cashWorld) noteSent(s *sale, r *receiptRequest, cancel bool, got answer) {
+	if got.status == http.StatusOK || !got.final() || strings.Contains(got.body, "needs_review") || strings.Contains(got.body, "receipt_refused") {
+		w.sent = append(w.sent, sentRequest{s, r, cancel, w.now})
+	}
+}
+
+// reenter sends each request since the backup again, in the same order, as the runbook of a restore says.
+func (w *cashWorld) reenter(since time.Time) {
+	for _, line := range w.sent {
+		switch {
+		case line.at.Before(since):
+			continue
+		case line.cancel:
+			w.cancelReceipt(line.sale, line.request, day)
+		default:
+			w.insist(day, func() answer { return w.sendReceiptRequest(line.sale, line.request) })
+		}
+		w.tell("requests entered again after a restore")
+	}
+}
