@@ -264,8 +264,6 @@ func (w *cashWorld) receiptLimit(a attemptJSON, c covering) string {
 	changed := func(receipt fakepg.Receipt) bool { return slices.ContainsFunc(receipt.Rows, isRejectedOrByHand) }
 	switch traits := c.g.Traits(); {
 	case w.restores != nil && w.restores.lostReceiptCall(a):
-		if c.g.Traits().ListsReceipts && w.store.order(orderNoIn(a.PGOrderID)).Attempt(a.PGOrderID).OwnReceipt != nil {
-			return ""
 		return "receipt that was issued or cancelled in the lost interval of a restore"
 	case c.g.HasAny(traits.HidesOwnReceiptChanges) && len(c.ofGateway) > 0 &&
 		(slices.ContainsFunc(c.ofGateway, changed) || c.g.Has(fakepg.KeepsReceiptOnRefund) && len(c.payment.Cancels) > 0):

@@ -131,9 +131,12 @@ func monthsBetween(first, last time.Time) (months []string) {
 type statedDifference struct{ kind, pgOrderID, paymentKey, entryID string }
 
 // judgeStatedDifferences accepts a difference only if it is a settlement row with no entry, and belongs to a
-// payment whose entries are incomplete for a known reason.
+// payment whose entries are incomplete for a known reason. It also accepts a missing row while the money is in escrow.
 func (w *world) judgeStatedDifferences(differences []statedDifference, incomplete map[string]bool) {
 	for _, d := range differences {
+		if d.kind == "row_overdue" && w.isKeptInEscrow(d.paymentKey) {
+			continue
+		}
 		if d.kind != "row_with_no_entry" || !incomplete[d.paymentKey] {
 			w.violate("G9", d.pgOrderID, "a statement reports %s for the payment %s, with no cause", d.kind, d.paymentKey)
 		}
@@ -188,6 +191,15 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 		w.violate("G9", subject, "for %s the statement has %+v under %s, and no gateway has anything", at.month, s, at.key)
 	}
 	return incomplete
+}
+
+func (w *world) isKeptInEscrow(paymentKey string) bool {
+	g := w.gatewayWith(paymentKey)
+	if g == nil {
+		return false
+	}
+	p, _ := g.Payment(paymentKey)
+	return p.Escrow && p.Held.ConfirmedAt.IsZero() && p.Balance > 0
 }
 
 // keptInEscrow returns the movements of the escrows that were never confirmed. They have no fee and no payout.

@@ -3,6 +3,7 @@ package payment
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/apperr"
@@ -129,6 +130,14 @@ func (a *Attempt) noteEscrow(p Snapshot) {
 	}
 	e.Tracked = shown.Tracked
 	a.Escrow = &e
+}
+
+// noteUnwantedEscrow records that money which pays for nothing went into escrow, so that the books expect no settlement row
+// for it. Such an escrow is not followed.
+func (o *Order) noteUnwantedEscrow(a *Attempt, p Snapshot) {
+	if p.Escrow != nil && a.Escrow == nil && !a.approved() && slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID }) {
+		a.Escrow = &Escrow{Status: EscrowInProgress}
+	}
 }
 
 // ObserveEscrow records what the gateway has shown of the attempt's escrow.

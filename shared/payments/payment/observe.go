@@ -57,6 +57,7 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	default:
 		o.observeUnwanted(a, seen, at)
 	}
+	o.noteUnwantedEscrow(a, seen.Payment)
 	o.reschedule(a, seen.AskedAt, at)
 }
 
