@@ -14,7 +14,7 @@ func (w *world) judgeAlarms(r record) {
 	for _, c := range r.Cases {
 		if c.reachedPerson() {
 			w.report.Alarms[c.Kind]++
-		} else if c.Kind != "overdue" && c.Kind != "stray_money" {
+		} else if c.Kind != "overdue" && c.Kind != "stray_money" && !isCashCase(c) {
 			continue // the other kinds can open briefly when a look-up races with a movement of money
 		}
 		// judgeUnpaid checks missed periods, against the subscription's calendar.

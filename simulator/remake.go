@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -29,13 +30,15 @@ func (w *world) compareRemake(kept, remade madeStatement) {
 			}
 		}
 	}
-	if figuresOf(kept.report) != figuresOf(remade.report) || !slices.Equal(kept.differences, remade.differences) {
-		w.violate("G9", "", "the statement of %s is %s, and its remake is %s", month, figuresOf(kept.report), figuresOf(remade.report))
+	if kept.figures() != remade.figures() {
+		w.violate("G9", "", "the statement of %s is %s, and its remake is %s", month, kept.figures(), remade.figures())
 	}
 }
 
-// figuresOf leaves out what depends on when and how often a statement was made.
-func figuresOf(report statement.Report) string {
-	report.Revision, report.MadeAt, report.Files = 0, time.Time{}, statement.Files{}
-	return jsonOf(report)
+// figures leaves out what depends on when and how often a statement was made. That includes which rows are overdue: the
+// books learn how soon a gateway lists its rows by watching them arrive, and new books have not watched.
+func (s madeStatement) figures() string {
+	report := s.report
+	report.Revision, report.MadeAt, report.Files, report.Differences = 0, time.Time{}, statement.Files{}, 0
+	return fmt.Sprint(jsonOf(report), slices.DeleteFunc(slices.Clone(s.differences), func(d statedDifference) bool { return d.kind == "row_overdue" }))
 }

@@ -53,6 +53,32 @@ func TestRun_ASeedReproducesIt(t *testing.T) {
 	require.NotEqual(t, first.Digest, simulator.Run(t.Context(), 6, 260, quiet).Digest)
 }
 
+func TestRunCash(t *testing.T) {
+	short.Skip(t, "repeats one flow many times")
+	t.Parallel()
+	report := simulator.RunCash(t.Context(), 1, 50, quiet)
+	holds(t, report)
+	// Each kind of trouble must really have happened.
+	for _, what := range []string{
+		"hanbeon's receipts: cancels", "hanbeon's receipts: issues rejected", "hanbeon's receipts: cancels rejected", "hanbeon's receipts: cancels in the console",
+		"the gateways' receipts: shown late", "the gateways' receipts: issues rejected", "the gateways' receipts: cancels rejected",
+		"faults at receipt_issue", "faults at receipt_cancel", "faults at receipt_list", "faults at receipt_lookup",
+		"faults at escrow_lookup", "faults at delivery", "faults at delivery_correction",
+		"escrows at the end: confirmed", "escrows at the end: canceled", "requests entered again after a restore",
+	} {
+		require.Positive(t, report.Cash[what], what)
+	}
+	for _, act := range []string{
+		"done", "not_done", "take back", "work on receipt_failed", "work on receipt_too_small", "work on gateway_receipt_too_large",
+		"work on escrow_cancel_requested", "work on escrow_undelivered",
+	} {
+		require.Positive(t, report.Operator[act], act)
+	}
+	require.Greater(t, report.Cash["checks that a payment's receipts passed"], 300)
+	require.Greater(t, report.Books["statements equal to their remake"], 40)
+	require.Equal(t, simulator.CashWorld(1, 3), simulator.CashWorld(1, 3), "a seed reproduces a world")
+}
+
 // The pairs are left to `hanbeon simulate --exhaustive`, which CI runs.
 func TestEverySingleFault(t *testing.T) {
 	short.Skip(t, "repeats one flow many times")
@@ -62,9 +88,14 @@ func TestEverySingleFault(t *testing.T) {
 		holds(t, report)
 		require.Greater(t, report.Payments, 25, flow)
 		delete(report.Alarms, "refund_failed") // a gateway replays its error, so one error can fail a refund
-		if traits := sandbox.Simulated[payment.GatewayName(flow.Gateway)].Protocol.Traits(); !traits.DeduplicatesCancels && flow.Name == "refund" {
+		traits := sandbox.Simulated[payment.GatewayName(flow.Gateway)].Protocol.Traits()
+		if !traits.DeduplicatesCancels && flow.Name == "refund" {
 			require.Positive(t, report.Alarms["overdue"], "a partial refund whose only send was lost waits for a person")
 			delete(report.Alarms, "overdue")
+		}
+		if !traits.ListsReceipts && flow.Name == "receipt" {
+			require.Positive(t, report.Alarms["receipt_unknown"], "a receipt whose key was lost waits for a person")
+			delete(report.Alarms, "receipt_unknown")
 		}
 		require.Empty(t, report.Alarms, flow)
 	}

@@ -60,14 +60,21 @@ func (w *world) judgeStatements(rowsWithin time.Duration) {
 	}
 
 	sold, ambiguous := map[string]bool{}, map[string]bool{}
-	// hasOpenQuestion is set if a gateway with no list may hold less than the books say.
+	// hasOpenQuestion is set if a gateway with no list may hold less than the books say, or an outcome is still unknown.
 	hasOpenQuestion := false
 	// unshown holds the ids of the entries whose money no gateway has shown. They have no settlement row.
 	unshown := map[string]bool{}
+	var unknownSince []time.Time
 	for _, r := range w.records() {
+		for _, f := range r.Refunds {
+			if f.Status == "IN_PROGRESS" {
+				unknownSince = append(unknownSince, f.RequestedAt)
+			}
+		}
 		for _, e := range r.Entries {
 			unshown[e.EntryID] = !r.shownByGateway(e)
 		}
+		hasOpenQuestion = hasOpenQuestion || r.refunding() || r.attempts("IN_PROGRESS")+r.attempts("NET_CANCELING") > 0
 		for _, a := range r.Attempts {
 			sold[a.PaymentKey] = sold[a.PaymentKey] || a.Status == "COMPLETED"
 			ambiguous[a.PaymentKey] = ambiguous[a.PaymentKey] || r.alarmed("ambiguous_refund", a.PGOrderID)
@@ -83,6 +90,9 @@ func (w *world) judgeStatements(rowsWithin time.Duration) {
 		statements = append(statements, made)
 		report, entries, listed := made.report, made.entries, slices.Clone(made.differences)
 		w.judgeUnlisted(report, month < monthOf(w.now), hasOpenQuestion)
+		if report.Final && slices.ContainsFunc(unknownSince, func(at time.Time) bool { return monthOf(at) <= month }) {
+			w.violate("G9", "", "the statement of %s is final, and the outcome of a refund is unknown", month)
+		}
 		var charged, refunded int64
 		for _, e := range entries {
 			amount, at := number(e["amount"]), paymentMonth{e["paymentKey"], month}

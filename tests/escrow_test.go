@@ -93,6 +93,18 @@ func TestEscrow_AParcelThatCannotBeCorrectedHoldsUpNoOtherProduct(t *testing.T) 
 	c.escrowIs("IN_PROGRESS", "CJ 689123456789", "HJ 1111222233", "HJ 1111222233")
 }
 
+func TestEscrow_ThatIsNetCancelledWaitsForNoSettlementRow(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.order().authenticate(payByTransfer, chooseEscrow)
+		crash := c.inject(fakepg.Crash, fakepg.OpApprove)
+		c.confirm()
+		requireStruck(t, crash)
+		w.pass(stuckAfter)
+		c.ends("OPEN", price, -price)
+		require.True(t, c.read().Attempts[0].Details.Escrow)
+	})
+}
+
 func TestEscrow_ABuyersRequestToCancelIsAcceptedByARefund(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", withWebhooks)
