@@ -117,7 +117,7 @@ func (w *cashWorld) choose(g *fakepg.Gateway, purchase *fakepg.Purchase) {
 		return
 	}
 	if purchase.Method == fakepg.Card && w.chance(0.5) {
-		purchase.Method, purchase.Wallet, purchase.Funding = fakepg.EasyPay, fakepg.KakaoPay, fakepg.FundedByMoney
+		purchase.Method, purchase.Funding = fakepg.EasyPay, fakepg.FundedByMoney
 	}
 	if purchase.CashReceipt = w.chance(0.25); purchase.CashReceipt {
 		purchase.ReceiptDelaySeconds = int64(pick(w.rng, 0, 0, 5*time.Minute, 3*time.Hour) / time.Second)

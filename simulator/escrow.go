@@ -105,7 +105,8 @@ func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
 	if slices.ContainsFunc(parcels, func(sent *parcel) bool { return sent.accepted }) && len(p.Held.Undelivered()) > 0 {
 		w.violate("G9", r.OrderNo, "a delivery was answered as registered, and a product has none")
 	}
-	if len(parcels) == 1 && parcels[0].accepted && r.Escrow.TrackingNumber != p.Held.Deliveries[0].TrackingNumber {
+	undone := slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal)) // the order then forgets its parcel
+	if len(parcels) == 1 && !undone && parcels[0].accepted && r.Escrow.TrackingNumber != p.Held.Deliveries[0].TrackingNumber {
 		w.violate("G9", r.OrderNo, "the order shows the parcel %q, and the gateway has %q", r.Escrow.TrackingNumber, p.Held.Deliveries[0].TrackingNumber)
 	}
 	switch {

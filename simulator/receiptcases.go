@@ -40,9 +40,9 @@ func (w *cashWorld) hasCause(c caseJSON, r record, a attemptJSON) bool {
 		return rejected(cover.own, true) || spoiled(fakepg.OpReceiptCancel) || !cover.g.Traits().ListsReceipts && spoiled(fakepg.OpReceiptIssue)
 	case c.Kind == "receipt_too_small":
 		// The buyer's number is erased once no new receipt is expected. So the cash must have grown unexpectedly, or a receipt
-		// of the gateway's own, for which hanbeon cancelled its own, must have failed.
+		// of the gateway's own, for which hanbeon cancelled its own, must have failed. A rejection can also show as nothing but a balance of 0.
 		grew := slices.ContainsFunc(r.Refunds, refundJSON.takenBack) || slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal))
-		return grew || rejected(cover.ofGateway, false)
+		return grew || rejected(cover.ofGateway, false) || rejected(cover.own, false) && cover.g.HasAny(cover.g.Traits().HidesReceiptOutcome)
 	default:
 		return false
 	}

@@ -60,7 +60,7 @@ func (w *world) judgeStatements(rowsWithin time.Duration) {
 	}
 
 	sold, ambiguous := map[string]bool{}, map[string]bool{}
-	// hasOpenQuestion is set if a gateway with no list may hold less than the books say, or an outcome is still unknown.
+	// hasOpenQuestion is set if a gateway with no list may hold less than the books say.
 	hasOpenQuestion := false
 	// unshown holds the ids of the entries whose money no gateway has shown. They have no settlement row.
 	unshown := map[string]bool{}
@@ -74,7 +74,6 @@ func (w *world) judgeStatements(rowsWithin time.Duration) {
 		for _, e := range r.Entries {
 			unshown[e.EntryID] = !r.shownByGateway(e)
 		}
-		hasOpenQuestion = hasOpenQuestion || r.refunding() || r.attempts("IN_PROGRESS")+r.attempts("NET_CANCELING") > 0
 		for _, a := range r.Attempts {
 			sold[a.PaymentKey] = sold[a.PaymentKey] || a.Status == "COMPLETED"
 			ambiguous[a.PaymentKey] = ambiguous[a.PaymentKey] || r.alarmed("ambiguous_refund", a.PGOrderID)

@@ -179,3 +179,15 @@ func TestCancel_ThatIsRefusedBeforeTheTaxOfficeHasAnsweredNeedsNoPerson(t *testi
 	s.send(found)
 	s.shows(payment.ReceiptIssued, 7000)
 }
+
+func TestReceipt_IsIssuedAgainIfTheCashGrows(t *testing.T) {
+	t.Parallel()
+	s := newStory(t, lister)
+	s.facts.Cash = 7000
+	s.request("r1", payment.CashReceiptUnidentified, "")
+	s.send(found)
+	s.facts.Cash = 10_000
+	require.True(t, s.send(found).Whole)
+	require.Equal(t, secondSlip, s.send(found).Ref)
+	s.shows(payment.ReceiptPending, 10_000)
+}
