@@ -75,7 +75,7 @@ func TestStatement_CountsOnlyTheReceiptsThatStand(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		w.until("03-31 23:00")
 		rejected := w.order(object{"amount": 11_000})
-		w.gateway.RejectReceipt(fakepg.Rejection{OrderID: rejected.OrderNo})
+		require.NoError(t, w.gateway.RejectReceipt(fakepg.Rejection{OrderID: rejected.OrderNo}))
 		rejected.confirmedWith(payByTransfer, askInWindow)
 		late := w.order(object{"amount": 22_000}).confirmedWith(payByTransfer, askInWindow, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 60 })
 		own := w.order(object{"amount": 44_000}).confirmedWith(payByTransfer)

@@ -23,7 +23,7 @@ const timeSize = 8
 func (t *Timeline) Add(at time.Time, record []byte) error {
 	hour := at.Truncate(time.Hour)
 	t.count++
-	t.scratch = append(binary.BigEndian.AppendUint64(t.scratch[:0], uint64(at.Sub(hour))), record...) //nolint:gosec // Truncate rounds down
+	t.scratch = append(binary.BigEndian.AppendUint64(t.scratch[:0], uint64(at.Sub(hour))), record...)
 	return t.hours.Add(hour.Unix(), t.scratch)
 }
 

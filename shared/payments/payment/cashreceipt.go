@@ -150,12 +150,12 @@ func (o *Order) cashHeld(a *Attempt) (amount, taxFree money.Won) {
 	return taxable + taxFree, taxFree
 }
 
-// A shop in a listed trade must issue a receipt for a cash sale of ReceiptRequiredFrom or more, even if the buyer does
-// not ask. It has receiptDeadlineDays after the day of the payment.
-const (
-	ReceiptRequiredFrom money.Won = 100_000
-	receiptDeadlineDays           = 5
-)
+// ReceiptRequiredFrom is the size of a cash sale from which a shop in a listed trade must issue a receipt, even if the
+// buyer does not ask.
+const ReceiptRequiredFrom money.Won = 100_000
+
+// receiptDeadlineDays is how many days after the day of the payment the shop has for that receipt.
+const receiptDeadlineDays = 5
 
 // LacksRequiredReceipt reports whether the order is a cash sale of [ReceiptRequiredFrom] or more with no valid receipt.
 // A partial refund does not end the duty, which depends on the size of the sale.

@@ -36,9 +36,10 @@ type receiptView struct {
 
 // readReceipt returns nil for an order that has no receipt and cannot get one, such as a card's.
 func (c *Console) readReceipt(ctx context.Context, l language, o *payment.Order) (*receiptView, error) {
-	takesReceipt := o.CheckTakesReceipt(false)
+	refusal := o.CheckTakesReceipt(false)
+	takesReceipt := refusal == nil
 	v := &receiptView{Receipt: o.Receipt(), Due: deadlineOf(o, c.Host.Now())}
-	if v.Receipt == nil && takesReceipt != nil {
+	if v.Receipt == nil && !takesReceipt {
 		return nil, nil
 	}
 	canceling, err := c.Receipts.Canceling(ctx, o)
@@ -47,15 +48,15 @@ func (c *Console) readReceipt(ctx context.Context, l language, o *payment.Order)
 	}
 	v.describe(l, o, canceling)
 	switch r := v.Receipt; {
-	case takesReceipt == nil && c.Receipts.Offered(ctx, o):
+	case takesReceipt && c.Receipts.Offered(ctx, o):
 		v.IssueLink = c.link(orderPath(o)+"/cash-receipt", "after", strconv.Itoa(receiptRequests(o)))
-	case takesReceipt == nil:
+	case takesReceipt:
 		v.Note = l.t("지금 설정된 PG사 키로는 현금영수증을 발급할 수 없습니다. PG사 관리자 화면에서 발급하거나, 관리자에게 hanbeon doctor로 확인해 달라고 하세요.",
 			"The gateway's present keys cannot issue cash receipts. Issue this one in the gateway's console, or ask your administrator to run hanbeon doctor.")
 	case r.Status.Valid() && r.IssuedBy() == payment.IssuedByHanbeon && !canceling:
 		v.CancelLink = c.link(orderPath(o)+"/cash-receipt/cancel", "receipt", r.ID)
 	case v.Due != nil:
-		v.Note = l.word(apperr.CodeOf(takesReceipt))
+		v.Note = l.word(apperr.CodeOf(refusal))
 	}
 	return v, nil
 }

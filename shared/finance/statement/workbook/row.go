@@ -101,7 +101,7 @@ func (p *packer) packValue(kind cellKind, value string, s style) {
 	if index < 0 {
 		index, p.styles = len(p.styles), append(p.styles, s)
 	}
-	p.row = append(p.row, byte(kind), byte(index)) //nolint:gosec // roles, formats and alignments make under 256 styles
+	p.row = append(p.row, byte(kind), byte(index))
 	p.row = append(binary.AppendUvarint(p.row, uint64(len(value))), value...)
 }
 
