@@ -14,7 +14,7 @@ func (w *world) judgeAlarms(r record) {
 	for _, c := range r.Cases {
 		if c.reachedPerson() {
 			w.report.Alarms[c.Kind]++
-		} else if c.Kind != "overdue" && c.Kind != "stray_money" {
+		} else if c.Kind != "overdue" && c.Kind != "stray_money" && !isCashCase(c) {
 			continue // the other kinds can open briefly when a look-up races with a movement of money
 		}
 		// judgeUnpaid checks missed periods, against the subscription's calendar.
@@ -32,6 +32,9 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	a := r.attempt(c.PGOrderID)
 	if a == nil {
 		return false
+	}
+	if isCashCase(c) {
+		return w.cash != nil && w.cash.hasCause(c, r, *a)
 	}
 	if c.Kind == "overdue" {
 		// The faults have stopped by the time that a world is judged, so the case must be closed, unless only a
