@@ -115,7 +115,9 @@ func (w *cashWorld) cancelOwnInConsole(p casePage, cover covering) (finding stri
 // cancelGatewaysInConsole cancels what the case asks for. The case then closes by itself, unless the gateway hides its cancels.
 func (w *cashWorld) cancelGatewaysInConsole(p casePage, cover covering) (finding string) {
 	excess := cover.ofGateway.Standing() - number(cashInCase.FindStringSubmatch(p.Detail)[1])
-	if excess <= 0 {
+	if excess <= 0 && cover.ofGateway.Pending() {
+		return "" // the tax office may still reject the cancel
+	} else if excess <= 0 {
 		return "noted"
 	}
 	for _, receipt := range slices.Backward(cover.ofGateway) {

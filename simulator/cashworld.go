@@ -15,7 +15,7 @@ import (
 
 const (
 	salesPerCashWorld = 8
-	// Every calmEvery-th cash world has no faults and no rejections, so a case there must have its cause in the story.
+	// Unless it is a restore world, every calmEvery-th cash world has no faults and no rejections, so a case there must have its cause in the story.
 	calmEvery = 4
 	// Every restoredEvery-th cash world is a restore world whose buyers pay in cash.
 	restoredEvery = 5

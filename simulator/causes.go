@@ -83,6 +83,11 @@ func (call gatewayCall) isAbout(a attemptJSON) bool {
 	return call.gateway == a.Gateway && call.paymentKey == a.PaymentKey
 }
 
+// servesReceiptOrDelivery reports whether the call may be the look-up before a receipt or a delivery, which resends nothing.
+func (call gatewayCall) servesReceiptOrDelivery() bool {
+	return call.op == fakepg.OpLookUp && (call.by.readReceipts || slices.Contains([]string{receiptPage, receiptRoute, deliveryRoute}, call.by.name))
+}
+
 // callsAbout returns the gateway calls about an attempt that were sent in a span of time.
 func (h *history) callsAbout(a attemptJSON, during span) (calls []gatewayCall) {
 	for _, call := range h.calls {
@@ -127,7 +132,7 @@ func (w *world) faultsKeptUnanswered(a attemptJSON, openedAt time.Time) bool {
 	}
 	undisturbed := map[*process]bool{}
 	for _, call := range tries {
-		if !w.disturbed(call.by, a) {
+		if !w.disturbed(call.by, a) && !call.servesReceiptOrDelivery() {
 			undisturbed[call.by] = true
 		}
 	}

@@ -55,7 +55,7 @@ func (w *cashWorld) ship(s *sale, patience time.Duration) {
 	w.parcels[s.OrderNo] = append(w.parcels[s.OrderNo], sent)
 	send := func() answer {
 		got := w.send(request{
-			route: "POST /orders/{orderNo}/delivery", credential: apiKey, id: s.OrderNo,
+			route: deliveryRoute, credential: apiKey, id: s.OrderNo,
 			body: fmt.Sprintf(`{"courier":"대한통운","trackingNumber":%q}`, sent.trackingNumber),
 		})
 		sent.accepted = sent.accepted || got.status == http.StatusOK

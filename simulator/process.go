@@ -31,6 +31,8 @@ type process struct {
 	// killAt is the function's timeout, in true time.
 	killAt time.Time
 	killed bool
+	// readReceipts is set once the process has read a book of receipts.
+	readReceipts bool
 }
 
 // invoke runs a handler in a new process.

@@ -22,6 +22,7 @@ func (w *cashWorld) hasCause(c caseJSON, r record, a attemptJSON) bool {
 	}
 	byHand := slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return w.manualRefunds[[2]string{r.OrderNo, f.RefundID}] })
 	spoiled := func(op fakepg.Op) bool { return w.receiptCallSpoiled(a, op, c) }
+	hiddenRejection := rejected(cover.own, false) && cover.g.HasAny(cover.g.Traits().HidesReceiptOutcome)
 
 	switch ofGateway := strings.Contains(c.Detail, "the gateway's cash receipt"); {
 	case c.Kind == "escrow_cancel_requested":
@@ -37,12 +38,12 @@ func (w *cashWorld) hasCause(c caseJSON, r record, a attemptJSON) bool {
 	case c.Kind == "receipt_unknown":
 		return spoiled(fakepg.OpReceiptIssue) || spoiled(fakepg.OpReceiptCancel)
 	case c.Kind == "receipt_too_large":
-		return rejected(cover.own, true) || spoiled(fakepg.OpReceiptCancel) || !cover.g.Traits().ListsReceipts && spoiled(fakepg.OpReceiptIssue)
+		return rejected(cover.own, true) || hiddenRejection || spoiled(fakepg.OpReceiptCancel) || !cover.g.Traits().ListsReceipts && spoiled(fakepg.OpReceiptIssue)
 	case c.Kind == "receipt_too_small":
 		// The buyer's number is erased once no new receipt is expected. So the cash must have grown unexpectedly, or a receipt
 		// of the gateway's own, for which hanbeon cancelled its own, must have failed. A rejection can also show as nothing but a balance of 0.
 		grew := slices.ContainsFunc(r.Refunds, refundJSON.takenBack) || slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal))
-		return grew || rejected(cover.ofGateway, false) || rejected(cover.own, false) && cover.g.HasAny(cover.g.Traits().HidesReceiptOutcome)
+		return grew || rejected(cover.ofGateway, false) || hiddenRejection
 	default:
 		return false
 	}

@@ -201,8 +201,11 @@ func (w *cashWorld) wrongAmount(r record, a attemptJSON, c covering) string {
 
 // brokenPromise compares the receipts with what each caller was told.
 func (w *cashWorld) brokenPromise(r record, a attemptJSON, c covering) string {
-	told := r.reported("receipt_failed", a.PGOrderID) || r.reported("receipt_too_small", a.PGOrderID) || r.alarmed("receipt_unknown", a.PGOrderID)
-	for _, asked := range w.receiptRequests[r.OrderNo] {
+	hadCase := r.reported("receipt_failed", a.PGOrderID) || r.reported("receipt_too_small", a.PGOrderID) || r.alarmed("receipt_unknown", a.PGOrderID)
+	requests := w.receiptRequests[r.OrderNo]
+	for i, asked := range requests {
+		// Whoever asked later for another receipt has had its refusal as the answer.
+		told := hadCase || slices.ContainsFunc(requests[i+1:], func(later *receiptRequest) bool { return later.refused })
 		issued := slices.DeleteFunc(slices.Clone(c.own), func(receipt fakepg.Receipt) bool { return receipt.Number != asked.digits })
 		isLatest := len(issued) > 0 && c.own[len(c.own)-1].Number == asked.digits
 		switch {

@@ -20,6 +20,9 @@ import (
 const (
 	receiptRoute       = "POST /orders/{orderNo}/cash-receipt"
 	cancelReceiptRoute = "POST /orders/{orderNo}/cash-receipt/cancel"
+	deliveryRoute      = "POST /orders/{orderNo}/delivery"
+	// receiptPage names an invocation of the console or of a hosted page.
+	receiptPage = "a page"
 )
 
 // receiptRequest is one request for a receipt. Each has a number of its own, by which the oracle finds its receipts in a
@@ -104,7 +107,7 @@ func hyphenated(digits string) string { return digits[:3] + "-" + digits[3:7] + 
 
 // issueFromPage calls the use case as the console and the hosted pages do.
 func (w *cashWorld) issueFromPage(by actor.Actor, orderNo string, req receipts.Request) (got answer) {
-	lived := w.invokeFor(request{}, "a page", requestTimeout, func(ctx context.Context, core app.Core) {
+	lived := w.invokeFor(request{}, receiptPage, requestTimeout, func(ctx context.Context, core app.Core) {
 		_, err := ordersfn.NewAPI(core).Receipts.Issue(ctx, by, orderNo, req)
 		if got.status = http.StatusOK; err != nil {
 			got = answer{httpapi.StatusOf(apperr.CodeOf(err)), fmt.Sprint(apperr.CodeOf(err), " ", err)}

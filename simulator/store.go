@@ -10,6 +10,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/store/memory"
 
 	enginerecord "hanbeon/shared/engine/record"
@@ -87,6 +88,7 @@ func (p *process) Get(ctx context.Context, key engine.Key) (engine.Stored, error
 	if slices.Contains(documentKinds, key.Kind) {
 		return p.store.Get(ctx, key)
 	}
+	p.readReceipts = p.readReceipts || key.Kind == receipts.Kind.Name
 	return read(p, key.Name, func() (engine.Stored, error) { return p.store.Get(ctx, key) })
 }
 

@@ -102,6 +102,14 @@ func TestEscrow_ThatIsNetCancelledWaitsForNoSettlementRow(t *testing.T) {
 		w.pass(stuckAfter)
 		c.ends("OPEN", price, -price)
 		require.True(t, c.read().Attempts[0].Details.Escrow)
+
+		c = w.order().authenticate(payByTransfer, chooseEscrow)
+		crash = c.inject(fakepg.Crash, fakepg.OpApprove)
+		c.confirm()
+		requireStruck(t, crash)
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, price))
+		w.pass(stuckAfter)
+		require.True(t, c.read().Attempts[0].Details.Escrow, "the console had cancelled it before the first look-up")
 	})
 }
 

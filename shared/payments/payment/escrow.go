@@ -135,7 +135,9 @@ func (a *Attempt) noteEscrow(p Snapshot) {
 // noteUnwantedEscrow records that money which pays for nothing went into escrow, so that the books expect no settlement row
 // for it. Such an escrow is not followed.
 func (o *Order) noteUnwantedEscrow(a *Attempt, p Snapshot) {
-	if p.Escrow != nil && a.Escrow == nil && !a.approved() && slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID }) {
+	// An attempt that is still in progress gets its entries only when it is rejected, and may never be looked up again.
+	moved := slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID }) || a.Status == AttemptInProgress && !p.ApprovedAt.IsZero()
+	if p.Escrow != nil && a.Escrow == nil && !a.approved() && moved {
 		a.Escrow = &Escrow{Status: EscrowInProgress}
 	}
 }
