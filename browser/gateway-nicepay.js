@@ -18,6 +18,7 @@ const NICEPAY_METHODS = {
 // Names are cut to NICEPAY's limits in UTF-8. They then also fit if NICEPAY counts in EUC-KR.
 const NICEPAY_HOLDER_BYTES = 40;
 const NICEPAY_BUYER_BYTES = 30;
+const NICEPAY_EMAIL_BYTES = 60;
 
 // The manual documents no field for the code of a failure. So the two codes for a buyer who leaves, and the
 // manual's texts for them, are looked for in every field.
@@ -26,10 +27,12 @@ const NICEPAY_BUYER_LEFT = /\b(P091|I002)\b|결제 요청을 취소|사용자가
 /** @type {import("./windowkit.js").GatewayModule<import("./hanbeon.js").NicePayWindow>} */
 export const nicePayModule = {
   methods: () => /** @type {NicePayMethod[]} */ (Object.keys(NICEPAY_METHODS)),
-  plan({ clientKey, request }, method, { shopName, appScheme, escrow, cashReceipt, nicepay }) {
+  plan({ clientKey, request }, method, { shopName, appScheme, escrow, buyerEmail, cashReceipt, nicepay }) {
     const fields = { ...request, method: NICEPAY_METHODS[method], ...(method === "phone" && { isDigital: false }), ...(appScheme && { appScheme }), ...nicepay };
     Object.assign(fields, escrow && { useEscrow: true }, cashReceipt && nicePayReceipt(cashReceipt));
     if ((escrow || cashReceipt) && nicepay && nicepay.method) throw optionNotOfferedError("escrow and cashReceipt cannot be combined with nicepay.method");
+    // Integrators report that a transfer in escrow fails without an address. The manual lists the field as optional.
+    if (buyerEmail || (escrow && method === "transfer")) fields.buyerEmail = nicePayEmail(buyerEmail || fields.buyerEmail || "");
     if (fields.buyerName) fields.buyerName = cutForNicePay(fields.buyerName, NICEPAY_BUYER_BYTES);
     if (method === "virtual_account") {
       fields.vbankHolder = cutForNicePay(fields.vbankHolder || shopName || "", NICEPAY_HOLDER_BYTES);
@@ -38,6 +41,15 @@ export const nicePayModule = {
     return { sandbox: sandboxOrigin(clientKey, request.returnUrl), open: () => requestNicePay(fields) };
   },
 };
+
+/** @param {string} typed */
+function nicePayEmail(typed) {
+  const email = typed.normalize("NFKC").trim();
+  if (!email) throw windowError("BAD_BUYER_EMAIL", "에스크로 계좌이체에는 이메일 주소가 필요합니다.");
+  if (!/^[\w.%+'-]+@([a-z\d-]+\.)+[a-z]{2,}$/i.test(email)) throw windowError("BAD_BUYER_EMAIL", "이메일 주소가 올바르지 않습니다.");
+  if (email.length > NICEPAY_EMAIL_BYTES) throw windowError("BAD_BUYER_EMAIL", `이메일 주소는 ${NICEPAY_EMAIL_BYTES}자까지 쓸 수 있습니다.`);
+  return email;
+}
 
 /** NICEPAY needs the number together with the type, as digits only. @param {import("./gateways.js").WindowReceipt} receipt */
 function nicePayReceipt({ type, number }) {

@@ -31,6 +31,8 @@ export interface WindowOptions {
    * A gateway may approve the payment without escrow if you have no contract for it, so read the order's `escrow` afterwards.
    */
   escrow?: boolean;
+  /** The buyer's e-mail address, for NICEPAY. Without it, a transfer in escrow there rejects with BAD_BUYER_EMAIL. It is not sent to Toss. */
+  buyerEmail?: string;
   /** Only for the same two methods. With a Toss widget key, only for virtual_account. */
   cashReceipt?: WindowReceipt;
   /** Further fields for the request of each gateway's SDK, such as `{ toss: { customerName } }`. */
@@ -41,7 +43,7 @@ export interface WindowOptions {
 /** What openWindow and openCardWindow reject with. A mistake in the call is a TypeError, whose message is for you. */
 export interface WindowError extends Error {
   /** Any other code is the gateway's own. After SCRIPT_NOT_LOADED, a later call requests the script again. */
-  code?: "USER_CANCEL" | "SCRIPT_NOT_LOADED" | "METHOD_NOT_OFFERED" | "OPTION_NOT_OFFERED" | "BAD_RECEIPT_NUMBER" | "WINDOW_FAILED" | (string & {});
+  code?: "USER_CANCEL" | "SCRIPT_NOT_LOADED" | "METHOD_NOT_OFFERED" | "OPTION_NOT_OFFERED" | "BAD_RECEIPT_NUMBER" | "BAD_BUYER_EMAIL" | "WINDOW_FAILED" | (string & {});
   /** In Korean, for the buyer. */
   message: string;
   /** NICEPAY's text for the developer. */

@@ -83,6 +83,26 @@ func TestBrowser_EscrowAndCashReceipt(t *testing.T) {
 			require.NotContains(t, b.await(`location.pathname === "/shop/window.html" && location.hash`), "escrow=")
 		},
 
+		"a transfer in escrow asks for an e-mail address where the gateway needs one": func(t *testing.T, b tab, w *world) {
+			s := w.order()
+			s.call(post, "/gateways/toss/pause", nil).is(http.StatusOK)
+			b.run(chromedp.Navigate(s.CheckoutURL))
+			b.click("#escrow")
+			b.choose("transfer")
+			b.reads("#email-hint", "이메일 주소가 필요합니다")
+			b.fitsAPhone()
+			b.isAccessible()
+			b.await(`email.value = "buyer@shop,example"`)
+			b.choose("transfer")
+			b.reads("#email-hint", "올바르지 않습니다")
+			b.await(`email.value = " buyer@shop.example "`)
+			b.choose("transfer")
+			require.NotContains(t, b.await(`location.pathname === "/shop/window.html" && location.href`), "buyer")
+			b.click("#pay")
+			b.reads("#facts", "적용됨")
+			require.Len(t, s.read().Attempts, 1)
+		},
+
 		"a receipt at the checkout link, after a deposit": func(t *testing.T, b tab, w *world) {
 			s := w.order(object{"returnUrl": shopPage})
 			b.run(chromedp.Navigate(s.CheckoutURL))

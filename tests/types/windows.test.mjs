@@ -85,7 +85,7 @@ test("escrow reaches each SDK, with the order as Toss's one product", async () =
   assert.deepEqual((await requestOf(toss, { method: "virtual_account", escrow: true, toss: { virtualAccount: own } })).virtualAccount, { ...own, useEscrow: true });
   assert.deepEqual(await requestOf(tossWidget, { method: "transfer", escrow: true }),
     { ...tossWidget.window.request, transfer: wholeOrder(tossWidget), virtualAccount: wholeOrder(tossWidget) });
-  assert.equal((await requestOf(nicepay, { method: "transfer", escrow: true })).useEscrow, true);
+  assert.equal((await requestOf(nicepay, { method: "virtual_account", shopName: "상점", escrow: true })).useEscrow, true);
   assert.equal((await requestOf(nicepay, { method: "card", escrow: false })).useEscrow, undefined);
 });
 
@@ -100,6 +100,18 @@ test("cashReceipt reaches each SDK, with the number as NICEPAY takes it", async 
   assert.equal(sent(await ask(nicepay, "virtual_account", "business", "123-45-67891")), "company 1234567891");
   for (const [type, number] of [["personal", ""], ["personal", "010-1234-567"], ["personal", "010-1234-5678a"], ["business", "010-1234-5678"]]) {
     await assert.rejects(openWindow(nicepay, { method: "transfer", cashReceipt: { type, number } }), { code: "BAD_RECEIPT_NUMBER" }, number);
+  }
+});
+
+test("a transfer in escrow at NICEPAY needs the buyer's e-mail address", async () => {
+  const transfer = { method: "transfer", escrow: true };
+  for (const buyerEmail of [undefined, " ", "buyer", "buyer@shop", "buyer@shop,example", "a b@shop.example", `${"a".repeat(48)}@shop.example`]) {
+    await assert.rejects(openWindow(nicepay, { ...transfer, buyerEmail }), { code: "BAD_BUYER_EMAIL" });
+  }
+  assert.deepEqual(requests, []);
+  for (const given of [{ buyerEmail: " buyer＠shop.example " }, { nicepay: { buyerEmail: "buyer@shop.example" } }]) {
+    const { useEscrow, buyerEmail } = await requestOf(nicepay, { ...transfer, ...given });
+    assert.deepEqual([useEscrow, buyerEmail], [true, "buyer@shop.example"]);
   }
 });
 

@@ -28,6 +28,19 @@ export function renderEscrowChoice() {
   for (const button of /** @type {NodeListOf<HTMLButtonElement>} */ (document.querySelectorAll("[data-method]"))) {
     button.disabled = escrowBox.checked && button.dataset.escrow !== "true";
   }
+  if (!escrowBox.checked) $("email-field").hidden = true;
+}
+
+const emailInput = /** @type {HTMLInputElement} */ ($("email"));
+
+/** The field is shown only once a gateway has asked for the address. */
+export const typedEmail = () => ($("email-field").hidden ? "" : emailInput.value);
+
+/** @param {string} why */
+export function askForEmail(why) {
+  $("email-field").hidden = false;
+  $("email-hint").textContent = `${why} 주소를 입력한 뒤 결제 수단을 다시 선택해 주세요.`;
+  emailInput.focus();
 }
 
 let shownButtons = "";

@@ -1,6 +1,7 @@
 // Opens the window of the method that the buyer tapped, at the first gateway that works.
 import { openWindow } from "../../../browser/gateways.js";
 import { rememberReason } from "../pagekit/reason.js";
+import { askForEmail, typedEmail } from "./render.js";
 
 /**
  * The tap that has no answer yet, and the last window, are kept in the history entry and its address. So a reload
@@ -59,14 +60,21 @@ export async function tap(choice, view, send, onNextGateway) {
  * @returns {Promise<import("./page").TapEnd | undefined>}
  */
 async function openPrepared(prepared, choice, view) {
+  const unanswered = { state: history.state, url: location.href };
   noteWindow(prepared.pgOrderId, "");
   try {
     // A bank shows this name as the holder of a virtual account, so it must not be empty.
-    await openWindow(prepared, { ...choice, shopName: view.shop || view.orderName, appScheme: view.appScheme });
+    await openWindow(prepared, { ...choice, buyerEmail: typedEmail(), shopName: view.shop || view.orderName, appScheme: view.appScheme });
     return "leaving";
   } catch (thrown) {
     const { code = "WINDOW_FAILED", message } = /** @type {{ code?: string, message: string }} */ (thrown);
     if (code === "SCRIPT_NOT_LOADED" || code === "METHOD_NOT_OFFERED") return undefined;
+    if (code === "BAD_BUYER_EMAIL") {
+      // No window has opened, so the next tap keeps this tap's id, and gets the same attempt.
+      history.replaceState(unanswered.state, "", unanswered.url);
+      askForEmail(message);
+      return "closed";
+    }
     // A TypeError's message is for a programmer.
     if (code !== "USER_CANCEL" && !(thrown instanceof TypeError)) rememberReason(prepared.pgOrderId, code, message);
     noteWindow(prepared.pgOrderId, code);
