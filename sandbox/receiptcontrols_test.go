@@ -43,6 +43,9 @@ func TestControls_PlayTheTaxOfficeAndAnEscrowsBuyer(t *testing.T) {
 		post(http.StatusOK, "/receipts/reject", object{"orderId": "order", "cancel": true})
 		require.EqualValues(t, 7000, post(http.StatusOK, "/receipts/console-cancel", object{"receiptKey": receipt.Key, "amount": 2000}).Receipted)
 		require.EqualValues(t, 9000, post(http.StatusOK, "/receipts/answer", object{}).Receipted)
+		post(http.StatusOK, "/receipts/console-cancel", object{"receiptKey": receipt.Key, "amount": 1000})
+		post(http.StatusOK, "/receipts/reject", object{"orderId": "order", "cancel": true})
+		require.EqualValues(t, 9000, post(http.StatusOK, "/receipts/answer", object{}).Receipted, "a cancel that was already pending is rejected too")
 
 		key := object{"paymentKey": p.Key}
 		post(http.StatusBadRequest, "/escrow/confirm", key)

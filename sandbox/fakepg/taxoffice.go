@@ -2,6 +2,7 @@ package fakepg
 
 import (
 	"errors"
+	"maps"
 	"slices"
 )
 
@@ -11,7 +12,8 @@ var ErrNothingPending = errors.New("the receipt has no such issue or cancel that
 // Rejection aims the tax office's rejection at an issue or a cancel. The gateway accepts the row as usual, and the
 // rejection shows only when the tax office answers.
 type Rejection struct {
-	// Key names a receipt whose row is pending now. If it is empty, the rejection waits for the next row under OrderID.
+	// Key names a receipt whose row is pending now. If it is empty, the rejection takes a pending row of the order that
+	// OrderID names, or else waits for the next row under OrderID.
 	Key string `json:"receiptKey"`
 	// OrderID is an orderNo or a pgOrderId, or empty for any order.
 	OrderID string `json:"orderId"`
@@ -24,20 +26,38 @@ func (b *Book) RejectReceipt(r Rejection) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if r.Key == "" {
-		b.receipts.rejections = append(b.receipts.rejections, r)
+		if r.OrderID == "" || !b.rejectPendingUnder(r) {
+			b.receipts.rejections = append(b.receipts.rejections, r)
+		}
 		return nil
 	}
-	receipt := b.receipts.byKey[r.Key]
-	if receipt == nil {
+	switch receipt := b.receipts.byKey[r.Key]; {
+	case receipt == nil:
 		return ErrNoReceipt
+	case !b.rejectPending(receipt, r.Cancel):
+		return ErrNothingPending
 	}
+	return nil
+}
+
+// rejectPendingUnder rejects a pending row of the order's receipts, if there is one. It must be called with the lock held.
+func (b *Book) rejectPendingUnder(r Rejection) bool {
+	// The keys are sorted so that a run can be repeated.
+	return slices.ContainsFunc(slices.Sorted(maps.Keys(b.receipts.byKey)), func(key string) bool {
+		receipt := b.receipts.byKey[key]
+		return Under(receipt.OrderID, r.OrderID) && b.rejectPending(receipt, r.Cancel)
+	})
+}
+
+// rejectPending rejects the receipt's last pending issue or cancel, if there is one. It must be called with the lock held.
+func (b *Book) rejectPending(receipt *Receipt, cancel bool) bool {
 	for i, row := range slices.Backward(receipt.Rows) {
-		if row.Cancel == r.Cancel && b.now().Before(row.answerAt) {
+		if row.Cancel == cancel && b.now().Before(row.answerAt) {
 			receipt.Rows[i].rejected = true
-			return nil
+			return true
 		}
 	}
-	return ErrNothingPending
+	return false
 }
 
 // takeRejection reports whether a rejection was waiting for a new row. It must be called with the lock held.
