@@ -98,10 +98,24 @@ func TestBuyerReceipt_IsIssuedOnceAndShowsNoNumber(t *testing.T) {
 
 		// Whoever has the link must not be able to take a receipt that the shop has cancelled.
 		c.call(post, c.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusOK)
-		c.bothPagesSay("현금영수증", "취소됨", "")
+		c.bothPagesSay("현금영수증", "취소됨 (다시 받으시려면 상점에 문의해 주세요)", "")
 		c.askForReceipt("r3").is(http.StatusGone, "receipt_exists")
 		require.Zero(t, w.gateway.Receipts(c.OrderNo).Standing())
+
+		c.call(post, c.path("/cash-receipt"), object{"receiptId": "shop", "type": "unidentified"}).is(http.StatusOK)
+		c.bothPagesSay("현금영수증", "15,000원 자진발급 (본인 번호로 받으시려면 상점에 문의해 주세요)", "")
 	})
+}
+
+func TestBuyerReceipt_IsNotOfferedAgainAfterAnUndoneDeposit(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", withWebhooks)
+	c := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, false)
+	w.succeedsAtGateway(w.gateway.Deposit(c.key))
+	c.bothPagesSay("현금영수증", "", returnpage.OfferNow)
+	c.askForReceipt("r1").is(http.StatusOK)
+	w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
+	require.Equal(t, returnpage.Waiting, c.bothPagesSay("현금영수증", "", "").Result)
 }
 
 func TestBuyerReceipt_AfterALostReply(t *testing.T) {

@@ -42,7 +42,8 @@ func (s Situation) withCashReceipt(n Notice) Notice {
 	o := s.Order
 	switch {
 	case !s.IssuesReceipts:
-	case n.Result == Waiting:
+	// A receipt that an undone deposit has cancelled is issued again with the next deposit.
+	case n.Result == Waiting && (o.Receipt() == nil || o.Receipt().Status == payment.ReceiptFailed):
 		n.CashReceiptOffer = &CashReceiptOffer{OrderNo: o.OrderNo, When: OfferAfterDeposit}
 	case n.Result == Paid && o.CheckTakesReceipt(true) == nil:
 		n.CashReceiptOffer = &CashReceiptOffer{OrderNo: o.OrderNo, When: OfferNow}
@@ -52,20 +53,25 @@ func (s Situation) withCashReceipt(n Notice) Notice {
 		}
 	}
 	if n.Result == Paid {
-		n.Facts = append(n.Facts, pagekit.Facts("현금영수증", receiptWords(o.Receipt(), n.CashReceiptOffer != nil))...)
+		n.Facts = append(n.Facts, pagekit.Facts("현금영수증", receiptWords(o, n.CashReceiptOffer != nil))...)
 	}
 	return n
 }
 
 // receiptWords gives only the status and the amount, because anybody may have the buyer's link.
-func receiptWords(r *payment.Receipt, mayAskAgain bool) string {
-	switch {
+func receiptWords(o *payment.Order, mayAskAgain bool) string {
+	switch r := o.Receipt(); {
 	case r == nil:
 		return ""
+	case r.Status.Valid() && r.Type == payment.CashReceiptUnidentified:
+		// The buyer must not believe that such a receipt counts for their own tax.
+		return pagekit.Won(r.Amount) + " 자진발급 (본인 번호로 받으시려면 상점에 문의해 주세요)"
 	case r.Status == payment.ReceiptPending:
 		return pagekit.Won(r.Amount) + " 발급 신청됨"
 	case r.Status == payment.ReceiptIssued:
 		return pagekit.Won(r.Amount) + " 발급 완료"
+	case r.Status == payment.ReceiptCanceled && o.CheckTakesReceipt(false) == nil:
+		return "취소됨 (다시 받으시려면 상점에 문의해 주세요)"
 	case r.Status == payment.ReceiptCanceled:
 		return "취소됨"
 	case mayAskAgain:
