@@ -188,6 +188,40 @@ func TestCashReceipt_ThatTheGatewayKeepsAfterItsRefundGetsACase(t *testing.T) {
 	})
 }
 
+func TestCashReceipt_AFindingCountsOnlyForTheAmountThatItsCaseNamed(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	c := w.order().confirmedWith(payByTransfer)
+	done := func(number string) reply {
+		return c.call(post, c.path("/cases/"+number+"/resolve"), object{"finding": "done", "operator": "support", "reason": "확인함"})
+	}
+	// With the reply goes the receipt's id, so only a person can cancel the receipt, and no look-up can check them.
+	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+	c.issueReceipt("c1").is(http.StatusGatewayTimeout)
+	requireStruck(t, lost)
+	w.pass(time.Hour)
+	done("1").is(http.StatusOK)
+	w.pass(taxOfficeTime)
+	cancelInConsole := func(amount int64) {
+		_, err := w.gateway.ConsoleCancelReceipt(w.gateway.Receipts(c.OrderNo)[0].Key, amount)
+		require.NoError(t, err)
+	}
+
+	c.refund("r1", 2000).is(http.StatusOK)
+	w.pass(time.Minute)
+	cancelInConsole(2000)
+	c.refund("r2", 3000).is(http.StatusOK) // a colleague, while the first case is still on screen
+	w.pass(time.Minute)
+	done("2").is(http.StatusUnprocessableEntity)
+	c.hasOpenCases("receipt_too_large")
+
+	cancelInConsole(3000)
+	done("3").is(http.StatusOK)
+	w.pass(time.Minute)
+	c.receiptsStand("hanbeon ISSUED 10000", 10000)
+	c.hasOpenCases()
+}
+
 func TestCashReceipt_WithAWrongNumberIsCancelledAndIssuedAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.receiptedTransfer()

@@ -277,3 +277,15 @@ func TestConsoleReceipt_SaysWhenTheKeysCannotIssue(t *testing.T) {
 	c := w.bankSale(nil, func(p *fakepg.Purchase) { p.Escrow = true })
 	w.staff(actor.Support).get(c.path("")).offers().says("PG사 관리자 화면에서 배송을 등록", "현금영수증을 발급할 수 없습니다")
 }
+
+func TestConsoleReceipt_WithAnUnknownOutcomeLeadsOnlyToItsCase(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	c := w.order().confirmedWith(payByTransfer)
+	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+	c.askForReceipt("r1").is(http.StatusGatewayTimeout)
+	requireStruck(t, lost)
+	c.askForReceipt("r1").is(http.StatusGone, "needs_review")
+	page := w.staff(actor.Support).get(c.path("")).says("그 건의 안내를 따르고")
+	require.NotRegexp(t, `id="(issue|cancel)-receipt"|자동으로 다시 확인`, page.html)
+}

@@ -132,13 +132,19 @@ func (b *Book) caseOf(s *Slip, f Facts, at clock.Moment) (_ payment.Case, needsP
 		return unknown(c.Ref, "the gateway's answer was lost, so it is unknown whether %d won of the cash receipt was cancelled (%s)", c.Amount)
 	case s.excess(f) > 0 && !s.cancelable():
 		detail := fmt.Sprintf("%d won of the cash receipt (%s) must be cancelled, and hanbeon cannot do that: %s", s.excess(f), s.describe(), s.whyNotCancelable())
-		return payment.Case{Kind: payment.CaseReceiptTooLarge, Key: s.cancelRef(s.Cancels.Count + 1), Detail: detail}, true
+		return payment.Case{Kind: payment.CaseReceiptTooLarge, Key: s.tooLargeKey(s.excess(f)), Detail: detail}, true
 	case overdue && s.Status == SlipAccepted:
 		return unknown(s.Ref, "the gateway has not said whether the tax office took the cash receipt for %d won (%s)", s.Amount)
 	case overdue && s.Cancels.Unconfirmed > 0:
 		return unknown(s.cancelRef(s.Cancels.Count), "the gateway has not said whether the tax office cancelled %d won of the cash receipt (%s)", s.Cancels.Unconfirmed)
 	}
 	return payment.Case{}, false
+}
+
+// tooLargeKey is the Key of the case that asks a person to cancel that amount. Another refund changes the amount, and so
+// replaces the case. Otherwise "done" from a page that showed the old amount would vouch for the new one.
+func (s *Slip) tooLargeKey(amount money.Won) string {
+	return fmt.Sprintf("%s %d", s.cancelRef(s.Cancels.Count+1), amount)
 }
 
 // isLost reports whether hanbeon can no longer expect to find out what became of the slip's call.
@@ -201,6 +207,9 @@ func (b *Book) ApplyFindings(findingOn func(payment.Case) record.Finding, f Fact
 	for i := range b.Slips {
 		s := &b.Slips[i]
 		c, needsPerson := b.caseOf(s, f, at)
+		if c.Kind == payment.CaseReceiptTooLarge {
+			c.Key = s.tooLargeKey(s.Cancels.LeftToPerson) // a refund may have come between the finding and this run
+		}
 		finding := findingOn(c)
 		if !needsPerson || finding != payment.FindingDone && finding != payment.FindingNotDone {
 			continue

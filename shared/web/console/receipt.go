@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"hanbeon/shared/base/apperr"
@@ -48,6 +49,9 @@ func (c *Console) readReceipt(ctx context.Context, l language, o *payment.Order)
 	}
 	v.describe(l, o, canceling)
 	switch r := v.Receipt; {
+	case slices.ContainsFunc(o.Cases, func(c payment.Case) bool { return c.Kind == payment.CaseReceiptUnknown && c.IsOpen() }):
+		v.Note = l.t("처리됐는지 알 수 없어 확인 필요 건이 열려 있습니다. 그 건의 안내를 따르고, 그 전에는 발급하거나 취소하지 마세요.",
+			"The outcome is unknown, and a case is open. Follow its advice, and issue or cancel nothing until then.")
 	case takesReceipt && c.Receipts.Offered(ctx, o):
 		v.IssueLink = c.link(orderPath(o)+"/cash-receipt", "after", strconv.Itoa(receiptRequests(o)))
 	case takesReceipt:
