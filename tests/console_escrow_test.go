@@ -2,6 +2,7 @@ package tests
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -70,11 +71,33 @@ func TestConsoleRefund_InEscrowIsOnlyInFull(t *testing.T) {
 	c.hasOpenCases()
 }
 
+func TestConsoleRefund_ByHandInEscrowIsWarnedOfAndLeavesAWayOut(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	by.get(c.path("")).opens("refund").press("review", "scope", "part", "amount", "3000", "reason", "배송비", "manual", "on").
+		says("구매자가 그 돈을 두 번 받습니다").press("confirm", "step", "confirm").followed()
+	w.Wait()
+	w.succeedsAtGateway(w.gateway.RequestEscrowCancel(c.key))
+	require.NotContains(t, by.post(c.path("/sync")).followed().says("그 환불 기록을 철회하세요").html, "동의하면 전액 환불")
+	by.get(c.path("/cases/1")).says("PG사 관리자 화면에서 결제를 취소하지 마세요")
+	rest := c.refund("rest", price-3000).is(http.StatusUnprocessableEntity, "escrow_forbids_refund")
+	require.Contains(t, rest.Problem().Detail, "3000 won of it has been refunded by hand")
+
+	takeBack := c.path("/take-back?refund=" + url.QueryEscape(c.read().Refunds[0].RefundID))
+	w.staff(actor.Finance).post(takeBack, "reason", "돌려받음", "unpaid", "on").followed()
+	by.get(c.path("/cases/1")).says("동의하면 주문에서 전액 환불")
+	w.Wait() // a take-back is followed by a look-up, which holds the order
+	c.refund("all", price).is(http.StatusOK)
+	c.ends("REFUNDED", price, -price)
+	c.hasOpenCases()
+}
+
 func TestConsoleDelivery_OfAnUntrackedEscrowIsLeftToTheGatewaysConsole(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
 	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
-	by.get(c.path("")).offers("issue-receipt").says("PG사 관리자 화면에서 배송을 등록").opens("refund").says("일부 환불을 거절할 수 있습니다")
+	by.get(c.path("")).offers("issue-receipt").says("PG사 관리자 화면에서 배송을 등록").opens("refund").says("전액만 환불할 수 있습니다", "직접 송금하고")
 	by.post(c.path("/delivery"), "courier", "CJ", "trackingNumber", "689123456789").says("이 에스크로의 배송은 PG사 관리자 화면에서")
 	c.hasParcels()
 }

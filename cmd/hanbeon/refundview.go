@@ -70,7 +70,11 @@ func changedRefunds(before, after wire.Order) []wire.Refund {
 
 // refundSideEffects says what the order's escrow forbids, and what a refund does to its cash receipt.
 func refundSideEffects(order wire.Order, manual bool) (lines []string) {
-	if e := order.Escrow; e != nil && !manual && (e.Status == payment.EscrowInProgress || e.Status == payment.EscrowCancelRequested) {
+	switch e := order.Escrow; {
+	case e == nil || !e.Status.MayKeepMoney():
+	case manual:
+		lines = append(lines, "The payment is in escrow. Until the buyer confirms the purchase, the gateway keeps all of it, so a cancel after your transfer would pay the buyer twice.")
+	default:
 		lines = append(lines, "The payment is in escrow. Until the buyer confirms the purchase, it can only be refunded in full.")
 	}
 	switch r := order.CashReceipt; {

@@ -66,6 +66,6 @@ func (cmd takeBackCmd) confirm(ctx context.Context, c *terminal, order wire.Orde
 		table(c.err, refundRows([]wire.Refund{refund})...)
 	}
 	return cmd.ask(ctx, c, "nothing was taken back", "",
-		"Take a refund back only if the buyer never got it. No money moves: the record is corrected, and your shop gets an event.",
+		"Take a refund back only if the buyer never got it, or has returned it. No money moves: the record is corrected, and your shop gets an event.",
 		fmt.Sprintf("Take back this refund of %s won?", grouped(refund.Amount)))
 }

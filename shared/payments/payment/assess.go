@@ -56,6 +56,9 @@ const (
 	SituationOverpaid record.Situation = "overpaid"
 	// SituationGatewayReceiptTooLarge is a cash receipt that the gateway issued, for more than the shop still holds.
 	SituationGatewayReceiptTooLarge record.Situation = "gateway_receipt_too_large"
+	// SituationEscrowRefundedByHand is a case about an escrow, after a manual refund. The gateway can only cancel the whole
+	// payment, which would give the buyer that refund twice.
+	SituationEscrowRefundedByHand record.Situation = "escrow_refunded_by_hand"
 	// SituationNothingAtStake is a settled attempt whose routine look-ups get no answer.
 	SituationNothingAtStake record.Situation = "nothing_at_stake"
 )
@@ -118,6 +121,8 @@ func (o *Order) Assess(c Case) record.Assessment {
 		found = assessOwnReceipt(c)
 	case isReceiptCase(c):
 		found = assessGatewayReceipt(c)
+	case (c.Kind == CaseEscrowCancelRequested || c.Kind == CaseEscrowUndelivered) && o.RefundedByHand(a) > 0:
+		found.Situation = SituationEscrowRefundedByHand
 	case o.DecidesMoney(c):
 		found = o.assessOpenQuestion(a)
 	case c.Kind == CaseRefundFailed && r != nil:
@@ -210,6 +215,9 @@ func (o *Order) mayBeInSum(r *Refund) bool {
 func (o *Order) refundOfCase(c Case) *Refund {
 	return find(o.Refunds, func(r *Refund) bool { return r.Ref != "" && r.Ref == c.Key })
 }
+
+// RefundedByHand is the part of an attempt's payment that the shop has returned by its own transfer, and that the gateway still holds.
+func (o *Order) RefundedByHand(a *Attempt) money.Won { return o.heldByGateway(a) - o.netPaid(a) }
 
 // netPaid is what the buyer has paid on an attempt, less all that went back by any route.
 func (o *Order) netPaid(a *Attempt) money.Won {

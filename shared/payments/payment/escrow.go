@@ -28,6 +28,11 @@ const (
 	EscrowUntracked EscrowStatus = "UNTRACKED"
 )
 
+// MayKeepMoney reports whether the gateway keeps the payment, or may do so, and could still return all of it to the buyer.
+func (s EscrowStatus) MayKeepMoney() bool {
+	return s == EscrowInProgress || s == EscrowCancelRequested || s == EscrowUntracked
+}
+
 // escrowLifecycle lists every change of the status that is read from the gateway. CONFIRMED is final: a later refund
 // is an ordinary refund.
 var escrowLifecycle = record.Lifecycle[EscrowStatus, EventType]{
@@ -193,6 +198,11 @@ func (o *Order) CheckEscrowAllows(req RefundRequest) error {
 	a := o.ActiveAttempt()
 	if req.Manual || !o.FollowsEscrow(a) || req.Amount == o.heldByGateway(a) {
 		return nil
+	}
+	if byHand := o.RefundedByHand(a); byHand > 0 {
+		return apperr.Errorf(apperr.CodeEscrowForbidsRefund,
+			"the payment is in escrow, so until the buyer confirms the purchase it can only be cancelled whole, and %d won of it has been refunded by hand; "+
+				"get that back from the buyer and take the manual refund back first; nothing was sent", byHand)
 	}
 	return apperr.Errorf(apperr.CodeEscrowForbidsRefund,
 		"the payment is in escrow, so until the buyer confirms the purchase only the whole %d won can be refunded; nothing was sent", o.heldByGateway(a))

@@ -15,8 +15,8 @@ var receiptSituations = []Row{
 		"A cash receipt was rejected, so the payment has no valid receipt. Read the reason on the order. If the number was wrong, get the right one from the buyer. If your shop is not registered for receipts, ask the gateway. Then issue the receipt again, which closes the case. Close it yourself only if no receipt is needed, or you have issued one elsewhere.",
 	}},
 	{record.Situation(payment.CaseReceiptTooLarge), Text{
-		"hanbeon이 발급한 현금영수증을 취소하거나 줄여야 하는데 hanbeon이 하지 못했습니다. PG사 관리자 화면의 현금영수증 내역에서 이 건에 적힌 영수증 주문번호를 찾아, 적힌 금액만큼 취소돼 있지 않으면 취소한 뒤 처리된 것으로 기록하세요. 영수증만 취소하고 결제는 취소하지 마세요. PG사가 거절한 원인을 해결했다면 처리되지 않은 것으로 기록하세요. hanbeon이 다시 취소합니다.",
-		"A cash receipt that hanbeon issued must be cancelled or reduced, and hanbeon cannot do that. In the gateway's console, search the cash receipts for the order id that this case names. Cancel the amount that the case names, unless it is cancelled already, and resolve the case as done. Cancel only the receipt, never the payment. If you have instead fixed why the gateway refused, choose not_done, and hanbeon tries again.",
+		"hanbeon이 발급한 현금영수증을 취소하거나 줄여야 하는데 hanbeon이 하지 못했습니다. PG사 관리자 화면의 현금영수증 내역에서 이 건에 적힌 영수증 주문번호를 찾아, 적힌 금액 중 아직 취소되지 않은 만큼을 취소한 뒤 처리된 것으로 기록하세요. 영수증만 취소하고 결제는 취소하지 마세요. PG사가 거절한 원인을 해결했다면 처리되지 않은 것으로 기록하세요. hanbeon이 다시 취소합니다.",
+		"A cash receipt that hanbeon issued must be cancelled or reduced, and hanbeon cannot do that. In the gateway's console, search the cash receipts for the order id that this case names. Cancel the amount that the case names, less any part of it that is cancelled already, and resolve the case as done. Cancel only the receipt, never the payment. If you have instead fixed why the gateway refused, choose not_done, and hanbeon tries again.",
 	}},
 	{payment.SituationGatewayReceiptTooLarge, Text{
 		"PG사가 결제 때 발급한 현금영수증의 금액이 지금 남은 결제 금액보다 큽니다. 직접 송금한 환불은 영수증을 줄이지 않고, hanbeon은 이 영수증을 취소할 수 없습니다. PG사 관리자 화면에서 이 결제의 현금영수증을 차액만큼 취소하세요. 결제를 취소하면 구매자가 돈을 두 번 받으니 영수증만 취소하세요. PG사 조회에 취소가 보이면 이 건은 저절로 닫힙니다. 취소했는데도 닫히지 않으면 직접 닫으세요.",
@@ -36,5 +36,9 @@ var escrowSituations = []Row{
 	{record.Situation(payment.CaseEscrowUndelivered), Text{
 		"에스크로 결제 후 일주일이 지났지만 배송이 등록되지 않았습니다. 등록하기 전에는 PG사가 대금을 지급하지 않습니다. 상품을 보냈다면 주문에서 택배사와 운송장 번호를 등록하고, 보내지 않을 주문이면 전액 환불하세요. 어느 쪽이든 이 건은 저절로 닫힙니다.",
 		"A payment has been in escrow for a week with no delivery registered, and the gateway pays nothing out until it has one. If you have shipped, register the courier and the tracking number. If you will not ship, refund the order in full. Either closes the case.",
+	}},
+	{payment.SituationEscrowRefundedByHand, Text{
+		"이 결제의 일부나 전부를 직접 송금으로 환불했는데, PG사는 결제 금액 전부를 아직 에스크로로 보관하고 있습니다. PG사 관리자 화면에서 결제를 취소하지 마세요. 전액만 취소되므로 구매자가 그 환불을 두 번 받습니다. 구매를 취소하려면 송금한 돈을 구매자에게 돌려받고, 재무 역할의 직원이 그 환불 기록을 철회한 뒤, 주문에서 전액 환불하세요. 구매자가 상품을 그대로 받는다면 취소 요청은 PG사 관리자 화면에서 거절하고 배송을 등록하세요. 어느 쪽이든 이 건은 저절로 닫힙니다.",
+		"Your shop has refunded a part or all of this payment by its own transfer, and the gateway still keeps the whole payment in escrow. Cancel nothing in the gateway's console: it can only cancel the whole, so the buyer would get that refund twice. To end the purchase, get your transfer back from the buyer, have finance take the manual refund back, and then refund the order in full. If the buyer keeps the goods, refuse any request to cancel in the gateway's console, and register the delivery. Either closes the case.",
 	}},
 }

@@ -25,6 +25,9 @@ func escrowOf(l language, o *payment.Order) *escrowView {
 	if v.NextStep = v.nextStep(l); o.CheckTakesDelivery() == nil {
 		v.DeliveryPath = orderPath(o) + "/delivery"
 	}
+	if v.Status == payment.EscrowCancelRequested && o.RefundedByHand(a) > 0 {
+		v.NextStep = l.escrowAfterManualRefund()
+	}
 	return v
 }
 

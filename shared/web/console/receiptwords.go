@@ -44,6 +44,7 @@ var receiptAndEscrowWords = map[any]translation{
 	payment.CaseReceiptTooSmall:             {"받은 돈보다 적은 현금영수증", "A cash receipt for less than was paid"},
 	payment.SituationGatewayReceiptTooLarge: {"PG사에서 줄여야 할 현금영수증", "A cash receipt that must be reduced at the gateway"},
 	payment.CaseEscrowCancelRequested:       {"구매자의 에스크로 취소 요청", "A buyer's request to cancel an escrow"},
+	payment.SituationEscrowRefundedByHand:   {"직접 송금으로 환불한 뒤에도 남아 있는 에스크로", "An escrow that remains after a manual refund"},
 	payment.CaseEscrowUndelivered:           {"배송이 등록되지 않은 에스크로", "An escrow with no delivery"},
 
 	payment.FindingDone:    {"처리됐습니다: PG사에 그 발급·취소 내역이 있습니다", "Done: the gateway shows that issue or cancel"},

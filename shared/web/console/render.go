@@ -56,7 +56,7 @@ func (c *Console) functions(l language) template.FuncMap {
 		"t": l.t, "word": l.word, "won": l.won, "signed": l.signed, "minute": minute, "second": second,
 		"link": c.link, "tone": toneOf, "advice": l.advice, "effect": l.effect,
 		"caseTitle": l.caseTitle, "casesTone": casesTone, "orderBadge": l.orderBadge, "refundBadge": l.refundBadge,
-		"escrowLimit": l.escrowLimit, "receiptAfterRefund": l.receiptAfterRefund,
+		"escrowLimit": l.escrowLimit, "manualRefundInEscrow": l.manualRefundInEscrow, "receiptAfterRefund": l.receiptAfterRefund,
 		"isGoogle": c.SignIn.IsGoogle,
 		"gateway":  func(name payment.GatewayName) string { return c.gatewayTitle(l, name) },
 		"style":    func() template.CSS { return template.CSS(style) }, //nolint:gosec // it is our own file
