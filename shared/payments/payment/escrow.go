@@ -28,6 +28,11 @@ const (
 	EscrowUntracked EscrowStatus = "UNTRACKED"
 )
 
+// MayKeepMoney reports whether the gateway keeps the payment, or may do so, and could still return all of it to the buyer.
+func (s EscrowStatus) MayKeepMoney() bool {
+	return s == EscrowInProgress || s == EscrowCancelRequested || s == EscrowUntracked
+}
+
 // escrowLifecycle lists every change of the status that is read from the gateway. CONFIRMED is final: a later refund
 // is an ordinary refund.
 var escrowLifecycle = record.Lifecycle[EscrowStatus, EventType]{
@@ -135,7 +140,9 @@ func (a *Attempt) noteEscrow(p Snapshot) {
 // noteUnwantedEscrow records that money which pays for nothing went into escrow, so that the books expect no settlement row
 // for it. Such an escrow is not followed.
 func (o *Order) noteUnwantedEscrow(a *Attempt, p Snapshot) {
-	if p.Escrow != nil && a.Escrow == nil && !a.approved() && slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID }) {
+	// An attempt that is still in progress gets its entries only when it is rejected, and may never be looked up again.
+	moved := slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID }) || a.Status == AttemptInProgress && !p.ApprovedAt.IsZero()
+	if p.Escrow != nil && a.Escrow == nil && !a.approved() && moved {
 		a.Escrow = &Escrow{Status: EscrowInProgress}
 	}
 }
@@ -191,6 +198,11 @@ func (o *Order) CheckEscrowAllows(req RefundRequest) error {
 	a := o.ActiveAttempt()
 	if req.Manual || !o.FollowsEscrow(a) || req.Amount == o.heldByGateway(a) {
 		return nil
+	}
+	if byHand := o.RefundedByHand(a); byHand > 0 {
+		return apperr.Errorf(apperr.CodeEscrowForbidsRefund,
+			"the payment is in escrow, so until the buyer confirms the purchase it can only be cancelled whole, and %d won of it has been refunded by hand; "+
+				"get that back from the buyer and take the manual refund back first; nothing was sent", byHand)
 	}
 	return apperr.Errorf(apperr.CodeEscrowForbidsRefund,
 		"the payment is in escrow, so until the buyer confirms the purchase only the whole %d won can be refunded; nothing was sent", o.heldByGateway(a))
