@@ -1571,6 +1571,11 @@ export interface components {
             orders: components["schemas"]["Order"][];
             nextCursor: components["schemas"]["Cursor"];
         };
+        /** @description Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER */
+        FailureReason: {
+            code: string;
+            message: string;
+        };
         Attempt: {
             pgOrderId: string;
             status: components["schemas"]["AttemptStatus"];
@@ -1591,11 +1596,7 @@ export interface components {
              * @description Set once the attempt has ended unpaid. It is when the attempt reached its gateway
              */
             failedAt?: string;
-            /** @description Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER */
-            failureReason?: {
-                code: string;
-                message: string;
-            };
+            failureReason?: components["schemas"]["FailureReason"];
             gatewayCode?: string;
             gatewayMessage?: string;
             reversal?: components["schemas"]["Reversal"];
@@ -1625,6 +1626,13 @@ export interface components {
             details?: components["schemas"]["Details"];
             /** @description The virtual account is being closed */
             closing?: boolean;
+            chosenMethod?: components["schemas"]["PaymentMethod"];
+            /**
+             * Format: date-time
+             * @description Set once the attempt has ended unpaid. It is when the attempt reached its gateway
+             */
+            failedAt?: string;
+            failureReason?: components["schemas"]["FailureReason"];
             gatewayCode?: string;
             gatewayMessage?: string;
             reversal?: components["schemas"]["Reversal"];

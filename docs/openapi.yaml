@@ -1797,6 +1797,13 @@ components:
         to: {type: string, format: date-time, description: "The end of that range, which is not included"}
         orders: {type: array, items: {$ref: "#/components/schemas/Order"}}
         nextCursor: {$ref: "#/components/schemas/Cursor"}
+    FailureReason:
+      type: object
+      description: Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
     Attempt:
       type: object
       required: [pgOrderId, status, gateway, livemode]
@@ -1815,13 +1822,7 @@ components:
         closing: {type: boolean, description: The virtual account is being closed}
         chosenMethod: {$ref: "#/components/schemas/PaymentMethod"}
         failedAt: {type: string, format: date-time, description: Set once the attempt has ended unpaid. It is when the attempt reached its gateway}
-        failureReason:
-          type: object
-          description: Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER
-          required: [code, message]
-          properties:
-            code: {type: string}
-            message: {type: string}
+        failureReason: {$ref: "#/components/schemas/FailureReason"}
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
         reversal: {$ref: "#/components/schemas/Reversal"}
@@ -1848,6 +1849,9 @@ components:
         virtualAccount: {$ref: "#/components/schemas/VirtualAccount"}
         details: {$ref: "#/components/schemas/Details"}
         closing: {type: boolean, description: The virtual account is being closed}
+        chosenMethod: {$ref: "#/components/schemas/PaymentMethod"}
+        failedAt: {type: string, format: date-time, description: Set once the attempt has ended unpaid. It is when the attempt reached its gateway}
+        failureReason: {$ref: "#/components/schemas/FailureReason"}
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
         reversal: {$ref: "#/components/schemas/Reversal"}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/orders"
@@ -100,6 +101,22 @@ func TestConsoleFailures_ShowTheirReasons(t *testing.T) {
 	require.Len(t, by.get("/orders?by=paid&amount=15000").exported(), 1)
 	require.Len(t, by.get("/orders?by=failed&amount=15000&status=PAID").exported(), 1)
 	by.get("/orders?by=someday").is(http.StatusBadRequest)
+}
+
+func TestConsoleFailures_SayIfMoneyWasTaken(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, by := w.stuck(), w.staff(actor.Viewer)
+	c.injectAlways(fakepg.LostRequest, "")
+	w.clock.Advance(stuckAfter)
+	c.prepare().is(http.StatusOK) // the buyer tries again, which abandons the first attempt
+	w.Wait()
+	by.get("/failures").says("실패한 시도 1건", "NO_ANSWER 청구됐을 수 있음")
+
+	w.gateway.Heal()
+	w.pass(10 * time.Minute)
+	c.ends("OPEN", price, -price)
+	require.Contains(t, by.get("/failures").says("실패한 시도 1건", "청구 뒤 돌려줌").exported()[0], "|청구 뒤 돌려줌|")
 }
 
 func TestConsoleSearch_KeepsABuyerOutOfURLsAndTheStaffLog(t *testing.T) {

@@ -128,5 +128,5 @@ func listedStatus(o wire.Order) string {
 
 // describe returns the order's reference and name, and its masked buyer if it has one.
 func describe(o wire.Order) string {
-	return strings.TrimSpace(o.Reference + "  " + o.Name + "  " + payment.MaskedContact(o.Buyer).String())
+	return strings.TrimSpace(o.Reference + "  " + o.Name + "  " + payment.MaskedContact(o.Buyer).Short())
 }

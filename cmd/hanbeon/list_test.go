@@ -25,11 +25,13 @@ func TestList_RefundsFailuresAndBuyers(t *testing.T) {
 	require.Error(t, err)
 
 	require.Regexp(t, `buyer's phone number .* OPEN \(payment failed\) .* 홍\*동 · 010-\*{4}-1234`, o.types(0, "search", "+82", "10", "0000", "1234"))
+	require.Regexp(t, `Bought by +홍\*동`, o.types(0, "show", declined.OrderNo))
 	require.Contains(t, o.types(0, "list", "--buyer", "홍 길동"), declined.OrderNo)
 	require.Regexp(t, `toss +card +9,000 +REJECT_CARD_PAYMENT`, o.types(0, "list", "--by", "failed", "--method", "card"))
 	require.Contains(t, o.types(0, "list", "--by", "failed", "--gateway", "nicepay"), "No orders.")
 
 	paid, _ := o.sells("cart-1", "감귤", 0)
+	require.NotContains(t, o.types(0, "show", paid), "Bought by")
 	for i, amount := range []wire.Whole{1000, 2000, 4000} {
 		o.post(orderPath(paid)+"/refunds", wire.CreateRefund{RefundID: string(rune('a' + i)), Amount: amount, Reason: "파손"}, new(map[string]any))
 		o.clock.Advance(time.Second + time.Duration(i)*24*time.Hour)

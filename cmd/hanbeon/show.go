@@ -62,6 +62,9 @@ func printOrder(w io.Writer, o wire.Order) {
 		[]string{"Name", o.Name},
 		[]string{"Amount", fmt.Sprintf("%s won, of which %s tax-free; %s refunded", grouped(o.Amount), grouped(o.TaxFree), grouped(o.Refunded))},
 		[]string{"Buyer", chargeSummary(o)})
+	if o.Buyer != (wire.Buyer{}) {
+		table(w, []string{"Bought by", payment.MaskedContact(o.Buyer).String()})
+	}
 	if o.SubscriptionID != "" {
 		table(w, []string{"Period of", o.SubscriptionID})
 	}

@@ -34,6 +34,14 @@ func (m MaskedContact) String() string {
 	return strings.Join(slices.DeleteFunc([]string{m.Name, m.Phone, m.Email}, func(part string) bool { return part == "" }), " · ")
 }
 
+// Short is for a row of a list. It has the e-mail address only if there is no phone number.
+func (m MaskedContact) Short() string {
+	if m.Phone != "" {
+		m.Email = ""
+	}
+	return m.String()
+}
+
 // Digests are the keyed hashes that a search matches. A plain hash would not do, since anybody can try every phone number.
 type Digests struct {
 	// KeyID tells whether two sets of digests were made with the same key.

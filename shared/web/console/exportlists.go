@@ -139,14 +139,14 @@ func (c *Console) exportRefunds(ctx context.Context, req *request, span engine.S
 func failureColumns(l language) []xlsx.Column {
 	return l.withOrderColumns(
 		l.column("시도 시각", "Tried at", usualColumn), l.column("PG사", "Gateway", narrowColumn), l.column("결제 수단", "Method", narrowColumn),
-		l.column("사유 코드", "Code", wideColumn), l.column("사유", "Reason", wideColumn))
+		l.column("사유 코드", "Code", wideColumn), l.column("사유", "Reason", wideColumn), l.column("청구 여부", "Money taken", usualColumn))
 }
 
 func (c *Console) exportFailures(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
 	found, next, err := c.readFailures(ctx, req, span)
 	return rowsOf(found, func(f failureRow) xlsx.Row {
 		why := f.FailureReason()
-		return req.withOrder(f.Order, f.At, c.gatewayTitle(req.language, f.Gateway), f.MethodTitle, why.Code, why.Message)
+		return req.withOrder(f.Order, f.At, c.gatewayTitle(req.language, f.Gateway), f.MethodTitle, why.Code, why.Message, cmp.Or(f.Money, &badge{}).Text)
 	}), next, cmp.Or(err, c.refuseIfIncomplete(ctx, req))
 }
 

@@ -34,6 +34,22 @@ type methodOption struct {
 type failureRow struct {
 	support.Failure
 	MethodTitle string
+	// Money is nil unless the attempt took money, or may have.
+	Money *badge
+}
+
+// moneyOfFailure keeps "failed" from being read as "never charged".
+func (l language) moneyOfFailure(f support.Failure) *badge {
+	switch r := f.Order.Reversal(f.Attempt); {
+	case r != nil && r.Owed > 0:
+		return &badge{bad, l.t("돌려줄 돈 %s", "%s to return", l.won(r.Owed))}
+	case f.Status == payment.AttemptAbandoned:
+		return &badge{waiting, l.t("청구됐을 수 있음", "May have been charged")}
+	case r != nil && r.Amount > 0:
+		return &badge{plain, l.t("청구 뒤 돌려줌", "Charged and returned")}
+	default:
+		return nil
+	}
 }
 
 var englishMethods = map[payment.Method]string{
@@ -59,7 +75,7 @@ func (c *Console) readFailures(ctx context.Context, req *request, span engine.Sp
 	live := c.countsLive(ctx)
 	for _, f := range found {
 		if f.Livemode == live {
-			rows = append(rows, failureRow{f, req.chosenMethod(f.ChosenMethod())})
+			rows = append(rows, failureRow{f, req.chosenMethod(f.ChosenMethod()), req.moneyOfFailure(f)})
 		}
 	}
 	return rows, next, err
