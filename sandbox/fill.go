@@ -48,6 +48,7 @@ func (s *Sandbox) fill(ctx context.Context) error {
 	s.clock.move(today.AddDate(0, 0, 1-filledDays).Sub(now))
 
 	f := &filler{Sandbox: s, api: ordersfn.NewAPI(s.functions["orders"].core), random: rand.New(rand.NewPCG(1, 1)), subscriptions: map[string]string{}}
+	f.note(s.addMembers(ctx)) // a member must be older than their requests for approval
 	for ago := filledDays - 1; ago >= 0 && f.err == nil; ago-- {
 		opens, closes := today.AddDate(0, 0, -ago).Add(8*time.Hour), today.AddDate(0, 0, -ago).Add(23*time.Hour)
 		if ago == 0 {
@@ -89,7 +90,7 @@ func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 		{ago == 4, f.refundUnheard}, {ago == 2, f.mistakeTax}, {ago == 1, f.depositStray}, {ago == 0, f.awaitDeposit},
 		{ago%5 < 2, f.declineForGood}, {ago == 1, f.refund},
 		{ago%7 == 3, f.refundWallet}, {ago%5 == 4, f.subscribe}, {ago == 10, f.failCardOf(0)}, {ago == 3, f.failCardOf(4)},
-		{ago == 5, f.issueReceipt}, {ago == 2, f.omitReceipt}, {ago == 1, f.holdInEscrow},
+		{ago == 5, f.issueReceipt}, {ago == 2, f.omitReceipt}, {ago == 1, f.holdInEscrow}, {ago == 1, f.askForApproval},
 	} {
 		if rare.happens {
 			scenes = slices.Insert(scenes, sales/2+f.random.IntN(sales/2), rare.scene)

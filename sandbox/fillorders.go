@@ -12,6 +12,7 @@ import (
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/support/approvals"
 )
 
 // goods are what the made-up shop sells. Fresh produce is tax-free.
@@ -176,6 +177,16 @@ func (f *filler) refund(ctx context.Context) {
 	}
 	_, err := f.api.Refunds.Refund(ctx, actor.Staff(AccountOf(actor.Support), actor.Support), order.OrderNo, request)
 	f.note(err)
+}
+
+// askForApproval leaves a refund that is above the limited member's limit waiting for a second member.
+func (f *filler) askForApproval(ctx context.Context) {
+	order, err := f.api.Support.Orders.Get(ctx, f.takePaid().order.OrderNo)
+	if f.note(err); err == nil {
+		by := actor.Staff(LimitedAccount, actor.Support).WithRefundLimit(new(RefundLimit))
+		_, err = approvals.New(f.api.Support).AskRefund(ctx, by, order, payment.RefundRequest{RefundID: "console-1", Amount: order.Amount, Reason: "오배송"}, "")
+		f.note(err)
+	}
 }
 
 // refundWallet refunds a part of a payment by the most popular wallet.

@@ -119,9 +119,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	mux := http.NewServeMux()
 	s.routeAPI(mux)
 	s.routeControls(mux)
-	if err := s.routeProvider(ctx, mux); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
+	s.routeProvider(mux)
 	demoshop.Route(mux, s.Settings, s.Gateways)
 	s.server = &http.Server{Handler: s.withCORS(mux), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = s.server.Serve(listener) }()
@@ -130,6 +128,10 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 			s.Close()
 			return nil, fmt.Errorf("filling the sandbox: %w", err)
 		}
+	}
+	if err := s.addMembers(ctx); err != nil {
+		s.Close()
+		return nil, err
 	}
 	// Filling goes through the server, which is not ready for anybody else until now.
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

@@ -44,19 +44,24 @@ func accounts() (all []fakeoidc.Account) {
 	return all
 }
 
-// routeProvider serves the built-in provider, and makes members of its accounts.
-func (s *Sandbox) routeProvider(ctx context.Context, mux *http.ServeMux) error {
+// routeProvider serves the built-in provider.
+func (s *Sandbox) routeProvider(mux *http.ServeMux) {
+	if s.provider != nil {
+		mux.Handle(providerPath+"/", http.StripPrefix(providerPath, s.provider.Handler()))
+	}
+}
+
+// addMembers makes members of the built-in provider's accounts, unless that was done before.
+func (s *Sandbox) addMembers(ctx context.Context) error {
 	if s.provider == nil {
 		return nil
 	}
-	mux.Handle(providerPath+"/", http.StripPrefix(providerPath, s.provider.Handler()))
-	core := s.functions["orders"].core
+	members := ordersfn.Staff(s.functions["orders"].core)
 	for _, account := range readyAccounts {
 		// Tables that outlive the sandbox keep what was done to these accounts since.
-		_, err := ordersfn.Staff(core).Members.Get(ctx, account.email)
+		_, err := members.Members.Get(ctx, account.email)
 		if errors.Is(err, engine.ErrNotFound) {
-			change := staff.Change{Email: account.email, Operator: "sandbox", RefundLimit: account.refundLimit}
-			_, err = ordersfn.Staff(core).SetRole(ctx, actor.Shop, change, account.role)
+			_, err = members.SetRole(ctx, actor.Shop, staff.Change{Email: account.email, Operator: "sandbox", RefundLimit: account.refundLimit}, account.role)
 		}
 		if err != nil {
 			return fmt.Errorf("adding the console's accounts: %w", err)

@@ -31,6 +31,8 @@ func leastRole(pattern string) actor.Role {
 	switch {
 	case regexp.MustCompile(`^GET /(sign-in|sign-in/start|callback|language)$`).MatchString(pattern):
 		return ""
+	case strings.HasPrefix(pattern, "GET /statements"):
+		return actor.Accountant
 	case strings.Contains(pattern, "/statements") || strings.HasSuffix(pattern, "/take-back"):
 		return actor.Finance
 	case pattern == "POST /sign-out" || pattern == "POST /search":
@@ -47,13 +49,14 @@ func (w *world) everyRoute(visit func(pattern string, send func(*clerk) screen))
 	c := w.order(object{"customerId": "member-1"}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
 	c.confirm().is(http.StatusOK)
 	c.refund("r1", 1000, object{"manual": true, "operator": "kim", "taxFreeAmount": 0}).is(http.StatusOK)
+	w.limited().refunds(c, 1, "ask", "amount", "11000", "taxFree", "0").is(http.StatusSeeOther)
 	m := w.member(object{"startsAt": "2090-06-01T00:00:00+09:00"})
 	m.giveCases()
 	fill := strings.NewReplacer("{orderNo}", c.OrderNo, "{number}", "1", "{day}", today, "{month}", "2090-03", "{file}", "xlsx", "{$}", "",
 		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "nicepay")
 	for _, route := range consolefn.Console(testkit.NewInMemory(w.t).Core).Routes() {
 		method, path, _ := strings.Cut(fill.Replace(route.Pattern), " ")
-		if path += "?after=1&refund=r1&q=x&id=member-1"; leastRole(route.Pattern) == "" {
+		if path += "?after=1&number=1&refund=r1&q=x&id=member-1"; leastRole(route.Pattern) == "" {
 			continue
 		}
 		visit(route.Pattern, func(by *clerk) screen {
@@ -72,11 +75,13 @@ func (w *world) isRefused(send func() screen) (s screen) {
 
 func TestConsole_EveryRouteAgainstEveryRole(t *testing.T) {
 	t.Parallel()
-	for rank, role := range []actor.Role{actor.Viewer, actor.Support, actor.Finance} {
+	for role, includes := range map[actor.Role][]actor.Role{
+		actor.Viewer: {actor.Viewer}, actor.Accountant: {actor.Viewer, actor.Accountant}, actor.Support: {actor.Viewer, actor.Support}, actor.Finance: actor.Roles(),
+	} {
 		w := start(t, "toss", env("EVENTS_URL", newShop(t).url))
 		w.everyRoute(func(pattern string, send func(*clerk) screen) {
 			by := w.staff(role)
-			if rank < slices.Index([]actor.Role{actor.Viewer, actor.Support, actor.Finance}, leastRole(pattern)) {
+			if !slices.Contains(includes, leastRole(pattern)) {
 				w.isRefused(func() screen { return send(by) }).is(http.StatusForbidden)
 				return
 			}
@@ -85,7 +90,7 @@ func TestConsole_EveryRouteAgainstEveryRole(t *testing.T) {
 			require.Equal(t, pattern == "POST /sign-out", strings.HasPrefix(s.header.Get("Location"), signInPage), pattern)
 		})
 		// The order starts with a manual refund of 1,000 won, which stays at the gateway when the rest is refunded.
-		require.Equal(t, map[bool]int64{true: price, false: 1000}[role == actor.Viewer], w.gateway.Entries("").Net(), role)
+		require.Equal(t, map[bool]int64{true: price, false: 1000}[!slices.Contains(includes, actor.Support)], w.gateway.Entries("").Net(), role)
 	}
 }
 

@@ -67,6 +67,35 @@ func TestBrowser_Console(t *testing.T) {
 			c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
 		},
 
+		"keeps what was typed through Back and a reload, and has the refund approved": func(t *testing.T, b tab, w *world) {
+			c := w.deposited()
+			w.call(post, "/staff", object{"email": sandbox.AccountOf(actor.Support), "role": "support", "refundLimit": 1000}).is(http.StatusOK)
+			b.enterConsole(w, actor.Support, c.path(""))
+			b.click("#refund")
+			for field, text := range map[string]string{"#amount": "5,000", "#reason": "파손", "#bank": "우리은행", "#number": refundAccount, "#holder": "예금주"} {
+				b.types(field, text)
+			}
+			for _, goBack := range []string{`history.back()`, `document.querySelector("#edit").click()`, `location.reload()`} {
+				b.click("#review")
+				b.reads(".facts", "5,000원")
+				b.reads(".facts", "우리은행 "+refundAccount+" 예금주")
+				b.await(`document.body.dataset.ready && (` + goBack + `, true)`)
+				b.await(`document.querySelector("#part")?.checked && document.querySelector("#number").value === "` + refundAccount + `"`)
+				require.NotContains(t, b.await(`location.href + JSON.stringify([sessionStorage, localStorage])`), refundAccount)
+			}
+			b.click("#review")
+			b.reads("#needs-approval", "승인")
+			b.isSound()
+			b.click("#ask")
+			b.reads("#state", "승인을 기다립니다")
+			b.isSound()
+			b.click("nav a[href$=approvals]")
+			b.reads("#pending", "5,000원")
+			b.isSound()
+			w.staff(actor.Finance).decides(c, "approve").followed()
+			c.ends("PARTIALLY_REFUNDED", price, -5000)
+		},
+
 		"pauses a gateway, and shows a payment link": func(t *testing.T, b tab, w *world) {
 			s := w.order()
 			b.enterConsole(w, actor.Support, "")

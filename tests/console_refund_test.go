@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 )
@@ -18,6 +19,13 @@ import (
 func (c *clerk) refunds(order *card, after int, step string, pairs ...string) screen {
 	c.t.Helper()
 	return c.post(order.path("/refund?after="+strconv.Itoa(after)), append([]string{"step", step, "scope", "part", "amount", "₩5,000", "reason", "파손"}, pairs...)...)
+}
+
+// hasNotice asserts the colour of the page's notice.
+func (s screen) hasNotice(tone string) screen {
+	s.t.Helper()
+	require.Regexp(s.t, `class="notice `+tone+`" role="\w+" id="notice"`, s.html)
+	return s
 }
 
 const noNewMoney = "새로 나간 돈은 없습니다"
@@ -34,11 +42,22 @@ func TestConsoleRefund_OnceHoweverOftenItIsSentAndTwiceIfThatIsMeant(t *testing.
 		}
 		clicks.Wait()
 		c.ends("PARTIALLY_REFUNDED", price, -5000)
-		// A reload, Back to the confirmation, Back to the form, and a colleague's form with another amount.
+		made, winner, loser := c.read().Refunds[0], first, second
+		if made.Operator != sandbox.AccountOf(actor.Support) {
+			winner, loser = second, first
+		}
+		// A reload, Back to the confirmation, and Back to the form.
 		for _, again := range []screen{
-			first.refunds(c, 0, "confirm"), first.refunds(c, 0, ""), first.get(c.path("/refund?after=0")), second.refunds(c, 0, "confirm", "amount", "7000"),
+			winner.refunds(c, 0, "confirm", "reason", made.Reason), winner.refunds(c, 0, "", "reason", made.Reason), winner.get(c.path("/refund?after=0")),
 		} {
-			again.followed().says("5,000원 환불이 이미 처리돼", noNewMoney)
+			again.followed().hasNotice("plain").says("5,000원 환불이 이미 처리돼", noNewMoney)
+		}
+		// A colleague's forms, even an identical form, and the member's own other tab.
+		for _, lost := range []screen{
+			loser.refunds(c, 0, "confirm", "reason", made.Reason), loser.refunds(c, 0, "confirm", "amount", "7000"), loser.get(c.path("/refund?after=0")),
+			winner.refunds(c, 0, "confirm", "reason", made.Reason, "amount", "7000"), winner.refunds(c, 0, "confirm", "reason", made.Reason, "manual", "on"),
+		} {
+			lost.followed().hasNotice("bad").says("입력하신 환불은 처리되지 않았습니다", "5,000원", noNewMoney, made.Operator)
 		}
 		c.ends("PARTIALLY_REFUNDED", price, -5000)
 
@@ -139,7 +158,7 @@ func TestConsole_LogsAnActionInTheSameWriteAsItsChange(t *testing.T) {
 		logged string
 		do     func() screen
 	}{
-		{"환불 요청 5,000원 · 파손", func() screen { return by.refunds(c, 0, "confirm", "taxFree", "0") }},
+		{"환불 요청 환불 완료 5,000원 · 파손", func() screen { return by.refunds(c, 0, "confirm", "taxFree", "0") }},
 		{"PG사 조회", func() screen { return by.post(c.path("/sync")) }},
 		{"알림 재전송", func() screen { return by.post(c.path("/resend")) }},
 		{"확인 처리 확인했고", func() screen { return by.post(c.path("/cases/1"), "finding", "noted", "reason", "수정함") }},
@@ -166,4 +185,39 @@ func TestConsole_LogsAnActionInTheSameWriteAsItsChange(t *testing.T) {
 	c.ends("PARTIALLY_REFUNDED", price, -5000)
 	waiting.ends("CANCELED")
 	by.post(c.path("/cancel")).is(http.StatusGone).says("이미 결제된 주문입니다")
+}
+
+func TestConsoleLog_ShowsWhatBecameOfEachRefundAndReceipt(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c, by := w.paid(), w.staff(actor.Finance)
+	step := func(s screen) { s.followed(); w.clock.Advance(time.Second) }
+	step(by.refunds(c, 0, "confirm", "amount", "1000"))
+	receipted := w.bankSale(nil)
+	issue := func() screen {
+		return by.get(receipted.path("")).opens("issue-receipt").press("confirm", "type", "unidentified")
+	}
+	receipted.inject(fakepg.Decline, fakepg.OpReceiptIssue)
+	issue().is(http.StatusUnprocessableEntity)
+	w.clock.Advance(time.Second)
+	reads := func() int {
+		w.Wait()
+		return len(w.aws.during(func() { by.get("/log").is(http.StatusOK) }))
+	}
+	reads()
+	few := reads()
+
+	c.inject(fakepg.Decline, fakepg.OpCancel)
+	step(by.refunds(c, 1, "confirm", "amount", "2000"))
+	step(by.refunds(c, 2, "confirm", "amount", "3000", "manual", "on"))
+	step(by.post(c.path("/take-back?refund=console-3"), "unpaid", "on", "reason", "오기"))
+	unknown := w.paid()
+	unknown.injectAlways(fakepg.LostRequest, fakepg.OpCancel)
+	step(by.refunds(unknown, 0, "confirm", "amount", "4000"))
+	receipted.injectAlways(fakepg.LostReply, fakepg.OpReceiptIssue)
+	step(issue())
+
+	log := by.get("/log").says("현금영수증", "결과 확인 중", "환불 요청 결과 확인 중 4,000원", "환불 기록 철회됨 3,000원", "환불 요청 환불 실패 2,000원", "현금영수증", "실패", "환불 요청 환불 완료 1,000원")
+	require.Equal(t, 1, strings.Count(log.html, `class="badge good"`))
+	require.Equal(t, few, reads())
 }

@@ -176,6 +176,7 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 		"orders secretsmanager:GetSecretValue BuyerKeySecret",  // the same; an order is created, with a buyer who cannot be searched for
 		// One of the doctor's checks.
 		"orders sns:ListSubscriptionsByTopic AlarmTopic", "orders sns:ListSubscriptionsByTopic MorningAlarmTopic", "orders sns:ListSubscriptionsByTopic UrgentAlarmTopic",
+		"reconcile dynamodb:BatchGetItem AttemptsTable APPROVAL", // a later run closes the expired request
 		// The search for a payment of replaced keys, and the count of urgent cases, which the released code does not need.
 		"reconcile dynamodb:BatchGetItem AttemptsTable ORDER", "reconcile dynamodb:Query AttemptsTable/index/List",
 		"statements dynamodb:GetItem AttemptsTable TABLE", // a warning at start-up

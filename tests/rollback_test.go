@@ -64,6 +64,7 @@ func TestRollback(t *testing.T) {
 		{"rolling forward replays an order that lost its buyer, and lists the release's refunds and failures", tossOnly, rollForwardLists},
 		{"both releases take turns at one payment and its refunds", both, alternateOverPayment},
 		{"both releases take turns at one subscription", tossOnly, alternateOverSubscription},
+		{"an accountant and a member with a limit gain no rights, and a request is not paid twice", tossOnly, rollBackStaff},
 		{"records of a newer format fail alone, under an alarm", tossOnly, rollBackNewerFormat},
 		{"orders with an attempt there fail alone, and are settled after rolling forward", []string{"kakaopay"}, rollBackKakaoPay},
 		{"an order with methods and a wallet's split is settled, replayed and refunded", both, rollBackWalletPayment},

@@ -39,11 +39,22 @@ func (w *world) stranger() *clerk {
 	return &clerk{world: w, cookies: map[string]string{}, header: http.Header{}}
 }
 
-// staff returns a browser that is signed in to the sandbox's built-in account with that role.
+// staff signs in as the sandbox's member with that role.
 func (w *world) staff(role actor.Role) *clerk {
 	w.t.Helper()
+	return w.signedInAs(sandbox.AccountOf(role))
+}
+
+// limited signs in as the sandbox's member who may refund 10,000 won of an order alone.
+func (w *world) limited() *clerk {
+	w.t.Helper()
+	return w.signedInAs(sandbox.LimitedAccount)
+}
+
+func (w *world) signedInAs(email string) *clerk {
+	w.t.Helper()
 	c := w.stranger()
-	c.signIn(url.Values{"email": {sandbox.AccountOf(role)}}).leadsTo("/console")
+	c.signIn(url.Values{"email": {email}}).leadsTo("/console")
 	c.get("/orders?from=x") // a page that reads little, for its form token
 	return c
 }

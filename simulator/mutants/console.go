@@ -19,7 +19,7 @@ var ofConsole = []mutant{
 	},
 	{
 		"the revision of a cancel that comes with a refund", "shared/web/console/refund.go",
-		`if step == "confirm" && d.Form.Cancel`, `if !OFF && step == "confirm" && d.Form.Cancel`,
+		`if d.Form.Cancel != "" &&`, `if !OFF && d.Form.Cancel != "" &&`,
 		accepted("TestConsoleRefund_OfAPeriod"),
 	},
 	{

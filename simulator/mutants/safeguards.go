@@ -15,4 +15,4 @@ func accepted(test string) judge { return tested("./tests", test) }
 // enough. Each of the others is judged by a test that goes straight to it.
 var mutants = slices.Concat(ofOrders, ofBilling, ofMemberships, ofGateways, ofFinance, ofStorage, ofUseCases, ofCommandLine, ofImport, ofOperators,
 	ofAccounts, ofCards, ofHostedPages, ofCheckoutPage, ofWallets, ofRouting, ofBursts, ofLists, ofAccess, ofConsole, ofUpgrades, ofRepeats, ofRestores, ofRestoreWorlds,
-	ofSessions, ofReceipts, ofFinding)
+	ofSessions, ofReceipts, ofFinding, ofApprovals)

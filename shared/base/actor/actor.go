@@ -31,8 +31,9 @@ type Actor struct {
 	role Role
 	// refundLimit is nil for an actor who has no limit.
 	refundLimit *money.Won
-	// requester is set while the actor approves that member's request.
+	// requester and approved are set while the actor approves that member's request for that amount.
 	requester string
+	approved  money.Won
 }
 
 var (

@@ -14,10 +14,13 @@ func (a Actor) WithRefundLimit(limit *money.Won) Actor {
 	return a
 }
 
-// CheckRefundLimit returns [ErrNeedsApproval] if total is above the actor's limit. total is all that the actor would
-// then have refunded of one order.
-func (a Actor) CheckRefundLimit(total money.Won) error {
-	if a.refundLimit != nil && total > *a.refundLimit {
+// CheckRefundLimit returns [ErrNeedsApproval] unless the actor may pay out an amount of an order. earlier is what they
+// have paid out of that order before.
+func (a Actor) CheckRefundLimit(amount, earlier money.Won) error {
+	switch {
+	case a.requester != "" && amount != a.approved:
+		return ErrNeedsApproval // a look-up has changed the sum since the approver saw it
+	case a.refundLimit != nil && earlier+amount > *a.refundLimit:
 		return ErrNeedsApproval
 	}
 	return nil
@@ -25,7 +28,7 @@ func (a Actor) CheckRefundLimit(total money.Won) error {
 
 // Approving returns the actor who carries out a request that a has approved. The refund is recorded as the requester's,
 // and the staff log gets both names. A limit only says what one member may do alone, so neither member's limit applies.
-func (a Actor) Approving(requester string) Actor {
-	a.requester, a.refundLimit = requester, nil
+func (a Actor) Approving(requester string, amount money.Won) Actor {
+	a.requester, a.approved, a.refundLimit = requester, amount, nil
 	return a
 }

@@ -87,7 +87,7 @@ func CheckRefundLimit(o *payment.Order, by actor.Actor, amount money.Won) error 
 	if amount == 0 {
 		return nil
 	}
-	return by.CheckRefundLimit(o.PaidOutBy(by.Operator("")) + amount)
+	return by.CheckRefundLimit(amount, o.PaidOutBy(by.Operator("")))
 }
 
 // Attempt returns an attempt and its order, with the same access check as Read. It writes nothing.

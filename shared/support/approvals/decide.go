@@ -41,7 +41,7 @@ func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, 
 	// This copy of the use cases stores the approval together with the order's change.
 	s, approval := a.Support, &approval{requests: a.Requests, of: r, by: by.Operator("")}
 	s.Orders = approval.linkTo(s.Orders)
-	if approver := by.Approving(r.RequestedBy); r.Terms.Case == 0 {
+	if approver := by.Approving(r.RequestedBy, r.Terms.Amount); r.Terms.Case == 0 {
 		_, err = refunds.Refunds{Settler: s.Settler}.Refund(ctx, approver, o.OrderNo, r.refund())
 	} else {
 		_, err = s.Resolve(ctx, approver, o.OrderNo, r.Terms.Case, record.Resolution{Finding: payment.FindingPaidByHand, Reason: r.Terms.Reason})
@@ -83,7 +83,7 @@ func (p *approval) linkTo(table orders.Table) orders.Table {
 	linking := *table.Table
 	linking.BeforeCommit = func(ctx context.Context, before *payment.Order, write *engine.Write[*payment.Order]) error {
 		if terms := p.of.Terms; !terms.recordedIn(before) && terms.recordedIn(write.Record) {
-			linked, err := p.link(ctx, write.Record)
+			linked, err := p.link(ctx)
 			if err != nil {
 				return err
 			}
@@ -94,13 +94,9 @@ func (p *approval) linkTo(table orders.Table) orders.Table {
 	return orders.Table{Table: &linking}
 }
 
-// link prepares the request's write. o is the order as it will be stored.
-func (p *approval) link(ctx context.Context, o *payment.Order) (engine.Linked, error) {
-	// The look-up before a transfer can find another sum than the approver saw.
-	if terms := p.of.Terms; terms.Case != 0 && o.TransferFor(*o.Cases.Find(terms.Case)) != terms.Amount {
-		return engine.Linked{}, ErrNotWaiting
-	}
-	r, err := p.requests.Get(ctx, o.OrderNo)
+// link prepares the request's write.
+func (p *approval) link(ctx context.Context) (engine.Linked, error) {
+	r, err := p.requests.Get(ctx, p.of.OrderNo)
 	if err != nil {
 		return engine.Linked{}, err
 	}

@@ -265,7 +265,7 @@ func TestSetRole_KeepsALimitUnlessItIsLifted(t *testing.T) {
 	require.Nil(t, f.must(set(staff.Change{}, actor.Support)).RefundLimit)
 	require.Equal(t, limit, f.must(set(staff.Change{RefundLimit: limit}, actor.Support)).RefundLimit)
 	promoted := f.must(set(staff.Change{}, actor.Finance))
-	require.ErrorIs(t, promoted.Actor().CheckRefundLimit(50_001), actor.ErrNeedsApproval)
+	require.ErrorIs(t, promoted.Actor().CheckRefundLimit(50_000, 1), actor.ErrNeedsApproval)
 	require.EqualValues(t, 2, staff.Kind.FormatOf(promoted))
 	for _, bad := range []staff.Change{{RefundLimit: new(money.Won(-1))}, {RefundLimit: limit, NoRefundLimit: true}} {
 		_, err := set(bad, actor.Support)

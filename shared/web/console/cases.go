@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 
@@ -12,9 +13,12 @@ import (
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/cashreceipt"
+	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 	"hanbeon/shared/support/advice"
+	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/staff"
 )
 
 // openCase is a case with the order, card or subscription that it belongs to.
@@ -71,6 +75,8 @@ type caseData struct {
 	Notice *notice
 	Money  moneySummary
 	Form   record.Resolution
+	// Approval is the order's latest request for approval, or nil.
+	Approval *approvals.Request
 	// Question is set if the case asks about the issue or the cancel of a cash receipt.
 	Question *cashreceipt.Question
 }
@@ -78,6 +84,11 @@ type caseData struct {
 // ShowsHeld reports whether the page shows what the gateway holds. A zero is left out, because it would read
 // as "nothing was charged" when the charge is only unknown.
 func (d *caseData) ShowsHeld() bool { return d.AtStake() && d.Assessment().Held != 0 }
+
+// NeedsApproval reports whether an option records a transfer that is above the member's limit.
+func (d *caseData) NeedsApproval(m *staff.Member, option record.Option) bool {
+	return d.Order() != nil && orders.CheckRefundLimit(d.Order(), m.Actor(), option.Transfer) != nil
+}
 
 // caseRecord reads the order, card or subscription that the path names.
 func (c *Console) caseRecord(ctx context.Context, req *request) (record.Resolvable, error) {
@@ -103,6 +114,9 @@ func (c *Console) casePage(ctx context.Context, req *request) (page, *caseData, 
 	d := &caseData{openCase: openCase{Case: *found, Record: r}}
 	if o := d.Order(); o != nil {
 		d.Money = moneyOf(req.language, o)
+		if d.Approval, err = c.Approvals.Latest(ctx, req.by, o); err != nil {
+			return page{}, nil, err
+		}
 		if d.Question, err = c.Receipts.QuestionOf(ctx, o, d.Case); err != nil {
 			return page{}, nil, err
 		}
@@ -127,6 +141,12 @@ func (c *Console) resolve(ctx context.Context, req *request) (page, error) {
 		return p, nil
 	}
 	failure := c.retryWhileBusy(ctx, func() error { return c.resolveCase(ctx, req, d.openCase, form) })
+	if errors.Is(failure, actor.ErrNeedsApproval) {
+		var asked page
+		if asked, failure = c.askToTransfer(ctx, req, d.openCase, form.Reason); failure == nil {
+			return asked, nil
+		}
+	}
 	if o := d.Order(); failure == nil && o != nil {
 		return c.redirect(orderPath(o), "case", strconv.Itoa(d.Number))
 	} else if failure == nil {
@@ -135,7 +155,7 @@ func (c *Console) resolve(ctx context.Context, req *request) (page, error) {
 	// The case may have been closed in the meantime. Read it again, so that the page shows how it was closed.
 	if p, d, err = c.casePage(ctx, req); err == nil {
 		d.Form = form
-		d.Notice, p.status = c.explain(ctx, req, failure)
+		d.Notice, p.status = c.explainApproval(ctx, req, failure)
 	}
 	return p, err
 }
@@ -165,7 +185,11 @@ func resolvedNotice(req *request, o *payment.Order, number string) *notice {
 			"%[1]s is recorded as paid by hand, by %[2]s. hanbeon moves no money: make that transfer, once.", req.won(transfer), c.Resolution.Operator)}
 	}
 	if c.Resolution.Finding == payment.FindingReturned {
-		return &notice{Tone: good, Text: req.t("PG사가 돌려준 것으로 기록했습니다. 송금하지 마세요.", "The money is recorded as paid by the gateway. Transfer nothing.")}
+		return &notice{Tone: plain, Text: req.t("PG사가 돌려준 것으로 기록했습니다. 송금하지 마세요.", "The money is recorded as paid by the gateway. Transfer nothing.")}
+	}
+	if o.Cases.AnyOpen() {
+		// Resolving a refund as not paid opens another case, because the buyer is still owed.
+		return &notice{Tone: waiting, Text: req.t("확인 처리했습니다. 이 주문에는 아직 확인이 필요한 건이 남아 있습니다.", "The case is resolved, but the order still has a case that needs a person.")}
 	}
 	return &notice{Tone: good, Text: req.t("확인 처리했습니다.", "The case is resolved.")}
 }

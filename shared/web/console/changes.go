@@ -185,6 +185,9 @@ func doneNotice(req *request, m membership, orders []*payment.Order) *notice {
 		return resendNotice(req.language)
 	case done == "cancel" && m.Cancel != "":
 		text = req.t("해지를 접수했습니다. 새로 청구되지 않습니다.", "The cancel is stored. No new charge will be made.")
+	case done == "resume" && m.IsRunning() && (m.Status() == billing.PastDue || !m.at.Now.Before(m.PaidThrough)):
+		// A resume can charge at once, and that charge may be declined.
+		return &notice{Tone: waiting, Text: req.t("정기결제를 재개했습니다. 이번 회차는 아직 결제되지 않았습니다.", "The subscription is resumed. Its present period is not paid yet.")}
 	case done == "resume" && m.IsRunning():
 		text = req.t("정기결제를 재개했습니다.", "The subscription is resumed.")
 	case done == "pause" && live && m.Pause != "":

@@ -28,6 +28,7 @@ import (
 	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/payments/refunds"
 	"hanbeon/shared/support"
+	"hanbeon/shared/support/approvals"
 	"hanbeon/shared/support/signin"
 	"hanbeon/shared/support/staff"
 )
@@ -42,6 +43,7 @@ type Console struct {
 	Refunds    refunds.Refunds
 	Receipts   receipts.Receipts
 	Deliveries deliveries.Deliveries
+	Approvals  approvals.Approvals
 	Billing    autopay.Tables
 	Auditor    *audit.Auditor
 	Statements statement.Service
@@ -88,6 +90,8 @@ func (c *Console) Routes() []Route {
 		{"GET /orders/{orderNo}/cases/{number}", actor.Viewer, c.showCase},
 		{"GET /cards/{cardId}/cases/{number}", actor.Viewer, c.showCase},
 		{"GET /subscriptions/{subscriptionId}/cases/{number}", actor.Viewer, c.showCase},
+		{"GET /approvals", actor.Viewer, c.listApprovals},
+		{"GET /orders/{orderNo}/approval", actor.Viewer, c.showApproval},
 		{"GET /audits", actor.Viewer, c.listAudits},
 		{"GET /audits/{day}", actor.Viewer, c.showAudit},
 		{"GET /log", actor.Viewer, c.showLog},
@@ -100,6 +104,7 @@ func (c *Console) Routes() []Route {
 		{"POST /orders/{orderNo}/cash-receipt/cancel", actor.Support, c.cancelReceipt},
 		{"GET /orders/{orderNo}/delivery", actor.Support, c.deliveryForm},
 		{"POST /orders/{orderNo}/delivery", actor.Support, c.registerDelivery},
+		{"POST /orders/{orderNo}/approval", actor.Support, c.decideApproval},
 		{"POST /orders/{orderNo}/cancel", actor.Support, c.cancel},
 		{"POST /orders/{orderNo}/payment-link", actor.Support, c.paymentLink},
 		{"POST /orders/{orderNo}/sync", actor.Support, c.sync},

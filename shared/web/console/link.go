@@ -22,6 +22,8 @@ type linkData struct {
 	Notice *notice
 	// OpenedAt is in Unix nanoseconds.
 	OpenedAt int64
+	// AllowPause is the box as it was ticked.
+	AllowPause bool
 	// URL and ExpiresAt are set once the link is made.
 	URL       string
 	ExpiresAt time.Time
@@ -38,7 +40,7 @@ func (c *Console) linkPage(ctx context.Context, req *request) (page, error) {
 	if !m.HasMemberPage() {
 		return c.refuseChange(ctx, req, req.t("회원이 아직 가입을 마치지 않았습니다.", "The member has not finished joining."))
 	}
-	d := &linkData{membership: m, OpenedAt: m.at.Now.UnixNano()}
+	d := &linkData{membership: m, OpenedAt: m.at.Now.UnixNano(), AllowPause: req.PostFormValue("allowPause") != ""}
 	p := page{template: "link", Section: "subscriptions", Title: req.t("회원 페이지 링크", "The member's link"), Data: d, Address: subscriptionPath(m.SubscriptionID) + "/link"}
 	if req.Method != http.MethodPost {
 		return p, nil
@@ -50,7 +52,7 @@ func (c *Console) linkPage(ctx context.Context, req *request) (page, error) {
 			"This page was opened too long ago, so no link was made. Press the button again.")}
 		return p, nil
 	}
-	terms := billing.LinkTerms{AllowPause: req.PostFormValue("allowPause") != ""}
+	terms := billing.LinkTerms{AllowPause: d.AllowPause}
 	secret := req.sessionSecret("link", m.SubscriptionID, strconv.FormatInt(opened, 10), strconv.FormatBool(terms.AllowPause))
 	link, err := c.Billing.CreateLinkFrom(ctx, req.by, m.SubscriptionID, terms, secret)
 	if err != nil {

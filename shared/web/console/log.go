@@ -23,6 +23,8 @@ type logLine struct {
 	actor.Action
 	// Link is the URL of the action's subject, if the subject has a page.
 	Link, Detail string
+	// Outcome is what has become of a refund or a receipt, and nil for any other action.
+	Outcome *badge
 }
 
 func (c *Console) showLog(ctx context.Context, req *request) (page, error) {
@@ -34,8 +36,12 @@ func (c *Console) showLog(ctx context.Context, req *request) (page, error) {
 		return p, nil
 	}
 	actions, next, err := c.Staff.Actions(ctx, req.by, span)
+	if err != nil {
+		return p, err
+	}
+	outcomes, err := c.readOutcomes(ctx, actions)
 	for _, action := range actions {
-		line := logLine{Action: action, Detail: req.detailOf(action)}
+		line := logLine{Action: action, Detail: req.detailOf(action), Outcome: outcomes.of(req.language, action)}
 		switch {
 		case payment.ValidOrderNo(action.Subject):
 			line.Link = c.link("/orders/" + action.Subject)
@@ -56,10 +62,13 @@ func (c *Console) showLog(ctx context.Context, req *request) (page, error) {
 func (l language) detailOf(action actor.Action) string {
 	part := action.Part
 	switch action.Kind {
-	case actor.ActionRefund, actor.ActionManualRefund, actor.ActionTakeBackRefund, actor.ActionIssueReceipt, actor.ActionCancelReceipt:
+	case actor.ActionRefund, actor.ActionManualRefund, actor.ActionTakeBackRefund, actor.ActionIssueReceipt, actor.ActionCancelReceipt,
+		actor.ActionRequestApproval, actor.ActionRejectRequest, actor.ActionWithdrawRequest:
 		part = l.won(money.Won(action.Amount))
 	case actor.ActionResolve:
-		part = l.word(record.Finding(part))
+		if part = l.word(record.Finding(part)); action.Amount > 0 {
+			part += " · " + l.won(money.Won(action.Amount))
+		}
 	case actor.ActionCancelSubscription:
 		part = l.word(billing.When(part))
 	case actor.ActionPauseSubscription, actor.ActionExtendSubscription:
@@ -69,8 +78,16 @@ func (l language) detailOf(action actor.Action) string {
 	case actor.ActionExport:
 		part = l.t("%s행", "Rows: %s", part)
 	case actor.ActionSetRole:
-		part = l.word(actor.Role(part))
+		if part = l.word(actor.Role(part)); action.RefundLimit != nil {
+			part += " · " + l.t("환불 한도 %s", "Refund limit %s", l.won(*action.RefundLimit))
+		}
 	default:
 	}
-	return strings.Join(notes(part, action.Reason), " · ")
+	var names string
+	if action.Kind == actor.ActionRejectRequest {
+		names = l.t("요청 %s", "Asked by %s", action.RequestedBy)
+	} else if action.RequestedBy != "" {
+		names = l.t("요청 %s, 승인 %s", "Asked by %s, approved by %s", action.RequestedBy, action.By)
+	}
+	return strings.Join(notes(part, action.Reason, names), " · ")
 }

@@ -10,6 +10,7 @@ import (
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
+	"hanbeon/shared/support/approvals"
 )
 
 func orderPath(o *payment.Order) string { return "/orders/" + o.OrderNo }
@@ -28,6 +29,8 @@ type orderData struct {
 	// CashReceipt and Escrow are nil if the order has nothing to say about them.
 	CashReceipt *receiptView
 	Escrow      *escrowView
+	// Approval is the order's latest request for approval, or nil.
+	Approval *approvals.Request
 	// AfterRefund is true on the page that follows a refund.
 	AfterRefund bool
 
@@ -62,7 +65,7 @@ func (c *Console) order(ctx context.Context, req *request) (page, error) {
 	}
 	switch done := req.query("done"); {
 	case req.query("refund") != "":
-		d.Notice, d.AfterRefund = refundNotice(req.language, d.Order, req.query("refund"), req.query("repeat") != ""), true
+		d.Notice, d.AfterRefund = afterRefundForm(req, d.Order, req.query("refund"), formResult(req.query("form"))), true
 	case req.query("case") != "":
 		d.Notice = resolvedNotice(req, d.Order, req.query("case"))
 	case req.query("receipt") != "":
@@ -72,7 +75,7 @@ func (c *Console) order(ctx context.Context, req *request) (page, error) {
 	case done == "delivery":
 		d.Notice = d.Escrow.afterDelivery(req.language)
 	case done == "sync":
-		d.Notice = &notice{Tone: good, Text: req.t("PG사에 조회했습니다. 아래가 그 결과입니다.", "The gateway was asked. This is what it shows.")}
+		d.Notice = &notice{Tone: plain, Text: req.t("PG사에 조회했습니다. 아래가 그 결과입니다.", "The gateway was asked. This is what it shows.")}
 	case done == "resend":
 		d.Notice = resendNotice(req.language)
 	case done == "cancel" && d.Status() == payment.OrderCanceled:
@@ -89,7 +92,7 @@ func (c *Console) order(ctx context.Context, req *request) (page, error) {
 }
 
 func resendNotice(l language) *notice {
-	return &notice{Tone: good, Text: l.t("알림을 다시 보냅니다. 쇼핑몰이 아직 받지 않은 알림은 타임라인에 표시됩니다.",
+	return &notice{Tone: plain, Text: l.t("알림을 다시 보냅니다. 쇼핑몰이 아직 받지 않은 알림은 타임라인에 표시됩니다.",
 		"The events are being sent again. The timeline marks those that the shop has yet to accept.")}
 }
 
@@ -113,6 +116,9 @@ func (c *Console) orderPage(ctx context.Context, req *request) (page, *orderData
 		return page{}, nil, err
 	}
 	if d.CashReceipt, err = c.readReceipt(ctx, req.language, o); err != nil {
+		return page{}, nil, err
+	}
+	if d.Approval, err = c.Approvals.Latest(ctx, req.by, o); err != nil {
 		return page{}, nil, err
 	}
 	d.Escrow = escrowOf(req.language, o)

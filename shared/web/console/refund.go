@@ -16,6 +16,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/support/approvals"
 )
 
 // The form carries the order's refund count from when it was opened, and the refund id is derived from that
@@ -35,10 +36,14 @@ type refundData struct {
 	Form                       refundForm
 	// Membership is nil unless the order is a subscription's.
 	Membership *periodOfOrder
+	// Approval is the order's latest request for approval, or nil.
+	Approval *approvals.Request
 
 	// These fields are set for the confirmation page.
 	Request              payment.RefundRequest
 	TaxFreePart, Remains money.Won
+	// NeedsApproval is true if the refund is above the member's limit.
+	NeedsApproval bool
 }
 
 // refundForm holds the fields as they were typed.
@@ -67,6 +72,9 @@ func (c *Console) openRefund(ctx context.Context, req *request) (page, *refundDa
 	if d.Membership, err = c.readPeriodOf(ctx, req, o); err != nil {
 		return page{}, nil, err
 	}
+	if d.Approval, err = c.Approvals.Latest(ctx, req.by, o); err != nil {
+		return page{}, nil, err
+	}
 	address := withQuery(orderPath(o)+"/refund", "after", strconv.Itoa(d.After))
 	return page{template: "refund", Section: "orders", Title: req.t("환불", "Refund"), Data: d, Address: address}, d, nil
 }
@@ -84,36 +92,53 @@ func (c *Console) refundForm(ctx context.Context, req *request) (page, error) {
 	case d.After < 0:
 		return c.redirect(orderPath(d.Order)+"/refund", "after", strconv.Itoa(len(d.Refunds)))
 	case d.isStale():
-		return c.showNewerRefund(d)
+		return c.showNewerRefund(d, nil)
 	case d.Left == 0:
 		return c.redirect(orderPath(d.Order))
 	}
 	return p, nil
 }
 
-// showNewerRefund redirects from a stale form to the refund that was made after the form was opened.
-func (c *Console) showNewerRefund(d *refundData) (page, error) {
+// showNewerRefund redirects from a stale form to the refund that was made after the form was opened. sent is nil if
+// the form was only opened again.
+func (c *Console) showNewerRefund(d *refundData, sent *refundForm) (page, error) {
 	if d.After < 0 || d.After >= len(d.Refunds) {
 		return c.redirect(orderPath(d.Order))
 	}
 	// Prefer the form's own refund. Somebody else's refund may have failed just before it was made.
-	newer := cmp.Or(d.Refund(d.refundID()), &d.Refunds[d.After])
-	return c.redirect(orderPath(d.Order), "refund", newer.RefundID, "repeat", "1")
+	newer, result := cmp.Or(d.Refund(d.refundID()), &d.Refunds[d.After]), formRepeated
+	if sent != nil && !sent.asksFor(newer) {
+		result = formLost
+	}
+	return c.redirect(orderPath(d.Order), "refund", newer.RefundID, "form", string(result))
 }
 
-// refund handles both steps: the form leads to a confirmation page, and the confirmation sends the refund.
+func refundFormOf(req *request) refundForm {
+	return refundForm{
+		Part: req.PostFormValue("scope") == "part", Manual: req.PostFormValue("manual") != "", Amount: req.PostFormValue("amount"), TaxFree: req.PostFormValue("taxFree"),
+		Reason: text.OneLine(req.PostFormValue("reason")), Bank: req.PostFormValue("bank"), Number: req.PostFormValue("number"), Holder: req.PostFormValue("holder"),
+		Cancel: req.PostFormValue("cancel"),
+	}
+}
+
+// asksFor reports whether the form repeats the request that made a refund.
+func (f refundForm) asksFor(r *payment.Refund) bool {
+	req := payment.RefundRequest{Amount: cmp.Or(r.Requested, r.Amount), Reason: f.Reason, Manual: f.Manual}
+	if amount, typedOne := typed.Won(f.Amount); typedOne {
+		req.Amount = amount
+	}
+	return r.CheckRepeat(req) == nil && (r.SentTo == "" || r.SentTo == payment.NewBankAccount(f.Bank, typed.Plain(f.Number), f.Holder).Masked())
+}
+
+// refund handles both steps: the form leads to a confirmation page, and the confirmation sends the refund, or asks for
+// its approval.
 func (c *Console) refund(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.openRefund(ctx, req)
 	if err != nil {
 		return p, err
 	}
-	if d.isStale() {
-		return c.showNewerRefund(d)
-	}
-	d.Form = refundForm{
-		Part: req.PostFormValue("scope") == "part", Manual: req.PostFormValue("manual") != "", Amount: req.PostFormValue("amount"), TaxFree: req.PostFormValue("taxFree"),
-		Reason: text.OneLine(req.PostFormValue("reason")), Bank: req.PostFormValue("bank"), Number: req.PostFormValue("number"), Holder: req.PostFormValue("holder"),
-		Cancel: req.PostFormValue("cancel"),
+	if d.Form = refundFormOf(req); d.isStale() {
+		return c.showNewerRefund(d, &d.Form)
 	}
 	step := req.PostFormValue("step")
 	if step == "edit" {
@@ -123,20 +148,35 @@ func (c *Console) refund(ctx context.Context, req *request) (page, error) {
 		d.Notice, p.status = &notice{Tone: bad, Text: fault}, http.StatusBadRequest
 		return p, nil
 	}
-	if step == "confirm" && d.Form.Cancel != "" && d.Membership != nil && req.PostFormValue("revision") != d.Membership.Revision() {
-		d.Notice, p.status = &notice{Tone: waiting, Text: req.t("그 사이에 정기결제가 바뀌어 환불도 해지도 하지 않았습니다. 내용을 다시 확인하세요.",
-			"The subscription has changed meanwhile, so nothing was refunded or canceled. Review the refund again.")}, http.StatusConflict
+	if step != "confirm" && step != "ask" {
+		return c.reviewRefund(ctx, req, p, d)
+	}
+	if d.Form.Cancel != "" && d.Membership != nil && req.PostFormValue("revision") != d.Membership.Revision() {
+		d.Notice, p.status = subscriptionChanged(req.language), http.StatusConflict
 		return p, nil
 	}
+	// A take-back changes what is left without adding a refund. So the confirmation page also carries the
+	// refunded total that it was based on, and "all that is left" never grows after it was shown.
+	if shown, ok := typed.Won(req.PostFormValue("refunded")); ok {
+		d.Request.ExpectedRefunded = &shown
+	}
 	if step == "confirm" {
-		// A take-back changes what is left without adding a refund. So the confirmation page also carries the
-		// refunded total that it was based on, and "all that is left" never grows after it was shown.
-		if shown, ok := typed.Won(req.PostFormValue("refunded")); ok {
-			d.Request.ExpectedRefunded = &shown
-		}
 		return c.sendRefund(ctx, req, p, d)
 	}
-	if err := c.Refunds.Check(ctx, req.by, d.Order, d.Request); err != nil {
+	asked, err := c.askForApproval(ctx, func() (*approvals.Request, error) {
+		return c.Approvals.AskRefund(ctx, req.by, d.Order, d.Request, d.Form.Cancel)
+	})
+	if err != nil {
+		d.Notice, p.status = c.explainApproval(ctx, req, err)
+		return p, nil
+	}
+	return asked, nil
+}
+
+// reviewRefund turns the form's page into the confirmation page, unless the refund would be refused.
+func (c *Console) reviewRefund(ctx context.Context, req *request, p page, d *refundData) (page, error) {
+	err := c.Refunds.Check(ctx, req.by, d.Order, d.Request)
+	if d.NeedsApproval = errors.Is(err, actor.ErrNeedsApproval); err != nil && !d.NeedsApproval {
 		d.Notice, p.status = c.explain(ctx, req, err)
 		return p, nil
 	}
@@ -152,24 +192,36 @@ func (c *Console) sendRefund(ctx context.Context, req *request, p page, d *refun
 		return err
 	})
 	code := apperr.CodeOf(failure)
-	if failure == nil || code == apperr.CodeOutcomeUnknown {
-		c.cancelAfterRefund(ctx, req, d)
+	// A colleague's identical form has the same refund id, and its refund is answered like this form's own.
+	lost := outcome.Order != nil && outcome.Order.Refund(d.Request.RefundID).Operator != req.member.Email
+	if !lost && (failure == nil || code == apperr.CodeOutcomeUnknown) {
+		c.cancelAfterRefund(ctx, req, d.Membership, d.ChosenCancel())
 	}
 	switch {
 	case outcome.Replayed:
-		return c.redirect(orderPath(d.Order), "refund", d.Request.RefundID, "repeat", "1")
+		return c.redirect(orderPath(d.Order), "refund", d.Request.RefundID, "form", string(formRepeated))
 	case failure == nil || code == apperr.CodeOutcomeUnknown || code == apperr.CodeRefundRefused:
-		return c.redirect(orderPath(d.Order), "refund", d.Request.RefundID)
+		return c.redirect(orderPath(d.Order), "refund", d.Request.RefundID, "form", string(formSent))
 	}
 	if _, now, err := c.openRefund(ctx, req); err == nil && now.isStale() {
-		return c.showNewerRefund(now)
+		return c.showNewerRefund(now, &d.Form)
 	}
-	d.Notice, p.status = c.explain(ctx, req, failure)
+	if errors.Is(failure, actor.ErrNeedsApproval) {
+		d.Notice, p.status = &notice{Tone: bad, Text: req.t("환불 한도를 넘어 환불하지 않았습니다.", "The refund was not made, because it is above your limit.")}, http.StatusForbidden
+		return c.reviewRefund(ctx, req, p, d)
+	}
+	d.Notice, p.status = c.explainRefund(ctx, req, failure)
+	return p, nil
+}
+
+// explainRefund is [Console.explainApproval] for a refund that was not sent.
+func (c *Console) explainRefund(ctx context.Context, req *request, failure error) (*notice, int) {
+	n, status := c.explainApproval(ctx, req, failure)
 	if refused, ok := errors.AsType[*apperr.Error](failure); ok && refused.Code == apperr.CodeUnavailable && !errors.Is(failure, engine.ErrHeld) {
-		d.Notice.Text = req.t("PG사의 상태를 확인하지 못하는 등의 이유로 환불을 보내지 않았습니다. 잠시 뒤 다시 해 주세요.",
+		n.Text = req.t("PG사의 상태를 확인하지 못하는 등의 이유로 환불을 보내지 않았습니다. 잠시 뒤 다시 해 주세요.",
 			"The refund was not sent. Usually that is because the gateway could not be checked first. Try again in a moment.")
 	}
-	return p, nil
+	return n, status
 }
 
 const maxReason = 200

@@ -56,21 +56,29 @@ func (c *Console) readPeriodOf(ctx context.Context, req *request, o *payment.Ord
 }
 
 // ChosenCancel returns the cancel that the form asks for, or nil.
-func (d *refundData) ChosenCancel() *choice {
-	if d.Membership == nil {
+func (d *refundData) ChosenCancel() *choice { return d.Membership.cancelNamed(d.Form.Cancel) }
+
+// cancelNamed returns the way to cancel that has that value, or nil. p may be nil.
+func (p *periodOfOrder) cancelNamed(value string) *choice {
+	if p == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(d.Membership.Cancels, func(c choice) bool { return c.Value == d.Form.Cancel }); i >= 0 {
-		return &d.Membership.Cancels[i]
+	if i := slices.IndexFunc(p.Cancels, func(c choice) bool { return c.Value == value }); i >= 0 {
+		return &p.Cancels[i]
 	}
 	return nil
 }
 
+func subscriptionChanged(l language) *notice {
+	return &notice{Tone: waiting, Text: l.t("그 사이에 정기결제가 바뀌어 환불도 해지도 하지 않았습니다. 내용을 다시 확인하세요.",
+		"The subscription has changed meanwhile, so nothing was refunded or canceled. Review the refund again.")}
+}
+
 // cancelAfterRefund makes the cancel that was confirmed with a refund. The refund comes first, because a cancel at once
 // could not be undone if the refund were refused. If the cancel fails, the order's page still has the warning.
-func (c *Console) cancelAfterRefund(ctx context.Context, req *request, d *refundData) {
-	if chosen := d.ChosenCancel(); chosen != nil {
-		_, err := cancelChange.send(ctx, c.Billing.AtRevision(d.Membership.Revision()), changeRequest{by: req.by, id: d.SubscriptionID, value: chosen.Value})
+func (c *Console) cancelAfterRefund(ctx context.Context, req *request, p *periodOfOrder, chosen *choice) {
+	if chosen != nil {
+		_, err := cancelChange.send(ctx, c.Billing.AtRevision(p.Revision()), changeRequest{by: req.by, id: p.SubscriptionID, value: chosen.Value})
 		if err != nil {
 			c.Log.WarnContext(ctx, "could not cancel the subscription after a refund", "error", err)
 		}

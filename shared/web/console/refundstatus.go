@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -54,6 +55,35 @@ func (l language) refundBadge(o *payment.Order, r payment.Refund) badge {
 	}
 }
 
+// formResult says how a refund's form led to the order's page.
+type formResult string
+
+const (
+	formSent     formResult = "sent"
+	formRepeated formResult = "repeated"
+	// formLost follows a form that asked for something else than the refund which got there first.
+	formLost formResult = "lost"
+)
+
+// afterRefundForm returns the notice for the member who used a refund's form. Whose refund it is comes from the order, so
+// a colleague's refund is never reported as the member's own.
+func afterRefundForm(req *request, o *payment.Order, refundID string, result formResult) *notice {
+	r := o.Refund(refundID)
+	if r == nil || result == "" || result != formLost && r.Operator == req.member.Email {
+		return refundNotice(req.language, o, refundID, result == formRepeated)
+	}
+	who := cmp.Or(r.Operator, req.t("쇼핑몰 시스템", "Your shop's backend"))
+	if r.Source == payment.SourceGateway {
+		who = req.t("PG사 관리자 화면", "The gateway's console")
+	}
+	return &notice{
+		Tone: bad,
+		Text: req.t("입력하신 환불은 처리되지 않았습니다. 그 사이에 아래의 다른 %s 환불이 먼저 접수됐고, 이번 요청으로 새로 나간 돈은 없습니다. 따로 송금하지 마세요. 더 환불해야 한다면 환불을 새로 시작하세요.",
+			"Your refund was not made. Another refund of %s, shown below, got there first, and your request moved no money. Transfer nothing. If more is still owed, start a new refund.", req.won(r.Amount)),
+		Detail: strings.Join(notes(who, second(r.RequestedAt), req.refundBadge(o, *r).Text, r.Reason), " · "),
+	}
+}
+
 // refundNotice describes a refund's current status. The URL carries only the refund id and not the result, so
 // a crafted link cannot show a false result.
 func refundNotice(l language, o *payment.Order, refundID string, repeat bool) *notice {
@@ -74,11 +104,13 @@ func refundNotice(l language, o *payment.Order, refundID string, repeat bool) *n
 	case o.ArrivalOf(r) != payment.Arrived:
 		n.Text = l.doubtAbout(o.ArrivalOf(r), r.Amount)
 	case repeat:
+		n.Tone = plain
 		n.Text = l.t("%s 환불이 이미 처리돼 있습니다. 이번 요청으로 새로 나간 돈은 없습니다. 한 번 더 환불하려면 환불을 새로 시작하세요.",
 			"A refund of %s had already been made, and this request moved no new money. For a further one, start a new refund.", amount)
 		n.Detail = strings.Join(notes(second(r.RequestedAt), r.Operator, r.Reason), " · ")
 	case r.Source == payment.SourceManual:
-		n.Text = l.t("%s을 직접 송금한 환불로 기록했습니다. hanbeon은 돈을 보내지 않았습니다.", "%s is recorded as refunded by hand. hanbeon moved no money.", amount)
+		n.Tone, n.Text = waiting, l.t("%s을 직접 송금한 환불로 기록했습니다. hanbeon은 돈을 보내지 않았습니다. 아직 송금하지 않았다면 한 번만 송금하세요.",
+			"%s is recorded as refunded by hand. hanbeon moved no money. If you have not made that transfer yet, make it once.", amount)
 	default:
 		n.Text = l.t("%s을 환불했습니다.", "%s has been refunded.", amount)
 	}

@@ -57,6 +57,7 @@ func (c *Console) functions(l language) template.FuncMap {
 		"link": c.link, "tone": toneOf, "advice": l.advice, "effect": l.effect,
 		"caseTitle": l.caseTitle, "casesTone": casesTone, "orderBadge": l.orderBadge, "refundBadge": l.refundBadge,
 		"escrowLimit": l.escrowLimit, "manualRefundInEscrow": l.manualRefundInEscrow, "receiptAfterRefund": l.receiptAfterRefund,
+		"requestBadge": l.requestBadge, "requestKind": l.requestKind, "requestNotice": l.requestNotice, "requestPath": requestPath,
 		"isGoogle": c.SignIn.IsGoogle,
 		"gateway":  func(name payment.GatewayName) string { return c.gatewayTitle(l, name) },
 		"style":    func() template.CSS { return template.CSS(style) }, //nolint:gosec // it is our own file

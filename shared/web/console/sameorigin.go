@@ -24,7 +24,7 @@ var (
 )
 
 // polledRoutes are the pages that can await a result. console.js polls them for their digest.
-var polledRoutes = []string{"GET /orders/{orderNo}", "GET /subscriptions/{subscriptionId}", "GET /audits/{day}", "GET /statements/{month}"}
+var polledRoutes = []string{"GET /orders/{orderNo}", "GET /orders/{orderNo}/approval", "GET /subscriptions/{subscriptionId}", "GET /audits/{day}", "GET /statements/{month}"}
 
 // isNavigation is also true for a client that is no browser, since that client has no ambient cookies to misuse.
 func (req *request) isNavigation() bool {

@@ -43,6 +43,36 @@ addEventListener("click", (event) => event.detail > 1 && event.preventDefault(),
 const address = document.querySelector("main")?.dataset.address;
 if (address) history.replaceState(null, "", address);
 
+// Pages are never cached, so Back would show an empty form. What was typed is therefore kept in the page's own entry of the
+// tab's history. A URL would be logged, and sessionStorage can be read by a gateway's script on this origin.
+const member = document.querySelector("footer b")?.textContent;
+const fields = [...document.querySelectorAll("main form[method=post] :is(input, select)[name]:not([name=formToken])")]
+  .filter((field) => field instanceof HTMLInputElement || field instanceof HTMLSelectElement);
+
+/** @param {HTMLInputElement | HTMLSelectElement} field */
+const isChoice = (field) => field.type === "radio" || field.type === "checkbox";
+
+function keepDraft() {
+  const filled = fields.filter((field) => !(field instanceof HTMLInputElement && isChoice(field)) || field.checked);
+  history.replaceState({ member, draft: Object.fromEntries(filled.map((field) => [field.name, field.value])) }, "");
+}
+
+/** @param {Record<string, string>} draft */
+function restoreDraft(draft) {
+  // A box that must be ticked is a statement about the present, so it is ticked anew.
+  for (const field of fields.filter((each) => each.type !== "hidden" && !(each.type === "checkbox" && each.required))) {
+    if (field instanceof HTMLInputElement && isChoice(field)) field.checked = draft[field.name] === field.value;
+    else field.value = draft[field.name] ?? field.value;
+  }
+}
+
+if (fields.length > 0) {
+  // The answer to a POST shows what was sent. A reload of that page gives the form, which must have it too.
+  if (address) keepDraft();
+  else if (history.state?.member === member) restoreDraft(history.state.draft);
+  for (const type of ["change", "submit"]) document.querySelector("main")?.addEventListener(type, keepDraft);
+}
+
 // The back/forward cache can restore a page with an order's old state, so reload it.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
