@@ -180,7 +180,7 @@ func TestRefundNoticeAndBadges(t *testing.T) {
 		endsWith, refund, badge string
 	}{
 		"paid":          {paidOrder().refunded(15_000), "has been refunded.", "Refunded", "Refunded"},
-		"by hand":       {paidOrder().byHand(5000), "hanbeon moved no money.", "Recorded as by hand", "Partly refunded"},
+		"by hand":       {paidOrder().byHand(5000), "hanbeon moved no money. If you have not made that transfer yet, make it once.", "Recorded as by hand", "Partly refunded"},
 		"unconfirmed":   {paidOrder().vouched(15_000), "No look-up has confirmed that yet.", "Refund unconfirmed", "Refund unconfirmed"},
 		"disproved":     {paidOrder().vouched(15_000).withCase(payment.CaseBalanceMismatch, "r1"), "does not have this money.", "Refund not paid", "Refund not paid"},
 		"bounced":       {paidOrder().refunded(15_000).withCase(payment.CaseRefundBounced, ""), "the buyer's account.", "Refund bounced", "Refund bounced"},
