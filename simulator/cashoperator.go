@@ -66,9 +66,12 @@ func (w *cashWorld) workCashCase(p casePage) {
 		w.ship(s, patient)
 	case "escrow_cancel_requested":
 		w.refund(s, cover.payment.Balance, false, patient)
-		if held, _ := cover.g.Payment(a.PaymentKey); held.Balance > 0 { // a manual refund has left too little, so the buyer gives up
+		if held, _ := cover.g.Payment(a.PaymentKey); held.Balance > 0 { // the refund was refused, so the buyer gives up
 			_, _ = cover.g.WithdrawEscrowCancel(a.PaymentKey)
 		}
+	case "escrow_refunded_by_hand": // the buyer keeps the goods
+		_, _ = cover.g.WithdrawEscrowCancel(a.PaymentKey) // refused if there is no request
+		w.ship(s, patient)
 	}
 	w.report.Operator["work on "+p.Assessment.Situation]++
 	if finding != "" {

@@ -70,7 +70,7 @@ func TestRunCash(t *testing.T) {
 	}
 	for _, act := range []string{
 		"done", "not_done", "take back", "work on receipt_failed", "work on receipt_too_small", "work on gateway_receipt_too_large",
-		"work on escrow_cancel_requested", "work on escrow_undelivered",
+		"work on escrow_cancel_requested", "work on escrow_undelivered", "work on escrow_refunded_by_hand",
 	} {
 		require.Positive(t, report.Operator[act], act)
 	}
