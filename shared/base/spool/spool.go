@@ -3,6 +3,7 @@
 package spool
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/binary"
 	"maps"
@@ -15,17 +16,19 @@ const memoryLimit = 4 << 20
 
 // Groups collects records by key. The zero value is empty, and has no file until it needs one.
 type Groups[K cmp.Ordered] struct {
-	groups   map[K]*group
-	buffered int
+	groups map[K]*group
+	// buffer has the newest records of all groups, each after its length. It is reused after each flush.
+	buffer   []byte
 	file     *os.File
 	fileSize int64
 }
 
-// group holds one key's records, each after its length. The older records are in the file.
+// group says where one key's records are. The older records are in the file.
 type group struct {
-	stored []extent
-	buffer []byte
-	count  int
+	inFile []extent
+	// inBuffer has a slice of the shared buffer for each newer record.
+	inBuffer [][]byte
+	count    int
 }
 
 type extent struct {
@@ -43,55 +46,60 @@ func (g *Groups[K]) Add(key K, record []byte) error {
 		to = new(group)
 		g.groups[key] = to
 	}
-	if cap(to.buffer)-len(to.buffer) < len(record) {
-		to.buffer = slices.Grow(to.buffer, 2*len(to.buffer)) // append alone would grow a large buffer in many small steps
-	}
-	to.buffer = append(binary.AppendUvarint(to.buffer, uint64(len(record))), record...)
-	to.count++
-	if g.buffered += len(record); g.buffered < memoryLimit {
+	start := len(g.buffer)
+	g.buffer = append(binary.AppendUvarint(g.buffer, uint64(len(record))), record...)
+	to.inBuffer, to.count = append(to.inBuffer, g.buffer[start:]), to.count+1
+	if len(g.buffer) < memoryLimit {
 		return nil
 	}
 	return g.flush()
 }
 
+// flush moves the buffer's records to the end of the file, where those of each group form one extent.
 func (g *Groups[K]) flush() (err error) {
 	if g.file == nil {
 		if g.file, err = os.CreateTemp("", "spool"); err != nil {
 			return err
 		}
 	}
+	out := bufio.NewWriterSize(g.file, 64<<10)
 	for _, each := range g.groups {
-		if len(each.buffer) == 0 {
+		if len(each.inBuffer) == 0 {
 			continue
 		}
-		if _, err := g.file.WriteAt(each.buffer, g.fileSize); err != nil {
-			return err
+		written := extent{offset: g.fileSize}
+		for _, record := range each.inBuffer {
+			_, _ = out.Write(record) // Flush returns the first error
+			written.size += len(record)
 		}
-		each.stored = append(each.stored, extent{g.fileSize, len(each.buffer)})
-		g.fileSize += int64(len(each.buffer))
-		each.buffer = nil // if every group kept its buffer, memory would grow with the number of groups
+		each.inFile, each.inBuffer = append(each.inFile, written), nil
+		g.fileSize += int64(written.size)
 	}
-	g.buffered = 0
-	return nil
+	g.buffer = g.buffer[:0]
+	return out.Flush()
 }
 
 // Keys returns the keys that have records, sorted.
 func (g *Groups[K]) Keys() []K { return slices.Sorted(maps.Keys(g.groups)) }
 
-// Records returns a key's records, in the order in which they were added.
+// Records returns a key's records, in the order in which they were added. They are valid until the next Add.
 func (g *Groups[K]) Records(key K) ([][]byte, error) {
 	of := cmp.Or(g.groups[key], new(group))
 	records := make([][]byte, 0, of.count)
-	for _, stored := range of.stored {
+	for _, stored := range of.inFile {
 		data := make([]byte, stored.size)
 		if _, err := g.file.ReadAt(data, stored.offset); err != nil {
 			return nil, err
 		}
 		records = appendRecords(records, data)
 	}
-	return appendRecords(records, of.buffer), nil
+	for _, data := range of.inBuffer {
+		records = appendRecords(records, data)
+	}
+	return records, nil
 }
 
+// appendRecords appends the records in data, without their lengths.
 func appendRecords(records [][]byte, data []byte) [][]byte {
 	for len(data) > 0 {
 		size, prefix := binary.Uvarint(data)

@@ -32,9 +32,10 @@ func TestTimeline_SortsMoreThanItHolds(t *testing.T) {
 	}
 	held := 0
 	for _, hour := range timeline.hours.groups {
-		held += len(hour.buffer)
+		held += len(slices.Concat(hour.inBuffer...))
 	}
-	require.Less(t, held, memoryLimit*11/10)
+	require.Less(t, held, memoryLimit)
+	require.Len(t, timeline.hours.buffer, held)
 	require.Equal(t, len(records), timeline.Len())
 
 	slices.SortStableFunc(records, func(x, y record) int { return x.at.Compare(y.at) })
