@@ -59,12 +59,20 @@ func (s *Store) encode(item engine.Item) (attributes, error) {
 	return encoded, nil
 }
 
+// tableAttributes are the attributes that encode adds to an item's value.
+var tableAttributes = []string{"pk", "sk", "format", "listPK", "listSK", "searchPK", "casePK", "duePK", "dueSK"}
+
+// storedOf takes the table's attributes out of an item, and returns the rest as a value to decode. The decoder
+// would compare each of their names with every field's.
 func storedOf(item attributes) engine.Stored {
 	stored := engine.Stored{Key: keyOf(item), Decode: func(into any) error {
 		return attributevalue.UnmarshalMapWithOptions(item, into, func(o *attributevalue.DecoderOptions) { o.TagKey = "store" })
 	}}
 	// A missing or malformed format stays zero, which the engine refuses.
 	_ = attributevalue.Unmarshal(item["format"], &stored.Format)
+	for _, name := range tableAttributes {
+		delete(item, name)
+	}
 	return stored
 }
 

@@ -75,7 +75,8 @@ func (s *Store) GetAll(ctx context.Context, keys []engine.Key) ([]engine.Stored,
 				return nil, fmt.Errorf("reading a batch: %w", err)
 			}
 			for _, item := range out.Responses[s.Attempts] {
-				found[keyOf(item)] = storedOf(item)
+				stored := storedOf(item)
+				found[stored.Key] = stored
 			}
 			wanted.Keys = out.UnprocessedKeys[s.Attempts].Keys
 		}
