@@ -1,6 +1,7 @@
 package gatewayhttp
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/text"
@@ -31,7 +33,10 @@ type Text string
 func (t *Text) UnmarshalJSON(data []byte) error {
 	switch data[0] {
 	case '"':
-		return json.Unmarshal(data, (*string)(t))
+		if bytes.ContainsRune(data, '\\') || !utf8.Valid(data) {
+			return json.Unmarshal(data, (*string)(t))
+		}
+		*t = Text(data[1 : len(data)-1]) // a list has millions of plain strings, which need no second decoder
 	case 'n', '{', '[':
 		*t = ""
 	default:

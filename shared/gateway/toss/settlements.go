@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/money"
@@ -49,6 +50,7 @@ func (g *Gateway) Settlements(ctx context.Context, day time.Time) ([]gateway.Set
 		if err != nil {
 			return list, append(gaps, gateway.Gap{Cause: err})
 		}
+		list = slices.Grow(list, len(rows))
 		for _, row := range rows {
 			if s, err := row.settlement(day); err != nil {
 				gaps = append(gaps, gateway.Gap{PaymentKey: s.PaymentKey, Cause: err})

@@ -2,7 +2,6 @@ package payment
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -10,10 +9,16 @@ import (
 	"hanbeon/shared/base/clock"
 )
 
-var (
-	prefixPattern  = regexp.MustCompile(`^[A-Za-z0-9]+$`)
-	orderNoPattern = regexp.MustCompile(`^[A-Za-z0-9]+-\d{12}-[0-9A-F]{4}$`)
+// The characters of an order number's parts. A regular expression would be slower, and a statement checks each
+// entry's number several times.
+const (
+	decimalDigits = "0123456789"
+	hexDigits     = decimalDigits + "ABCDEF"
+	prefixLetters = decimalDigits + "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 )
+
+// consistsOf reports whether s is not empty, and has only these characters.
+func consistsOf(s, characters string) bool { return s != "" && strings.TrimLeft(s, characters) == "" }
 
 // MaxPrefix is the longest prefix of an order number. It leaves room for the suffixes that we append, since a
 // gateway's ids are limited to 64 bytes.
@@ -21,7 +26,7 @@ const MaxPrefix = 16
 
 // ValidPrefix reports whether order numbers may start with prefix.
 func ValidPrefix(prefix string) bool {
-	return len(prefix) <= MaxPrefix && prefixPattern.MatchString(prefix)
+	return len(prefix) <= MaxPrefix && consistsOf(prefix, prefixLetters)
 }
 
 // NewOrderNo formats an order number. Two numbers can collide, and the store then refuses the second order.
@@ -37,8 +42,14 @@ func TimeInOrderNo(orderNo string) time.Time {
 	return t.UTC()
 }
 
-// ValidOrderNo reports whether s has the shape of an order number.
-func ValidOrderNo(s string) bool { return len(s) <= maxID && orderNoPattern.MatchString(s) }
+// ValidOrderNo reports whether s has the shape of an order number, such as SHOP-260131235959-0A1F.
+func ValidOrderNo(s string) bool {
+	prefix, rest, _ := strings.Cut(s, "-")
+	second, random, _ := strings.Cut(rest, "-")
+	return len(s) <= maxID && consistsOf(prefix, prefixLetters) &&
+		len(second) == len(orderNoTime) && consistsOf(second, decimalDigits) &&
+		len(random) == 4 && consistsOf(random, hexDigits)
+}
 
 // SplitOrderNo returns a valid order number's prefix, and the KST day that it names as yyyy-mm-dd.
 func SplitOrderNo(orderNo string) (prefix, day string) {
