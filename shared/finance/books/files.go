@@ -3,7 +3,6 @@ package books
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/klauspost/compress/gzip" // the same format as compress/gzip, for less processor time
 
 	"hanbeon/shared/engine"
 )

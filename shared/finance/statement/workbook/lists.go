@@ -1,6 +1,8 @@
 package workbook
 
 import (
+	"slices"
+
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
@@ -36,12 +38,12 @@ func entryRow(l *books.Line, list books.List) cells {
 	if m := statement.MethodOf(l); l.Taxed() || m != (statement.Method{}) {
 		method = methodName(m)
 	}
-	return append(cells{
+	return slices.Concat(cells{
 		l.At, className(l), via, l.Amount, tax[0], tax[1], tax[2], evidenceName(l),
 		gatewayName(l.Gateway), method, l.Issuer, l.ApprovalNumber,
 		settlementStatus(l, list), settled[0], settled[1], settled[2], settled[3],
 		l.OrderNo(), l.Reference, l.OrderName, l.CustomerID, l.RefundID, l.PaymentKey, l.EntryID,
-	}, splitCells(l)...)
+	}, splitCells(l))
 }
 
 // splitCells says what kind of sale a line belongs to, and how it is split. A part of 0 is left empty.

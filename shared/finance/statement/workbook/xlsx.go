@@ -5,12 +5,13 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/flate"
 	"fmt"
 	"io"
 	"io/fs"
 	"slices"
 	"strconv"
+
+	"github.com/klauspost/compress/flate" // the same format as compress/flate, for less processor time
 )
 
 // An xlsx file is a zip archive with an XML file for each worksheet. excelize writes a template that has
