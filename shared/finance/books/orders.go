@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -178,34 +179,40 @@ func (r run) copyOrders(ctx context.Context, changed *orderNosByDaybook, p *pass
 
 // copyInto replaces the lines of these orders in a daybook, and notes the orders that could not be read.
 func (r run) copyInto(ctx context.Context, book daybook, orderNos []string) error {
-	batches := slices.Collect(slices.Chunk(orderNos, ordersPerBatch))
-	found, errs := make([]map[string][]*Line, len(batches)), make([]error, len(batches))
-	r.Orders.Host.Each(len(batches), parallelReads, func(i int) { found[i], errs[i] = r.readLines(ctx, batches[i]) })
-	if err := cmp.Or(errs...); err != nil {
+	found, err := r.readLines(ctx, orderNos)
+	if err != nil {
 		return err
 	}
 	unreadable := slices.DeleteFunc(slices.Clone(r.index.Unreadable), func(orderNo string) bool { return slices.Contains(orderNos, orderNo) })
-	for i, batch := range batches {
-		for _, orderNo := range batch {
-			if lines, read := found[i][orderNo]; read {
-				getOrAdd(book, orderNo).Lines = lines
-			} else {
-				unreadable = append(unreadable, orderNo)
-			}
-			if prefix, _ := payment.SplitOrderNo(orderNo); !slices.Contains(r.index.Prefixes, prefix) {
-				r.index.Prefixes = append(r.index.Prefixes, prefix)
-			}
+	for _, orderNo := range orderNos {
+		if lines, read := found[orderNo]; read {
+			getOrAdd(book, orderNo).Lines = lines
+		} else {
+			unreadable = append(unreadable, orderNo)
+		}
+		if prefix, _ := payment.SplitOrderNo(orderNo); !slices.Contains(r.index.Prefixes, prefix) {
+			r.index.Prefixes = append(r.index.Prefixes, prefix)
 		}
 	}
 	r.index.Unreadable = unreadable
 	return nil
 }
 
+// readLines returns the lines of each of these orders that can be read. It converts each batch as soon as it
+// arrives, because an order takes far more memory than its lines.
 func (r run) readLines(ctx context.Context, orderNos []string) (map[string][]*Line, error) {
-	found, err := r.Catalog.ReadAndReindex(ctx, orderNos)
-	lines := make(map[string][]*Line, len(found))
-	for _, order := range found {
-		lines[order.OrderNo] = linesOf(order.Bookings(), r.index.Livemode, r.Gateways.Drivers)
+	batches := slices.Collect(slices.Chunk(orderNos, ordersPerBatch))
+	linesByBatch, errs := make([]map[string][]*Line, len(batches)), make([]error, len(batches))
+	r.Orders.Host.Each(len(batches), parallelReads, func(i int) {
+		found, err := r.Catalog.ReadAndReindex(ctx, batches[i])
+		linesByBatch[i], errs[i] = make(map[string][]*Line, len(found)), err
+		for _, order := range found {
+			linesByBatch[i][order.OrderNo] = linesOf(order.Bookings(), r.index.Livemode, r.Gateways.Drivers)
+		}
+	})
+	lines := make(map[string][]*Line, len(orderNos))
+	for _, batch := range linesByBatch {
+		maps.Copy(lines, batch)
 	}
-	return lines, err
+	return lines, cmp.Or(errs...)
 }

@@ -1,7 +1,6 @@
 package books
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -49,14 +48,9 @@ func (r run) applyTodaysRules(ctx context.Context) error {
 
 // refreshLines replaces the lines of a daybook's orders. An order that cannot be read keeps the lines that it has.
 func (r run) refreshLines(ctx context.Context, book daybook) error {
-	batches := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(book)), ordersPerBatch))
-	errs := make([]error, len(batches))
-	r.Orders.Host.Each(len(batches), parallelReads, func(i int) {
-		var found map[string][]*Line
-		found, errs[i] = r.readLines(ctx, batches[i])
-		for orderNo, lines := range found {
-			book[orderNo].Lines = lines
-		}
-	})
-	return cmp.Or(errs...)
+	found, err := r.readLines(ctx, slices.Sorted(maps.Keys(book)))
+	for orderNo, lines := range found {
+		book[orderNo].Lines = lines
+	}
+	return err
 }

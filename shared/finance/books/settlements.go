@@ -27,6 +27,8 @@ const (
 	// partialDigest is the digest of a day that has rows from a partial list. No complete list has it, so the
 	// next complete list replaces those rows.
 	partialDigest = "partial list"
+	// halfStoredDigest is the digest of a day while its rows are being written. No list has it either.
+	halfStoredDigest = "half stored"
 )
 
 // reading is one day's list, just fetched from the gateway. rows holds only the rows of our orders. If Failure

@@ -119,7 +119,7 @@ func (r run) fenceDaybook(ctx context.Context) error {
 func (a *Account) markHalfStored(readings []reading, rows rowsByOrder) {
 	for _, read := range readings {
 		last := a.Days[read.day]
-		last.Digest = "half stored" // no list has this digest
+		last.Digest = halfStoredDigest
 		last.Daybooks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(last.Daybooks, rows.daybooksOf(read.day)))))
 	}
 }

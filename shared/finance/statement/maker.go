@@ -109,7 +109,8 @@ func (m Maker) withBooks(ctx context.Context, update books.Update, use func(*boo
 		m.Books.Orders.Log.InfoContext(ctx, "another request has taken the books over, and will start this one again", "request", update.Request)
 		return nil
 	case errors.Is(err, books.ErrOutOfTime) || errors.Is(err, books.ErrBusy):
-		if err = nil; !slices.Contains(waiting, update.Request) {
+		err = nil // the request is not answered yet, but has not failed
+		if !slices.Contains(waiting, update.Request) {
 			waiting = append(waiting, update.Request)
 		}
 	}
