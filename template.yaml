@@ -959,7 +959,7 @@ Resources:
       Timeout: 900
       # 1,769 MB is one whole core. With less, a statement would take longer and cost the same.
       MemorySize: 1769
-      Environment: {Variables: {GOGC: "150", GOMEMLIMIT: 1400MiB}}
+      Environment: {Variables: {GOGC: "250", GOMEMLIMIT: 1400MiB}}
       EphemeralStorage: {Size: 10240} # a statement's rows are sorted in temporary files
       # No later run repeats a day's audit, so a failed audit is retried. An hour covers two timeouts and the pauses
       # after them. By default Lambda would keep six hours of throttled sales counts, and then start them all.

@@ -37,7 +37,7 @@ func monthlyStatement(ctx context.Context) {
 		server := httptest.NewServer(newMadeUpMonth(ctx, r, month, entries))
 		env, tmp := r.environment(), must(os.MkdirTemp(dir, "tmp"))
 		env["AWS_ENDPOINT_URL_DYNAMODB"], env["TOSS_API_URL"], env["STATEMENTS_BUCKET"], env["TMPDIR"] = server.URL, server.URL, r.Settings.StatementsBucket, tmp
-		env["GOGC"], env["GOMEMLIMIT"] = "150", "1400MiB" // the template's
+		env["GOGC"], env["GOMEMLIMIT"] = "250", "1400MiB" // the template's
 
 		// The two requests have one time, so the second finds every list already read.
 		requested := time.Now()

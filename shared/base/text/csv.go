@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // NewCSVWriter writes a UTF-8 byte-order mark and returns a CSV writer. Without the mark, Excel reads the
@@ -18,7 +19,7 @@ func NewCSVWriter(w io.Writer) (*csv.Writer, error) {
 // CSVCell prevents formula injection: it adds an apostrophe to a cell that a spreadsheet would run as a
 // formula.
 func CSVCell(cell string) string {
-	if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(cell)); strings.ContainsRune("=+-@＝＋－＠", first) {
 		return "'" + cell
 	}
 	return cell

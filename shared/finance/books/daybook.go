@@ -54,8 +54,10 @@ func (r run) updateDaybook(ctx context.Context, day string, do func(daybook) err
 
 // getOrAdd returns m[key]. If the key is missing, it first adds a zero value.
 func getOrAdd[K comparable, V any](m map[K]*V, key K) *V {
-	if m[key] == nil {
-		m[key] = new(V)
+	value := m[key]
+	if value == nil {
+		value = new(V)
+		m[key] = value
 	}
-	return m[key]
+	return value
 }

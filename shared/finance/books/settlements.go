@@ -237,9 +237,8 @@ func (r run) storeReadings(ctx context.Context, name payment.GatewayName, keys p
 // in between loses no rows.
 func (a *Account) recordReading(read *reading, livemode bool) (changed bool) {
 	a.Trusted = a.Trusted || livemode && read.Failure == nil || read.Digest != ""
-	for _, row := range read.rows {
-		a.NotMonthly = a.NotMonthly || MonthOf(row.At) == MonthOf(read.ReadAt)
-	}
+	readIn := MonthOf(read.ReadAt)
+	a.NotMonthly = a.NotMonthly || slices.ContainsFunc(read.rows, func(row *Row) bool { return MonthOf(row.At) == readIn })
 	last := getOrAdd(a.Days, read.day)
 	switch {
 	case read.Failure == nil && read.Digest == last.Digest:

@@ -46,13 +46,14 @@ type part struct {
 
 func (s *summary) part(day string, name payment.GatewayName) *part {
 	month := monthOfDay(day)
+	if known := s.Months[month][name]; known != nil {
+		return known
+	}
 	if s.Months[month] == nil {
 		s.Months[month] = map[payment.GatewayName]*part{}
 	}
-	if s.Months[month][name] == nil {
-		s.Months[month][name] = &part{
-			Payouts: map[string]*Payout{}, Awaiting: map[string]int{}, AwaitingPhone: map[string]int{}, Held: map[string]int{}, InEscrow: map[string]int{},
-		}
+	s.Months[month][name] = &part{
+		Payouts: map[string]*Payout{}, Awaiting: map[string]int{}, AwaitingPhone: map[string]int{}, Held: map[string]int{}, InEscrow: map[string]int{},
 	}
 	return s.Months[month][name]
 }
