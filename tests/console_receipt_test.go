@@ -62,7 +62,7 @@ func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 			answer.followed().says("010-****-6789 앞으로", "접수", "국세청 확인 중", "소득공제").neverSays("의무발행|2345")
 		}
 		form.press("confirm", "type", "personal", "number", "01023456789").followed().says("새로 발급된 영수증은 없습니다")
-		form.press("confirm", "type", "personal", "number", "010-9999-6789").followed().says("새로 발급된 영수증은 없습니다", "가려진 숫자")
+		form.press("confirm", "type", "personal", "number", "010-2346-6789").followed().says("입력한 내용으로는 발급하지 않았습니다")
 		form.press("confirm", "type", "personal", "number", "010-9999-0000").followed().says("입력한 내용으로는 발급하지 않았습니다")
 		c.hasReceiptsFor(120_000, "01023456789")
 

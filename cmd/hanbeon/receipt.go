@@ -66,7 +66,6 @@ func (cmd issueReceiptCmd) Run(ctx context.Context, c *terminal) error {
 		return printJSON(c.out, receipt)
 	case resp.Replayed():
 		fmt.Fprintln(c.out, printable("The receipt had already been accepted, so nothing new was issued: "+describeReceipt(receipt)))
-		fmt.Fprintln(c.out, "To correct a hidden digit of its number, cancel it, and issue another under a new --id.")
 	default:
 		fmt.Fprintln(c.out, printable("The gateway has accepted a cash receipt for "+order.OrderNo+": "+describeReceipt(receipt)))
 	}

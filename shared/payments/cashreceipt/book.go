@@ -34,7 +34,9 @@ type Book struct {
 type Request struct {
 	// Receipt is how the request is shown. [Book.Review] keeps it current.
 	Receipt payment.Receipt `store:"receipt"`
-	At      time.Time       `store:"at"`
+	// Checksum tells a corrected number from a repeat, after the number has been erased.
+	Checksum int       `store:"checksum,omitempty"`
+	At       time.Time `store:"at"`
 	// Issued is the largest amount for which the gateway has accepted a slip of this request.
 	Issued   money.Won `store:"issued,omitempty"`
 	Canceled bool      `store:"canceled,omitempty"`

@@ -157,8 +157,9 @@ func TestCheckRepeat(t *testing.T) {
 		return s.CheckRepeat(terms)
 	}
 	require.NoError(t, repeat(personal, "+82 10 1234 5678"))
-	require.Error(t, repeat(personal, "010-9999-5678"))
+	require.Error(t, repeat(personal, "010-1331-5678"), "the same mask and checksum")
 	s.send(found)
+	require.Error(t, repeat(personal, "010-1243-5678"))
 	require.NoError(t, repeat(personal, "01012345678"))
 	require.Error(t, repeat(personal, "010-1234-0000"))
 	require.Error(t, repeat(unidentified, ""))

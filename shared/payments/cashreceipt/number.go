@@ -107,3 +107,12 @@ func isBusinessNumber(digits string) bool {
 	}
 	return sum%10 == 0
 }
+
+// checksumOf returns a number's remainder by 97, as an IBAN's check digits do. Any one wrong digit, or two digits
+// swapped, changes it. Unlike a hash, it leaves about a hundred numbers that fit the mask.
+func checksumOf(digits string) (sum int) {
+	for _, digit := range digits {
+		sum = (sum*10 + int(digit-'0')) % 97
+	}
+	return sum
+}

@@ -32,14 +32,14 @@ func (t Terms) MaskedNumber() string { return t.masked }
 func (b *Book) Add(t Terms, at clock.Moment) {
 	b.retireSlips()
 	receipt := payment.Receipt{ID: t.ReceiptID, Type: t.Type, MaskedNumber: t.masked, Status: payment.ReceiptPending}
-	b.Requests, b.Number = append(b.Requests, Request{Receipt: receipt, At: at.Now}), t.number
+	b.Requests, b.Number = append(b.Requests, Request{Receipt: receipt, Checksum: checksumOf(t.number), At: at.Now}), t.number
 }
 
 // CheckRepeat fails if t has the id of a stored request, and another type or number. Once the number has been erased,
-// only its masked form can be compared.
+// only its masked form and its checksum can be compared.
 func (b *Book) CheckRepeat(t Terms) error {
 	r := b.Request(t.ReceiptID)
-	if r.Receipt.Type != t.Type || r.Receipt.MaskedNumber != t.masked || r == b.lastRequest() && cmp.Or(b.Number, t.number) != t.number {
+	if r.Receipt.Type != t.Type || r.Receipt.MaskedNumber != t.masked || r.Checksum != checksumOf(t.number) || r == b.lastRequest() && cmp.Or(b.Number, t.number) != t.number {
 		return apperr.Errorf(apperr.CodeIdempotencyMismatch, "this receiptId was used with another type or number; cancel that receipt, and use a new receiptId")
 	}
 	return nil

@@ -121,9 +121,8 @@ func (v *receiptView) afterIssue(l language, receiptID string, result issueResul
 	case v.state == receiptIssuing:
 		return &notice{Tone: waiting, Text: v.Note}
 	case result == resultRepeat:
-		// The stored number is soon erased. A request that differs only in a hidden digit then counts as a repeat.
-		return &notice{Tone: good, Text: l.t("%s 앞으로 현금영수증이 이미 접수돼 있습니다. 이번 요청으로 새로 발급된 영수증은 없습니다. 가려진 숫자를 고치려던 것이라면 취소한 뒤 다시 발급하세요.",
-			"A cash receipt for %s had already been accepted, and this request issued no new one. To correct a hidden digit, cancel the receipt and issue another.", r.MaskedNumber)}
+		return &notice{Tone: good, Text: l.t("%s 앞으로 현금영수증이 이미 접수돼 있습니다. 이번 요청으로 새로 발급된 영수증은 없습니다.",
+			"A cash receipt for %s had already been accepted, and this request issued no new one.", r.MaskedNumber)}
 	default:
 		return &notice{Tone: good, Text: l.t("%[2]s 앞으로 %[1]s의 현금영수증이 접수됐습니다.", "The gateway has accepted a cash receipt of %s for %s.", l.won(r.Amount), r.MaskedNumber)}
 	}
