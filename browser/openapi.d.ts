@@ -1571,6 +1571,11 @@ export interface components {
             orders: components["schemas"]["Order"][];
             nextCursor: components["schemas"]["Cursor"];
         };
+        /** @description Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER */
+        FailureReason: {
+            code: string;
+            message: string;
+        };
         Attempt: {
             pgOrderId: string;
             status: components["schemas"]["AttemptStatus"];
@@ -1591,11 +1596,7 @@ export interface components {
              * @description Set once the attempt has ended unpaid. It is when the attempt reached its gateway
              */
             failedAt?: string;
-            /** @description Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER */
-            failureReason?: {
-                code: string;
-                message: string;
-            };
+            failureReason?: components["schemas"]["FailureReason"];
             gatewayCode?: string;
             gatewayMessage?: string;
             reversal?: components["schemas"]["Reversal"];
@@ -1625,6 +1626,13 @@ export interface components {
             details?: components["schemas"]["Details"];
             /** @description The virtual account is being closed */
             closing?: boolean;
+            chosenMethod?: components["schemas"]["PaymentMethod"];
+            /**
+             * Format: date-time
+             * @description Set once the attempt has ended unpaid. It is when the attempt reached its gateway
+             */
+            failedAt?: string;
+            failureReason?: components["schemas"]["FailureReason"];
             gatewayCode?: string;
             gatewayMessage?: string;
             reversal?: components["schemas"]["Reversal"];
@@ -2213,7 +2221,7 @@ export interface components {
              * @description Selects the advice. A case whose advice never depends on the money has its kind as its situation
              * @enum {string}
              */
-            situation: "charge_unknown" | "deposit_unknown" | "cancel_pending" | "return_unknown" | "return_in_doubt" | "return_refused" | "refund_unknown" | "refund_disproved" | "refund_may_land" | "refund_in_sum" | "refund_owed" | "overpaid" | "nothing_at_stake" | "balance_mismatch" | "audit_difference" | "unrecorded_payment" | "late_refund" | "short_refund" | "refund_bounced" | "foreign_payment" | "tax_free_mismatch" | "gateway_receipt_too_large" | "receipt_unknown" | "receipt_failed" | "receipt_too_large" | "receipt_too_small" | "escrow_cancel_requested" | "escrow_undelivered" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed" | "undelivered_event" | "event_retried";
+            situation: "charge_unknown" | "deposit_unknown" | "cancel_pending" | "return_unknown" | "return_in_doubt" | "return_refused" | "refund_unknown" | "refund_disproved" | "refund_may_land" | "refund_in_sum" | "refund_owed" | "overpaid" | "nothing_at_stake" | "balance_mismatch" | "audit_difference" | "unrecorded_payment" | "late_refund" | "short_refund" | "refund_bounced" | "foreign_payment" | "tax_free_mismatch" | "gateway_receipt_too_large" | "escrow_refunded_by_hand" | "receipt_unknown" | "receipt_failed" | "receipt_too_large" | "receipt_too_small" | "escrow_cancel_requested" | "escrow_undelivered" | "card_account" | "key_not_deleted" | "import_key_refused" | "missed_periods" | "notice_undelivered" | "price_rise_lapsed" | "undelivered_event" | "event_retried";
             /** @description What the gateway held for the case's payment when it last answered */
             heldAmount: number;
             /** @description What the buyer is known to be owed */

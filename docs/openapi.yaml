@@ -1797,6 +1797,13 @@ components:
         to: {type: string, format: date-time, description: "The end of that range, which is not included"}
         orders: {type: array, items: {$ref: "#/components/schemas/Order"}}
         nextCursor: {$ref: "#/components/schemas/Cursor"}
+    FailureReason:
+      type: object
+      description: Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
     Attempt:
       type: object
       required: [pgOrderId, status, gateway, livemode]
@@ -1815,13 +1822,7 @@ components:
         closing: {type: boolean, description: The virtual account is being closed}
         chosenMethod: {$ref: "#/components/schemas/PaymentMethod"}
         failedAt: {type: string, format: date-time, description: Set once the attempt has ended unpaid. It is when the attempt reached its gateway}
-        failureReason:
-          type: object
-          description: Set with failedAt. The code is the gateway's or hanbeon's own, such as NO_ANSWER
-          required: [code, message]
-          properties:
-            code: {type: string}
-            message: {type: string}
+        failureReason: {$ref: "#/components/schemas/FailureReason"}
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
         reversal: {$ref: "#/components/schemas/Reversal"}
@@ -1848,6 +1849,9 @@ components:
         virtualAccount: {$ref: "#/components/schemas/VirtualAccount"}
         details: {$ref: "#/components/schemas/Details"}
         closing: {type: boolean, description: The virtual account is being closed}
+        chosenMethod: {$ref: "#/components/schemas/PaymentMethod"}
+        failedAt: {type: string, format: date-time, description: Set once the attempt has ended unpaid. It is when the attempt reached its gateway}
+        failureReason: {$ref: "#/components/schemas/FailureReason"}
         gatewayCode: {type: string}
         gatewayMessage: {type: string}
         reversal: {$ref: "#/components/schemas/Reversal"}
@@ -2391,7 +2395,7 @@ components:
         situation:
           type: string
           description: Selects the advice. A case whose advice never depends on the money has its kind as its situation
-          enum: [charge_unknown, deposit_unknown, cancel_pending, return_unknown, return_in_doubt, return_refused, refund_unknown, refund_disproved, refund_may_land, refund_in_sum, refund_owed, overpaid, nothing_at_stake, balance_mismatch, audit_difference, unrecorded_payment, late_refund, short_refund, refund_bounced, foreign_payment, tax_free_mismatch, gateway_receipt_too_large, receipt_unknown, receipt_failed, receipt_too_large, receipt_too_small, escrow_cancel_requested, escrow_undelivered, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed, undelivered_event, event_retried]
+          enum: [charge_unknown, deposit_unknown, cancel_pending, return_unknown, return_in_doubt, return_refused, refund_unknown, refund_disproved, refund_may_land, refund_in_sum, refund_owed, overpaid, nothing_at_stake, balance_mismatch, audit_difference, unrecorded_payment, late_refund, short_refund, refund_bounced, foreign_payment, tax_free_mismatch, gateway_receipt_too_large, escrow_refunded_by_hand, receipt_unknown, receipt_failed, receipt_too_large, receipt_too_small, escrow_cancel_requested, escrow_undelivered, card_account, key_not_deleted, import_key_refused, missed_periods, notice_undelivered, price_rise_lapsed, undelivered_event, event_retried]
         heldAmount: {type: integer, description: What the gateway held for the case's payment when it last answered}
         owedAmount: {type: integer, description: What the buyer is known to be owed}
         unknown: {type: string, enum: [whether_charged, whether_deposited, whether_returned, whether_refunded], description: The question that the gateway has not answered}

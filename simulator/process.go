@@ -10,6 +10,7 @@ import (
 	"hanbeon/shared/engine"
 	enginerecord "hanbeon/shared/engine/record"
 	"hanbeon/shared/store/memory"
+	"hanbeon/shared/web/wire"
 )
 
 var errNetwork = errors.New("no answer")
@@ -30,6 +31,8 @@ type process struct {
 	// killAt is the function's timeout, in true time.
 	killAt time.Time
 	killed bool
+	// readReceipts is set once the process has read a book of receipts.
+	readReceipts bool
 }
 
 // invoke runs a handler in a new process.
@@ -164,6 +167,9 @@ func (p *process) deliver(_ context.Context, event enginerecord.Event) error {
 	meta := event.Meta()
 	return p.cross(p.fault(shopCall, meta.RecordID, "event"), 100*time.Millisecond, engine.DeliveryTimeout, func() {
 		p.delivered[meta.ID()] = true
+		if p.cash != nil {
+			p.cash.checkNoNumber(meta.RecordID, "an event", jsonOf(wire.FromEvent(event)))
+		}
 		if p.restores != nil {
 			p.restores.receive(event)
 		} else if m := p.membership(meta.RecordID); m != nil {

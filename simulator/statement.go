@@ -64,7 +64,13 @@ func (w *world) judgeStatements(rowsWithin time.Duration) {
 	hasOpenQuestion := false
 	// unshown holds the ids of the entries whose money no gateway has shown. They have no settlement row.
 	unshown := map[string]bool{}
+	var unknownSince []time.Time
 	for _, r := range w.records() {
+		for _, f := range r.Refunds {
+			if f.Status == "IN_PROGRESS" {
+				unknownSince = append(unknownSince, f.RequestedAt)
+			}
+		}
 		for _, e := range r.Entries {
 			unshown[e.EntryID] = !r.shownByGateway(e)
 		}
@@ -83,6 +89,9 @@ func (w *world) judgeStatements(rowsWithin time.Duration) {
 		statements = append(statements, made)
 		report, entries, listed := made.report, made.entries, slices.Clone(made.differences)
 		w.judgeUnlisted(report, month < monthOf(w.now), hasOpenQuestion)
+		if report.Final && slices.ContainsFunc(unknownSince, func(at time.Time) bool { return monthOf(at) <= month }) {
+			w.violate("G9", "", "the statement of %s is final, and the outcome of a refund is unknown", month)
+		}
 		var charged, refunded int64
 		for _, e := range entries {
 			amount, at := number(e["amount"]), paymentMonth{e["paymentKey"], month}
@@ -131,9 +140,12 @@ func monthsBetween(first, last time.Time) (months []string) {
 type statedDifference struct{ kind, pgOrderID, paymentKey, entryID string }
 
 // judgeStatedDifferences accepts a difference only if it is a settlement row with no entry, and belongs to a
-// payment whose entries are incomplete for a known reason.
+// payment whose entries are incomplete for a known reason. It also accepts a missing row while the money is in escrow.
 func (w *world) judgeStatedDifferences(differences []statedDifference, incomplete map[string]bool) {
 	for _, d := range differences {
+		if d.kind == "row_overdue" && w.isKeptInEscrow(d.paymentKey) {
+			continue
+		}
 		if d.kind != "row_with_no_entry" || !incomplete[d.paymentKey] {
 			w.violate("G9", d.pgOrderID, "a statement reports %s for the payment %s, with no cause", d.kind, d.paymentKey)
 		}
@@ -147,7 +159,7 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 	for _, name := range gatewayNames {
 		g, ledger := w.gateways[name], map[paymentMonth]share{}
 		var all []paymentMonth
-		for _, s := range g.Settled() {
+		for _, s := range slices.Concat(g.Settled(), keptInEscrow(g)) {
 			at := paymentMonth{s.Key, monthOf(s.At)}
 			if !strings.HasPrefix(s.OrderID, "SIM-") {
 				continue
@@ -188,6 +200,29 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 		w.violate("G9", subject, "for %s the statement has %+v under %s, and no gateway has anything", at.month, s, at.key)
 	}
 	return incomplete
+}
+
+func (w *world) isKeptInEscrow(paymentKey string) bool {
+	g := w.gatewayWith(paymentKey)
+	if g == nil {
+		return false
+	}
+	p, _ := g.Payment(paymentKey)
+	return p.Escrow && p.Held.ConfirmedAt.IsZero() && p.Balance > 0
+}
+
+// keptInEscrow returns the movements of the escrows that were never confirmed. They have no fee and no payout.
+func keptInEscrow(g *fakepg.Gateway) (kept []fakepg.Settlement) {
+	for _, e := range g.Entries("") {
+		switch p, _ := g.Payment(e.Key); {
+		case !p.Escrow || !p.Held.ConfirmedAt.IsZero() || e.Amount == 0:
+		case e.Kind == fakepg.DepositReversal:
+			kept = slices.DeleteFunc(kept, func(s fakepg.Settlement) bool { return s.Key == e.Key })
+		default:
+			kept = append(kept, fakepg.Settlement{Entry: e, Merged: true}) // a merged row states no fee either
+		}
+	}
+	return kept
 }
 
 func spansMonths(cancels []fakepg.Entry) bool {

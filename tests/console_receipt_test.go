@@ -62,7 +62,7 @@ func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 			answer.followed().says("010-****-6789 앞으로", "접수", "국세청 확인 중", "소득공제").neverSays("의무발행|2345")
 		}
 		form.press("confirm", "type", "personal", "number", "01023456789").followed().says("새로 발급된 영수증은 없습니다")
-		form.press("confirm", "type", "personal", "number", "010-9999-6789").followed().says("새로 발급된 영수증은 없습니다", "가려진 숫자")
+		form.press("confirm", "type", "personal", "number", "010-2346-6789").followed().says("입력한 내용으로는 발급하지 않았습니다")
 		form.press("confirm", "type", "personal", "number", "010-9999-0000").followed().says("입력한 내용으로는 발급하지 않았습니다")
 		c.hasReceiptsFor(120_000, "01023456789")
 
@@ -276,4 +276,16 @@ func TestConsoleReceipt_SaysWhenTheKeysCannotIssue(t *testing.T) {
 	require.NotContains(t, check.Fix, "was sent")
 	c := w.bankSale(nil, func(p *fakepg.Purchase) { p.Escrow = true })
 	w.staff(actor.Support).get(c.path("")).offers().says("PG사 관리자 화면에서 배송을 등록", "현금영수증을 발급할 수 없습니다")
+}
+
+func TestConsoleReceipt_WithAnUnknownOutcomeLeadsOnlyToItsCase(t *testing.T) {
+	t.Parallel()
+	w := start(t, "nicepay")
+	c := w.order().confirmedWith(payByTransfer)
+	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+	c.askForReceipt("r1").is(http.StatusGatewayTimeout)
+	requireStruck(t, lost)
+	c.askForReceipt("r1").is(http.StatusGone, "needs_review")
+	page := w.staff(actor.Support).get(c.path("")).says("그 건의 안내를 따르고")
+	require.NotRegexp(t, `id="(issue|cancel)-receipt"|자동으로 다시 확인`, page.html)
 }

@@ -93,6 +93,26 @@ func TestEscrow_AParcelThatCannotBeCorrectedHoldsUpNoOtherProduct(t *testing.T) 
 	c.escrowIs("IN_PROGRESS", "CJ 689123456789", "HJ 1111222233", "HJ 1111222233")
 }
 
+func TestEscrow_ThatIsNetCancelledWaitsForNoSettlementRow(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		c := w.order().authenticate(payByTransfer, chooseEscrow)
+		crash := c.inject(fakepg.Crash, fakepg.OpApprove)
+		c.confirm()
+		requireStruck(t, crash)
+		w.pass(stuckAfter)
+		c.ends("OPEN", price, -price)
+		require.True(t, c.read().Attempts[0].Details.Escrow)
+
+		c = w.order().authenticate(payByTransfer, chooseEscrow)
+		crash = c.inject(fakepg.Crash, fakepg.OpApprove)
+		c.confirm()
+		requireStruck(t, crash)
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, price))
+		w.pass(stuckAfter)
+		require.True(t, c.read().Attempts[0].Details.Escrow, "the console had cancelled it before the first look-up")
+	})
+}
+
 func TestEscrow_ABuyersRequestToCancelIsAcceptedByARefund(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", withWebhooks)

@@ -198,6 +198,7 @@ func TestStaff(t *testing.T) {
 	require.Contains(t, o.types(exitUsage, "staff", "add", "limited@shop.example", "--role=support", "--refund-limit=lots"), "whole number of won")
 	require.Contains(t, o.types(0, "staff", "add", "limited@shop.example", "--role=support", "--refund-limit=None"), "no refund limit")
 	require.Contains(t, o.types(0, "staff", "add", "limited@shop.example", "--role=support", "--refund-limit=0"), "more than 0 won")
+	o.types(0, "staff", "remove", "limited@shop.example")
 	o.types(0, "staff", "sign-out", "new@shop.example")
 	o.types(exitFailed, "staff", "remove", "nwe@shop.example")
 	o.types(0, "staff", "remove", "new@shop.example")

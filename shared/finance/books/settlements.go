@@ -27,6 +27,8 @@ const (
 	// partialDigest is the digest of a day that has rows from a partial list. No complete list has it, so the
 	// next complete list replaces those rows.
 	partialDigest = "partial list"
+	// halfStoredDigest is the digest of a day while its rows are being written. No list has it either.
+	halfStoredDigest = "half stored"
 )
 
 // reading is one day's list, just fetched from the gateway. rows holds only the rows of our orders. If Failure
@@ -235,9 +237,8 @@ func (r run) storeReadings(ctx context.Context, name payment.GatewayName, keys p
 // in between loses no rows.
 func (a *Account) recordReading(read *reading, livemode bool) (changed bool) {
 	a.Trusted = a.Trusted || livemode && read.Failure == nil || read.Digest != ""
-	for _, row := range read.rows {
-		a.NotMonthly = a.NotMonthly || MonthOf(row.At) == MonthOf(read.ReadAt)
-	}
+	readIn := MonthOf(read.ReadAt)
+	a.NotMonthly = a.NotMonthly || slices.ContainsFunc(read.rows, func(row *Row) bool { return MonthOf(row.At) == readIn })
 	last := getOrAdd(a.Days, read.day)
 	switch {
 	case read.Failure == nil && read.Digest == last.Digest:

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"hanbeon/shared/base/apperr"
@@ -36,9 +37,10 @@ type receiptView struct {
 
 // readReceipt returns nil for an order that has no receipt and cannot get one, such as a card's.
 func (c *Console) readReceipt(ctx context.Context, l language, o *payment.Order) (*receiptView, error) {
-	takesReceipt := o.CheckTakesReceipt(false)
+	refusal := o.CheckTakesReceipt(false)
+	takesReceipt := refusal == nil
 	v := &receiptView{Receipt: o.Receipt(), Due: deadlineOf(o, c.Host.Now())}
-	if v.Receipt == nil && takesReceipt != nil {
+	if v.Receipt == nil && !takesReceipt {
 		return nil, nil
 	}
 	canceling, err := c.Receipts.Canceling(ctx, o)
@@ -47,15 +49,18 @@ func (c *Console) readReceipt(ctx context.Context, l language, o *payment.Order)
 	}
 	v.describe(l, o, canceling)
 	switch r := v.Receipt; {
-	case takesReceipt == nil && c.Receipts.Offered(ctx, o):
+	case slices.ContainsFunc(o.Cases, func(c payment.Case) bool { return c.Kind == payment.CaseReceiptUnknown && c.IsOpen() }):
+		v.Note = l.t("처리됐는지 알 수 없어 확인 필요 건이 열려 있습니다. 그 건의 안내를 따르고, 그 전에는 발급하거나 취소하지 마세요.",
+			"The outcome is unknown, and a case is open. Follow its advice, and issue or cancel nothing until then.")
+	case takesReceipt && c.Receipts.Offered(ctx, o):
 		v.IssueLink = c.link(orderPath(o)+"/cash-receipt", "after", strconv.Itoa(receiptRequests(o)))
-	case takesReceipt == nil:
+	case takesReceipt:
 		v.Note = l.t("지금 설정된 PG사 키로는 현금영수증을 발급할 수 없습니다. PG사 관리자 화면에서 발급하거나, 관리자에게 hanbeon doctor로 확인해 달라고 하세요.",
 			"The gateway's present keys cannot issue cash receipts. Issue this one in the gateway's console, or ask your administrator to run hanbeon doctor.")
 	case r.Status.Valid() && r.IssuedBy() == payment.IssuedByHanbeon && !canceling:
 		v.CancelLink = c.link(orderPath(o)+"/cash-receipt/cancel", "receipt", r.ID)
 	case v.Due != nil:
-		v.Note = l.word(apperr.CodeOf(takesReceipt))
+		v.Note = l.word(apperr.CodeOf(refusal))
 	}
 	return v, nil
 }
@@ -116,9 +121,8 @@ func (v *receiptView) afterIssue(l language, receiptID string, result issueResul
 	case v.state == receiptIssuing:
 		return &notice{Tone: waiting, Text: v.Note}
 	case result == resultRepeat:
-		// The stored number is soon erased. A request that differs only in a hidden digit then counts as a repeat.
-		return &notice{Tone: good, Text: l.t("%s 앞으로 현금영수증이 이미 접수돼 있습니다. 이번 요청으로 새로 발급된 영수증은 없습니다. 가려진 숫자를 고치려던 것이라면 취소한 뒤 다시 발급하세요.",
-			"A cash receipt for %s had already been accepted, and this request issued no new one. To correct a hidden digit, cancel the receipt and issue another.", r.MaskedNumber)}
+		return &notice{Tone: plain, Text: l.t("%s 앞으로 현금영수증이 이미 접수돼 있습니다. 이번 요청으로 새로 발급된 영수증은 없습니다.",
+			"A cash receipt for %s had already been accepted, and this request issued no new one.", r.MaskedNumber)}
 	default:
 		return &notice{Tone: good, Text: l.t("%[2]s 앞으로 %[1]s의 현금영수증이 접수됐습니다.", "The gateway has accepted a cash receipt of %s for %s.", l.won(r.Amount), r.MaskedNumber)}
 	}
