@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"net/http"
-	"os"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -42,42 +39,26 @@ func (r *rig) join(ctx context.Context, cardID string) {
 
 // renewalProcessorTime measures the billing binary's own processor time, which limits BillingRate.
 func renewalProcessorTime(ctx context.Context) {
-	const renewals, idleRuns = 2000, 20
+	const runs, renewals = 5, 600
 	r := newRig(ctx, sandbox.Options{NoStream: true, NoWebhooks: true}, nil, nil)
 	defer r.Close()
-	dir := must(os.MkdirTemp("", "bench"))
-	defer os.RemoveAll(dir)
-	env := r.environment()
+	c := newCloud(ctx, r)
+	defer c.close()
 	// With a receiver, each event is also queued. Dispatch would post it, so nothing is sent to this address.
-	env["BILLING_RATE"], env["EVENTS_URL"] = strconv.Itoa(testkit.Template().Parameters["BillingRate"].MaxValue), r.URL+"/events"
-	function := must(testkit.StartRuntime(ctx, runtimeEmulator(ctx), sandbox.EmulatorURL(), env, nil, must(testkit.BuildBootstrap(ctx, ".", "billing", dir))))
+	c.env["BILLING_RATE"], c.env["EVENTS_URL"] = strconv.Itoa(testkit.Template().Parameters["BillingRate"].MaxValue), r.URL+"/events"
+	function := c.start(ctx, c.build(ctx, "billing"))
 	defer function.Stop()
-	timeRuns := func(n int) time.Duration {
-		before := processorTime(function)
-		for range n {
-			must(function.Invoke(ctx, []byte("{}")))
-		}
-		return processorTime(function) - before
+
+	var each []float64
+	for run := 1; run <= runs; run++ {
+		cards := r.savedCards(ctx, renewals)
+		clock.Real{}.Each(renewals, 4, func(i int) { r.join(ctx, cards[i]) })
+		took := processorTimeFor(function.PID(), func() { must(function.Invoke([]byte("{}"))) })
+		check(len(r.toss.Entries("")) == run*renewals, "the ledger has %d charges after run %d", len(r.toss.Entries("")), run)
+		each = append(each, took/renewals)
 	}
-	must(function.Invoke(ctx, []byte("{}"))) // the cold start
-	idle := timeRuns(idleRuns) / idleRuns
-
-	cards := r.savedCards(ctx, renewals)
-	clock.Real{}.Each(renewals, 4, func(i int) { r.join(ctx, cards[i]) })
-	took, charged := timeRuns(1), len(r.toss.Entries(""))
-	check(charged > renewals/2, "only %d renewals were charged", charged)
-	fmt.Printf("processor time of the billing binary: %s for each of %d renewals, and %s for an idle run; %.0f MiB\n",
-		(took / time.Duration(charged)).Round(10*time.Microsecond), charged, idle, peakMiB(function))
-}
-
-// processorTime is the time that a function's process has spent in user and kernel mode.
-func processorTime(r *testkit.Runtime) time.Duration { return processorTimeOf(must(r.Function()).Pid) }
-
-func processorTimeOf(pid int) time.Duration {
-	const tick = 10 * time.Millisecond
-	stat := must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	return time.Duration(must(strconv.Atoi(fields[11]))+must(strconv.Atoi(fields[12]))) * tick
+	fmt.Printf("processor time of the billing binary for each of %d renewals: median %.2f ms of %.2f; %.1f DynamoDB calls each; %.0f MiB\n",
+		renewals, median(each), each, float64(c.dynamoDB.calls.Load())/(runs*renewals), peakMiBOf(function.PID()))
 }
 
 // burstOfJoins fails if Lambda would throttle anything while a burst of joins is being charged, in an account with

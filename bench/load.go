@@ -40,7 +40,7 @@ func load(ctx context.Context) {
 				check(resp.Status == http.StatusOK || clicks == 2 && resp.Status == http.StatusConflict, "confirm answered %s", resp)
 				mu.Lock()
 				defer mu.Unlock()
-				if latencies = append(latencies, millisSince(sent)); click == 0 {
+				if latencies = append(latencies, millis(time.Since(sent))); click == 0 {
 					orderNos = append(orderNos, c.orderNo)
 				}
 				if !resp.Final() {

@@ -2,7 +2,7 @@
 // and prints the figures of docs/performance.md. Run it from the project's
 // root, on Linux, with Node and npm installed. Name parts to run only those:
 //
-//	go run ./bench [-entries n] [peer] [writes] [account] [drain] [renewals] [processor] [joins] [restore] [import] [subscriptions] [idle] [console] [load] [statement]
+//	go run ./bench [flags] [peer] [writes] [account] [drain] [renewals] [processor] [joins] [restore] [import] [subscriptions] [idle] [console] [load] [statement]
 package main
 
 import (

@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
-	"os"
 	"os/exec"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -99,14 +95,4 @@ func (r *rig) environment() map[string]string {
 
 func runtimeEmulator(ctx context.Context) string {
 	return strings.TrimSpace(string(must(exec.CommandContext(ctx, "go", "tool", "-modfile=tools.mod", "-n", "aws-lambda-rie").Output())))
-}
-
-// peakMiB is the most memory that a function's process has had resident.
-func peakMiB(r *testkit.Runtime) float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", must(r.Function()).Pid)))
-	return must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
-}
-
-func millisSince(start time.Time) float64 {
-	return float64(time.Since(start)) / float64(time.Millisecond)
 }

@@ -3,7 +3,7 @@ import { IdempotencyConfig, makeIdempotent } from "@aws-lambda-powertools/idempo
 import { DynamoDBPersistenceLayer } from "@aws-lambda-powertools/idempotency/dynamodb";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { DynamoDBDocumentClient, UpdateCommand } from "@aws-sdk/lib-dynamodb";
+import { DynamoDBDocumentClient, GetCommand, UpdateCommand } from "@aws-sdk/lib-dynamodb";
 
 const { env } = process;
 const client = new DynamoDBClient({});
@@ -11,10 +11,20 @@ const documents = DynamoDBDocumentClient.from(client);
 const config = new IdempotencyConfig({ eventKeyJmesPath: "orderId", payloadValidationJmesPath: "[paymentKey, amount, token]" });
 const persistenceStore = new DynamoDBPersistenceLayer({ tableName: env.PEER_KEYS_TABLE, keyAttr: "pk", awsSdkV3Client: client });
 
-let secretKey = env.TOSS_SECRET_KEY;
+let secretKey;
 async function tossSecretKey() {
   secretKey ||= JSON.parse((await new SecretsManagerClient({}).send(new GetSecretValueCommand({ SecretId: env.GATEWAY_SECRET_ID }))).SecretString).TOSS_SECRET_KEY;
   return secretKey;
+}
+
+// prime does in init what hanbeon does there: it reads the secret, loads the root certificates and connects to
+// DynamoDB. Node loads fetch on first use, so that is primed too, on DynamoDB's address instead of the gateway's.
+export function prime() {
+  return Promise.all([
+    tossSecretKey(),
+    documents.send(new GetCommand({ TableName: env.PEER_ATTEMPTS_TABLE, Key: { pk: "none" } })),
+    fetch(env.AWS_ENDPOINT_URL_DYNAMODB, { method: "POST", body: "{}", signal: AbortSignal.timeout(2000) }).then((response) => response.text()),
+  ]);
 }
 
 const confirm = makeIdempotent(async ({ paymentKey, orderId, amount, token }) => {

@@ -1,7 +1,7 @@
 // The least that speaks Lambda's runtime API. AWS's own client for Node does
 // more, so this favours the peer.
 import http from "node:http";
-import { handler } from "./handler.js";
+import { handler, prime } from "./handler.js";
 
 const agent = new http.Agent({ keepAlive: true });
 
@@ -15,6 +15,7 @@ function call(method, path, body) {
 }
 
 (async () => {
+  if (process.argv[2] === "primed") await prime();
   for (;;) {
     const { headers, body } = await call("GET", "next");
     const id = headers["lambda-runtime-aws-request-id"];

@@ -44,13 +44,7 @@ func StartRuntime(ctx context.Context, emulator, endpoint string, env map[string
 	args := append([]string{"--runtime-interface-emulator-address", addresses[0], "--runtime-api-address", addresses[1]}, command...)
 	r := &Runtime{url: "http://" + addresses[0] + "/2015-03-31/functions/function/invocations", cmd: exec.CommandContext(ctx, emulator, args...)}
 	r.cmd.Stdout, r.cmd.Stderr, r.cmd.WaitDelay = log, log, time.Second
-	r.cmd.Env = []string{
-		"AWS_REGION=ap-northeast-2", "AWS_ENDPOINT_URL=" + endpoint, "AWS_EC2_METADATA_DISABLED=true",
-		"AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
-	}
-	for name, value := range env {
-		r.cmd.Env = append(r.cmd.Env, name+"="+value)
-	}
+	r.cmd.Env = functionEnvironment(endpoint, env)
 	if err := r.cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -64,6 +58,17 @@ func StartRuntime(ctx context.Context, emulator, endpoint string, env map[string
 	}
 	r.Stop()
 	return nil, errors.New("the runtime emulator did not start")
+}
+
+func functionEnvironment(endpoint string, env map[string]string) []string {
+	variables := []string{
+		"AWS_REGION=ap-northeast-2", "AWS_ENDPOINT_URL=" + endpoint, "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
+	}
+	for name, value := range env {
+		variables = append(variables, name+"="+value)
+	}
+	return variables
 }
 
 func freeAddresses(ctx context.Context) (addresses [2]string, err error) {
