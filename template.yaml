@@ -717,6 +717,7 @@ Resources:
       Timeout: 180
       # Lambda gives one whole core at this size. One run sends all scheduled renewals, so that core limits BillingRate.
       MemorySize: 1769
+      Environment: {Variables: {GOGC: "400", GOMEMLIMIT: 1400MiB}} # spends spare memory on fewer garbage collections
       EventInvokeConfig: &noRetries {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60} # the next minute's run is the retry
       Events:
         EveryMinute: {Type: Schedule, Properties: {Schedule: rate(1 minute)}}

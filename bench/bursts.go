@@ -46,6 +46,7 @@ func renewalProcessorTime(ctx context.Context) {
 	defer c.close()
 	// With a receiver, each event is also queued. Dispatch would post it, so nothing is sent to this address.
 	c.env["BILLING_RATE"], c.env["EVENTS_URL"] = strconv.Itoa(testkit.Template().Parameters["BillingRate"].MaxValue), r.URL+"/events"
+	c.env["GOGC"], c.env["GOMEMLIMIT"] = "400", "1400MiB" // the template's
 	function := c.start(ctx, c.build(ctx, "billing"))
 	defer function.Stop()
 

@@ -60,5 +60,4 @@ func processorTime(r *testkit.Runtime) time.Duration { return processorTimeOf(mu
 
 func peakMiB(r *testkit.Runtime) float64 { return peakMiBOf(must(r.Function()).Pid) }
 
-
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -100,6 +100,7 @@ func TestLambda(t *testing.T) {
 	}
 	t.Run("the files for sam local work as they are", func(t *testing.T) { runsTheSamples(t, dir) })
 	t.Run("reconcile repairs a SIGKILL and a timeout between the approval and phase 2", func(t *testing.T) { repairsDeaths(t, dir) })
+	t.Run("init only reads what the role allows, and outlives a refusal", func(t *testing.T) { startsEachFunction(t, dir) })
 	t.Run("a bad setting stops start-up", func(t *testing.T) {
 		bootstrap := exec.CommandContext(t.Context(), filepath.Join(dir, "confirm", "bootstrap"))
 		bootstrap.Env = []string{"LOCK_LEASE=10s"}
@@ -108,6 +109,39 @@ func TestLambda(t *testing.T) {
 		require.Contains(t, string(out), "LOCK_LEASE must be")
 		require.Contains(t, string(out), "ATTEMPTS_TABLE is required")
 	})
+}
+
+// startsEachFunction runs each function's init. Its role must allow every call, and the gateway must get none.
+func startsEachFunction(t *testing.T, dir string) {
+	store := testkit.NewStore(t)
+	env := testkit.Template().Environment(map[string]string{
+		"AttemptsTable": store.Attempts, "LocksTable": store.Locks, "GatewaySecret": newSecret(t, "GatewaySecret", gatewaySecret),
+		"ApiKeySecret": newSecret(t, "ApiKeySecret", "key"), "EventsSecret": newSecret(t, "EventsSecret", "key"),
+		"BuyerKeySecret": newSecret(t, "BuyerKeySecret", "key"), "ConsoleSecret": newSecret(t, "ConsoleSecret", "key"),
+	})
+	gateway := serve(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("init called a gateway: %s", r.URL) })
+	env["TOSS_API_URL"], env["NICEPAY_API_URL"], env["KAKAOPAY_API_URL"] = gateway, gateway, gateway
+	target, err := url.Parse(testkit.Endpoint())
+	require.NoError(t, err)
+	tap := &awsTap{onDenial: func(err error) { t.Error(err) }}
+	initOf := func(function string) []awsCall {
+		proxy := httputil.NewSingleHostReverseProxy(target)
+		proxy.Transport = tap.wrap(function, nil)
+		return tap.during(func() {
+			process, err := testkit.StartProcess(t.Context(), serve(t, proxy.ServeHTTP), env, nil, filepath.Join(dir, function, "bootstrap"))
+			require.NoError(t, err, function)
+			process.Stop()
+		})
+	}
+
+	require.Equal(t, 1, writes(initOf("confirm")), "a table's first process stores the table's name")
+	for _, f := range testkit.Template().Functions {
+		require.Zero(t, writes(initOf(f.Name)), f.Name)
+	}
+	require.ElementsMatch(t, []string{"GetItem", "GetSecretValue", "GetSecretValue"}, operations(initOf("confirm")))
+	refusals := tap.inject(always, func(awsCall) bool { return true }, denied)
+	initOf("confirm")
+	require.Equal(t, 3, refusals())
 }
 
 // runsTheSamples starts the command that the manual gives, and runs each line that it prints.

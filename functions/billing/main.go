@@ -8,4 +8,4 @@ import (
 	"hanbeon/shared/app"
 )
 
-func main() { lambda.Start(billingfn.New(app.OnLambda())) }
+func main() { lambda.Start(billingfn.New(app.OnLambda(app.GatewaySecret, app.APIKeySecret))) }

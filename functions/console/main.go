@@ -8,4 +8,4 @@ import (
 	"hanbeon/shared/app"
 )
 
-func main() { lambda.Start(consolefn.New(app.OnLambda()).Handle) }
+func main() { lambda.Start(consolefn.New(app.OnLambda(app.GatewaySecret, app.ConsoleSecret)).Handle) }

@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	core := app.OnLambda()
+	core := app.OnLambda(app.GatewaySecret, app.EventsSecret)
 	start := dispatchfn.Starters{
 		Billing:  invoke.Starter[app.RenewEvent](core, core.Settings.BillingFunction),
 		Dispatch: invoke.Starter[dispatchfn.Event](core, lambdacontext.FunctionName),

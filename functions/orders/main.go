@@ -9,4 +9,4 @@ import (
 	"hanbeon/shared/app/alarms"
 )
 
-func main() { lambda.Start(ordersfn.New(alarms.Attach(app.OnLambda())).Handle) }
+func main() { lambda.Start(ordersfn.New(alarms.Attach(app.OnLambda(app.GatewaySecret, app.APIKeySecret, app.BuyerKeySecret))).Handle) }

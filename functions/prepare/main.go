@@ -8,4 +8,4 @@ import (
 	"hanbeon/shared/app"
 )
 
-func main() { lambda.Start(preparefn.New(app.OnLambda()).Handle) }
+func main() { lambda.Start(preparefn.New(app.OnLambda(app.GatewaySecret, app.APIKeySecret)).Handle) }

@@ -11,6 +11,6 @@ import (
 )
 
 func main() {
-	core := app.OnLambda()
+	core := app.OnLambda(app.GatewaySecret)
 	lambda.Start(reconcilefn.New(core, invoke.Starter[reconcilefn.Event](core, lambdacontext.FunctionName)))
 }

@@ -8,4 +8,4 @@ import (
 	"hanbeon/shared/app"
 )
 
-func main() { lambda.Start(statementsfn.New(app.OnLambda()).Handle) }
+func main() { lambda.Start(statementsfn.New(app.OnLambda(app.APIKeySecret)).Handle) }

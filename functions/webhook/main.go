@@ -8,4 +8,4 @@ import (
 	"hanbeon/shared/app"
 )
 
-func main() { lambda.Start(webhookfn.New(app.OnLambda()).Handle) }
+func main() { lambda.Start(webhookfn.New(app.OnLambda(app.GatewaySecret)).Handle) }

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -22,5 +24,20 @@ func TestOnAWS_RetriesSoonAndNotInStep(t *testing.T) {
 			delays[delay] = true
 		}
 		require.Greater(t, len(delays), 10)
+	}
+}
+
+func TestReadRootsOnce_SkipsTheFoldersOnlyBesideABundle(t *testing.T) {
+	bundle := filepath.Join(t.TempDir(), "bundle.pem")
+	require.NoError(t, os.WriteFile(bundle, nil, 0o600))
+	for _, tt := range []struct{ name, file, folder, want string }{
+		{"a bundle", bundle, "", os.DevNull},
+		{"no bundle", bundle + ".missing", "", ""},
+		{"a folder that the shop chose", bundle, "/opt/certs", "/opt/certs"},
+	} {
+		t.Setenv("SSL_CERT_FILE", tt.file)
+		t.Setenv("SSL_CERT_DIR", tt.folder)
+		readRootsOnce()
+		require.Equal(t, tt.want, os.Getenv("SSL_CERT_DIR"), tt.name)
 	}
 }

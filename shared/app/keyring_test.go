@@ -39,8 +39,8 @@ func TestSecrets_AreCachedAndOutliveAnOutage(t *testing.T) {
 		stored, want string
 	}{
 		{"the first read is trimmed", 0, " one\n", "one"},
-		{"a rotation waits for the cache", 5*time.Minute - time.Second, "two", "one"},
-		{"and applies after five minutes", time.Second, "two", "two"},
+		{"a rotation waits for the cache", 2 * time.Minute, "two", "one"},
+		{"and applies after five minutes", 3 * time.Minute, "two", "two"},
 		{"an outage keeps the old value", 5 * time.Minute, "", "two"},
 		{"with no retry at once", 29 * time.Second, "three", "two"},
 		{"but after 30 seconds", time.Second, "three", "three"},
@@ -79,6 +79,19 @@ func TestGatewayKeys(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, tt.wantKey, config.SecretKey)
 		})
+	}
+}
+
+func TestGatewayKeys_FollowARotation(t *testing.T) {
+	t.Parallel()
+	secrets := map[string]string{}
+	core, host := coreWith(app.Settings{GatewaySecretID: "id"}, secrets)
+	for _, key := range []string{"test_sk_old", "test_sk_new"} {
+		secrets["id"] = `{"TOSS_SECRET_KEY":"` + key + `"}`
+		host.Advance(5 * time.Minute)
+		config, err := core.Gateways.Config(t.Context(), core.Gateways.Find("toss"))
+		require.NoError(t, err)
+		require.Equal(t, key, config.SecretKey)
 	}
 }
 

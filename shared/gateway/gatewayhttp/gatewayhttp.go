@@ -5,6 +5,7 @@ package gatewayhttp
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -34,6 +35,9 @@ func NewTransport() *http.Transport {
 		// If the gateway has closed an idle connection, a payment that is sent on it gets an unknown outcome.
 		// So a connection is reused only for a few seconds.
 		IdleConnTimeout: 4 * time.Second,
+		// Most calls therefore need a new connection. Resuming the TLS session saves checking the certificates again.
+		// Go sends no early data, so a resumed session cannot replay a request.
+		TLSClientConfig: &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(0)},
 	}
 }
 

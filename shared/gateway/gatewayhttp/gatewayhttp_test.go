@@ -2,7 +2,9 @@ package gatewayhttp_test
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -36,6 +38,25 @@ func TestSend_NeverResends(t *testing.T) {
 	require.NoError(t, client.Send(t.Context(), gatewayhttp.Request{Method: http.MethodGet}).Err)
 	require.Error(t, client.Send(t.Context(), gatewayhttp.Request{Method: http.MethodPost, IdempotencyKey: "k", Body: struct{}{}}).Err)
 	require.EqualValues(t, 1, posts.Load())
+}
+
+func TestNewTransport_ResumesTheTLSSessionOnANewConnection(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Connection", "close")
+		_, _ = fmt.Fprint(w, r.TLS.DidResume)
+	}))
+	defer server.Close()
+	transport := gatewayhttp.NewTransport()
+	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+	transport.TLSClientConfig.RootCAs.AddCert(server.Certificate())
+	client := gatewayhttp.Client{Transport: transport, BaseURL: server.URL}
+
+	for _, resumed := range []string{"false", "true"} {
+		reply := client.Send(t.Context(), gatewayhttp.Request{Method: http.MethodGet})
+		require.NoError(t, reply.Err)
+		require.Equal(t, resumed, string(reply.Body))
+	}
 }
 
 var errBroken = errors.New("connection reset")

@@ -59,6 +59,9 @@ func (s *Store) encode(item engine.Item) (attributes, error) {
 	return encoded, nil
 }
 
+// Prime encodes a value and discards the result, so that the first real read or write of its type is faster.
+func Prime(value any) { _, _ = new(Store).encode(engine.Item{Value: value}) }
+
 // tableAttributes are the attributes that encode adds to an item's value.
 var tableAttributes = []string{"pk", "sk", "format", "listPK", "listSK", "searchPK", "casePK", "duePK", "dueSK"}
 
