@@ -95,14 +95,16 @@ type tlsProxy struct {
 }
 
 func newTLSProxy(target string, chain tls.Certificate) *tlsProxy {
+	quiet := log.New(io.Discard, "", 0) // a process that is stopped may leave a handshake or a call unfinished
 	p, proxy := new(tlsProxy), httputil.NewSingleHostReverseProxy(must(url.Parse(target)))
 	proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 256}
+	proxy.ErrorLog = quiet
 	p.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.calls.Add(1)
 		proxy.ServeHTTP(w, r)
 	}))
 	p.TLS = &tls.Config{Certificates: []tls.Certificate{chain}, MinVersion: tls.VersionTLS12}
-	p.Config.ErrorLog = log.New(io.Discard, "", 0) // a process that is stopped may leave a handshake unfinished
+	p.Config.ErrorLog = quiet
 	p.StartTLS()
 	return p
 }

@@ -2,7 +2,7 @@
 // and prints the figures of docs/performance.md. Run it from the project's
 // root, on Linux, with Node and npm installed. Name parts to run only those:
 //
-//	go run ./bench [flags] [peer] [writes] [account] [drain] [renewals] [processor] [joins] [restore] [import] [subscriptions] [idle] [console] [load] [statement]
+//	go run ./bench [flags] [peer] [features] [writes] [account] [drain] [renewals] [processor] [joins] [restore] [import] [subscriptions] [idle] [console] [load] [statement]
 package main
 
 import (
@@ -20,7 +20,7 @@ var parts = []struct {
 	name string
 	run  func(context.Context)
 }{
-	{"peer", besidePeer}, {"writes", writeUnits}, {"account", waitingAccount}, {"drain", drain}, {"renewals", renewals},
+	{"peer", besidePeer}, {"features", timeFeatures}, {"writes", writeUnits}, {"account", waitingAccount}, {"drain", drain}, {"renewals", renewals},
 	{"processor", renewalProcessorTime}, {"joins", burstOfJoins}, {"restore", restoreLostPayments},
 	{"import", importMembers}, {"subscriptions", idleBesideSubscriptions}, {"idle", idleAndAudit}, {"console", consoleCalls}, {"load", load}, {"statement", monthlyStatement},
 }
@@ -37,7 +37,7 @@ func main() {
 			ran = true
 		}
 	}
-	check(ran, "the parts are peer, writes, account, drain, renewals, processor, joins, restore, import, subscriptions, idle, console, load and statement")
+	check(ran, "the parts are peer, features, writes, account, drain, renewals, processor, joins, restore, import, subscriptions, idle, console, load and statement")
 }
 
 // A benchmark that went wrong has no figure to give, so these panic.

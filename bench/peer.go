@@ -63,12 +63,17 @@ type duel struct {
 	paid       int
 }
 
-func besidePeer(ctx context.Context) {
+// buildPeer bundles the programs in bench/peer.
+func buildPeer(ctx context.Context) {
 	for _, args := range [][]string{{"ci", "--silent"}, {"run", "--silent", "build"}} {
 		npm := exec.CommandContext(ctx, "npm", args...)
 		npm.Dir, npm.Stderr = "bench/peer", os.Stderr
 		try(npm.Run())
 	}
+}
+
+func besidePeer(ctx context.Context) {
+	buildPeer(ctx)
 	d := &duel{rig: newRig(ctx, sandbox.Options{NoWebhooks: true, NoStream: true}, nil, nil)}
 	defer d.Close()
 	d.cloud = newCloud(ctx, d.rig)

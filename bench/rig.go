@@ -96,3 +96,12 @@ func (r *rig) environment() map[string]string {
 func runtimeEmulator(ctx context.Context) string {
 	return strings.TrimSpace(string(must(exec.CommandContext(ctx, "go", "tool", "-modfile=tools.mod", "-n", "aws-lambda-rie").Output())))
 }
+
+// openPage follows redirects to a page, which must answer 200.
+func openPage(ctx context.Context, browser *http.Client, address string) (text, arrivedAt string) {
+	resp, err := browser.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil)))
+	try(err)
+	defer resp.Body.Close()
+	check(resp.StatusCode == http.StatusOK, "%s answered %s", address, resp.Status)
+	return string(must(io.ReadAll(resp.Body))), resp.Request.URL.String()
+}

@@ -30,6 +30,9 @@ import (
 // maxPayload is Lambda's limit on a request, and on a response.
 const maxPayload = 6 << 20
 
+// APIHandler is the handler of a function that API Gateway invokes.
+type APIHandler func(context.Context, events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error)
+
 // HTTPFunctions returns the HTTP handlers, by the function that serves them.
 func HTTPFunctions(core app.Core) map[string]httpapi.Function {
 	return map[string]httpapi.Function{
@@ -50,8 +53,12 @@ func (s *Sandbox) routeAPI(mux *http.ServeMux) {
 // handle invokes an HTTP function.
 func (s *Sandbox) handle(name string, event events.APIGatewayV2HTTPRequest) (resp events.APIGatewayV2HTTPResponse, err error) {
 	f := s.functions[name]
+	handle := f.routes.Handle
+	if s.options.WrapAPI != nil {
+		handle = s.options.WrapAPI(name, handle)
+	}
 	err = s.invokeNow(f, ByAPI, func(ctx context.Context) (err error) {
-		resp, err = f.routes.Handle(ctx, event)
+		resp, err = handle(ctx, event)
 		return err
 	})
 	return resp, err

@@ -53,6 +53,8 @@ type Options struct {
 	Host clock.Host
 	// WrapAWS stands between a function and the emulator.
 	WrapAWS func(function string, next http.RoundTripper) http.RoundTripper
+	// WrapAPI stands between API Gateway and a function.
+	WrapAPI func(function string, next APIHandler) APIHandler
 }
 
 // Sandbox is a running stack.
