@@ -259,6 +259,7 @@ Globals:
         TOSS_API_URL: ""
         TOSS_CLIENT_KEY: ""
         TOSS_SECRET_KEY: ""
+        TOSS_API_SECRET_KEY: ""
         TOSS_BILLING_CLIENT_KEY: ""
         TOSS_BILLING_SECRET_KEY: ""
         NICEPAY_API_URL: ""
