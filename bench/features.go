@@ -20,8 +20,8 @@ import (
 )
 
 var (
-	smallStack = flag.Int("small", 1000, "the orders of the smaller stack in the part features; the larger has ten times as many")
-	rounds     = flag.Int("rounds", 9, "how often the part features uses each feature")
+	smallStack = flag.Int("small", 300, "the orders of the smaller stack in the part features; the larger has ten times as many")
+	rounds     = flag.Int("rounds", 7, "how often the part features uses each feature")
 )
 
 // tour uses each feature of one stack as its users would. The real binaries serve the sandbox's API Gateway.

@@ -85,11 +85,11 @@ func (s *Store) DueItems(ctx context.Context, listPrefix string, dueBy time.Time
 	for _, shard := range later {
 		ranges = append(ranges, keyRange{index: dueIndex, partition: shard, low: lowest, high: engine.Timestamp(dueBy) + highest})
 	}
-	items, err := readRanges(ctx, s, ranges, dueItemsPerShard, dueItemOf)
+	byShard, err := readRanges(ctx, s, ranges, dueItemsPerShard, dueItemOf)
 
 	// A record that moved from one list to the other while we read can appear twice.
 	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(due engine.DueItem) bool {
+	return slices.DeleteFunc(slices.Concat(byShard...), func(due engine.DueItem) bool {
 		isRepeat := seen[due.ID]
 		seen[due.ID] = true
 		return isRepeat

@@ -69,15 +69,17 @@ func (s *Store) List(ctx context.Context, query engine.Query) (entries []engine.
 	if query.Index == engine.SearchIndex {
 		wanted *= 2
 	}
-	found, err := readRanges(ctx, s, ranges, wanted, listedOf)
+	// Entries are spread evenly over a list's shards, so a shard seldom has more than twice its share of a page.
+	// Read that many first, and a whole page from each shard only if that was not enough.
+	const spare = 8
+	shards := max(len(ranges)/max(len(query.Partitions), 1), 1)
+	share := min(2*wanted/shards+spare, wanted)
+	found, isComplete, err := s.readMerged(ctx, query, ranges, share)
+	if err == nil && !isComplete && share < wanted {
+		found, _, err = s.readMerged(ctx, query, ranges, wanted)
+	}
 	if err != nil {
 		return nil, "", err
-	}
-	found = slices.DeleteFunc(found, func(l listed) bool { return l.sortKey == query.Cursor })
-	slices.SortFunc(found, func(a, b listed) int { return strings.Compare(a.sortKey, b.sortKey) })
-	found = slices.CompactFunc(found, func(a, b listed) bool { return a.sortKey == b.sortKey })
-	if query.NewestFirst {
-		slices.Reverse(found)
 	}
 	if len(found) > query.Limit {
 		found, next = found[:query.Limit], found[query.Limit-1].sortKey
@@ -86,6 +88,28 @@ func (s *Store) List(ctx context.Context, query engine.Query) (entries []engine.
 		entries = append(entries, l.entry())
 	}
 	return entries, next, nil
+}
+
+// readMerged reads up to limit entries of each range, and returns those after the cursor in the query's order.
+// isComplete reports that no unread entry belongs on the page, or right after it.
+func (s *Store) readMerged(ctx context.Context, query engine.Query, ranges []keyRange, limit int) (merged []listed, isComplete bool, _ error) {
+	byRange, err := readRanges(ctx, s, ranges, limit, listedOf)
+	if err != nil {
+		return nil, false, err
+	}
+	inOrder := func(a, b listed) int {
+		if query.NewestFirst {
+			a, b = b, a
+		}
+		return strings.Compare(a.sortKey, b.sortKey)
+	}
+	merged = slices.DeleteFunc(slices.Concat(byRange...), func(l listed) bool { return l.sortKey == query.Cursor })
+	slices.SortFunc(merged, inOrder)
+	merged = slices.CompactFunc(merged, func(a, b listed) bool { return a.sortKey == b.sortKey })
+	wasCutShort := func(read []listed) bool {
+		return len(read) == limit && (len(merged) <= query.Limit || inOrder(read[limit-1], merged[query.Limit]) < 0)
+	}
+	return merged, !slices.ContainsFunc(byRange, wasCutShort), nil
 }
 
 // Walk implements [engine.Store].
@@ -139,7 +163,7 @@ func (s *Store) rangesOf(ctx context.Context, query engine.Query) (ranges []keyR
 
 // readRanges reads up to limit entries from the start of each range, concurrently. Each entry is
 // converted as soon as it is read, because DynamoDB's own form of it takes far more memory.
-func readRanges[T any](ctx context.Context, s *Store, ranges []keyRange, limit int, convert func(attributes) T) ([]T, error) {
+func readRanges[T any](ctx context.Context, s *Store, ranges []keyRange, limit int, convert func(attributes) T) ([][]T, error) {
 	found := make([][]T, len(ranges))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelQueries)
@@ -149,7 +173,7 @@ func readRanges[T any](ctx context.Context, s *Store, ranges []keyRange, limit i
 		})
 	}
 	err := group.Wait()
-	return slices.Concat(found...), err
+	return found, err
 }
 
 // readRange calls visit for up to limit entries from the start of a range.
