@@ -247,7 +247,7 @@ var contract = map[string]func(*testing.T, fixture){
 		} {
 			var got []time.Time
 			for span, more := (engine.Span{Limit: 1}), true; more; more = span.Cursor != "" {
-				hits, next, err := f.Catalog.Search(t.Context(), term, span)
+				hits, next, err := f.Catalog.Search(t.Context(), span, term)
 				require.NoError(t, err)
 				for _, hit := range hits {
 					got = append(got, hit.At)
