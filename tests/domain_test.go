@@ -75,4 +75,10 @@ func TestDomain_LinksMoveOnlyWithPublicURLAndEarlierLinksStillWork(t *testing.T)
 	require.True(t, strings.HasPrefix(returned.address, domainURL+"/"), returned.address)
 	card.confirm().is(http.StatusOK)
 	returned.sees(memberpage.StateJoined)
+
+	// A bookmark of the console leads to the domain before the sign-in starts, so that its cookie is set on the host
+	// that the provider returns to.
+	signIn, err := client.Client{URL: inUse.URL}.Once(t.Context(), get, "/console/sign-in", nil)
+	require.NoError(t, err)
+	require.Contains(t, string(signIn.Body), `href="`+domainURL+"/console/sign-in/start")
 }
