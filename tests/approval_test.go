@@ -234,3 +234,18 @@ func rollBackStaff(t *testing.T, w *world, rollBack func() *releasedStack) {
 	c.ends("PARTIALLY_REFUNDED", price, -12_000)
 	trainee.refunds(w.paid(), 0, "confirm", "amount", "12000").is(http.StatusForbidden)
 }
+
+func TestApproval_ARequestFromABackupCannotBeApprovedAgain(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.paid()
+	w.limited().asks(c, "manual", "on")
+	w.pass(time.Minute)
+	saved := w.backUp()
+	w.staff(actor.Support).decides(c, "approve").followed().says("한 번만 송금하세요")
+
+	w.restoreFrom(saved)
+	w.finishRestore()
+	w.staff(actor.Finance).decides(c, "approve").is(http.StatusConflict).says("복구하기 전의 요청", "송금하지 마세요")
+	c.recorded("charge 15000")
+}

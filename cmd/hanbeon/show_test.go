@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
 
@@ -56,4 +57,10 @@ func TestShow_ABouncedRefund(t *testing.T) {
 	repeated := o.types(0, refund...)
 	require.Contains(t, repeated, "bounced")
 	require.NotContains(t, repeated, "--id", "a second refund would pay the buyer twice once the gateway resends the first")
+}
+
+func TestRefundRows_NameTheBankAndTheLastDigits(t *testing.T) {
+	t.Parallel()
+	rows := refundRows([]wire.Refund{{Status: payment.RefundCompleted, Reason: "파손", Account: &wire.MaskedAccount{Bank: "우리은행", LastDigits: "6789"}}})
+	require.Contains(t, rows[2], "account 우리은행 ****6789; 파손")
 }
