@@ -159,6 +159,11 @@ func TestConsoleExport_OfEachOtherList(t *testing.T) {
 	require.Empty(t, by.get("/subscriptions?status=PAUSED").exported())
 	require.Empty(t, by.get("/missing-receipts?overdue=1").exported())
 
+	refused := w.paid()
+	refused.inject(fakepg.Decline, fakepg.OpCancel)
+	w.staff(actor.Support).refunds(refused, 0, "confirm").is(http.StatusSeeOther)
+	require.Regexp(t, refused.OrderNo+`\|.*\|.*실패`, strings.Join(by.get("/log").exported(), "\n"))
+
 	// No file leaves unless the export is in the staff log.
 	struck := w.aws.inject(3, writing("export"), denied)
 	require.Empty(t, by.get("/export/orders").is(http.StatusServiceUnavailable).header.Get("Content-Disposition"))

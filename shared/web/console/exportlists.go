@@ -202,13 +202,17 @@ func (c *Console) exportMissingReceipts(ctx context.Context, req *request, span 
 func logColumns(l language) []xlsx.Column {
 	return []xlsx.Column{
 		l.column("시각", "When", usualColumn), l.column("누가", "Who", wideColumn), l.column("무엇을", "What", usualColumn),
-		l.column("대상", "To", wideColumn), l.column("내용", "Detail", wideColumn),
+		l.column("대상", "To", wideColumn), l.column("내용", "Detail", wideColumn), l.column("결과", "Outcome", usualColumn),
 	}
 }
 
 func (c *Console) exportLog(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
 	actions, next, err := c.Staff.Actions(ctx, req.by, span)
+	if err != nil {
+		return nil, "", err
+	}
+	outcomes, err := c.readOutcomes(ctx, actions)
 	return rowsOf(actions, func(a actor.Action) xlsx.Row {
-		return xlsx.Row{a.At, a.By, req.word(a.Kind), a.Subject, req.detailOf(a)}
+		return xlsx.Row{a.At, a.By, req.word(a.Kind), a.Subject, req.detailOf(a), cmp.Or(outcomes.of(req.language, a), &badge{}).Text}
 	}), next, err
 }
