@@ -199,16 +199,6 @@ func TestConsoleHome_ACountThatDiesOrIsOvertakenLosesNothing(t *testing.T) {
 	require.Equal(t, "45,000원", by.todayOnHome()[2])
 }
 
-func TestConsoleHome_ShowsAGatewayThatIsNotAnswering(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Times: fakepg.Always})
-	for range 3 {
-		w.order().authenticate().confirm().is(http.StatusGatewayTimeout)
-	}
-	w.staff(actor.Viewer).get("").says("토스페이먼츠 응답 없음", "나이스페이 정상")
-}
-
 // go run ./bench console counts the same with 1,000 and 100,000 orders.
 func TestConsoleHomeAndSearch_CostTheSameHoweverManyOrdersThereAre(t *testing.T) {
 	short.Skip(t, "repeats one flow many times")

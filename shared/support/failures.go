@@ -20,17 +20,27 @@ type Failure struct {
 	At    time.Time
 }
 
-// FailureFilter selects failed attempts. The zero value selects all.
-type FailureFilter struct {
+// AttemptFilter selects attempts. The zero value selects all.
+type AttemptFilter struct {
 	Gateway payment.GatewayName
-	// Method is compared with [payment.Attempt.ChosenMethod], and Code with that of [payment.Attempt.FailureReason].
-	Method payment.Method
-	Code   string
+	// Method is compared with [payment.Attempt.ChosenMethod].
+	Method  payment.Method
+	Channel payment.Channel
 }
 
-func (s Support) checkFailureFilter(f FailureFilter) error {
+// FailureFilter selects failed attempts. The zero value selects all.
+type FailureFilter struct {
+	AttemptFilter
+	// Code is compared with that of [payment.Attempt.FailureReason].
+	Code string
+}
+
+func (s Support) checkAttemptFilter(f AttemptFilter) error {
 	if names := s.Gateways.Names(); f.Gateway != "" && !slices.Contains(names, f.Gateway) {
 		return apperr.Invalidf("gateway must be one of %v", names)
+	}
+	if f.Channel != "" && !slices.Contains(payment.Channels(), f.Channel) {
+		return apperr.Invalidf("channel must be one of %v", payment.Channels())
 	}
 	if f.Method == "" || f.Method == payment.MethodUnknown {
 		return nil
@@ -39,8 +49,11 @@ func (s Support) checkFailureFilter(f FailureFilter) error {
 }
 
 func (f FailureFilter) matches(a *payment.Attempt) bool {
-	return a.EndedUnpaid() && (f.Gateway == "" || a.Gateway == f.Gateway) && (f.Method == "" || a.ChosenMethod() == f.Method) &&
-		(f.Code == "" || typed.Fold(a.FailureReason().Code) == typed.Fold(f.Code))
+	return a.EndedUnpaid() && f.AttemptFilter.matches(a) && (f.Code == "" || typed.Fold(a.FailureReason().Code) == typed.Fold(f.Code))
+}
+
+func (f AttemptFilter) matches(a *payment.Attempt) bool {
+	return (f.Gateway == "" || a.Gateway == f.Gateway) && (f.Method == "" || a.ChosenMethod() == f.Method) && (f.Channel == "" || a.Channel() == f.Channel)
 }
 
 // latest returns the order's latest matching failure in the span, or nil.
@@ -56,7 +69,7 @@ func (f FailureFilter) latest(o *payment.Order, span engine.Span) (latest *payme
 // Failures lists the attempts that ended unpaid, newest first, and returns the cursor of the next page. The filter
 // is applied after a page is read, so a page can be short although more pages follow.
 func (s Support) Failures(ctx context.Context, by actor.Actor, filter FailureFilter, span engine.Span) (rows []Failure, next string, _ error) {
-	if err := cmp.Or(by.Require(actor.Viewer), s.checkFailureFilter(filter)); err != nil {
+	if err := cmp.Or(by.Require(actor.Viewer), s.checkAttemptFilter(filter.AttemptFilter)); err != nil {
 		return nil, "", err
 	}
 	found, next, err := s.Orders.Catalog().Failures(ctx, span)

@@ -61,7 +61,7 @@ func (s Support) checkOrderFilter(f OrderFilter) error {
 	case f.Amount != nil && money.CheckAmounts(*f.Amount, 0) != nil:
 		return money.CheckAmounts(*f.Amount, 0)
 	}
-	return cmp.Or(checkStatus(f.Status), s.checkFailureFilter(f.Failure))
+	return cmp.Or(checkStatus(f.Status), s.checkAttemptFilter(f.Failure.AttemptFilter))
 }
 
 // ListOrders returns a page of the orders that a filter selects, newest first. It reads the index of one condition

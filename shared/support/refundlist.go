@@ -18,13 +18,8 @@ type Refund struct {
 	At time.Time
 }
 
-// Paid is what the refund adds to its day's total. A refund that was taken back adds nothing.
-func (r Refund) Paid() money.Won {
-	if r.Status != payment.RefundCompleted {
-		return 0
-	}
-	return r.Amount
-}
+// Paid is what the refund adds to its day's total: see [payment.Order.CountedRefund].
+func (r Refund) Paid() money.Won { return r.Order.CountedRefund(r.Refund) }
 
 // Refunds lists refunds by when they were paid, newest first, and returns the cursor of the next page. A refund
 // from the gateway's console is listed under the gateway's time, however late it was imported.
@@ -56,7 +51,7 @@ func (s Support) byRefundedAt(ctx context.Context, by actor.Actor, span engine.S
 func latestRefund(o *payment.Order, span engine.Span) (latest *payment.Refund) {
 	for i := range o.Refunds {
 		r := &o.Refunds[i]
-		if r.Status == payment.RefundCompleted && span.Contains(r.RefundedAt) && (latest == nil || !r.RefundedAt.Before(latest.RefundedAt)) {
+		if at := o.RecordedPaidAt(r); r.Status == payment.RefundCompleted && span.Contains(at) && (latest == nil || !at.Before(o.RecordedPaidAt(latest))) {
 			latest = r
 		}
 	}

@@ -53,7 +53,8 @@ func orderFilter(query url.Values) (support.OrderFilter, error) {
 	filter := support.OrderFilter{
 		By: support.OrderTime(query.Get("by")), Status: payment.OrderStatus(strings.ToUpper(query.Get("status"))),
 		Failure: support.FailureFilter{
-			Gateway: payment.GatewayName(query.Get("gateway")), Method: payment.Method(query.Get("method")), Code: query.Get("gatewayCode"),
+			AttemptFilter: support.AttemptFilter{Gateway: payment.GatewayName(query.Get("gateway")), Method: payment.Method(query.Get("method"))},
+			Code:          query.Get("gatewayCode"),
 		},
 	}
 	if filter.By == support.ByCreatedAt {

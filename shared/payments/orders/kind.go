@@ -125,7 +125,7 @@ func indexItems(before, o *payment.Order, now time.Time) (items []engine.Item) {
 }
 
 // outcomeItems lists the failed attempts, the virtual accounts and the paid refunds that o has and before lacks.
-// Attempts and refunds are only ever appended, so their positions identify them.
+// Attempts and refunds are only ever appended, so their positions identify them. A refund whose time has changed is listed anew.
 func outcomeItems(before, o *payment.Order) (items []engine.Item) {
 	for i := range o.Attempts {
 		a := &o.Attempts[i]
@@ -138,8 +138,8 @@ func outcomeItems(before, o *payment.Order) (items []engine.Item) {
 		}
 	}
 	for i := range o.Refunds {
-		wasListed := i < len(before.Refunds) && !before.RecordedPaidAt(&before.Refunds[i]).IsZero()
-		if at := o.RecordedPaidAt(&o.Refunds[i]); !at.IsZero() && !wasListed {
+		at := o.RecordedPaidAt(&o.Refunds[i])
+		if wasListed := i < len(before.Refunds) && before.RecordedPaidAt(&before.Refunds[i]).Equal(at); !at.IsZero() && !wasListed {
 			items = append(items, entryItem(o, i+1, refundsList, at))
 		}
 	}

@@ -14,6 +14,9 @@ const (
 	ChannelSavedCard Channel = "saved_card"
 )
 
+// Channels returns every channel.
+func Channels() []Channel { return []Channel{ChannelWindow, ChannelSavedCard} }
+
 // Channel returns how the attempt was made.
 func (a *Attempt) Channel() Channel {
 	if a.Charge != nil {

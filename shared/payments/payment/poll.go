@@ -225,6 +225,11 @@ func (o *Order) unsettled(a *Attempt) bool {
 	return a.Status == AttemptInProgress || o.WantsCancel(a) || o.refunding(a)
 }
 
+// UnknownAt returns the gateway at which the order has an unknown outcome, or "".
+func (o *Order) UnknownAt() GatewayName {
+	return cmp.Or(find(o.Attempts, o.unsettled), &Attempt{}).Gateway
+}
+
 // NothingAtStake reports whether the attempt has ended unpaid, with no money at its gateway and nothing left
 // to cancel.
 func (o *Order) NothingAtStake(a *Attempt) bool {

@@ -53,6 +53,17 @@ func (l Ledger) saleUndone(pgOrderID string) bool {
 	return false
 }
 
+// CountedRefund returns what a refund adds to its day's total. That is nothing if the refund was taken back, or gave
+// back a deposit that the bank has since undone.
+func (o *Order) CountedRefund(r *Refund) (total money.Won) {
+	for i, e := range o.Entries {
+		if e.RefundID == r.RefundID && o.Entries.classOf(i+1) == ClassRefund {
+			total -= e.Amount
+		}
+	}
+	return total
+}
+
 // DaySales is one KST day's live sales or test sales, or a change to them. A refund raises Refunded.
 type DaySales struct {
 	Day      string    `store:"day"`

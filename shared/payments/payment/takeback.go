@@ -2,6 +2,7 @@ package payment
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/apperr"
@@ -24,13 +25,15 @@ func (r *Refund) TakenBack() bool {
 	return r.Status == RefundFailed && r.Failure != nil && r.Failure.Code == takenBackCode
 }
 
-// RecordedPaidAt returns when a refund was paid. For a refund that was taken back, it is when the refund was recorded
-// as paid. For any other it is zero.
+// RecordedPaidAt returns the time under which the ledger has a refund as paid, or had it until it was taken back. A
+// look-up can move an unconfirmed refund to the gateway's time. For a refund that was never paid, it is zero.
 func (o *Order) RecordedPaidAt(r *Refund) time.Time {
-	if !r.TakenBack() {
-		return r.RefundedAt
+	for _, e := range slices.Backward(o.Entries) {
+		if e.Kind == EntryRefund && e.RefundID == r.RefundID {
+			return e.At
+		}
 	}
-	return cmp.Or(find(o.Entries, func(e *Entry) bool { return e.RefundID == r.RefundID }), &Entry{}).At
+	return time.Time{}
 }
 
 // CanTakeBack reports whether the refund is recorded as paid on a person's word alone. A refund that the

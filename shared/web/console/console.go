@@ -81,6 +81,8 @@ func (c *Console) Routes() []Route {
 		{"GET /orders", actor.Viewer, c.listOrders},
 		{"GET /refunds", actor.Viewer, c.listRefunds},
 		{"GET /failures", actor.Viewer, c.listFailures},
+		{"GET /sales", actor.Viewer, outcomeList{c, support.OutcomePaid}.show},
+		{"GET /left", actor.Viewer, outcomeList{c, support.OutcomeLeft}.show},
 		{"GET /customer", actor.Viewer, c.customer},
 		{"GET /orders/{orderNo}", actor.Viewer, c.order},
 		{"GET /missing-receipts", actor.Viewer, c.listMissingReceipts},

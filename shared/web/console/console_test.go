@@ -87,3 +87,12 @@ func TestCustomerPage_ShowsOnlyOpenCases(t *testing.T) {
 	require.NotContains(t, html.String(), "/cards/card_1/cases/1")
 	require.Equal(t, 2, strings.Count(html.String(), `">Case</span>`), "the subscription and one of the two cards")
 }
+
+func TestShare_NeedsTwentyAttemptsAndRoundsDown(t *testing.T) {
+	t.Parallel()
+	for outcomes, want := range map[payment.Outcomes]string{
+		{Paid: 18, Failed: 1, Left: 50}: "", {Paid: 19, Failed: 1, Left: 50}: "95.0%", {Paid: 9999, Failed: 1}: "99.9%", {Failed: 20}: "0.0%",
+	} {
+		require.Equal(t, want, shareRow{Outcomes: outcomes}.Share(), outcomes)
+	}
+}

@@ -18,6 +18,8 @@ import (
 func (c *Console) exporters() map[string]exporter {
 	return map[string]exporter{
 		"/orders":        {orderColumns, c.exportOrders},
+		"/sales":         {orderColumns, outcomeList{c, support.OutcomePaid}.exportRows},
+		"/left":          {orderColumns, outcomeList{c, support.OutcomeLeft}.exportRows},
 		"/customer":      {orderColumns, c.exportCustomer},
 		"/search":        {orderColumns, c.exportSearch},
 		"/refunds":       {refundColumns, c.exportRefunds},

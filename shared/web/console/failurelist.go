@@ -10,25 +10,18 @@ import (
 	"hanbeon/shared/support"
 )
 
-// filteredPageSize is how many failures a filtered page reads, since the filter drops many of them.
+// filteredPageSize is how many entries a filtered page reads, since the filter drops many of them.
 const filteredPageSize = 200
 
 type failuresData struct {
 	support.FailureFilter
 	From, To string
-	Gateways []payment.GatewayName
-	Methods  []methodOption
 	Notice   *notice
 	// Incomplete is set while the list may lack older records.
 	Incomplete *notice
 	Rows       []failureRow
 	Paged      bool
 	Next       string
-}
-
-type methodOption struct {
-	Value payment.Method
-	Title string
 }
 
 type failureRow struct {
@@ -66,8 +59,12 @@ func (l language) chosenMethod(method payment.Method) string {
 	return l.pick(method.Korean(), englishMethods[method])
 }
 
+func attemptFilterOf(req *request) support.AttemptFilter {
+	return support.AttemptFilter{Gateway: payment.GatewayName(req.query("gateway")), Method: payment.Method(req.query("method")), Channel: payment.Channel(req.query("channel"))}
+}
+
 func failureFilterOf(req *request) support.FailureFilter {
-	return support.FailureFilter{Gateway: payment.GatewayName(req.query("gateway")), Method: payment.Method(req.query("method")), Code: typed.Plain(req.query("reason"))}
+	return support.FailureFilter{AttemptFilter: attemptFilterOf(req), Code: typed.Plain(req.query("reason"))}
 }
 
 func (c *Console) readFailures(ctx context.Context, req *request, span engine.Span) (rows []failureRow, next string, _ error) {
@@ -82,10 +79,7 @@ func (c *Console) readFailures(ctx context.Context, req *request, span engine.Sp
 }
 
 func (c *Console) listFailures(ctx context.Context, req *request) (page, error) {
-	d := &failuresData{FailureFilter: failureFilterOf(req), From: req.query("from"), To: req.query("to"), Gateways: c.Support.Gateways.Names()}
-	for _, method := range append(payment.Methods(), payment.MethodUnknown) {
-		d.Methods = append(d.Methods, methodOption{method, req.chosenMethod(method)})
-	}
+	d := &failuresData{FailureFilter: failureFilterOf(req), From: req.query("from"), To: req.query("to")}
 	p := page{template: "failures", Section: "failures", Title: req.t("결제 실패", "Failed payments"), Data: d}
 	span, fault := c.spanOf(req)
 	if d.Notice = fault; fault != nil {

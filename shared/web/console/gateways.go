@@ -5,31 +5,71 @@ import (
 	"net/http"
 	"strings"
 
+	"hanbeon/shared/finance/sales"
+	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 )
 
 // gatewayState is a gateway's row on the home page.
 type gatewayState struct {
-	support.GatewayState
+	support.GatewayReport
 	Tone  tone
 	State string
 }
 
-// gatewayStateOf words a gateway's status, which comes from the results of recent calls.
-func gatewayStateOf(l language, g support.GatewayState) gatewayState {
+func (c *Console) gatewayStates(ctx context.Context, req *request, summary sales.Summary) (states []gatewayState, _ error) {
+	reports, err := c.Support.GatewayReports(ctx, req.by, summary.LastAnswers)
+	for _, g := range reports {
+		state := gatewayState{GatewayReport: g}
+		state.Tone, state.State = req.gatewayBadge(g)
+		states = append(states, state)
+	}
+	return states, err
+}
+
+func (l language) gatewayBadge(g support.GatewayReport) (tone, string) {
 	switch {
 	case g.Pause.Active():
-		return gatewayState{g, waiting, l.t("일시 중지", "Paused")}
+		return waiting, l.t("일시 중지", "Paused")
 	case !g.SetUp():
-		return gatewayState{g, plain, l.t("사용 안 함", "Not used")}
+		return plain, l.t("사용 안 함", "Not used")
 	case g.KeysErr != nil:
-		return gatewayState{g, bad, l.t("키를 쓸 수 없음", "Its keys are unusable")}
-	case !g.Answering:
-		return gatewayState{g, bad, l.t("응답 없음 또는 키 거절", "Silent, or refusing our keys")}
+		return bad, l.t("키를 쓸 수 없음", "Its keys are unusable")
 	default:
-		return gatewayState{g, good, l.t("정상", "Answering")}
+		return conditionTones[g.Condition], l.word(g.Condition)
 	}
+}
+
+var conditionTones = map[gateway.Condition]tone{
+	gateway.ConditionAnswering: good, gateway.ConditionUnsteady: waiting, gateway.ConditionFailing: bad, gateway.ConditionQuiet: plain, gateway.ConditionUnseen: plain,
+}
+
+var homeWords = map[any]translation{
+	gateway.ConditionAnswering: {"정상", "Answering"},
+	gateway.ConditionUnsteady:  {"불안정", "Unsteady"},
+	gateway.ConditionFailing:   {"호출 실패", "Failing"},
+	gateway.ConditionQuiet:     {"최근 호출 없음", "No recent call"},
+	gateway.ConditionUnseen:    {"호출 기록 없음", "No call on record"},
+
+	gateway.FailureNoReply:     {"응답 없음", "no reply"},
+	gateway.FailureKeysRefused: {"키 거절", "our keys were refused"},
+	gateway.FailureThrottled:   {"요청 한도 초과", "too many requests"},
+	gateway.FailureError:       {"오류 응답", "an error"},
+
+	payment.ChannelWindow:    {"결제창 결제", "Payments in a window"},
+	payment.ChannelSavedCard: {"정기결제·등록 카드 청구", "Renewals and saved cards"},
+}
+
+// Gateway returns the gateway that the case is about, or "".
+func (c openCase) Gateway() payment.GatewayName {
+	if a := support.OpenCase(c).Attempt(); a != nil {
+		return a.Gateway
+	}
+	if card := c.Card(); card != nil {
+		return card.Gateway
+	}
+	return ""
 }
 
 type pauseData struct {
@@ -58,14 +98,18 @@ func (c *Console) changePause(ctx context.Context, req *request, pausing bool) (
 		}
 		return c.redirect("/#gateways")
 	}
-	states, err := c.Support.GatewayStates(ctx, req.by)
+	summary, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
+	if err != nil {
+		return page{}, err
+	}
+	states, err := c.gatewayStates(ctx, req, summary)
 	if err != nil {
 		return page{}, err
 	}
 	d := pauseData{Pausing: pausing, Stops: true}
 	for _, g := range states {
 		if g.Driver.Name() == payment.GatewayName(name) {
-			d.gatewayState = gatewayStateOf(req.language, g)
+			d.gatewayState = g
 		} else if !g.Pause.Active() && len(g.Methods) > 0 {
 			d.Stops = false
 		}
@@ -78,7 +122,7 @@ func (c *Console) changePause(ctx context.Context, req *request, pausing bool) (
 	}
 	var lost []string
 	for _, method := range d.SoleFor {
-		lost = append(lost, req.t(method.Korean(), string(method)))
+		lost = append(lost, req.chosenMethod(method))
 	}
 	d.Lost = strings.Join(lost, ", ")
 	title := c.gatewayTitle(req.language, d.Driver.Name())

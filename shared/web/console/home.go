@@ -18,16 +18,24 @@ const homeRows = 5
 const auditedWithin = 3
 
 type homeData struct {
-	Today, Month sales.Day
+	Today, Month salesFigure
 	// AsOf is the time up to which sales have been counted. It is zero unless the totals are lagging.
 	AsOf  time.Time
 	Chart chart
+	// Shares counts the attempts from SharesSince on. That is today's start if OnlyToday is set.
+	Shares      []shares
+	SharesSince time.Time
+	OnlyToday   bool
 
 	// Cases holds the first cases with money at stake. OtherCases has only the rows that those leave free.
 	Cases, OtherCases []openCase
 	MoreCases         bool
 	// CasesUnread is true if there were too many cases to read, so that others may have money at stake.
-	CasesUnread     bool
+	CasesUnread bool
+	// CaseCount is the number of open cases that were read. There are more unless AllCasesCounted is true.
+	CaseCount       int
+	AllCasesCounted bool
+	// Unknown is a whole page, so that the home page can count the orders.
 	Unknown         support.Page
 	MissingReceipts missingReceipts
 	Gateways        []gatewayState
@@ -35,18 +43,30 @@ type homeData struct {
 	Audit *audit.Result
 }
 
+// salesFigure is the sales of the days from From to the embedded Day.
+type salesFigure struct {
+	sales.Day
+	From string
+}
+
+// FirstUnknown returns the orders with an unknown outcome that the page has room for.
+func (d homeData) FirstUnknown() []*payment.Order {
+	return d.Unknown.Orders[:min(len(d.Unknown.Orders), homeRows)]
+}
+
 func (d *homeData) setCases(list caseList) {
+	d.CaseCount, d.AllCasesCounted = len(list.AtStake)+len(list.Others), list.Next == ""
 	d.Cases = list.AtStake[:min(len(list.AtStake), homeRows)]
 	d.OtherCases = list.Others[:min(len(list.Others), homeRows-len(d.Cases))]
-	d.MoreCases = list.Next != "" || len(list.AtStake)+len(list.Others) > homeRows
+	d.MoreCases = list.Next != "" || d.CaseCount > homeRows
 	d.CasesUnread = list.Next != "" && len(d.Cases) < homeRows
 }
 
 func (c *Console) home(ctx context.Context, req *request) (page, error) {
-	var d homeData
-	first := engine.Span{Limit: homeRows}
+	d := homeData{OnlyToday: req.query("shares") == "today"}
+	first := engine.Span{Limit: pageSize}
 	err := c.RunConcurrently(
-		func() error { return c.readSales(ctx, req, &d) },
+		func() error { return c.readTally(ctx, req, &d) },
 		func() error {
 			list, err := readCases(first, homeRows, c.casePages(ctx, req))
 			d.setCases(list)
@@ -67,29 +87,28 @@ func (c *Console) home(ctx context.Context, req *request) (page, error) {
 			}
 			return err
 		},
-		func() error {
-			states, err := c.Support.GatewayStates(ctx, req.by)
-			for _, state := range states {
-				d.Gateways = append(d.Gateways, gatewayStateOf(req.language, state))
-			}
-			return err
-		},
 	)
 	return page{template: "home", Section: "home", Title: req.t("홈", "Home"), Data: d}, err
 }
 
-func (c *Console) readSales(ctx context.Context, req *request, d *homeData) error {
-	// If the gateway keys cannot be read, show the live sales. The gateways' status on the same page reports
-	// the error.
-	live, keysErr := c.Support.Gateways.Livemode(ctx)
-	summary, err := c.Sales.Recent(ctx, req.by, live || keysErr != nil)
+// readTally fills in the sales, the shares and the gateways, which all need the tally.
+func (c *Console) readTally(ctx context.Context, req *request, d *homeData) error {
+	summary, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
 	if err != nil {
 		return err
 	}
-	days, asOf := summary.Days, summary.AsOf
-	for _, day := range days {
+	today := summary.Days[len(summary.Days)-1]
+	d.Today, d.Month = salesFigure{today, today.Day}, salesFigure{sales.Day{Day: today.Day}, summary.Days[0].Day}
+	for _, day := range summary.Days {
 		d.Month.Sales, d.Month.Charged, d.Month.Refunded = d.Month.Sales+day.Sales, d.Month.Charged+day.Charged, d.Month.Refunded+day.Refunded
 	}
-	d.Today, d.AsOf, d.Chart = days[len(days)-1], asOf, chartOf(days)
-	return nil
+	d.AsOf, d.Chart = summary.AsOf, chartOf(summary.Days)
+
+	attempts := summary.Attempts
+	if d.OnlyToday {
+		attempts = attempts.From(c.Sales.StartOfLast(1))
+	}
+	d.Shares, d.SharesSince = c.sharesOf(req.language, attempts), attempts.Since
+	d.Gateways, err = c.gatewayStates(ctx, req, summary)
+	return err
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"time"
 
 	"hanbeon/shared/base/money"
@@ -37,13 +39,20 @@ func (l language) pick(ko, en string) string {
 	return ko
 }
 
-// t returns the text in this language. With args, the text is a format string.
+// t returns the text in this language. With args, the text is a format string. In it, {sale|sales} picks the
+// singular or the plural by the first int among the args.
 func (l language) t(ko, en string, args ...any) string {
 	if len(args) == 0 {
 		return l.pick(ko, en)
 	}
-	return fmt.Sprintf(l.pick(ko, en), args...)
+	form := "$2"
+	if i := slices.IndexFunc(args, func(arg any) bool { _, isInt := arg.(int); return isInt }); i >= 0 && args[i] == 1 {
+		form = "$1"
+	}
+	return fmt.Sprintf(pluralForms.ReplaceAllString(l.pick(ko, en), form), args...)
 }
+
+var pluralForms = regexp.MustCompile(`\{([^{|}]*)\|([^{|}]*)\}`)
 
 // word returns the label of a status, a kind or a similar value. An unknown value, which a newer release may
 // have stored, is shown untranslated.

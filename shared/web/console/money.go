@@ -167,7 +167,7 @@ func (n *narrator) charges(s ledgerSums, mayHaveMore, disputed bool) {
 	case s.charges == 1:
 		n.say("구매자에게 한 번 청구됐습니다.", "The buyer was charged once.")
 	default:
-		n.say("구매자에게 %d번 청구됐습니다.", "The buyer was charged %d times.", s.charges)
+		n.say("구매자에게 %d번 청구됐습니다.", "The buyer was charged %d {time|times}.", s.charges)
 	}
 	n.sayOf(s.deposited, "구매자가 %s을 입금했지만 이 주문의 결제로 처리되지 않았습니다.", "The buyer deposited %s, which did not pay for the order.")
 }

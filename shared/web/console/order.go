@@ -144,7 +144,7 @@ func attemptOf(l language, o *payment.Order, a *payment.Attempt, number int) att
 	case *d.Installments == 0:
 		shown.Installments = l.t("일시불", "In one payment")
 	default:
-		shown.Installments = l.t("%d개월", "%d months", *d.Installments)
+		shown.Installments = l.t("%d개월", "%d {month|months}", *d.Installments)
 	}
 	return shown
 }

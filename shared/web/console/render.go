@@ -58,6 +58,8 @@ func (c *Console) functions(l language) template.FuncMap {
 		"caseTitle": l.caseTitle, "casesTone": casesTone, "orderBadge": l.orderBadge, "refundBadge": l.refundBadge,
 		"escrowLimit": l.escrowLimit, "manualRefundInEscrow": l.manualRefundInEscrow, "receiptAfterRefund": l.receiptAfterRefund,
 		"requestBadge": l.requestBadge, "requestKind": l.requestKind, "requestNotice": l.requestNotice, "requestPath": requestPath,
+		"gateways": c.Support.Gateways.Names, "channels": payment.Channels, "method": l.chosenMethod,
+		"methods":  func() []payment.Method { return append(payment.Methods(), payment.MethodUnknown) },
 		"isGoogle": c.SignIn.IsGoogle,
 		"gateway":  func(name payment.GatewayName) string { return c.gatewayTitle(l, name) },
 		"style":    func() template.CSS { return template.CSS(style) }, //nolint:gosec // it is our own file

@@ -19,6 +19,7 @@ type translation struct{ ko, en string }
 var words = func() map[any]translation {
 	all := maps.Clone(paymentWords)
 	maps.Copy(all, receiptAndEscrowWords)
+	maps.Copy(all, homeWords)
 	return all
 }()
 
