@@ -95,7 +95,7 @@ linters:
           # Calls the use cases, and never a store or an adapter.
           files: ["**/shared/web/**", "!$test"]
           list-mode: lax
-          allow: [hanbeon/shared/base, hanbeon/shared/engine, hanbeon/shared/gateway$, hanbeon/shared/payments, hanbeon/shared/billing, hanbeon/shared/finance, hanbeon/shared/support, hanbeon/shared/web, hanbeon/browser]
+          allow: [hanbeon/shared/base, hanbeon/shared/engine, hanbeon/shared/gateway$, hanbeon/shared/payments, hanbeon/shared/billing, hanbeon/shared/finance, hanbeon/shared/support, hanbeon/shared/web, hanbeon/browser, hanbeon/docs]
           deny: *ours
         wiring:
           # May import all of shared/, but no development tool.

@@ -53,7 +53,7 @@ func (w *world) everyRoute(visit func(pattern string, send func(*clerk) screen))
 	m := w.member(object{"startsAt": "2090-06-01T00:00:00+09:00"})
 	m.giveCases()
 	fill := strings.NewReplacer("{orderNo}", c.OrderNo, "{number}", "1", "{day}", today, "{month}", "2090-03", "{file}", "xlsx", "{$}", "",
-		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "nicepay")
+		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "nicepay", "{guide}", "console")
 	for _, route := range consolefn.Console(testkit.NewInMemory(w.t).Core).Routes() {
 		method, path, _ := strings.Cut(fill.Replace(route.Pattern), " ")
 		if path += "?after=1&number=1&refund=r1&q=x&id=member-1"; leastRole(route.Pattern) == "" {

@@ -235,7 +235,7 @@ func TestBrowser_Console(t *testing.T) {
 			b.reads("#xlsx", "엑셀") // the page has followed the statement's making
 			for _, path := range []string{
 				"/statements/2090-03", "", "/orders", first.path(""), c.path(""), "/customer?id=member-1", "/search?q=15000", "/search?q=nothing", "/cases", c.path("/cases/1"),
-				"/audits", "/audits/" + today, "/statements", "/log", "/nowhere", deposit.path("/refund"), first.path("/refund"),
+				"/audits", "/audits/" + today, "/statements", "/log", "/nowhere", "/sales", "/guides/console", deposit.path("/refund"), first.path("/refund"),
 			} {
 				b.run(chromedp.Navigate(w.URL + "/console" + path))
 				b.isSound()

@@ -97,6 +97,7 @@ func (c *Console) Routes() []Route {
 		{"GET /audits", actor.Viewer, c.listAudits},
 		{"GET /audits/{day}", actor.Viewer, c.showAudit},
 		{"GET /log", actor.Viewer, c.showLog},
+		{"GET /guides/{guide}", actor.Viewer, c.showGuide},
 
 		{"GET /orders/{orderNo}/refund", actor.Support, c.refundForm},
 		{"POST /orders/{orderNo}/refund", actor.Support, c.refund},

@@ -1,0 +1,65 @@
+package tests
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/functions/console/consolefn"
+	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/base/actor"
+	"hanbeon/tests/testkit"
+)
+
+// overflowing opens everything that is folded, and names the first element that leaves a phone's screen or its own card.
+const overflowing = `document.body.dataset.ready && (document.querySelectorAll("details").forEach((d) => d.open = true),
+	[...document.querySelectorAll("body *:not(svg *)")].find((e) => e.getBoundingClientRect().right >
+		(e.parentElement.closest(".card")?.getBoundingClientRect().right ?? 390) + 0.5)?.outerHTML.slice(0, 200) ??
+	(document.documentElement.scrollWidth > 390 ? "some text" : "nothing"))`
+
+// The pages come from the console's route table, so a new page cannot be left out.
+func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
+	t.Parallel()
+	b, w := openTab(openBrowser(t), t), start(t, "toss")
+	w.aBadMidnight()
+	long := strings.Repeat("W", 60)
+	huge := w.order(object{"amount": 987_654_321, "orderName": long, "reference": long, "customerId": long[:50]}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+	huge.confirm().is(http.StatusOK)
+	huge.refund("r1", 123_456_789, object{"manual": true, "operator": long, "taxFreeAmount": 0}).is(http.StatusOK)
+	cash, m := w.bankSale(object{"amount": 120_000}, func(p *fakepg.Purchase) { p.Escrow = true }), w.member()
+	m.giveCases()
+	w.call(post, "/gateways/nicepay/pause", object{"reason": long}).is(http.StatusOK)
+	w.clock.Advance(time.Hour)
+	w.audit(today)
+	w.statement("2090-03")
+
+	paths := []string{cash.path(""), cash.path("/cash-receipt"), cash.path("/delivery"), "/guides/statements", "/gateways/nicepay/resume", "/search?q=15000"}
+	fill := strings.NewReplacer("{orderNo}", huge.OrderNo, "{number}", "1", "{day}", today, "{month}", "2090-03", "{$}", "", "{guide}", "console",
+		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "toss", "/customer", "/customer?id="+m.card.CustomerID, "/take-back", "/take-back?refund=r1")
+	noPage := regexp.MustCompile(`^POST |/(sign-in/start|callback|language|export|\{file\})$`)
+	for _, route := range consolefn.Console(testkit.NewInMemory(t).Core).Routes() {
+		if !noPage.MatchString(route.Pattern) {
+			paths = append(paths, fill.Replace(strings.TrimPrefix(route.Pattern, "GET ")))
+		}
+	}
+
+	b.enterConsole(w, actor.Finance, "")
+	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 844, DeviceScaleFactor: 1})
+	for _, language := range []string{"ko", "en"} {
+		b.run(chromedp.Navigate(w.URL + "/console/language?to=" + language))
+		for _, path := range paths {
+			require.NotContains(t, path, "{", "give the new route's parameter a value")
+			b.run(chromedp.Navigate(w.URL + "/console" + path))
+			assert.Equal(t, "nothing", b.await(overflowing), "%s in %s", path, language)
+			require.Equal(t, language, b.await(`document.documentElement.lang`))
+			assert.NotRegexp(t, `revision 0|\b0차|\{\w+\||%!`, b.await(`document.body.innerText`), path)
+		}
+	}
+}
