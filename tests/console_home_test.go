@@ -17,6 +17,7 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/short"
 )
 
 // gatewayIs asserts the default gateway's condition in the API, and then what its row on the home page says.
@@ -191,4 +192,16 @@ func TestConsoleHome_EveryFigureIsTheSumOfItsList(t *testing.T) {
 	by.followsEveryFigure("?shares=today")
 	by.get("").says("결제창 결제", "토스페이먼츠 건수 부족", "나이스페이 건수 부족 1 0 0", "신용·체크카드 건수 부족 0 0 1", "REJECT_CARD_PAYMENT 2",
 		"정기결제·등록 카드 청구", "토스페이먼츠 건수 부족 1 1")
+}
+
+func TestConsoleHome_EveryFigureOfTheSampleMonthIsTheSumOfItsList(t *testing.T) {
+	short.SkipOutsideCI(t, "fills a month")
+	t.Parallel()
+	w := start(t, "toss", func(s *setup) {
+		s.Fill = true
+		delete(s.env, "AWS_ENDPOINT_URL_DYNAMODB")
+		delete(s.env, "ATTEMPTS_TABLE")
+		delete(s.env, "LOCKS_TABLE")
+	})
+	require.Subset(t, w.staff(actor.Viewer).followsEveryFigure(""), []string{"/sales", "/refunds", "/failures"})
 }

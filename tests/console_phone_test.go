@@ -43,7 +43,7 @@ func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
 	paths := []string{cash.path(""), cash.path("/cash-receipt"), cash.path("/delivery"), "/guides/statements", "/gateways/nicepay/resume", "/search?q=15000"}
 	fill := strings.NewReplacer("{orderNo}", huge.OrderNo, "{number}", "1", "{day}", today, "{month}", "2090-03", "{$}", "", "{guide}", "console",
 		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "toss", "/customer", "/customer?id="+m.card.CustomerID, "/take-back", "/take-back?refund=r1")
-	noPage := regexp.MustCompile(`^POST |/(sign-in/start|callback|language|export|\{file\})$`)
+	noPage := regexp.MustCompile(`^POST |/export/|/(sign-in/start|callback|language|\{file\})$`)
 	for _, route := range consolefn.Console(testkit.NewInMemory(t).Core).Routes() {
 		if !noPage.MatchString(route.Pattern) {
 			paths = append(paths, fill.Replace(strings.TrimPrefix(route.Pattern, "GET ")))
