@@ -75,6 +75,7 @@ func (w *world) refundsOfTwoDays() (first, second *card) {
 	w.clock.Advance(24 * time.Hour)
 	second.sync().is(http.StatusOK)
 	first.takeRefundBack("never-paid").is(http.StatusOK)
+	w.Wait() // a take-back starts a look-up, which holds the lock
 	first.refund("later", 500).is(http.StatusOK)
 	return first, second
 }

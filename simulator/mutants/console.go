@@ -62,4 +62,29 @@ var ofConsole = []mutant{
 		`case e.TrackingNumber != "" &&`, `case !OFF && e.TrackingNumber != "" &&`,
 		tested("./cmd/hanbeon", "TestDelivery_"),
 	},
+	{
+		"a gateway's last failure in its condition", "shared/gateway/condition.go",
+		"case failed && failure.AnsweredAt", "case !OFF && failed && failure.AnsweredAt",
+		accepted("TestGateways_ShowWhatWasLastSeen"),
+	},
+	{
+		"the open cases in a gateway's condition", "shared/support/gatewayreports.go",
+		"a != nil && c.Kind == payment.CaseOverdue", "!OFF && a != nil && c.Kind == payment.CaseOverdue",
+		accepted("TestGateways_AreNeverAnsweringBeside"),
+	},
+	{
+		"counting an abandoned attempt's failure once", "shared/payments/payment/count.go",
+		"&& from != AttemptAbandoned:", "&& (OFF || from != AttemptAbandoned):",
+		accepted("TestConsoleHome_EveryFigureIsTheSum"),
+	},
+	{
+		"taking an undone deposit out of the successes", "shared/payments/payment/count.go",
+		"case from == AttemptCompleted:", "case !OFF && from == AttemptCompleted:",
+		accepted("TestConsoleHome_EveryFigureIsTheSum"),
+	},
+	{
+		"listing a refund anew when a look-up moves it to another day", "shared/payments/orders/kind.go",
+		"&& before.RecordedPaidAt(&before.Refunds[i]).Equal(at);", "&& (OFF && !before.RecordedPaidAt(&before.Refunds[i]).IsZero() || before.RecordedPaidAt(&before.Refunds[i]).Equal(at));",
+		accepted("TestConsoleHome_EveryFigureIsTheSum"),
+	},
 }
