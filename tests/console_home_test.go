@@ -198,7 +198,7 @@ func TestConsoleHome_EveryFigureOfTheSampleMonthIsTheSumOfItsList(t *testing.T) 
 	short.SkipOutsideCI(t, "fills a month")
 	t.Parallel()
 	w := start(t, "toss", func(s *setup) {
-		s.Fill = true
+		s.Fill, s.WrapAWS = true, nil // only the embedded tables can be filled, and the check of roles does not know their names
 		delete(s.env, "AWS_ENDPOINT_URL_DYNAMODB")
 		delete(s.env, "ATTEMPTS_TABLE")
 		delete(s.env, "LOCKS_TABLE")

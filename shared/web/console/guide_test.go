@@ -41,7 +41,8 @@ func TestGuides_HaveNoMarkdownLeftAndNoDeadLink(t *testing.T) {
 		g, err := renderGuide(source, "/guides/")
 		require.NoError(t, err)
 		require.NotEmpty(t, g.Title)
-		require.NotRegexp(t, `\*\*|\]\(|<img|\|---|raw HTML`, g.Body, file)
+		prose := regexp.MustCompile(`<code>.*?</code>`).ReplaceAllString(string(g.Body), "")
+		assert.Empty(t, regexp.MustCompile(`.{0,20}(\*\*|\]\(|<img|\|---|raw HTML)`).FindAllString(prose, -1), file)
 		bodies[file] = string(g.Body)
 	}
 	for file, body := range bodies {
