@@ -106,12 +106,13 @@ func sameOrder(a, b string) bool {
 // Answered records a success. It clears the stored failures only if this process has recorded a failure.
 func (h *Health) Answered(ctx context.Context, name payment.GatewayName) {
 	h.mu.Lock()
-	reported, failed := h.reported[name]
+	_, failed := h.reported[name]
 	delete(h.reported, name)
 	h.mu.Unlock()
 	if failed {
-		reported.Last.AnsweredAt = h.Host.Now().UTC()
-		h.save(ctx, name, Failures{At: reported.Last.AnsweredAt, Last: reported.Last})
+		last := h.load(ctx, name).Last // another process may have seen a later failure
+		last.AnsweredAt = h.Host.Now().UTC()
+		h.save(ctx, name, Failures{At: last.AnsweredAt, Last: last})
 	}
 }
 

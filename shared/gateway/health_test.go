@@ -172,6 +172,13 @@ func TestHealth_KeepsTheLastFailureForStaffApartFromRouting(t *testing.T) {
 	}
 	s.newProcess().NoteAnswer(ctx, "first")
 	require.False(t, health.Answering(ctx, "first"), "a look-up does not show that approvals work")
+
+	s.now = s.now.Add(2 * time.Hour)
+	s.newProcess().Failed(ctx, "first", "d", payment.Answer{Cause: payment.CauseNoReply})
+	health.Answered(ctx, "first")
+	last, err = health.LastFailure(ctx, "first")
+	require.NoError(t, err)
+	require.Equal(t, gateway.FailedCall{At: s.now, Kind: gateway.FailureNoReply, AnsweredAt: s.now}, last, "an answer keeps another process's failure")
 }
 
 func TestSeen_Condition(t *testing.T) {

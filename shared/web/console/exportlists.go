@@ -126,7 +126,7 @@ func (c *Console) refuseIfIncomplete(ctx context.Context, req *request) error {
 
 func refundColumns(l language) []xlsx.Column {
 	return l.withOrderColumns(
-		l.column("환불 시각", "Refunded at", usualColumn), l.column("환불 금액", "Refund", narrowColumn), l.column("철회된 금액", "Taken back", narrowColumn),
+		l.column("환불 시각", "Refunded at", usualColumn), l.column("환불 금액", "Refund", narrowColumn), l.column("합계에서 제외", "Not counted", narrowColumn),
 		l.column("환불 상태", "Refund status", narrowColumn), l.column("경로", "Through", usualColumn), l.column("사유", "Reason", wideColumn),
 		l.column("처리자", "By", usualColumn), l.column("환불 ID", "Refund id", usualColumn))
 }

@@ -72,7 +72,7 @@ func sourcesOf(t *testing.T, patterns ...string) string {
 
 func TestWords_NoCountHasOnlyAPlural(t *testing.T) {
 	t.Parallel()
-	counted := regexp.MustCompile(`(up to |File )?%(\[\d\])?d (more |other |open )?[a-z]+s\b`)
+	counted := regexp.MustCompile(`(up to |File |Period )?%(\[\d\])?d (more |other |open )?[a-z]+s\b`)
 	found := counted.FindAllStringSubmatch(sourcesOf(t, "*.go", "web/*.html"), -1)
 	require.NotEmpty(t, found, "the limits on a reason's length must match")
 	for _, match := range found {
