@@ -33,6 +33,7 @@ func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
 	huge := w.order(object{"amount": 987_654_321, "orderName": long, "reference": long, "customerId": long[:50]}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
 	huge.confirm().is(http.StatusOK)
 	huge.refund("r1", 123_456_789, object{"manual": true, "operator": long, "taxFreeAmount": 0}).is(http.StatusOK)
+	w.limited().refunds(huge, 1, "ask", "amount", "500000000", "taxFree", "0", "manual", "on").followed().says("승인 대기")
 	cash, m := w.bankSale(object{"amount": 120_000}, func(p *fakepg.Purchase) { p.Escrow = true }), w.member()
 	m.giveCases()
 	w.call(post, "/gateways/nicepay/pause", object{"reason": long}).is(http.StatusOK)
@@ -42,7 +43,8 @@ func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
 
 	paths := []string{cash.path(""), cash.path("/cash-receipt"), cash.path("/delivery"), "/guides/statements", "/gateways/nicepay/resume", "/search?q=15000"}
 	fill := strings.NewReplacer("{orderNo}", huge.OrderNo, "{number}", "1", "{day}", today, "{month}", "2090-03", "{$}", "", "{guide}", "console",
-		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "toss", "/customer", "/customer?id="+m.card.CustomerID, "/take-back", "/take-back?refund=r1")
+		"{subscriptionId}", m.id, "{cardId}", m.card.CardID, "{gateway}", "toss", "/customer", "/customer?id="+m.card.CustomerID, "/take-back", "/take-back?refund=r1",
+		"/approvals", "/approvals", "/approval", firstRequest)
 	noPage := regexp.MustCompile(`^POST |/export/|/(sign-in/start|callback|language|\{file\})$`)
 	for _, route := range consolefn.Console(testkit.NewInMemory(t).Core).Routes() {
 		if !noPage.MatchString(route.Pattern) {
@@ -58,6 +60,7 @@ func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
 			require.NotContains(t, path, "{", "give the new route's parameter a value")
 			b.run(chromedp.Navigate(w.URL + "/console" + path))
 			assert.Equal(t, "nothing", b.await(overflowing), "%s in %s", path, language)
+			assert.NotContains(t, []string{"404", "503"}, b.await(`performance.getEntriesByType("navigation")[0].responseStatus`), path)
 			require.Equal(t, language, b.await(`document.documentElement.lang`))
 			assert.NotRegexp(t, `revision 0|\b0차|\{\w+\||%!`, b.await(`document.body.innerText`), path)
 		}
