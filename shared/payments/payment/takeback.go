@@ -33,7 +33,7 @@ func (o *Order) RecordedPaidAt(r *Refund) time.Time {
 			return e.At
 		}
 	}
-	return time.Time{}
+	return r.RefundedAt
 }
 
 // CanTakeBack reports whether the refund is recorded as paid on a person's word alone. A refund that the

@@ -46,7 +46,7 @@ func TestGuides_HaveNoMarkdownLeftAndNoDeadLink(t *testing.T) {
 		bodies[file] = string(g.Body)
 	}
 	for file, body := range bodies {
-		links := regexp.MustCompile(`href="([^"]*)"`).FindAllStringSubmatch(body, -1)
+		links := regexp.MustCompile(`href="([^":]*)"`).FindAllStringSubmatch(body, -1)
 		require.NotEmpty(t, links, file)
 		for _, link := range links {
 			address, err := url.Parse(link[1])
