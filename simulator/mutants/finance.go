@@ -83,9 +83,9 @@ var ofFinance = []mutant{
 		tested("./shared/finance/books", "TestShares_Follow"),
 	},
 	{
-		"no VAT left under a cancelled card slip", "shared/finance/books/evidence.go",
-		"case balance.Amount+amount == 0:", "case !OFF && balance.Amount+amount == 0:",
-		tested("./shared/finance/books", "TestShares_OfASplit"),
+		"sharing again what a refund leaves of a tax-free part", "shared/finance/books/evidence.go",
+		"case left <= e.order.Amount:", "case !OFF && left <= e.order.Amount:",
+		tested("./shared/finance/books", "TestShares_Keep"),
 	},
 	{
 		"no VAT on a tax-exempt part", "shared/finance/books/line.go",

@@ -75,8 +75,8 @@ func (l *Line) AmountBy(evidence Evidence) money.Won {
 	return 0
 }
 
-// evidenceBalances holds what an order's earlier lines have left under the card and under the cash receipt.
-type evidenceBalances struct{ card, receipt Share }
+// evidenceBalances holds what an order's earlier lines have left in all, under the card and under the cash receipt.
+type evidenceBalances struct{ order, card, receipt Share }
 
 // assign splits a line by the evidence that really stands. What has neither a card slip nor a cash receipt counts as
 // other. So does a refund that cancelled neither, such as a manual refund.
@@ -92,27 +92,31 @@ func (e *evidenceBalances) assign(line *Line, b payment.Booking) {
 	}
 
 	whole := line.whole()
-	card, receipt := take(&e.card, whole, byCard), take(&e.receipt, whole, byReceipt)
+	e.order = e.order.Plus(whole)
+	card, receipt := e.take(&e.card, whole, byCard), e.take(&e.receipt, whole, byReceipt)
 	other := whole.Plus(card.negated()).Plus(receipt.negated())
 	card.Evidence, receipt.Evidence, other.Evidence = ByCard, ByCashReceipt, ByOther
 	shares := slices.DeleteFunc([]Share{card, receipt, other}, func(s Share) bool { return s == Share{Evidence: s.Evidence} })
 	line.Evidence = ByOther
-	if len(shares) > 0 {
-		line.Evidence = shares[0].Evidence
+	// A share with no amount only moves a tax-free part from one kind of evidence to another.
+	if first := slices.IndexFunc(shares, func(s Share) bool { return s.Amount != 0 }); first >= 0 {
+		line.Evidence = shares[first].Evidence
 	}
 	if len(shares) > 1 {
 		line.Split = shares
 	}
 }
 
-// take returns the share of amount in a line, and adds it to the balance. The refund that empties the balance takes
-// all of its figures, so that rounding leaves nothing under a card slip or a receipt that is cancelled in full.
-func take(balance *Share, whole Share, amount money.Won) (share Share) {
-	switch {
-	case amount == 0:
-	case balance.Amount+amount == 0:
+// take returns the share of amount in a line, and adds it to the balance. The balance keeps the proportions of what is
+// left of the order. So a refund of the tax-free goods leaves no tax-free part, and no negative part, under any evidence.
+func (e *evidenceBalances) take(balance *Share, whole Share, amount money.Won) (share Share) {
+	switch left := balance.Amount + amount; {
+	case left == 0:
 		share = balance.negated()
-	default:
+	case left <= e.order.Amount:
+		share = e.order.part(left).Plus(balance.negated())
+	case amount != 0:
+		// After a manual refund, the card slip or the receipt can stand for more than is left of the order.
 		share = whole.part(amount)
 	}
 	*balance = balance.Plus(share)

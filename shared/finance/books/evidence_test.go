@@ -2,6 +2,7 @@ package books
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -60,5 +61,46 @@ func TestShares_FollowWhatStands(t *testing.T) {
 		lines := linesOf(tc.bookings, false, nil)
 		last := lines[len(lines)-1]
 		require.Equal(t, tc.want, [3]money.Won{last.AmountBy(ByCard), last.AmountBy(ByCashReceipt), last.AmountBy(ByOther)}, name)
+	}
+}
+
+func TestShares_KeepTheProportionsOfWhatIsLeft(t *testing.T) {
+	t.Parallel()
+	wallet := payment.Booking{Class: Sale, Amount: 22_000, TaxFree: 11_000, Parts: payment.WalletParts{Card: 20_000, Points: 2000}}
+	taxFreeBack := func(parts payment.WalletParts, byHand bool) payment.Booking {
+		return payment.Booking{Class: Refund, Amount: -11_000, TaxFree: -11_000, Parts: parts, ByHand: byHand}
+	}
+	receiptedLater := payment.Booking{Class: Sale, Amount: 33_000, TaxFree: 11_000, Receipted: 22_000}
+	for name, tc := range map[string]struct {
+		bookings []payment.Booking
+		// want is the sum of the shares by card, by cash receipt and by other.
+		want []Share
+	}{
+		"the tax-free goods go back to the card": {
+			[]payment.Booking{wallet, taxFreeBack(payment.WalletParts{Card: -11_000}, false)}, []Share{{Amount: 9000, VAT: 818}, {}, {Amount: 2000, VAT: 182}},
+		},
+		"the points go back first": {
+			[]payment.Booking{wallet, taxFreeBack(payment.WalletParts{Card: -9000, Points: -2000}, false)}, []Share{{Amount: 11_000, VAT: 1000}, {}, {}},
+		},
+		"a receipt that was issued after the refund": {
+			[]payment.Booking{receiptedLater, taxFreeBack(payment.WalletParts{}, false)}, []Share{{}, {Amount: 22_000, VAT: 2000}, {}},
+		},
+		"a receipt that was issued after a manual refund": {
+			[]payment.Booking{receiptedLater, taxFreeBack(payment.WalletParts{}, true)}, []Share{{}, {Amount: 22_000, VAT: 2000}, {}},
+		},
+		"a manual refund leaves the card slip as it is": {
+			[]payment.Booking{{Class: Sale, Amount: 22_000, TaxFree: 11_000, Method: payment.MethodCard}, taxFreeBack(payment.WalletParts{}, true)},
+			[]Share{{Amount: 22_000, VAT: 1000, TaxFree: 11_000}, {}, {Amount: -11_000, TaxFree: -11_000}},
+		},
+	} {
+		got := make([]Share, len(Evidences()))
+		for _, line := range linesOf(tc.bookings, false, nil) {
+			require.NotZero(t, line.AmountBy(line.Evidence), name)
+			for _, share := range line.Shares() {
+				row := slices.Index(Evidences(), share.Evidence)
+				got[row] = got[row].Plus(share)
+			}
+		}
+		require.Equal(t, tc.want, got, name)
 	}
 }
