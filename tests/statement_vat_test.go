@@ -119,6 +119,25 @@ func TestStatement_AManualRefundLeavesTheGatewaysReceiptUntilSomebodyCancelsIt(t
 	})
 }
 
+// Toss cannot cancel a part of a receipt that has a tax-free part, so the refund makes hanbeon issue the receipt again.
+func TestStatement_StaysFinalWhileALaterRefundsReceiptIsIssuedAgain(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	c := w.order(object{"taxFreeAmount": 5000}).confirmedWith(payByTransfer)
+	c.issueReceipt("c1").is(http.StatusOK)
+	w.passInSteps(36*time.Hour, 12*time.Hour)
+	filed := w.marchOn("04-01")
+	require.True(t, filed.Final)
+
+	c.refund("r1", 3000, object{"taxFreeAmount": 2000}).is(http.StatusOK)
+	w.passInSteps(2*time.Minute, time.Minute)
+	require.Len(t, w.gateway.Receipts(c.OrderNo), 2)
+	require.Equal(t, 1, w.statement("2090-04").UndecidedReceipts)
+	march := w.remade("2090-03")
+	require.True(t, march.Final)
+	require.Equal(t, filed.Revision, march.Revision)
+}
+
 func TestStatement_TakesNoVATOnATaxExemptPart(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")

@@ -40,6 +40,8 @@ type Request struct {
 	// Issued is the largest amount for which the gateway has accepted a slip of this request.
 	Issued   money.Won `store:"issued,omitempty"`
 	Canceled bool      `store:"canceled,omitempty"`
+	// Confirmed is true once the tax office has taken a slip of this request.
+	Confirmed bool `store:"confirmed,omitempty"`
 	// LostIssues counts the issues that never reached the gateway.
 	LostIssues int `store:"lostIssues,omitempty"`
 	// FailedLate is true if the request failed when its caller was no longer waiting for the answer.

@@ -35,7 +35,9 @@ func (b *Book) Review(f Facts, at clock.Moment) (own payment.OwnReceipt, cases [
 	b.show(f)
 
 	r, stalled := b.lastRequest(), b.needsSlip(f)
+	r.Confirmed = r.Confirmed || r.Receipt.Status == payment.ReceiptIssued
 	own = payment.OwnReceipt{Latest: r.Receipt, Requests: len(b.Requests), Followed: f.Cash, CheckAt: numberUntil, Undecided: stalled}
+	own.Reissuing = r.Confirmed && r.Receipt.Status == payment.ReceiptPending
 	for i := range b.Slips {
 		s := &b.Slips[i]
 		c, needsPerson := b.caseOf(s, f, at)

@@ -95,7 +95,7 @@ func (o *Order) Bookings() []Booking {
 		a := cmp.Or(o.Attempt(bookings[sale].PGOrderID), &Attempt{})
 		o.splitSale(bookings, sale, cmp.Or(a.Details, &Details{}))
 		if a.ReceiptUndecided() {
-			o.markUndecidedReceipt(bookings)
+			o.markUndecidedReceipt(a, bookings)
 		}
 	}
 	return bookings
@@ -125,9 +125,10 @@ func (o *Order) splitSale(bookings []Booking, sale int, d *Details) {
 }
 
 // markUndecidedReceipt marks the entries whose receipted part may still change. Once the issue is decided, the open
-// question is the cancel for the latest refund. That refund must not reopen the month of the sale.
-func (o *Order) markUndecidedReceipt(bookings []Booking) {
-	issuePending := cmp.Or(o.Receipt(), &Receipt{}).Status == ReceiptPending
+// question is the cancel for the latest refund, or the receipt that is issued again for what that refund has left. That
+// refund must not reopen the month of the sale.
+func (o *Order) markUndecidedReceipt(a *Attempt, bookings []Booking) {
+	issuePending := cmp.Or(o.Receipt(), &Receipt{}).Status == ReceiptPending && !cmp.Or(a.OwnReceipt, &OwnReceipt{}).Reissuing
 	for i := range slices.Backward(bookings) {
 		if bookings[i].Class.Taxed() {
 			bookings[i].ReceiptUndecided = true

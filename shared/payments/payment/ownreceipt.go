@@ -22,6 +22,8 @@ type OwnReceipt struct {
 	Issued   money.Won `store:"issued,omitempty"`
 	// Undecided is true while a call has no known outcome, or the tax office has yet to answer.
 	Undecided bool `store:"undecided,omitempty"`
+	// Reissuing is true if Latest is pending only because it is being issued again, after the tax office had taken it.
+	Reissuing bool `store:"reissuing,omitempty"`
 	// Followed is the result of [Order.CashToReceipt] that the receipts were last compared with. If the order now gives
 	// another result, the receipts are due at once. So no refund has to remember to schedule them.
 	Followed money.Won `store:"followed,omitempty"`
