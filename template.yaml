@@ -224,6 +224,7 @@ Globals:
         TOSS_SECRET_KEY: ""
         TOSS_BILLING_CLIENT_KEY: ""
         TOSS_BILLING_SECRET_KEY: ""
+        TOSS_API_SECRET_KEY: ""
         NICEPAY_API_URL: ""
         NICEPAY_CLIENT_KEY: ""
         NICEPAY_SECRET_KEY: ""

@@ -56,8 +56,8 @@ func TestBrowser_EscrowAndCashReceipt(t *testing.T) {
 			b.await(losesReceiptReplies)
 			b.await(`((send) => (send.click(), send.click(), true))(document.getElementById("cash-send"))`)
 			b.reads("#cash-result", "아직 확인하지 못했습니다")
-			b.await(`window.healed = true`)
-			b.tap("#cash-send")
+			// In one step, because the page's next poll would show the receipt and hide the form.
+			b.await(`(window.healed = true, document.getElementById("cash-send").click(), true)`)
 			b.reads("#facts", "15,000원 발급 신청됨")
 			require.Equal(t, "2 1", b.await(`sent.length + " " + new Set(sent).size`), "two requests with one receiptId")
 			require.NotRegexp(t, "67891|신청하기", b.await(`location.href + document.body.innerText`))

@@ -265,7 +265,7 @@ func TestAuthorization(t *testing.T) {
 			}
 			body := c.fields
 			switch path {
-			case "/payments/prepare":
+			case "/payments/prepare", "/payments/cash-receipt":
 				body = object{"orderNo": c.OrderNo}
 			case "/subscriptions/{subscriptionId}/page":
 				body = object{"action": "cancel", "stamp": "1", "requestId": "request-1"}
