@@ -262,6 +262,7 @@ Globals:
         TOSS_API_SECRET_KEY: ""
         TOSS_BILLING_CLIENT_KEY: ""
         TOSS_BILLING_SECRET_KEY: ""
+        TOSS_API_SECRET_KEY: ""
         NICEPAY_API_URL: ""
         NICEPAY_CLIENT_KEY: ""
         NICEPAY_SECRET_KEY: ""

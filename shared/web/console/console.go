@@ -81,6 +81,8 @@ func (c *Console) Routes() []Route {
 		{"GET /orders", actor.Viewer, c.listOrders},
 		{"GET /refunds", actor.Viewer, c.listRefunds},
 		{"GET /failures", actor.Viewer, c.listFailures},
+		{"GET /sales", actor.Viewer, outcomeList{c, support.OutcomePaid}.show},
+		{"GET /left", actor.Viewer, outcomeList{c, support.OutcomeLeft}.show},
 		{"GET /customer", actor.Viewer, c.customer},
 		{"GET /orders/{orderNo}", actor.Viewer, c.order},
 		{"GET /missing-receipts", actor.Viewer, c.listMissingReceipts},
@@ -95,6 +97,7 @@ func (c *Console) Routes() []Route {
 		{"GET /audits", actor.Viewer, c.listAudits},
 		{"GET /audits/{day}", actor.Viewer, c.showAudit},
 		{"GET /log", actor.Viewer, c.showLog},
+		{"GET /guides/{guide}", actor.Viewer, c.showGuide},
 
 		{"GET /orders/{orderNo}/refund", actor.Support, c.refundForm},
 		{"POST /orders/{orderNo}/refund", actor.Support, c.refund},

@@ -18,6 +18,8 @@ import (
 func (c *Console) exporters() map[string]exporter {
 	return map[string]exporter{
 		"/orders":        {orderColumns, c.exportOrders},
+		"/sales":         {orderColumns, outcomeList{c, support.OutcomePaid}.exportRows},
+		"/left":          {orderColumns, outcomeList{c, support.OutcomeLeft}.exportRows},
 		"/customer":      {orderColumns, c.exportCustomer},
 		"/search":        {orderColumns, c.exportSearch},
 		"/refunds":       {refundColumns, c.exportRefunds},
@@ -124,7 +126,7 @@ func (c *Console) refuseIfIncomplete(ctx context.Context, req *request) error {
 
 func refundColumns(l language) []xlsx.Column {
 	return l.withOrderColumns(
-		l.column("환불 시각", "Refunded at", usualColumn), l.column("환불 금액", "Refund", narrowColumn), l.column("철회된 금액", "Taken back", narrowColumn),
+		l.column("환불 시각", "Refunded at", usualColumn), l.column("환불 금액", "Refund", narrowColumn), l.column("합계에서 제외", "Not counted", narrowColumn),
 		l.column("환불 상태", "Refund status", narrowColumn), l.column("경로", "Through", usualColumn), l.column("사유", "Reason", wideColumn),
 		l.column("처리자", "By", usualColumn), l.column("환불 ID", "Refund id", usualColumn))
 }
@@ -202,13 +204,17 @@ func (c *Console) exportMissingReceipts(ctx context.Context, req *request, span 
 func logColumns(l language) []xlsx.Column {
 	return []xlsx.Column{
 		l.column("시각", "When", usualColumn), l.column("누가", "Who", wideColumn), l.column("무엇을", "What", usualColumn),
-		l.column("대상", "To", wideColumn), l.column("내용", "Detail", wideColumn),
+		l.column("대상", "To", wideColumn), l.column("내용", "Detail", wideColumn), l.column("결과", "Outcome", usualColumn),
 	}
 }
 
 func (c *Console) exportLog(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
 	actions, next, err := c.Staff.Actions(ctx, req.by, span)
+	if err != nil {
+		return nil, "", err
+	}
+	outcomes, err := c.readOutcomes(ctx, actions)
 	return rowsOf(actions, func(a actor.Action) xlsx.Row {
-		return xlsx.Row{a.At, a.By, req.word(a.Kind), a.Subject, req.detailOf(a)}
+		return xlsx.Row{a.At, a.By, req.word(a.Kind), a.Subject, req.detailOf(a), cmp.Or(outcomes.of(req.language, a), &badge{}).Text}
 	}), next, err
 }
