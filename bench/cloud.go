@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/rsa"
@@ -78,7 +79,17 @@ func (c *cloud) build(ctx context.Context, function string) string {
 
 // start runs a command as a function. Its log goes to a pipe, as on Lambda.
 func (c *cloud) start(ctx context.Context, command ...string) *testkit.Process {
-	return must(testkit.StartProcess(ctx, sandbox.EmulatorURL(), c.env, io.Discard, command...))
+	return must(testkit.StartProcess(ctx, sandbox.EmulatorURL(), c.env, errorsOnly{}, command...))
+}
+
+// errorsOnly prints the parts of a function's log that contain an error.
+type errorsOnly struct{}
+
+func (errorsOnly) Write(lines []byte) (int, error) {
+	if bytes.Contains(lines, []byte(`"level":"ERROR"`)) {
+		return os.Stderr.Write(lines)
+	}
+	return len(lines), nil
 }
 
 func newSecret(ctx context.Context, value string) (id string) {
@@ -101,6 +112,10 @@ func newTLSProxy(target string, chain tls.Certificate) *tlsProxy {
 	proxy.ErrorLog = quiet
 	p.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.calls.Add(1)
+		// The server closes a request's body when the answer begins. If the proxy were still reading that body, it
+		// would cut the answer short.
+		body, _ := io.ReadAll(r.Body) // a caller that has gone needs no answer
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		proxy.ServeHTTP(w, r)
 	}))
 	p.TLS = &tls.Config{Certificates: []tls.Certificate{chain}, MinVersion: tls.VersionTLS12}

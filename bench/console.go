@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"slices"
@@ -62,13 +61,7 @@ func consoleCalls(ctx context.Context) {
 	r := newRig(ctx, sandbox.Options{NoWebhooks: true}, nil, nil)
 	defer r.Close()
 	browser := http.Client{Jar: must(cookiejar.New(nil))}
-	open := func(address string) (text, arrivedAt string) {
-		resp, err := browser.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil)))
-		try(err)
-		defer resp.Body.Close()
-		check(resp.StatusCode == http.StatusOK, "%s answered %s", address, resp.Status)
-		return string(must(io.ReadAll(resp.Body))), resp.Request.URL.String()
-	}
+	open := func(address string) (text, arrivedAt string) { return openPage(ctx, &browser, address) }
 	_, provider := open(r.URL + "/console/sign-in/start")
 	open(provider + "&email=" + sandbox.AccountOf(actor.Viewer))
 
