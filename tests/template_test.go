@@ -125,7 +125,7 @@ func TestTemplate_BillingHasProcessorTimeForItsRate(t *testing.T) {
 	t.Parallel()
 	const (
 		mbForOneCore = 1769
-		// renewalTakes is what `go run ./bench processor` measures, rounded up. See docs/performance.md.
+		// renewalTakes is a budget, well above what `go run ./bench processor` measures. See docs/performance.md.
 		renewalTakes = 5 * time.Millisecond
 	)
 	template := testkit.Template()
@@ -134,7 +134,7 @@ func TestTemplate_BillingHasProcessorTimeForItsRate(t *testing.T) {
 	require.NoError(t, err)
 	require.LessOrEqual(t, billing.MemoryMB, threads*mbForOneCore, "the function would pay for a core that GOMAXPROCS keeps it from using")
 
-	// One run sends all of a backlog. Lambda's cores may be slower than the measured ones, and TLS comes on top.
+	// One run sends all of a backlog. Lambda's cores may be slower than the measured ones.
 	eachSecond, rate := time.Second*time.Duration(billing.MemoryMB)/mbForOneCore, template.Parameters["BillingRate"]
 	require.Equal(t, strconv.Itoa(app.Defaults().BillingRate), rate.Default)
 	require.GreaterOrEqual(t, eachSecond/time.Duration(app.Defaults().BillingRate), renewalTakes*5/2, "at the default rate")

@@ -59,6 +59,16 @@ var ofAccess = []mutant{
 		tested("./shared/web/console", "TestSignIn_Unfinished"),
 	},
 	{
+		"dating a refreshed secret from when its read began", "shared/app/secrets.go",
+		"s.store(value, began)", "s.store(value, s.host.Now())",
+		tested("./shared/app", "TestCachedSecret"),
+	},
+	{
+		"reading a list's shards again when a share was not enough", "shared/store/dynamo/index.go",
+		"!isComplete && share < wanted", "!isComplete && share < 0",
+		tested("./shared/store/dynamo", "TestList_ReadsOnlyAShare"),
+	},
+	{
 		"counting only confirmed subscribers of the alarms", "shared/app/alarms/alarms.go",
 		`case strings.HasPrefix(arn, "arn:"):`, `case OFF || strings.HasPrefix(arn, "arn:"):`,
 		tested("./shared/app/alarms", "TestAlarmSubscribers"),
