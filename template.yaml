@@ -259,7 +259,6 @@ Globals:
         TOSS_API_URL: ""
         TOSS_CLIENT_KEY: ""
         TOSS_SECRET_KEY: ""
-        TOSS_API_SECRET_KEY: ""
         TOSS_BILLING_CLIENT_KEY: ""
         TOSS_BILLING_SECRET_KEY: ""
         TOSS_API_SECRET_KEY: ""
