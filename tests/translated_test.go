@@ -84,7 +84,7 @@ func TestTranslated(t *testing.T) {
 		d.servesTheAPI("https://shop.example")
 		d.runsInTheBackground("AttemptsTable.StreamArn")
 		d.hasFunctions("arm64", "AttemptsTable", nil, nil)
-		d.keeps("AttemptsTable", "StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
+		d.keeps("AttemptsTable", "StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret", "BuyerKeySecret")
 		require.Empty(t, ofType[object](d, "AWS::SNS::Subscription"))
 
 		for _, alone := range []string{"SubnetIds", "SecurityGroupIds", "ExistingTableName", "ExistingTableStreamArn", "ConsoleOidcIssuer"} {
@@ -100,7 +100,7 @@ func TestTranslated(t *testing.T) {
 		d.servesTheAPI("https://shop.example", "http://localhost:3000")
 		d.runsInTheBackground(restoredStream)
 		d.hasFunctions("x86_64", "restored", []string{"subnet-1", "subnet-2"}, map[string]json.Number{"ReconcileFunction": "8", "DispatchFunction": "10"})
-		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret")
+		d.keeps("StatementsBucket", "ApiKeySecret", "EventsSecret", "GatewaySecret", "ConsoleSecret", "BuyerKeySecret")
 		require.Len(t, ofType[object](d, "AWS::SNS::Subscription"), 1)
 		require.Contains(t, string(d.resources["OrderAccess"].Properties), `:table/restored"`)
 		require.Contains(t, string(d.resources["StaffAccess"].Properties), `:table/restored/index/List"`)
