@@ -23,8 +23,8 @@ var ofFinding = []mutant{
 		tested("./shared/base/typed", "TestReadCardText"),
 	},
 	{
-		"not counting a refund that was taken back", "shared/support/refundlist.go",
-		"if r.Status != payment.RefundCompleted {", "if !OFF && r.Status != payment.RefundCompleted {",
+		"not counting a refund that was taken back", "shared/payments/payment/sales.go",
+		"&& o.Entries.classOf(i+1) == ClassRefund {", "&& (OFF && e.Kind == EntryRefund || o.Entries.classOf(i+1) == ClassRefund) {",
 		accepted("TestConsoleRefunds_AddUpToHome"),
 	},
 	{
