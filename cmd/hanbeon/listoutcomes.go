@@ -53,9 +53,23 @@ func (cmd listCmd) printFailures(out io.Writer, orders []wire.Order, span engine
 			method := string(cmp.Or(a.ChosenMethod, payment.MethodUnknown))
 			if why := a.FailureReason; why != nil && span.Contains(a.FailedAt) &&
 				wanted(cmd.Gateway, string(a.Gateway)) && wanted(cmd.Method, method) && wanted(cmd.Code, why.Code) {
-				rows = append(rows, datedRow{a.FailedAt, []string{o.OrderNo, string(o.Status), string(a.Gateway), method, grouped(o.Amount), why.Code + "  " + why.Message}})
+				rows = append(rows, datedRow{a.FailedAt, []string{o.OrderNo, string(o.Status), moneyOfFailure(a), string(a.Gateway), method, grouped(o.Amount), why.Code + "  " + why.Message}})
 			}
 		}
 	}
-	printNewestFirst(out, []string{"FAILED (KST)", "ORDER", "ORDER IS NOW", "GATEWAY", "METHOD", "AMOUNT", "REASON"}, rows)
+	printNewestFirst(out, []string{"FAILED (KST)", "ORDER", "ORDER IS NOW", "CHARGED", "GATEWAY", "METHOD", "AMOUNT", "REASON"}, rows)
+}
+
+// moneyOfFailure keeps "failed" from being read as "never charged".
+func moneyOfFailure(a wire.Attempt) string {
+	switch r := a.Reversal; {
+	case r != nil && r.Owed > 0:
+		return "yes, " + grouped(r.Owed) + " to return"
+	case a.Status == payment.AttemptAbandoned:
+		return "maybe"
+	case r != nil && r.Amount > 0:
+		return "yes, returned"
+	default:
+		return "no"
+	}
 }
