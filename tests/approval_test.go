@@ -112,7 +112,7 @@ func TestApproval_OfAManualRefundSaysWhenToTransfer(t *testing.T) {
 		trainee.asks(c, "manual", "on").says(doNotTransfer)
 		trainee.get(c.path("")).says(doNotTransfer)
 	}
-	support.decides(approved, "approve").followed().says("요청한 trainee@shop.example 님이 한 번만 송금하세요")
+	support.decides(approved, "approve").followed().says("아직 송금하지 않았다면 요청한 trainee@shop.example 님이 한 번만 송금하세요")
 	approved.recorded("charge 15000", "refund -12000 by hand")
 
 	support.decides(rejected, "decline", "note", "중복 요청").followed().says("반려했습니다", "송금하지 마세요", "중복 요청")

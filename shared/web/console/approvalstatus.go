@@ -77,6 +77,6 @@ func (l language) approvedNotice(r *approvals.Request, o *payment.Order) *notice
 	if refund := o.Refund(r.Terms.RefundID); !r.Terms.Manual || refund != nil && refund.TakenBack() {
 		return refundNotice(l, o, r.Terms.RefundID, false)
 	}
-	return &notice{Tone: waiting, Text: l.t("승인되어 %[1]s을 직접 송금하는 것으로 기록했습니다. hanbeon은 돈을 보내지 않으니, 요청한 %[2]s 님이 한 번만 송금하세요.",
-		"Approved: %s is recorded as paid by hand. hanbeon moves no money, so %s, who asked, must make that transfer, once.", l.won(r.Terms.Amount), r.RequestedBy)}
+	return &notice{Tone: waiting, Text: l.t("승인되어 %[1]s을 직접 송금하는 것으로 기록했습니다. hanbeon은 돈을 보내지 않습니다. 아직 송금하지 않았다면 요청한 %[2]s 님이 한 번만 송금하세요.",
+		"Approved: %s is recorded as paid by hand. hanbeon moves no money. Unless the transfer has been made, %s, who asked, must make it, once.", l.won(r.Terms.Amount), r.RequestedBy)}
 }
