@@ -98,6 +98,8 @@ func TestConsoleFailures_ShowTheirReasons(t *testing.T) {
 
 	list := by.get("/orders").says(gaveUp.OrderNo, "결제 실패", untouched.OrderNo)
 	require.Equal(t, 1, strings.Count(list.html, `<span class="badge bad">결제 실패`))
+	require.Contains(t, by.get(gaveUp.path("")).html, `결제 실패</span></h1>`)
+	require.NotContains(t, by.get(retried.path("")).html, `결제 실패</span></h1>`)
 	require.Len(t, by.get("/orders?by=paid&amount=15000").exported(), 1)
 	require.Len(t, by.get("/orders?by=failed&amount=15000&status=PAID").exported(), 1)
 	by.get("/orders?by=someday").is(http.StatusBadRequest)

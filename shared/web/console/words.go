@@ -78,7 +78,7 @@ var paymentWords = map[any]translation{
 	payment.WaitReturn:    {"청구된 금액이 있다면 돌려주는 중입니다. PG사의 확인을 기다립니다.", "Any charge is being returned. The gateway has yet to confirm that."},
 	payment.WaitRefund:    {"환불됐는지 PG사가 아직 답하지 않았습니다. 다시 환불하지 마세요.", "The gateway has yet to confirm a refund. Do not refund again."},
 	payment.WaitDeposit:   {"구매자의 입금을 기다립니다.", "The buyer has yet to deposit."},
-	payment.WaitRequested: {"웹훅이나 대사에서 요청한 조회가 예정돼 있습니다.", "A webhook or an audit has asked for a look-up."},
+	payment.WaitRequested: {"PG사의 알림이나 대사에 따라 곧 다시 조회합니다.", "A webhook or an audit has asked for a look-up."},
 	payment.WaitPayout:    {"환불금이 구매자의 은행으로 가는 중입니다.", "A refund is on its way to the buyer's bank."},
 	payment.WaitUndoable:  {"은행이 입금을 취소하지 않는지 한동안 자동으로 확인합니다.", "For a while, hanbeon checks that the bank does not undo the deposit."},
 	payment.WaitLateCall:  {"PG사 기록이 뒤늦게 바뀌지 않는지 한동안 자동으로 확인합니다.", "For a while, hanbeon checks that no late call changes the gateway's record."},
