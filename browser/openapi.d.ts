@@ -1392,6 +1392,8 @@ export interface components {
             matches: components["schemas"]["Match"][];
             /** @description The fields that have further orders, which GET /orders lists */
             more: components["schemas"]["SearchField"][];
+            /** @description True if the text is a card's message and nothing was found at its time. The matches may be other people's orders */
+            onlyAmountMatches?: boolean;
             /** @description Those that have the text as their reference */
             subscriptions?: components["schemas"]["Subscription"][];
             /** @description The customers that the text names, whether they have an order, a card or a subscription */

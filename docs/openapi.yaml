@@ -1650,6 +1650,7 @@ components:
         searched: {type: array, description: The fields that were searched. orderNo includes an attempt's id, items: {$ref: "#/components/schemas/SearchField"}}
         matches: {type: array, description: "Each order once, those that an id names exactly first", items: {$ref: "#/components/schemas/Match"}}
         more: {type: array, description: "The fields that have further orders, which GET /orders lists", items: {$ref: "#/components/schemas/SearchField"}}
+        onlyAmountMatches: {type: boolean, description: "True if the text is a card's message and nothing was found at its time. The matches may be other people's orders"}
         subscriptions: {type: array, description: Those that have the text as their reference, items: {$ref: "#/components/schemas/Subscription"}}
         customerIds: {type: array, description: "The customers that the text names, whether they have an order, a card or a subscription", items: {type: string}}
     Match:

@@ -12,6 +12,7 @@ import (
 
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
@@ -29,8 +30,8 @@ func TestBuyer_IsFoundHoweverTypedAndStoredOnlyMasked(t *testing.T) {
 	require.Equal(t, wire.Buyer{Name: "홍*동", Phone: "010-****-1357", Email: "gi***@example.com"}, c.read().Buyer)
 	for field, texts := range map[string][]string{
 		"buyerName":  {"홍길동", "홍 길동", "홍길동 고객님", "이름: 홍길동"},
-		"buyerPhone": {"01024681357", "010 2468 1357", "+82 10-2468-1357", "연락처 010.2468.1357"},
-		"buyerEmail": {"GilDong@Example.com", "<gildong@example.com>"},
+		"buyerPhone": {"01024681357", "010 2468 1357", "+82 10-2468-1357", "연락처 010.2468.1357", "홍길동 010-2468-1357", "01024681357(홍길동)"},
+		"buyerEmail": {"GilDong@Example.com", "<gildong@example.com>", "홍길동 / gildong@example.com"},
 	} {
 		for _, text := range texts {
 			require.Equal(t, []string{field + " " + c.OrderNo}, w.search(text), text)
@@ -106,6 +107,14 @@ func TestSearch_FindsThePaymentOfACardTextMessage(t *testing.T) {
 	w.clock.Advance(20 * time.Minute)
 	require.Equal(t, []string{"amount " + c.OrderNo}, w.search(approved))
 	require.Equal(t, []string{"amount " + c.OrderNo, "amount " + earlier.OrderNo}, w.search(message("승인", "23,400")), "none is at that time")
+	onlyAmount := func(text string) bool {
+		return decode[wire.Found](w.call(get, "/search?q="+url.QueryEscape(text), nil).is(http.StatusOK)).OnlyAmountMatches
+	}
+	require.False(t, onlyAmount(approved))
+	require.True(t, onlyAmount(message("승인", "23,400")))
+	require.True(t, onlyAmount(strings.Replace(approved, "승인", "승인취소", 1)), "nothing has been refunded")
+	require.False(t, onlyAmount(message("승인", "23,400")+" 승인번호"+c.approvalNumber()))
+	w.staff(actor.Viewer).post("/search", "q", message("승인", "23,400")).followed().says("금액만 같은 주문", earlier.OrderNo)
 	require.Equal(t, []string{"approvalNumber " + c.OrderNo}, w.search("승인번호"+c.approvalNumber()))
 
 	w.clock.Advance(48 * time.Hour)

@@ -38,7 +38,7 @@ func (cmd searchCmd) Run(ctx context.Context, c *terminal) error {
 		fmt.Fprintf(c.out, "Subscription %s has this reference, and is %s; see hanbeon subscription show %[1]s\n", s.SubscriptionID, s.Status)
 	}
 	for _, id := range found.CustomerIDs {
-		fmt.Fprintf(c.out, "%q is a customer's id; see hanbeon customer\n", id)
+		fmt.Fprintf(c.out, "%q is a customer's id; see hanbeon customer %[1]q\n", id)
 	}
 	if len(found.Matches) == 0 {
 		return nil
@@ -48,6 +48,9 @@ func (cmd searchCmd) Run(ctx context.Context, c *terminal) error {
 		rows = append(rows, append([]string{match.FieldNames[m.Field]}, orderRow(m.Order, m.Order.CreatedAt)...))
 	}
 	table(c.out, rows...)
+	if found.OnlyAmountMatches {
+		fmt.Fprintln(c.err, "Nothing was found at the message's time. These orders share only its amount, and may be other people's.")
+	}
 	for _, field := range found.More {
 		fmt.Fprintf(c.err, "More orders have this %s; hanbeon list has them all.\n", match.FieldNames[field])
 	}

@@ -37,6 +37,9 @@ type Found struct {
 	// Amount is set if the text can be read as an amount. Day is set if the text also names a day.
 	Amount money.Won
 	Day    string
+	// OnlyAmountMatches is true if the text is a card's message, and no payment or refund was found at its time. The
+	// matches then share only its amount, and may be other people's orders.
+	OnlyAmountMatches bool
 	// Searched lists the fields that were searched. A field is left out if the text has the wrong form for
 	// it.
 	Searched []orders.Field
@@ -112,6 +115,9 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span e
 		}
 	}
 	slices.SortStableFunc(found.Matches, func(a, b Match) int { return cmp.Compare(a.rank(), b.rank()) })
+	if slices.ContainsFunc(found.Matches, func(m Match) bool { return m.Field != orders.FieldAmount }) {
+		found.OnlyAmountMatches = false
+	}
 	// An unreadable buyer key must not keep an operator from an order that the text names exactly.
 	if buyerErr != nil && (len(found.Matches) == 0 || found.Matches[0].rank() > 0) {
 		return found, buyerErr
@@ -130,7 +136,10 @@ func (s Support) amountQueries(ctx context.Context, by actor.Actor, pasted strin
 			return nil
 		}
 		amount, day = message.Amount, message.Day
-		read = func() (Page, error) { return s.byCardText(ctx, by, message, span) }
+		read = func() (page Page, err error) {
+			page, found.OnlyAmountMatches, err = s.byCardText(ctx, by, message, span)
+			return page, err
+		}
 		if message.Canceled {
 			day = typed.Period{} // the payment can be from any earlier day
 		}

@@ -19,8 +19,9 @@ const (
 )
 
 // byCardText lists the orders that a card company's message can be about. Many orders of a day can have the same
-// amount, so it returns only those at the message's time, if there are any. Otherwise it returns those in the span.
-func (s Support) byCardText(ctx context.Context, by actor.Actor, message typed.CardText, span engine.Span) (Page, error) {
+// amount, so it returns only those at the message's time, if there are any. Otherwise it returns those in the span,
+// and onlyAmount is true if the message's time, or its being a cancel, speaks against them.
+func (s Support) byCardText(ctx context.Context, by actor.Actor, message typed.CardText, span engine.Span) (_ Page, onlyAmount bool, _ error) {
 	near := engine.Span{From: message.Day.Start, To: message.Day.End, Limit: ordersNearCardText}
 	if !message.At.IsZero() {
 		near.From, near.To = message.At.Add(-cardClockSlack), message.At.Add(cardClockSlack)
@@ -30,11 +31,13 @@ func (s Support) byCardText(ctx context.Context, by actor.Actor, message typed.C
 		read = s.canceledNear
 	}
 	if page, err := read(ctx, by, message, near); err != nil || len(page.Orders) > 0 {
-		return page, err
+		return page, false, err
 	}
 	page, err := s.ByAmount(ctx, by, message.Amount, span)
 	page.Orders = slices.DeleteFunc(page.Orders, func(o *payment.Order) bool { return !triedIn(o, engine.Span{}) })
-	return page, err
+	// An order with a long lifetime can be tried at the message's time though it was created long before.
+	triedThen := slices.ContainsFunc(page.Orders, func(o *payment.Order) bool { return triedIn(o, near) })
+	return page, len(page.Orders) > 0 && (message.Canceled || !triedThen), err
 }
 
 // chargedNear also finds an attempt whose outcome is unknown, since the buyer's card may show it.

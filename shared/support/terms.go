@@ -89,12 +89,15 @@ func (s Support) byAccount(ctx context.Context, text string, span engine.Span) (
 	return s.search(ctx, span, anyHit, orders.TermOf(orders.FieldAccount, number))
 }
 
-// contactIn reads a text as an e-mail address, a phone number or a name, whichever it looks like.
+// contactIn reads a text as an e-mail address, a phone number or a name, whichever it looks like. An address or a
+// mobile number may stand beside a name, as in a note of a call.
 func contactIn(text string) (payment.Contact, orders.Field) {
 	const shortestPhone = 7
 	switch {
 	case strings.Contains(typed.Plain(text), "@"):
-		return payment.Contact{Email: text}, orders.FieldBuyerEmail
+		return payment.Contact{Email: typed.EmailAmongWords(text)}, orders.FieldBuyerEmail
+	case typed.MobileAmongWords(text) != "":
+		return payment.Contact{Phone: typed.MobileAmongWords(text)}, orders.FieldBuyerPhone
 	case len(typed.Digits(text)) >= shortestPhone:
 		return payment.Contact{Phone: text}, orders.FieldBuyerPhone
 	default:

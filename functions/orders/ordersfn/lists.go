@@ -88,7 +88,7 @@ func (a API) search(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	span.Limit = max(len(found.Matches), 1)
 	return httpapi.FittingPage(span, func(span engine.Span) (any, error) {
 		body := wire.Found{Text: found.Text, Searched: found.Searched, Matches: []wire.Match{}, More: append([]orders.Field{}, found.More...)}
-		body.CustomerIDs = found.Customers
+		body.CustomerIDs, body.OnlyAmountMatches = found.Customers, found.OnlyAmountMatches
 		for _, s := range found.Subscriptions {
 			body.Subscriptions = append(body.Subscriptions, wire.FromSubscription(s))
 		}

@@ -27,8 +27,10 @@ var (
 	cardTimePattern = pattern(`(?:(20\d\d)[-./년] ?)?(1[0-2]|0?[1-9])[-./월] ?(\d{1,2})일?[ ,]*(?:\(.\) ?)?((?:오전|오후)? ?\d{1,2}:\d\d)(?::\d\d)?`)
 	cardDayPattern  = pattern(`(?:(20\d\d)[/년] ?)?(1[0-2]|0?[1-9])[/월] ?(\d{1,2})()`)
 	// otherSumPattern matches the sums that are not the payment's, such as the month's total or the balance.
-	otherSumPattern     = pattern(`(?:누적|누계|잔액|잔여|잔고|한도|가용|적립|할인|캐시백)(?: ?(?:이용|사용|금액|한도|액))*[ :(-]*[\d,]+원?`)
-	cardAmountPattern   = pattern(`(\d{1,3}(?:,\d{3})+|\d+) ?원`)
+	otherSumPattern   = pattern(`(?:누적|누계|잔액|잔여|잔고|한도|가용|적립|할인|캐시백)(?: ?(?:이용|사용|금액|한도|액))*[ :(-]*[\d,]+원?`)
+	cardAmountPattern = pattern(`(\d{1,3}(?:,\d{3})+|\d+) ?원`)
+	// withdrawalPattern matches the amount in a bank's message about a debit card, which may have no 원.
+	withdrawalPattern   = pattern(`출금(?:취소)? ?(\d{1,3}(?:,\d{3})+)`)
 	cardApprovalPattern = pattern(`승인 ?번호[ :(]*(\d{4,12})`)
 )
 
@@ -51,6 +53,9 @@ func ReadCardText(text string, now time.Time) (read CardText, ok bool) {
 		text = dated.ReplaceAllString(text, " ")
 	}
 	m := cardAmountPattern().FindStringSubmatch(otherSumPattern().ReplaceAllString(text, " "))
+	if m == nil {
+		m = withdrawalPattern().FindStringSubmatch(text)
+	}
 	if m == nil {
 		return CardText{}, false
 	}

@@ -9,6 +9,8 @@ type Found struct {
 	Matches  []Match        `json:"matches"`
 	// More lists the fields that match more orders than Matches includes.
 	More []orders.Field `json:"more"`
+	// OnlyAmountMatches is true if the matches share a card message's amount, but not its time.
+	OnlyAmountMatches bool `json:"onlyAmountMatches,omitempty"`
 	// Subscriptions have the text as their reference, and CustomerIDs are the customers that it names.
 	Subscriptions []Subscription `json:"subscriptions,omitempty"`
 	CustomerIDs   []string       `json:"customerIds,omitempty"`
