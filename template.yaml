@@ -714,13 +714,13 @@ Resources:
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, RECONCILE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
+                      [TABLE, RECONCILE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*,
                        CARDREF#*, SUBSCRIPTIONREF#*, SUBSCRIPTIONPRODUCT#*, BILLINGKEY#*, CARDREPORT#*, PACE#*, POOL#*, RESTORE#*]
               - <<: *writesOnly
                 Condition:
                   ForAnyValue:StringNotLike:
                     dynamodb:LeadingKeys:
-                      [TABLE, SHARDS, ORDER#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, CARDREF#*,
+                      [TABLE, SHARDS, ORDER#*, RECEIPT#*, KEY#*, HEALTH#*, MERCHANT#*, MERCHANTS#*, CARD#*, SUBSCRIPTION#*, CARDREF#*,
                        SUBSCRIPTIONREF#*, SUBSCRIPTIONPRODUCT#*, BILLINGKEY#*, CARDREPORT#*, PACE#*, POOL#*, RESTORE#*, *orderLock, card_*]
 
   # ---- statements serves the monthly statements, which audit writes.

@@ -2235,7 +2235,7 @@ components:
       required: [operator, reentered]
       properties:
         operator: {type: string, maxLength: 64}
-        reentered: {type: boolean, description: "Must be true. It says that the lost refund ids, cancels and deletions have been sent again"}
+        reentered: {type: boolean, description: "Must be true. It says that the lost refund ids, cancels and deletions have been sent again, and that the cash receipts at a gateway with no list of them have been compared"}
         checkedByHand: {type: array, items: {$ref: "#/components/schemas/Gateway"}, description: "Gateways that will not answer, and whose payments you have compared by hand"}
     Restore:
       type: object

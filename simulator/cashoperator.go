@@ -83,6 +83,9 @@ func (w *cashWorld) workCashCase(p casePage) {
 // findingOnReceiptCall says whether the gateway has carried out the call that a case asks about. The API does not show
 // a call's id, so the operator takes it from the stored case.
 func (w *cashWorld) findingOnReceiptCall(p casePage, cover covering) string {
+	if strings.Contains(p.Detail, "a restore may have lost") {
+		return w.findingOnLostReceipts(p, cover)
+	}
 	var ref string
 	for _, stored := range w.store.order(p.OrderNo).Cases {
 		if stored.Number == p.Number {
@@ -99,6 +102,20 @@ func (w *cashWorld) findingOnReceiptCall(p casePage, cover covering) string {
 				return "done"
 			}
 		}
+	}
+	return "not_done"
+}
+
+// findingOnLostReceipts cancels whatever a restore has lost, so that hanbeon can issue the receipt anew.
+func (w *cashWorld) findingOnLostReceipts(p casePage, cover covering) string {
+	for _, receipt := range cover.own {
+		if standing, _ := receipt.Standing(); standing > 0 {
+			_, _ = cover.g.ConsoleCancelReceipt(receipt.Key, standing) // it stands for that much
+			w.tell("lost receipts cancelled in the console")
+		}
+	}
+	if own := w.coveringOf(p.OrderNo, *p.order.attempt(p.PGOrderID)).own; own.Standing() > 0 || !w.troubleOver {
+		return "" // the tax office may still reject a cancel
 	}
 	return "not_done"
 }

@@ -180,9 +180,10 @@ func (w *world) changePlanLater(s *subscriber) {
 func (w *world) changePlanNow(s *subscriber) {
 	m := s.current
 	shown := w.look(m)
-	refund := func() { w.refundPeriod(shown) }
-	if w.chance(0.2) {
-		refund()
+	refund := func() { w.refundPeriod(shown, pick(w.rng, 500, 500, 3000, shown.Amount), w.patience()) }
+	if w.chance(0.4) {
+		// A credit is lowered only by a partial refund that has been paid by the time of the change.
+		w.refundPeriod(shown, pick(w.rng, int64(500), 500, 3000), patient)
 	}
 	if w.chance(0.1) {
 		w.declineWith(s.card(), lowFunds)
@@ -215,7 +216,7 @@ func (w *world) purchase(m *membership, plan memberoracle.Plan) {
 }
 
 // refundPeriod refunds a part or all of the subscription's latest order.
-func (w *world) refundPeriod(shown subscriptionJSON) {
+func (w *world) refundPeriod(shown subscriptionJSON, amount int64, patience time.Duration) {
 	if shown.OrderNo == "" {
 		return
 	}
@@ -223,7 +224,7 @@ func (w *world) refundPeriod(shown subscriptionJSON) {
 	if i < 0 {
 		i, w.sales = len(w.sales), append(w.sales, &sale{OrderNo: shown.OrderNo})
 	}
-	w.refund(w.sales[i], pick(w.rng, 500, 500, 3000, shown.Amount), false, w.patience())
+	w.refund(w.sales[i], amount, false, patience)
 }
 
 // pauseAWhile pauses with or without a date. The member may move the date, and resumes unless they wait for the date.

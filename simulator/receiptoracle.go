@@ -266,8 +266,8 @@ func wronglyShown(r record, a attemptJSON, c covering) string {
 func (w *cashWorld) receiptLimit(a attemptJSON, c covering) string {
 	changed := func(receipt fakepg.Receipt) bool { return slices.ContainsFunc(receipt.Rows, isRejectedOrByHand) }
 	switch traits := c.g.Traits(); {
-	case w.restores != nil && w.restores.lostReceiptCall(a):
-		return "receipt that was issued or cancelled in the lost interval of a restore"
+	case w.restores != nil && !traits.ListsReceipts && w.restores.lostReceiptCall(a) && count(c.own, stands) <= 1:
+		return "receipt of a restore's lost interval, at a gateway that lists none"
 	case c.g.HasAny(traits.HidesOwnReceiptChanges) && len(c.ofGateway) > 0 &&
 		(slices.ContainsFunc(c.ofGateway, changed) || c.g.Has(fakepg.KeepsReceiptOnRefund) && len(c.payment.Cancels) > 0):
 		return "change of the gateway's receipt, which shows only that it exists"

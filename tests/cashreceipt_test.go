@@ -358,7 +358,7 @@ func TestCashReceipt_IsNotIssuedTwiceAfterARestore(t *testing.T) {
 		c.issueReceipt("c2")
 		w.passInSteps(4*watchFor, watchFor)
 		require.EqualValues(t, price, w.gateway.Receipts(c.OrderNo).Standing())
-		require.Equal(t, 2, c.calls(fakepg.OpReceiptIssue))
+		require.Equal(t, 1, c.calls(fakepg.OpReceiptIssue))
 	})
 }
 

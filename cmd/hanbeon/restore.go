@@ -112,7 +112,7 @@ func (cmd restoreCmd) namedPayments() (named []wire.NamedPayment, _ error) {
 }
 
 func (cmd restoreCmd) finish(ctx context.Context, c *terminal, api client.Client, status wire.Restore) (after wire.Restore, _ error) {
-	question := "Have you entered all of those again?"
+	question := "Have you compared the cash receipts, and entered all of those again?"
 	if n := status.LostRefunds.Count; n > 0 {
 		question = fmt.Sprintf("%s of the lost refunds still have no id. A retry of such a refund would pay it again. %s", grouped(n), question)
 	}
@@ -183,6 +183,8 @@ func printChecklist(w io.Writer, s wire.Restore) {
 	} {
 		fmt.Fprintln(w, "  -", item)
 	}
+	fmt.Fprintln(w, "Cash receipts are recorded from a gateway's list of them. If it has none, find in its console the receipts since then whose order id")
+	fmt.Fprintln(w, "ends in _c and a number. No refund reduces such a receipt until you ask for it again, after the hold, and answer its case.")
 	fmt.Fprintln(w, "Do not send a change of plan now again, which would charge again: its charge is a one-off order, which you can refund first.")
 	fmt.Fprintln(w, "A card that was saved since then is gone, and its buyer must register again. A subscription that had moved to such a card is")
 	fmt.Fprintln(w, "back on its old card, and one that was created since is gone. A gateway may not list a virtual account until it is funded, so if")

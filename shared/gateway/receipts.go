@@ -19,7 +19,8 @@ type ReceiptIssuer interface {
 
 // ReceiptLister is a [ReceiptIssuer] that lists the issues and cancels of a day.
 type ReceiptLister interface {
-	// ReceiptsOn lists a KST day, given as yyyy-mm-dd. The verdict is Found only if the list is complete.
+	// ReceiptsOn lists a KST day, given as yyyy-mm-dd. The verdict is Found only if the list is complete, and
+	// Refused only if the merchant's contract has no receipts.
 	ReceiptsOn(ctx context.Context, day string) ([]cashreceipt.Row, payment.Answer)
 }
 

@@ -7,6 +7,16 @@ func ofBook(test string) judge { return tested("./shared/payments/cashreceipt", 
 // ofReceipts are the safeguards of cash receipts, escrow and deliveries.
 var ofReceipts = []mutant{
 	{
+		"adopting the receipts that a restore lost", "shared/support/restore/receipts.go",
+		"err == nil && a.Gateway == name", "!OFF && err == nil && a.Gateway == name",
+		tested("./tests", "TestRestore_AdoptsTheReceipts"),
+	},
+	{
+		"a person before a receipt that a restore may have lost", "shared/payments/cashreceipt/next.go",
+		"if !f.Gateway.Lists && b.MayLackSlips(f) {", "if !OFF && !f.Gateway.Lists && b.MayLackSlips(f) {",
+		tested("./tests", "TestRestore_AsksAPersonBeforeAReceipt"),
+	},
+	{
 		"the intent before a receipt's call", "shared/payments/receipts/run.go",
 		"if err := w.write(ctx, w.session.Save); err != nil {", "if err := func() error { if OFF { return nil }; return w.write(ctx, w.session.Save) }(); err != nil {",
 		cashWorlds,

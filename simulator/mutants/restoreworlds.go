@@ -12,7 +12,7 @@ var ofRestoreWorlds = []mutant{
 	},
 	{
 		"a sequence above the lost interval's", "shared/engine/record/restore.go",
-		"firstRestoredSequence+max(int(seconds), 0))", "map[bool]int{false: firstRestoredSequence + max(int(seconds), 0)}[OFF])",
+		"firstRestoredSequence+r.Serial())", "map[bool]int{false: firstRestoredSequence + r.Serial()}[OFF])",
 		restoreWorlds,
 	},
 	{

@@ -25,6 +25,12 @@ func (r Restore) Affects(createdAt time.Time) bool { return createdAt.Before(r.N
 // Holds reports whether no money may move for a record that was created at that time.
 func (r Restore) Holds(createdAt time.Time) bool { return r.Holding() && r.Affects(createdAt) }
 
+// Serial is a number that is higher for each later restore, and above any that an earlier record reaches by counting
+// its calls. It counts seconds, for the reason that [Header.JumpSequence] gives.
+func (r Restore) Serial() int {
+	return max(int(r.NoticedAt.Sub(time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC))/time.Second), 0)
+}
+
 // firstRestoredSequence is above any sequence number that a record reaches by counting. Every number from
 // here to the limit of a signed 32-bit integer has ten digits, so the keys of events still sort as text.
 const firstRestoredSequence = 1_000_000_000
@@ -35,8 +41,7 @@ const firstRestoredSequence = 1_000_000_000
 // The new value counts seconds instead of restores. If the same backup is restored twice, the second table
 // knows nothing of the first, and must still jump further. The numbers fit in 32 bits until the year 2062.
 func (h *Header) JumpSequence(r Restore) {
-	seconds := r.NoticedAt.Sub(time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)) / time.Second
-	h.Sequence = max(h.Sequence, firstRestoredSequence+max(int(seconds), 0))
+	h.Sequence = max(h.Sequence, firstRestoredSequence+r.Serial())
 }
 
 // SequenceJumped reports whether the record has been through a restore.

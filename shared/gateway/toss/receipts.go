@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"hanbeon/shared/base/apperr"
@@ -30,6 +31,8 @@ type receiptObject struct {
 	URL         string             `json:"receiptUrl"`
 	RequestedAt string             `json:"requestedAt"`
 	Failure     errorObject        `json:"failure"`
+	TaxFree     gatewayhttp.Number `json:"taxFreeAmount"`
+	Identity    gatewayhttp.Text   `json:"customerIdentityNumber"`
 	// OldNumber is where older API versions put the issue number.
 	OldNumber gatewayhttp.Text `json:"approvalNumber"`
 }
@@ -42,6 +45,7 @@ func (r receiptObject) row() cashreceipt.Row {
 	row := cashreceipt.Row{
 		Ref: string(r.OrderID), Key: r.Key, Cancel: r.Transaction == "CANCEL", Status: receiptStatuses[r.Status],
 		Amount: max(r.Amount.Won(), -r.Amount.Won()), IssueNumber: string(cmp.Or(r.Number, r.OldNumber)), URL: r.URL, Failure: apperr.Reason(r.Failure),
+		TaxFree: max(r.TaxFree.Won(), -r.TaxFree.Won()), Type: cashReceiptTypes[r.Type], Number: string(r.Identity),
 	}
 	if row.Cancel {
 		row.Key = strings.TrimPrefix(r.Key, "c_")
@@ -106,6 +110,9 @@ func (g *Gateway) postReceipt(ctx context.Context, path, ref string, body any) c
 	return cashreceipt.Reply{Answer: readError(onReceipt, reply)}
 }
 
+// noReceiptContract has the errors of a list that mean that the merchant cannot have issued a receipt. A wrong key is not among them.
+var noReceiptContract = []string{"FORBIDDEN_REQUEST", "NOT_FOUND_MERCHANT_INTEGRATION", "NOT_REGISTERED_BUSINESS"}
+
 // ReceiptsOn implements [gateway.ReceiptLister].
 func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceipt.Row, _ payment.Answer) {
 	query := url.Values{"requestDate": {day}, "limit": {"5000"}}
@@ -117,7 +124,11 @@ func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceip
 		}
 		reply := g.extras.GetPage(ctx, "/v1/cash-receipts?"+query.Encode(), isThrottled)
 		if reply.Status != http.StatusOK || !reply.Decode(&page) {
-			return nil, readError(onList, reply)
+			answer := readError(onList, reply)
+			if slices.Contains(noReceiptContract, answer.Reason.Code) {
+				answer.Verdict = payment.Refused
+			}
+			return nil, answer
 		}
 		// A receipt that a complete list lacks is issued again. So a page must say whether it is the last.
 		data, isList := decodeReceipts(page.Data)

@@ -10,6 +10,7 @@
 //	reply.go    what the reply to a call proves
 //	observe.go  what a look-up proves
 //	review.go   the summary, the cases and the timer that the order keeps
+//	restore.go  what a restore has lost
 //	question.go what a case asks a person to check
 //
 // Package receipts makes the calls.

@@ -1,7 +1,6 @@
 package cashreceipt
 
 import (
-	"fmt"
 	"time"
 
 	"hanbeon/shared/base/clock"
@@ -41,6 +40,8 @@ type Facts struct {
 	PaymentSeen bool
 	// SeenAt has, by a slip's Ref, when a look-up that showed its cancels began.
 	SeenAt map[string]time.Time
+	// Restore is the serial number of the table's restore if the order is older than that, and otherwise 0.
+	Restore int
 }
 
 // Outgoing is a call to send: an issue, or a cancel if Key is set.
@@ -77,13 +78,22 @@ func (b *Book) StartNext(f Facts, at clock.Moment) (_ Outgoing, ok bool) {
 	if !b.needsSlip(f) || !f.PaymentSeen {
 		return Outgoing{}, false
 	}
-	b.retireSlips()
+	if !f.Gateway.Lists && b.MayLackSlips(f) {
+		b.askAboutLostSlips(f, at)
+		return Outgoing{}, false
+	}
 	b.SlipCount++
-	ref := fmt.Sprintf("%s_c%d", b.PGOrderID, b.SlipCount)
+	return b.outgoing(b.addSlip(f, at)), true
+}
+
+// addSlip adds the slip with the number SlipCount, for all the cash.
+func (b *Book) addSlip(f Facts, at clock.Moment) *Slip {
+	b.retireSlips()
+	ref := slipRef(b.PGOrderID, b.SlipCount)
 	b.Slips = append(b.Slips, Slip{
 		Ref: ref, RequestID: b.lastRequest().Receipt.ID, Status: SlipSent, Amount: f.Cash, TaxFree: f.TaxFree, Call: newCall(ref, f.Cash, f.TaxFree, f, at),
 	})
-	return b.outgoing(b.slip(ref)), true
+	return b.slip(ref)
 }
 
 func newCall(ref string, amount, taxFree money.Won, f Facts, at clock.Moment) *Call {
@@ -135,6 +145,9 @@ func (s *Slip) cancelable() bool { return s.Key != "" && s.Cancels.Failures < ma
 // mayResend reports whether another send of the slip's call is safe, and could get a new answer.
 func (b *Book) mayResend(s *Slip, f Facts, at clock.Moment) bool {
 	c := s.Call
+	if s.Status == SlipSent && !f.Gateway.Lists && b.MayLackSlips(f) {
+		return false // the lost interval may have given this issue up, and sent another
+	}
 	hasNumber := s.Status != SlipSent || b.Number != ""
 	return c.Error == nil && hasNumber && c.Secret == f.Gateway.Secret && at.Now.Sub(c.FirstSentAt) < resendWithin
 }

@@ -9,7 +9,7 @@ import (
 
 // Question is the issue or the cancel that a case asks a person to find, or to make, in the gateway's console.
 type Question struct {
-	// Ref is the order id under which the gateway lists the slip.
+	// Ref is the order id under which the gateway lists the slip. After a restore it may be only the start of that id.
 	Ref, IssueNumber string
 	Cancel           bool
 	Amount           money.Won
@@ -23,6 +23,8 @@ func (b *Book) QuestionOf(c payment.Case) *Question {
 	}
 	q := &Question{Ref: s.Ref, IssueNumber: s.IssueNumber, Cancel: c.Key != s.Ref}
 	switch {
+	case s.standsInForLost():
+		q.Ref, q.Amount = b.PGOrderID+slipInfix, s.Amount
 	case s.Call != nil:
 		q.Amount = s.Call.Amount
 	case !q.Cancel:

@@ -27,6 +27,10 @@ type Row struct {
 	// Day is the KST day under which the gateway lists the row.
 	Day     string
 	Failure apperr.Reason
+	// TaxFree, Type and Number are used only to adopt a lost slip. Number is the buyer's, if the gateway shows it.
+	TaxFree money.Won
+	Type    payment.CashReceiptType
+	Number  string
 }
 
 // Reply is a gateway's answer to an issue or a cancel. Row is set if the verdict is Found.

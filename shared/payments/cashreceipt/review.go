@@ -128,6 +128,8 @@ func (b *Book) caseOf(s *Slip, f Facts, at clock.Moment) (_ payment.Case, needsP
 	overdue := !s.WatchedSince.IsZero() && at.Now.Sub(s.WatchedSince) >= payment.TaxOfficeAnswersWithin
 	switch c := s.Call; {
 	case c != nil && !b.isLost(s, f, at):
+	case s.standsInForLost():
+		return payment.Case{Kind: payment.CaseReceiptUnknown, Key: c.Ref, Detail: b.describeDoubt(s)}, true
 	case s.Status == SlipSent:
 		return unknown(c.Ref, "the gateway's answer was lost, so it is unknown whether a cash receipt for %d won was issued (%s)", c.Amount)
 	case c != nil:

@@ -13,13 +13,13 @@ import (
 
 var lookUpStep = payment.Step{Action: payment.ActionLookUpReceipt, Reason: "the receipt may have changed"}
 
-// lookUpSlips asks the gateway about the slips, until a look-up gets no answer.
-func (w *run) lookUpSlips(ctx context.Context) {
+// lookUpSlips asks the gateway about the slips, until a look-up gets no answer. It reports whether all were answered.
+func (w *run) lookUpSlips(ctx context.Context) bool {
 	if w.unusable != nil {
-		return
+		return false
 	}
 	fresh := new(DayLists)
-	for _, slip := range w.book.SlipsToLookUp(w.facts(), w.purpose == forSync) {
+	for _, slip := range w.book.SlipsToLookUp(w.facts(), w.purpose == forSync || w.purpose == forRestore) {
 		var seen cashreceipt.Sighting
 		switch g := w.issuer.(type) {
 		case gateway.ReceiptLister:
@@ -37,13 +37,14 @@ func (w *run) lookUpSlips(ctx context.Context) {
 			seen.AskedAt = askedAt
 		}
 		if seen.Verdict == payment.Unknown {
-			return
+			return false
 		}
 		if seen.ShowsCancels(w.known.Gateway) {
 			w.known.SeenAt[slip.Ref] = seen.AskedAt
 		}
 		w.book.Observe(slip.Ref, seen, w.facts(), w.Orders.Moment())
 	}
+	return true
 }
 
 // findInLists collects a slip's rows from the lists of its days.
@@ -73,7 +74,7 @@ func (w *run) findInLists(ctx context.Context, g gateway.ReceiptLister, lists *D
 }
 
 func (w *run) readList(ctx context.Context, g gateway.ReceiptLister, day string) (dayList, bool) {
-	list := dayList{askedAt: w.Orders.Host.Now(), issues: map[string][]cashreceipt.Row{}, cancels: map[string][]cashreceipt.Row{}}
+	list := dayList{askedAt: w.Orders.Host.Now(), issues: map[string][]cashreceipt.Row{}, cancels: map[string][]cashreceipt.Row{}, byAttempt: map[string][]cashreceipt.Row{}}
 	var rows []cashreceipt.Row
 	answer := w.session.Call(ctx, lookUpStep, w.lookUpTimeout(), func(ctx context.Context) (answer payment.Answer) {
 		rows, answer = g.ReceiptsOn(ctx, day)
@@ -85,14 +86,17 @@ func (w *run) readList(ctx context.Context, g gateway.ReceiptLister, day string)
 		} else {
 			list.issues[row.Ref] = append(list.issues[row.Ref], row)
 		}
+		if pgOrderID, _, isSlip := cashreceipt.SplitRef(row.Ref); isSlip {
+			list.byAttempt[pgOrderID] = append(list.byAttempt[pgOrderID], row)
+		}
 	}
 	return list, answer.Verdict == payment.Found
 }
 
-// dayList is a gateway's list of one day. Its issues are indexed by Ref, and its cancels by Key.
+// dayList is a gateway's list of one day. Its issues are indexed by Ref, its cancels by Key, and both by pgOrderId.
 type dayList struct {
-	askedAt         time.Time
-	issues, cancels map[string][]cashreceipt.Row
+	askedAt                    time.Time
+	issues, cancels, byAttempt map[string][]cashreceipt.Row
 }
 
 // DayLists caches the gateways' lists during one run. Without it, each of a day's receipts would read the whole day's list.

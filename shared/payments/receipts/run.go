@@ -22,6 +22,8 @@ const (
 	whenDue purpose = iota
 	forCaller
 	forSync
+	// forRestore works during a hold, and sends no issue or cancel.
+	forRestore
 )
 
 // maxCalls is enough for one run to cancel a slip that has appeared late, cancel the slip in use, and issue another.
@@ -64,11 +66,14 @@ func (r Receipts) work(ctx context.Context, order *payment.Order, pgOrderID stri
 	if err = w.begin(ctx); err == nil && change != nil {
 		err = change(w)
 	}
-	if err != nil || session.OnHold() {
+	if err != nil || session.OnHold() && why != forRestore {
 		session.End(ctx, nil, nil) // keeps what the look-up showed, and the retry that the lock's write planned
 		return session.Stored, w.stored, err
 	}
-	if err = w.follow(ctx); err == nil {
+	if why != forRestore {
+		err = w.follow(ctx)
+	}
+	if err == nil {
 		err = w.write(ctx, func(ctx context.Context) error { return session.Release(ctx, nil) })
 	}
 	if err != nil {
@@ -92,6 +97,9 @@ func (w *run) begin(ctx context.Context) error {
 	seen, err := w.session.LookUp(ctx, "the gateway may have a cash receipt of its own", w.lookUpTimeout())
 	w.known = cashreceipt.Facts{PaymentSeen: w.session.Draft.ShowsCharge(w.attempt(), seen), SeenAt: map[string]time.Time{}}
 	w.issuer, w.known.Gateway, w.unusable = issuerOf(w.session.Gateway)
+	if err == nil {
+		w.known.Restore, err = w.session.RestoreSerial()
+	}
 	return err
 }
 

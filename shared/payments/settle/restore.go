@@ -27,6 +27,14 @@ func (s *Session) followRestore(ctx context.Context) {
 // OnHold reports whether a restore forbids, for now, every call that changes something at the gateway.
 func (s *Session) OnHold() bool { return s.run.Restore.Holds(s.Stored.CreatedAt) }
 
+// RestoreSerial returns the serial number of the table's restore if the order is older than that, and otherwise 0.
+func (s *Session) RestoreSerial() (int, error) {
+	if s.restoreErr != nil || !s.run.Restore.Affects(s.Stored.CreatedAt) {
+		return 0, s.restoreErr
+	}
+	return s.run.Restore.Serial(), nil
+}
+
 // checkRestoreAllows fails if a restore forbids the new intent that the caller is about to store.
 func (s *Session) checkRestoreAllows(ctx context.Context) error {
 	switch {

@@ -2,7 +2,8 @@
 // and the stack's move to the copy. Meanwhile the engine holds the earlier records. See [record.Restore].
 //
 // [Service.Check] reads the gateways' lists for the interval, and has each payment recorded by its order or its
-// subscription's period. [Service.Finish] lifts the hold once no payment is left over. Neither moves money.
+// subscription's period, and each cash receipt by its payment. [Service.Finish] lifts the hold once nothing is left over.
+// Neither moves money.
 package restore
 
 import (
@@ -71,6 +72,9 @@ func (s Service) Check(ctx context.Context, by actor.Actor, decisions Decisions)
 		if err := c.recordPayments(ctx); err != nil {
 			return Status{}, err
 		}
+		if err := c.recordReceipts(ctx); err != nil {
+			return Status{}, err
+		}
 	}
 	return s.status(ctx, sheet)
 }
@@ -99,9 +103,10 @@ func (s Service) open(ctx context.Context, by actor.Actor) (*worksheet, error) {
 type FinishRequest struct {
 	Operator string
 	// Reentered is the operator's word that the lost refund ids, cancels and deletions have been sent again.
-	// No gateway knows of those, so hanbeon cannot check it. It also covers [Decisions.Payments].
+	// No gateway knows of those, so hanbeon cannot check it. It also covers [Decisions.Payments], and the cash receipts
+	// at a gateway that does not list them.
 	Reentered bool
-	// CheckedByHand names gateways that will not answer, and whose payments the operator has compared by hand.
+	// CheckedByHand names gateways that will not answer, and whose payments and receipts the operator has compared by hand.
 	CheckedByHand []payment.GatewayName
 }
 
@@ -123,7 +128,7 @@ func (s Service) Finish(ctx context.Context, by actor.Actor, req FinishRequest) 
 			return Status{}, apperr.Errorf(apperr.CodeNeedsReview, "the hold cannot be lifted yet: %s", blocker)
 		}
 		if !req.Reentered {
-			return Status{}, apperr.Invalidf("reentered must be true: send the lost refund ids, cancels and deletions again first")
+			return Status{}, apperr.Invalidf("reentered must be true: send the lost refund ids, cash receipts, cancels and deletions again first")
 		}
 		if sheet.restore, err = s.Orders.LiftHold(ctx, operator); err != nil {
 			return Status{}, err

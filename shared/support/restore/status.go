@@ -57,6 +57,9 @@ func (s Service) status(ctx context.Context, sheet *worksheet) (status Status, e
 		return status, nil
 	}
 
+	for _, progress := range sheet.receipts {
+		status.Working = status.Working || !progress.Done && progress.Error == ""
+	}
 	status.Blocker = sheet.blocker(at, nil)
 	status.Refunded, err = s.ordersWith(ctx, slices.Compact(refunded), func(o *payment.Order) bool { return len(o.LostRefunds(sheet.restore)) > 0 })
 	if err != nil {

@@ -104,11 +104,14 @@ type worksheet struct {
 	lists map[payment.GatewayName]List
 	// payments holds each payment by its part.
 	payments map[string]*Payment
+	// receipts has an entry for each gateway whose cash receipts a check has begun to record.
+	receipts map[payment.GatewayName]receiptProgress
 }
 
 // storedLists is the value of the item that holds the worksheet's lists.
 type storedLists struct {
-	Lists map[payment.GatewayName]List `store:"lists"`
+	Lists    map[payment.GatewayName]List            `store:"lists"`
+	Receipts map[payment.GatewayName]receiptProgress `store:"receipts,omitempty"`
 }
 
 // key is the key of the item that holds the lists. Each payment is an item under it. A backup can contain the
@@ -118,7 +121,7 @@ func (w *worksheet) key() engine.Key {
 }
 
 func loadWorksheet(ctx context.Context, db *engine.DB, restore record.Restore) (*worksheet, error) {
-	w := &worksheet{db: db, restore: restore, lists: map[payment.GatewayName]List{}, payments: map[string]*Payment{}}
+	w := &worksheet{db: db, restore: restore, lists: map[payment.GatewayName]List{}, payments: map[string]*Payment{}, receipts: map[payment.GatewayName]receiptProgress{}}
 	if restore.NoticedAt.IsZero() {
 		return w, nil
 	}
@@ -128,6 +131,7 @@ func loadWorksheet(ctx context.Context, db *engine.DB, restore record.Restore) (
 		return nil, err
 	}
 	maps.Copy(w.lists, stored.Lists)
+	maps.Copy(w.receipts, stored.Receipts)
 	items, err := db.Store.Children(ctx, w.key(), engine.ChildRange{Prefix: paymentPart})
 	if err != nil {
 		return nil, err
@@ -143,11 +147,26 @@ func loadWorksheet(ctx context.Context, db *engine.DB, restore record.Restore) (
 }
 
 func (w *worksheet) saveLists(ctx context.Context) error {
-	return w.db.Save(ctx, w.key(), storedLists{maps.Clone(w.lists)})
+	return w.db.Save(ctx, w.key(), storedLists{maps.Clone(w.lists), maps.Clone(w.receipts)})
 }
 
 func (w *worksheet) savePayment(ctx context.Context, p *Payment) error {
 	return w.db.Save(ctx, w.key().Child(p.part()), *p)
+}
+
+func (w *worksheet) saveReceiptDay(ctx context.Context, d receiptDay) error {
+	return w.db.Save(ctx, w.key().Child(d.part()), d)
+}
+
+func (w *worksheet) loadReceiptDays(ctx context.Context, name payment.GatewayName) ([]receiptDay, error) {
+	items, err := w.db.Store.Children(ctx, w.key(), engine.ChildRange{Prefix: receiptPart + string(name) + "#"})
+	days := make([]receiptDay, len(items))
+	for i, item := range items {
+		if err := item.Decode(&days[i]); err != nil {
+			return nil, err
+		}
+	}
+	return days, err
 }
 
 // sorted returns the payments, oldest order first.
@@ -190,6 +209,9 @@ func (w *worksheet) blocker(at clock.Moment, checkedByHand []payment.GatewayName
 	for _, name := range slices.Sorted(maps.Keys(w.lists)) {
 		if w.lists[name].Through.Before(end) && !slices.Contains(checkedByHand, name) {
 			return fmt.Sprintf("the list of %s has not been read to the end of the lost interval; run a check", name)
+		}
+		if blocker := w.receipts[name].blocker(name); blocker != "" && !slices.Contains(checkedByHand, name) {
+			return blocker
 		}
 	}
 	return ""
