@@ -42,10 +42,11 @@ func TestReceipt_ReadsEachShapeOfReply(t *testing.T) {
 		},
 		"an older API version": {
 			`{"receiptKey":"rk1","orderId":"o_c1","approvalNumber":"700000001","approvedAt":"2090-03-14T09:00:00+09:00","receiptUrl":"https://r.example/1"}`,
-			func(r *cashreceipt.Row) { r.Status, r.Amount, r.Day = "", 0, "" },
+			func(r *cashreceipt.Row) { r.Status, r.Amount, r.Day, r.Type, r.Number = "", 0, "", "", "" },
 		},
 	} {
 		want := cashreceipt.Row{Ref: "o_c1", Key: "rk1", Status: payment.ReceiptPending, Amount: 10_000, IssueNumber: "700000001", URL: "https://r.example/1", Day: "2090-03-14"}
+		want.Type, want.Number = payment.CashReceiptPersonal, "0100001234"
 		c.edit(&want)
 		g, _ := answering(http.StatusOK, c.body)
 		require.Equal(t, cashreceipt.Reply{Answer: payment.Answer{Verdict: payment.Found}, Row: want}, g.IssueReceipt(t.Context(), cashreceipt.Outgoing{}, "감귤"), name)
