@@ -266,7 +266,7 @@ func wronglyShown(r record, a attemptJSON, c covering) string {
 func (w *cashWorld) receiptLimit(a attemptJSON, c covering) string {
 	changed := func(receipt fakepg.Receipt) bool { return slices.ContainsFunc(receipt.Rows, isRejectedOrByHand) }
 	switch traits := c.g.Traits(); {
-	case w.restores != nil && !traits.ListsReceipts && w.restores.lostReceiptCall(a) && count(c.own, stands) <= 1:
+	case w.restores != nil && !traits.ListsReceipts && w.restores.lostReceiptCall(a) && !w.restores.issuedAgain(c.own):
 		return "receipt of a restore's lost interval, at a gateway that lists none"
 	case c.g.HasAny(traits.HidesOwnReceiptChanges) && len(c.ofGateway) > 0 &&
 		(slices.ContainsFunc(c.ofGateway, changed) || c.g.Has(fakepg.KeepsReceiptOnRefund) && len(c.payment.Cancels) > 0):

@@ -142,6 +142,18 @@ func (w *restoreWorld) lostReceiptCall(a attemptJSON) bool {
 	})
 }
 
+// issuedAgain reports whether two of the receipts that stand were issued from different tables.
+func (w *restoreWorld) issuedAgain(receipts fakepg.Receipts) bool {
+	tables := map[int]bool{}
+	for _, call := range w.calls {
+		issued := func(r fakepg.Receipt) bool { return r.OrderID == call.orderID && stands(r) }
+		if call.op == fakepg.OpReceiptIssue && slices.ContainsFunc(receipts, issued) {
+			tables[call.by.store.table.number] = true
+		}
+	}
+	return len(tables) > 1
+}
+
 // loseInterval lets minutes or weeks go by, and then moves the stack to a copy of the backup.
 func (w *restoreWorld) loseInterval(backup *memory.Store) {
 	lost := between(w.rng, time.Minute, pick(w.rng, 10*time.Minute, 3*time.Hour, 3*day, 3*week))

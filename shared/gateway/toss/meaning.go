@@ -19,6 +19,8 @@ type row struct {
 	receipt meaning
 	// buyerCanceled is true if the payment window reports the code when the buyer chooses to leave.
 	buyerCanceled bool
+	// outsideContract is true if the code, on a list of cash receipts, means that the merchant cannot have issued any.
+	outsideContract bool
 }
 
 // meaning is what an error code proves about one call. The zero value proves nothing: money may have moved.
@@ -83,7 +85,7 @@ var (
 		approve: refusedForSetup, charge: ourSetup, cancel: refusedForSetup, receipt: refusedForSetup,
 		lookUp: unknownForSetup, deleteKey: unknownForSetup, list: unknownForSetup,
 	}
-	notAllowed   = row{approve: refused, charge: ourFault, cancel: refused, receipt: refused}
+	notAllowed   = row{approve: refused, charge: ourFault, cancel: refused, receipt: refused, outsideContract: true}
 	stillRunning = row{approve: busy, charge: chargeBusy, lookUp: busy, cancel: busy, deleteKey: busy, list: busy, receipt: busy}
 )
 

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"hanbeon/shared/base/apperr"
@@ -110,9 +109,6 @@ func (g *Gateway) postReceipt(ctx context.Context, path, ref string, body any) c
 	return cashreceipt.Reply{Answer: readError(onReceipt, reply)}
 }
 
-// noReceiptContract has the errors of a list that mean that the merchant cannot have issued a receipt. A wrong key is not among them.
-var noReceiptContract = []string{"FORBIDDEN_REQUEST", "NOT_FOUND_MERCHANT_INTEGRATION", "NOT_REGISTERED_BUSINESS"}
-
 // ReceiptsOn implements [gateway.ReceiptLister].
 func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceipt.Row, _ payment.Answer) {
 	query := url.Values{"requestDate": {day}, "limit": {"5000"}}
@@ -125,7 +121,7 @@ func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceip
 		reply := g.extras.GetPage(ctx, "/v1/cash-receipts?"+query.Encode(), isThrottled)
 		if reply.Status != http.StatusOK || !reply.Decode(&page) {
 			answer := readError(onList, reply)
-			if slices.Contains(noReceiptContract, answer.Reason.Code) {
+			if rowOf(answer.Reason.Code).outsideContract {
 				answer.Verdict = payment.Refused
 			}
 			return nil, answer

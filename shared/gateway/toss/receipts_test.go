@@ -31,7 +31,7 @@ func TestReceipt_ReadsEachShapeOfReply(t *testing.T) {
 		edit func(*cashreceipt.Row)
 	}{
 		"an issue": {issuedReceipt, func(*cashreceipt.Row) {}},
-		"a cancel": {edited(`"rk1"`, `"c_rk1"`, "CONFIRM", "CANCEL", "10000", "-10000.0"), func(r *cashreceipt.Row) { r.Cancel = true }},
+		"a cancel": {edited(`"rk1"`, `"c_rk1"`, "CONFIRM", "CANCEL", ":10000", ":-10000.0"), func(r *cashreceipt.Row) { r.Cancel = true }},
 		"an issue whose key starts like a cancel's": {edited(`"rk1"`, `"c_rk1"`), func(r *cashreceipt.Row) { r.Key = "c_rk1" }},
 		"a new status": {edited("IN_PROGRESS", "NEW"), func(r *cashreceipt.Row) { r.Status = "" }},
 		"a rejection": {
