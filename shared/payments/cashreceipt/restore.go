@@ -69,6 +69,16 @@ func (b *Book) Adopt(rows []Row, f Facts, at clock.Moment) {
 	b.SlipCount = max(b.SlipCount, f.Restore)
 }
 
+// RetireCanceled ends an adoption, after the look-ups. A slip that was cancelled in full must stay cancelled, even if
+// the tax office goes on to reject that cancel.
+func (b *Book) RetireCanceled() {
+	for i := range b.Slips {
+		if s := &b.Slips[i]; !s.mayStand() {
+			s.Retired = true
+		}
+	}
+}
+
 // adoptSlip adds a lost slip. The earlier slips had ended by then, or it would not have been issued.
 func (b *Book) adoptSlip(row Row, at clock.Moment) {
 	for i := range b.Slips {

@@ -54,5 +54,6 @@ func (w *run) adopt(ctx context.Context, days []string) error {
 	if !w.lookUpSlips(ctx) {
 		return errNotListed
 	}
+	w.book.RetireCanceled()
 	return nil
 }
