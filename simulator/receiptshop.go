@@ -94,6 +94,9 @@ func (w *cashWorld) sendReceiptRequest(s *sale, r *receiptRequest) (got answer) 
 	w.noteSent(s, r, false, got)
 	r.accepted = r.accepted || got.status == http.StatusOK
 	r.refused = r.refused || strings.Contains(got.body, "receipt_refused")
+	if got.status == http.StatusOK && w.restores != nil && len(w.restores.lostSince) > 0 {
+		r.refused = false // no gateway lists a refusal, so a restore forgets it, and the shop has asked again
+	}
 	if r.accepted && r.refused && w.restores == nil {
 		w.violate("G5", s.OrderNo, "%s was answered both as issued and as refused", r.id)
 	}
