@@ -256,6 +256,7 @@ Globals:
         # These are empty, which means "not set". They are listed because `sam local` can override only listed variables.
         AWS_ENDPOINT_URL_DYNAMODB: ""
         API_KEY: ""
+        BUYER_KEY: ""
         TOSS_API_URL: ""
         TOSS_CLIENT_KEY: ""
         TOSS_SECRET_KEY: ""
