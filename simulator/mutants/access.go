@@ -107,7 +107,7 @@ var ofAccess = []mutant{
 	},
 	{
 		"storing a half-stored list again", "shared/finance/books/writer.go",
-		`last.Digest = "half stored"`, `if !OFF { last.Digest = "half stored" }`,
+		`last.Digest = halfStoredDigest`, `if !OFF { last.Digest = halfStoredDigest }`,
 		tested("./shared/finance/statement", "TestOverlap_AListThatWasHalf"),
 	},
 	{
