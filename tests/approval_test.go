@@ -16,7 +16,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 	"hanbeon/shared/web/wire"
 )
 
@@ -145,7 +145,7 @@ func TestApproval_ProtectsTheAccountAndLeavesOnlyItsLastDigits(t *testing.T) {
 
 	forgotten := w.deposited()
 	trainee.asks(forgotten, accountFields...)
-	w.pass(approvals.Life + time.Minute)
+	w.pass(approval.Life + time.Minute)
 	require.False(t, w.stores(refundAccount))
 	w.staff(actor.Support).decides(forgotten, "approve").is(http.StatusConflict).says("기한 안에 승인되지 않았습니다")
 	forgotten.ends("PAID", price)

@@ -12,7 +12,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/actor"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 )
 
 // trace is what the stacks of a bad day left behind.
@@ -50,7 +50,7 @@ func badDay(t *testing.T) (all trace) {
 	w = start(t, "toss", deployed...)
 	w.aBadDayOfReceipts()
 	w.limited().asks(w.paid())
-	w.pass(approvals.Life + time.Minute) // reconcile closes the request
+	w.pass(approval.Life + time.Minute) // reconcile closes the request
 	w.aBadDayOfLostCharges()
 	saved := w.backUp()
 	lost := w.paid()

@@ -9,4 +9,6 @@ import (
 	"hanbeon/shared/app/alarms"
 )
 
-func main() { lambda.Start(ordersfn.New(alarms.Attach(app.OnLambda(app.GatewaySecret, app.APIKeySecret, app.BuyerKeySecret))).Handle) }
+func main() {
+	lambda.Start(ordersfn.New(alarms.Attach(app.OnLambda(app.GatewaySecret, app.APIKeySecret, app.BuyerKeySecret))).Handle)
+}

@@ -184,7 +184,7 @@ func TestHealth_KeepsTheLastFailureForStaffApartFromRouting(t *testing.T) {
 func TestSeen_Condition(t *testing.T) {
 	t.Parallel()
 	now := newHealthStack().now
-	ago := func(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
+	ago := func(minutes int) time.Time { return now.Add(-time.Duration(minutes) * time.Minute) }
 	failed := func(minutes time.Duration) gateway.FailedCall { return gateway.FailedCall{At: ago(minutes)} }
 	for name, c := range map[string]struct {
 		seen gateway.Seen

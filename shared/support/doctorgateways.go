@@ -56,13 +56,13 @@ func (s Support) checkMethods(ctx context.Context) Check {
 	case len(offered) == 0:
 		return Check{Name: name, Health: Skipped, Detail: "no gateway has usable keys, so the hosted checkout has no button"}
 	}
-	detail := "the hosted checkout offers " + strings.Join(offered, ", ")
+	details := []string{"the hosted checkout offers " + strings.Join(offered, ", ")}
 	for _, state := range states {
 		if state.KeysErr == nil && len(state.Methods) == 0 {
-			detail += fmt.Sprintf("; no button uses %s, although it has keys", state.Driver.Name())
+			details = append(details, fmt.Sprintf("no button uses %s, although it has keys", state.Driver.Name()))
 		}
 	}
-	return Check{Name: name, Health: Healthy, Detail: detail}
+	return Check{Name: name, Health: Healthy, Detail: strings.Join(details, "; ")}
 }
 
 // escrowGateways returns the gateways at which a contract for escrow applies to one of the buttons.

@@ -19,7 +19,7 @@ var ofApprovals = []mutant{
 	},
 	{
 		"a request that is still pending when its refund is stored", "shared/support/approvals/decide.go",
-		"if r.Number != p.of.Number || r.Status != Pending {", "if !OFF && (r.Number != p.of.Number || r.Status != Pending) {",
+		"if r.Number != p.of.Number || r.Status != approval.Pending {", "if !OFF && (r.Number != p.of.Number || r.Status != approval.Pending) {",
 		tested("./shared/support/approvals", "TestApprove_Loses"),
 	},
 	{

@@ -7,7 +7,7 @@ import (
 	"hanbeon/shared/app"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/recovery"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 )
 
 // Event is the function's input. Share is set when another run hands over part of its backlog, and nil in a
@@ -28,7 +28,7 @@ func New(core app.Core, start func(context.Context, Event) error) func(context.C
 		report, err := r.Reconcile(ctx)
 		// This comes last and fails no run, because no money depends on it.
 		if err == nil && core.DB.MayStartWork(ctx) {
-			if err := approvals.CloseExpired(ctx, core.DB); err != nil {
+			if err := approval.CloseExpired(ctx, core.DB); err != nil {
 				core.DB.LogFailure(ctx, "could not close the expired requests for approval", err)
 			}
 		}

@@ -32,7 +32,7 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/store/dynamo"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
 )
@@ -145,7 +145,7 @@ func (s sample) commit(t *testing.T, store engine.Store) {
 	}
 	require.NoError(t, over(store).Members.Commit(ctx, engine.Write[*staff.Member]{Record: firstVersion[staff.Member]()}))
 	require.NoError(t, engine.NewTable(over(store).DB, receipts.Kind).Commit(ctx, engine.Write[*cashreceipt.Book]{Record: firstVersion[cashreceipt.Book]()}))
-	require.NoError(t, engine.NewTable(over(store).DB, approvals.Kind).Commit(ctx, engine.Write[*approvals.Request]{Record: firstVersion[approvals.Request]()}))
+	require.NoError(t, engine.NewTable(over(store).DB, approval.Kind).Commit(ctx, engine.Write[*approval.Request]{Record: firstVersion[approval.Request]()}))
 	s.storeBilling(t, store)
 	must(adopting(store).LiftHold(ctx, "operator"))
 	require.NoError(t, over(store).Save(ctx, sales.Key, filled[sales.Tally]()))

@@ -178,8 +178,8 @@ var sinceRelease = map[string]change{
 	"actor.ActionKind = withdraw_request": {safe: "As resume_subscription."},
 	"APPROVAL": {safe: "The release never reads it, so it approves nothing. If it refunds the order, the request can no longer be approved " +
 		"after rolling forward. See rollBackStaff."},
-	"approvals.Status":   {safe: "Only an APPROVAL item stores it."},
-	"approvals.Obstacle": {safe: "Only an APPROVAL item stores it."},
+	"approval.Status":   {safe: "Only an APPROVAL item stores it."},
+	"approval.Obstacle": {safe: "Only an APPROVAL item stores it."},
 
 	// Items that the release never reads. They are in none of its lists.
 	"merchants.pairItem": {safe: "It is the released MERCHANT item. Once withdrawn it has format 2, so the release stops those keys' records under an alarm."},

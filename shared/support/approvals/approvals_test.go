@@ -15,6 +15,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/refunds"
+	"hanbeon/shared/support/approval"
 	"hanbeon/shared/support/approvals"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
@@ -76,7 +77,7 @@ func (d *desk) refund(by actor.Actor, req payment.RefundRequest) error {
 	return err
 }
 
-func (d *desk) ask(amount money.Won) (*approvals.Request, error) {
+func (d *desk) ask(amount money.Won) (*approval.Request, error) {
 	return d.AskRefund(d.t.Context(), d.junior, d.Reread(d.order), d.request("asked", amount), "")
 }
 
@@ -88,7 +89,7 @@ func (d *desk) asked() *desk {
 
 func (d *desk) approve(by actor.Actor) error { return d.Approve(d.t.Context(), by, d.order.OrderNo, 1) }
 
-func (d *desk) stored() *approvals.Request {
+func (d *desk) stored() *approval.Request {
 	r, err := d.Requests.Get(d.t.Context(), d.order.OrderNo)
 	require.NoError(d.t, err)
 	return r
@@ -199,7 +200,7 @@ type interfering struct {
 }
 
 func (s *interfering) Commit(ctx context.Context, tx engine.Transaction) error {
-	if do := s.before; do != nil && tx.Items[0].Key.Kind == "ORDER" && tx.Items[len(tx.Items)-1].Key.Kind == approvals.Kind.Name {
+	if do := s.before; do != nil && tx.Items[0].Key.Kind == "ORDER" && tx.Items[len(tx.Items)-1].Key.Kind == approval.Kind.Name {
 		s.before = nil
 		do()
 	}
@@ -211,7 +212,7 @@ func TestApprove_LosesToARejectionJustBeforeItsWrite(t *testing.T) {
 	d := setUp(t, fakepg.Card).asked()
 	d.DB.Store = &interfering{d.DB.Store, func() { require.NoError(t, d.Decline(t.Context(), finance, d.order.OrderNo, 1, "중복")) }}
 	require.ErrorIs(t, d.approve(senior), approvals.ErrNotWaiting)
-	require.Equal(t, approvals.Rejected, d.stored().Status)
+	require.Equal(t, approval.Rejected, d.stored().Status)
 	require.Zero(t, d.refunded())
 }
 
@@ -219,21 +220,21 @@ func TestApprove_AStaleRequestLapses(t *testing.T) {
 	t.Parallel()
 	for name, tt := range map[string]struct {
 		happen   func(d *desk)
-		want     approvals.Obstacle
+		want     approval.Obstacle
 		refunded int
 	}{
-		"a colleague's refund": {func(d *desk) { require.NoError(d.t, d.refund(senior, d.request("other", 1000))) }, approvals.OrderChanged, 1000},
-		"the very same refund": {func(d *desk) { require.NoError(d.t, d.refund(senior, d.request("asked", 8000))) }, approvals.OrderChanged, 8000},
+		"a colleague's refund": {func(d *desk) { require.NoError(d.t, d.refund(senior, d.request("other", 1000))) }, approval.OrderChanged, 1000},
+		"the very same refund": {func(d *desk) { require.NoError(d.t, d.refund(senior, d.request("asked", 8000))) }, approval.OrderChanged, 8000},
 		"a refund in the gateway's console": {
 			func(d *desk) {
 				_, err := d.Simulated["toss"].ConsoleRefund(d.order.Attempts[0].PaymentKey, 1000)
 				require.NoError(d.t, err)
-			}, approvals.OrderChanged, 1000,
+			}, approval.OrderChanged, 1000,
 		},
-		"time":                        {func(d *desk) { d.Clock.Advance(approvals.Life) }, approvals.Expired, 0},
-		"a removed requester":         {(*desk).remove, approvals.RequesterGone, 0},
-		"a demoted requester":         {func(d *desk) { d.hire(actor.Accountant) }, approvals.RequesterGone, 0},
-		"a new holder of the address": {func(d *desk) { d.remove(); d.Clock.Advance(time.Minute); d.hire(actor.Support) }, approvals.RequesterGone, 0},
+		"time":                        {func(d *desk) { d.Clock.Advance(approval.Life) }, approval.Expired, 0},
+		"a removed requester":         {(*desk).remove, approval.RequesterGone, 0},
+		"a demoted requester":         {func(d *desk) { d.hire(actor.Accountant) }, approval.RequesterGone, 0},
+		"a new holder of the address": {func(d *desk) { d.remove(); d.Clock.Advance(time.Minute); d.hire(actor.Support) }, approval.RequesterGone, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -242,7 +243,7 @@ func TestApprove_AStaleRequestLapses(t *testing.T) {
 			require.ErrorIs(t, d.approve(finance), approvals.ErrNotWaiting)
 			require.Equal(t, tt.refunded, d.refunded())
 			r := d.stored()
-			require.Equal(t, []any{approvals.Lapsed, tt.want, true}, []any{r.Status, r.Obstacle, r.Account == nil})
+			require.Equal(t, []any{approval.Lapsed, tt.want, true}, []any{r.Status, r.Obstacle, r.Account == nil})
 		})
 	}
 }
@@ -290,11 +291,11 @@ func TestAccount_IsOnlyForApproversAndIsErasedWhenTheRequestExpires(t *testing.T
 	require.NoError(t, err)
 	require.Nil(t, listed[0].Account)
 
-	d.Clock.Advance(approvals.Life - time.Minute)
-	require.NoError(t, approvals.CloseExpired(t.Context(), d.DB))
+	d.Clock.Advance(approval.Life - time.Minute)
+	require.NoError(t, approval.CloseExpired(t.Context(), d.DB))
 	require.NotNil(t, d.stored().Account)
 	d.Clock.Advance(2 * time.Minute)
-	require.NoError(t, approvals.CloseExpired(t.Context(), d.DB))
+	require.NoError(t, approval.CloseExpired(t.Context(), d.DB))
 	require.Nil(t, d.stored().Account)
-	require.Equal(t, approvals.Lapsed, d.stored().Status)
+	require.Equal(t, approval.Lapsed, d.stored().Status)
 }

@@ -13,6 +13,7 @@ import (
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/refunds"
+	"hanbeon/shared/support/approval"
 )
 
 // The reasons for which a decision is refused.
@@ -39,10 +40,10 @@ func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, 
 	}
 
 	// This copy of the use cases stores the approval together with the order's change.
-	s, approval := a.Support, &approval{requests: a.Requests, of: r, by: by.Operator("")}
-	s.Orders = approval.linkTo(s.Orders)
+	s, pending := a.Support, &pendingApproval{requests: a.Requests, of: r, by: by.Operator("")}
+	s.Orders = pending.linkTo(s.Orders)
 	if approver := by.Approving(r.RequestedBy, r.Terms.Amount); r.Terms.Case == 0 {
-		_, err = refunds.Refunds{Settler: s.Settler}.Refund(ctx, approver, o.OrderNo, r.refund())
+		_, err = refunds.Refunds{Settler: s.Settler}.Refund(ctx, approver, o.OrderNo, r.RefundRequest())
 	} else {
 		_, err = s.Resolve(ctx, approver, o.OrderNo, r.Terms.Case, record.Resolution{Finding: payment.FindingPaidByHand, Reason: r.Terms.Reason})
 	}
@@ -55,9 +56,9 @@ func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, 
 	switch {
 	case readErr != nil:
 		return apperr.ErrUnknown
-	case r.WriteID == approval.writeID:
+	case r.WriteID == pending.writeID:
 		return nil
-	case r.Number != number || r.Status != Pending:
+	case r.Number != number || r.Status != approval.Pending:
 		return ErrNotWaiting
 	case r.Obstacle != "":
 		return cmp.Or(a.lapse(ctx, r), ErrNotWaiting)
@@ -67,10 +68,10 @@ func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, 
 	return err
 }
 
-// approval is one member's try at approving a request.
-type approval struct {
-	requests *engine.Table[*Request]
-	of       *Request
+// pendingApproval is one member's try at approving a request.
+type pendingApproval struct {
+	requests *engine.Table[*approval.Request]
+	of       *approval.Request
 	by       string
 	// writeID identifies the latest write of the request that was prepared. The stored request has this id only if this
 	// try approved it.
@@ -79,10 +80,10 @@ type approval struct {
 
 // linkTo returns a table of orders that adds the approval to the write which records the payout. That write fails if
 // the request is no longer pending, and a refund is never sent before that write.
-func (p *approval) linkTo(table orders.Table) orders.Table {
+func (p *pendingApproval) linkTo(table orders.Table) orders.Table {
 	linking := *table.Table
 	linking.BeforeCommit = func(ctx context.Context, before *payment.Order, write *engine.Write[*payment.Order]) error {
-		if terms := p.of.Terms; !terms.recordedIn(before) && terms.recordedIn(write.Record) {
+		if terms := p.of.Terms; !terms.RecordedIn(before) && terms.RecordedIn(write.Record) {
 			linked, err := p.link(ctx)
 			if err != nil {
 				return err
@@ -95,16 +96,16 @@ func (p *approval) linkTo(table orders.Table) orders.Table {
 }
 
 // link prepares the request's write.
-func (p *approval) link(ctx context.Context) (engine.Linked, error) {
+func (p *pendingApproval) link(ctx context.Context) (engine.Linked, error) {
 	r, err := p.requests.Get(ctx, p.of.OrderNo)
 	if err != nil {
 		return engine.Linked{}, err
 	}
-	linked, approved, err := p.requests.LinkRecord(ctx, r, func(r *Request, at clock.Moment) error {
-		if r.Number != p.of.Number || r.Status != Pending {
+	linked, approved, err := p.requests.LinkRecord(ctx, r, func(r *approval.Request, at clock.Moment) error {
+		if r.Number != p.of.Number || r.Status != approval.Pending {
 			return ErrNotWaiting
 		}
-		r.close(Approved, p.by, at.Now)
+		r.Close(approval.Approved, p.by, at.Now)
 		return nil
 	})
 	if err == nil {
@@ -126,15 +127,15 @@ func (a Approvals) Decline(ctx context.Context, by actor.Actor, orderNo string, 
 	if err != nil {
 		return err
 	}
-	_, err = a.Requests.Update(ctx, r, engine.Options{}, func(r *Request, at clock.Moment) error {
-		if r.Number != number || r.Status != Pending {
+	_, err = a.Requests.Update(ctx, r, engine.Options{}, func(r *approval.Request, at clock.Moment) error {
+		if r.Number != number || r.Status != approval.Pending {
 			return ErrNotWaiting
 		}
-		to, action := Withdrawn, actor.Action{At: at.Now, Kind: actor.ActionWithdrawRequest, Subject: orderNo, Amount: int64(r.Terms.Amount), Reason: note}
+		to, action := approval.Withdrawn, actor.Action{At: at.Now, Kind: actor.ActionWithdrawRequest, Subject: orderNo, Amount: int64(r.Terms.Amount), Reason: note}
 		if r.RequestedBy != by.Operator("") {
-			to, action.Kind, action.RequestedBy = Rejected, actor.ActionRejectRequest, r.RequestedBy
+			to, action.Kind, action.RequestedBy = approval.Rejected, actor.ActionRejectRequest, r.RequestedBy
 		}
-		r.close(to, by.Operator(""), at.Now)
+		r.Close(to, by.Operator(""), at.Now)
 		r.Note, r.Obstacle, r.NewAction = note, "", by.StaffAction(action)
 		return nil
 	})
@@ -142,7 +143,7 @@ func (a Approvals) Decline(ctx context.Context, by actor.Actor, orderNo string, 
 }
 
 // readPending returns an order and its pending request of that number.
-func (a Approvals) readPending(ctx context.Context, by actor.Actor, orderNo string, number int) (*payment.Order, *Request, error) {
+func (a Approvals) readPending(ctx context.Context, by actor.Actor, orderNo string, number int) (*payment.Order, *approval.Request, error) {
 	if err := requireMember(by); err != nil {
 		return nil, nil, err
 	}
@@ -151,19 +152,19 @@ func (a Approvals) readPending(ctx context.Context, by actor.Actor, orderNo stri
 		return nil, nil, err
 	}
 	r, err := a.Latest(ctx, by, o)
-	if err == nil && (r == nil || r.Number != number || r.Status != Pending) {
+	if err == nil && (r == nil || r.Number != number || r.Status != approval.Pending) {
 		err = ErrNotWaiting
 	}
 	return o, r, err
 }
 
 // lapse closes a request that has an obstacle, which erases its bank account.
-func (a Approvals) lapse(ctx context.Context, seen *Request) error {
-	_, err := a.Requests.Update(ctx, seen, engine.Options{}, func(r *Request, at clock.Moment) error {
-		if r.Number != seen.Number || r.Status != Pending {
+func (a Approvals) lapse(ctx context.Context, seen *approval.Request) error {
+	_, err := a.Requests.Update(ctx, seen, engine.Options{}, func(r *approval.Request, at clock.Moment) error {
+		if r.Number != seen.Number || r.Status != approval.Pending {
 			return engine.ErrUnchanged
 		}
-		r.close(Lapsed, "", at.Now)
+		r.Close(approval.Lapsed, "", at.Now)
 		r.Obstacle = seen.Obstacle
 		return nil
 	})

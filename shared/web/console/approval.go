@@ -11,11 +11,12 @@ import (
 	"hanbeon/shared/base/text"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/shared/support/approval"
 	"hanbeon/shared/support/approvals"
 )
 
 type approvalsData struct {
-	Pending, Closed []*approvals.Request
+	Pending, Closed []*approval.Request
 	Next            string
 }
 
@@ -33,7 +34,7 @@ func (c *Console) listApprovals(ctx context.Context, req *request) (page, error)
 }
 
 type approvalData struct {
-	*approvals.Request
+	*approval.Request
 	Order *payment.Order
 	Money moneySummary
 	// Notice is the result of a decision that was not made, and State says where the request stands.
@@ -59,7 +60,7 @@ func (c *Console) approvalPage(ctx context.Context, req *request) (page, *approv
 	d := &approvalData{
 		Request: r, Order: o, Money: moneyOf(req.language, o), Own: r.RequestedBy == req.member.Email, TypedNote: text.OneLine(req.PostFormValue("note")),
 	}
-	if d.State = req.requestNotice(r); r.Status == approvals.Approved {
+	if d.State = req.requestNotice(r); r.Status == approval.Approved {
 		d.State = req.approvedNotice(r, o)
 	}
 	if number := req.query("number"); number != "" && number != strconv.Itoa(r.Number) {
@@ -70,7 +71,7 @@ func (c *Console) approvalPage(ctx context.Context, req *request) (page, *approv
 	}
 	d.Cancel = d.Membership.cancelNamed(r.Terms.CancelSubscription)
 	p := page{template: "approval", Section: "approvals", Title: req.t("환불 승인 요청", "A request for approval"), Data: d, Address: requestPath(r)}
-	p.AutoRefresh = r.Status == approvals.Approved && o.UnsettledRefund() != nil
+	p.AutoRefresh = r.Status == approval.Approved && o.UnsettledRefund() != nil
 	return p, d, nil
 }
 
@@ -109,7 +110,7 @@ func (c *Console) decideApproval(ctx context.Context, req *request) (page, error
 		c.cancelAfterRefund(ctx, req, shown.Membership, shown.Cancel)
 	}
 	// The second request of a double click finds its own decision stored.
-	if failure == nil || d.Number == number && d.DecidedBy == req.member.Email && approving == (d.Status == approvals.Approved) {
+	if failure == nil || d.Number == number && d.DecidedBy == req.member.Email && approving == (d.Status == approval.Approved) {
 		return c.redirect(requestPath(shown.Request))
 	}
 	d.Notice, p.status = c.explainRefund(ctx, req, failure)
@@ -132,8 +133,8 @@ func (c *Console) explainApproval(ctx context.Context, req *request, err error) 
 }
 
 // askForApproval stores a request, and leads to its page.
-func (c *Console) askForApproval(ctx context.Context, ask func() (*approvals.Request, error)) (page, error) {
-	var r *approvals.Request
+func (c *Console) askForApproval(ctx context.Context, ask func() (*approval.Request, error)) (page, error) {
+	var r *approval.Request
 	if err := c.retryWhileBusy(ctx, func() (err error) { r, err = ask(); return err }); err != nil {
 		return page{}, err
 	}
@@ -143,7 +144,7 @@ func (c *Console) askForApproval(ctx context.Context, ask func() (*approvals.Req
 // askToTransfer asks for approval to resolve a case as paid by hand. It reads the order again, because the
 // try at resolving has stored a look-up.
 func (c *Console) askToTransfer(ctx context.Context, req *request, open openCase, reason string) (page, error) {
-	return c.askForApproval(ctx, func() (*approvals.Request, error) {
+	return c.askForApproval(ctx, func() (*approval.Request, error) {
 		o, err := c.Support.Orders.Read(ctx, req.by, open.Record.ID())
 		if err != nil {
 			return nil, err

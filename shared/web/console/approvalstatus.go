@@ -4,15 +4,15 @@ import (
 	"strconv"
 
 	"hanbeon/shared/payments/payment"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 )
 
 // requestPath returns the path of a request's page. The number lets the page say so if a later request has replaced it.
-func requestPath(r *approvals.Request) string {
+func requestPath(r *approval.Request) string {
 	return withQuery("/orders/"+r.OrderNo+"/approval", "number", strconv.Itoa(r.Number))
 }
 
-func (l language) requestKind(r *approvals.Request) string {
+func (l language) requestKind(r *approval.Request) string {
 	switch {
 	case r.Terms.Case != 0:
 		return l.t("확인 필요 건을 직접 송금으로 처리", "Resolve a case as paid by hand")
@@ -24,30 +24,30 @@ func (l language) requestKind(r *approvals.Request) string {
 }
 
 // requestBadge is never green, because the refund of an approved request can still fail.
-func (l language) requestBadge(r *approvals.Request) badge {
+func (l language) requestBadge(r *approval.Request) badge {
 	switch {
 	case r.Waiting():
 		return badge{waiting, l.t("승인 대기", "Awaiting approval")}
-	case r.Status == approvals.Approved:
+	case r.Status == approval.Approved:
 		return badge{plain, l.t("승인됨", "Approved")}
-	case r.Status == approvals.Rejected:
+	case r.Status == approval.Rejected:
 		return badge{bad, l.t("반려됨", "Rejected")}
-	case r.Status == approvals.Withdrawn:
+	case r.Status == approval.Withdrawn:
 		return badge{plain, l.t("요청 취소됨", "Withdrawn")}
 	default:
 		return badge{bad, l.t("승인할 수 없음", "Lapsed")}
 	}
 }
 
-var obstacleWords = map[approvals.Obstacle]translation{
-	approvals.Expired:       {"기한 안에 승인되지 않았습니다.", "Nobody approved it in time."},
-	approvals.OrderChanged:  {"요청한 뒤에 이 주문의 환불 내역이나 확인 필요 건이 바뀌었습니다.", "The order's refunds or its case have changed since."},
-	approvals.RequesterGone: {"요청한 직원에게 환불 권한이 없어졌습니다.", "The member who asked has lost the right to refund."},
-	approvals.Restored:      {"백업에서 복구하기 전의 요청입니다.", "It is from before a restore from a backup."},
+var obstacleWords = map[approval.Obstacle]translation{
+	approval.Expired:       {"기한 안에 승인되지 않았습니다.", "Nobody approved it in time."},
+	approval.OrderChanged:  {"요청한 뒤에 이 주문의 환불 내역이나 확인 필요 건이 바뀌었습니다.", "The order's refunds or its case have changed since."},
+	approval.RequesterGone: {"요청한 직원에게 환불 권한이 없어졌습니다.", "The member who asked has lost the right to refund."},
+	approval.Restored:      {"백업에서 복구하기 전의 요청입니다.", "It is from before a restore from a backup."},
 }
 
 // requestNotice describes a request that has not been approved.
-func (l language) requestNotice(r *approvals.Request) *notice {
+func (l language) requestNotice(r *approval.Request) *notice {
 	n, amount := &notice{Tone: l.requestBadge(r).Tone, Detail: r.Note}, l.won(r.Terms.Amount)
 	switch {
 	case r.Waiting():
@@ -57,9 +57,9 @@ func (l language) requestNotice(r *approvals.Request) *notice {
 			n.Text += " " + l.t("승인되기 전에는 송금하지 마세요.", "Transfer nothing until it is approved.")
 		}
 		return n
-	case r.Status == approvals.Rejected:
+	case r.Status == approval.Rejected:
 		n.Text = l.t("%[2]s 님이 %[1]s 환불 요청을 반려했습니다.", "The request for a refund of %s was rejected by %s.", amount, r.DecidedBy)
-	case r.Status == approvals.Withdrawn:
+	case r.Status == approval.Withdrawn:
 		n.Text = l.t("%[2]s 님이 %[1]s 환불 요청을 취소했습니다.", "The request for a refund of %s was withdrawn by %s.", amount, r.DecidedBy)
 	default:
 		why := obstacleWords[r.Obstacle]
@@ -73,7 +73,7 @@ func (l language) requestNotice(r *approvals.Request) *notice {
 }
 
 // approvedNotice says what became of an approved request's refund.
-func (l language) approvedNotice(r *approvals.Request, o *payment.Order) *notice {
+func (l language) approvedNotice(r *approval.Request, o *payment.Order) *notice {
 	if refund := o.Refund(r.Terms.RefundID); !r.Terms.Manual || refund != nil && refund.TakenBack() {
 		return refundNotice(l, o, r.Terms.RefundID, false)
 	}

@@ -17,7 +17,7 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 	"hanbeon/shared/support/advice"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 	"hanbeon/shared/support/staff"
 )
 
@@ -76,7 +76,7 @@ type caseData struct {
 	Money  moneySummary
 	Form   record.Resolution
 	// Approval is the order's latest request for approval, or nil.
-	Approval *approvals.Request
+	Approval *approval.Request
 	// Question is set if the case asks about the issue or the cancel of a cash receipt.
 	Question *cashreceipt.Question
 }

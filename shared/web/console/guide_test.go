@@ -53,7 +53,8 @@ func TestGuides_HaveNoMarkdownLeftAndNoDeadLink(t *testing.T) {
 			require.NoError(t, err)
 			target := file
 			if address.Path != "" {
-				target = strings.TrimPrefix(address.Path, "/guides/") + file[strings.Index(file, "."):]
+				_, extensions, _ := strings.Cut(file, ".")
+				target = strings.TrimPrefix(address.Path, "/guides/") + "." + extensions
 			}
 			require.Contains(t, bodies, target)
 			assert.True(t, address.Fragment == "" || strings.Contains(bodies[target], `id="`+address.Fragment+`"`), "%s links to %s#%s", file, target, address.Fragment)

@@ -10,7 +10,7 @@ import (
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 )
 
 func orderPath(o *payment.Order) string { return "/orders/" + o.OrderNo }
@@ -30,7 +30,7 @@ type orderData struct {
 	CashReceipt *receiptView
 	Escrow      *escrowView
 	// Approval is the order's latest request for approval, or nil.
-	Approval *approvals.Request
+	Approval *approval.Request
 	// AfterRefund is true on the page that follows a refund.
 	AfterRefund bool
 

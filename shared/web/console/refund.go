@@ -16,7 +16,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/shared/support/approvals"
+	"hanbeon/shared/support/approval"
 )
 
 // The form carries the order's refund count from when it was opened, and the refund id is derived from that
@@ -37,7 +37,7 @@ type refundData struct {
 	// Membership is nil unless the order is a subscription's.
 	Membership *periodOfOrder
 	// Approval is the order's latest request for approval, or nil.
-	Approval *approvals.Request
+	Approval *approval.Request
 
 	// These fields are set for the confirmation page.
 	Request              payment.RefundRequest
@@ -163,7 +163,7 @@ func (c *Console) refund(ctx context.Context, req *request) (page, error) {
 	if step == "confirm" {
 		return c.sendRefund(ctx, req, p, d)
 	}
-	asked, err := c.askForApproval(ctx, func() (*approvals.Request, error) {
+	asked, err := c.askForApproval(ctx, func() (*approval.Request, error) {
 		return c.Approvals.AskRefund(ctx, req.by, d.Order, d.Request, d.Form.Cancel)
 	})
 	if err != nil {

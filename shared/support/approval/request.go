@@ -1,8 +1,6 @@
-// Package approvals lets a second member of staff approve a refund that is above the first member's limit.
-//
-// An order has one [Request] record, which holds its latest request. The approval is stored in the same transaction as
-// the refund that it starts. So a request is never approved without its refund, or refunded after it was withdrawn.
-package approvals
+// Package approval is the stored request for a second member's approval of a refund. Its use cases are in package approvals,
+// which the function that closes expired requests does not need to link.
+package approval
 
 import (
 	"errors"
@@ -86,7 +84,7 @@ type Request struct {
 	DecidedAt time.Time `store:"decidedAt,omitempty"`
 	// Note is the reason that was given for a rejection.
 	Note string `store:"note,omitempty"`
-	// Obstacle is stored when the request lapses. For a pending request, [Approvals] works it out at each read.
+	// Obstacle is stored when the request lapses. For a pending request, the use case works it out at each read.
 	Obstacle Obstacle `store:"obstacle,omitempty"`
 }
 
@@ -119,27 +117,29 @@ func (r *Request) Waiting() bool { return r.Status == Pending && r.Obstacle == "
 // ExpiresAt is when the request can no longer be approved.
 func (r *Request) ExpiresAt() time.Time { return r.RequestedAt.Add(Life) }
 
-func (r *Request) close(to Status, by string, now time.Time) {
+// Close ends a pending request, and erases its bank account.
+func (r *Request) Close(to Status, by string, now time.Time) {
 	r.Status, r.DecidedBy, r.DecidedAt, r.Account = to, by, now, nil
 }
 
-func (r *Request) refund() payment.RefundRequest {
+// RefundRequest returns the refund that the request asks for.
+func (r *Request) RefundRequest() payment.RefundRequest {
 	t := r.Terms
 	return payment.RefundRequest{
 		RefundID: t.RefundID, Amount: t.Amount, TaxFree: &t.TaxFree, Reason: t.Reason, Manual: t.Manual, Account: r.Account, ExpectedRefunded: &t.Refunded,
 	}
 }
 
-// fits reports whether the order is still as the requester saw it.
-func (t Terms) fits(o *payment.Order) bool {
+// Fits reports whether the order is still as the requester saw it.
+func (t Terms) Fits(o *payment.Order) bool {
 	if t.Case == 0 {
 		return len(o.Refunds) == t.Refunds && o.Refunded() == t.Refunded
 	}
-	return transferOffered(o, t.Case) == t.Amount
+	return TransferOffered(o, t.Case) == t.Amount
 }
 
-// recordedIn reports whether the order has the refund, or a resolution of the case.
-func (t Terms) recordedIn(o *payment.Order) bool {
+// RecordedIn reports whether the order has the refund, or a resolution of the case.
+func (t Terms) RecordedIn(o *payment.Order) bool {
 	if t.Case == 0 {
 		return o.Refund(t.RefundID) != nil
 	}
@@ -147,8 +147,8 @@ func (t Terms) recordedIn(o *payment.Order) bool {
 	return c != nil && c.Resolution != nil
 }
 
-// transferOffered returns the sum that resolving a case as paid by hand would record, or 0 if the case does not offer that.
-func transferOffered(o *payment.Order, number int) money.Won {
+// TransferOffered returns the sum that resolving a case as paid by hand would record, or 0 if the case does not offer that.
+func TransferOffered(o *payment.Order, number int) money.Won {
 	c := o.Cases.Find(number)
 	if c == nil || !c.IsOpen() {
 		return 0

@@ -1,4 +1,4 @@
-package approvals
+package approval
 
 import (
 	"context"
@@ -14,16 +14,16 @@ var Kind = &engine.Kind[*Request]{
 	New:  func() *Request { return new(Request) },
 	Listing: func(r *Request) engine.Listing {
 		if r.Status == Pending {
-			return engine.Listing{List: pendingList, Position: engine.Position{At: r.RequestedAt, RecordID: r.OrderNo}}
+			return engine.Listing{List: PendingList, Position: engine.Position{At: r.RequestedAt, RecordID: r.OrderNo}}
 		}
-		return engine.Listing{List: closedList, Position: engine.Position{At: r.DecidedAt, RecordID: r.OrderNo}}
+		return engine.Listing{List: ClosedList, Position: engine.Position{At: r.DecidedAt, RecordID: r.OrderNo}}
 	},
 }
 
-// People write these lists, so they need no shards.
+// The lists of pending and of closed requests. People write these lists, so they need no shards.
 var (
-	pendingList = engine.Partition{Name: "APPROVAL#pending"}
-	closedList  = engine.Partition{Name: "APPROVAL#closed"}
+	PendingList = engine.Partition{Name: "APPROVAL#pending"}
+	ClosedList  = engine.Partition{Name: "APPROVAL#closed"}
 )
 
 // maxExpiredPerRun bounds the work of CloseExpired. The next run closes the rest.
@@ -33,13 +33,13 @@ const maxExpiredPerRun = 25
 func CloseExpired(ctx context.Context, db *engine.DB) error {
 	table := engine.NewTable(db, Kind)
 	span := engine.Span{To: db.Host.Now().Add(-Life), Limit: maxExpiredPerRun}
-	expired, _, err := table.List(ctx, engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{pendingList}, Span: span})
+	expired, _, err := table.List(ctx, engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{PendingList}, Span: span})
 	for _, r := range expired {
 		_, failure := table.Update(ctx, r, engine.Options{}, func(r *Request, at clock.Moment) error {
 			if r.Status != Pending || at.Now.Before(r.ExpiresAt()) {
 				return engine.ErrUnchanged // the index was behind
 			}
-			r.close(Lapsed, "", at.Now)
+			r.Close(Lapsed, "", at.Now)
 			r.Obstacle = Expired
 			return nil
 		})
