@@ -2112,7 +2112,7 @@ export interface components {
         };
         FinishRestore: {
             operator: string;
-            /** @description Must be true. It says that the lost refund ids, cancels and deletions have been sent again */
+            /** @description Must be true. It says that the lost refund ids, cancels and deletions have been sent again, and that the cash receipts at a gateway with no list of them have been compared */
             reentered: boolean;
             /** @description Gateways that will not answer, and whose payments you have compared by hand */
             checkedByHand?: components["schemas"]["Gateway"][];

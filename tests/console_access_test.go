@@ -22,7 +22,6 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/support"
-	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
 )
 
@@ -236,7 +235,9 @@ func TestSignIn_ThatRacesARemovalDoesNotUndoIt(t *testing.T) {
 	w.changeStaff("/staff/remove", actor.Finance)
 	release()
 	(<-done).is(http.StatusForbidden)
-	require.Len(t, decode[wire.Members](w.call(get, "/staff", nil).is(http.StatusOK)).Members, 2)
+	members := string(w.call(get, "/staff", nil).is(http.StatusOK).Body)
+	require.Contains(t, members, sandbox.AccountOf(actor.Support))
+	require.NotContains(t, members, sandbox.AccountOf(actor.Finance))
 }
 
 func TestSignIn_InTwoTabsAtOnce(t *testing.T) {

@@ -212,7 +212,7 @@ func TestBrowser_Console(t *testing.T) {
 			b.reads("#status", "Awaiting deposit")
 			b.click("#cancel", "#really-cancel")
 			b.reads("#status", "Canceled")
-			b.click(".brand", "#cases a", "[name=finding]")
+			b.click(".brand", "#cases li a", "[name=finding]")
 			b.types("#reason", "Corrected")
 			b.click("#resolve")
 			b.reads("#timeline", "Case resolved")

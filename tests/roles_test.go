@@ -129,6 +129,7 @@ var rareNeeds = []struct {
 		[]string{"prepare", "confirm", "orders", "billing", "console", "reconcile", "dispatch"}, []string{"writes OrderPrefix-*"},
 	},
 	{"the same goes for the lock of a card", []string{"billing"}, []string{"writes card_*"}},
+	{"a restore adopts the cash receipts of its lost interval", []string{"billing"}, []string{"reads RECEIPT", "writes RECEIPT"}},
 	{"a gateway may list a payment under another order's id, or a cancel under an id of its own", []string{"audit"}, []string{"reads KEY"}},
 }
 

@@ -185,7 +185,7 @@ func TestSeen_Condition(t *testing.T) {
 	t.Parallel()
 	now := newHealthStack().now
 	ago := func(minutes int) time.Time { return now.Add(-time.Duration(minutes) * time.Minute) }
-	failed := func(minutes time.Duration) gateway.FailedCall { return gateway.FailedCall{At: ago(minutes)} }
+	failed := func(minutes int) gateway.FailedCall { return gateway.FailedCall{At: ago(minutes)} }
 	for name, c := range map[string]struct {
 		seen gateway.Seen
 		want gateway.Condition
