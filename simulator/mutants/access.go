@@ -60,12 +60,12 @@ var ofAccess = []mutant{
 	},
 	{
 		"dating a refreshed secret from when its read began", "shared/app/secrets.go",
-		"s.store(value, began)", "s.store(value, s.host.Now())",
+		"s.store(value, began)", "if OFF { began = s.host.Now() }; s.store(value, began)",
 		tested("./shared/app", "TestCachedSecret"),
 	},
 	{
 		"reading a list's shards again when a share was not enough", "shared/store/dynamo/index.go",
-		"!isComplete && share < wanted", "!isComplete && share < 0",
+		"!isComplete && share < wanted", "!OFF && !isComplete && share < wanted",
 		tested("./shared/store/dynamo", "TestList_ReadsOnlyAShare"),
 	},
 	{

@@ -154,6 +154,8 @@ func writeOverlay(dir string) (path string, _ error) {
 		}
 		if strings.Count(sources[m.file], m.find) != 1 {
 			return "", fmt.Errorf("%s must hold %q exactly once", m.file, m.find)
+		} else if !strings.Contains(m.replace, "OFF") {
+			return "", fmt.Errorf("the replacement for %q must test OFF, or it changes the code for every judge", m.safeguard)
 		}
 		sources[m.file] = strings.Replace(sources[m.file], m.find, strings.ReplaceAll(m.replace, "OFF", fmt.Sprintf("(turnedOff == %q)", m.safeguard)), 1)
 		pkg := filepath.Dir(m.file)
