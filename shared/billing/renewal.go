@@ -243,5 +243,10 @@ func (s *Subscription) Postpone(at clock.Moment) error {
 func (s *Subscription) retryAfterFault(longest time.Duration, at clock.Moment) {
 	r := &s.Renewal
 	r.HeldUpSince = cmp.Or(r.HeldUpSince, at.Now)
-	r.TryAt = at.BackOff(r.HeldUpSince, at.Scaled(shortestFaultGap), longest)
+	shortest := at.Scaled(shortestFaultGap)
+	if deadline := s.joinDeadline(); !deadline.IsZero() {
+		// After a long hold-up, the backoff could outlast the join, which would then end with no further try.
+		longest = min(longest, max(deadline.Sub(at.Now)/2, shortest))
+	}
+	r.TryAt = at.BackOff(r.HeldUpSince, shortest, longest)
 }

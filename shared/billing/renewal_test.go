@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/shared/base/apperr"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/payments/payment"
 )
@@ -168,6 +169,17 @@ func TestRenewal_FaultsBackOffAndEndNothing(t *testing.T) {
 	require.Equal(t, "04-30 09:15", show(unsent.NextChargeAt()))
 	require.Equal(t, billing.Active, sent.Status())
 	require.Equal(t, billing.Active, unsent.Status())
+}
+
+func TestRenewal_AJoinIsTriedAgainBeforeItEndsHoweverLongItWasHeldUp(t *testing.T) {
+	t.Parallel()
+	s := pendingSubscription(t, billing.Monthly)
+	after := func(d time.Duration) clock.Moment {
+		return clock.Moment{Timing: clock.DefaultTiming(), Now: s.CreatedAt.Add(d)}
+	}
+	require.NoError(t, s.Postpone(after(time.Hour)))
+	startCharge(t, s, after(20*time.Hour)).end(s, gatewayFault, after(20*time.Hour))
+	require.Equal(t, after(22*time.Hour).Now, s.NextChargeAt())
 }
 
 func TestRenewal_AfterAnOutageOnlyThePresentPeriodIsCharged(t *testing.T) {
