@@ -106,7 +106,21 @@ func (w *world) disturbed(by *process, a attemptJSON) bool {
 	})
 	struck := func(subject string) bool { return subject != "" && w.visits[visitKey{by, subject}].struck }
 	// A read of the claim on a payment key is noted under that key.
-	return by.killed || atGateway || struck(orderNoIn(a.PGOrderID)) || struck(a.PaymentKey) || struck(linkedRecords)
+	return by.killed || atGateway || w.struckInPlanChange(by) || struck(orderNoIn(a.PGOrderID)) || struck(a.PaymentKey) || struck(linkedRecords)
+}
+
+// struckInPlanChange reports whether a request to change a plan met a fault. The outcome of its charge is stored together
+// with the order that gave the credit, so a fault on that other order prevents the write too.
+func (w *world) struckInPlanChange(by *process) bool {
+	if by.name != "POST /subscriptions/{subscriptionId}/plan" {
+		return false
+	}
+	for key, v := range w.visits {
+		if key.by == by && v.struck {
+			return true
+		}
+	}
+	return false
 }
 
 // isControl reports whether a call looks up a made-up key at the attempt's gateway, to learn its error for an unknown
