@@ -62,7 +62,7 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	examine := []func(context.Context) Check{
 		s.checkTables, s.checkRestore, s.checkReconcile, s.checkAlarms, s.checkEvents, s.checkConsole,
 		s.checkMethods, s.checkPauses, s.checkReceipts, s.checkEscrow, s.checkShopName, s.checkMemberships,
-		s.checkGatewaySecret, s.checkKeyChanges,
+		s.checkGatewaySecret, s.checkKeyChanges, s.checkBuyerKey,
 	}
 	firstGateway := len(examine)
 	for _, driver := range s.Gateways.Drivers {

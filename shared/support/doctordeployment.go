@@ -60,3 +60,17 @@ func (s Support) checkShopName(context.Context) Check {
 	}
 	return Check{Name: name, Health: Healthy, Detail: "the hosted pages show " + s.Deployment.ShopName}
 }
+
+// checkBuyerKey matters because a sale never waits for this secret. A buyer whose order was created without the key can
+// never be searched for.
+func (s Support) checkBuyerKey(ctx context.Context) Check {
+	const name = "buyer key"
+	switch keys, err := s.BuyerKeys.Read(ctx); {
+	case err != nil:
+		return failing(name, "the buyer key cannot be read, so new orders cannot be found by their buyer", "Check that the stack's BuyerKeySecret exists, and is not scheduled for deletion.")
+	case len(keys) == 0:
+		return warning(name, "the stack has no buyer key, so orders cannot be found by their buyer", "Put the earlier value back into BuyerKeySecret, or any long random text if there was none.")
+	default:
+		return Check{Name: name, Health: Healthy, Detail: "orders can be found by their buyer"}
+	}
+}

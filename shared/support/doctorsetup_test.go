@@ -63,6 +63,11 @@ func TestExamine_FindsMistakesOfGoingLive(t *testing.T) {
 		}
 	}
 	shopName := func(_ *testkit.InMemory, d *support.Support) { d.Deployment.ShopName = "감귤 상점" }
+	buyerKey := func(secret string, err error) change {
+		return func(_ *testkit.InMemory, d *support.Support) {
+			d.BuyerKeys = func(context.Context) (string, error) { return secret, err }
+		}
+	}
 	clientApproval := func(s *testkit.InMemory, d *support.Support) {
 		config := s.Settings.Gateways["nicepay"]
 		keys("nicepay", "S1_"+config.ClientKey[3:], config.SecretKey, "")(s, d)
@@ -92,6 +97,10 @@ func TestExamine_FindsMistakesOfGoingLive(t *testing.T) {
 
 		"no shop name": {nil, "shop name", support.Warning, "ShopName"},
 		"a shop name":  {[]change{shopName}, "shop name", support.Healthy, "감귤 상점"},
+
+		"a buyer key":             {[]change{buyerKey("key", nil)}, "buyer key", support.Healthy, "can be found"},
+		"an empty buyer key":      {[]change{buyerKey(" ", nil)}, "buyer key", support.Warning, "BuyerKeySecret"},
+		"an unreadable buyer key": {[]change{buyerKey("", io.ErrUnexpectedEOF)}, "buyer key", support.Failing, "cannot be read"},
 
 		"right names":             {[]change{secretHas("KAKAOPAY_CID", "TOSS_API_SECRET_KEY")}, "secret", support.Healthy, "KAKAOPAY_CID"},
 		"a misspelt name":         {[]change{secretHas("KAKAO_CID")}, "secret", support.Warning, `"KAKAO_CID"`},
