@@ -1,11 +1,6 @@
 package gateway
 
-import (
-	"time"
-
-	"hanbeon/shared/base/text"
-	"hanbeon/shared/payments/payment"
-)
+import "time"
 
 const (
 	// answerCountsFor is how long an answer shows that a gateway works.
@@ -13,41 +8,6 @@ const (
 	// failureCountsFor is longer, so that the look-ups which clear up after a failure do not make a gateway look well.
 	failureCountsFor = time.Hour
 )
-
-// FailureKind says how a call to a gateway failed.
-type FailureKind string
-
-// The kinds of failure. A declined payment is none of them, because the gateway has answered.
-const (
-	FailureNoReply     FailureKind = "no_reply"
-	FailureKeysRefused FailureKind = "keys_refused"
-	FailureThrottled   FailureKind = "throttled"
-	FailureError       FailureKind = "error"
-)
-
-// FailedCall describes the latest call to a gateway that failed. Its zero value means that none is known.
-type FailedCall struct {
-	At   time.Time   `store:"at"`
-	Kind FailureKind `store:"kind"`
-	Code string      `store:"code,omitempty"`
-	// AnsweredAt is set once the gateway has answered a later call.
-	AnsweredAt time.Time `store:"answeredAt,omitempty"`
-}
-
-// failedCall leaves out the gateway's message, which can contain a bank account number.
-func failedCall(answer payment.Answer, now time.Time) FailedCall {
-	call := FailedCall{At: now, Kind: FailureError, Code: text.TruncateBytes(answer.Reason.Code, text.MaxWordBytes)}
-	switch answer.Cause {
-	case payment.CauseNoReply:
-		call.Kind = FailureNoReply
-	case payment.CauseSetup:
-		call.Kind = FailureKeysRefused
-	case payment.CauseThrottled:
-		call.Kind = FailureThrottled
-	case payment.CauseBusy, payment.CauseDuplicate:
-	}
-	return call
-}
 
 // Condition tells staff how a gateway has been doing. Routing does not use it: see [Health.Answering].
 type Condition string

@@ -20,13 +20,11 @@ const (
 	avoidFor = 5 * time.Minute
 	// minWriteInterval limits how often one process writes during an outage, when every call fails.
 	minWriteInterval = 5 * time.Second
-	// recheckInterval limits how often one process reads the record to see whether its answer is news.
-	recheckInterval = time.Minute
 )
 
 // Health tracks which gateways have stopped answering, so that new payments can go to another gateway. The
 // information is only a hint. Its record therefore has no optimistic lock, and an error in reading or writing
-// the record is logged and ignored. The record also keeps the latest failed call, for staff to see.
+// the record is logged and ignored. Health also keeps [FailedCall] for staff to see.
 //
 // Recording a success normally costs no read and no write: a process writes a success only if that same
 // process recorded a failure before.
@@ -47,8 +45,6 @@ type Health struct {
 type Failures struct {
 	PGOrderIDs []string  `store:"attempts,omitempty"`
 	At         time.Time `store:"at"`
-	// Last stays when the gateway answers again.
-	Last FailedCall `store:"last,omitempty"`
 }
 
 // HealthKey is where a gateway's failures are stored.
@@ -58,7 +54,7 @@ func HealthKey(name payment.GatewayName) engine.Key {
 
 // Answering reports false for a gateway that new payments should avoid.
 func (h *Health) Answering(ctx context.Context, name payment.GatewayName) bool {
-	failures := h.load(ctx, name)
+	failures := loadHint[Failures](ctx, h, HealthKey(name))
 	return len(failures.PGOrderIDs) < outageThreshold || h.Host.Now().Sub(failures.At) > h.Timing.Scaled(avoidFor)
 }
 
@@ -72,12 +68,12 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 		return
 	}
 
-	stored := h.load(ctx, name)
+	stored := loadHint[Failures](ctx, h, HealthKey(name))
 
 	// Calls that time out at the same moment all read the same stored record, and would overwrite each
 	// other's failures. So the failures that this process remembers are merged in too.
 	h.mu.Lock()
-	failures := Failures{PGOrderIDs: []string{pgOrderID}, At: now, Last: failedCall(answer, now)}
+	failures := Failures{PGOrderIDs: []string{pgOrderID}, At: now}
 	for _, earlier := range []Failures{stored, h.reported[name]} {
 		// Count earlier failures only if they are recent, so that isolated errors never add up to an outage.
 		// The limit is twice avoidFor, so that one failure soon after an outage resumes that outage.
@@ -93,7 +89,8 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 	}
 	h.reported[name] = failures
 	h.mu.Unlock()
-	h.save(ctx, name, failures)
+	h.saveHint(ctx, HealthKey(name), failures)
+	h.saveHint(ctx, LastFailureKey(name), failedCall(answer, now))
 }
 
 // sameOrder reports whether two attempts count as one failure. A buyer can make many attempts at one order.
@@ -110,70 +107,21 @@ func (h *Health) Answered(ctx context.Context, name payment.GatewayName) {
 	delete(h.reported, name)
 	h.mu.Unlock()
 	if failed {
-		last := h.load(ctx, name).Last // another process may have seen a later failure
-		last.AnsweredAt = h.Host.Now().UTC()
-		h.save(ctx, name, Failures{At: last.AnsweredAt, Last: last})
+		h.saveHint(ctx, HealthKey(name), Failures{At: h.Host.Now().UTC()})
+		h.markAnswered(ctx, name)
 	}
 }
 
-// NoteFailure records a failed call that staff should see, but that must not send buyers to another gateway.
-func (h *Health) NoteFailure(ctx context.Context, name payment.GatewayName, answer payment.Answer) {
-	if !h.isDue(&h.noted, name, minWriteInterval) {
-		return
-	}
-	failures := h.load(ctx, name)
-	failures.Last = failedCall(answer, h.Host.Now().UTC())
-	h.save(ctx, name, failures)
-}
-
-// NoteAnswer records that a gateway has answered since its last failure, which another process may have seen. It
-// costs a read, so it is for background work. It does not change where buyers are sent.
-func (h *Health) NoteAnswer(ctx context.Context, name payment.GatewayName) {
-	if !h.isDue(&h.rechecked, name, recheckInterval) {
-		return
-	}
-	if failures := h.load(ctx, name); !failures.Last.At.IsZero() && failures.Last.AnsweredAt.IsZero() {
-		failures.Last.AnsweredAt = h.Host.Now().UTC()
-		h.save(ctx, name, failures)
-	}
-}
-
-// LastFailure returns the latest call to a gateway that failed. Unlike routing, it fails if the record cannot be read,
-// so that staff are not told that there was none.
-func (h *Health) LastFailure(ctx context.Context, name payment.GatewayName) (FailedCall, error) {
-	var failures Failures
-	if err := h.Documents.Load(ctx, HealthKey(name), &failures); err != nil && !errors.Is(err, engine.ErrNotFound) {
-		return FailedCall{}, err
-	}
-	return failures.Last, nil
-}
-
-type lastUses map[payment.GatewayName]time.Time
-
-// isDue reports true at most once in each interval for each gateway.
-func (h *Health) isDue(uses *lastUses, name payment.GatewayName, interval time.Duration) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	now := h.Host.Now()
-	if now.Sub((*uses)[name]) < h.Timing.Scaled(interval) {
-		return false
-	}
-	if *uses == nil {
-		*uses = lastUses{}
-	}
-	(*uses)[name] = now
-	return true
-}
-
-func (h *Health) load(ctx context.Context, name payment.GatewayName) (failures Failures) {
-	if err := h.Documents.Load(ctx, HealthKey(name), &failures); err != nil && !errors.Is(err, engine.ErrNotFound) {
+// loadHint returns the zero value for a record that is missing or cannot be read.
+func loadHint[T any](ctx context.Context, h *Health, key engine.Key) (hint T) {
+	if err := h.Documents.Load(ctx, key, &hint); err != nil && !errors.Is(err, engine.ErrNotFound) {
 		h.Log.WarnContext(ctx, "could not read a gateway's health", "error", err)
 	}
-	return failures
+	return hint
 }
 
-func (h *Health) save(ctx context.Context, name payment.GatewayName, failures Failures) {
-	if err := h.Documents.Save(ctx, HealthKey(name), failures); err != nil {
+func (h *Health) saveHint(ctx context.Context, key engine.Key, hint any) {
+	if err := h.Documents.Save(ctx, key, hint); err != nil {
 		h.Log.WarnContext(ctx, "could not store a gateway's health", "error", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -20,34 +21,40 @@ import (
 type healthStack struct {
 	clock.Real
 	now           time.Time
-	stored        map[engine.Key]gateway.Failures
+	stored        map[engine.Key]any
 	reads, writes int
 	storeErr      error
 	log           strings.Builder
+	// afterLoad runs once, between a process's next read and its write.
+	afterLoad func()
 }
 
 func newHealthStack() *healthStack {
-	return &healthStack{now: time.Date(2090, 3, 14, 0, 0, 0, 0, time.UTC), stored: map[engine.Key]gateway.Failures{}}
+	return &healthStack{now: time.Date(2090, 3, 14, 0, 0, 0, 0, time.UTC), stored: map[engine.Key]any{}}
 }
 
 func (s *healthStack) Now() time.Time { return s.now }
 
 func (s *healthStack) Load(_ context.Context, key engine.Key, into any) error {
 	s.reads++
-	failures, found := s.stored[key]
+	value, found := s.stored[key]
 	switch {
 	case s.storeErr != nil:
 		return s.storeErr
 	case !found:
 		return engine.ErrNotFound
 	}
-	*into.(*gateway.Failures) = failures
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(value))
+	if afterLoad := s.afterLoad; afterLoad != nil {
+		s.afterLoad = nil
+		afterLoad()
+	}
 	return nil
 }
 
 func (s *healthStack) Save(_ context.Context, key engine.Key, value any) error {
 	if s.writes++; s.storeErr == nil {
-		s.stored[key] = value.(gateway.Failures)
+		s.stored[key] = value
 	}
 	return s.storeErr
 }
@@ -129,11 +136,12 @@ func TestHealth_SparesTheTable(t *testing.T) {
 	for _, attempt := range []string{"a", "b", "c", "d", "e"} {
 		health.Failed(t.Context(), "first", attempt, payment.Answer{})
 	}
-	require.Equal(t, 3, s.writes, "an outage is already stored")
+	const itemsPerFailure = 2
+	require.Equal(t, 3*itemsPerFailure, s.writes, "an outage is already stored")
 
 	s.now = s.now.Add(5 * time.Second)
 	health.Failed(t.Context(), "first", "f", payment.Answer{})
-	require.Equal(t, 4, s.writes, "five seconds later")
+	require.Equal(t, 4*itemsPerFailure, s.writes, "five seconds later")
 }
 
 func TestHealth_AFaultOfTheTableIsOnlyLogged(t *testing.T) {
@@ -179,6 +187,19 @@ func TestHealth_KeepsTheLastFailureForStaffApartFromRouting(t *testing.T) {
 	last, err = health.LastFailure(ctx, "first")
 	require.NoError(t, err)
 	require.Equal(t, gateway.FailedCall{At: s.now, Kind: gateway.FailureNoReply, AnsweredAt: s.now}, last, "an answer keeps another process's failure")
+}
+
+func TestHealth_ANoteForStaffDoesNotBringAnOutageBack(t *testing.T) {
+	t.Parallel()
+	s, ctx := newHealthStack(), t.Context()
+	health := s.newProcess()
+	for _, attempt := range []string{"a", "b", "c"} {
+		health.Failed(ctx, "first", attempt, payment.Answer{})
+	}
+	s.afterLoad = func() { health.Answered(ctx, "first") }
+	s.newProcess().NoteAnswer(ctx, "first")
+	require.Nil(t, s.afterLoad, "the outage ended in the middle of the note")
+	require.True(t, health.Answering(ctx, "first"))
 }
 
 func TestSeen_Condition(t *testing.T) {

@@ -158,6 +158,7 @@ func (s sample) commit(t *testing.T, store engine.Store) {
 	require.NoError(t, statements.SaveRequest(ctx, "2026-12", *filled[statement.Request]()))
 	require.NoError(t, statements.SaveProgress(ctx, "2026-12", *filled[statement.Progress]()))
 	require.NoError(t, over(store).Save(ctx, gateway.HealthKey(toss.Name), filled[gateway.Failures]()))
+	require.NoError(t, over(store).Save(ctx, gateway.LastFailureKey(toss.Name), filled[gateway.FailedCall]()))
 	require.NoError(t, engine.NewTable(over(store).DB, gateway.PauseKind).Commit(ctx, engine.Write[*gateway.Pause]{Record: firstVersion[gateway.Pause]()}))
 }
 
@@ -317,9 +318,9 @@ func TestFormat_EveryKindOfItemLoadsWhole(t *testing.T) {
 	request.Wake = audit.Wake
 	require.Equal(t, *request, must(statements.Request(t.Context(), "2026-12")))
 	require.Equal(t, *filled[statement.Progress](), must(statements.Progress(t.Context(), "2026-12")))
-	releasedFailures, releasedTally := filled[gateway.Failures](), filled[sales.Tally]()
-	releasedFailures.Last, releasedTally.Attempts, releasedTally.Answers = gateway.FailedCall{}, sales.Attempts{}, nil
-	require.Equal(t, releasedFailures, &failures)
+	require.Equal(t, filled[gateway.Failures](), &failures)
+	releasedTally := filled[sales.Tally]()
+	releasedTally.Attempts, releasedTally.Answers = sales.Attempts{}, nil
 	var tally sales.Tally
 	require.NoError(t, over(store).Load(t.Context(), sales.Key, &tally))
 	require.Equal(t, releasedTally, &tally)

@@ -97,7 +97,7 @@ var sinceRelease = map[string]change{
 	"ORDER/EVENT answeredBy": {safe: "Events are never rewritten. Without it, a gateway's last answer is shown as older than it is."},
 	"SALES attempts":         {safe: "It is only shown. Without it, the counts start afresh, and Home says since when."},
 	"SALES answers":          {safe: "Without it, no gateway is shown as answering until its next payment."},
-	"HEALTH last":            {safe: "It is only shown, and the next failed call sets it again."},
+	"HEALTH/LAST":            {safe: "The release never reads the item, which is only shown to staff."},
 	"payment.Channel":        {safe: "Only the counts of attempts store it."},
 	"gateway.FailureKind":    {safe: "Only a gateway's last failed call stores it."},
 	"orders.SalesChange":     {safe: "It is the value of an ENTRY item, of which the release reads only the index entry."},
