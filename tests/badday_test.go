@@ -48,7 +48,7 @@ func badDay(t *testing.T) (all trace) {
 	all.add(w)
 
 	w = start(t, "toss", deployed...)
-	w.aBadDayOfReceipts()
+	w.aBadDayOfReceipts(&all)
 	w.limited().asks(w.paid())
 	w.pass(approval.Life + time.Minute) // reconcile closes the request
 	w.aBadDayOfLostCharges()

@@ -415,7 +415,7 @@ func rollBackReceiptsAndEscrow(_ *testing.T, w *world, rollBack func() *released
 }
 
 // aBadDayOfReceipts has the API issue a receipt, dispatch reduce it, and the console and reconcile poll it.
-func (w *world) aBadDayOfReceipts() {
+func (w *world) aBadDayOfReceipts(all *trace) {
 	w.t.Helper()
 	c := w.receiptedTransfer()
 	c.issueReceipt("c1").is(http.StatusOK)
@@ -423,6 +423,9 @@ func (w *world) aBadDayOfReceipts() {
 	w.Wait()
 	w.gateway.AnswerReceipts(c.OrderNo)
 	w.staff(actor.Support).post(c.path("/sync")).followed()
-	w.pass(7 * time.Hour)
+	// With a stream, dispatch could make the poll before reconcile does, and reconcile's grant would go unused.
+	polling := w.redeployed(withoutStream)
+	polling.pass(7 * time.Hour)
+	all.add(polling)
 	c.receiptsStand("hanbeon ISSUED 14000", 14000)
 }
