@@ -146,7 +146,7 @@ func (w *world) faultsKeptUnanswered(a attemptJSON, openedAt time.Time) bool {
 	}
 	undisturbed := map[*process]bool{}
 	for _, call := range tries {
-		if !w.disturbed(call.by, a) && !call.servesReceiptOrDelivery() {
+		if !w.disturbed(call.by, a) && !call.servesReceiptOrDelivery() && !w.missedConsoleCancel(call.by, a) {
 			undisturbed[call.by] = true
 		}
 	}
@@ -165,6 +165,18 @@ func (w *world) faultsKeptUnanswered(a attemptJSON, openedAt time.Time) bool {
 		}
 	}
 	return len(undisturbed) == 0
+}
+
+// missedConsoleCancel reports whether an invocation sent a cancel so soon after a console cancel that its look-up may
+// have shown the old balance. The gateway then refuses the cancel, and hanbeon has to try again.
+func (w *world) missedConsoleCancel(by *process, a attemptJSON) bool {
+	lag := w.gateways[a.Gateway].Lag()
+	return slices.ContainsFunc(w.calls, func(call gatewayCall) bool {
+		return call.by == by && call.op == fakepg.OpCancel && call.isAbout(a) &&
+			slices.ContainsFunc(w.entries(orderNoIn(a.PGOrderID)), func(e fakepg.Entry) bool {
+				return fromConsole(e) && span{call.at.Add(-lag), call.at}.contains(e.At)
+			})
+	})
 }
 
 // faultsPreventedTries reports whether a fault explains why the gateway was not asked about an attempt at all.

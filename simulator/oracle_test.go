@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -415,12 +416,24 @@ func TestOracle_Transfers(t *testing.T) {
 	})
 }
 
+// repeatByTransfers plants a failed refund of 3,000 won with its case, and two manual refunds that repeat it.
+func (s *scene) repeatByTransfers(first, second int64) {
+	s.addRefund("FAILED", "api", 3000)
+	s.openCase("refund_failed")
+	s.r.Cases[0].Detail = `refund "refund-1." was not paid`
+	for i, amount := range []int64{first, second} {
+		id := fmt.Sprintf("refund-%d.", i+2)
+		s.r.Refunds = append(s.r.Refunds, refundJSON{RefundID: id, Status: "COMPLETED", Source: "manual", Amount: amount})
+		s.transfer(transfer{orderNo: sceneOrder, refundID: id, amount: amount})
+	}
+}
+
 func TestOracle_FailedRefunds(t *testing.T) {
 	t.Parallel()
-	const retry = "refund-2."
+	const retry, secondRetry = "refund-2.", "refund-3."
 	judgeEach(t, func(s *scene) {
 		s.judgeOwed(s.r)
-		s.judgeRetries(&sale{retryOf: map[string]string{retry: sceneRefund}}, s.r)
+		s.judgeRetries(&sale{retryOf: map[string]string{retry: sceneRefund, secondRetry: sceneRefund}}, s.r)
 	}, []planted{
 		{"with no case", "toss", byCard, func(s *scene) { s.addRefund("FAILED", "api", 3000) }, "the buyer is owed"},
 		{"with a case", "toss", byCard, func(s *scene) {
@@ -433,6 +446,8 @@ func TestOracle_FailedRefunds(t *testing.T) {
 			s.ownCancel(3000)
 			s.r.Refunds = append(s.r.Refunds, refundJSON{RefundID: retry, Status: "COMPLETED", Source: "manual", Amount: 3000})
 			s.transfer(transfer{orderNo: sceneOrder, refundID: retry, amount: 3000})
-		}, "got it twice"},
+		}, "got more than that refund"},
+		{"made again for less, and then for the rest", "toss", byCard, func(s *scene) { s.repeatByTransfers(1000, 2000) }, ""},
+		{"made again for less, and then in full", "toss", byCard, func(s *scene) { s.repeatByTransfers(1000, 3000) }, "got more than that refund"},
 	})
 }

@@ -20,14 +20,20 @@ func (s *sale) firstTry(refundID string) string {
 
 // judgeRetries checks the refunds that operators made, mistyped and took back.
 func (w *world) judgeRetries(s *sale, r record) {
-	entries, timesPaid := w.entries(r.OrderNo), map[string]int{}
+	// A refund can be repeated in parts, if a mistyped refund holds some of the balance until it is taken back.
+	// So this counts won, by the id of the first try.
+	entries, owed := w.entries(r.OrderNo), map[string]int64{}
 	for _, f := range r.Refunds {
 		first := s.firstTry(f.RefundID)
-		timesPaid[first] += count(entries, sentFor(f.RefundID))
-		timesPaid[first] += count(w.bank, func(t transfer) bool { return t.orderNo == r.OrderNo && t.refundID == f.RefundID })
+		if first == f.RefundID {
+			owed[first] = f.Amount
+		}
+		timesPaid := count(entries, sentFor(f.RefundID)) +
+			count(w.bank, func(t transfer) bool { return t.orderNo == r.OrderNo && t.refundID == f.RefundID })
+		owed[first] -= int64(timesPaid) * f.Amount
 		switch mistyped := slices.Contains(s.mistyped, f.RefundID); {
-		case timesPaid[first] > 1:
-			w.violate("G7", r.OrderNo, "the operator was told to repeat %s, and the buyer got it twice", first)
+		case owed[first] < 0:
+			w.violate("G7", r.OrderNo, "the operator was told to repeat %s, and the buyer got more than that refund", first)
 		case mistyped && !f.takenBack():
 			w.violate("G9", r.OrderNo, "%s was never transferred, and could not be taken back", f.RefundID)
 		case f.takenBack() && !mistyped && !r.resolvedAs("not_returned", f):

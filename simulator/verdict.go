@@ -165,6 +165,13 @@ func (r record) refunded(sources ...string) (sum int64) {
 	return sum
 }
 
+// returnedWrongDeposit reports whether the refund's cancel took exactly a deposit of the wrong sum. The order did not
+// keep that deposit, so it had to go back to the buyer anyway.
+func returnedWrongDeposit(entries []fakepg.Entry, f refundJSON, orderAmount int64) bool {
+	i := slices.IndexFunc(entries, sentFor(f.RefundID))
+	return i > 0 && entries[i-1].Kind == fakepg.Deposit && entries[i-1].Amount != orderAmount && entries[i].Amount == -entries[i-1].Amount
+}
+
 // judgeRefunds checks G7 against the cancels in the gateways' ledgers.
 func (w *world) judgeRefunds(r record) {
 	entries := w.entries(r.OrderNo)
@@ -191,6 +198,8 @@ func (w *world) judgeRefunds(r record) {
 			w.violate("G7", r.OrderNo, "%s took more than was asked", f.RefundID)
 		case f.Source == "manual" && !w.manualRefunds[[2]string{r.OrderNo, f.RefundID}]:
 			w.violate("G7", r.OrderNo, "%s is recorded as paid by hand, and nobody said that it was", f.RefundID)
+		case f.endedUnpaid() && paidOut > 0 && returnedWrongDeposit(entries, f, r.Amount):
+			w.report.Limits["refund given up with an undone deposit, which then returned a later deposit of the wrong sum"]++
 		case f.endedUnpaid() && paidOut > 0 && !reportedLate(f) && !paidAnother:
 			w.violate("G7", r.OrderNo, "%s was reported refused or paid by hand, moved money, and raised no alarm", f.RefundID)
 		case adopted(f) && r.vouched(f):

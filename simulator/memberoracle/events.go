@@ -43,7 +43,10 @@ func (m *model) follow(e Event, replaced bool) {
 
 func (m *model) followHoldUp(e Event) {
 	after := reportDelayAfter
-	if m.joined && !e.State.Entitled {
+	// A pause cannot end while the charge of a change of plan is open. The member is not entitled at either stage of
+	// that hold-up, so only the time tells the stages apart.
+	firstReportInPause := e.State.Status == "PAUSED" && !reached(m.owedSince.Add(suspendAfter), e.At)
+	if m.joined && !e.State.Entitled && !firstReportInPause {
 		after, m.suspended, m.suspendedAt = suspendAfter, true, e.At
 		m.Counts["hold-ups that suspended a member"]++
 	}
