@@ -17,7 +17,13 @@ func (t Tables) AtRevision(revision string) Tables {
 	return t
 }
 
-func (t Tables) checkRevision(s *billing.Subscription, now time.Time) error {
+// checkRevision runs inside a change. read is the subscription as the request read it, and s is the copy that is being
+// changed.
+func (t Tables) checkRevision(read, s *billing.Subscription, now time.Time) error {
+	// In the first write after a restore, the copy's sequence has already jumped. The caller was shown the stored sequence.
+	if s.Version == read.Version {
+		s = read
+	}
 	if t.revision != nil && *t.revision != s.Revision(now) {
 		return ErrOtherRevision
 	}

@@ -30,16 +30,16 @@ type subscriptionChange struct {
 }
 
 func (t Tables) changeSubscription(ctx context.Context, by actor.Actor, id string, change subscriptionChange) (SubscriptionOutcome, error) {
-	s, err := t.Subscription(ctx, by, actor.Support, id)
+	read, err := t.Subscription(ctx, by, actor.Support, id)
 	if err != nil {
 		return SubscriptionOutcome{}, err
 	}
 	var outcome SubscriptionOutcome
-	outcome.Subscription, err = t.Subscriptions.Update(ctx, s, engine.Options{Wake: !change.callerCharges}, func(s *billing.Subscription, at clock.Moment) error {
+	outcome.Subscription, err = t.Subscriptions.Update(ctx, read, engine.Options{Wake: !change.callerCharges}, func(s *billing.Subscription, at clock.Moment) error {
 		if outcome.Replayed = change.isDone(s); outcome.Replayed {
 			return engine.ErrUnchanged
 		}
-		if err := t.checkRevision(s, at.Now); err != nil {
+		if err := t.checkRevision(read, s, at.Now); err != nil {
 			return err
 		}
 		if action := change.action; action.Kind != "" {

@@ -1,0 +1,32 @@
+package autopay_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hanbeon/shared/base/actor"
+	"hanbeon/shared/billing"
+	"hanbeon/shared/billing/autopay"
+	"hanbeon/shared/engine"
+)
+
+// restoreTable makes the table a restored copy whose hold is lifted. The sequence of each existing record then jumps
+// at its next write.
+func (f *fixture) restoreTable() {
+	f.t.Helper()
+	f.stack.Clock.Advance(time.Second)
+	f.stack.DB.Identity = engine.Identity{Name: "restored", Adopted: true}
+	require.NoError(f.t, errOf(f.stack.DB.LiftHold(f.t.Context(), "on-call")))
+}
+
+func TestRestore_StaffCanMakeTheFirstChangeOfASubscription(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	s := f.paying(f.registered(), "club")
+	f.restoreTable()
+	shown := f.AtRevision(f.reread(s).Revision(f.stack.Clock.Now()))
+	require.NoError(t, errOf(shown.CancelSubscription(t.Context(), actor.Shop, s.ID(), billing.AtPeriodEnd)))
+	require.ErrorIs(t, errOf(shown.ResumeSubscription(t.Context(), actor.Shop, s.ID())), autopay.ErrOtherRevision)
+}
