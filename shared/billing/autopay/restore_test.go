@@ -30,3 +30,22 @@ func TestRestore_StaffCanMakeTheFirstChangeOfASubscription(t *testing.T) {
 	require.NoError(t, errOf(shown.CancelSubscription(t.Context(), actor.Shop, s.ID(), billing.AtPeriodEnd)))
 	require.ErrorIs(t, errOf(shown.ResumeSubscription(t.Context(), actor.Shop, s.ID())), autopay.ErrOtherRevision)
 }
+
+func TestRestore_AMemberCanMakeTheFirstChangeOfASubscription(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	s := f.paying(f.registered(), "club")
+	link, err := f.CreateLink(t.Context(), actor.Shop, s.ID(), billing.LinkTerms{})
+	require.NoError(t, err)
+	member := autopay.Visitor{By: actor.Buyer(link.Token), SubscriptionID: s.ID()}
+	cancelOnNewPage := func() billing.MemberRequest {
+		page, err := f.ReadMembership(t.Context(), member, 1)
+		require.NoError(t, err)
+		return billing.MemberRequest{Action: billing.ActCancel, Stamp: page.Stamp()}
+	}
+	fromBefore := cancelOnNewPage()
+	f.restoreTable()
+	require.ErrorIs(t, errOf(f.ActAsMember(t.Context(), member, fromBefore)), billing.ErrStalePage)
+	require.NoError(t, errOf(f.ActAsMember(t.Context(), member, cancelOnNewPage())))
+	require.Equal(t, billing.AtPeriodEnd, f.reread(s).Cancel)
+}

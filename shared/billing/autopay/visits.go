@@ -51,6 +51,10 @@ func (t Tables) admit(ctx context.Context, who Visitor) (*billing.Subscription, 
 		return nil, billing.Visit{}, err
 	}
 	pass.Held = restore.Holds(s.CreatedAt)
+	if restore.Affects(s.CreatedAt) {
+		// The next write jumps the sequence before it checks the page's stamp, so the stamp must have the jumped sequence.
+		s.JumpSequence(restore)
+	}
 	v, err := s.Admit(pass, t.Subscriptions.Moment())
 	return s, v, err
 }
