@@ -20,7 +20,7 @@ func (c *Card) planSync(at clock.Moment) { c.SyncAt, c.ResyncAt = at.Now, at.Now
 // startedAt. It reports whether the card changed. If the status has changed again since, the sync stays due.
 func (c *Card) Synced(read *Card, startedAt time.Time) (changed bool) {
 	switch {
-	case c.Sequence != read.Sequence || c.SyncAt.IsZero():
+	case c.Status != read.Status || c.SyncAt.IsZero():
 		return false
 	case startedAt.Before(c.ResyncAt):
 		c.SyncAt = c.ResyncAt

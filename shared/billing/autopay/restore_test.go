@@ -49,3 +49,13 @@ func TestRestore_AMemberCanMakeTheFirstChangeOfASubscription(t *testing.T) {
 	require.NoError(t, errOf(f.ActAsMember(t.Context(), member, cancelOnNewPage())))
 	require.Equal(t, billing.AtPeriodEnd, f.reread(s).Cancel)
 }
+
+func TestRestore_ACardsSyncComesToAnEnd(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	card := f.registered()
+	require.NoError(t, errOf(f.DeleteCard(t.Context(), actor.Shop, card.CardID)))
+	f.restoreTable()
+	f.runAfter(time.Hour)
+	require.Zero(t, f.rereadCard(card).SyncAt)
+}
