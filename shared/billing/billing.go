@@ -9,12 +9,10 @@
 package billing
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"regexp"
 	"strings"
-	"time"
-
-	"hanbeon/shared/engine/record"
-	"hanbeon/shared/payments/payment"
 )
 
 // These prefixes distinguish card ids, subscription ids and order numbers from each other.
@@ -45,34 +43,8 @@ func ReadID(text string) string {
 	return ""
 }
 
-// The types of event.
-const (
-	EventCardRegistered payment.EventType = "card.registered"
-	EventCardFailed     payment.EventType = "card.failed"
-	EventCardRestored   payment.EventType = "card.restored"
-	EventCardDeleted    payment.EventType = "card.deleted"
-	// EventCardDeletionReported changes no status. See [Card.ReportDeletion].
-	EventCardDeletionReported payment.EventType = "card.deletion_reported"
-
-	EventUpcoming       payment.EventType = "subscription.upcoming"
-	EventRenewed        payment.EventType = "subscription.renewed"
-	EventPaymentFailed  payment.EventType = "subscription.payment_failed"
-	EventPaymentDelayed payment.EventType = "subscription.payment_delayed"
-	EventUpdated        payment.EventType = "subscription.updated"
-	EventEnded          payment.EventType = "subscription.ended"
-)
-
-// Event is one change to a card or to a subscription, with that record's state after it.
-type Event struct {
-	RecordID     string             `store:"record"`
-	Sequence     int                `store:"sequence"`
-	Type         payment.EventType  `store:"type"`
-	At           time.Time          `store:"at"`
-	Card         *CardState         `store:"card,omitempty"`
-	Subscription *SubscriptionState `store:"subscription,omitempty"`
-}
-
-// Meta implements [record.Event].
-func (e Event) Meta() record.EventMeta {
-	return record.EventMeta{RecordID: e.RecordID, Sequence: e.Sequence, Type: string(e.Type), At: e.At}
+// Digest returns a hash of a value, to store in place of the value itself.
+func Digest(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:16])
 }

@@ -99,3 +99,18 @@ func (c Calendar) PeriodAt(t time.Time) int {
 	}
 	return period
 }
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func inKorea(t time.Time) string { return t.In(clock.KST).Format(time.RFC3339) }
+
+// Range is the times that a request may give, both ends included.
+type Range struct{ Earliest, Latest time.Time }
+
+// Contains reports whether t is in the range.
+func (r Range) Contains(t time.Time) bool { return !t.Before(r.Earliest) && !t.After(r.Latest) }

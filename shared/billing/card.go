@@ -176,11 +176,6 @@ func (c *Card) move(to CardStatus, at clock.Moment) {
 	}
 }
 
-func (c *Card) emit(event payment.EventType, at clock.Moment) {
-	c.Sequence++
-	c.NewEvents = append(c.NewEvents, Event{RecordID: c.CardID, Sequence: c.Sequence, Type: event, At: at.Now, Card: new(c.CardState)})
-}
-
 // fail marks an ACTIVE card FAILED.
 func (c *Card) fail(why *apperr.Reason, at clock.Moment) {
 	c.Failure = why

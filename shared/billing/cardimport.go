@@ -20,25 +20,6 @@ const (
 	maxIssuer      = 20
 )
 
-// The stored formats of a card.
-const (
-	formatProvenCard = 1
-	// CardFormat adds an imported key that has not paid yet. A release that knows only format 1 would fail such a
-	// card at its first key error, although the error may be a mistake in the import. It also adds a hosted card
-	// whose registration is not over.
-	CardFormat = 2
-)
-
-// Format returns the oldest stored format that holds the card.
-func (c *Card) Format() int64 {
-	// A release that knows no hosted cards would register this card without attaching it, and would emit card.registered.
-	awaitsAttachment := c.SubscriptionID != "" && (c.Status == CardPending || c.Issue != nil)
-	if c.Unproven && c.BillingKey != "" || awaitsAttachment {
-		return CardFormat
-	}
-	return formatProvenCard
-}
-
 // ImportTerms are the fields of a shop's request to import a billing key that an earlier system was issued.
 type ImportTerms struct {
 	Reference, CustomerID   string

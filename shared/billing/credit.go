@@ -52,3 +52,13 @@ func creditFor(value, refunded Price, start, end, now time.Time) Price {
 	taxable, taxFree := share(value.Taxable(), refunded.Taxable()), share(value.TaxFree, refunded.TaxFree)
 	return Price{Amount: taxable + taxFree, TaxFree: taxFree}
 }
+
+// CreditIn returns the credit that was taken off the price of a paid change of plan. It is 0 for any other order.
+func (s *Subscription) CreditIn(o *payment.Order) money.Won {
+	for _, p := range s.Periods {
+		if p.OrderNo == o.OrderNo && IsPurchaseOrder(o) {
+			return s.phaseOf(p.Number).Amount - o.Amount
+		}
+	}
+	return 0
+}

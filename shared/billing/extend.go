@@ -25,6 +25,15 @@ func (s *Subscription) forgetExtensions() {
 	s.Requests = slices.DeleteFunc(s.Requests, func(r Request) bool { return strings.HasPrefix(r.ID, extendPrefix) })
 }
 
+// FreeTimeEnds returns when free time may end.
+func (s *Subscription) FreeTimeEnds(now time.Time) Range {
+	ends := Range{later(s.Start(s.Unpaid), now).Add(time.Nanosecond), now.Add(longestGap)}
+	if s.PaidThrough.IsZero() && !s.consentCoversTrialUntil(ends.Latest) {
+		ends.Latest = s.Join.ConsentedAt.Add(consentValidFor)
+	}
+	return ends
+}
+
 // Extend gives free time: the next charge moves to to, and later periods are counted from there. A period that is
 // owed is forgiven.
 func (s *Subscription) Extend(to time.Time, at clock.Moment) error {

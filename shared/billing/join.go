@@ -35,6 +35,9 @@ func (s *Subscription) Joining() bool {
 	return s.PaidThrough.IsZero() && !slices.ContainsFunc(s.Phases, func(p Phase) bool { return p.Kind == PhaseTrial })
 }
 
+// joiningOnPage is [Subscription.Joining] for a hosted join only.
+func (s *Subscription) joiningOnPage() bool { return s.Join != nil && s.Joining() }
+
 // AwaitsCard reports whether a hosted join can go on only with a card: it has none, or its card was declined.
 func (s *Subscription) AwaitsCard() bool {
 	return s.Join != nil && s.Joining() && s.Status() != Ended && s.Renewal.OpenCharge == "" && s.chargeAt().IsZero()

@@ -65,6 +65,11 @@ func (s *Subscription) PlanPause(until time.Time, at clock.Moment) error {
 	return nil
 }
 
+// PauseEnds returns when a dated pause may end. The charge at the end of the pause must get its notice.
+func (s *Subscription) PauseEnds(now time.Time) Range {
+	return Range{later(s.ServedUntil().Add(day), now.Add(noticeAhead)), now.Add(longestGap)}
+}
+
 // CheckMayPause returns nil if the subscription can be paused, or else an error that says why not.
 func (s *Subscription) CheckMayPause(now time.Time) error {
 	switch err := cmp.Or(s.CheckNotEnded(now), s.checkNoOpenCharge()); {

@@ -2,6 +2,7 @@ package billing
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"hanbeon/shared/base/apperr"
@@ -181,4 +182,12 @@ func (s *Subscription) endPurchase(paid bool, at clock.Moment) {
 	s.putPeriod(Period{Number: s.Unpaid, OrderNo: p.Request.OrderNo, Paid: true})
 	s.paidThroughPeriod(s.Unpaid)
 	s.emit(EventRenewed, at)
+}
+
+// IsPurchaseOrder reports whether an order was charged for a change of plan now.
+func IsPurchaseOrder(o *payment.Order) bool {
+	if o.SubscriptionID == "" || len(o.Attempts) == 0 || o.Attempts[0].Charge == nil {
+		return false
+	}
+	return strings.HasPrefix(o.Attempts[0].Charge.ChargeID, planPrefix)
 }

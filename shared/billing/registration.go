@@ -2,8 +2,6 @@ package billing
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 	"time"
 
@@ -55,12 +53,6 @@ func (a Authorization) Check() error {
 		return apperr.Invalidf("customerKey is required")
 	}
 	return nil
-}
-
-// Digest returns a hash of a value, to store in place of the value itself.
-func Digest(key string) string {
-	sum := sha256.Sum256([]byte(key))
-	return hex.EncodeToString(sum[:16])
 }
 
 // Issue records that we are asking the gateway for a billing key. It is stored before the call, so that the

@@ -111,8 +111,3 @@ func (s *Subscription) WhileHeld(change func(*Subscription, clock.Moment) error,
 	defer func() { s.held = false }()
 	return change(s, at)
 }
-
-// endIsDue reports whether the subscription's planned end has come. On hold, only a cancel for now ends it.
-func (s *Subscription) endIsDue(now time.Time) bool {
-	return (!s.held || s.Cancel == Now) && clock.Reached(s.plannedEnd(), now)
-}

@@ -84,6 +84,11 @@ func (s *Subscription) plannedEnd() time.Time {
 	return clock.Earliest(s.Renewal.GiveUpAt, s.joinDeadline())
 }
 
+// endIsDue reports whether the subscription's planned end has come. On hold, only a cancel for now ends it.
+func (s *Subscription) endIsDue(now time.Time) bool {
+	return (!s.held || s.Cancel == Now) && clock.Reached(s.plannedEnd(), now)
+}
+
 // ServedUntil returns the end of the paid or free time, which is when a cancel at the period's end takes effect.
 func (s *Subscription) ServedUntil() time.Time {
 	return clock.Earliest(s.PausesAt(), s.Start(s.Unpaid))
@@ -134,12 +139,3 @@ func (s *Subscription) checkNoOpenCharge() error {
 func refuseInState(format string, args ...any) error {
 	return apperr.Errorf(apperr.CodeSubscriptionState, format, args...)
 }
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func inKorea(t time.Time) string { return t.In(clock.KST).Format(time.RFC3339) }

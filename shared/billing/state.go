@@ -5,9 +5,7 @@ import (
 	"time"
 
 	"hanbeon/shared/base/apperr"
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/payments/payment"
 )
 
 // SubscriptionState is the snapshot of a subscription that its events carry.
@@ -71,24 +69,4 @@ func (s *Subscription) State() SubscriptionState {
 		state.OrderNo = s.Periods[len(s.Periods)-1].OrderNo
 	}
 	return state
-}
-
-func (s *Subscription) emit(kind payment.EventType, at clock.Moment) {
-	state := s.State()
-	if coming := s.PlanOf(s.Unpaid); kind == EventUpcoming && coming != s.Plan {
-		// The shop writes its notice to the buyer from this event, so the event must show the coming plan.
-		state.Plan, state.Current = coming, new(s.Plan)
-	}
-	s.Sequence++
-	s.NewEvents = append(s.NewEvents, Event{RecordID: s.SubscriptionID, Sequence: s.Sequence, Type: kind, At: at.Now, Subscription: &state})
-}
-
-// emitUpdated emits subscription.updated after a requested change. If the change ends the subscription at once,
-// only subscription.ended is emitted.
-func (s *Subscription) emitUpdated(at clock.Moment) {
-	if ends := s.endIsDue(at.Now) && s.Renewal.OpenCharge == ""; !ends {
-		s.reviewRiseIfAnnouncing(at)
-		s.emit(EventUpdated, at)
-	}
-	s.FollowCalendar(at)
 }

@@ -11,7 +11,6 @@ import (
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
-	"hanbeon/shared/engine/record"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/settle"
@@ -106,34 +105,4 @@ func (svc Service) callGateway(ctx context.Context, card *billing.Card, step pay
 	answer := request(callCtx)
 	settle.Call{Gateway: card.Gateway, Step: step, Took: t.Host.Now().Sub(started)}.Log(ctx, t.Log, answer)
 	return answer
-}
-
-// workOnCard does a card's scheduled work: it retries a registration or a deletion, looks for the account of
-// a card on hold, or expires the card.
-func (svc Service) workOnCard(ctx context.Context, _ record.Queue, card *billing.Card) (err error) {
-	switch {
-	case card.Issue != nil:
-		_, err = svc.issueKey(ctx, card, func(card *billing.Card, at clock.Moment) error {
-			if card.Issue == nil || !clock.Reached(card.TryAt, at.Now) {
-				return settle.ErrSettled
-			}
-			card.StartIssue(billing.Authorization{}, at)
-			return nil
-		})
-	case card.Status == billing.CardDeleted:
-		_, err = svc.eraseKey(ctx, card, func(card *billing.Card, at clock.Moment) error {
-			if !clock.Reached(card.WorkAt(), at.Now) {
-				return engine.ErrUnchanged
-			}
-			return nil
-		})
-	case card.AwaitsAccount():
-		err = svc.recheckAccount(ctx, card)
-	default:
-		_, err = svc.expireIfDue(ctx, card)
-	}
-	if apperr.CodeOf(err) == apperr.CodeInProgress {
-		return nil // another request holds the lock; the work stays due for a later run
-	}
-	return err
 }

@@ -48,11 +48,6 @@ func (svc Service) RunDue(ctx context.Context) (engine.Report, error) {
 	return report, err
 }
 
-func (svc Service) syncAndWorkOnCard(ctx context.Context, queue record.Queue, card *billing.Card) error {
-	card, syncErr := svc.syncIfDue(ctx, card)
-	return errors.Join(syncErr, svc.workOnCard(ctx, queue, card))
-}
-
 func (svc Service) followCalendar(ctx context.Context, _ record.Queue, s *billing.Subscription) error {
 	// A subscription on hold must not end, because it may have been paid or resumed in the lost interval.
 	if restore, err := svc.Orders.RestoreFor(ctx, s.CreatedAt); err != nil || restore.Holds(s.CreatedAt) {

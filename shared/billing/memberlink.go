@@ -40,6 +40,14 @@ func (s *Subscription) AddLink(token string, terms LinkTerms, now time.Time) (ex
 	return link.ExpiresAt
 }
 
+// ExpiryOfLink returns when the link with that token expires, or zero if the subscription has no such link.
+func (s *Subscription) ExpiryOfLink(token string) time.Time {
+	if link := s.linkWith(Digest(token)); link != nil {
+		return link.ExpiresAt
+	}
+	return time.Time{}
+}
+
 // linkWith returns the link whose token has that hash, or nil.
 func (s *Subscription) linkWith(tokenHash string) *Link {
 	if i := slices.IndexFunc(s.Links, func(l Link) bool { return l.TokenHash == tokenHash }); i >= 0 {
