@@ -43,6 +43,9 @@ type Account struct {
 	Assumed bool
 }
 
+// caseKey is the Key of a card_account case: the keys that an operator may declare to be the card's own, or "".
+func (a Account) caseKey() string { return a.Standing.Declarable(a.Keys) }
+
 // StandingFor returns how far the account's answer to a deletion can be trusted. An assumed account may only be the
 // wrong one, so its "no such key" does not show that the key is gone.
 func (a Account) StandingFor(deletion payment.Answer) payment.Standing {
@@ -71,7 +74,8 @@ func (c *Card) FollowAccount(account Account, orderNo string, at clock.Moment) (
 	}
 }
 
-// endHold also moves the card to keys that are proven. So Merchant always names keys that are the card's own.
+// endHold ends the card's hold. The card moves to the account's keys only if they are proven, so that Merchant always
+// names keys that are the card's own.
 func (c *Card) endHold(account Account, at clock.Moment) (changed bool) {
 	changed = c.closeAccountCases(at, nil) || !c.HeldSince.IsZero()
 	c.HeldSince, c.UnknownAt = time.Time{}, ""
@@ -87,22 +91,25 @@ func (c *Card) hold(account Account, uncharged string, at clock.Moment) (changed
 	if changed = c.HeldSince.IsZero(); changed {
 		c.HeldSince, c.TryAt = at.Now, at.Now.Add(at.Scaled(shortestAccountGap))
 	}
-	var why string
-	switch account.Standing {
-	case payment.StandingDisproved:
-		why = "the present keys (%s) are of another account;"
-	case payment.StandingDeclared:
-		why = "the present keys (%s), which were declared the same account, do not know its billing key;"
-	default:
-		why = "no payment shows whether the present keys (%s) are of the same account; if this case is only noted,"
-	}
-	opening := record.Case{Kind: payment.CaseCardAccount, Key: account.Standing.Declarable(account.Keys), OpenedAt: at.Now, Detail: fmt.Sprintf(
-		"%s is not charged: the card belongs to other keys (%s), and "+why+" the card fails on %s, and its subscriptions end a week later",
-		uncharged, c.Merchant, account.Keys, c.HeldSince.Add(failAfter).In(clock.KST).Format(time.DateTime+" MST"))}
+	opening := record.Case{Kind: payment.CaseCardAccount, Key: account.caseKey(), Detail: c.describeHold(account, uncharged), OpenedAt: at.Now}
 	// The keys may have changed again since an earlier case was opened. Close that case, because resolving it
 	// as same_account would approve keys that are no longer in use.
 	closed := c.closeAccountCases(at, &opening)
 	return c.Cases.Open(opening) || closed || changed
+}
+
+func (c *Card) describeHold(account Account, uncharged string) string {
+	var why string
+	switch account.Standing {
+	case payment.StandingDisproved:
+		why = fmt.Sprintf("the present keys (%s) are of another account;", account.Keys)
+	case payment.StandingDeclared:
+		why = fmt.Sprintf("the present keys (%s), which were declared the same account, do not know its billing key;", account.Keys)
+	default:
+		why = fmt.Sprintf("no payment shows whether the present keys (%s) are of the same account; if this case is only noted,", account.Keys)
+	}
+	return fmt.Sprintf("%s is not charged: the card belongs to other keys (%s), and %s the card fails on %s, and its subscriptions end a week later",
+		uncharged, c.Merchant, why, c.HeldSince.Add(failAfter).In(clock.KST).Format(time.DateTime+" MST"))
 }
 
 // closeAccountCases closes the open card_account cases, except a case with the same Key as keep, which may be nil.
@@ -140,16 +147,24 @@ func (c *Card) RecheckAccount(account Account, at clock.Moment) {
 			c.TryAt = time.Time{}
 		}
 	case account.Standing == payment.StandingUnknown:
-	case at.Now.Before(failAt) || account.Standing == payment.StandingUnproven && !c.holdWasAccepted():
-		if at.Now.Before(failAt) {
-			c.TryAt = clock.Earliest(c.TryAt, failAt)
-		}
-		// A hold can start here, after a take-back, and the keys can change while its case is open.
-		if open := c.Cases.FindOpen(isAccountCase); open == nil && !c.holdWasAccepted() || open != nil && open.Key != account.Standing.Declarable(account.Keys) {
-			c.hold(account, "the card", at)
-		}
+		// Nothing new is known, so only the next check is planned.
+	case at.Now.Before(failAt):
+		c.TryAt = clock.Earliest(c.TryAt, failAt)
+		c.updateHoldCase(account, at)
+	case account.Standing == payment.StandingUnproven && !c.holdWasAccepted():
+		c.updateHoldCase(account, at)
 	default:
 		c.fail(new(accountGone), at)
+	}
+}
+
+// updateHoldCase opens a case if the hold has none, as after an operator has taken a same_account finding back. It also
+// replaces an open case that is about other keys than the present keys.
+func (c *Card) updateHoldCase(account Account, at clock.Moment) {
+	open := c.Cases.FindOpen(isAccountCase)
+	missing, outdated := open == nil && !c.holdWasAccepted(), open != nil && open.Key != account.caseKey()
+	if missing || outdated {
+		c.hold(account, "the card", at)
 	}
 }
 

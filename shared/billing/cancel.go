@@ -58,7 +58,7 @@ func (s *Subscription) IsRunning() bool {
 
 // Resume takes back a cancel that was to take effect at the period's end, and ends a pause or takes it back.
 func (s *Subscription) Resume(at clock.Moment) error {
-	if err := s.CheckNotEnded(at.Now); err != nil {
+	if err := s.checkNotEnded(at.Now); err != nil {
 		return err
 	}
 	s.Cancel, s.CanceledAt = "", time.Time{}

@@ -105,9 +105,7 @@ func (c *Card) ID() string { return c.CardID }
 func (c *Card) Clone() *Card {
 	clone := *c
 	clone.Header, clone.OpenCharges, clone.NewEvents = c.Copy(), slices.Clone(c.OpenCharges), slices.Clone(c.NewEvents)
-	if c.Issue != nil {
-		clone.Issue = new(*c.Issue)
-	}
+	clone.Issue = clonePointer(c.Issue)
 	return &clone
 }
 
@@ -170,8 +168,9 @@ func (c *Card) move(to CardStatus, at clock.Moment) {
 	if c.Status == CardActive || c.Status == CardFailed && to == CardActive {
 		c.planSync(at)
 	}
+	c.Status = to
 	// The shop gets no events about a card that was never registered.
-	if c.Status = to; event != "" && !c.RegisteredAt.IsZero() {
+	if event != "" && !c.RegisteredAt.IsZero() {
 		c.emit(event, at)
 	}
 }
@@ -229,6 +228,7 @@ func (c *Card) EndCharge(a *payment.Attempt, at clock.Moment) {
 	c.OpenCharges = slices.DeleteFunc(c.OpenCharges, func(id string) bool { return id == a.PGOrderID })
 	switch {
 	case c.Status != CardActive:
+		// The card failed or was deleted while the charge was open.
 	case a.Status == payment.AttemptCompleted:
 		c.Unproven = false
 		c.forgetKeyErrors(at)

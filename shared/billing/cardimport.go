@@ -46,7 +46,7 @@ func (t ImportTerms) checkKeys() error {
 	switch {
 	case strings.TrimSpace(t.BillingKey) == "":
 		return apperr.Invalidf("billingKey is required")
-	case strings.ContainsFunc(t.BillingKey, func(r rune) bool { return r <= ' ' || r > '~' }):
+	case !isVisibleASCII(t.BillingKey):
 		return apperr.Invalidf("billingKey has a space, a line break or a character that is not ASCII; no gateway issues such a key")
 	case len(t.BillingKey) > MaxBillingKey:
 		return apperr.Invalidf("billingKey has %d characters; the limit is %d", len(t.BillingKey), MaxBillingKey)
@@ -116,7 +116,7 @@ func (c *Card) ReplaceKeys(t ImportTerms, at clock.Moment) error {
 		return apperr.Errorf(apperr.CodeIdempotencyMismatch,
 			"the keys of card %s cannot be replaced; that needs an ACTIVE card that was imported and has never paid", c.CardID)
 	case len(c.OpenCharges) > 0:
-		return apperr.Errorf(apperr.CodeInProgress, "charge %s is not settled; send this request again", c.OpenCharges[0])
+		return errUnsettled(c.OpenCharges[0])
 	case c.BillingKey != t.BillingKey:
 		c.DeletionReportedAt = time.Time{}
 	}

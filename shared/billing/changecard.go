@@ -16,14 +16,15 @@ var (
 // ChangeCard switches future charges to another card. If a period is owed, it is charged on the new card at
 // once.
 func (s *Subscription) ChangeCard(card *Card, at clock.Moment) error {
-	if err := cmp.Or(s.CheckNotEnded(at.Now), card.CheckPaysFor(s.CustomerID)); err != nil {
+	if err := cmp.Or(s.checkNotEnded(at.Now), card.CheckPaysFor(s.CustomerID)); err != nil {
 		return err
 	}
 	s.CardID, s.Livemode, s.CardChosenAt, s.CardLost = card.CardID, card.Livemode, at.Now, false
-	if s.Join != nil && s.Joining() && s.Renewal.OpenCharge == "" {
+	if s.joiningOnPage() && s.Renewal.OpenCharge == "" {
 		s.startJoin(at.Now)
 	}
-	s.Renewal.TryAt, s.Renewal.GiveUpAt, s.Renewal.Retries = later(s.dueAt(), at.Now), time.Time{}, 0
+	s.Renewal.TryAt = later(s.dueAt(), at.Now)
+	s.Renewal.GiveUpAt, s.Renewal.Retries = time.Time{}, 0
 	s.emitUpdated(at)
 	return nil
 }

@@ -43,8 +43,9 @@ func (s *Subscription) CardUnusable(card *Card, at clock.Moment) error {
 // recordDecline counts a decline, and schedules either a retry or the end of the subscription.
 func (s *Subscription) recordDecline(d decline, now time.Time) {
 	r, days := &s.Renewal, s.Interval.retryDays()
-	if r.Failure = d.why; d.manual && !d.permanent {
-		return
+	r.Failure = d.why
+	if d.manual && !d.permanent {
+		return // a manual retry uses up no try and moves no date
 	}
 	due, periodEnd := s.Start(s.Unpaid), s.End(s.Unpaid)
 	lastDay := due.Add(days[len(days)-1])
@@ -52,13 +53,14 @@ func (s *Subscription) recordDecline(d decline, now time.Time) {
 	if r.Declines == 0 || !d.manual && (r.DeclinedCard == d.cardID || !d.triedAt.Before(lastDay)) {
 		r.Declines++
 	}
-	r.DeclinedCard, r.HeldUpSince, r.Delay, r.TryAt, r.Retries = d.cardID, time.Time{}, "", time.Time{}, 0
+	r.DeclinedCard, r.TryAt, r.Retries = d.cardID, time.Time{}, 0
+	r.HeldUpSince, r.Delay = time.Time{}, "" // a decline is an answer, so it ends a hold-up
 	s.CardLost = s.CardLost || d.permanent && s.CardID == d.cardID
 
 	switch {
 	case s.CardID != d.cardID:
-		r.TryAt = now
-	case s.Joining() && s.Join != nil:
+		r.TryAt = now // the card was changed while this charge was open
+	case s.joiningOnPage():
 		// The page offers another card, until the join's deadline.
 	case isAccountGone(d.why):
 		r.GiveUpAt = now.Add(newCardWithin) // the usual retry days went by during the card's hold
@@ -67,8 +69,10 @@ func (s *Subscription) recordDecline(d decline, now time.Time) {
 	case d.permanent:
 		r.GiveUpAt = clock.Earliest(later(lastDay, d.triedAt.Add(day)), periodEnd)
 	default:
-		if r.TryAt = later(due.Add(days[r.Declines-1]), d.triedAt.Add(day)); !r.TryAt.Before(periodEnd) {
-			r.TryAt, r.GiveUpAt = time.Time{}, now
+		if next := later(due.Add(days[r.Declines-1]), d.triedAt.Add(day)); next.Before(periodEnd) {
+			r.TryAt = next
+		} else {
+			r.GiveUpAt = now
 		}
 	}
 }

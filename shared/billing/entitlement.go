@@ -61,7 +61,8 @@ func (s *Subscription) followDelay(at clock.Moment) bool {
 	if !clock.Reached(s.nextDelayAt(), at.Now) {
 		return false
 	}
-	if s.Renewal.Delay = DelayReported; clock.Reached(s.nextDelayAt(), at.Now) {
+	s.Renewal.Delay = DelayReported
+	if clock.Reached(s.nextDelayAt(), at.Now) {
 		s.Renewal.Delay, s.Renewal.SuspendedAt = DelaySuspended, at.Now
 	}
 	s.emit(EventPaymentDelayed, at)

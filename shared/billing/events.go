@@ -58,7 +58,7 @@ func (s *Subscription) emit(kind payment.EventType, at clock.Moment) {
 // emitUpdated emits subscription.updated after a requested change. If the change ends the subscription at once,
 // only subscription.ended is emitted.
 func (s *Subscription) emitUpdated(at clock.Moment) {
-	if ends := s.endIsDue(at.Now) && s.Renewal.OpenCharge == ""; !ends {
+	if !s.endIsDue(at.Now) {
 		s.reviewRiseIfAnnouncing(at)
 		s.emit(EventUpdated, at)
 	}

@@ -38,7 +38,7 @@ func (s *Subscription) FreeTimeEnds(now time.Time) Range {
 // owed is forgiven.
 func (s *Subscription) Extend(to time.Time, at clock.Moment) error {
 	since := s.Start(s.Unpaid)
-	switch err := cmp.Or(s.CheckNotEnded(at.Now), s.checkNoOpenCharge(), s.checkNotOnJoinPage()); {
+	switch err := cmp.Or(s.checkNotEnded(at.Now), s.checkNoOpenCharge(), s.checkNotOnJoinPage()); {
 	case err != nil:
 		return err
 	case s.Pause != "":

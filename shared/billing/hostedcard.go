@@ -55,7 +55,8 @@ func (v Visit) CardTerms() CardTerms {
 
 // Host marks a new card as a hosted card, which belongs to the visit's subscription.
 func (v Visit) Host(card *Card) {
-	if card.SubscriptionID = v.SubscriptionID; !v.IsJoin() {
+	card.SubscriptionID = v.SubscriptionID
+	if !v.IsJoin() {
 		card.Link = v.link.TokenHash
 	}
 }
@@ -70,7 +71,8 @@ func (s *Subscription) OpenCardWindow(pass Pass, req MemberRequest, card *Card, 
 		return err
 	}
 	if v.IsJoin() {
-		s.Join.Cards, s.Join.ConsentedAt = s.Join.Cards+1, at.Now
+		s.Join.Cards++
+		s.Join.ConsentedAt = at.Now
 	} else {
 		s.linkWith(v.link.TokenHash).Cards++
 	}

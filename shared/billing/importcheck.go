@@ -85,7 +85,7 @@ func (m ImportedMember) Repeats(product, name string) bool {
 // ProblemsWithEarlier compares the member with the subscription that has its reference. It returns nothing if the
 // member is already imported. card holds the member's billing key, or is nil.
 func (m ImportedMember) ProblemsWithEarlier(s *Subscription, card *Card, keys payment.Keys) (problems []ImportProblem) {
-	differs := func(field string, same bool, had string) {
+	mustMatch := func(field string, same bool, had string) {
 		if !same {
 			problems = append(problems, ImportProblem{field, fmt.Sprintf("%s differs from subscription %s, which was imported with %s", field, s.SubscriptionID, had)})
 		}
@@ -110,16 +110,16 @@ func (m ImportedMember) ProblemsWithEarlier(s *Subscription, card *Card, keys pa
 	}
 	// The request differs from the first. That is harmless if the subscription was given this card or product since.
 	first := s.Phases[0].Plan
-	differs("billingKey", card != nil, "another key")
-	differs("customerKey", card == nil || card.CustomerKey == m.CustomerKey, "another customerKey")
-	differs("amount", first.Amount == m.Amount, first.Amount.Grouped()+" won")
-	differs("taxFreeAmount", first.TaxFree == m.TaxFree, first.TaxFree.Grouped()+" won")
-	differs("orderName", first.Name == m.Name, "another name")
-	differs("interval", first.Interval == m.Interval, string(first.Interval))
-	differs("product", s.Product == m.Product, "another product, or none")
-	differs("paidThrough", s.StartsAt.Equal(m.PaidThrough),
+	mustMatch("billingKey", card != nil, "another key")
+	mustMatch("customerKey", card == nil || card.CustomerKey == m.CustomerKey, "another customerKey")
+	mustMatch("amount", first.Amount == m.Amount, first.Amount.Grouped()+" won")
+	mustMatch("taxFreeAmount", first.TaxFree == m.TaxFree, first.TaxFree.Grouped()+" won")
+	mustMatch("orderName", first.Name == m.Name, "another name")
+	mustMatch("interval", first.Interval == m.Interval, string(first.Interval))
+	mustMatch("product", s.Product == m.Product, "another product, or none")
+	mustMatch("paidThrough", s.StartsAt.Equal(m.PaidThrough),
 		"its first charge at "+inKorea(s.StartsAt)+"; if the earlier system has charged the member again, extend the subscription")
-	differs("billingDay", s.Phases[1].Day == m.BillingDay, "another billingDay, or none")
+	mustMatch("billingDay", s.Phases[1].Day == m.BillingDay, "another billingDay, or none")
 	return problems
 }
 
@@ -150,25 +150,24 @@ func (m ImportedMember) ProblemWithKeysOf(own *Card) ImportProblem {
 // ProblemsWithCards returns why a new subscription cannot have the card that holds the member's billing key, or a new
 // card if there is none. own has the member's reference. Either card may be nil.
 func (m ImportedMember) ProblemsWithCards(card, own *Card, keys payment.Keys) []ImportProblem {
-	var why string
-	field := "billingKey"
+	unusable := func(field, why string) []ImportProblem {
+		return []ImportProblem{{field, fmt.Sprintf("billingKey belongs to card %s, which %s", card.CardID, why)}}
+	}
 	switch {
 	case card == nil && own != nil && own.HoldsReference():
 		return []ImportProblem{{"reference", fmt.Sprintf("reference belongs to card %s, which has another billingKey", own.CardID)}}
 	case card == nil:
 		return nil
 	case card.CustomerID != m.CustomerID:
-		why = "is another customer's"
+		return unusable("billingKey", "is another customer's")
 	case card.CustomerKey != m.CustomerKey:
-		field, why = "customerKey", "has another customerKey"
+		return unusable("customerKey", "has another customerKey")
 	case card.CheckMode(keys) != nil:
-		why = "was saved with test keys and cannot be charged on a live stack"
+		return unusable("billingKey", "was saved with test keys and cannot be charged on a live stack")
 	case card.CheckPaysFor(m.CustomerID) != nil:
-		why = "is " + string(card.Status)
-	default:
-		return nil
+		return unusable("billingKey", "is "+string(card.Status))
 	}
-	return []ImportProblem{{field, fmt.Sprintf("billingKey belongs to card %s, which %s", card.CardID, why)}}
+	return nil
 }
 
 // ProblemsWithOther returns why the member cannot be imported beside a live subscription of the same customer.

@@ -40,7 +40,7 @@ func (s *Subscription) joiningOnPage() bool { return s.Join != nil && s.Joining(
 
 // AwaitsCard reports whether a hosted join can go on only with a card: it has none, or its card was declined.
 func (s *Subscription) AwaitsCard() bool {
-	return s.Join != nil && s.Joining() && s.Status() != Ended && s.Renewal.OpenCharge == "" && s.chargeAt().IsZero()
+	return s.joiningOnPage() && s.Status() != Ended && s.Renewal.OpenCharge == "" && s.chargeAt().IsZero()
 }
 
 // IsUnfinishedJoin reports whether a join waits for its member, or has ended without a payment or a trial.
@@ -63,7 +63,7 @@ func (s *Subscription) JoinHasLapsed(now time.Time) bool {
 
 // checkNotOnJoinPage refuses a change of terms that the member may be reading, or has just accepted.
 func (s *Subscription) checkNotOnJoinPage() error {
-	if s.Join != nil && s.Joining() {
+	if s.joiningOnPage() {
 		return refuseInState("the member has not finished joining; for other terms, create a new subscription, which replaces this one")
 	}
 	return nil
@@ -89,7 +89,7 @@ func (s *Subscription) consentCoversTrialUntil(end time.Time) bool {
 // IsRepeatedBy reports whether a new hosted join with no reference of its own only repeats this unfinished join.
 func (s *Subscription) IsRepeatedBy(join *Subscription, now time.Time) bool {
 	return join.Reference == join.SubscriptionID && join.TermsDigest == s.TermsDigest &&
-		s.Joining() && s.CheckNotEnded(now) == nil && now.Sub(s.CreatedAt) < reuseJoinWithin &&
+		s.Joining() && s.checkNotEnded(now) == nil && now.Sub(s.CreatedAt) < reuseJoinWithin &&
 		(!s.AwaitsCard() || s.Join.Cards < MaxCardWindows) // at that limit, the page sends the member to the shop for a new join
 }
 
@@ -99,7 +99,7 @@ func (s *Subscription) YieldProduct(at clock.Moment) (changed bool, _ error) {
 	switch {
 	case s.Status() == Ended:
 		return false, nil
-	case s.AwaitsCard() || s.Renewal.OpenCharge == "" && s.endIsDue(at.Now):
+	case s.AwaitsCard() || s.endIsDue(at.Now):
 		s.end(at)
 		return true, nil
 	case s.Cancel == Now:
@@ -114,7 +114,7 @@ func (s *Subscription) SetProduct(product string, at clock.Moment) error {
 	if s.Product != "" {
 		return apperr.Errorf(apperr.CodeIdempotencyMismatch, "the subscription has the product %q, which cannot be changed", s.Product)
 	}
-	if err := s.CheckNotEnded(at.Now); err != nil {
+	if err := s.checkNotEnded(at.Now); err != nil {
 		return err
 	}
 	s.Product = product

@@ -29,7 +29,8 @@ func (c *Card) JudgeDecline(a *payment.Attempt, importHasPaid bool) {
 	charge, own := a.Charge, a.Merchant == c.Merchant
 	switch said := charge.Decline; {
 	case !said.IsKeyError():
-		if charge.KeyRefused = false; !own && said == payment.DeclineForGood {
+		charge.KeyRefused = false
+		if !own && said == payment.DeclineForGood {
 			charge.Decline = payment.DeclineForNow
 		}
 	case said == payment.DeclineKeyMismatch && !c.Unproven:

@@ -91,7 +91,7 @@ func (v Visit) Offers(action MemberAction) bool {
 		return v.Status() == PastDue && !v.Charging() && !v.HeldUp() && v.CheckMayRetry(v.At.Now) == nil
 	case ActResume:
 		return !v.IsRunning() && v.Clone().Resume(v.At) == nil
-	default:
+	default: // ActPause
 		return v.AllowPause && v.Pause == "" && !v.Owes() && v.CheckMayPause(v.At.Now) == nil
 	}
 }
@@ -127,8 +127,8 @@ func (v Visit) PauseEnd(months int) time.Time {
 	return Calendar{Anchor: v.ServedUntil(), Interval: Monthly}.Start(months + 1)
 }
 
-// IsDone reports whether what the request asks for is in effect, so that the request is a replay.
-func (v Visit) IsDone(req MemberRequest) bool {
+// isDone reports whether what the request asks for is in effect, so that the request is a replay.
+func (v Visit) isDone(req MemberRequest) bool {
 	switch req.Action {
 	case ActCancel:
 		return v.Cancel != ""
@@ -159,7 +159,7 @@ func (v Visit) After(req MemberRequest) Visit {
 // Act carries out a member's request, other than [ActCard]. It reports false for a replay.
 func (s *Subscription) Act(pass Pass, req MemberRequest, at clock.Moment) (changed bool, _ error) {
 	v, err := s.Admit(pass, at)
-	if err != nil || v.IsDone(req) {
+	if err != nil || v.isDone(req) {
 		return false, err
 	}
 	if err := v.Check(req); err != nil {
@@ -181,7 +181,7 @@ func (s *Subscription) apply(v Visit, req MemberRequest) error {
 			return s.Resume(at)
 		case ActPause:
 			return s.PlanPause(v.PauseEnd(req.Months), at)
-		default:
+		default: // ActRetry
 			return s.AskForRetry(req.retry(), at)
 		}
 	}

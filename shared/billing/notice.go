@@ -54,6 +54,7 @@ func (s *Subscription) announce(at clock.Moment) bool {
 		return true // the charge is already due, so it is too late for a notice
 	}
 	s.emit(EventUpcoming, at)
+	// Only the notice of a rise, or of the first charge after a trial, free time or a pause, is watched.
 	if gap := s.gapBeforeUnpaid().Kind; rise != nil || gap != "" && gap != PhaseImported {
 		// After a short trial, the case must still open in time for somebody to act.
 		wait := min(deliverNoticeWithin, s.dueAt().Sub(at.Now)/2)

@@ -58,7 +58,8 @@ func (s *Subscription) PlanPause(until time.Time, at clock.Moment) error {
 	}
 	s.moveUnpaid(PhasePaused, since, cmp.Or(until, noDate), at.Now)
 	// A started pause never goes back to planned, even if this machine's clock is behind the clock that started the pause.
-	if s.Pause = cmp.Or(s.Pause, PausePlanned); !at.Now.Before(s.PausesAt()) {
+	s.Pause = cmp.Or(s.Pause, PausePlanned)
+	if !at.Now.Before(s.PausesAt()) {
 		s.Pause = PauseStarted
 	}
 	s.emitUpdated(at)
@@ -72,7 +73,7 @@ func (s *Subscription) PauseEnds(now time.Time) Range {
 
 // CheckMayPause returns nil if the subscription can be paused, or else an error that says why not.
 func (s *Subscription) CheckMayPause(now time.Time) error {
-	switch err := cmp.Or(s.CheckNotEnded(now), s.checkNoOpenCharge()); {
+	switch err := cmp.Or(s.checkNotEnded(now), s.checkNoOpenCharge()); {
 	case err != nil:
 		return err
 	case s.Cancel != "":
@@ -84,9 +85,13 @@ func (s *Subscription) CheckMayPause(now time.Time) error {
 }
 
 // endPause takes back a pause that has not begun. A pause that has begun ends with a new period, which starts now.
+//
+// The clock decides whether the pause has begun, and not the stored [PauseState]. The schedule may not have stored the
+// start yet, and the member must not pay for the time since then. Or a machine whose clock is ahead may have stored the
+// start, and a period that began now would overlap the paid period.
 func (s *Subscription) endPause(now time.Time) {
 	if now.Before(s.PausesAt()) {
-		s.Phases = s.Phases[:len(s.Phases)-2]
+		s.Phases = s.Phases[:len(s.Phases)-2] // the pause, and the billed phase that follows it
 		s.replanUnpaid(now)
 	} else {
 		s.moveUnpaid(PhasePaused, s.PausesAt(), clock.Earliest(now, s.Start(s.Unpaid)), now)

@@ -107,9 +107,9 @@ func (s *Subscription) gapBeforeUnpaid() Phase {
 	return Phase{}
 }
 
-// moveUnpaid makes the unpaid period begin at to, after a gap of that kind which begins at since. If there is such
-// a gap already, only its end moves. The unpaid period must have no order.
-func (s *Subscription) moveUnpaid(gap PhaseKind, since, to time.Time, now time.Time) {
+// moveUnpaid puts a gap of trial, free or paused time before the unpaid period. The gap lasts from since until to. If
+// a gap of that kind is already there, only its end moves. The unpaid period must have no order.
+func (s *Subscription) moveUnpaid(gap PhaseKind, since, to, now time.Time) {
 	if s.gapBeforeUnpaid().Kind == gap {
 		s.Phases = s.Phases[:len(s.Phases)-1]
 	} else {
@@ -128,7 +128,7 @@ func (s *Subscription) replanUnpaid(now time.Time) {
 	}
 }
 
-// switchPlan gives a period and the later ones another plan. The period keeps its start, and the member keeps
+// switchPlan changes the plan from a period on. The period keeps its start, and the member keeps
 // their day of the month.
 func (s *Subscription) switchPlan(period int, plan Plan) {
 	next := Phase{Plan: plan, Kind: PhaseBilled, From: period, Anchor: s.Start(period)}

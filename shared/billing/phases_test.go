@@ -96,6 +96,24 @@ func TestPause_StaysStartedWhenItsEndIsMoved(t *testing.T) {
 	require.Equal(t, []string{"04-14 09:00 updated PAUSED false", "04-14 08:59 updated PAUSED false"}, told(s))
 }
 
+// The stored state of a pause and the clock disagree if the schedule is late, or if another function's clock is ahead.
+func TestPause_AResumeGoesByTheClock(t *testing.T) {
+	t.Parallel()
+	type test struct{ pausedAt, resumeAt, nextCharge string }
+	runCases(t, map[string]test{
+		"the start is not stored yet":   {"03-20 09:00", "04-14 15:00", "04-14 15:00"},
+		"the start was stored too soon": {"04-14 09:00", "04-14 08:59", "04-14 09:00"},
+	}, func(t *testing.T, c test) {
+		s := activeSubscription(t, billing.Monthly)
+		require.NoError(t, s.PlanPause(time.Time{}, at(c.pausedAt)))
+		before := s.Clone()
+		require.NoError(t, s.Resume(at(c.resumeAt)))
+		require.NoError(t, s.Check(before))
+		require.Equal(t, billing.Active, s.Status())
+		require.Equal(t, c.nextCharge, show(s.NextChargeAt()))
+	})
+}
+
 func TestPause_Resume(t *testing.T) {
 	t.Parallel()
 	type test struct {

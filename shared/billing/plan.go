@@ -34,8 +34,8 @@ func (r PlanRequest) Check() error {
 // Request returns the entry by which a repeat of the request is recognised. consentedAt and expectedCharge are not
 // compared, because a shop may compute them again for each try.
 func (r PlanRequest) Request() Request {
-	taxFree := *cmp.Or(r.TaxFree, new(money.Won(-1)))
-	return Request{ID: planPrefix + Digest(r.ChangeID), Terms: Digest(fmt.Sprintf("%s %d %d %q %s", r.When, r.Amount, taxFree, r.Name, r.Interval))}
+	terms := fmt.Sprintf("%s %d %d %q %s", r.When, r.Amount, r.taxFreeForDigest(), r.Name, r.Interval)
+	return Request{ID: planPrefix + Digest(r.ChangeID), Terms: Digest(terms)}
 }
 
 func (s *Subscription) planFor(req PlanRequest) (Plan, error) {
@@ -46,13 +46,14 @@ func (s *Subscription) planFor(req PlanRequest) (Plan, error) {
 // ChangePlanAtPeriodEnd schedules a plan by the same rules as [Subscription.ChangePrice].
 func (s *Subscription) ChangePlanAtPeriodEnd(req PlanRequest, at clock.Moment) error {
 	plan, err := s.planFor(req)
-	if err == nil {
-		err = s.schedulePlan(plan, req.ConsentedAt, at)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		s.remember(req.Request(), at.Now)
+	if err := s.schedulePlan(plan, req.ConsentedAt, at); err != nil {
+		return err
 	}
-	return err
+	s.remember(req.Request(), at.Now)
+	return nil
 }
 
 // Preview is what a change of plan would cost.

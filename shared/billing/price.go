@@ -41,7 +41,10 @@ type PlanChange struct {
 	NoticedAt   time.Time `store:"noticedAt,omitempty"`
 }
 
-// PlanOf returns the plan of the unpaid period, or of a later one.
+// farPeriod is a period so late that any scheduled change applies to it.
+const farPeriod = math.MaxInt
+
+// PlanOf returns the plan of the unpaid period, or of a later period.
 func (s *Subscription) PlanOf(period int) Plan {
 	if c := s.PlanChange; c != nil && period >= c.From {
 		return c.Plan
@@ -72,8 +75,17 @@ func (s *Subscription) priceFor(req PriceRequest) (Price, error) {
 	return price, price.Check()
 }
 
+// request returns the entry by which a repeat of the request is recognised.
 func (r PriceRequest) request() Request {
-	return Request{ID: pricePrefix + Digest(fmt.Sprint(r.Amount, *cmp.Or(r.TaxFree, new(money.Won(-1)))))}
+	return Request{ID: pricePrefix + Digest(fmt.Sprint(r.Amount, r.taxFreeForDigest()))}
+}
+
+// taxFreeForDigest returns -1 for a tax-free part that was left out, so that it differs from a part of 0.
+func (r PriceRequest) taxFreeForDigest() money.Won {
+	if r.TaxFree == nil {
+		return -1
+	}
+	return *r.TaxFree
 }
 
 // HasPrice reports whether a request to change the price is a replay.
@@ -85,12 +97,13 @@ func (s *Subscription) HasPrice(req PriceRequest, now time.Time) bool {
 		return true
 	}
 	price, err := s.priceFor(req)
-	return err == nil && price == s.PlanOf(math.MaxInt).Price && !s.needsConsent(req.ConsentedAt)
+	return err == nil && price == s.PlanOf(farPeriod).Price && !s.renewsConsent(req.ConsentedAt)
 }
 
-// needsConsent reports whether the scheduled rise has moved beyond its consent, and consentedAt is a newer one.
-func (s *Subscription) needsConsent(consentedAt time.Time) bool {
-	rise := s.riseAt(math.MaxInt)
+// renewsConsent reports whether the scheduled rise now starts after its consent has run out, and consentedAt is a newer
+// consent. The same price is then a new request, and not a replay.
+func (s *Subscription) renewsConsent(consentedAt time.Time) bool {
+	rise := s.riseAt(farPeriod)
 	return rise != nil && consentedAt.After(rise.ConsentedAt) && s.PlanChangeAt().After(rise.ConsentedAt.Add(consentValidFor))
 }
 
@@ -100,7 +113,7 @@ func (s *Subscription) ChangePrice(req PriceRequest, at clock.Moment) error {
 	if err != nil {
 		return err
 	}
-	if next := s.PlanOf(math.MaxInt); next.Name != s.Name || next.Interval != s.Interval {
+	if next := s.PlanOf(farPeriod); next.Name != s.Name || next.Interval != s.Interval {
 		return refuseInState("another plan is scheduled, so a price alone could mean either; change the plan at the period's end instead")
 	}
 	if err := s.schedulePlan(Plan{Price: price, Name: s.Name, Interval: s.Interval}, req.ConsentedAt, at); err != nil {
@@ -114,7 +127,7 @@ func (s *Subscription) ChangePrice(req PriceRequest, at clock.Moment) error {
 // starts with the first period that has no order yet. A higher price needs the buyer's consent, and starts
 // with the first renewal that is at least 7 days away.
 func (s *Subscription) schedulePlan(plan Plan, consentedAt time.Time, at clock.Moment) error {
-	if err := cmp.Or(s.CheckNotEnded(at.Now), s.checkNotOnJoinPage()); err != nil {
+	if err := cmp.Or(s.checkNotEnded(at.Now), s.checkNotOnJoinPage()); err != nil {
 		return err
 	}
 	if s.isPurchasing() {
@@ -128,7 +141,9 @@ func (s *Subscription) schedulePlan(plan Plan, consentedAt time.Time, at clock.M
 		if s.pausedWithNoDate() {
 			return refuseInState("the subscription has a pause with no end, so a higher price could get no notice; send it after the resume")
 		}
-		change.From, change.ConsentedAt = s.PeriodAt(at.Now.Add(noticeAhead-time.Millisecond))+1, consentedAt.UTC()
+		// The millisecond lets a renewal that is exactly 7 days away have the rise.
+		change.From = s.PeriodAt(at.Now.Add(noticeAhead-time.Millisecond)) + 1
+		change.ConsentedAt = consentedAt.UTC()
 		if err := checkConsent(consentedAt, s.Start(change.From), at.Now); err != nil {
 			return err
 		}
@@ -140,11 +155,12 @@ func (s *Subscription) schedulePlan(plan Plan, consentedAt time.Time, at clock.M
 		change.From, change.NoticedAt = old.From, old.NoticedAt // the same plan keeps its date and its notice
 		change.ConsentedAt = later(change.ConsentedAt, old.ConsentedAt)
 	}
-	if s.PlanChange = change; plan == s.Plan {
-		s.PlanChange = nil
+	s.PlanChange = change
+	if plan == s.Plan {
+		s.PlanChange = nil // the request takes the scheduled change back
 	}
 	if s.PlanOf(s.Unpaid) != announced {
-		s.Announced = s.Unpaid - 1
+		s.Announced = s.Unpaid - 1 // the next charge differs, so it needs a new notice
 	}
 	s.emitUpdated(at)
 	return nil

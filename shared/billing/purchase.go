@@ -49,6 +49,12 @@ func (p *Purchase) Charge() Price {
 	return Price{Amount: p.Amount - p.Credit.Amount, TaxFree: p.TaxFree - p.Credit.TaxFree}
 }
 
+// isSameQuote reports whether two quotes are for the same request, and charge the same.
+func (p *Purchase) isSameQuote(other *Purchase) bool {
+	return p.Request.ID == other.Request.ID && p.Plan == other.Plan && p.Credit == other.Credit && p.Refunded == other.Refunded
+}
+
+// phase returns the phase that the purchase starts, whose first period has the number from.
 func (p *Purchase) phase(from int) Phase {
 	return Phase{Plan: p.Plan, Kind: PhaseBilled, From: from, Anchor: p.StartsAt}
 }
@@ -93,7 +99,7 @@ func (s *Subscription) Quote(req PlanRequest, credited *payment.Order, at clock.
 }
 
 func (s *Subscription) checkMayPurchase(now time.Time) error {
-	switch err := cmp.Or(s.CheckNotEnded(now), s.checkNoOpenCharge(), s.checkNotOnJoinPage()); {
+	switch err := cmp.Or(s.checkNotEnded(now), s.checkNoOpenCharge(), s.checkNotOnJoinPage()); {
 	case err != nil:
 		return err
 	case s.Status() == PastDue:
@@ -139,11 +145,11 @@ func checkConsentNow(consentedAt, now time.Time) error {
 // OfferPurchase stores a quote, with the number for its order, and reports whether the subscription changed. If a
 // copy of the request has just stored the same quote, that quote stays, so that both requests charge one order.
 func (s *Subscription) OfferPurchase(quote *Purchase, orderNo string) (changed bool) {
-	if p := s.Purchase; p != nil && s.quoteIsValid(quote.StartsAt) &&
-		p.Request.ID == quote.Request.ID && p.Plan == quote.Plan && p.Credit == quote.Credit && p.Refunded == quote.Refunded {
+	if s.Purchase != nil && s.Purchase.isSameQuote(quote) && s.quoteIsValid(quote.StartsAt) {
 		return false
 	}
-	quote.Request.OrderNo, s.Purchase = orderNo, quote
+	quote.Request.OrderNo = orderNo
+	s.Purchase = quote
 	return true
 }
 
@@ -156,6 +162,7 @@ func (s *Subscription) WithdrawPurchase(orderNo string) bool {
 	return withdraw
 }
 
+// quoteIsValid reports whether the stored quote may still be charged. The subscription must have a quote.
 func (s *Subscription) quoteIsValid(now time.Time) bool {
 	return s.Purchase.Sequence == s.Sequence && now.Sub(s.Purchase.StartsAt) < quoteValidFor && s.checkMayPurchase(now) == nil
 }
@@ -171,7 +178,8 @@ func (s *Subscription) NewPurchaseOrder(checkoutToken string, now time.Time) *pa
 // endPurchase applies the outcome of a purchase's charge. A purchase that was not paid changes nothing.
 func (s *Subscription) endPurchase(paid bool, at clock.Moment) {
 	p := s.Purchase
-	if s.Purchase = nil; !paid {
+	s.Purchase = nil
+	if !paid {
 		return
 	}
 	s.Plan, s.PlanChange = p.Plan, nil

@@ -47,12 +47,16 @@ func (a Authorization) Check() error {
 	switch {
 	case strings.TrimSpace(a.AuthKey) == "":
 		return apperr.Invalidf("authKey is required")
-	case len(a.AuthKey) > maxAuthKey || strings.ContainsFunc(a.AuthKey, func(r rune) bool { return r <= ' ' || r > '~' }):
+	case len(a.AuthKey) > maxAuthKey || !isVisibleASCII(a.AuthKey):
 		return apperr.Invalidf("authKey must be the one that the gateway's window gave, unchanged")
 	case a.CustomerKey == "":
 		return apperr.Invalidf("customerKey is required")
 	}
 	return nil
+}
+
+func isVisibleASCII(key string) bool {
+	return !strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 // Issue records that we are asking the gateway for a billing key. It is stored before the call, so that the
@@ -132,14 +136,17 @@ func (c *Card) IssueAnswered(answer Issued, keys payment.Keys, at clock.Moment) 
 	}
 	switch {
 	case answer.Verdict == payment.Found:
-		c.Issue, c.BillingKey, c.Merchant, c.Livemode = nil, answer.BillingKey, keys.Merchant, keys.Livemode
-		// If the card was deleted meanwhile, the key is stored only so that it can be deleted at the gateway.
-		if c.TryAt = at.Now; c.Status == CardPending {
-			c.Details, c.RegisteredAt, c.TryAt = answer.Details.Sanitized(0, false), at.Now, time.Time{}
+		c.Issue, c.TryAt = nil, time.Time{}
+		c.BillingKey, c.Merchant, c.Livemode = answer.BillingKey, keys.Merchant, keys.Livemode
+		if c.Status == CardPending {
+			c.Details, c.RegisteredAt = answer.Details.Sanitized(0, false), at.Now
 			c.move(CardActive, at)
+		} else {
+			c.TryAt = at.Now // the card was deleted meanwhile, so the new key is to be deleted at the gateway
 		}
 	case answer.Verdict == payment.Refused || c.Issue.Errors >= maxIssueErrors || at.Now.Sub(c.Issue.Since) >= at.StuckAfter:
-		if c.Issue, c.TryAt = nil, (time.Time{}); c.Status == CardPending {
+		c.Issue, c.TryAt = nil, time.Time{}
+		if c.Status == CardPending {
 			c.Failure = cmp.Or(answer.Reason, apperr.Reason{Code: "NO_ANSWER", Message: "결제사의 응답을 받지 못했습니다."}).Truncated()
 			c.move(CardFailed, at)
 		}

@@ -27,7 +27,9 @@ const (
 	shortestFaultGap = 5 * time.Minute
 	longestFaultGap  = 6 * time.Hour
 	longestUnsentGap = 15 * time.Minute
-	resendGap        = time.Minute
+
+	// resendGap is the time between the look-ups and resends of an open charge.
+	resendGap = time.Minute
 )
 
 // Renewal is the progress of charging the unpaid period.
@@ -122,7 +124,7 @@ func (s *Subscription) newOrder(period int, plan Plan, orderNo, checkoutToken st
 // order.
 func (s *Subscription) AddOrder(o *payment.Order, at clock.Moment) error {
 	if s.PurchaseOf(o.OrderNo) != nil {
-		return nil
+		return nil // the order of a change of plan now gets its period only once it is paid
 	}
 	if !s.ChargeDue(at.Now) || at.Now.Before(s.dueAt()) {
 		return ErrSubscriptionChanged
@@ -135,12 +137,13 @@ func (s *Subscription) AddOrder(o *payment.Order, at clock.Moment) error {
 	}
 	// If an outage has outlasted a declined period, the declines still count: the subscription stays PAST_DUE until
 	// it is paid.
-	s.Unpaid, s.Announced, s.Purchase = s.openPeriod(at), o.Period, nil
+	s.Unpaid = s.openPeriod(at)
+	s.Announced, s.Purchase = o.Period, nil
 	s.putPeriod(Period{Number: o.Period, OrderNo: o.OrderNo})
 	return nil
 }
 
-// putPeriod stores a period's order in place of any earlier one.
+// putPeriod stores a period's order, and replaces any earlier order of that period.
 func (s *Subscription) putPeriod(period Period) {
 	s.Periods = append(slices.DeleteFunc(s.Periods, func(p Period) bool { return p.Number == period.Number }), period)
 	slices.SortFunc(s.Periods, func(a, b Period) int { return cmp.Compare(a.Number, b.Number) })
@@ -161,7 +164,7 @@ func (s *Subscription) BeginCharge(o *payment.Order, a *payment.Attempt, at cloc
 	case s.Cancel != "" || s.CardID != a.Charge.CardID:
 		return ErrSubscriptionChanged
 	case s.Renewal.OpenCharge == a.PGOrderID:
-		return nil
+		return nil // a resend
 	case s.PurchaseOf(o.OrderNo) != nil:
 		if !s.quoteIsValid(at.Now) {
 			return ErrSubscriptionChanged
@@ -169,7 +172,7 @@ func (s *Subscription) BeginCharge(o *payment.Order, a *payment.Attempt, at cloc
 		s.remember(s.Purchase.Request, at.Now)
 	case !s.ChargeDue(at.Now) || s.OrderOf(s.Unpaid) != o.OrderNo:
 		return ErrSubscriptionChanged
-	case request.isRetry() || s.Renewal.RetryID != "":
+	case isRetryID(request.ID) || s.Renewal.RetryID != "":
 		if request.ID != s.Renewal.RetryID {
 			return ErrSubscriptionChanged
 		}
@@ -188,7 +191,8 @@ func (s *Subscription) PlanResend(a *payment.Attempt, at clock.Moment) bool {
 	if r.OpenCharge != a.PGOrderID || !clock.Reached(r.ResendAt, at.Now) {
 		return false
 	}
-	if r.ResendAt = at.BackOff(a.StartedAt, at.Scaled(resendGap), resendGap); r.ResendAt.After(a.StartedAt.Add(payment.ResendChargeFor)) {
+	r.ResendAt = at.BackOff(a.StartedAt, at.Scaled(resendGap), resendGap)
+	if r.ResendAt.After(a.StartedAt.Add(payment.ResendChargeFor)) {
 		r.ResendAt = time.Time{}
 	}
 	return true
@@ -200,22 +204,17 @@ func (s *Subscription) EndCharge(o *payment.Order, a *payment.Attempt, at clock.
 	if r.OpenCharge != a.PGOrderID {
 		return // possible only after a table restore; no error, so that the order can still store its outcome
 	}
-	heldUpSince, manual := s.heldUpSince(), Request{ID: a.Charge.ChargeID}.isRetry()
+	heldUpSince := s.heldUpSince()
 	r.OpenCharge, r.OpenSince, r.ResendAt = "", time.Time{}, time.Time{}
 	if r.Delay != "" {
 		r.HeldUpSince = heldUpSince // the shop has been told of this hold-up, so its seven days must not start again
 	}
-	switch paid := a.Status == payment.AttemptCompleted; {
+	paid, manual := a.Status == payment.AttemptCompleted, isRetryID(a.Charge.ChargeID)
+	switch {
 	case s.PurchaseOf(o.OrderNo) != nil:
 		s.endPurchase(paid, at)
 	case paid:
-		s.Periods[len(s.Periods)-1].Paid = true
-		lost := s.timeWithoutService(at.Now)
-		if s.paidThroughPeriod(o.Period); lost > 0 {
-			s.moveUnpaid(PhaseFree, s.PaidThrough, s.PaidThrough.Add(lost), at.Now)
-		}
-		s.reviewRiseIfAnnouncing(at)
-		s.emit(EventRenewed, at)
+		s.recordRenewal(o.Period, at)
 	case a.Charge.Decline.BlamesCard():
 		s.recordDecline(decline{cardID: a.Charge.CardID, triedAt: a.Charge.SentAt, why: a.Failure, permanent: a.Charge.Decline.IsPermanent(), manual: manual}, at.Now)
 		s.emit(EventPaymentFailed, at)
@@ -224,6 +223,19 @@ func (s *Subscription) EndCharge(o *payment.Order, a *payment.Attempt, at clock.
 		s.retryAfterFault(longestFaultGap, at)
 	}
 	s.FollowCalendar(at)
+}
+
+// recordRenewal applies the payment of the latest period. If a hold-up had suspended the member, the time without
+// service follows the period as free time.
+func (s *Subscription) recordRenewal(period int, at clock.Moment) {
+	s.Periods[len(s.Periods)-1].Paid = true
+	lost := s.timeWithoutService(at.Now)
+	s.paidThroughPeriod(period)
+	if lost > 0 {
+		s.moveUnpaid(PhaseFree, s.PaidThrough, s.PaidThrough.Add(lost), at.Now)
+	}
+	s.reviewRiseIfAnnouncing(at)
+	s.emit(EventRenewed, at)
 }
 
 // Postpone schedules a retry of a charge that could not be sent, through no fault of the card. A manual retry is

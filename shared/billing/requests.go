@@ -30,7 +30,8 @@ type Request struct {
 	At      time.Time `store:"at,omitempty"`
 }
 
-func (r Request) isRetry() bool { return strings.HasPrefix(r.ID, retryPrefix) }
+// isRetryID reports whether a chargeId is that of a manual retry.
+func isRetryID(chargeID string) bool { return strings.HasPrefix(chargeID, retryPrefix) }
 
 func (r Request) changesPlan() bool { return strings.HasPrefix(r.ID, planPrefix) }
 

@@ -85,23 +85,30 @@ func (s *Subscription) AdoptPayment(o *payment.Order, at clock.Moment) error {
 }
 
 // DisownPayment undoes AdoptPayment, for a charge that turns out to have paid for something else. The period is owed
-// again. Only the latest period can be disowned, because no earlier one is ever charged.
+// again. Only the latest period can be disowned, because no earlier period is ever charged.
 func (s *Subscription) DisownPayment(o *payment.Order, at clock.Moment) error {
 	if s.OrderOf(s.Unpaid-1) != o.OrderNo {
 		return apperr.Errorf(apperr.CodeNeedsReview, "subscription %s has a later period than that of order %s; correct the later charge first", s.SubscriptionID, o.OrderNo)
 	}
-	s.Periods, s.PaidThrough = s.Periods[:len(s.Periods)-1], time.Time{}
-	if s.Phases[0].Kind == PhaseImported {
-		s.PaidThrough = s.Phases[1].Anchor
-	}
-	for _, p := range s.Periods {
-		if p.Paid {
-			s.PaidThrough = s.End(p.Number)
-		}
-	}
-	s.Unpaid, s.Renewal, s.disowned = o.Period, Renewal{TryAt: s.Start(o.Period)}, true
+	s.Periods = s.Periods[:len(s.Periods)-1]
+	s.Unpaid, s.PaidThrough = o.Period, s.endOfPaidTime()
+	s.Renewal = Renewal{TryAt: s.Start(o.Period)}
+	s.disowned = true
 	s.emit(EventUpdated, at)
 	return nil
+}
+
+// endOfPaidTime returns the end of the latest paid period, or else of the imported time, or else zero.
+func (s *Subscription) endOfPaidTime() time.Time {
+	for _, p := range slices.Backward(s.Periods) {
+		if p.Paid {
+			return s.End(p.Number)
+		}
+	}
+	if s.Phases[0].Kind == PhaseImported {
+		return s.Phases[1].Anchor
+	}
+	return time.Time{}
 }
 
 // WhileHeld applies a change to a subscription that is on hold. Such a subscription may have been paid

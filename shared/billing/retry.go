@@ -24,7 +24,7 @@ func (s *Subscription) HasRetry(req Request) bool {
 
 // CheckMayRetry returns nil if a manual retry would be charged now, or else an error that says why not.
 func (s *Subscription) CheckMayRetry(now time.Time) error {
-	switch err := cmp.Or(s.CheckNotEnded(now), s.checkNoOpenCharge()); {
+	switch err := cmp.Or(s.checkNotEnded(now), s.checkNoOpenCharge()); {
 	case err != nil:
 		return err
 	case s.CardID == "" || s.CardLost:

@@ -3,7 +3,6 @@ package billing
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"time"
 
 	"hanbeon/shared/base/apperr"
@@ -39,7 +38,7 @@ func (s *Subscription) riseAt(period int) *PlanChange {
 }
 
 // HasScheduledRise reports whether a higher price is scheduled for any period.
-func (s *Subscription) HasScheduledRise() bool { return s.riseAt(math.MaxInt) != nil }
+func (s *Subscription) HasScheduledRise() bool { return s.riseAt(farPeriod) != nil }
 
 // dueAt returns when the unpaid period is first charged: at its start, or when its rise has had its notice.
 func (s *Subscription) dueAt() time.Time {

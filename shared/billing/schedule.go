@@ -43,11 +43,11 @@ func (s *Subscription) FollowCalendar(at clock.Moment) (changed bool) {
 	if s.Status() == Ended {
 		return false
 	}
+	if s.endIsDue(at.Now) {
+		s.end(at)
+		return true
+	}
 	if s.Renewal.OpenCharge == "" {
-		if s.endIsDue(at.Now) {
-			s.end(at)
-			return true
-		}
 		changed = s.followPause(at)
 		changed = s.announce(at) || changed
 	}
@@ -84,9 +84,11 @@ func (s *Subscription) plannedEnd() time.Time {
 	return clock.Earliest(s.Renewal.GiveUpAt, s.joinDeadline())
 }
 
-// endIsDue reports whether the subscription's planned end has come. On hold, only a cancel for now ends it.
+// endIsDue reports whether to end the subscription now. The end waits for the outcome of an open charge. During
+// [Subscription.WhileHeld], only a cancel with [Now] ends the subscription.
 func (s *Subscription) endIsDue(now time.Time) bool {
-	return (!s.held || s.Cancel == Now) && clock.Reached(s.plannedEnd(), now)
+	mayEnd := s.Renewal.OpenCharge == "" && (!s.held || s.Cancel == Now)
+	return mayEnd && clock.Reached(s.plannedEnd(), now)
 }
 
 // ServedUntil returns the end of the paid or free time, which is when a cancel at the period's end takes effect.
@@ -118,10 +120,10 @@ func (s *Subscription) end(at clock.Moment) {
 	s.emit(EventEnded, at)
 }
 
-// CheckNotEnded refuses a subscription that has ended. That includes a subscription whose end time has
+// checkNotEnded refuses a subscription that has ended. That includes a subscription whose end time has
 // passed, but whose end the schedule has not stored yet.
-func (s *Subscription) CheckNotEnded(now time.Time) error {
-	if s.Status() == Ended || s.Cancel == Now || s.Renewal.OpenCharge == "" && s.endIsDue(now) {
+func (s *Subscription) checkNotEnded(now time.Time) error {
+	if s.Status() == Ended || s.Cancel == Now || s.endIsDue(now) {
 		return apperr.Errorf(apperr.CodeSubscriptionEnded, "the subscription has ended; create a new one, with a new reference")
 	}
 	return nil
@@ -130,9 +132,13 @@ func (s *Subscription) CheckNotEnded(now time.Time) error {
 // checkNoOpenCharge refuses a change whose effect depends on the outcome of the open charge.
 func (s *Subscription) checkNoOpenCharge() error {
 	if open := s.Renewal.OpenCharge; open != "" {
-		return apperr.Errorf(apperr.CodeInProgress, "charge %s is not settled; send this request again", open)
+		return errUnsettled(open)
 	}
 	return nil
+}
+
+func errUnsettled(pgOrderID string) error {
+	return apperr.Errorf(apperr.CodeInProgress, "charge %s is not settled; send this request again", pgOrderID)
 }
 
 // refuseInState refuses a request that the subscription's present state does not allow.

@@ -146,8 +146,7 @@ func (s *Subscription) Check(before *Subscription) error {
 		return errors.New("a period that has an order would change its dates")
 	case s.disowned:
 		return nil // the only change that may take a payment back
-	case s.Unpaid < before.Unpaid || s.PaidThrough.After(s.Start(s.Unpaid)) ||
-		s.PaidThrough.Before(before.PaidThrough) && !before.isPurchasing(): // a shorter plan can end sooner
+	case s.chargesPaidTimeAgain(before):
 		return fmt.Errorf("period %d would be paid again", s.Unpaid)
 	case s.Status() == Ended && s.Renewal.OpenCharge != "":
 		return errors.New("an ended subscription has an open charge")
@@ -166,19 +165,27 @@ func (s *Subscription) Check(before *Subscription) error {
 // movesAPeriodOf reports whether the latest period with an order has other dates than before. A hosted join may
 // move its first period, because that begins only with the card that pays for it.
 func (s *Subscription) movesAPeriodOf(before *Subscription) bool {
-	if len(before.Periods) == 0 || before.Join != nil && before.Joining() {
+	if len(before.Periods) == 0 || before.joiningOnPage() {
 		return false
 	}
 	period := before.Periods[len(before.Periods)-1].Number
 	return !s.Start(period).Equal(before.Start(period)) || !s.End(period).Equal(before.End(period))
 }
 
+// chargesPaidTimeAgain reports whether a change would leave time unpaid that the member has already paid for.
+func (s *Subscription) chargesPaidTimeAgain(before *Subscription) bool {
+	// A change of plan now may shorten the paid time, as from a year to a month, because it credits the rest.
+	shortened := s.PaidThrough.Before(before.PaidThrough) && !before.isPurchasing()
+	return shortened || s.Unpaid < before.Unpaid || s.PaidThrough.After(s.Start(s.Unpaid))
+}
+
+// lastEventIsCurrent reports whether the latest new event shows the present status and entitled.
 func (s *Subscription) lastEventIsCurrent() bool {
 	if len(s.NewEvents) == 0 {
 		return false
 	}
-	told := s.NewEvents[len(s.NewEvents)-1].Subscription
-	return told.Status == s.Status() && *told.Entitled == s.Entitled()
+	shown := s.NewEvents[len(s.NewEvents)-1].Subscription
+	return shown.Status == s.Status() && *shown.Entitled == s.Entitled()
 }
 
 // Status derives the subscription's status.

@@ -44,8 +44,10 @@ func (t Terms) IsHosted() bool { return t.CardID == "" && t.CustomerID != "" }
 func (t Terms) Check() error {
 	checkBeginning := t.checkWithCard
 	if t.IsHosted() {
-		checkBeginning, t.Reference = t.checkHosted, cmp.Or(t.Reference, "optional")
+		checkBeginning = t.checkHosted
+		t.Reference = cmp.Or(t.Reference, "optional") // a stand-in, so that a missing reference passes the checks
 	}
+	// The terms must also make a valid order for each period.
 	order := payment.Terms{Reference: t.Reference, Name: t.Name, Amount: t.Amount, TaxFree: t.TaxFree, Metadata: t.Metadata, Lifetime: week}
 	return cmp.Or(payment.CheckReference(t.Reference), checkBeginning(), t.Price.Check(), order.Check(), t.Interval.Check())
 }
@@ -139,17 +141,20 @@ func (t Terms) newSubscription(id string, start, now time.Time) *Subscription {
 // the buyer would then owe periods for which there was no notice.
 func NewSubscription(terms Terms, id string, card *Card, at clock.Moment) (*Subscription, error) {
 	imported, start := !terms.PaidThrough.IsZero(), cmp.Or(terms.PaidThrough, terms.StartsAt, at.Now)
-	switch err := CheckPaidThrough(start, at.Now); {
-	case imported && err != nil:
-		return nil, err
-	case start.After(at.Now.Add(longestGap)) || start.Before(at.Now.Add(-clockTolerance)):
+	if imported {
+		if err := CheckPaidThrough(start, at.Now); err != nil {
+			return nil, err
+		}
+	} else if start.After(at.Now.Add(longestGap)) || start.Before(at.Now.Add(-clockTolerance)) {
 		return nil, apperr.Invalidf("startsAt must not be in the past, nor more than two years off; leave it out to start now")
 	}
 	s := terms.newSubscription(id, start, at.Now)
-	s.CustomerID, s.CardID, s.Livemode, s.Renewal.TryAt = card.CustomerID, card.CardID, card.Livemode, s.StartsAt
+	s.CustomerID, s.CardID, s.Livemode = card.CustomerID, card.CardID, card.Livemode
+	s.Renewal.TryAt = s.StartsAt
 	if imported {
+		s.PaidThrough = s.StartsAt
 		// The imported time counts as one period, or as more if the member has paid further ahead.
-		s.PaidThrough, s.Phases = s.StartsAt, []Phase{
+		s.Phases = []Phase{
 			{Plan: s.Plan, Kind: PhaseImported, From: 1, Anchor: clock.Earliest(terms.importedCalendar().Start(0), at.Now)},
 			{Plan: s.Plan, Kind: PhaseBilled, From: 1, Anchor: s.StartsAt, Day: terms.BillingDay},
 		}
@@ -160,7 +165,8 @@ func NewSubscription(terms Terms, id string, card *Card, at clock.Moment) (*Subs
 // NewJoin builds a hosted join from validated terms. token is the secret in its page's address.
 func NewJoin(terms Terms, id, token string, livemode bool, at clock.Moment) *Subscription {
 	s := terms.newSubscription(id, at.Now, at.Now)
-	s.CustomerID, s.Livemode, s.Join = terms.CustomerID, livemode, &Join{Token: token, ReturnURL: terms.ReturnURL, TrialDays: terms.TrialDays}
+	s.CustomerID, s.Livemode = terms.CustomerID, livemode
+	s.Join = &Join{Token: token, ReturnURL: terms.ReturnURL, TrialDays: terms.TrialDays}
 	return s
 }
 

@@ -9,7 +9,8 @@ import (
 	"hanbeon/shared/base/clock"
 )
 
-// An address stays in a browser's history, so it stops showing details. Each limit leaves time for a slow charge.
+// A page's URL stays in the browser's history, so the page shows details only for a limited time. Each limit leaves
+// time for a slow charge.
 const (
 	joinShownFor = joinWithin + day
 	cardShownFor = registerWithin + 2*time.Hour
@@ -61,14 +62,17 @@ func (s *Subscription) Admit(pass Pass, at clock.Moment) (Visit, error) {
 	case card != nil && (card.SubscriptionID != s.SubscriptionID || !card.AcceptsToken(pass.Token)):
 		return Visit{}, apperr.ErrUnauthorized
 	case card != nil && card.Link != "":
-		v.Entrance, v.ReturnURL, v.link, expiresAt = ByCard, card.ReturnURL, v.linkWith(card.Link), card.CreatedAt.Add(cardShownFor)
+		v.Entrance, v.ReturnURL, v.link = ByCard, card.ReturnURL, v.linkWith(card.Link)
+		expiresAt = card.CreatedAt.Add(cardShownFor)
 	case s.Join != nil && (card != nil || subtle.ConstantTimeCompare([]byte(pass.Token), []byte(s.Join.Token)) == 1):
-		v.Entrance, v.ReturnURL, expiresAt = ByJoin, s.Join.ReturnURL, s.CreatedAt.Add(joinShownFor)
+		v.Entrance, v.ReturnURL = ByJoin, s.Join.ReturnURL
+		expiresAt = s.CreatedAt.Add(joinShownFor)
 	default:
 		if v.link = v.linkWith(Digest(pass.Token)); v.link == nil {
 			return Visit{}, apperr.ErrUnauthorized
 		}
-		v.Entrance, v.LinkTerms, expiresAt = ByLink, v.link.LinkTerms, v.link.ExpiresAt
+		v.Entrance, v.LinkTerms = ByLink, v.link.LinkTerms
+		expiresAt = v.link.ExpiresAt
 		if v.IsJoin() {
 			v.ReturnURL = cmp.Or(v.ReturnURL, s.Join.ReturnURL)
 		}
@@ -81,7 +85,7 @@ func (s *Subscription) Admit(pass Pass, at clock.Moment) (Visit, error) {
 }
 
 // IsJoin reports whether the visit is about joining. A link to a join that is not finished leads to the join too.
-func (v Visit) IsJoin() bool { return v.Entrance == ByJoin || v.Join != nil && v.Joining() }
+func (v Visit) IsJoin() bool { return v.Entrance == ByJoin || v.joiningOnPage() }
 
 // HasLiveLink reports whether the visit's link still opens the member's page.
 func (v Visit) HasLiveLink() bool { return v.link != nil && !clock.Reached(v.link.ExpiresAt, v.At.Now) }
