@@ -106,12 +106,14 @@ func (c *Card) ShouldExpire(now time.Time) bool {
 	return c.Status == CardPending && c.Issue == nil && clock.Reached(c.WorkAt(), now)
 }
 
-// Expire marks the card FAILED if the buyer's time for the window is over.
-func (c *Card) Expire(at clock.Moment) {
-	if c.ShouldExpire(at.Now) {
-		c.Failure = &apperr.Reason{Code: "EXPIRED", Message: "카드 등록 시간이 지났습니다."}
-		c.move(CardFailed, at)
+// Expire marks the card FAILED if the buyer's time for the window is over, and reports whether it did.
+func (c *Card) Expire(at clock.Moment) bool {
+	if !c.ShouldExpire(at.Now) {
+		return false
 	}
+	c.Failure = &apperr.Reason{Code: "EXPIRED", Message: "카드 등록 시간이 지났습니다."}
+	c.move(CardFailed, at)
+	return true
 }
 
 // StartIssue is phase 1 of a confirm, before the gateway is called. It stores the authKey and schedules a

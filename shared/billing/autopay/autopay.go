@@ -6,8 +6,10 @@
 package autopay
 
 import (
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/settle"
 )
 
@@ -33,3 +35,19 @@ type Service struct {
 	// OrderPrefix starts the order number of each period's order.
 	OrderPrefix string
 }
+
+// newToken returns a new secret for the URL of an order, a card, a join or a link.
+func (t Tables) newToken() string { return payment.TokenPrefix + t.Cards.NewID(3) }
+
+// ifChanged adapts a method of the model that reports whether it changed its record. If it did not, nothing is written.
+func ifChanged[R any](change func(R, clock.Moment) bool) engine.Change[R] {
+	return func(r R, at clock.Moment) error {
+		if !change(r, at) {
+			return engine.ErrUnchanged
+		}
+		return nil
+	}
+}
+
+// noChange is the change with which a new card is stored as it is.
+func noChange(*billing.Card, clock.Moment) error { return nil }

@@ -70,12 +70,9 @@ func (svc Service) accountToCharge(ctx context.Context, order *payment.Order, ca
 		return nil, card, err
 	}
 	account := accountOf(owner, choice)
-	card, err = svc.Cards.Update(ctx, card, engine.Options{}, func(card *billing.Card, at clock.Moment) error {
-		if !card.FollowAccount(account, order.OrderNo, at) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	card, err = svc.Cards.Update(ctx, card, engine.Options{}, ifChanged(func(card *billing.Card, at clock.Moment) bool {
+		return card.FollowAccount(account, order.OrderNo, at)
+	}))
 	switch {
 	case err != nil || card.ServedBy(account):
 	case account.Standing == payment.StandingUnknown:
@@ -135,11 +132,8 @@ func (svc Service) recheckAccount(ctx context.Context, card *billing.Card) error
 	if err := svc.syncSubscriptionsOf(ctx, card); err != nil {
 		return err
 	}
-	_, err = svc.Cards.Update(ctx, card, engine.Options{}, func(card *billing.Card, _ clock.Moment) error {
-		if !card.StopAwaitingAccount() {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	_, err = svc.Cards.Update(ctx, card, engine.Options{}, ifChanged(func(card *billing.Card, _ clock.Moment) bool {
+		return card.StopAwaitingAccount()
+	}))
 	return err
 }

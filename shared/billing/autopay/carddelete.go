@@ -84,10 +84,7 @@ func (svc Service) eraseKey(ctx context.Context, card *billing.Card, first engin
 		answer = svc.callGateway(ctx, card, payment.Step{Action: "delete key", Reason: "the card is deleted"}, left,
 			func(ctx context.Context) payment.Answer { return g.DeleteKey(ctx, card) })
 	}
-	return t.Update(ctx, card, engine.Options{}, func(card *billing.Card, at clock.Moment) error {
-		if !card.ErasureAnswered(answer, keys, account.StandingFor(answer), at) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	return t.Update(ctx, card, engine.Options{}, ifChanged(func(card *billing.Card, at clock.Moment) bool {
+		return card.ErasureAnswered(answer, keys, account.StandingFor(answer), at)
+	}))
 }

@@ -37,15 +37,17 @@ func (svc Service) importCard(ctx context.Context, terms billing.ImportTerms) (C
 	if err != nil {
 		return CardOutcome{}, err
 	}
-	cards, keyIsHeld := svc.cardsClaiming(terms.BillingKey, holder), holder != nil && holder.HoldsKey(terms.BillingKey)
-	replaces := terms.ReplaceKeys && previous != nil && previous.HoldsReference()
+	cards := svc.cardsClaiming(terms.BillingKey, holder)
+	referenceIsHeld := previous != nil && previous.HoldsReference()
+	keyIsHeld := holder != nil && holder.HoldsKey(terms.BillingKey)
+	onlyCustomerKeyDiffers := referenceIsHeld && keyIsHeld && holder.CardID == previous.CardID && holder.CustomerKey != terms.CustomerKey
 	switch {
-	case replaces && (!keyIsHeld || holder.CardID == previous.CardID && holder.CustomerKey != terms.CustomerKey):
+	case terms.ReplaceKeys && referenceIsHeld && (!keyIsHeld || onlyCustomerKeyDiffers):
 		card, err := cards.Update(ctx, previous, engine.Options{}, func(c *billing.Card, at clock.Moment) error { return c.ReplaceKeys(terms, at) })
 		return CardOutcome{Card: card}, err
 	case keyIsHeld || holder != nil && holder.Reference == terms.Reference:
 		return CardOutcome{Card: holder, Replayed: true}, holder.CheckSameImport(terms)
-	case previous != nil && previous.HoldsReference():
+	case referenceIsHeld:
 		return CardOutcome{}, apperr.Errorf(apperr.CodeIdempotencyMismatch,
 			"reference belongs to card %s, which is %s and has another billingKey", previous.CardID, previous.Status)
 	}
@@ -64,7 +66,7 @@ func (svc Service) createImportedCard(ctx context.Context, cards *engine.Table[*
 		reference.From = previous.CardID
 	}
 	card := billing.NewImportedCard(id, terms, svc.Gateways.BillingDriver().Name(), g.Capabilities().Keys, svc.Cards.Moment().Now)
-	card, err = cards.Update(ctx, card, engine.Options{Claim: reference}, func(*billing.Card, clock.Moment) error { return nil })
+	card, err = cards.Update(ctx, card, engine.Options{Claim: reference}, noChange)
 	return CardOutcome{Card: card}, err
 }
 

@@ -33,7 +33,8 @@ func (t Tables) linkOutcomeToCard(ctx context.Context, write *engine.Write[*paym
 	provesImport := false
 	err := addLink(ctx, write, t.Cards, a.Charge.CardID, func(c *billing.Card, at clock.Moment) error {
 		provesImport = c.Unproven && a.Status == payment.AttemptCompleted
-		if c.EndCharge(a, at); lastTry {
+		c.EndCharge(a, at)
+		if lastTry {
 			c.FailIfKeyStaysRefused(a, at)
 		}
 		return nil

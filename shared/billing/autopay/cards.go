@@ -8,7 +8,6 @@ import (
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
@@ -41,7 +40,7 @@ func (svc Service) CreateCard(ctx context.Context, by actor.Actor, terms billing
 	for range 3 {
 		card := svc.newCard(terms, g)
 		claim := &engine.Claim{Key: reference, Holder: card.CardID, From: previous}
-		card, err := t.Update(ctx, card, engine.Options{Claim: claim}, func(*billing.Card, clock.Moment) error { return nil })
+		card, err := t.Update(ctx, card, engine.Options{Claim: claim}, noChange)
 		if !errors.Is(err, engine.ErrClaimed) {
 			return CardOutcome{Card: card}, g, err
 		}
@@ -62,7 +61,7 @@ func (svc Service) CreateCard(ctx context.Context, by actor.Actor, terms billing
 // newCard returns a PENDING card of that account, which is not stored yet.
 func (svc Service) newCard(terms billing.CardTerms, g gateway.Biller) *billing.Card {
 	t, keys := svc.Cards, g.Capabilities().Keys
-	return &billing.Card{CheckoutToken: payment.TokenPrefix + t.NewID(3), CustomerKey: "hb_" + t.NewID(3), Merchant: keys.Merchant, CardState: billing.CardState{
+	return &billing.Card{CheckoutToken: svc.newToken(), CustomerKey: "hb_" + t.NewID(3), Merchant: keys.Merchant, CardState: billing.CardState{
 		CardID: billing.CardPrefix + t.NewID(2), Reference: terms.Reference, CustomerID: terms.CustomerID, ReturnURL: terms.ReturnURL,
 		Status: billing.CardPending, Gateway: svc.Gateways.BillingDriver().Name(), Livemode: keys.Livemode, CreatedAt: t.Moment().Now,
 	}}
@@ -88,15 +87,10 @@ func (svc Service) ReadAndExpireCard(ctx context.Context, by actor.Actor, cardID
 }
 
 func (svc Service) expireIfDue(ctx context.Context, card *billing.Card) (*billing.Card, error) {
-	return svc.Cards.Update(ctx, card, engine.Options{}, func(card *billing.Card, at clock.Moment) error {
-		if !card.ShouldExpire(at.Now) {
-			return engine.ErrUnchanged
-		}
-		card.Expire(at)
-		return nil
-	})
+	return svc.Cards.Update(ctx, card, engine.Options{}, ifChanged((*billing.Card).Expire))
 }
 
+// callGateway sends one request about a card, and logs the answer. The request gets at most the time that is left.
 func (svc Service) callGateway(ctx context.Context, card *billing.Card, step payment.Step, left time.Duration, request func(context.Context) payment.Answer) payment.Answer {
 	t := svc.Cards
 	started := t.Host.Now()

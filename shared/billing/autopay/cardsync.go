@@ -19,12 +19,9 @@ func (t Tables) syncIfDue(ctx context.Context, card *billing.Card) (*billing.Car
 	if err := t.syncSubscriptionsOf(ctx, card); err != nil {
 		return card, err
 	}
-	return t.Cards.Update(ctx, card, engine.Options{}, func(stored *billing.Card, _ clock.Moment) error {
-		if !stored.Synced(card, startedAt) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	return t.Cards.Update(ctx, card, engine.Options{}, ifChanged(func(stored *billing.Card, _ clock.Moment) bool {
+		return stored.Synced(card, startedAt)
+	}))
 }
 
 // syncNow lets whoever has just deleted a card see the result on its subscriptions. After a failure, the schedule
@@ -38,7 +35,8 @@ func (t Tables) syncNow(ctx context.Context, card *billing.Card) {
 	}
 }
 
-// syncSubscriptionsOf goes on after a subscription that cannot be written, so that the others are still updated.
+// syncSubscriptionsOf tells each of the card's subscriptions the card's status. If one subscription cannot be written,
+// the others are still updated.
 func (t Tables) syncSubscriptionsOf(ctx context.Context, card *billing.Card) (failed error) {
 	listErr := t.eachSubscriptionOf(ctx, card.CustomerID, func(s *billing.Subscription) {
 		if s.CardID == card.CardID {
@@ -50,12 +48,9 @@ func (t Tables) syncSubscriptionsOf(ctx context.Context, card *billing.Card) (fa
 }
 
 func (t Tables) followCard(ctx context.Context, s *billing.Subscription, card *billing.Card) (*billing.Subscription, error) {
-	return t.Subscriptions.Update(ctx, s, engine.Options{Wake: true}, t.mindingHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
-		if !s.ResumeOnRestoredCard(card, at) && !s.FollowCard(card, at) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	}))
+	return t.Subscriptions.Update(ctx, s, engine.Options{Wake: true}, t.withRestoreHold(ctx, ifChanged(func(s *billing.Subscription, at clock.Moment) bool {
+		return s.ResumeOnRestoredCard(card, at) || s.FollowCard(card, at)
+	})))
 }
 
 // noticeLostCard runs before a subscription's calendar work, so that subscription.upcoming never announces a charge

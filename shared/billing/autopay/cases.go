@@ -22,7 +22,8 @@ func (svc Service) ResolveCardCase(ctx context.Context, by actor.Actor, cardID s
 	if err != nil {
 		return CardOutcome{}, err
 	}
-	if res.Operator = by.Operator(res.Operator); res.Finding == payment.FindingSameAccount {
+	res.Operator = by.Operator(res.Operator)
+	if res.Finding == payment.FindingSameAccount {
 		if err := svc.declareSameAccount(ctx, card, number, res); err != nil {
 			return CardOutcome{}, err
 		}

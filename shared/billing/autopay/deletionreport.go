@@ -59,12 +59,9 @@ func (t Tables) applyReport(ctx context.Context, _ record.Queue, report *billing
 	if err != nil {
 		return err
 	}
-	_, err = t.Cards.Update(ctx, card, engine.Options{}, func(card *billing.Card, at clock.Moment) error {
-		if !card.ReportDeletion(report.ReceivedAt, at) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	_, err = t.Cards.Update(ctx, card, engine.Options{}, ifChanged(func(card *billing.Card, at clock.Moment) bool {
+		return card.ReportDeletion(report.ReceivedAt, at)
+	}))
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (svc Service) createHostedCard(ctx context.Context, v billing.Visit, req bi
 		write.Linked = append(write.Linked, linked)
 		return err
 	}
-	if card, err = cards.Update(ctx, card, engine.Options{}, func(*billing.Card, clock.Moment) error { return nil }); err != nil {
+	if card, err = cards.Update(ctx, card, engine.Options{}, noChange); err != nil {
 		return nil, err
 	}
 	return card, nil
@@ -63,12 +63,9 @@ func (t Tables) registeringCards() *engine.Table[*billing.Card] {
 		if !card.MovesRegistration(before) {
 			return nil
 		}
-		linked, err := t.Subscriptions.Link(ctx, card.SubscriptionID, t.mindingHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
-			if !s.FollowRegistration(before, card, at) {
-				return engine.ErrUnchanged
-			}
-			return nil
-		}))
+		linked, err := t.Subscriptions.Link(ctx, card.SubscriptionID, t.withRestoreHold(ctx, ifChanged(func(s *billing.Subscription, at clock.Moment) bool {
+			return s.FollowRegistration(before, card, at)
+		})))
 		write.Linked = append(write.Linked, linked)
 		return err
 	}

@@ -44,7 +44,8 @@ func (svc Service) CheckImport(ctx context.Context, by actor.Actor, members []bi
 		return ImportCheck{}, err
 	}
 	const atOnce = 16
-	checker, errs := importChecker{svc, g.Capabilities().Keys, replaceKeys}, make([]error, len(members))
+	checker := importChecker{Service: svc, keys: g.Capabilities().Keys, replaceKeys: replaceKeys}
+	errs := make([]error, len(members))
 	check := ImportCheck{Livemode: checker.keys.Livemode, Members: make([]MemberCheck, len(members))}
 	svc.Cards.Host.Each(len(members), atOnce, func(i int) { errs[i] = checker.check(ctx, members[i], &check.Members[i]) })
 	return check, cmp.Or(errs...)
@@ -71,7 +72,8 @@ func (c importChecker) check(ctx context.Context, m billing.ImportedMember, chec
 		return err
 	}
 	if corrected := m.Corrected(own, holder, c.Cards.Moment()); corrected != nil {
-		if holder = corrected; c.replaceKeys {
+		holder = corrected
+		if c.replaceKeys {
 			check.ReplaceKeysOf = own.Reference
 		} else {
 			check.Problems = append(check.Problems, m.ProblemWithKeysOf(own))
@@ -83,7 +85,8 @@ func (c importChecker) check(ctx context.Context, m billing.ImportedMember, chec
 
 	// This comes before the date's check, because an imported member's paidThrough passes in the normal course.
 	if len(found) > 0 {
-		if check.Problems = append(check.Problems, m.ProblemsWithEarlier(found[0], holder, c.keys)...); len(check.Problems) == 0 {
+		check.Problems = append(check.Problems, m.ProblemsWithEarlier(found[0], holder, c.keys)...)
+		if len(check.Problems) == 0 {
 			check.SubscriptionID = found[0].SubscriptionID
 		}
 		return nil

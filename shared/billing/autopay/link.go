@@ -21,7 +21,7 @@ func (t Tables) LinkToOrderWrite(ctx context.Context, before *payment.Order, wri
 	}
 	for i := range o.Attempts {
 		if a := &o.Attempts[i]; a.Charge != nil {
-			if err := t.followCharge(ctx, write, before.Attempt(a.PGOrderID), a); err != nil {
+			if err := t.linkCharge(ctx, write, before.Attempt(a.PGOrderID), a); err != nil {
 				return err
 			}
 		}
@@ -29,9 +29,9 @@ func (t Tables) LinkToOrderWrite(ctx context.Context, before *payment.Order, wri
 	return nil
 }
 
-// followCharge links the changes for one charge. was is the attempt before the write, or nil if it is new,
+// linkCharge links the changes for one charge. was is the attempt before the write, or nil if it is new,
 // and a is the attempt after the write. When the charge gets its payment key, the write also claims that key.
-func (t Tables) followCharge(ctx context.Context, write *engine.Write[*payment.Order], was, a *payment.Attempt) (err error) {
+func (t Tables) linkCharge(ctx context.Context, write *engine.Write[*payment.Order], was, a *payment.Attempt) (err error) {
 	if was != nil && was.PaymentKey != a.PaymentKey && write.Claim == nil {
 		places := orders.PaymentKeyClaims(a.Gateway, a.PaymentKey)
 		if write.Claim, err = t.Cards.ClaimIfFree(ctx, a.PGOrderID, places[:]...); err != nil {
@@ -74,7 +74,7 @@ func (t Tables) linkOutcome(ctx context.Context, write *engine.Write[*payment.Or
 		a.Charge.Decline, a.Charge.KeyRefused = "", false // the gateway sent an error, but it made the charge
 	}
 	lastTry := false
-	purchase, err := t.linkSubscription(ctx, write, t.mindingHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
+	purchase, err := t.linkSubscription(ctx, write, t.withRestoreHold(ctx, func(s *billing.Subscription, at clock.Moment) error {
 		isRenewal := !s.Joining()
 		s.EndCharge(o, a, at)
 		lastTry = isRenewal && s.EndReason == billing.EndPaymentFailed
@@ -112,6 +112,7 @@ func (t Tables) linkCreditedOrder(ctx context.Context, write *engine.Write[*paym
 	return addLink(ctx, write, orders.NewTable(t.Subscriptions.DB).Table, purchase.CreditedOrder, change)
 }
 
+// addLink adds a change of another record to the transaction of an order's write.
 func addLink[R engine.Record[R]](ctx context.Context, write *engine.Write[*payment.Order], table *engine.Table[R], id string, change engine.Change[R]) error {
 	linked, err := table.Link(ctx, id, change)
 	write.Linked = append(write.Linked, linked)

@@ -25,20 +25,20 @@ func (l NewLink) URL(baseURL string) string {
 
 // CreateLink makes a link to the member's page. Every call makes another link.
 func (t Tables) CreateLink(ctx context.Context, by actor.Actor, id string, terms billing.LinkTerms) (NewLink, error) {
-	return t.createLink(ctx, by, id, terms, t.Subscriptions.NewID(3))
+	return t.createLink(ctx, by, id, terms, t.newToken())
 }
 
 // CreateLinkFrom is an idempotent [Tables.CreateLink]. It derives the token from a secret of at least 24 bytes, and a
 // repeat with the same secret returns the same link.
 func (t Tables) CreateLinkFrom(ctx context.Context, by actor.Actor, id string, terms billing.LinkTerms, secret []byte) (NewLink, error) {
-	return t.createLink(ctx, by, id, terms, base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(secret[:24]))
+	return t.createLink(ctx, by, id, terms, payment.TokenPrefix+base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(secret[:24]))
 }
 
-func (t Tables) createLink(ctx context.Context, by actor.Actor, id string, terms billing.LinkTerms, random string) (NewLink, error) {
+func (t Tables) createLink(ctx context.Context, by actor.Actor, id string, terms billing.LinkTerms, token string) (NewLink, error) {
 	if err := terms.Check(); err != nil {
 		return NewLink{}, err
 	}
-	link := NewLink{SubscriptionID: id, Token: payment.TokenPrefix + random}
+	link := NewLink{SubscriptionID: id, Token: token}
 	_, err := t.changeSubscription(ctx, by, id, subscriptionChange{
 		isDone: func(s *billing.Subscription) bool {
 			link.ExpiresAt = s.ExpiryOfLink(link.Token)

@@ -37,6 +37,12 @@ func (svc Service) ChangePlan(ctx context.Context, by actor.Actor, id string, re
 	if req.When == billing.AtPeriodEnd {
 		return svc.schedulePlan(ctx, by, id, req)
 	}
+	return svc.changePlanNow(ctx, s, req)
+}
+
+// changePlanNow charges a new request, and answers a new or a repeated request from its stored charge.
+func (svc Service) changePlanNow(ctx context.Context, s *billing.Subscription, req billing.PlanRequest) (SubscriptionOutcome, error) {
+	id := s.SubscriptionID
 	known, err := s.FindRequest(req.Request())
 	if err != nil {
 		return SubscriptionOutcome{}, err
@@ -110,7 +116,9 @@ func (svc Service) purchase(ctx context.Context, s *billing.Subscription, req bi
 	if err == nil {
 		_, err = svc.startCharge(ctx, order, card, s.Purchase.Request.ID)
 	}
-	if err != nil && apperr.CodeOf(err) != apperr.CodeInProgress || errors.Is(err, errOrderNoTaken) {
+	// After in_progress the quote stays, because a copy of this request may be about to charge it.
+	mayBeCharged := apperr.CodeOf(err) == apperr.CodeInProgress && !errors.Is(err, errOrderNoTaken)
+	if err != nil && !mayBeCharged {
 		svc.withdrawPurchase(ctx, s)
 	}
 	return err
@@ -121,7 +129,7 @@ var errOrderNoTaken = apperr.Errorf(apperr.CodeInProgress, "the order's number i
 // orderOfPurchase creates the order of the stored quote, or returns the order that a copy of the request has created.
 func (svc Service) orderOfPurchase(ctx context.Context, s *billing.Subscription) (*payment.Order, error) {
 	t := svc.Orders
-	order, err := t.Update(ctx, s.NewPurchaseOrder(payment.TokenPrefix+t.NewID(3), t.Moment().Now), engine.Options{}, settle.NoChange)
+	order, err := t.Update(ctx, s.NewPurchaseOrder(svc.newToken(), t.Moment().Now), engine.Options{}, settle.NoChange)
 	if !errors.Is(err, engine.ErrStale) {
 		return order, err
 	}
@@ -135,12 +143,9 @@ func (svc Service) orderOfPurchase(ctx context.Context, s *billing.Subscription)
 // withdrawPurchase only tidies up. A quote that is left behind reserves nothing, and expires after two minutes.
 func (t Tables) withdrawPurchase(ctx context.Context, s *billing.Subscription) {
 	orderNo := s.Purchase.Request.OrderNo
-	_, err := t.Subscriptions.Update(ctx, s, engine.Options{}, func(s *billing.Subscription, _ clock.Moment) error {
-		if !s.WithdrawPurchase(orderNo) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	_, err := t.Subscriptions.Update(ctx, s, engine.Options{}, ifChanged(func(s *billing.Subscription, _ clock.Moment) bool {
+		return s.WithdrawPurchase(orderNo)
+	}))
 	if err != nil {
 		t.Subscriptions.Log.WarnContext(ctx, "could not withdraw the quote of a change of plan", "error", err)
 	}

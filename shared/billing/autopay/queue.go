@@ -62,7 +62,8 @@ func (q *renewalQueue) next(ctx context.Context, n int) (batch []renewal) {
 			break
 		}
 		if r := q.ready[i]; q.inFlightOn(r.cardID)+inBatch[r.cardID] < maxInFlightOnCard {
-			batch, inBatch[r.cardID] = append(batch, r), inBatch[r.cardID]+1
+			batch = append(batch, r)
+			inBatch[r.cardID]++
 		}
 	}
 	return batch
@@ -84,7 +85,7 @@ func (q *renewalQueue) read(ctx context.Context, n int) {
 	foundIDs := engine.IDsOf(found)
 	for _, id := range ids {
 		if i := slices.Index(foundIDs, id); i < 0 {
-			q.ready = append(q.ready, renewal{subscriptionID: id, cardID: id})
+			q.ready = append(q.ready, renewal{subscriptionID: id, cardID: id}) // the card is unknown, so no card's limit applies
 		} else if found[i].RenewalDue(t.Host.Now()) {
 			q.ready = append(q.ready, renewal{subscriptionID: id, cardID: found[i].CardID})
 		}

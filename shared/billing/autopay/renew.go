@@ -90,7 +90,7 @@ func (svc Service) orderOfPeriod(ctx context.Context, s *billing.Subscription) (
 		}
 	}
 	for range maxOrderNoTries {
-		order := s.NewOrder(svc.newOrderNo(), payment.TokenPrefix+t.NewID(3), t.Moment())
+		order := s.NewOrder(svc.newOrderNo(), svc.newToken(), t.Moment())
 		if order, err := t.Update(ctx, order, engine.Options{}, settle.NoChange); !errors.Is(err, engine.ErrStale) {
 			return order, err
 		}

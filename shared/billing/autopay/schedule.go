@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"time"
 
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/telemetry"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
@@ -25,9 +24,9 @@ func (svc Service) RunDue(ctx context.Context) (engine.Report, error) {
 		return engine.Report{}, err
 	}
 	queues := engine.QueuesOf(items, now)
-	due := queues[billing.QueueRenewals]
+	renewals := queues[billing.QueueRenewals]
 	delete(queues, billing.QueueRenewals)
-	svc.logOverdue(ctx, items, due, now)
+	svc.logOverdue(ctx, items, renewals, now)
 
 	// Only charges may use the invocation's whole time. The other work gets an earlier deadline, and the next
 	// run continues it.
@@ -35,7 +34,7 @@ func (svc Service) RunDue(ctx context.Context) (engine.Report, error) {
 	defer cancel()
 	var renewed, ofCalendar, ofCards, ofReports engine.Report
 	err = t.RunConcurrently(
-		func() error { renewed = svc.renewBacklog(ctx, due); return nil },
+		func() error { renewed = svc.renewBacklog(ctx, renewals); return nil },
 		func() error { ofCalendar = t.RunQueues(shortCtx, queues, svc.followCalendar); return nil },
 		func() error {
 			ofCards = svc.Cards.RunQueues(shortCtx, engine.QueuesOf(cardItems, now), svc.syncAndWorkOnCard)
@@ -55,12 +54,7 @@ func (svc Service) followCalendar(ctx context.Context, _ record.Queue, s *billin
 	}
 	s, cardErr := svc.noticeLostCard(ctx, s) // a card that cannot be read must not keep a cancel from taking effect
 	// The end of a pause makes a charge due, which should not wait for the next run.
-	_, err := svc.Subscriptions.Update(ctx, s, engine.Options{Wake: s.Pause != ""}, func(s *billing.Subscription, at clock.Moment) error {
-		if !s.FollowCalendar(at) {
-			return engine.ErrUnchanged
-		}
-		return nil
-	})
+	_, err := svc.Subscriptions.Update(ctx, s, engine.Options{Wake: s.Pause != ""}, ifChanged((*billing.Subscription).FollowCalendar))
 	return errors.Join(cardErr, err)
 }
 

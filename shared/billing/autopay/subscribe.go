@@ -78,7 +78,7 @@ func (svc Service) newSubscription(ctx context.Context, terms billing.Terms) (*b
 		if err != nil {
 			return nil, err
 		}
-		return billing.NewJoin(terms, billing.SubscriptionPrefix+t.NewID(2), payment.TokenPrefix+t.NewID(3), g.Capabilities().Keys.Livemode, t.Moment()), nil
+		return billing.NewJoin(terms, billing.SubscriptionPrefix+t.NewID(2), svc.newToken(), g.Capabilities().Keys.Livemode, t.Moment()), nil
 	}
 	card, err := svc.requestedCard(ctx, terms.CardID)
 	if err != nil {
@@ -140,13 +140,15 @@ func (t Tables) claimingProduct() *engine.Table[*billing.Subscription] {
 		}
 		claim := engine.Claim{Key: productClaim(s.CustomerID, s.Product), Holder: s.SubscriptionID}
 		holder, err := t.Subscriptions.HolderOf(ctx, claim.Key)
-		if err == nil && holder != s.SubscriptionID {
-			var ending engine.Linked
-			ending, err = t.makeWay(ctx, holder, s)
-			write.Linked = append(write.Linked, ending)
-		}
-		if err != nil && (holder != "" || !errors.Is(err, engine.ErrNotFound)) {
+		if err != nil && !errors.Is(err, engine.ErrNotFound) {
 			return err
+		}
+		if holder != "" && holder != s.SubscriptionID {
+			ending, err := t.makeWay(ctx, holder, s)
+			if err != nil {
+				return err
+			}
+			write.Linked = append(write.Linked, ending)
 		}
 		claim.From = holder
 		write.Linked = append(write.Linked, claim.Linked())
@@ -155,6 +157,8 @@ func (t Tables) claimingProduct() *engine.Table[*billing.Subscription] {
 	return &table
 }
 
+// makeWay prepares the write that frees a product for newcomer. holder is the id of the subscription that has the
+// product. It fails with [engine.ErrClaimed] if newcomer only repeats that subscription's join.
 func (t Tables) makeWay(ctx context.Context, holder string, newcomer *billing.Subscription) (engine.Linked, error) {
 	restore, err := t.Subscriptions.Restore(ctx)
 	if err != nil {

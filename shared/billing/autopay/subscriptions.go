@@ -46,14 +46,18 @@ func (t Tables) changeSubscription(ctx context.Context, by actor.Actor, id strin
 			action.At, action.Subject = at.Now, id
 			s.NewAction = by.StaffAction(action)
 		}
-		return t.mindingHold(ctx, change.apply)(s, at)
+		return t.withRestoreHold(ctx, change.apply)(s, at)
 	})
 	return outcome, err
 }
 
-// mindingHold wraps a change that could end a subscription. If the subscription is on hold after a restore, the change
+// withRestoreHold wraps a change that could end a subscription. If the subscription is on hold after a restore, the change
 // runs under [billing.Subscription.WhileHeld].
-func (t Tables) mindingHold(ctx context.Context, change engine.Change[*billing.Subscription]) engine.Change[*billing.Subscription] {
+//
+// Unlike other changes, the wrapper may read the store. It must run inside the write, because a linked write has no
+// subscription until then. The read is safe to repeat, and happens only while the process last saw the subscription on
+// hold. If the hold is lifted just after the read, the subscription's own timer stores the end.
+func (t Tables) withRestoreHold(ctx context.Context, change engine.Change[*billing.Subscription]) engine.Change[*billing.Subscription] {
 	return func(s *billing.Subscription, at clock.Moment) error {
 		switch restore, err := t.Subscriptions.RestoreFor(ctx, s.CreatedAt); {
 		case err != nil:

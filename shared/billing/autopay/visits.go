@@ -81,7 +81,8 @@ func (svc Service) ReadMembership(ctx context.Context, who Visitor, receipts int
 			orderNos = append(orderNos, period.OrderNo)
 		}
 	}
-	if m.HasOlder = len(orderNos) > receipts; len(orderNos) > 0 {
+	m.HasOlder = len(orderNos) > receipts
+	if len(orderNos) > 0 {
 		m.Paid, err = svc.Orders.GetAll(ctx, orderNos[:min(len(orderNos), receipts)])
 	}
 	return m, err
