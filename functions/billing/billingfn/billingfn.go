@@ -1,4 +1,4 @@
-// Package billingfn wires the billing function: the routes of saved cards and subscriptions, and the
+// Package billingfn wires the billing function: the routes of saved cards, subscriptions and restores, and the
 // renewals.
 package billingfn
 

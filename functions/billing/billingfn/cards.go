@@ -29,7 +29,8 @@ func (a api) createCard(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	}
 	card, shown := outcome.Card, wire.FromCard(outcome.Card)
 	returnURL := strings.Join([]string{r.BaseURL(a.PublicURL), "cards", card.CardID, "return", card.CheckoutToken}, "/")
-	r.Subject, shown.CheckoutToken, shown.Window = card.CardID, card.CheckoutToken, new(g.CardWindow(card.CustomerKey, returnURL))
+	r.Subject = card.CardID
+	shown.CheckoutToken, shown.Window = card.CheckoutToken, new(g.CardWindow(card.CustomerKey, returnURL))
 	return httpapi.ReplyOrReplay(http.StatusCreated, shown, outcome.Replayed)
 }
 

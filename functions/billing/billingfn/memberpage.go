@@ -16,24 +16,12 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a api) createLink(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	var body wire.CreateLink
-	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
-		return httpapi.Response{}, err
-	}
-	link, err := a.Billing.CreateLink(ctx, r.Actor, r.Path("subscriptionId"), billing.LinkTerms(body))
-	if err != nil {
-		return httpapi.Response{}, err
-	}
-	return httpapi.Reply(http.StatusOK, wire.NewLink(link.URL(r.BaseURL(a.PublicURL)), link.ExpiresAt))
-}
-
 // memberPage serves the join and the member's page. The page's script checks the token, by asking for the view.
 func (api) memberPage(_ context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return memberpage.Page{SubscriptionID: r.Path("subscriptionId"), Page: returnpage.Page{Token: r.Path("token")}}.Response()
 }
 
-// hostedCardReturn changes nothing, as [api.returnPage] does not.
+// hostedCardReturn serves the page that a hosted card's window returns to. Like [api.returnPage], it changes nothing.
 func (a api) hostedCardReturn(_ context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	returned := returnpage.NewForCard(a.Billing.Gateways.BillingDriver(), r.Path("cardId"), r.Path("token"), r.FormFields())
 	return memberpage.Page{SubscriptionID: r.Path("subscriptionId"), Page: returned}.Response()
@@ -42,7 +30,7 @@ func (a api) hostedCardReturn(_ context.Context, r *httpapi.Request) (httpapi.Re
 func (a api) cardWindowPage(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	subscriptionID, cardID, token := r.Path("subscriptionId"), r.Path("cardId"), r.Path("token")
 	page := memberpage.Window{SubscriptionID: subscriptionID, ReturnURL: a.hostedCardURL(r, cardID, "return", token)}
-	// Whatever keeps the window from opening, the page that the window would return to has words for it.
+	// If the window cannot open, the script goes to the return page, which tells the member why.
 	card, g, err := a.Billing.OpenableCard(ctx, token, subscriptionID, cardID)
 	if card != nil {
 		page.Window = new(g.CardWindow(card.CustomerKey, page.ReturnURL))
@@ -89,7 +77,8 @@ func (a api) actAsMember(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	who, browser := a.readVisit(r)
 	req := billing.MemberRequest{Action: body.Action, Stamp: body.Stamp, RequestID: body.RequestID, Consent: body.Consent, Months: int(body.Months)}
 	card, err := a.Billing.ActAsMember(ctx, who, req)
-	switch browser.Did, browser.Refused = req.Action, errors.Is(err, billing.ErrStalePage); {
+	browser.Did, browser.Refused = req.Action, errors.Is(err, billing.ErrStalePage)
+	switch {
 	case err != nil && !browser.Refused:
 		return httpapi.Response{}, err
 	case card != nil:

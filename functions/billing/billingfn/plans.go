@@ -10,13 +10,6 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func optionalWon(amount *wire.Whole) *money.Won {
-	if amount == nil {
-		return nil
-	}
-	return new(money.Won(*amount))
-}
-
 func priceRequest(body wire.ChangePrice) (billing.PriceRequest, error) {
 	consentedAt, err := optionalTime("consentedAt", body.ConsentedAt)
 	return billing.PriceRequest{Amount: money.Won(body.Amount), TaxFree: optionalWon(body.TaxFree), ConsentedAt: consentedAt}, err

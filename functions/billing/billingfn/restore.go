@@ -17,7 +17,7 @@ func Restore(core app.Core) restore.Service {
 }
 
 func (a api) getRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	return replyRestore(a.Restore.Status(ctx, r.Actor))
+	return restoreReply(a.Restore.Status(ctx, r.Actor))
 }
 
 func (a api) checkRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
@@ -25,7 +25,7 @@ func (a api) checkRestore(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
 	}
-	return replyRestore(a.Restore.Check(ctx, r.Actor, body.Decisions()))
+	return restoreReply(a.Restore.Check(ctx, r.Actor, body.Decisions()))
 }
 
 func (a api) finishRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
@@ -33,10 +33,10 @@ func (a api) finishRestore(ctx context.Context, r *httpapi.Request) (httpapi.Res
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
 	}
-	return replyRestore(a.Restore.Finish(ctx, r.Actor, restore.FinishRequest(body)))
+	return restoreReply(a.Restore.Finish(ctx, r.Actor, restore.FinishRequest(body)))
 }
 
-func replyRestore(status restore.Status, err error) (httpapi.Response, error) {
+func restoreReply(status restore.Status, err error) (httpapi.Response, error) {
 	if err != nil {
 		return httpapi.Response{}, err
 	}

@@ -4,12 +4,10 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/base/typed"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/engine"
@@ -24,29 +22,6 @@ func subscriptionReply(outcome autopay.SubscriptionOutcome, err error) (httpapi.
 	return httpapi.ReplyOrReplay(http.StatusOK, wire.FromSubscription(outcome.Subscription), outcome.Replayed)
 }
 
-// optionalTime parses a time field that may be empty. It refuses relative times such as "tomorrow", because a
-// retry of the request must mean the same time.
-func optionalTime(field, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	period, ok := typed.Time(text, time.Time{})
-	if !ok || period.Start.Year() < 2000 || period.IsMonth() {
-		return time.Time{}, apperr.Invalidf("%s must be a time such as 2027-01-31T10:00:00+09:00", field)
-	}
-	return period.Start, nil
-}
-
-// timeOfCharge is optionalTime for a field that sets the time of a charge. For a date with no time, it returns
-// [billing.ChargeTimeOn] that day, or a day that is daysLater.
-func timeOfCharge(field, text string, daysLater int) (time.Time, error) {
-	at, err := optionalTime(field, text)
-	if period, _ := typed.Time(text, time.Time{}); err == nil && period.IsDay() {
-		at = billing.ChargeTimeOn(at.AddDate(0, 0, daysLater))
-	}
-	return at, err
-}
-
 func (a api) createSubscription(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateSubscription
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
@@ -56,7 +31,7 @@ func (a api) createSubscription(ctx context.Context, r *httpapi.Request) (httpap
 	if err != nil {
 		return httpapi.Response{}, err
 	}
-	paidThrough, err := timeOfCharge("paidThrough", body.PaidThrough, 1)
+	paidThrough, err := firstChargeOf("paidThrough", body.PaidThrough)
 	if err != nil {
 		return httpapi.Response{}, err
 	}
@@ -70,7 +45,8 @@ func (a api) createSubscription(ctx context.Context, r *httpapi.Request) (httpap
 		return httpapi.Response{}, err
 	}
 	s, shown := outcome.Subscription, wire.FromSubscription(outcome.Subscription)
-	if r.Subject = s.SubscriptionID; s.Join != nil {
+	r.Subject = s.SubscriptionID
+	if s.Join != nil {
 		shown.URL = strings.Join([]string{r.BaseURL(a.PublicURL), "subscriptions", s.SubscriptionID, "join", s.Join.Token}, "/")
 	}
 	return httpapi.ReplyOrReplay(http.StatusCreated, shown, outcome.Replayed)

@@ -41,7 +41,7 @@ func joinView(m autopay.Membership, b Browser) View {
 		return joinedView(m, entered)
 	case m.HeldUp() && m.Cancel == "":
 		v := notice(StateJoinHeldUp, TonePending, "결제가 늦어지고 있습니다", "아직 가입되지 않았습니다. "+notYourCard,
-			"다시 가입하지 않으셔도 되며, "+goesOn, only(!m.EndsAt().IsZero(), minute(m.EndsAt())+"까지 결제되지 않으면 가입 신청이 취소됩니다."))
+			"다시 가입하지 않으셔도 되며, "+goesOn, only(!m.EndsAt().IsZero(), dateAndTime(m.EndsAt())+"까지 결제되지 않으면 가입 신청이 취소됩니다."))
 		v.Facts = pagekit.Facts("상품", m.Name, "금액", price(m.Plan), "결제 수단", cardName(m.CardInUse))
 		v.Actions = offered(m.Visit, Action{Name: billing.ActCancel, Label: "가입 신청 취소"})
 		return v
@@ -116,14 +116,17 @@ func joinedView(m autopay.Membership, entered cardEntry) View {
 }
 
 func endedJoinView(m autopay.Membership) View {
-	const again = "가입하시려면 상점에서 다시 신청해 주세요."
+	const (
+		notCharged = "이 신청으로는 결제되지 않습니다."
+		again      = "가입하시려면 상점에서 다시 신청해 주세요."
+	)
 	switch {
 	case !m.Joining():
 		return notice(StateJoinEnded, ToneNeutral, "종료된 구독입니다", noMoreCharges, again)
 	case m.EndReason == billing.EndCanceled:
-		return notice(StateJoinEnded, ToneNeutral, "가입 신청이 취소되었습니다", "이 신청으로는 결제되지 않습니다.", again)
+		return notice(StateJoinEnded, ToneNeutral, "가입 신청이 취소되었습니다", notCharged, again)
 	case m.WasReplaced():
-		return notice(StateJoinEnded, ToneNeutral, "새 가입 신청으로 바뀌었습니다", "이 신청으로는 결제되지 않습니다.", "나중에 연 가입 화면에서 계속하시거나, 상점에서 구독 상태를 확인해 주세요.")
+		return notice(StateJoinEnded, ToneNeutral, "새 가입 신청으로 바뀌었습니다", notCharged, "나중에 연 가입 화면에서 계속하시거나, 상점에서 구독 상태를 확인해 주세요.")
 	}
-	return notice(StateJoinEnded, ToneNeutral, "가입 기한이 지났습니다", "이 신청으로는 결제되지 않습니다.", again)
+	return notice(StateJoinEnded, ToneNeutral, "가입 기한이 지났습니다", notCharged, again)
 }

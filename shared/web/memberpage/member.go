@@ -14,7 +14,8 @@ const failedChoiceShownFor = 24 * time.Hour
 
 func memberView(m autopay.Membership, b Browser) View {
 	v := standingOf(m)
-	v.Receipts, v.HasOlder, v.Banner = receipts(m), m.HasOlder, outcomeOf(b.Did, m.Visit, v.State)
+	v.Receipts, v.HasOlder = receipts(m), m.HasOlder
+	v.Banner = outcomeOf(b.Did, m.Visit, v.State)
 	v.Actions = offered(m.Visit, retryAction(m.Visit), resumeAction(m.Visit), cardAction(m.Visit, v.State), pauseAction(m.Visit), cancelAction(m.Visit))
 	switch {
 	case v.State == StateEnded || v.State == StateOnHold:
@@ -24,13 +25,18 @@ func memberView(m autopay.Membership, b Browser) View {
 		if v.Banner == nil {
 			v.Banner = &Banner{TonePending, "새 카드의 등록을 확인하고 있습니다. 등록되면 자동으로 바뀝니다."}
 		}
-	case v.Banner == nil && m.Choice != nil && !m.Choice.At.Before(m.CardChosenAt) && m.At.Now.Sub(m.Choice.At) < failedChoiceShownFor:
+	case v.Banner == nil && hasRecentChoice(m.Visit):
 		v.Banner = failedChoice(m.Choice)
 	}
 	v.Message = paragraph(v.Message,
 		only(v.State == StatePastDue && !m.Offers(billing.ActRetry), "지금은 이 카드로 더 시도할 수 없습니다. 카드를 바꾸거나 다음 시도를 기다려 주세요."),
 		only(m.OutOfWindows(), outOfWindows+" "+reopen))
 	return v
+}
+
+// hasRecentChoice reports whether the member has lately entered a card that is not registered, and has chosen no card since.
+func hasRecentChoice(v billing.Visit) bool {
+	return v.Choice != nil && !v.Choice.At.Before(v.CardChosenAt) && v.At.Now.Sub(v.Choice.At) < failedChoiceShownFor
 }
 
 // outcomeOf confirms the member's latest action, but only while the state agrees with it.
@@ -82,7 +88,8 @@ func resumeAction(v billing.Visit) Action {
 	case after.Renewal.OpenCharge != "":
 		step.Message = "진행 중인 결제가 이어집니다."
 	case after.Owes():
-		step.Message, step.Label = "지금 바로 "+nextAmount(after)+"이 결제되고, 오늘부터 다시 이용할 수 있습니다.", nextAmount(after)+" 결제하고 다시 시작"
+		step.Message = "지금 바로 " + nextAmount(after) + "이 결제되고, 오늘부터 다시 이용할 수 있습니다."
+		step.Label = nextAmount(after) + " 결제하고 다시 시작"
 	default:
 		step.Message = "지금은 결제되지 않습니다.\n" + date(after.NextChargeAt()) + "에 " + nextAmount(after) + "이 결제됩니다."
 	}
@@ -115,7 +122,7 @@ func cancelAction(v billing.Visit) Action {
 	case after.Status() == billing.Ended:
 		effect = "구독이 지금 바로 끝나며, 되돌릴 수 없습니다."
 	default:
-		effect = minute(after.EndsAt()) + "까지 이용할 수 있습니다."
+		effect = dateAndTime(after.EndsAt()) + "까지 이용할 수 있습니다."
 	}
 	return Action{Name: billing.ActCancel, Label: "구독 해지", Step: &Step{
 		Title: "구독 해지", Label: "해지하기",

@@ -172,7 +172,8 @@ func Describe(m autopay.Membership, b Browser) View {
 	default:
 		v = memberView(m, b)
 	}
-	if v.Refused = b.Refused; b.Refused {
+	if b.Refused {
+		v.Refused = true
 		v.Banner = &Banner{ToneFailed, "그사이 구독 상태가 바뀌어 요청을 처리하지 않았습니다. 아래 내용을 다시 확인해 주세요."}
 		if m.Expired {
 			v.Banner.Text = "주소가 만료되어 요청을 처리하지 않았습니다."
@@ -200,6 +201,7 @@ func returnURL(m autopay.Membership) string {
 	return pagekit.ReturnURL(m.ReturnURL, parameters...)
 }
 
+// notice returns a view that is only a message. The page goes on polling if the tone is pending.
 func notice(state State, tone Tone, title string, lines ...string) View {
 	return View{State: state, Tone: tone, Title: title, Message: paragraph(lines...), Final: tone != TonePending}
 }

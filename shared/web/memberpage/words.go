@@ -40,8 +40,8 @@ func only(condition bool, words string) string {
 // date formats a day in Korea. It returns "" for the zero time.
 func date(t time.Time) string { return only(!t.IsZero(), t.In(clock.KST).Format("2006년 1월 2일")) }
 
-// minute is date with the time of day, for a deadline.
-func minute(t time.Time) string {
+// dateAndTime formats a deadline to the minute. It returns "" for the zero time.
+func dateAndTime(t time.Time) string {
 	return only(!t.IsZero(), t.In(clock.KST).Format("2006년 1월 2일 15:04"))
 }
 

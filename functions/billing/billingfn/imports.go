@@ -11,6 +11,19 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
+func (a api) importCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+	var body wire.ImportCard
+	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
+		return httpapi.Response{}, err
+	}
+	outcome, err := a.Billing.ImportCard(ctx, r.Actor, billing.ImportTerms(body))
+	if err != nil {
+		return httpapi.Response{}, err
+	}
+	r.Subject = outcome.Card.CardID
+	return httpapi.ReplyOrReplay(http.StatusCreated, wire.FromCard(outcome.Card), outcome.Replayed)
+}
+
 func (a api) checkImport(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CheckImport
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
@@ -18,7 +31,7 @@ func (a api) checkImport(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	}
 	var members []billing.ImportedMember
 	for i, m := range body.Members {
-		paidThrough, err := timeOfCharge(fmt.Sprintf("members[%d].paidThrough", i), m.PaidThrough, 1)
+		paidThrough, err := firstChargeOf(fmt.Sprintf("members[%d].paidThrough", i), m.PaidThrough)
 		if err != nil {
 			return httpapi.Response{}, err
 		}
