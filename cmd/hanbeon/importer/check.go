@@ -65,6 +65,7 @@ func (s *Stack) Check(ctx context.Context, file *members.File, replaceKeys bool,
 	return planOf(file, batches), nil
 }
 
+// planOf sorts the members by the stack's answers, and adds the problems in those answers to the file.
 func planOf(file *members.File, batches []*batch) Plan {
 	plan := Plan{cards: map[string]string{}}
 	inFile, hasOthers, firstOnCard := map[string]bool{}, map[int]bool{}, map[string]members.Member{}
@@ -78,16 +79,12 @@ func planOf(file *members.File, batches []*batch) Plan {
 			for _, problem := range answer.Problems {
 				file.Refuse(m.Row, members.Field(problem.Field), problem.Detail)
 			}
-			switch first, shared := firstOnCard[answer.CardID]; {
-			case answer.CardID == "" || len(answer.Problems) > 0:
-			case shared && first.BillingKey != m.BillingKey:
-				file.Refuse(m.Row, members.BillingKey, fmt.Sprintf("billingKey differs from row %d, but both were imported onto card %s, which can have one key", first.Row, answer.CardID))
-			case !shared:
-				firstOnCard[answer.CardID], plan.cards[m.BillingKey] = m, answer.CardID
-				if answer.ReplaceKeysOf != "" {
-					card := wire.ImportCard(m.CardTerms())
-					card.Reference, card.ReplaceKeys = answer.ReplaceKeysOf, true
-					plan.Corrections = append(plan.Corrections, Correction{m.Row, card})
+			if answer.CardID != "" && len(answer.Problems) == 0 {
+				if first, shared := firstOnCard[answer.CardID]; !shared {
+					firstOnCard[answer.CardID] = m
+					plan.useCard(m, answer)
+				} else if first.BillingKey != m.BillingKey {
+					file.Refuse(m.Row, members.BillingKey, fmt.Sprintf("billingKey differs from row %d, but both were imported onto card %s, which can have one key", first.Row, answer.CardID))
 				}
 			}
 			if answer.SubscriptionID != "" {
@@ -104,6 +101,16 @@ func planOf(file *members.File, batches []*batch) Plan {
 	return plan
 }
 
+// useCard records the card that the stack already has for a member, and the correction of its keys if it needs one.
+func (p *Plan) useCard(m members.Member, answer wire.MemberCheck) {
+	p.cards[m.BillingKey] = answer.CardID
+	if answer.ReplaceKeysOf != "" {
+		card := wire.ImportCard(m.CardTerms())
+		card.Reference, card.ReplaceKeys = answer.ReplaceKeysOf, true
+		p.Corrections = append(p.Corrections, Correction{m.Row, card})
+	}
+}
+
 // batchesOf divides the valid members into requests that are within the route's limits.
 func batchesOf(all []members.Member) (batches []*batch) {
 	room := 0
@@ -118,7 +125,8 @@ func batchesOf(all []members.Member) (batches []*batch) {
 			batches, room = append(batches, new(batch)), httpapi.MaxBody-len(`{"members":[],"replaceKeys":true}`)
 		}
 		b := batches[len(batches)-1]
-		b.members, b.body.Members, room = append(b.members, m), append(b.body.Members, entry), room-size
+		b.members, b.body.Members = append(b.members, m), append(b.body.Members, entry)
+		room -= size
 	}
 	return batches
 }

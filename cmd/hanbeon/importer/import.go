@@ -69,7 +69,8 @@ func byCard(all []members.Member) (groups [][]members.Member) {
 	for _, m := range all {
 		i, seen := groupOf[m.BillingKey]
 		if !seen {
-			i, groupOf[m.BillingKey] = len(groups), len(groups)
+			i = len(groups)
+			groupOf[m.BillingKey] = i
 			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], m)

@@ -111,6 +111,3 @@ func readBillingDay(cell sheet.Cell) (int, error) {
 	}
 	return day, nil
 }
-
-// keyPattern matches the usual form of a billing key: padded Base64.
-var keyPattern = regexp.MustCompile(`^[\w+/-]{24,}={1,2}$`)

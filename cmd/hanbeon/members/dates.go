@@ -1,6 +1,7 @@
 package members
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -72,8 +73,8 @@ const (
 	timeWithZone
 )
 
-// firstCharge returns the time of the first charge. A date is the last paid day, so the charge is on the next day. So
-// is midnight with no zone, because that is how workbooks and databases hold a date.
+// firstCharge returns the time of the first charge. A date is the last paid day, so the charge is on the next day.
+// Midnight with no zone counts as a date, because that is how workbooks and databases hold a date.
 func (d dates) firstCharge(cell sheet.Cell) (time.Time, dateForm, error) {
 	at, hasZone, err := d.parse(cell.Text)
 	switch hour, minute, second := at.In(clock.KST).Clock(); {
@@ -159,24 +160,29 @@ func (d dates) withYearFirst(first, second, year string) (string, error) {
 	return "", errors.New("paidThrough could be day/month or month/day, and no other row shows which; write it as 2027-01-31")
 }
 
+// atTimeOfDay returns a time on that day. groups are those of timeOfDayPattern.
 func atTimeOfDay(day time.Time, groups []string) (_ time.Time, hasZone bool, _ error) {
-	half, zone := strings.NewReplacer("오전", "AM", "오후", "PM", "am", "AM", "pm", "PM").Replace(groups[1]+groups[4]), groups[5]
-	layout, text := "2006-01-02 15:04:05", clock.DayOf(day)+" "+groups[2]+groups[3]
-	if groups[3] == "" {
-		text += ":00"
-	}
+	hourAndMinute, seconds, zone := groups[2], cmp.Or(groups[3], ":00"), groups[5]
+	half := strings.NewReplacer("오전", "AM", "오후", "PM", "am", "AM", "pm", "PM").Replace(groups[1] + groups[4])
+	layout, text := "2006-01-02 15:04:05", clock.DayOf(day)+" "+hourAndMinute+seconds
 	if half != "" {
 		layout, text = "2006-01-02 3:04:05PM", text+half
 	}
-	offset := strings.ReplaceAll(strings.TrimLeft(zone, "utcgmz"), ":", "")
-	if zone == "" || zone == "kst" || zone == "asia/seoul" {
-		offset = "+09"
-	} else if offset == "" {
-		offset = "+00"
-	}
-	at, err := time.Parse(layout+"-0700", text+(offset + "00")[:5])
+	at, err := time.Parse(layout+"-0700", text+offsetOf(zone))
 	if err != nil {
 		return time.Time{}, false, errNoDate // the parser's error quotes the cell
 	}
 	return at, zone != "", nil
+}
+
+// offsetOf converts the zone of timeOfDayPattern to the form +0900. No zone means Korea.
+func offsetOf(zone string) string {
+	switch zone {
+	case "", "kst", "asia/seoul":
+		return "+0900"
+	case "z", "utc", "gmt":
+		return "+0000"
+	}
+	offset := strings.NewReplacer("utc", "", "gmt", "", ":", "").Replace(zone)
+	return (offset + "00")[:len("+0900")] // the minutes may be left out
 }

@@ -53,8 +53,8 @@ func (f *File) NoteRows(note string, matches func(Member) bool) {
 	case len(rows) == 1:
 		f.Notes = append(f.Notes, fmt.Sprintf("Row %s: %s", rows[0], note))
 	case len(rows) > named:
-		f.Notes = append(f.Notes, fmt.Sprintf("Rows %s and %d more: %s", strings.Join(rows[:named], ", "), len(rows)-named, note))
+		f.Notes = append(f.Notes, fmt.Sprintf("Rows %s and %d more: %s", list(rows[:named]), len(rows)-named, note))
 	case len(rows) > 0:
-		f.Notes = append(f.Notes, fmt.Sprintf("Rows %s: %s", strings.Join(rows, ", "), note))
+		f.Notes = append(f.Notes, fmt.Sprintf("Rows %s: %s", list(rows), note))
 	}
 }

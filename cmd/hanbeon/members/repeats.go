@@ -12,7 +12,8 @@ import (
 // refuseRepeats finds the rows that contradict an earlier row, or would make a customer pay twice.
 func (f *File) refuseRepeats() {
 	// Each map holds the first member with a value. An empty value could not be read, and repeats nothing.
-	references, keys, products, subscriptions := map[string]*Member{}, map[string]*Member{}, map[string]*Member{}, map[subscriptionKey]*Member{}
+	references, keys, products := map[string]*Member{}, map[string]*Member{}, map[string]*Member{}
+	subscriptions := map[subscriptionKey]*Member{}
 	for i := range f.Members {
 		m := &f.Members[i]
 		if first := firstWith(references, m.Reference, m); first != m && m.Reference != "" {
@@ -38,6 +39,7 @@ func (f *File) refuseRepeats() {
 	}
 }
 
+// firstWith returns the first member that had the key. If the key is new, it records and returns m.
 func firstWith[K comparable](firsts map[K]*Member, key K, m *Member) *Member {
 	if firsts[key] == nil {
 		firsts[key] = m

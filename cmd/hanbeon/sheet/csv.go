@@ -60,7 +60,8 @@ func checkIsUTF8Text(data []byte) error {
 	}
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) {
+		number++
+		if !utf8.Valid(line) {
 			return fmt.Errorf(`the file is not UTF-8 (line %d). It is probably CP949 (EUC-KR), which Korean Excel writes for plain "CSV"; %s. `+
 				"Or convert it: iconv -f CP949 -t UTF-8 FILE > NEW.csv", number, saveAs)
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// MaxBytes is the largest file. A workbook may unpack to four times as much.
-const MaxBytes = 256 << 20
+// maxBytes is the largest file. A workbook may unpack to four times as much.
+const maxBytes = 256 << 20
 
 // Sheet is a worksheet, or the whole of a CSV file.
 type Sheet struct {
@@ -74,12 +74,12 @@ const saveAs = `in Excel, save it as "Excel Workbook (.xlsx)" or "CSV UTF-8"`
 
 // Read reads a file's sheets. The content decides the format, because exports often have the wrong extension.
 func Read(file io.Reader) ([]Sheet, error) {
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(data) > MaxBytes:
-		return nil, fmt.Errorf("the file is larger than %d MB; split it", MaxBytes>>20)
+	case len(data) > maxBytes:
+		return nil, fmt.Errorf("the file is larger than %d MB; split it", maxBytes>>20)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):

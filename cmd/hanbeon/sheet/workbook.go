@@ -16,7 +16,7 @@ var errNoWorkbook = errors.New("the file is damaged, or is another kind of zip f
 
 func readWorkbook(data []byte) ([]Sheet, error) {
 	// With equal limits, excelize never unpacks a sheet into a temporary file.
-	const unpacked = 4 * MaxBytes
+	const unpacked = 4 * maxBytes
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: unpacked, UnzipXMLSizeLimit: unpacked})
 	if err != nil && strings.Contains(err.Error(), "unzip size") {
 		return nil, fmt.Errorf("the workbook unpacks to more than %d MB; split it", unpacked>>20)
