@@ -74,7 +74,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Refund in full or in part, once for each refundId */
+        /**
+         * Refund in full or in part, once for each refundId
+         * @description After 422 refund_refused, another try needs a new refundId. That includes a refund that hanbeon gave up, after three errors or with the gatewayCode KEYS_CHANGED. The id is not used up by refund_exceeds_balance, refunded_meanwhile or needs_review. An order takes 50 refunds of your own, and records up to 120 entries. After 410 too_many_refunds, refund it in the gateway's console.
+         */
         post: operations["refund"];
         delete?: never;
         options?: never;
@@ -113,7 +116,7 @@ export interface paths {
         put?: never;
         /**
          * Issue a cash receipt for a transfer or a deposit, once for each receiptId
-         * @description The receipt is for the cash that the shop still holds, and follows every later refund. 410 receipt_exists if the order has a receipt, and 422 not_cash if it was not paid in cash. A repeat of a request that the gateway has accepted answers 200 with the receipt as it is now.
+         * @description The receipt is for the cash that the shop still holds, and follows every later refund. 410 receipt_exists if the order has a receipt, and 422 not_cash if it was not paid in cash. A repeat of a request that the gateway has accepted answers 200 with the receipt as it is now. A payment takes ten requests. 410 needs_review means that a person must first resolve the receipt's case.
          */
         post: operations["issueCashReceipt"];
         delete?: never;
@@ -153,7 +156,7 @@ export interface paths {
         put?: never;
         /**
          * Register the parcel of an order in escrow, or correct it
-         * @description 422 register_at_gateway if the gateway takes a delivery only in its console.
+         * @description 422 register_at_gateway if the gateway takes a delivery only in its console. Every product of the order gets this parcel. If some products were registered in the gateway's console, register the others there too.
          */
         post: operations["registerDelivery"];
         delete?: never;
@@ -772,7 +775,7 @@ export interface paths {
         put?: never;
         /**
          * Make a card for Toss's window
-         * @description A repeat with the same reference gives the same card. A reference is free again once its card is FAILED or DELETED.
+         * @description A repeat with the same reference gives the same card. A reference is free again once its card is FAILED or DELETED. The buyer has an hour for the window.
          */
         post: operations["createCard"];
         delete?: never;
@@ -926,7 +929,7 @@ export interface paths {
         put?: never;
         /**
          * Pay an order from a saved card, once for each chargeId
-         * @description It answers as confirm does. The card must be that of the order's customerId. A declined chargeId replays, so another try takes a new one.
+         * @description It answers as confirm does. The card must be that of the order's customerId. A declined chargeId replays, so another try takes a new one. Above BillingRate, the answer is 409 and nothing is sent.
          */
         post: operations["charge"];
         delete?: never;
@@ -950,7 +953,7 @@ export interface paths {
         put?: never;
         /**
          * Start a subscription
-         * @description With no cardId this is a hosted join, so send the buyer to the answer's url. With a cardId it answers before the first charge, which follows within seconds of startsAt or paidThrough. A repeat with the same reference gives the same subscription, for ever. The answer is 410 already_subscribed while the customer has another live subscription to the product.
+         * @description With no cardId this is a hosted join, so send the buyer to the answer's url. With a cardId it answers before the first charge, which follows within seconds of startsAt or paidThrough. A repeat with the same reference gives the same subscription, for ever. The answer is 410 already_subscribed while the customer has another live subscription to the product. A new join replaces the customer's unfinished join of that product, if that join has no card yet or its card was declined.
          */
         post: operations["createSubscription"];
         delete?: never;
@@ -1067,7 +1070,7 @@ export interface paths {
         put?: never;
         /**
          * Set the price of later periods
-         * @description A rise starts at the first renewal that is at least 7 days off, which must be within 30 days of consentedAt. Otherwise the answer is 422, with the dates on which consent can be taken.
+         * @description A rise starts at the first renewal that is at least 7 days off, which must be within 30 days of consentedAt. Otherwise the answer is 422, with the dates on which consent can be taken. Any other change starts with the next period that has no order yet. A lower price cannot be taken back in the 7 days before that renewal. While a change of name or interval is scheduled, use changePlan instead.
          */
         post: operations["changePrice"];
         delete?: never;
@@ -1127,7 +1130,7 @@ export interface paths {
         put?: never;
         /**
          * Change the plan now or at the period's end, once for each changeId
-         * @description A change now starts a new period, and charges the new price less a credit for the unused time. If that charge is declined, the answer is 402 and nothing changes. A change at the period's end follows the rules of changePrice.
+         * @description A change now starts a new period, and charges the new price less a credit for the unused time. If that charge is declined, the answer is 402 and nothing changes. A change at the period's end follows the rules of changePrice. A change now is refused while the subscription is PAST_DUE or canceled, while a pause is planned, and after 10 such charges in 24 hours.
          */
         post: operations["changePlan"];
         delete?: never;
@@ -1147,7 +1150,7 @@ export interface paths {
         put?: never;
         /**
          * Work out what a change of plan would cost
-         * @description It changes nothing, and refuses what the change itself would refuse.
+         * @description It changes nothing, and refuses what the change itself would refuse. The credit is worked out from the period's full price, even if an earlier credit paid a part of it. Imported time is valued at the subscription's amount. The taxable and the tax-free part are worked out separately, and neither part of the charge may be negative.
          */
         post: operations["previewPlan"];
         delete?: never;
@@ -1167,7 +1170,7 @@ export interface paths {
         put?: never;
         /**
          * Pause a subscription when its paid period ends
-         * @description Another request moves the end of the pause. resumeSubscription ends the pause, or takes it back.
+         * @description Another request moves the end of the pause. resumeSubscription ends the pause, or takes it back. The pause must last at least a day. It is refused while the subscription is PENDING or PAST_DUE.
          */
         post: operations["pauseSubscription"];
         delete?: never;
@@ -1187,7 +1190,7 @@ export interface paths {
         put?: never;
         /**
          * Give free time
-         * @description The next charge moves to the given time, and later periods are counted from there. A period that is owed is forgiven.
+         * @description The next charge moves to the given time, and later periods are counted from there. A period that is owed is forgiven. It is refused if a pause is planned or has begun. A hosted trial cannot be extended past 30 days from its consent.
          */
         post: operations["extendSubscription"];
         delete?: never;
@@ -1522,7 +1525,7 @@ export interface components {
                 /** @example gi***@example.com */
                 email?: string;
             };
-            /** @description Set on the order of a subscription's period */
+            /** @description Set on the order of a subscription's period, whose reference is subscriptionId/number. The order has the subscription's customerId and metadata */
             subscriptionId?: string;
             /** @description The unused time that a change of plan took off another order. That much of this order cannot be refunded */
             credit?: {
@@ -1854,7 +1857,7 @@ export interface components {
              */
             gateway?: "toss" | "nicepay" | "kakaopay" | "auto";
             method?: components["schemas"]["PaymentMethod"];
-            /** @description Close the unfunded virtual account first */
+            /** @description Close the unfunded virtual account first. A later account keeps the first account's deadline, with at least 30 minutes to pay */
             abandonDeposit?: boolean;
         };
         /** @description Its gateway says which window it has */
@@ -2087,7 +2090,7 @@ export interface components {
             receiptId?: string;
             /** @description That of the refund that refundId names */
             refundAmount?: number;
-            /** @description Why the attempt or the refund ended unpaid */
+            /** @description Why the attempt or the refund ended unpaid. hanbeon's own codes include DEPOSIT_NOT_ALLOWED, DEPOSIT_AMOUNT_MISMATCH, and DEPOSIT_RETURNED for a deposit that was refunded in the gateway's console before hanbeon saw it */
             gatewayCode?: string;
             gatewayMessage?: string;
         };
@@ -2495,6 +2498,7 @@ export interface components {
             product: string;
             /** @description Where the buyer goes from the join's page */
             returnUrl: string;
+            /** @description If the member registers a bank account, Toss declines a charge under 200 won */
             amount: number;
             orderName: string;
             interval: components["schemas"]["Interval"];

@@ -105,6 +105,10 @@ paths:
     post:
       operationId: refund
       summary: Refund in full or in part, once for each refundId
+      description: >-
+        After 422 refund_refused, another try needs a new refundId. That includes a refund that hanbeon gave up, after three errors or with the
+        gatewayCode KEYS_CHANGED. The id is not used up by refund_exceeds_balance, refunded_meanwhile or needs_review. An order takes 50 refunds of
+        your own, and records up to 120 entries. After 410 too_many_refunds, refund it in the gateway's console.
       parameters:
         - $ref: "#/components/parameters/OrderNo"
       requestBody:
@@ -157,6 +161,7 @@ paths:
       description: >-
         The receipt is for the cash that the shop still holds, and follows every later refund. 410 receipt_exists if the order has a receipt, and 422 not_cash
         if it was not paid in cash. A repeat of a request that the gateway has accepted answers 200 with the receipt as it is now.
+        A payment takes ten requests. 410 needs_review means that a person must first resolve the receipt's case.
       parameters:
         - $ref: "#/components/parameters/OrderNo"
       requestBody:
@@ -209,6 +214,7 @@ paths:
       summary: Register the parcel of an order in escrow, or correct it
       description: >-
         422 register_at_gateway if the gateway takes a delivery only in its console.
+        Every product of the order gets this parcel. If some products were registered in the gateway's console, register the others there too.
       parameters:
         - $ref: "#/components/parameters/OrderNo"
       requestBody:
@@ -889,6 +895,7 @@ paths:
       summary: Make a card for Toss's window
       description: >-
         A repeat with the same reference gives the same card. A reference is free again once its card is FAILED or DELETED.
+        The buyer has an hour for the window.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/CreateCard"}}}
@@ -1065,6 +1072,7 @@ paths:
       summary: Pay an order from a saved card, once for each chargeId
       description: >-
         It answers as confirm does. The card must be that of the order's customerId. A declined chargeId replays, so another try takes a new one.
+        Above BillingRate, the answer is 409 and nothing is sent.
       parameters:
         - $ref: "#/components/parameters/OrderNo"
       requestBody:
@@ -1094,6 +1102,7 @@ paths:
         With no cardId this is a hosted join, so send the buyer to the answer's url. With a cardId it answers before the first charge, which follows
         within seconds of startsAt or paidThrough. A repeat with the same reference gives the same subscription, for ever. The answer is
         410 already_subscribed while the customer has another live subscription to the product.
+        A new join replaces the customer's unfinished join of that product, if that join has no card yet or its card was declined.
       requestBody:
         required: true
         content: {application/json: {schema: {oneOf: [{$ref: "#/components/schemas/CreateJoin"}, {$ref: "#/components/schemas/CreateSubscription"}]}}}
@@ -1238,6 +1247,8 @@ paths:
       summary: Set the price of later periods
       description: >-
         A rise starts at the first renewal that is at least 7 days off, which must be within 30 days of consentedAt. Otherwise the answer is 422, with the dates on which consent can be taken.
+        Any other change starts with the next period that has no order yet. A lower price cannot be taken back in the 7 days before that renewal.
+        While a change of name or interval is scheduled, use changePlan instead.
       parameters:
         - $ref: "#/components/parameters/SubscriptionId"
       requestBody:
@@ -1312,6 +1323,7 @@ paths:
       description: >-
         A change now starts a new period, and charges the new price less a credit for the unused time. If that charge is declined, the answer is 402 and
         nothing changes. A change at the period's end follows the rules of changePrice.
+        A change now is refused while the subscription is PAST_DUE or canceled, while a pause is planned, and after 10 such charges in 24 hours.
       parameters:
         - $ref: "#/components/parameters/SubscriptionId"
       requestBody:
@@ -1339,6 +1351,8 @@ paths:
       summary: Work out what a change of plan would cost
       description: >-
         It changes nothing, and refuses what the change itself would refuse.
+        The credit is worked out from the period's full price, even if an earlier credit paid a part of it. Imported time is valued at the
+        subscription's amount. The taxable and the tax-free part are worked out separately, and neither part of the charge may be negative.
       parameters:
         - $ref: "#/components/parameters/SubscriptionId"
       requestBody:
@@ -1363,6 +1377,7 @@ paths:
       summary: Pause a subscription when its paid period ends
       description: >-
         Another request moves the end of the pause. resumeSubscription ends the pause, or takes it back.
+        The pause must last at least a day. It is refused while the subscription is PENDING or PAST_DUE.
       parameters:
         - $ref: "#/components/parameters/SubscriptionId"
       requestBody:
@@ -1388,6 +1403,7 @@ paths:
       summary: Give free time
       description: >-
         The next charge moves to the given time, and later periods are counted from there. A period that is owed is forgiven.
+        It is refused if a pause is planned or has begun. A hosted trial cannot be extended past 30 days from its consent.
       parameters:
         - $ref: "#/components/parameters/SubscriptionId"
       requestBody:
@@ -1765,7 +1781,7 @@ components:
             name: {type: string, example: 홍*동}
             phone: {type: string, example: 010-****-5678}
             email: {type: string, example: gi***@example.com}
-        subscriptionId: {type: string, description: Set on the order of a subscription's period}
+        subscriptionId: {type: string, description: "Set on the order of a subscription's period, whose reference is subscriptionId/number. The order has the subscription's customerId and metadata"}
         credit:
           type: object
           description: The unused time that a change of plan took off another order. That much of this order cannot be refunded
@@ -2018,7 +2034,7 @@ components:
         orderNo: {type: string}
         gateway: {type: string, enum: [toss, nicepay, kakaopay, auto], description: "With auto, the first that offers the method (a card, if none is given), is not paused, and has been answering lately. Left out, auto if there is a method, and otherwise the first for cards that is set up"}
         method: {$ref: "#/components/schemas/PaymentMethod"}
-        abandonDeposit: {type: boolean, description: Close the unfunded virtual account first}
+        abandonDeposit: {type: boolean, description: "Close the unfunded virtual account first. A later account keeps the first account's deadline, with at least 30 minutes to pay"}
     Prepared:
       description: Its gateway says which window it has
       oneOf:
@@ -2260,7 +2276,7 @@ components:
         subscriptionId: {type: string, description: Set on the order of a subscription's period}
         receiptId: {type: string, description: Set if the event is about a cash receipt that hanbeon issued}
         refundAmount: {type: integer, description: That of the refund that refundId names}
-        gatewayCode: {type: string, description: Why the attempt or the refund ended unpaid}
+        gatewayCode: {type: string, description: "Why the attempt or the refund ended unpaid. hanbeon's own codes include DEPOSIT_NOT_ALLOWED, DEPOSIT_AMOUNT_MISMATCH, and DEPOSIT_RETURNED for a deposit that was refunded in the gateway's console before hanbeon saw it"}
         gatewayMessage: {type: string}
     Events:
       type: object
@@ -2682,7 +2698,7 @@ components:
         customerId: {type: string, maxLength: 128, description: Your own id for the member}
         product: {type: string, maxLength: 64, description: Your own name for what is subscribed to. A customer has at most one live subscription to a product}
         returnUrl: {type: string, maxLength: 1000, description: Where the buyer goes from the join's page}
-        amount: {type: integer, minimum: 100, maximum: 1000000000}
+        amount: {type: integer, minimum: 100, maximum: 1000000000, description: "If the member registers a bank account, Toss declines a charge under 200 won"}
         orderName: {type: string, maxLength: 100}
         interval: {$ref: "#/components/schemas/Interval"}
         trialDays: {type: integer, minimum: 0, maximum: 30, description: "Free days, from the card's registration to the first charge"}
