@@ -85,6 +85,8 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 			anyRefund(func(f refundJSON) bool {
 				return f.RequestedAmount > f.Amount && cancelOf(f.Amount)(p.Cancels[len(p.Cancels)-1])
 			})
+	case "audit_difference":
+		return anyRefund(func(f refundJSON) bool { return depositedAgainDuring(f, p, ledger) })
 	case "balance_mismatch":
 		// An operator reported a refund as paid, and the gateway had not paid it.
 		if anyRefund(func(f refundJSON) bool {
@@ -100,6 +102,14 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 	default:
 		return false
 	}
+}
+
+// depositedAgainDuring reports whether a deposit was undone and made again while a refund of all of it was on its
+// way. The record then keeps the time of the first deposit, and the audit finds that the gateway lists another time.
+func depositedAgainDuring(f refundJSON, p fakepg.Payment, ledger fakepg.Entries) bool {
+	i := slices.IndexFunc(ledger, sentFor(f.RefundID))
+	return p.Balance == 0 && i >= 2 && ledger[i-2].Kind == fakepg.DepositReversal && ledger[i-1].Kind == fakepg.Deposit &&
+		ledger[i-2].At.After(f.RequestedAt.Add(-longestLag))
 }
 
 func paidBefore(p fakepg.Payment, f refundJSON, at time.Time) bool {
