@@ -124,7 +124,8 @@ func WonAndDay(text string, now time.Time) (amount money.Won, day Period, ok boo
 	for i := 1; i < len(words); i++ {
 		for _, parts := range [][2][]string{{words[:i], words[i:]}, {words[i:], words[:i]}} {
 			amount, isAmount := won(parts[0])
-			if day, _ := Time(strings.Join(parts[1], " "), now); isAmount && day.IsDay() {
+			day, isTime := Time(strings.Join(parts[1], " "), now)
+			if isAmount && isTime && day.IsDay() {
 				return amount, day, true
 			}
 		}

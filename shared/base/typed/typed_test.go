@@ -52,6 +52,20 @@ func TestWonAndDay(t *testing.T) {
 	}
 }
 
+func TestWonAndDay_RefusesADayThatDoesNotExist(t *testing.T) {
+	t.Parallel()
+	now := time.Date(2027, 1, 1, 9, 0, 0, 0, clock.KST)
+	for _, text := range []string{"35,000 2026-02-31", "35,000 13/45", "010 12345678"} {
+		_, _, ok := typed.WonAndDay(text, now)
+		require.False(t, ok, text)
+	}
+
+	amount, day, ok := typed.WonAndDay("20261230 15000000", now)
+	require.True(t, ok)
+	require.Equal(t, money.Won(15_000_000), amount)
+	require.Equal(t, "2026-12-30", clock.DayOf(day.Start))
+}
+
 func TestYes(t *testing.T) {
 	t.Parallel()
 	for answer, want := range map[string]bool{
