@@ -60,8 +60,7 @@ func (t *Table[R]) DeliverDue(ctx context.Context, r R) error {
 // mayStartDelivery reports whether the invocation has time for a whole delivery, and for storing its result.
 // A shorter timeout would count a receiver that answers in time as failed.
 func (r Runtime) mayStartDelivery(ctx context.Context) bool {
-	end := r.Host.Now().Add(DeliveryTimeout)
-	return ctx.Err() == nil && r.CallDeadline(ctx, end).Equal(end)
+	return r.hasTimeFor(ctx, DeliveryTimeout)
 }
 
 // deliveryResult is the outcome of one try at delivering an event.

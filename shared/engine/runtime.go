@@ -51,7 +51,12 @@ func (r Runtime) CallDeadline(ctx context.Context, limit time.Time) time.Time {
 
 // MayStartWork reports whether the invocation has enough time left to start more background work.
 func (r Runtime) MayStartWork(ctx context.Context) bool {
-	end := r.Host.Now().Add(r.Timing.GatewayTimeout / 3)
+	return r.hasTimeFor(ctx, r.Timing.ShortTimeout())
+}
+
+// hasTimeFor reports whether a call that takes d, and the write of its result, still fit in the invocation.
+func (r Runtime) hasTimeFor(ctx context.Context, d time.Duration) bool {
+	end := r.Host.Now().Add(d)
 	return ctx.Err() == nil && r.CallDeadline(ctx, end).Equal(end)
 }
 

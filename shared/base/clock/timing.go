@@ -46,6 +46,9 @@ func (t Timing) Check() error {
 // Margin is the time that is reserved after a gateway call for storing its result.
 func (t Timing) Margin() time.Duration { return (t.LockLease - t.GatewayTimeout) / 5 }
 
+// ShortTimeout limits a quick call that shares its lock or its request with other calls, such as the look-up before a refund.
+func (t Timing) ShortTimeout() time.Duration { return t.GatewayTimeout / 3 }
+
 // Scaled takes a duration that was chosen for the default timing, and scales it in proportion to LockLease. A
 // sandbox whose timing is in seconds then behaves like production, only faster. Use it only for our own
 // pauses, never for calendar periods or for the deadlines of banks and gateways.

@@ -60,7 +60,7 @@ func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, couri
 
 // send returns nil once every product has the parcel.
 func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID string, parcel payment.Delivery) error {
-	timeout, now := d.Orders.Timing.GatewayTimeout/3, d.Orders.Host.Now()
+	timeout, now := d.Orders.Timing.ShortTimeout(), d.Orders.Host.Now()
 	if _, err := session.LookUp(ctx, "the escrow may have a delivery, or have ended", timeout); err != nil {
 		return err
 	} else if err := session.Draft.CheckTakesDelivery(); err != nil {

@@ -119,7 +119,7 @@ func (d Directory) Find(ctx context.Context, owner Owner) (Choice, error) {
 		return choice, nil
 	}
 
-	waitCtx, cancel := d.withTimeLimit(ctx, d.orders.Timing.GatewayTimeout/3)
+	waitCtx, cancel := d.withTimeLimit(ctx, d.orders.Timing.ShortTimeout())
 	defer cancel()
 	select {
 	case d.checking <- struct{}{}:

@@ -30,7 +30,7 @@ func (w *run) lookUpSlips(ctx context.Context) bool {
 			seen = w.findInLists(ctx, g, lists, slip)
 		case gateway.ReceiptReader:
 			askedAt := w.Orders.Host.Now()
-			w.session.Call(ctx, lookUpStep, w.lookUpTimeout(), func(ctx context.Context) payment.Answer {
+			w.session.Call(ctx, lookUpStep, w.Orders.Timing.ShortTimeout(), func(ctx context.Context) payment.Answer {
 				seen = g.ReadReceipt(ctx, slip.Key)
 				return seen.Answer
 			})
@@ -76,7 +76,7 @@ func (w *run) findInLists(ctx context.Context, g gateway.ReceiptLister, lists *D
 func (w *run) readList(ctx context.Context, g gateway.ReceiptLister, day string) (dayList, bool) {
 	list := dayList{askedAt: w.Orders.Host.Now(), issues: map[string][]cashreceipt.Row{}, cancels: map[string][]cashreceipt.Row{}, byAttempt: map[string][]cashreceipt.Row{}}
 	var rows []cashreceipt.Row
-	answer := w.session.Call(ctx, lookUpStep, w.lookUpTimeout(), func(ctx context.Context) (answer payment.Answer) {
+	answer := w.session.Call(ctx, lookUpStep, w.Orders.Timing.ShortTimeout(), func(ctx context.Context) (answer payment.Answer) {
 		rows, answer = g.ReceiptsOn(ctx, day)
 		return answer
 	})

@@ -94,7 +94,7 @@ func (w *run) begin(ctx context.Context) error {
 	}
 	w.book = w.stored.Clone()
 
-	seen, err := w.session.LookUp(ctx, "the gateway may have a cash receipt of its own", w.lookUpTimeout())
+	seen, err := w.session.LookUp(ctx, "the gateway may have a cash receipt of its own", w.Orders.Timing.ShortTimeout())
 	w.known = cashreceipt.Facts{PaymentSeen: w.session.Draft.ShowsCharge(w.attempt(), seen), SeenAt: map[string]time.Time{}}
 	w.issuer, w.known.Gateway, w.unusable = issuerOf(w.session.Gateway)
 	if err == nil {
@@ -112,8 +112,6 @@ func (w *run) checkCanIssue() error {
 
 func (w *run) attempt() *payment.Attempt { return w.session.Draft.Attempt(w.stored.PGOrderID) }
 
-func (w *run) lookUpTimeout() time.Duration { return w.Orders.Timing.GatewayTimeout / 3 }
-
 // facts adds the order's present state to what the run knows of the gateway.
 func (w *run) facts() cashreceipt.Facts {
 	f, order := w.known, w.session.Draft
@@ -129,7 +127,7 @@ func (w *run) follow(ctx context.Context) error {
 	w.book.ApplyFindings(findingOn, w.facts(), w.Orders.Moment())
 
 	for range maxCalls {
-		if !w.session.HoldsAttempt() || w.session.TimeLeft(ctx) < w.lookUpTimeout() {
+		if !w.session.HoldsAttempt() || w.session.TimeLeft(ctx) < w.Orders.Timing.ShortTimeout() {
 			break
 		}
 		call, ok := w.book.StartNext(w.facts(), w.Orders.Moment())

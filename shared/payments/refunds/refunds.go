@@ -105,7 +105,7 @@ func (r Refunds) refundFirst(ctx context.Context, by actor.Actor, order *payment
 		return nil, err
 	}
 
-	seen, err := session.LookUp(ctx, "a console refund would change the balance, and could pass for this one", r.Orders.Timing.GatewayTimeout/3)
+	seen, err := session.LookUp(ctx, "a console refund would change the balance, and could pass for this one", r.Orders.Timing.ShortTimeout())
 	seen.Keys = session.Keys()
 	if err == nil {
 		err = session.Try(func(o *payment.Order, at clock.Moment) error {

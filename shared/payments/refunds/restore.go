@@ -30,7 +30,7 @@ func (r Refunds) reenter(ctx context.Context, by actor.Actor, order *payment.Ord
 	if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
 		return nil, err
 	}
-	seen, err := session.LookUp(ctx, "the refund may have been paid before the restore", r.Orders.Timing.GatewayTimeout/3)
+	seen, err := session.LookUp(ctx, "the refund may have been paid before the restore", r.Orders.Timing.ShortTimeout())
 	// errNotLost tells the operator that the refund was never paid, so a failure must not be answered with it. The
 	// look-up's result is saved first, because a refund that it imports must be stored before its id changes.
 	if err != nil || seen.Verdict != payment.Found || session.Save(ctx) != nil {

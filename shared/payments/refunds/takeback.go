@@ -56,7 +56,7 @@ func (r Refunds) lookUp(ctx context.Context, order *payment.Order, pgOrderID str
 	if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
 		return nil, err
 	}
-	_, err := session.LookUp(ctx, "an operator is about to take a refund back", r.Orders.Timing.GatewayTimeout/3)
+	_, err := session.LookUp(ctx, "an operator is about to take a refund back", r.Orders.Timing.ShortTimeout())
 	if !session.End(ctx, err, nil) {
 		return nil, apperr.Errorf(apperr.CodeUnavailable, "the gateway's answer could not be stored; nothing was taken back")
 	}

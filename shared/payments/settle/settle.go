@@ -95,7 +95,7 @@ func (s Settler) checkUnfunded(ctx context.Context, order *payment.Order, pgOrde
 	if session.Gateway == nil {
 		return order, false, nil
 	}
-	timeout := t.CallDeadline(ctx, t.Host.Now().Add(t.Timing.GatewayTimeout/3)).Sub(t.Host.Now())
+	timeout := t.CallDeadline(ctx, t.Host.Now().Add(t.Timing.ShortTimeout())).Sub(t.Host.Now())
 	answer := session.send(ctx, payment.Step{Action: payment.ActionLookUp, Reason: "the buyer may have deposited"}, timeout, session.lookUp)
 	order, err = t.Update(ctx, order, engine.Options{}, func(o *payment.Order, at clock.Moment) error {
 		if unfunded = o.StillUnfunded(pgOrderID, answer.Payment, at); !unfunded {

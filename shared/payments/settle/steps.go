@@ -76,7 +76,7 @@ func (s *Session) lookUpAndObserve(ctx context.Context, reason string, timeout t
 	answer := s.callWithBackoff(ctx, payment.Step{Action: payment.ActionLookUp, Reason: reason}, timeout, s.lookUp)
 	err := s.observe(ctx, payment.Observation{Answer: answer, AskedAt: askedAt, LookUp: true})
 	if s.Escrow = nil; err == nil && s.run.Seen.Verdict == payment.Found {
-		s.readEscrow(ctx, min(timeout, s.orders.Timing.GatewayTimeout/3))
+		s.readEscrow(ctx, min(timeout, s.orders.Timing.ShortTimeout()))
 	}
 	return s.run.Seen, err
 }
