@@ -24,6 +24,9 @@ func CheckAmounts(amount, taxFree Won) error {
 	return nil
 }
 
+// Clamp limits the amount to the range from 0 to most. Use it for a part of an amount, such as the tax-free part.
+func (w Won) Clamp(most Won) Won { return min(max(w, 0), most) }
+
 // Digits formats the amount without separators: 15000.
 func (w Won) Digits() string { return strconv.FormatInt(int64(w), 10) }
 

@@ -135,7 +135,7 @@ func (s *Slip) excess(f Facts) money.Won {
 
 // taxFreeExcess is the tax-free part of [Slip.excess].
 func (s *Slip) taxFreeExcess(f Facts) money.Won {
-	taxFree := min(max(s.TaxFree-s.Cancels.TaxFree, 0), s.standing())
+	taxFree := (s.TaxFree - s.Cancels.TaxFree).Clamp(s.standing())
 	least, most := payment.TaxFreeRange(s.excess(f), s.standing()-taxFree, taxFree)
 	return min(max(taxFree-f.TaxFree, least), most)
 }

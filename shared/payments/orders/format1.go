@@ -22,9 +22,6 @@ func upgradeOrder(o *payment.Order, stored engine.Stored) error {
 	return o.CheckComplete()
 }
 
-// upgradeTimer splits the single due time of a format 1 index entry into one timer for each queue.
-var upgradeTimer = payment.Format1Timers
-
 // upgradeEvents fills in the refund's amount, which a format 1 event did not hold, from the event's order.
 func (c Catalog) upgradeEvents(ctx context.Context, events []payment.Event) error {
 	for i := range events {

@@ -33,7 +33,7 @@ var Kind = &engine.Kind[*payment.Order]{
 	Format:       version.Format,
 	FormatOf:     formatOf,
 	Upgrade:      upgradeOrder,
-	UpgradeTimer: upgradeTimer,
+	UpgradeTimer: payment.Format1Timers,
 
 	Listing: func(o *payment.Order) engine.Listing {
 		listing := termListing(o, AmountTerm(o.Amount), o.CreatedAt)

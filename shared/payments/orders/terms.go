@@ -1,7 +1,6 @@
 package orders
 
 import (
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -71,9 +70,7 @@ func TermOf(field Field, value string) Term {
 }
 
 // AmountTerm returns the term for an order's amount.
-func AmountTerm(amount money.Won) Term {
-	return Term{FieldAmount, strconv.FormatInt(int64(amount), 10)}
-}
+func AmountTerm(amount money.Won) Term { return Term{FieldAmount, amount.Digits()} }
 
 // approvalTerm returns the term for the card approval number of a charge, if the charge has such a number.
 // charge is the number of its ledger entry.

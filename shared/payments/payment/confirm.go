@@ -120,7 +120,7 @@ func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 	// The browser sets the tax-free part, so a buyer can change it. The total is right, so the payment is
 	// accepted and a case is opened.
 	if p.TaxFree != nil && *p.TaxFree != o.TaxFree {
-		a.TaxFree = min(max(*p.TaxFree, 0), o.Amount)
+		a.TaxFree = p.TaxFree.Clamp(o.Amount)
 		detail := fmt.Sprintf("approved with %d won tax-free; the order says %d", *p.TaxFree, o.TaxFree)
 		o.OpenCase(Case{Kind: CaseTaxFreeMismatch, Subject: a.PGOrderID, Detail: detail}, at)
 	}
@@ -137,7 +137,7 @@ func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 
 func (o *Order) addSaleEntry(a *Attempt, p Snapshot, at clock.Moment) {
 	o.addEntry(a, Entry{
-		Kind: EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, TaxExempt: min(max(p.TaxExempt, 0), o.Amount-a.TaxFree),
+		Kind: EntryCharge, Amount: o.Amount, TaxFree: a.TaxFree, TaxExempt: p.TaxExempt.Clamp(o.Amount - a.TaxFree),
 		At: cmp.Or(p.ApprovedAt, at.Now), Sale: true, Deposit: a.Account != nil,
 	})
 	if a.Account != nil {

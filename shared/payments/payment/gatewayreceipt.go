@@ -118,7 +118,7 @@ func (o *Order) standingAtGateway(a *Attempt) money.Won {
 		return 0
 	}
 	// It can exceed Issued, if the receipt of an undone deposit still stands beside that of the next deposit.
-	return min(max(o.heldByGateway(a)+r.Excess, 0), r.Issued+max(r.Excess, 0))
+	return (o.heldByGateway(a) + r.Excess).Clamp(r.Issued + max(r.Excess, 0))
 }
 
 func (o *Order) gatewayReceiptView(a *Attempt) *Receipt {
@@ -150,7 +150,7 @@ func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Mom
 	}
 
 	stored := cmp.Or(a.GatewayReceipt, &GatewayReceipt{})
-	r := GatewayReceipt{Status: shown.Status, Issued: min(max(shown.Issued, 0), o.Amount)}
+	r := GatewayReceipt{Status: shown.Status, Issued: shown.Issued.Clamp(o.Amount)}
 	waiting := shown.Status == ReceiptPending || shown.CancelPending
 	if standing := max(shown.Issued-shown.Canceled, 0); !shown.HidesCancels {
 		r.Excess = standing - p.Balance

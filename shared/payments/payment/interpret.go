@@ -3,7 +3,6 @@ package payment
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"hanbeon/shared/base/clock"
@@ -94,14 +93,14 @@ func (o *Order) cancelsFromTotals(a *Attempt, p Snapshot) []Cancel {
 			return r.Amount == c.Amount && (c.Ref == r.Ref || c.Ref == "" && !p.CancelsTagged)
 		}
 		if j := slices.IndexFunc(unmatched, paid); j >= 0 {
-			c.TaxFree = min(unmatched[j].TaxFree, max(taxFreeRise, 0))
+			c.TaxFree = taxFreeRise.Clamp(unmatched[j].TaxFree)
 			taxFreeRise, unmatched = taxFreeRise-c.TaxFree, slices.Delete(unmatched, j, j+1)
 		} else {
 			others = append(others, c)
 		}
 	}
 	for _, c := range others {
-		c.TaxFree = min(max(taxFreeRise, 0), c.Amount)
+		c.TaxFree = taxFreeRise.Clamp(c.Amount)
 		taxFreeRise -= c.TaxFree
 	}
 	return append(recorded, fresh...)
@@ -132,7 +131,7 @@ func (o *Order) divideRise(a *Attempt, p Snapshot, rows []Cancel, rise money.Won
 	isOfRefund := func(c Cancel) bool {
 		return slices.ContainsFunc(refunds, func(r Refund) bool { return r.Ref == c.Ref })
 	}
-	latest := Cancel{ID: "sum-" + strconv.FormatInt(int64(p.Amount-p.Balance), 10), At: p.CancelTotals.LatestAt}
+	latest := Cancel{ID: "sum-" + (p.Amount - p.Balance).Digits(), At: p.CancelTotals.LatestAt}
 	if others := slices.DeleteFunc(slices.Clone(rows), isOfRefund); len(others) > 0 {
 		slices.SortStableFunc(others, func(x, y Cancel) int { return x.At.Compare(y.At) })
 		latest = others[len(others)-1]

@@ -86,6 +86,14 @@ func chargeOf(a *Attempt) func(*Entry) bool {
 	return func(e *Entry) bool { return e.Kind == EntryCharge && e.PGOrderID == a.PGOrderID }
 }
 
+func returnOf(a *Attempt) func(*Entry) bool {
+	return func(e *Entry) bool { return e.Kind == EntryReturn && e.PGOrderID == a.PGOrderID }
+}
+
+func entryOf(r *Refund) func(*Entry) bool {
+	return func(e *Entry) bool { return e.RefundID == r.RefundID }
+}
+
 // ChargesAfter returns the numbers of the charges that follow the first n entries.
 func (l Ledger) ChargesAfter(n int) (numbers []int) {
 	for ; n < len(l); n++ {
@@ -128,18 +136,19 @@ func (o *Order) addEntry(a *Attempt, e Entry) {
 	o.Entries, o.NewEntries = append(o.Entries, e), o.NewEntries+1
 }
 
-// reverse adds an entry that cancels out the latest matching entry that has not been reversed.
+// reverse adds an entry that cancels out the latest matching entry that has not been reversed. If when is zero, the new
+// entry gets the date of the entry that it reverses.
 func (o *Order) reverse(match func(*Entry) bool, kind EntryKind, when time.Time) {
 	number := o.Entries.latestUnreversed(match)
 	e := o.Entries[number-1]
 	o.addEntry(o.Attempt(e.PGOrderID), Entry{
-		Kind: kind, Amount: -e.Amount, TaxFree: -e.TaxFree, Reverses: number,
-		// A correction moves no money, so its caller passes a zero time and it gets the date of the wrong
-		// entry.
-		At:       cmp.Or(when, e.At),
+		Kind: kind, Amount: -e.Amount, TaxFree: -e.TaxFree, Reverses: number, At: cmp.Or(when, e.At),
 		RefundID: e.RefundID, ByHand: e.ByHand, Sale: e.Sale,
 	})
 }
+
+// correct reverses an entry that was wrong. A correction moves no money, so it has the date of the wrong entry.
+func (o *Order) correct(match func(*Entry) bool) { o.reverse(match, EntryCorrection, time.Time{}) }
 
 // ledgerHasRoom reports whether the ledger can take another entry that we did not cause, such as a refund
 // made in the gateway's console. Only this limit bounds the number of such entries. Once the ledger is full,

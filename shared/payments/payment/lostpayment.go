@@ -70,7 +70,7 @@ func RebuildOrder(p Snapshot, customerID, checkoutToken string, restore record.R
 		Amount: p.Amount, Lifetime: DefaultLifetime, DepositWithin: DefaultDepositWithin,
 	}
 	if p.TaxFree != nil {
-		terms.TaxFree = min(max(*p.TaxFree, 0), p.Amount)
+		terms.TaxFree = p.TaxFree.Clamp(p.Amount)
 	}
 	if p.Account != nil {
 		terms.DepositWithin = MaxDepositWithin // the buyer was shown the gateway's deadline, or an earlier one

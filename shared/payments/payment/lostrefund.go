@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/text"
@@ -70,9 +69,8 @@ func (o *Order) ReenterRefund(req RefundRequest, p Snapshot, restore record.Rest
 	}
 	// An entry never changes, so the imported refund's entry is corrected, and entered again under the new id.
 	r, a := lost[i], o.Attempt(lost[i].PGOrderID)
-	ofRefund := func(e *Entry) bool { return e.RefundID == r.RefundID }
-	wrong := o.Entries[o.Entries.latestUnreversed(ofRefund)-1]
-	o.reverse(ofRefund, EntryCorrection, time.Time{})
+	wrong := o.Entries[o.Entries.latestUnreversed(entryOf(r))-1]
+	o.correct(entryOf(r))
 	if r.TaxFree, err = o.split(a, req); err != nil {
 		return err
 	}

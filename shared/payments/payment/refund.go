@@ -197,5 +197,5 @@ func (o *Order) addRefundEntry(r *Refund, when time.Time, byHand bool) {
 func (o *Order) addCancelEntry(r *Refund, when time.Time, c Cancel) {
 	o.addRefundEntry(r, when, false)
 	e := &o.Entries[len(o.Entries)-1]
-	e.TaxExempt, e.Points = -min(max(c.TaxExempt, 0), r.Amount), -min(max(c.Points, 0), r.Amount)
+	e.TaxExempt, e.Points = -c.TaxExempt.Clamp(r.Amount), -c.Points.Clamp(r.Amount)
 }

@@ -135,7 +135,7 @@ func (o *Order) verifyVouched(r *Refund, seen Observation, at clock.Moment) {
 	// The shop already has the refund's amount, so a cancel of a different amount is left for a person to
 	// judge.
 	if found := o.candidateCancels(r, seen); len(found) > 0 && found[0].Amount == r.Amount {
-		o.reverse(func(e *Entry) bool { return e.RefundID == r.RefundID }, EntryCorrection, time.Time{})
+		o.correct(entryOf(r))
 		r.Vouched, r.CancelID, r.CanceledAt = false, found[0].ID, found[0].At
 		o.addCancelEntry(r, cmp.Or(r.CanceledAt, r.RefundedAt), found[0])
 		o.Cases.Close(unshown, at.Now)

@@ -63,7 +63,7 @@ func (o *Order) TakeBackRefund(req TakeBack, at clock.Moment) error {
 	}
 	r := o.Refund(req.RefundID)
 	a := o.Attempt(r.PGOrderID)
-	o.reverse(func(e *Entry) bool { return e.RefundID == r.RefundID }, EntryCorrection, time.Time{})
+	o.correct(entryOf(r))
 	r.Vouched, r.Unverified = false, false
 	r.Failure = apperr.Reason{Code: takenBackCode, Message: req.Operator + ": " + req.Reason}.Truncated()
 	o.moveRefund(r, RefundFailed, at)

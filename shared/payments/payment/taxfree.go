@@ -17,7 +17,7 @@ func (o *Order) Refundable() (taxable, taxFree money.Won) {
 func (o *Order) balances(a *Attempt) (taxable, taxFree money.Won) {
 	total, refundedTaxFree := o.refundedFrom(a)
 	balance := max(o.Amount-total, 0)
-	taxFree = min(max(a.TaxFree-refundedTaxFree, 0), balance)
+	taxFree = (a.TaxFree - refundedTaxFree).Clamp(balance)
 	return balance - taxFree, taxFree
 }
 

@@ -63,10 +63,6 @@ func (o *Order) Reversal(a *Attempt) *Reversal {
 	return &r
 }
 
-func returnOf(a *Attempt) func(*Entry) bool {
-	return func(e *Entry) bool { return e.Kind == EntryReturn && e.PGOrderID == a.PGOrderID }
-}
-
 // owed is the unwanted money that has not been returned yet. It is negative if more was returned than was
 // charged.
 func (o *Order) owed(a *Attempt) money.Won {
@@ -195,22 +191,22 @@ func (o *Order) reverseDisproved(a *Attempt, seen Observation, at clock.Moment) 
 	vouchedReturn := func(e *Entry) bool { return returnOf(a)(e) && e.Vouched }
 	if seen.LookUp && seen.Verdict == Found && o.Entries.latestUnreversed(vouchedReturn) > 0 {
 		// The gateway's own word replaces the operator's, even if the two agree.
-		o.reverse(vouchedReturn, EntryCorrection, time.Time{})
+		o.correct(vouchedReturn)
 	}
 	showsMoney := seen.LookUp && p.State == StateCharged
 	gatewayReturn := func(e *Entry) bool { return returnOf(a)(e) && !e.ByHand }
 	for showsMoney && p.Balance > o.heldByGateway(a) && o.Entries.latestUnreversed(gatewayReturn) > 0 && o.ledgerHasRoom() {
 		// The gateway holds money that it had shown as returned, so that money is owed again.
-		o.reverse(gatewayReturn, EntryCorrection, time.Time{})
+		o.correct(gatewayReturn)
 	}
 	switch charge := o.currentCharge(a); {
 	case charge == nil:
 	case charge.Vouched && seen.LookUp && !p.matchesCharge(charge):
-		o.reverse(chargeOf(a), EntryCorrection, time.Time{})
+		o.correct(chargeOf(a))
 	case o.depositUndone(a, p):
 		o.reverse(chargeOf(a), EntryDepositReversal, latestUndoTime(p, at))
 	case showsMoney && p.Amount != charge.Amount && o.ledgerHasRoom():
-		o.reverse(chargeOf(a), EntryCorrection, time.Time{})
+		o.correct(chargeOf(a))
 	}
 }
 

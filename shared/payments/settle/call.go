@@ -27,7 +27,7 @@ func (c Call) Log(ctx context.Context, log *slog.Logger, answer payment.Answer) 
 	log.LogAttrs(ctx, slog.LevelInfo, "gateway call",
 		slog.String("gateway", string(c.Gateway)), slog.String("call", string(c.Step.Action)), slog.String("reason", c.Step.Reason),
 		slog.String("verdict", answer.Verdict.String()), slog.String("cause", string(answer.Cause)),
-		slog.String("gatewayCode", text.Truncate(answer.Reason.Code, 64)), slog.Int64("ms", c.Took.Milliseconds()),
+		slog.String("gatewayCode", text.Truncate(answer.Reason.Code, text.MaxWordBytes)), slog.Int64("ms", c.Took.Milliseconds()),
 		telemetry.GatewayCalls.Of(1), telemetry.GatewayErrors.If(answer.Verdict == payment.Unknown),
 		telemetry.GatewayRefusedSetup.If(answer.Cause == payment.CauseSetup && !c.Expected))
 }
