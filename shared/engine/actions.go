@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"hanbeon/shared/base/actor"
 )
@@ -42,4 +44,25 @@ func (db *DB) ListActions(ctx context.Context, span Span) ([]actor.Action, strin
 func (t *Table[R]) Actions(ctx context.Context, id string) ([]actor.Action, error) {
 	items, err := t.Store.Children(ctx, t.Kind.Key(id), ChildRange{Prefix: actionKind + "#"})
 	return decodeReadable(ctx, t.DB, items, decodeAction), err
+}
+
+// LoggedAction is a staff action, with the version of the record that the action produced.
+type LoggedAction struct {
+	actor.Action
+	Version int64
+}
+
+// ActionsBefore is [Table.EventsBefore] for what staff did to one record. before is a [LoggedAction.Version].
+func (t *Table[R]) ActionsBefore(ctx context.Context, id string, before int64, limit int) ([]LoggedAction, error) {
+	parent, which := t.Kind.Key(id), ChildRange{Prefix: actionKind + "#", Limit: limit, FromEnd: true}
+	if before > 0 {
+		which.Before = actionItem(parent, before, actor.Action{}).Key.Part
+	}
+	items, err := t.Store.Children(ctx, parent, which)
+	return decodeReadable(ctx, t.DB, items, func(stored Stored) (logged LoggedAction, err error) {
+		if logged.Action, err = decodeAction(stored); err == nil {
+			logged.Version, err = strconv.ParseInt(strings.TrimPrefix(stored.Key.Part, which.Prefix), 10, 64)
+		}
+		return logged, err
+	}), err
 }

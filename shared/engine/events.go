@@ -57,8 +57,10 @@ func (k *Kind[R]) decodeEvent(stored Stored) (record.Event, error) {
 	return k.Events.Decode(stored, k.Events.Format)
 }
 
+func (k *Kind[R]) eventPrefix() string { return k.Events.Name + "#" }
+
 func (k *Kind[R]) eventKey(id string, sequence int) Key {
-	return k.Key(id).Child(k.Events.Name + "#" + Number(sequence))
+	return k.Key(id).Child(k.eventPrefix() + Number(sequence))
 }
 
 func (k *Kind[R]) eventItem(parent Key, event record.Event) Item {
@@ -88,15 +90,25 @@ func (t *Table[R]) Event(ctx context.Context, id string, sequence int) (record.E
 	return event, nil
 }
 
+// EventsBefore returns the last events whose sequence is below before, up to limit, in sequence. If before is 0, it
+// returns the last of all events. Its cost does not grow with the record's history.
+func (t *Table[R]) EventsBefore(ctx context.Context, id string, before, limit int) ([]record.Event, error) {
+	which := ChildRange{Prefix: t.Kind.eventPrefix(), Limit: limit, FromEnd: true}
+	if before > 0 {
+		which.Before = t.Kind.eventKey(id, before).Part
+	}
+	items, err := t.Store.Children(ctx, t.Kind.Key(id), which)
+	return decodeReadable(ctx, t.DB, items, t.Kind.decodeEvent), err
+}
+
 // LatestEvents returns the last events of one record, up to limit, in sequence.
 func (t *Table[R]) LatestEvents(ctx context.Context, id string, limit int) ([]record.Event, error) {
-	items, err := t.Store.Children(ctx, t.Kind.Key(id), ChildRange{Prefix: t.Kind.Events.Name + "#", Limit: limit, FromEnd: true})
-	return decodeReadable(ctx, t.DB, items, t.Kind.decodeEvent), err
+	return t.EventsBefore(ctx, id, 0, limit)
 }
 
 // Events returns all events of one record, in sequence. Its cost grows with the record's history.
 func (t *Table[R]) Events(ctx context.Context, id string) ([]record.Event, error) {
-	items, err := t.Store.Children(ctx, t.Kind.Key(id), ChildRange{Prefix: t.Kind.Events.Name + "#"})
+	items, err := t.Store.Children(ctx, t.Kind.Key(id), ChildRange{Prefix: t.Kind.eventPrefix()})
 	return decodeReadable(ctx, t.DB, items, t.Kind.decodeEvent), err
 }
 
@@ -104,7 +116,7 @@ func (t *Table[R]) Events(ctx context.Context, id string) ([]record.Event, error
 // cursor is "" for the first page and after the last.
 func (t *Table[R]) EventsPage(ctx context.Context, id, cursor string, limit int) (_ []record.Event, next string, _ error) {
 	// The extra item shows whether there is a next page.
-	which := ChildRange{Prefix: t.Kind.Events.Name + "#", After: cursor, Limit: limit + 1}
+	which := ChildRange{Prefix: t.Kind.eventPrefix(), After: cursor, Limit: limit + 1}
 	if cursor != "" && !strings.HasPrefix(cursor, which.Prefix) {
 		return nil, "", apperr.Invalidf("cursor must be the nextCursor of an earlier page of this list")
 	}

@@ -131,10 +131,8 @@ func (db *DB) ReadRestore(ctx context.Context) (record.Restore, error) {
 
 func (db *DB) readNameplate(ctx context.Context) (*nameplate, error) {
 	t := NewTable(db, nameplateKind)
-	plate, err := t.Get(ctx, "")
-	if errors.Is(err, ErrNotFound) {
-		plate = new(nameplate)
-	} else if err != nil {
+	plate, err := t.GetOrEmpty(ctx, new(nameplate))
+	if err != nil {
 		return nil, err
 	}
 	var heartbeat time.Time

@@ -24,12 +24,19 @@ func (t *Table[R]) GetAndUpdate(ctx context.Context, empty R, change Change[R]) 
 // LinkOrCreate is [Table.Link] for a shared record that may not exist yet. If another process creates the record
 // first, the transaction fails as stale and is retried.
 func (t *Table[R]) LinkOrCreate(ctx context.Context, empty R, change Change[R]) (Linked, error) {
-	r, err := t.Get(ctx, empty.ID())
-	if errors.Is(err, ErrNotFound) {
-		r = empty
-	} else if err != nil {
+	r, err := t.GetOrEmpty(ctx, empty)
+	if err != nil {
 		return Linked{}, err
 	}
 	linked, _, err := t.LinkRecord(ctx, r, change)
 	return linked, err
+}
+
+// GetOrEmpty returns the stored record that has the id of empty. If there is no such record, it returns empty.
+func (t *Table[R]) GetOrEmpty(ctx context.Context, empty R) (R, error) {
+	r, err := t.Get(ctx, empty.ID())
+	if errors.Is(err, ErrNotFound) {
+		return empty, nil
+	}
+	return r, err
 }

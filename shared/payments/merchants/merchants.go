@@ -8,7 +8,6 @@ package merchants
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -211,11 +210,7 @@ func (d Directory) withTimeLimit(ctx context.Context, limit time.Duration) (cont
 
 // registry returns a gateway's registry, which is empty if its keys have never changed.
 func (d Directory) registry(ctx context.Context, name payment.GatewayName) (*Registry, error) {
-	r, err := d.registries.Get(ctx, string(name))
-	if errors.Is(err, engine.ErrNotFound) {
-		return &Registry{Gateway: name}, nil
-	}
-	return r, err
+	return d.registries.GetOrEmpty(ctx, &Registry{Gateway: name})
 }
 
 func (d Directory) update(ctx context.Context, name payment.GatewayName, change engine.Change[*Registry]) (*Registry, error) {
