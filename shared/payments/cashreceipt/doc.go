@@ -12,6 +12,7 @@
 //	review.go   the summary, the cases and the timer that the order keeps
 //	restore.go  what a restore has lost
 //	question.go what a case asks a person to check
+//	findings.go what that person's answer changes
 //
 // Package receipts makes the calls.
 package cashreceipt

@@ -14,6 +14,34 @@ import (
 // payment window: see gatewayreceipt.go. hanbeon issues one on request after the payment: see ownreceipt.go. This file
 // has what is true of both.
 
+// CashReceiptType says what a cash receipt is for.
+type CashReceiptType string
+
+// The types of cash receipt.
+const (
+	// CashReceiptPersonal is for a person's income deduction (소득공제).
+	CashReceiptPersonal CashReceiptType = "personal"
+	// CashReceiptBusiness is a business's proof of an expense (지출증빙).
+	CashReceiptBusiness CashReceiptType = "business"
+	// CashReceiptUnidentified is for a buyer who gave no number (자진발급). The buyer can claim it at the tax office later.
+	CashReceiptUnidentified CashReceiptType = "unidentified"
+)
+
+// CashReceipt is a 현금영수증 that the gateway issued.
+type CashReceipt struct {
+	Type        CashReceiptType `store:"type,omitempty"`
+	IssueNumber string          `store:"number,omitempty"`
+	URL         string          `store:"url,omitempty"`
+}
+
+// Sanitized returns the receipt to store. c may be nil.
+func (c *CashReceipt) Sanitized() *CashReceipt {
+	if c == nil {
+		return nil
+	}
+	return &CashReceipt{Type: c.Type, IssueNumber: sanitizedWord(c.IssueNumber), URL: sanitizedURL(c.URL)}
+}
+
 // ReceiptStatus is the status of a cash receipt.
 type ReceiptStatus string
 

@@ -62,26 +62,6 @@ func WalletName(name string) string {
 	return walletNames[strings.ToUpper(strings.ReplaceAll(name, " ", ""))]
 }
 
-// CashReceiptType says what a cash receipt is for.
-type CashReceiptType string
-
-// The types of cash receipt.
-const (
-	// CashReceiptPersonal is for a person's income deduction (소득공제).
-	CashReceiptPersonal CashReceiptType = "personal"
-	// CashReceiptBusiness is a business's proof of an expense (지출증빙).
-	CashReceiptBusiness CashReceiptType = "business"
-	// CashReceiptUnidentified is for a buyer who gave no number (자진발급). The buyer can claim it at the tax office later.
-	CashReceiptUnidentified CashReceiptType = "unidentified"
-)
-
-// CashReceipt is a 현금영수증 that the gateway issued.
-type CashReceipt struct {
-	Type        CashReceiptType `store:"type,omitempty"`
-	IssueNumber string          `store:"number,omitempty"`
-	URL         string          `store:"url,omitempty"`
-}
-
 // longestInstallments is far above any real plan, so that only impossible values are dropped.
 const longestInstallments = 99
 
@@ -125,14 +105,6 @@ func (d Details) splitAddsUpTo(amount money.Won) bool {
 func (d Details) WithoutSplit() Details {
 	d.CardAmount, d.WalletAmount, d.PointAmount = 0, 0, 0
 	return d
-}
-
-// Sanitized returns the receipt to store. c may be nil.
-func (c *CashReceipt) Sanitized() *CashReceipt {
-	if c == nil {
-		return nil
-	}
-	return &CashReceipt{Type: c.Type, IssueNumber: sanitizedWord(c.IssueNumber), URL: sanitizedURL(c.URL)}
 }
 
 func sanitizedWord(input string) string {

@@ -4,7 +4,7 @@
 //
 // Read these files first:
 //   - transitions.go lists every change of status, and invariants.go what is checked before each write.
-//   - next.go decides the next step for an attempt.
+//   - next.go decides the next step for an attempt, and step.go lists the steps.
 //   - observe.go records what a gateway showed, and ledger.go the money that moved.
 //
 // The glossary in docs/how-it-works.md explains terms such as look-up, net-cancel, watch and case.

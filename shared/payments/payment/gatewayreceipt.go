@@ -22,64 +22,6 @@ const (
 	TaxOfficeAnswersWithin = 14 * 24 * time.Hour
 )
 
-// ShownReceipt is the gateway's own cash receipt, as a payment shows it. Its type, number and URL are in the
-// payment's [Details].
-type ShownReceipt struct {
-	// Status is PENDING, ISSUED or FAILED, and is about the issue. Cancels do not change it.
-	Status ReceiptStatus
-	// Issued and Canceled leave out what the tax office has rejected.
-	Issued, Canceled money.Won
-	CancelPending    bool
-	// HidesCancels is true if the gateway shows only that a receipt exists. We then assume that the gateway's refunds
-	// have reduced the receipt.
-	HidesCancels bool
-	Failure      apperr.Reason
-}
-
-// ReceiptHistory adds up the rows that a payment shows about its cash receipt, in any order.
-type ReceiptHistory struct {
-	shown                   ShownReceipt
-	hasRows, pending, valid bool
-}
-
-// Add adds an issue or a cancel. A row with no status counts as pending.
-func (h *ReceiptHistory) Add(cancel bool, status ReceiptStatus, amount money.Won, failure apperr.Reason) {
-	h.hasRows = true
-	switch pending := status != ReceiptIssued; {
-	case status == ReceiptFailed && cancel:
-	case status == ReceiptFailed:
-		h.shown.Failure = failure
-	case cancel:
-		h.shown.Canceled, h.shown.CancelPending = h.shown.Canceled+amount, h.shown.CancelPending || pending
-	default:
-		h.shown.Issued, h.pending, h.valid = h.shown.Issued+amount, h.pending || pending, true
-	}
-}
-
-// AddNamed is for a payment that says that it has a receipt. That counts only if the payment has no rows.
-func (h *ReceiptHistory) AddNamed(amount money.Won) {
-	if !h.hasRows {
-		h.Add(false, ReceiptIssued, amount, apperr.Reason{})
-		h.shown.HidesCancels = true
-	}
-}
-
-// Shown returns the sum of the rows, or nil if there are none.
-func (h *ReceiptHistory) Shown() *ShownReceipt {
-	shown := h.shown
-	switch {
-	case !h.hasRows:
-		return nil
-	case !h.valid:
-		shown.Status = ReceiptFailed
-	case h.pending:
-		shown.Status = ReceiptPending
-	default:
-		shown.Status = ReceiptIssued
-	}
-	return &shown
-}
-
 // GatewayReceipt is what look-ups have shown of the gateway's own cash receipt. No money depends on it, and a look-up
 // can rebuild it.
 type GatewayReceipt struct {

@@ -20,6 +20,11 @@ const (
 	WaitLateCall  Wait = "a call that was given up could still reach the gateway"
 )
 
+// Waiting returns what an attempt is waiting for between runs, and until when.
+func (o *Order) Waiting(a *Attempt) Step {
+	return Step{Action: ActionWait, Until: a.LookUpAt(), Reason: string(o.WaitReason(a))}
+}
+
 // WaitReason says why the attempt will be looked up again. It is empty if no look-up is planned.
 func (o *Order) WaitReason(a *Attempt) Wait {
 	switch {
