@@ -72,24 +72,8 @@ func (o *Order) Bookings() []Booking {
 		return nil
 	}
 	bookings, receipted := make([]Booking, len(o.Entries)), o.ReceiptedParts()
-	for i, e := range o.Entries {
-		a := cmp.Or(o.Attempt(e.PGOrderID), &Attempt{})
-		d, class, unconfirmed := cmp.Or(a.Details, &Details{}), o.Entries.classOf(i+1), o.Unconfirmed(e)
-		b := Booking{
-			EntryID: o.EntryID(i + 1), Kind: e.Kind, Class: class, At: e.At, Amount: e.Amount, RefundID: e.RefundID,
-			ByHand: e.ByHand && !unconfirmed, Unconfirmed: unconfirmed && class != ClassUndone, Loss: e.Sale && class == ClassNoSale,
-			Reference: o.Reference, OrderName: o.Name, CustomerID: o.CustomerID, Membership: o.SubscriptionID != "",
-			Gateway: a.Gateway, Livemode: a.Livemode, PGOrderID: a.PGOrderID, PaymentKey: a.PaymentKey,
-			Method: d.Kind, MethodWord: a.Method, Issuer: d.Issuer, ApprovalNumber: d.ApprovalNumber, Wallet: d.EasyPayProvider, HasCardNumber: d.CardNumber != "",
-		}
-		if class.Taxed() {
-			b.TaxFree, b.Receipted = e.TaxFree, receipted[i]
-		}
-		if a.Escrow != nil {
-			from, expected := o.EscrowPayoutFrom(a)
-			b.EscrowPayoutFrom, b.EscrowCanceled = from, !expected
-		}
-		bookings[i] = b
+	for i := range o.Entries {
+		bookings[i] = o.bookingOf(i+1, receipted[i])
 	}
 	if sale := slices.IndexFunc(bookings, func(b Booking) bool { return b.Class == ClassSale }); sale >= 0 {
 		a := cmp.Or(o.Attempt(bookings[sale].PGOrderID), &Attempt{})
@@ -101,32 +85,68 @@ func (o *Order) Bookings() []Booking {
 	return bookings
 }
 
+// bookingOf returns the booking of the entry with that number, without the parts that splitSale adds.
+func (o *Order) bookingOf(number int, receipted money.Won) Booking {
+	e := o.Entries[number-1]
+	a := cmp.Or(o.Attempt(e.PGOrderID), &Attempt{})
+	d := cmp.Or(a.Details, &Details{})
+	class, unconfirmed := o.Entries.classOf(number), o.Unconfirmed(e)
+	b := Booking{
+		EntryID: o.EntryID(number), Kind: e.Kind, Class: class, At: e.At, Amount: e.Amount, RefundID: e.RefundID,
+		ByHand: e.ByHand && !unconfirmed, Unconfirmed: unconfirmed && class != ClassUndone, Loss: e.Sale && class == ClassNoSale,
+		Reference: o.Reference, OrderName: o.Name, CustomerID: o.CustomerID, Membership: o.SubscriptionID != "",
+		Gateway: a.Gateway, Livemode: a.Livemode, PGOrderID: a.PGOrderID, PaymentKey: a.PaymentKey,
+		Method: d.Kind, MethodWord: a.Method, Issuer: d.Issuer, ApprovalNumber: d.ApprovalNumber,
+		Wallet: d.EasyPayProvider, HasCardNumber: d.CardNumber != "",
+	}
+	if class.Taxed() {
+		b.TaxFree, b.Receipted = e.TaxFree, receipted
+	}
+	if a.Escrow != nil {
+		from, expected := o.EscrowPayoutFrom(a)
+		b.EscrowPayoutFrom, b.EscrowCanceled = from, !expected
+	}
+	return b
+}
+
 // splitSale gives the sale and each refund its tax-exempt part and its wallet's parts. A refund takes what the gateway
 // has stated for its cancel. Where the gateway states nothing, the tax-exempt part and the points go back last.
 func (o *Order) splitSale(bookings []Booking, sale int, d *Details) {
 	s := &bookings[sale]
-	s.TaxExempt, s.Parts = o.Entries[sale].TaxExempt, WalletParts{d.CardAmount, d.WalletAmount, d.PointAmount}
-	taxable, exempt, left := s.Amount-s.TaxFree-s.TaxExempt, s.TaxExempt, s.Parts
+	s.TaxExempt = o.Entries[sale].TaxExempt
+	s.Parts = WalletParts{Card: d.CardAmount, Money: d.WalletAmount, Points: d.PointAmount}
+
+	taxableLeft, exemptLeft, partsLeft := s.Amount-s.TaxFree-s.TaxExempt, s.TaxExempt, s.Parts
 	for i := range bookings {
-		b, e := &bookings[i], o.Entries[i]
+		b, stated := &bookings[i], o.Entries[i]
 		if b.Class != ClassRefund {
 			continue
 		}
+		// A refund's amounts are negative. notTaxFree and exempt are positive.
 		notTaxFree := b.TaxFree - b.Amount
-		exemptBack := max(min(max(-e.TaxExempt, notTaxFree-taxable), exempt, notTaxFree), 0)
-		b.TaxExempt, taxable, exempt = -exemptBack, taxable-(notTaxFree-exemptBack), exempt-exemptBack
+		exempt := max(-stated.TaxExempt, notTaxFree-taxableLeft)
+		exempt = max(min(exempt, exemptLeft, notTaxFree), 0)
+		b.TaxExempt = -exempt
+		taxableLeft -= notTaxFree - exempt
+		exemptLeft -= exempt
 		if !b.ByHand {
-			points := min(max(-e.Points, -b.Amount-left.Card-left.Money, 0), left.Points, -b.Amount)
-			card := min(-b.Amount-points, left.Card)
-			b.Parts = WalletParts{Card: -card, Money: -min(-b.Amount-points-card, left.Money), Points: -points}
-			left = left.Plus(b.Parts)
+			b.Parts = partsLeft.ofRefund(-b.Amount, -stated.Points)
+			partsLeft = partsLeft.Plus(b.Parts)
 		}
 	}
 }
 
-// markUndecidedReceipt marks the entries whose receipted part may still change. Once the issue is decided, the open
-// question is the cancel for the latest refund, or the receipt that is issued again for what that refund has left. That
-// refund must not reopen the month of the sale.
+// ofRefund returns the negative parts of a refund, where p is what is left of the payment. The refund takes the points that
+// the gateway has stated, then the card's part, then the wallet's money, and further points only if those are not enough.
+func (p WalletParts) ofRefund(amount, statedPoints money.Won) WalletParts {
+	points := max(statedPoints, amount-p.Card-p.Money).Clamp(min(p.Points, amount))
+	card := min(amount-points, p.Card)
+	return WalletParts{Card: -card, Money: -min(amount-points-card, p.Money), Points: -points}
+}
+
+// markUndecidedReceipt marks the bookings whose receipted part may still change. While the receipt's first issue is
+// pending, those are the sale and all its refunds. After that, only the latest refund's part can change. The sale is then
+// left unmarked, so that a refund does not reopen the month of the sale.
 func (o *Order) markUndecidedReceipt(a *Attempt, bookings []Booking) {
 	issuePending := cmp.Or(o.Receipt(), &Receipt{}).Status == ReceiptPending && !cmp.Or(a.OwnReceipt, &OwnReceipt{}).Reissuing
 	for i := range slices.Backward(bookings) {

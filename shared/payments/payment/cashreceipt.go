@@ -208,7 +208,9 @@ func ReceiptInTimeFrom(now time.Time) time.Time {
 
 // ReceiptUndecided reports whether hanbeon is still waiting to learn what becomes of the attempt's cash receipt.
 func (a *Attempt) ReceiptUndecided() bool {
-	return a.OwnReceipt != nil && a.OwnReceipt.Undecided || !a.LookUpAt().IsZero() && a.GatewayReceipt != nil && !a.GatewayReceipt.WatchUntil.IsZero()
+	ownUndecided := a.OwnReceipt != nil && a.OwnReceipt.Undecided
+	gatewaysWatched := a.GatewayReceipt != nil && !a.GatewayReceipt.WatchUntil.IsZero() && !a.LookUpAt().IsZero()
+	return ownUndecided || gatewaysWatched
 }
 
 // announceReceipt emits the event of a receipt that has just been issued or has just failed.

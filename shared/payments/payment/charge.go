@@ -115,7 +115,8 @@ func (o *Order) StartCharge(gateway GatewayName, charge Charge, keys Keys, at cl
 // ResendCharge records that the charge is about to be sent again.
 func (o *Order) ResendCharge(pgOrderID string, at clock.Moment) {
 	c := o.Attempt(pgOrderID).Charge
-	c.SentAt, c.Resends = at.Now, c.Resends+1
+	c.SentAt = at.Now
+	c.Resends++
 }
 
 // ChargeAnswered records the error or refusal in a charge's reply. A payment in the

@@ -110,12 +110,15 @@ func (o *Order) forbidsAccount(p Snapshot) bool {
 // approve records a proven approval.
 func (o *Order) approve(a *Attempt, seen Observation, at clock.Moment) {
 	p := seen.Payment
-	a.Method, a.Account, a.TaxFree, a.Failure = text.TruncateBytes(p.Method, text.MaxWordBytes), o.acceptAccount(a, p.Account, at), o.TaxFree, nil
+	a.Method = text.TruncateBytes(p.Method, text.MaxWordBytes)
+	a.Account = o.acceptAccount(a, p.Account, at)
+	a.TaxFree, a.Failure = o.TaxFree, nil
 	if a.Account != nil {
 		a.Chosen = "" // the account shows the method, and the largest order has no room for both
 	}
-	if a.Details = p.Details.Sanitized(o.Amount, a.Account != nil); a.Session == nil {
-		a.ReceiptURL = sanitizedURL(p.ReceiptURL) // see MaxSessionBytes
+	a.Details = p.Details.Sanitized(o.Amount, a.Account != nil)
+	if a.Session == nil {
+		a.ReceiptURL = sanitizedURL(p.ReceiptURL) // an attempt has room for a session or this URL, but not both
 	}
 	// The browser sets the tax-free part, so a buyer can change it. The total is right, so the payment is
 	// accepted and a case is opened.

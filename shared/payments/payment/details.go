@@ -76,9 +76,11 @@ func (d Details) Sanitized(amount money.Won, byAccount bool) *Details {
 	if d.Kind == "" {
 		d.Kind = MethodOther
 	}
-	d.EasyPayProvider = cmp.Or(WalletName(d.EasyPayProvider), d.EasyPayProvider)
-	d.Issuer, d.ApprovalNumber, d.EasyPayProvider = sanitizedWord(d.Issuer), sanitizedWord(d.ApprovalNumber), sanitizedWord(d.EasyPayProvider)
-	d.CardNumber, d.CashReceipt = sanitizedWord(maskCardNumber(d.CardNumber)), d.CashReceipt.Sanitized()
+	d.EasyPayProvider = sanitizedWord(cmp.Or(WalletName(d.EasyPayProvider), d.EasyPayProvider))
+	d.Issuer = sanitizedWord(d.Issuer)
+	d.ApprovalNumber = sanitizedWord(d.ApprovalNumber)
+	d.CardNumber = sanitizedWord(maskCardNumber(d.CardNumber))
+	d.CashReceipt = d.CashReceipt.Sanitized()
 	if months := d.Installments; months != nil && (*months < 0 || *months > longestInstallments) {
 		d.Installments = nil
 	}

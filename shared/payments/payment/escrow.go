@@ -140,9 +140,10 @@ func (a *Attempt) noteEscrow(p Snapshot) {
 // noteUnwantedEscrow records that money which pays for nothing went into escrow, so that the books expect no settlement row
 // for it. Such an escrow is not followed.
 func (o *Order) noteUnwantedEscrow(a *Attempt, p Snapshot) {
+	hasEntry := slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID })
 	// An attempt that is still in progress gets its entries only when it is rejected, and may never be looked up again.
-	moved := slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.PGOrderID == a.PGOrderID }) || a.Status == AttemptInProgress && !p.ApprovedAt.IsZero()
-	if p.Escrow != nil && a.Escrow == nil && !a.approved() && moved {
+	awaitsRejection := a.Status == AttemptInProgress && !p.ApprovedAt.IsZero()
+	if p.Escrow != nil && a.Escrow == nil && !a.approved() && (hasEntry || awaitsRejection) {
 		a.Escrow = &Escrow{Status: EscrowInProgress}
 	}
 }
@@ -156,7 +157,8 @@ func (o *Order) ObserveEscrow(pgOrderID string, state EscrowState, at clock.Mome
 		e.RegisteredAt = cmp.Or(e.RegisteredAt, at.Now)
 	}
 	if event, err := escrowLifecycle.Effect(e.Status, state.Status); err == nil {
-		if e.Status = state.Status; e.Status == EscrowConfirmed {
+		e.Status = state.Status
+		if e.Status == EscrowConfirmed {
 			e.ConfirmedAt = at.Now
 		}
 		if event != "" {

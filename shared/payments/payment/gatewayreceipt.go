@@ -79,29 +79,43 @@ func (o *Order) gatewayReceiptView(a *Attempt) *Receipt {
 // observeGatewayReceipt records what an approved payment shows of the gateway's receipt. If the payment no longer
 // shows a receipt, the stored one stays: wrongly forgetting it would let hanbeon issue a second receipt.
 func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Moment) {
-	p, shown := seen.Payment, seen.Payment.Receipt
-	if shown == nil || !seen.LookUp && a.GatewayReceipt != nil || a.Status != AttemptCompleted && !o.receiptOutlivesDeposit(a, seen, at) {
+	switch {
+	case seen.Payment.Receipt == nil:
+		return
+	case !seen.LookUp && a.GatewayReceipt != nil:
+		return // a reply may be a replay, and so may be older than what is stored
+	case a.Status != AttemptCompleted && !o.receiptOutlivesDeposit(a, seen, at):
 		return
 	}
 	before := *cmp.Or(o.gatewayReceiptView(a), &Receipt{})
-	if a.GatewayReceipt == nil && a.Outcome == AttemptCompleted && !seen.LookUp {
+	if !seen.LookUp && a.Outcome == AttemptCompleted {
 		before = Receipt{} // the approval has only just named the receipt
 	}
-	if named := p.Details.CashReceipt.Sanitized(); a.Status == AttemptCompleted && named != nil && *named != *cmp.Or(a.namedReceipt(), &CashReceipt{}) {
+	named := seen.Payment.Details.CashReceipt.Sanitized()
+	if a.Status == AttemptCompleted && named != nil && *named != *cmp.Or(a.namedReceipt(), &CashReceipt{}) {
 		a.LaterReceipt = named
 	}
+	a.GatewayReceipt = o.updatedGatewayReceipt(a, seen, at)
+	o.announceReceipt(a, before, *o.gatewayReceiptView(a), at)
+}
 
+// updatedGatewayReceipt returns what to store for the receipt that the payment shows.
+func (o *Order) updatedGatewayReceipt(a *Attempt, seen Observation, at clock.Moment) *GatewayReceipt {
+	shown, balance := seen.Payment.Receipt, seen.Payment.Balance
 	stored := cmp.Or(a.GatewayReceipt, &GatewayReceipt{})
-	r := GatewayReceipt{Status: shown.Status, Issued: shown.Issued.Clamp(o.Amount)}
-	waiting := shown.Status == ReceiptPending || shown.CancelPending
-	if standing := max(shown.Issued-shown.Canceled, 0); !shown.HidesCancels {
-		r.Excess = standing - p.Balance
-		if standing == 0 && (p.Balance > 0 || a.GatewayReceipt != nil && stored.Issued == 0) {
+	r := &GatewayReceipt{Status: shown.Status, Issued: shown.Issued.Clamp(o.Amount)}
+	if !shown.HidesCancels {
+		standing := max(shown.Issued-shown.Canceled, 0)
+		r.Excess = standing - balance
+		// A receipt that is gone while the payment still has money was not cancelled by refunds.
+		wasGoneBefore := a.GatewayReceipt != nil && stored.Issued == 0
+		if standing == 0 && (balance > 0 || wasGoneBefore) {
 			r.Issued = 0
 		}
 	}
-	if r.Excess > max(stored.Excess, 0) && !o.gatewayHadTimeToFollow(a, seen, at) {
-		r.Excess, waiting = max(stored.Excess, 0), true
+	waiting := shown.Status == ReceiptPending || shown.CancelPending
+	if knownExcess := max(stored.Excess, 0); r.Excess > knownExcess && !o.gatewayHadTimeToFollow(a, seen, at) {
+		r.Excess, waiting = knownExcess, true
 	}
 	if waiting {
 		r.WatchUntil = cmp.Or(stored.WatchUntil, at.Now.Add(TaxOfficeAnswersWithin))
@@ -109,8 +123,7 @@ func (o *Order) observeGatewayReceipt(a *Attempt, seen Observation, at clock.Mom
 	if shown.Status == ReceiptFailed {
 		r.Failure = WithoutBuyersNumber(shown.Failure)
 	}
-	a.GatewayReceipt = &r
-	o.announceReceipt(a, before, *o.gatewayReceiptView(a), at)
+	return r
 }
 
 // receiptOutlivesDeposit reports whether the gateway still shows a valid receipt for a deposit that the bank has undone.

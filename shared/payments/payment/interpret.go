@@ -30,8 +30,10 @@ func (o *Order) Interpret(pgOrderID string, seen Observation, at clock.Moment) O
 	case p.MayLag && o.isBehindLedger(a, *p, at):
 		p.State, p.Inconsistent, p.Cancels = StateUnknown, false, nil
 	case p.CancelTotals != nil && p.State == StateCharged:
-		p.HasLostTag, p.HidAmounts = slices.ContainsFunc(p.Cancels, o.isLostCancel), !addUpTo(p.Cancels, p.Amount-p.Balance)
-		p.Cancels, p.CancelTotals, p.MayLag = o.cancelsFromTotals(a, *p), nil, false
+		p.HasLostTag = slices.ContainsFunc(p.Cancels, o.isLostCancel)
+		p.HidAmounts = !addUpTo(p.Cancels, p.Amount-p.Balance)
+		p.Cancels = o.cancelsFromTotals(a, *p)
+		p.CancelTotals, p.MayLag = nil, false
 	}
 	return seen
 }
@@ -75,43 +77,50 @@ func (o *Order) cancelsOfRecentRefunds(a *Attempt, at clock.Moment) []Cancel {
 
 // cancelsFromTotals returns the recorded cancels, and new cancels for the rise in the cancelled sum since then.
 func (o *Order) cancelsFromTotals(a *Attempt, p Snapshot) []Cancel {
-	recorded, rise, taxFreeRise := o.recordedCancels(a), p.Amount-p.Balance, p.CancelTotals.TaxFree
+	recorded := o.recordedCancels(a)
+	rise, taxFreeRise := p.Amount-p.Balance, p.CancelTotals.TaxFree
 	for _, c := range recorded {
-		rise, taxFreeRise = rise-c.Amount, taxFreeRise-c.TaxFree
+		rise -= c.Amount
+		taxFreeRise -= c.TaxFree
 	}
 	fresh := slices.DeleteFunc(slices.Clone(p.Cancels), func(c Cancel) bool { return slices.ContainsFunc(recorded, c.isSameAs) })
 	if !addUpTo(fresh, rise) {
 		fresh = o.divideRise(a, p, fresh, rise)
 	}
+	shareTaxFree(taxFreeRise, fresh, o.refundsWithoutCancel(a), p.CancelsTagged)
+	return append(recorded, fresh...)
+}
 
-	// No row has a tax-free part. A refund of ours knows its own, and the other cancels share the rest.
+// shareTaxFree divides a tax-free sum among cancels whose rows have no tax-free part. A cancel that paid one of our
+// refunds gets that refund's part, and the other cancels share the rest.
+func shareTaxFree(taxFree money.Won, cancels []Cancel, refunds []Refund, tagged bool) {
 	var others []*Cancel
-	unmatched := o.refundsWithoutCancel(a)
-	for i := range fresh {
-		c := &fresh[i]
-		paid := func(r Refund) bool {
-			return r.Amount == c.Amount && (c.Ref == r.Ref || c.Ref == "" && !p.CancelsTagged)
-		}
-		if j := slices.IndexFunc(unmatched, paid); j >= 0 {
-			c.TaxFree = taxFreeRise.Clamp(unmatched[j].TaxFree)
-			taxFreeRise, unmatched = taxFreeRise-c.TaxFree, slices.Delete(unmatched, j, j+1)
-		} else {
+	for i := range cancels {
+		c := &cancels[i]
+		paid := slices.IndexFunc(refunds, func(r Refund) bool {
+			return r.Amount == c.Amount && (c.Ref == r.Ref || c.Ref == "" && !tagged)
+		})
+		if paid < 0 {
 			others = append(others, c)
+			continue
 		}
+		c.TaxFree = taxFree.Clamp(refunds[paid].TaxFree)
+		taxFree -= c.TaxFree
+		refunds = slices.Delete(refunds, paid, paid+1)
 	}
 	for _, c := range others {
-		c.TaxFree = taxFreeRise.Clamp(c.Amount)
-		taxFreeRise -= c.TaxFree
+		c.TaxFree = taxFree.Clamp(c.Amount)
+		taxFree -= c.TaxFree
 	}
-	return append(recorded, fresh...)
 }
 
 // addUpTo reports whether every cancel has an amount, and those amounts have that sum.
 func addUpTo(cancels []Cancel, sum money.Won) bool {
 	for _, c := range cancels {
-		if sum -= c.Amount; c.Amount <= 0 {
+		if c.Amount <= 0 {
 			return false
 		}
+		sum -= c.Amount
 	}
 	return sum == 0
 }

@@ -56,7 +56,10 @@ func (o *Order) checkHistory(before *Order) error {
 	}
 	for i := range before.Attempts {
 		was, a := &before.Attempts[i], &o.Attempts[i]
-		if was.Outcome != "" && a.Outcome != was.Outcome || was.PaymentKey != "" && a.PaymentKey != was.PaymentKey || was.Closed() && a.Status != was.Status {
+		outcomeChanged := was.Outcome != "" && a.Outcome != was.Outcome
+		keyChanged := was.PaymentKey != "" && a.PaymentKey != was.PaymentKey
+		reopened := was.Closed() && a.Status != was.Status
+		if outcomeChanged || keyChanged || reopened {
 			return fmt.Errorf("%s changed its outcome, its payment key or its final status", a.PGOrderID)
 		}
 	}

@@ -133,7 +133,8 @@ func (o *Order) ChargedAt(a *Attempt) time.Time {
 
 func (o *Order) addEntry(a *Attempt, e Entry) {
 	e.PGOrderID = a.PGOrderID
-	o.Entries, o.NewEntries = append(o.Entries, e), o.NewEntries+1
+	o.Entries = append(o.Entries, e)
+	o.NewEntries++
 }
 
 // reverse adds an entry that cancels out the latest matching entry that has not been reversed. If when is zero, the new
@@ -174,7 +175,8 @@ func (o *Order) Refunded() money.Won {
 func (o *Order) refundedFrom(a *Attempt) (total, taxFree money.Won) {
 	for i := range o.Entries {
 		if e := &o.Entries[i]; e.RefundID != "" && e.PGOrderID == a.PGOrderID {
-			total, taxFree = total-e.Amount, taxFree-e.TaxFree
+			total -= e.Amount
+			taxFree -= e.TaxFree
 		}
 	}
 	return total, taxFree

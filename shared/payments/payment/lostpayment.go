@@ -46,7 +46,8 @@ func (p Snapshot) MayBeSale() bool {
 func (p Snapshot) WithListedDeposit(listedAt time.Time) Snapshot {
 	a := Attempt{PGOrderID: p.PGOrderID}
 	refunded := slices.ContainsFunc(p.Cancels, func(c Cancel) bool { return strings.HasPrefix(c.Ref, a.refundRefPrefix()) })
-	if a.mayHaveBeenEmptied(p) && (refunded || !listedAt.IsZero() && !isDateOnly(listedAt) && !p.closedEmpty(listedAt)) {
+	listedAsDeposit := !listedAt.IsZero() && !isDateOnly(listedAt) && !p.closedEmpty(listedAt)
+	if a.mayHaveBeenEmptied(p) && (refunded || listedAsDeposit) {
 		p.State, p.Balance, p.MaybeFunded = StateCharged, 0, false
 	}
 	return p
@@ -100,7 +101,8 @@ func (o *Order) Adopt(lost LostPayment, wanted bool, at clock.Moment) error {
 	if a == nil || a.Status != AttemptReady {
 		return ErrAttemptTaken
 	}
-	a.Gateway, a.PaymentKey, a.StartedAt = lost.Gateway, p.PaymentKey, cmp.Or(p.ApprovedAt, at.Now)
+	a.Gateway, a.PaymentKey = lost.Gateway, p.PaymentKey
+	a.StartedAt = cmp.Or(p.ApprovedAt, at.Now)
 	a.Livemode, a.Merchant = lost.Seen.Keys.Livemode, lost.Seen.Keys.Merchant
 	if lost.Began && (a.Session == nil || a.Session.PaymentKey != p.PaymentKey) {
 		a.Session = &Session{PaymentKey: p.PaymentKey}

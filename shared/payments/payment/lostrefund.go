@@ -16,9 +16,11 @@ import (
 func (o *Order) LostRefunds(restore record.Restore) (lost []*Refund) {
 	for i := range o.Refunds {
 		r := &o.Refunds[i]
-		// An attempt whose session was lost began after the backup. Its gateway's times may have been read in a wrong zone.
+		// [Order.Adopt] gives an attempt a session with no data. Such an attempt began after the backup, and so did all its
+		// refunds, even if the gateway's times for them were read in a wrong time zone.
 		session := o.Attempt(r.PGOrderID).Session
-		afterBackup := session != nil && len(session.Data) == 0 || !r.RefundedAt.Before(restore.BackupAt.Add(-maxClockSkew))
+		adopted := session != nil && len(session.Data) == 0
+		afterBackup := adopted || !r.RefundedAt.Before(restore.BackupAt.Add(-maxClockSkew))
 		if r.Source == SourceGateway && r.Status == RefundCompleted && afterBackup {
 			lost = append(lost, r)
 		}

@@ -16,7 +16,8 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	if a.Status == AttemptReady {
 		return
 	}
-	if seen = o.Interpret(pgOrderID, seen, at); seen.Conclusive(a) {
+	seen = o.Interpret(pgOrderID, seen, at)
+	if seen.Conclusive(a) {
 		o.noteAnswer(a, seen, at)
 		a.noteIssue(seen.Payment)
 		seen = o.withEmptiedDeposit(a, seen, at)

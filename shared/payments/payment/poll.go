@@ -146,13 +146,7 @@ func (o *Order) planRetry(a *Attempt, at clock.Moment) {
 	if p.Since.After(firstTry) {
 		firstTry = p.Since
 	}
-	longest := min(at.Scaled(longestUnknownGap), at.WatchFor/4)
-	if waited := at.Now.Sub(firstTry); waited > slowAfter {
-		longest = min(waited/24, longestSlowGap)
-	} else if waited > time.Hour {
-		longest = longestUnknownGap
-	}
-	p.At = at.BackOff(firstTry, at.Scaled(shortestGap), longest)
+	p.At = at.BackOff(firstTry, at.Scaled(shortestGap), longestRetryGap(at.Now.Sub(firstTry), at.Timing))
 
 	if clock.Reached(p.SlowFrom, at.Now) {
 		p.At = at.Now.Add(goneGatewayGap)
@@ -167,6 +161,18 @@ func (o *Order) planRetry(a *Attempt, at clock.Moment) {
 	}
 	if p.SlowFrom.IsZero() && at.Now.Sub(p.UnsettledSince) > overdueAfter && !o.needsPersonFor(a) && !o.leftOpenByOperator(a) {
 		o.OpenCase(Case{Kind: CaseOverdue, Subject: a.PGOrderID, Detail: o.openQuestion(a) + " since " + formatKST(p.UnsettledSince)}, at)
+	}
+}
+
+// longestRetryGap caps the backoff of a question that has been open for that long.
+func longestRetryGap(waited time.Duration, t clock.Timing) time.Duration {
+	switch {
+	case waited > slowAfter:
+		return min(waited/24, longestSlowGap)
+	case waited > time.Hour:
+		return longestUnknownGap
+	default:
+		return min(t.Scaled(longestUnknownGap), t.WatchFor/4)
 	}
 }
 
@@ -201,7 +207,9 @@ func (a *Attempt) planLookUpSoon(at clock.Moment) {
 	if !p.SlowFrom.IsZero() {
 		p.SlowFrom, p.UnsettledSince = time.Time{}, time.Time{} // the operator's decision does not cover this new call
 	}
-	p.At, p.Since, p.UnsettledSince = at.Now.Add(at.Scaled(shortestGap)), at.Now, cmp.Or(p.UnsettledSince, at.Now)
+	p.At = at.Now.Add(at.Scaled(shortestGap))
+	p.Since = at.Now
+	p.UnsettledSince = cmp.Or(p.UnsettledSince, at.Now)
 }
 
 // beginQuestion is planLookUpSoon for a settled attempt that becomes unsettled. The time for which routine

@@ -2,6 +2,7 @@ package payment
 
 import (
 	"cmp"
+	"slices"
 
 	"hanbeon/shared/base/money"
 )
@@ -15,31 +16,44 @@ func (o *Order) ReceiptedParts() []money.Won {
 	if a == nil || a.Status != AttemptCompleted {
 		return parts
 	}
-	own := cmp.Or(a.OwnReceipt, &OwnReceipt{})
-	issued, standing := own.Issued, min(own.Standing+o.standingAtGateway(a), o.Amount)
-	// hanbeon's receipt is issued for what is left after the earlier refunds, and then follows every later refund.
-	earlierRefunds := o.Amount - issued
-	follows := func(e Entry) bool {
-		earlierRefunds += e.Amount
-		return earlierRefunds < 0
+	var refunds []int // indexes into the ledger
+	for i, e := range o.Entries {
+		if e.Kind == EntryRefund && e.PGOrderID == a.PGOrderID && !o.Entries.IsReversed(i+1) {
+			refunds = append(refunds, i)
+		}
 	}
-	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 {
-		// The gateway's receipt follows only the gateway's own refunds.
-		issued, follows = r.Issued, func(e Entry) bool { return !e.ByHand }
-	}
+	issued, followed := o.receiptAndItsRefunds(a, refunds)
+	standing := min(cmp.Or(a.OwnReceipt, &OwnReceipt{}).Standing+o.standingAtGateway(a), o.Amount)
 	issued = max(issued, standing)
 
-	// Each cancel goes to a refund that the receipt follows, or else to any other refund. What is left over was
-	// cancelled for another reason than a refund, and comes off the sale.
+	// The cancelled amount goes first to the refunds that the receipt follows, and then to any other refund. What is
+	// left over was cancelled for another reason than a refund, and comes off the sale.
 	canceled := issued - standing
-	for _, takes := range []func(Entry) bool{follows, func(Entry) bool { return true }} {
-		for i, e := range o.Entries {
-			if e.Kind == EntryRefund && e.PGOrderID == a.PGOrderID && !o.Entries.IsReversed(i+1) && takes(e) {
-				share := min(canceled, parts[i]-e.Amount)
-				parts[i], canceled = parts[i]-share, canceled-share
-			}
-		}
+	for _, i := range slices.Concat(followed, refunds) {
+		uncovered := parts[i] - o.Entries[i].Amount
+		share := min(canceled, uncovered)
+		parts[i] -= share
+		canceled -= share
 	}
 	parts[o.Entries.latestUnreversed(chargeOf(a))-1] = issued - canceled
 	return parts
+}
+
+// receiptAndItsRefunds returns the amount that the attempt's receipt was issued for, and those of the refunds that
+// reduce the receipt.
+func (o *Order) receiptAndItsRefunds(a *Attempt, refunds []int) (issued money.Won, followed []int) {
+	if r, exists := o.gatewayReceipt(a); exists && r.Issued > 0 {
+		// The gateway's receipt follows only the gateway's own refunds.
+		return r.Issued, slices.DeleteFunc(slices.Clone(refunds), func(i int) bool { return o.Entries[i].ByHand })
+	}
+	// hanbeon's receipt is issued for what is left after the earlier refunds, and then follows every later refund.
+	issued = cmp.Or(a.OwnReceipt, &OwnReceipt{}).Issued
+	left := o.Amount
+	for _, i := range refunds {
+		left += o.Entries[i].Amount
+		if left < issued {
+			followed = append(followed, i)
+		}
+	}
+	return issued, followed
 }

@@ -164,13 +164,14 @@ func (r *Refund) Err() error {
 
 // CheckRepeat returns nil if req repeats the request that made the refund.
 func (r *Refund) CheckRepeat(req RefundRequest) error {
-	same := cmp.Or(r.Requested, r.Amount) == req.Amount && r.Reason == req.Reason && req.Manual == (r.Ref == "") &&
-		(req.TaxFree == nil || *req.TaxFree == r.TaxFree || r.Requested != 0) &&
-		(req.Account == nil || r.Account == nil || req.Account.sameAs(r.Account))
-	if !same {
-		return apperr.Errorf(apperr.CodeIdempotencyMismatch, "refundId was already used for a different refund")
+	wasManual, wasCutShort := r.Ref == "", r.Requested != 0
+	sameAmount := req.Amount == cmp.Or(r.Requested, r.Amount)
+	sameTaxFree := req.TaxFree == nil || *req.TaxFree == r.TaxFree || wasCutShort
+	sameAccount := req.Account == nil || r.Account == nil || req.Account.sameAs(r.Account)
+	if sameAmount && sameTaxFree && sameAccount && req.Reason == r.Reason && req.Manual == wasManual {
+		return nil
 	}
-	return nil
+	return apperr.Errorf(apperr.CodeIdempotencyMismatch, "refundId was already used for a different refund")
 }
 
 // Refund returns the refund with that id, or nil.

@@ -81,7 +81,8 @@ func (o *Order) candidateCancels(r *Refund, seen Observation) []Cancel {
 	}
 	return slices.DeleteFunc(cancels, func(c Cancel) bool {
 		tooEarly := !c.At.IsZero() && c.At.Before(r.RequestedAt.Add(-maxClockSkew))
-		return c.Ref != "" || !r.matchesAmount(c, seen.Payment) || tooEarly || r.Vouched && c.At.After(r.RefundedAt.Add(vouchedWithin))
+		tooLate := r.Vouched && c.At.After(r.RefundedAt.Add(vouchedWithin))
+		return c.Ref != "" || !r.matchesAmount(c, seen.Payment) || tooEarly || tooLate
 	})
 }
 
@@ -153,22 +154,16 @@ func (o *Order) HasMoreToImport(pgOrderID string, seen Observation) bool {
 	return len(o.NewEvents) >= maxNewEvents && a.Status == AttemptCompleted && o.ledgerHasRoom() && len(o.unrecordedCancels(a, seen.Payment)) > 0
 }
 
+// importCancels records the cancels that belong to no refund, such as those made in the gateway's console, as new refunds.
 func (o *Order) importCancels(a *Attempt, p Snapshot, at clock.Moment) {
 	for _, c := range o.unrecordedCancels(a, p) {
 		if !o.ledgerHasRoom() || len(o.NewEvents) >= maxNewEvents || o.Refund(importedPrefix+c.ID) != nil {
 			continue
 		}
 		if late := o.endedRefundFor(a, p, c, at); late != nil {
-			found := Case{Kind: CaseLateRefund, Subject: a.PGOrderID}
-			found.Detail = fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", late.RefundID, late.Status, c.Amount)
-			if c.MayBeSeveral && c.Amount > late.Amount {
-				found.Key = late.Ref // see mayBeInSum
-				found.Detail = fmt.Sprintf("refund %q had ended %s, and %d won more was cancelled, which may include its %d won", late.RefundID, late.Status, c.Amount, late.Amount)
-			}
-			o.OpenCase(found, at)
+			o.OpenCase(lateRefundCase(late, c), at)
 		}
-		// If the cancel is larger than the taxable balance, the excess is tax-free, up to the tax-free
-		// balance.
+		// If the cancel is larger than the taxable balance, the excess is tax-free, up to the tax-free balance.
 		taxable, taxFree := o.balances(a)
 		least, most := TaxFreeRange(c.Amount, taxable, taxFree)
 		taxFreePart := max(c.TaxFree, min(least, most))
@@ -180,6 +175,17 @@ func (o *Order) importCancels(a *Attempt, p Snapshot, at clock.Moment) {
 	}
 }
 
+// lateRefundCase returns the case for a cancel that may have paid a refund after that refund had ended.
+func lateRefundCase(r *Refund, c Cancel) Case {
+	late := Case{Kind: CaseLateRefund, Subject: r.PGOrderID}
+	late.Detail = fmt.Sprintf("refund %q had ended %s when another cancel of its %d won appeared", r.RefundID, r.Status, c.Amount)
+	if c.MayBeSeveral && c.Amount > r.Amount {
+		late.Key = r.Ref // mayBeInSum finds the case by this key
+		late.Detail = fmt.Sprintf("refund %q had ended %s, and %d won more was cancelled, which may include its %d won", r.RefundID, r.Status, c.Amount, r.Amount)
+	}
+	return late
+}
+
 // endedRefundFor returns a refund that has already ended, and that c may have paid late. It returns nil if
 // there is none.
 func (o *Order) endedRefundFor(a *Attempt, p Snapshot, c Cancel, at clock.Moment) *Refund {
@@ -187,7 +193,8 @@ func (o *Order) endedRefundFor(a *Attempt, p Snapshot, c Cancel, at clock.Moment
 		// An untagged cancel that comes more than a day after the refund's watch is assumed to be somebody
 		// else's.
 		soonAfter := !r.WatchUntil.IsZero() || c.At.Before(cmp.Or(r.RefundedAt, r.RequestedAt).Add(at.WatchFor+vouchedWithin))
-		return r.PGOrderID == a.PGOrderID && (r.matchesTag(&c) || r.GivenUp && !p.CancelsTagged && c.Ref == "" && r.matchesAmount(c, p) && soonAfter)
+		tagHidden := !p.CancelsTagged && c.Ref == ""
+		return r.PGOrderID == a.PGOrderID && (r.matchesTag(&c) || r.GivenUp && tagHidden && soonAfter && r.matchesAmount(c, p))
 	})
 }
 

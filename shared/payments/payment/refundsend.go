@@ -22,20 +22,21 @@ func (o *Order) RefundAnswered(answer Answer, onlySend bool, at clock.Moment) {
 		return
 	}
 	a := o.Attempt(r.PGOrderID)
-	switch later := answer.Verdict == Refused && answer.Cause == CauseThrottled; {
+	switch retryLater := answer.Verdict == Refused && answer.Cause == CauseThrottled; {
 	case answer.Verdict == Found:
 		if answer.Payment.PaymentKey == a.PaymentKey {
 			o.applyRefundReply(a, r, answer.Payment, at)
 		}
-	case later && onlySend:
-		r.Deferrals, r.Deferred = r.Deferrals+1, true
-	case later:
+	case retryLater && onlySend:
+		r.Deferrals++
+		r.Deferred = true
+	case retryLater:
 		// This "retry later" may be a replay that never changes, so after StuckAfter it counts as an error.
 		if !at.Now.Before(r.RequestedAt.Add(at.StuckAfter)) {
 			r.countError(answer.Reason)
 		}
 	case answer.Verdict == Refused && onlySend:
-		if r.Deferrals > 0 {
+		if r.Deferrals > 0 { // the caller was told to wait, and may no longer be asking
 			o.failRefund(r, answer.Reason, at)
 			return
 		}

@@ -99,7 +99,9 @@ func (s *SalesByDay) Add(change DaySales) {
 		return
 	}
 	d := &(*s)[i]
-	d.Sales, d.Charged, d.Refunded = d.Sales+change.Sales, d.Charged+change.Charged, d.Refunded+change.Refunded
+	d.Sales += change.Sales
+	d.Charged += change.Charged
+	d.Refunded += change.Refunded
 }
 
 // NewSales returns how the entries that are not stored yet change the sales of each day. The changes of all of an
@@ -109,7 +111,8 @@ func (o *Order) NewSales() SalesByDay {
 	count := func(ledger Ledger, sign int) {
 		for i, e := range ledger {
 			a := o.Attempt(e.PGOrderID)
-			change, amount := DaySales{Day: clock.DayOf(e.At), Livemode: a != nil && a.Livemode}, e.Amount*money.Won(sign)
+			change := DaySales{Day: clock.DayOf(e.At), Livemode: a != nil && a.Livemode}
+			amount := e.Amount * money.Won(sign)
 			switch ledger.classOf(i + 1) {
 			case ClassSale:
 				change.Sales, change.Charged = sign, amount

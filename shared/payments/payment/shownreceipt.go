@@ -23,21 +23,26 @@ type ShownReceipt struct {
 
 // ReceiptHistory adds up the rows that a payment shows about its cash receipt, in any order.
 type ReceiptHistory struct {
-	shown                   ShownReceipt
-	hasRows, pending, valid bool
+	shown   ShownReceipt
+	hasRows bool
+	// hasIssue is true if an issue has not failed, and issuePending if such an issue waits for the tax office.
+	hasIssue, issuePending bool
 }
 
 // Add adds an issue or a cancel. A row with no status counts as pending.
 func (h *ReceiptHistory) Add(cancel bool, status ReceiptStatus, amount money.Won, failure apperr.Reason) {
 	h.hasRows = true
 	switch pending := status != ReceiptIssued; {
-	case status == ReceiptFailed && cancel:
+	case status == ReceiptFailed && cancel: // the receipt stands as before
 	case status == ReceiptFailed:
 		h.shown.Failure = failure
 	case cancel:
-		h.shown.Canceled, h.shown.CancelPending = h.shown.Canceled+amount, h.shown.CancelPending || pending
+		h.shown.Canceled += amount
+		h.shown.CancelPending = h.shown.CancelPending || pending
 	default:
-		h.shown.Issued, h.pending, h.valid = h.shown.Issued+amount, h.pending || pending, true
+		h.shown.Issued += amount
+		h.hasIssue = true
+		h.issuePending = h.issuePending || pending
 	}
 }
 
@@ -55,9 +60,9 @@ func (h *ReceiptHistory) Shown() *ShownReceipt {
 	switch {
 	case !h.hasRows:
 		return nil
-	case !h.valid:
+	case !h.hasIssue:
 		shown.Status = ReceiptFailed
-	case h.pending:
+	case h.issuePending:
 		shown.Status = ReceiptPending
 	default:
 		shown.Status = ReceiptIssued

@@ -159,16 +159,15 @@ func (o *Order) moveRefund(r *Refund, to RefundStatus, at clock.Moment) {
 	}
 	r.Status, r.Account, r.Secret = to, nil, ""
 	o.changes = append(o.changes, statusChange{order: o.Status(), refundID: r.RefundID, refund: to})
-	o.Attempt(r.PGOrderID).restartBackOff(at)
+	a := o.Attempt(r.PGOrderID)
+	a.restartBackOff(at)
 	o.emit(Event{
 		Type: event, PGOrderID: r.PGOrderID, RefundID: r.RefundID, RefundAmount: r.Amount, Failure: r.Failure, MovedOn: dayIfNotToday(r.RefundedAt, at),
 	}, at)
 	if to == RefundCompleted && r.CancelID != "" {
-		o.markAnswered(o.Attempt(r.PGOrderID))
+		o.markAnswered(a)
 	}
 	o.closeRefundFailedCases(at)
-
-	a := o.Attempt(r.PGOrderID)
 	o.followRefundWithReceipt(a, to == RefundCompleted && r.Source != SourceManual, at)
 	o.reviewEscrow(a, at)
 }

@@ -26,6 +26,13 @@ func checkText(field, value string, limit int) error {
 	return checkLength(field, value, limit)
 }
 
+func checkOptionalText(field, value string, limit int) error {
+	if value == "" {
+		return nil
+	}
+	return checkText(field, value, limit)
+}
+
 // checkKey validates text that is used as an idempotency key. An extra space or an invisible character would
 // make a retry look like a new request, and move money twice.
 func checkKey(field, value string, limit int) error {
@@ -59,7 +66,7 @@ func CheckOperator(name string) error { return checkText("operator", name, maxID
 
 // CheckOptionalDecision validates who decided something and why, where both may be left out.
 func CheckOptionalDecision(operator, reason string) error {
-	return cmp.Or(CheckOperator(cmp.Or(operator, "nobody")), checkText("reason", cmp.Or(reason, "none"), maxText))
+	return cmp.Or(checkOptionalText("operator", operator, maxID), checkOptionalText("reason", reason, maxText))
 }
 
 // CheckApprovalNumber validates a card approval number in a search.
