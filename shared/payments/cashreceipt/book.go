@@ -155,7 +155,8 @@ func (b *Book) Clone() *Book {
 	c.Header, c.Requests, c.Slips = b.Copy(), slices.Clone(b.Requests), slices.Clone(b.Slips)
 	for i := range c.Slips {
 		s := &c.Slips[i]
-		if s.Days = slices.Clone(s.Days); s.Call != nil {
+		s.Days = slices.Clone(s.Days)
+		if s.Call != nil {
 			s.Call = new(*s.Call)
 		}
 	}

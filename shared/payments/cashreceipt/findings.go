@@ -21,7 +21,8 @@ func (b *Book) ApplyFindings(findingOn func(payment.Case) record.Finding, f Fact
 		if !needsPerson || finding != payment.FindingDone && finding != payment.FindingNotDone {
 			continue
 		}
-		if done := finding == payment.FindingDone; c.Key == s.Ref {
+		done := finding == payment.FindingDone
+		if c.Key == s.Ref {
 			b.decideIssue(s, done, at)
 		} else {
 			s.decideCancel(c.Kind, done)
@@ -47,7 +48,8 @@ func (s *Slip) decideCancel(kind record.CaseKind, canceled bool) {
 	c := &s.Cancels
 	switch {
 	case s.Call != nil && canceled:
-		c.Vouched, c.TaxFree = c.Vouched+s.Call.Amount, c.TaxFree+s.Call.TaxFree
+		c.Vouched += s.Call.Amount
+		c.TaxFree += s.Call.TaxFree
 	case kind == payment.CaseReceiptTooLarge && canceled:
 		c.Vouched += c.LeftToPerson
 	case kind == payment.CaseReceiptUnknown && s.Call == nil:
@@ -57,5 +59,7 @@ func (s *Slip) decideCancel(kind record.CaseKind, canceled bool) {
 		c.Unconfirmed, s.WatchedSince = 0, time.Time{}
 	}
 	// The next case gets a new Key, so that this finding is not applied to it too.
-	s.Call, c.Count, c.Failures, c.Error, c.RetryAt, c.LeftToPerson = nil, c.Count+1, 0, nil, time.Time{}, 0
+	c.Count++
+	s.Call, c.LeftToPerson = nil, 0
+	c.Failures, c.Error, c.RetryAt = 0, nil, time.Time{}
 }

@@ -67,7 +67,8 @@ func (b *Book) StartNext(f Facts, at clock.Moment) (_ Outgoing, ok bool) {
 	for i := range b.Slips {
 		switch s := &b.Slips[i]; {
 		case s.Call != nil && b.mayResend(s, f, at) && lookedBeforeResend(s, f):
-			s.Call.LastSentAt, s.Call.Sends = at.Now, s.Call.Sends+1
+			s.Call.LastSentAt = at.Now
+			s.Call.Sends++
 			return b.outgoing(s), true
 		case s.Call == nil && s.excess(f) > 0 && s.cancelable() && !at.Now.Before(s.Cancels.RetryAt):
 			s.Cancels.Count++

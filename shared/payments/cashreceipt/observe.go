@@ -103,7 +103,8 @@ func (b *Book) giveUpIssue(s *Slip, since time.Time, at clock.Moment) {
 	s.end(SlipVoid)
 	s.WatchedSince = since
 	if r := b.Request(s.RequestID); r == b.lastRequest() && r.active() {
-		if r.LostIssues++; r.LostIssues >= maxFailures {
+		r.LostIssues++
+		if r.LostIssues >= maxFailures {
 			b.fail(why, true)
 		}
 	}
@@ -120,7 +121,10 @@ func (b *Book) observeCancels(s *Slip, seen Sighting, at clock.Moment) {
 		if elsewhere > c.Vouched+c.LeftToPerson && !s.Retired {
 			b.Number = "" // somebody has cancelled the slip on purpose, and a new slip would undo that
 		}
-		c.Accepted, c.Unconfirmed, c.Vouched, s.WatchedSince = accepted, c.Unconfirmed+elsewhere, max(c.Vouched-elsewhere, 0), at.Now
+		c.Accepted = accepted
+		c.Unconfirmed += elsewhere
+		c.Vouched = max(c.Vouched-elsewhere, 0)
+		s.WatchedSince = at.Now
 	}
 	if failed > c.Failed {
 		s.failCancels(failed-c.Failed, why, at)
@@ -141,8 +145,10 @@ func (seen Sighting) cancelSums(s *Slip) (accepted, failed money.Won, why apperr
 		return max(s.Amount-*seen.Balance, 0) + s.Cancels.Failed, s.Cancels.Failed, why
 	}
 	for _, row := range seen.Cancels {
-		if accepted += row.Amount; row.Status == payment.ReceiptFailed {
-			failed, why = failed+row.Amount, row.Failure
+		accepted += row.Amount
+		if row.Status == payment.ReceiptFailed {
+			failed += row.Amount
+			why = row.Failure
 		}
 	}
 	return accepted, failed, why
@@ -160,14 +166,24 @@ func (s *Slip) endWatch(seen Sighting, f Facts) {
 	if s.Status == SlipAccepted && seen.Issue.Status == "" && seen.Issue.IssueNumber != "" && watched >= silentAnswerAfter {
 		s.Status = SlipConfirmed
 	}
-	accepted, _, _ := seen.cancelSums(s)
-	pending := slices.ContainsFunc(seen.Cancels, func(row Row) bool { return row.Status != payment.ReceiptIssued && row.Status != payment.ReceiptFailed })
-	if c := &s.Cancels; c.Unconfirmed > 0 && (f.Gateway.Lists && accepted >= c.Accepted && !pending || !f.Gateway.Lists && watched >= silentAnswerAfter) {
-		if c.Unconfirmed = 0; s.excess(f) == 0 {
+	if c := &s.Cancels; c.Unconfirmed > 0 && seen.confirmsCancels(s, f.Gateway, watched) {
+		c.Unconfirmed = 0
+		if s.excess(f) == 0 {
 			c.Failures, c.Error = 0, nil
 		}
 	}
 	if !s.undecided() && watched >= shortestWatch {
 		s.WatchedSince = time.Time{}
 	}
+}
+
+// confirmsCancels reports whether the tax office has answered about all of the slip's cancels. If the gateway has no list,
+// that is assumed once the slip has been watched for long enough.
+func (seen Sighting) confirmsCancels(s *Slip, gateway Capabilities, watched time.Duration) bool {
+	if !gateway.Lists {
+		return watched >= silentAnswerAfter
+	}
+	accepted, _, _ := seen.cancelSums(s)
+	pending := func(row Row) bool { return row.Status != payment.ReceiptIssued && row.Status != payment.ReceiptFailed }
+	return accepted >= s.Cancels.Accepted && !slices.ContainsFunc(seen.Cancels, pending)
 }

@@ -75,7 +75,8 @@ func (b *Book) refuse(s *Slip, answer payment.Answer, late bool, at clock.Moment
 		b.fail(answer.Reason, late)
 	case !forNow && s.Status == SlipAccepted && at.Now.Sub(s.WatchedSince) < payment.TaxOfficeAnswersWithin:
 		// A gateway may refuse every cancel until the tax office has taken the issue, so this is no reason to ask a person.
-		s.Cancels.Error, s.Cancels.RetryAt = payment.WithoutBuyersNumber(answer.Reason), at.BackOff(s.WatchedSince, at.WatchFor/4, pollEvery)
+		s.Cancels.Error = payment.WithoutBuyersNumber(answer.Reason)
+		s.Cancels.RetryAt = at.BackOff(s.WatchedSince, at.WatchFor/4, pollEvery)
 	case !forNow:
 		s.countCancelFailure(answer.Reason, at)
 	}
@@ -86,13 +87,16 @@ func (b *Book) observeIssue(s *Slip, row Row, late bool, at clock.Moment) {
 	if s.Status == SlipSent || s.Status == SlipVoid {
 		// A slip that appears after we gave it up may have a successor, and is cancelled.
 		s.Retired = s.Retired || s.Status == SlipVoid
-		s.Status, s.Call, s.Amount, s.WatchedSince = SlipAccepted, nil, cmp.Or(row.Amount, s.Amount), at.Now
+		s.Status, s.Call, s.WatchedSince = SlipAccepted, nil, at.Now
+		s.Amount = cmp.Or(row.Amount, s.Amount)
 		if r := b.Request(s.RequestID); row.Status != payment.ReceiptFailed {
 			r.Issued = max(r.Issued, s.Amount)
 		}
 	}
 	shown := (&payment.CashReceipt{IssueNumber: row.IssueNumber, URL: row.URL}).Sanitized()
-	s.Key, s.IssueNumber, s.URL = cmp.Or(s.Key, row.Key), cmp.Or(shown.IssueNumber, s.IssueNumber), cmp.Or(shown.URL, s.URL)
+	s.Key = cmp.Or(s.Key, row.Key)
+	s.IssueNumber = cmp.Or(shown.IssueNumber, s.IssueNumber)
+	s.URL = cmp.Or(shown.URL, s.URL)
 	switch {
 	case row.Status == payment.ReceiptIssued && s.Status == SlipAccepted:
 		s.Status = SlipConfirmed
@@ -104,7 +108,7 @@ func (b *Book) observeIssue(s *Slip, row Row, late bool, at clock.Moment) {
 	}
 }
 
-// end leaves a slip that never stood with nothing to wait for.
+// end gives a slip that never stood its final status, and stops its call and its polling.
 func (s *Slip) end(status SlipStatus) {
 	s.Status, s.Call, s.Cancels, s.WatchedSince = status, nil, Cancels{Count: s.Cancels.Count}, time.Time{}
 }
@@ -112,14 +116,17 @@ func (s *Slip) end(status SlipStatus) {
 // acceptCancel ends the slip's call, which the gateway has taken.
 func (s *Slip) acceptCancel(amount money.Won, at clock.Moment) {
 	c := &s.Cancels
-	c.Accepted, c.Unconfirmed, c.TaxFree = c.Accepted+amount, c.Unconfirmed+amount, c.TaxFree+min(s.Call.TaxFree, amount)
+	c.Accepted += amount
+	c.Unconfirmed += amount
+	c.TaxFree += min(s.Call.TaxFree, amount)
 	s.Call, s.WatchedSince = nil, at.Now
 }
 
 // failCancels records that accepted cancels for that amount have failed, so that the amount stands again.
 func (s *Slip) failCancels(amount money.Won, why apperr.Reason, at clock.Moment) {
 	c := &s.Cancels
-	c.Failed, c.Unconfirmed = c.Failed+amount, max(c.Unconfirmed-amount, 0)
+	c.Failed += amount
+	c.Unconfirmed = max(c.Unconfirmed-amount, 0)
 	c.TaxFree = min(c.TaxFree, c.Accepted-c.Failed+c.Vouched)
 	s.countCancelFailure(why, at)
 }
@@ -127,5 +134,6 @@ func (s *Slip) failCancels(amount money.Won, why apperr.Reason, at clock.Moment)
 func (s *Slip) countCancelFailure(why apperr.Reason, at clock.Moment) {
 	c := &s.Cancels
 	c.Failures++
-	c.Error, c.RetryAt = payment.WithoutBuyersNumber(why), at.Now.Add(at.WatchFor*time.Duration(c.Failures)/4)
+	c.Error = payment.WithoutBuyersNumber(why)
+	c.RetryAt = at.Now.Add(at.WatchFor * time.Duration(c.Failures) / 4)
 }

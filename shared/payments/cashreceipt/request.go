@@ -32,14 +32,16 @@ func (t Terms) MaskedNumber() string { return t.masked }
 func (b *Book) Add(t Terms, at clock.Moment) {
 	b.retireSlips()
 	receipt := payment.Receipt{ID: t.ReceiptID, Type: t.Type, MaskedNumber: t.masked, Status: payment.ReceiptPending}
-	b.Requests, b.Number = append(b.Requests, Request{Receipt: receipt, Checksum: checksumOf(t.number), At: at.Now}), t.number
+	b.Requests = append(b.Requests, Request{Receipt: receipt, Checksum: checksumOf(t.number), At: at.Now})
+	b.Number = t.number
 }
 
 // CheckRepeat fails if t has the id of a stored request, and another type or number. Once the number has been erased,
 // only its masked form and its checksum can be compared.
 func (b *Book) CheckRepeat(t Terms) error {
 	r := b.Request(t.ReceiptID)
-	if r.Receipt.Type != t.Type || r.Receipt.MaskedNumber != t.masked || r.Checksum != checksumOf(t.number) || r == b.lastRequest() && cmp.Or(b.Number, t.number) != t.number {
+	storedNumberDiffers := r == b.lastRequest() && b.Number != "" && b.Number != t.number
+	if r.Receipt.Type != t.Type || r.Receipt.MaskedNumber != t.masked || r.Checksum != checksumOf(t.number) || storedNumberDiffers {
 		return apperr.Errorf(apperr.CodeIdempotencyMismatch, "this receiptId was used with another type or number; cancel that receipt, and use a new receiptId")
 	}
 	return nil
@@ -65,7 +67,9 @@ func (b *Book) retireSlips() {
 // fail ends the last request. late is true unless its caller gets the failure as the answer.
 func (b *Book) fail(why apperr.Reason, late bool) {
 	r := b.lastRequest()
-	r.Receipt.Failure, r.FailedLate, b.Number = payment.WithoutBuyersNumber(why), late || r.Issued > 0, ""
+	r.Receipt.Failure = payment.WithoutBuyersNumber(why)
+	r.FailedLate = late || r.Issued > 0
+	b.Number = ""
 }
 
 // IssueErr returns the answer to a request for a receipt: nil once the gateway has accepted the receipt. The tax office
@@ -91,7 +95,8 @@ func (b *Book) CancelErr(receiptID string, cases record.Cases) error {
 	}
 	err := b.undecidedErr(cases)
 	if c := s.Cancels; c.Error != nil && s.Call == nil {
-		if err.Gateway = *c.Error; err.Code == apperr.CodeOutcomeUnknown {
+		err.Gateway = *c.Error
+		if err.Code == apperr.CodeOutcomeUnknown {
 			err.Detail = "the gateway has refused to cancel the receipt; hanbeon will try again at " + c.RetryAt.In(clock.KST).Format(time.DateTime) + " KST"
 		}
 	}

@@ -113,7 +113,7 @@ func (b *Book) requestOf(row Row, at clock.Moment) *Request {
 		if last.active() {
 			last.Canceled, last.Receipt.Status, last.Receipt.Amount = true, payment.ReceiptCanceled, 0
 		}
-		if len(b.Requests) == payment.MaxReceiptRequests {
+		if len(b.Requests) == payment.MaxReceiptRequests { // the book is full, so the lost request replaces the last
 			t.ReceiptID, b.Requests = last.Receipt.ID, b.Requests[:len(b.Requests)-1]
 		}
 	}
@@ -129,7 +129,8 @@ func (s *Slip) adoptCancels(rows []Row) (wholeCancelFailed bool) {
 		if row.Ref != s.Ref {
 			continue
 		}
-		if s.noteDay(row.Day); row.Cancel && row.Status == payment.ReceiptFailed {
+		s.noteDay(row.Day)
+		if row.Cancel && row.Status == payment.ReceiptFailed {
 			largestFailed = max(largestFailed, row.Amount)
 		} else if row.Cancel {
 			canceled += row.Amount
@@ -138,21 +139,21 @@ func (s *Slip) adoptCancels(rows []Row) (wholeCancelFailed bool) {
 	return largestFailed > 0 && largestFailed >= min(s.standing(), s.Amount-canceled)
 }
 
-// doubtCode is the error of the call of a slip that stands in for whatever a restore may have lost.
-const doubtCode = "TABLE_RESTORED"
+// standInCode marks a slip that stands in for whatever a restore may have lost. It is the error code of the slip's call.
+const standInCode = "TABLE_RESTORED"
 
 // askAboutLostSlips adds a slip that is never sent. Like any issue whose outcome cannot be looked up, it gets a case,
 // and no other slip is issued until a person has answered.
 func (b *Book) askAboutLostSlips(f Facts, at clock.Moment) {
 	b.SlipCount = f.Restore
-	b.addSlip(f, at).Call.Error = &apperr.Reason{Code: doubtCode}
+	b.addSlip(f, at).Call.Error = &apperr.Reason{Code: standInCode}
 }
 
 func (s *Slip) standsInForLost() bool {
-	return s.Call != nil && s.Call.Error != nil && s.Call.Error.Code == doubtCode
+	return s.Call != nil && s.Call.Error != nil && s.Call.Error.Code == standInCode
 }
 
-func (b *Book) describeDoubt(s *Slip) string {
+func (b *Book) describeStandIn(s *Slip) string {
 	return fmt.Sprintf("a restore may have lost a cash receipt of this payment, so none was issued. Look for order ids that start with %s. "+
 		"If one stands for %d won under the buyer's number, the finding is done. Cancel any other, and otherwise answer not_done", b.PGOrderID+slipInfix, s.Amount)
 }

@@ -31,61 +31,72 @@ func (b *Book) Review(f Facts, at clock.Moment) (own payment.OwnReceipt, cases [
 		b.Number, numberUntil = "", time.Time{}
 	}
 	b.Slips = slices.DeleteFunc(b.Slips, func(s Slip) bool { return !s.mayStand() && !s.undecided() && s.WatchedSince.IsZero() })
-	b.show(f)
-
-	r, stalled := b.lastRequest(), b.needsSlip(f)
+	b.updateShownReceipt(f)
+	r := b.lastRequest()
 	r.Confirmed = r.Confirmed || r.Receipt.Status == payment.ReceiptIssued
-	own = payment.OwnReceipt{Latest: r.Receipt, Requests: len(b.Requests), Followed: f.Cash, CheckAt: numberUntil, Undecided: stalled}
-	own.Reissuing = r.Confirmed && r.Receipt.Status == payment.ReceiptPending
+
+	own = payment.OwnReceipt{
+		Latest: r.Receipt, Requests: len(b.Requests), Followed: f.Cash, CheckAt: numberUntil, Undecided: b.needsSlip(f),
+		Reissuing: r.Confirmed && r.Receipt.Status == payment.ReceiptPending,
+	}
 	for i := range b.Slips {
 		s := &b.Slips[i]
 		c, needsPerson := b.caseOf(s, f, at)
-		if s.Cancels.LeftToPerson = 0; needsPerson {
-			if cases = append(cases, c); c.Kind == payment.CaseReceiptTooLarge {
-				s.Cancels.LeftToPerson = s.excess(f)
-			}
+		if needsPerson {
+			cases = append(cases, c)
+		}
+		s.Cancels.LeftToPerson = 0
+		if c.Kind == payment.CaseReceiptTooLarge {
+			s.Cancels.LeftToPerson = s.excess(f)
 		}
 		own.Standing += s.standing()
 		own.Undecided = own.Undecided || s.undecided() && !needsPerson
 		own.CheckAt = clock.Earliest(own.CheckAt, s.nextCheck(f, needsPerson, at))
-		stalled = stalled || s.Call == nil && s.cancelable() && b.differs(s, f) && !at.Now.Before(s.Cancels.RetryAt)
 	}
 	if r.active() || own.Standing > 0 {
 		own.Issued = r.Issued
 	}
-
-	if !stalled {
-		b.StalledSince = time.Time{}
-	} else {
+	if b.isStalled(f, at) {
 		b.StalledSince = cmp.Or(b.StalledSince, at.Now)
 		own.CheckAt = clock.Earliest(own.CheckAt, at.BackOff(b.StalledSince, at.Scaled(shortestRetry), pollEvery))
+	} else {
+		b.StalledSince = time.Time{}
 	}
 	return own, append(cases, b.casesOfRequest(f, at)...)
 }
 
-// differs reports whether a call could bring the slip closer to the cash.
-func (b *Book) differs(s *Slip, f Facts) bool {
-	return s.excess(f) > 0 || s.standing() > 0 && s.standing() < f.Cash && b.Number != ""
+// isStalled reports whether an issue or a cancel is needed now, and the run has not sent it.
+func (b *Book) isStalled(f Facts, at clock.Moment) bool {
+	needsCancel := func(s *Slip) bool {
+		needsReissue := s.standing() > 0 && s.standing() < f.Cash && b.Number != ""
+		return (s.excess(f) > 0 || needsReissue) && s.Call == nil && s.cancelable() && !at.Now.Before(s.Cancels.RetryAt)
+	}
+	return b.needsSlip(f) || b.findSlip(needsCancel) != nil
 }
 
-// keepNumberUntil returns how long the receipt may still have to be issued, or issued again.
+// keepNumberUntil returns how long the buyer's number must be kept. That is for as long as the receipt may still have to
+// be issued, or issued again.
 func (b *Book) keepNumberUntil(f Facts, at clock.Moment) time.Time {
 	r := b.lastRequest()
 	s := b.findSlip(func(s *Slip) bool { return !s.Retired && s.mayStand() })
 	switch longest := r.At.Add(keepNumberFor); {
 	case b.Number == "":
 		return time.Time{}
-	case s != nil && s.Status == SlipSent, f.Cash > 0 && (s == nil || s.standing() < f.Cash):
-		return longest
-	case f.Cash > 0 && (s.mixedTax() && !f.Gateway.SplitsCancels || r.Receipt.Type == payment.CashReceiptUnidentified):
-		return longest
+	case s != nil && s.Status == SlipSent:
+		return longest // the issue may have to be resent
+	case f.Cash > 0 && (s == nil || s.standing() < f.Cash):
+		return longest // some cash has no receipt yet
+	case f.Cash > 0 && s.mixedTax() && !f.Gateway.SplitsCancels:
+		return longest // a partial refund would need a new slip
+	case f.Cash > 0 && r.Receipt.Type == payment.CashReceiptUnidentified:
+		return longest // the number is the tax office's, and is not personal data
 	default:
 		return clock.Earliest(cmp.Or(f.DepositMayChangeUntil, at.Now), longest)
 	}
 }
 
-// show sets how the last request is shown.
-func (b *Book) show(f Facts) {
+// updateShownReceipt brings the last request's [Request.Receipt] up to date with its slip.
+func (b *Book) updateShownReceipt(f Facts) {
 	shown := &b.lastRequest().Receipt
 	s := b.findSlip(func(s *Slip) bool { return s.RequestID == shown.ID && s.mayStand() })
 	switch {
@@ -126,9 +137,9 @@ func (b *Book) caseOf(s *Slip, f Facts, at clock.Moment) (_ payment.Case, needsP
 	}
 	overdue := !s.WatchedSince.IsZero() && at.Now.Sub(s.WatchedSince) >= payment.TaxOfficeAnswersWithin
 	switch c := s.Call; {
-	case c != nil && !b.isLost(s, f, at):
+	case c != nil && !b.isLost(s, f, at): // a resend or a look-up may still settle the call
 	case s.standsInForLost():
-		return payment.Case{Kind: payment.CaseReceiptUnknown, Key: c.Ref, Detail: b.describeDoubt(s)}, true
+		return payment.Case{Kind: payment.CaseReceiptUnknown, Key: c.Ref, Detail: b.describeStandIn(s)}, true
 	case s.Status == SlipSent:
 		return unknown(c.Ref, "the gateway's answer was lost, so it is unknown whether a cash receipt for %d won was issued (%s)", c.Amount)
 	case c != nil:
@@ -181,8 +192,9 @@ func (s *Slip) whyNotCancelable() string {
 func (b *Book) casesOfRequest(f Facts, at clock.Moment) []payment.Case {
 	r := b.lastRequest()
 	key := fmt.Sprintf("request %d", len(b.Requests))
-	cannotIssue := b.Number == "" || b.needsSlip(f) && at.Now.Sub(b.StalledSince) >= personAfter ||
-		b.findSlip(func(s *Slip) bool { return !s.Retired && s.standing() > 0 && !s.cancelable() }) != nil
+	stalledTooLong := b.needsSlip(f) && at.Now.Sub(b.StalledSince) >= personAfter
+	irreplaceable := b.findSlip(func(s *Slip) bool { return !s.Retired && s.standing() > 0 && !s.cancelable() })
+	cannotIssue := b.Number == "" || stalledTooLong || irreplaceable != nil
 	switch covered := b.covered(); {
 	case r.FailedLate && f.Cash > 0:
 		return []payment.Case{{Kind: payment.CaseReceiptFailed, Key: key, Detail: "the cash receipt has failed: " + payment.Explain(r.Receipt.Failure)}}
