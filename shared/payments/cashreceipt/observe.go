@@ -102,7 +102,8 @@ func (b *Book) giveUpIssue(s *Slip, since time.Time, at clock.Moment) {
 	s.noteSendDays(at)
 	s.end(SlipVoid)
 	s.WatchedSince = since
-	if r := b.Request(s.RequestID); r == b.lastRequest() && r.active() {
+	if b.IsActive(s.RequestID) {
+		r := b.lastRequest()
 		r.LostIssues++
 		if r.LostIssues >= maxFailures {
 			b.fail(why, true)

@@ -47,13 +47,18 @@ func (b *Book) CheckRepeat(t Terms) error {
 	return nil
 }
 
+// IsActive reports whether the request is the book's last, and has been neither cancelled nor failed.
+func (b *Book) IsActive(receiptID string) bool {
+	r := b.Request(receiptID)
+	return r == b.lastRequest() && r.active()
+}
+
 // Cancel ends a request, so that its slip is cancelled in full. It reports whether the request was still active.
 func (b *Book) Cancel(receiptID string) bool {
-	r := b.Request(receiptID)
-	if r != b.lastRequest() || !r.active() {
+	if !b.IsActive(receiptID) {
 		return false
 	}
-	r.Canceled, b.Number = true, ""
+	b.lastRequest().Canceled, b.Number = true, ""
 	b.retireSlips()
 	return true
 }

@@ -28,14 +28,17 @@ func (c Checkout) CreateOrder(ctx context.Context, by actor.Actor, terms payment
 	if err := c.checkMethods(ctx, by, terms); err != nil {
 		return orders.Outcome{}, err
 	}
-	t, reference, previous := c.Orders, orders.ReferenceKey(terms.Reference), ""
+	t, reference := c.Orders, orders.ReferenceKey(terms.Reference)
+	previous := "" // the closed order whose claim on the reference the new order takes over
 	for range maxCreateTries {
 		now := t.Moment().Now
-		order := payment.NewOrder(terms, payment.NewOrderNo(c.Prefix, now, uint16(t.Host.Random())), payment.TokenPrefix+t.NewID(3), now)
+		orderNo := payment.NewOrderNo(c.Prefix, now, uint16(t.Host.Random()))
+		order := payment.NewOrder(terms, orderNo, payment.TokenPrefix+t.NewID(3), now)
 		order.Previous = previous
-		order, err := t.Update(ctx, order, engine.Options{Claim: &engine.Claim{Key: reference, Holder: order.OrderNo, From: previous}}, settle.NoChange)
+		claim := &engine.Claim{Key: reference, Holder: orderNo, From: previous}
+		order, err := t.Update(ctx, order, engine.Options{Claim: claim}, settle.NoChange)
 		if errors.Is(err, engine.ErrStale) {
-			continue
+			continue // another order has this number
 		}
 		if !errors.Is(err, engine.ErrClaimed) {
 			return orders.Outcome{Order: order}, err

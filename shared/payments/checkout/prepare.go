@@ -76,10 +76,12 @@ func (c Checkout) Prepare(ctx context.Context, by actor.Actor, req PrepareReques
 	}
 
 	outcome, err := c.addAttempt(ctx, order, name, g, req)
-	if order = outcome.Order; err != nil {
+	order = outcome.Order
+	if err != nil {
 		return Prepared{}, c.Orders.StoreExpiryIfRefused(ctx, order, err)
 	}
-	return c.prepared(ctx, outcome, cmp.Or(order.AttemptByPrepareKey(req.Key), &order.Attempts[len(order.Attempts)-1]), req)
+	attempt := cmp.Or(order.AttemptByPrepareKey(req.Key), &order.Attempts[len(order.Attempts)-1])
+	return c.prepared(ctx, outcome, attempt, req)
 }
 
 // addAttempt stores the next attempt, unless the request's key has one already.

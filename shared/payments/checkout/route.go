@@ -14,22 +14,22 @@ import (
 // Auto asks Prepare to choose a gateway that offers the method, is not paused, and has been answering recently.
 const Auto payment.GatewayName = "auto"
 
-// standing is how a gateway is doing, as far as new buyers are concerned.
-type standing int
+// availability is how a gateway is doing, as far as new buyers are concerned.
+type availability int
 
 const (
-	answering standing = iota
+	answering availability = iota
 	silent
 	paused
 )
 
-// router chooses gateways for one request. It reads each gateway's standing at most once.
+// router chooses gateways for one request. It reads each gateway's availability at most once.
 type router struct {
 	Checkout
-	standings map[payment.GatewayName]standing
+	availability map[payment.GatewayName]availability
 }
 
-func (c Checkout) router() router { return router{c, map[payment.GatewayName]standing{}} }
+func (c Checkout) router() router { return router{c, map[payment.GatewayName]availability{}} }
 
 // choose returns the gateway for a new attempt at the order.
 func (r router) choose(ctx context.Context, order *payment.Order, req PrepareRequest) (payment.GatewayName, error) {
@@ -37,7 +37,9 @@ func (r router) choose(ctx context.Context, order *payment.Order, req PrepareReq
 	if err != nil {
 		return "", err
 	}
-	if candidates, err = r.withKeys(ctx, candidates, cmp.Or(req.Method, payment.PayByCard), req.Gateway == Auto || req.Method != ""); err != nil {
+	method := cmp.Or(req.Method, payment.PayByCard)
+	skipBroken := req.Gateway == Auto || req.Method != ""
+	if candidates, err = r.withKeys(ctx, candidates, method, skipBroken); err != nil {
 		return "", err
 	}
 	if req.Method != "" {
@@ -54,7 +56,7 @@ func (r router) choose(ctx context.Context, order *payment.Order, req PrepareReq
 		return "", err
 	}
 	if len(ranked) == 0 {
-		return "", apperr.Errorf(apperr.CodeUnavailable, "every gateway for %s is paused: %v", cmp.Or(req.Method, payment.PayByCard), candidates.Names())
+		return "", apperr.Errorf(apperr.CodeUnavailable, "every gateway for %s is paused: %v", method, candidates.Names())
 	}
 	return ranked[0], nil
 }
@@ -129,22 +131,22 @@ func takingOrder(drivers gateway.Drivers, order *payment.Order, method payment.M
 func (r router) rank(ctx context.Context, drivers gateway.Drivers) ([]payment.GatewayName, error) {
 	names := drivers.Names()
 	for _, name := range names {
-		if _, known := r.standings[name]; known {
+		if _, known := r.availability[name]; known {
 			continue
 		}
 		switch pause, err := gateway.ReadPause(ctx, r.Orders.DB, name); {
 		case err != nil:
 			return nil, err
 		case pause.Active():
-			r.standings[name] = paused
+			r.availability[name] = paused
 		case !r.Health.Answering(ctx, name):
-			r.standings[name] = silent
+			r.availability[name] = silent
 		default:
-			r.standings[name] = answering
+			r.availability[name] = answering
 		}
 	}
-	names = slices.DeleteFunc(names, func(name payment.GatewayName) bool { return r.standings[name] == paused })
-	slices.SortStableFunc(names, func(a, b payment.GatewayName) int { return cmp.Compare(r.standings[a], r.standings[b]) })
+	names = slices.DeleteFunc(names, func(name payment.GatewayName) bool { return r.availability[name] == paused })
+	slices.SortStableFunc(names, func(a, b payment.GatewayName) int { return cmp.Compare(r.availability[a], r.availability[b]) })
 	return names, nil
 }
 

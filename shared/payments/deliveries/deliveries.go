@@ -30,9 +30,11 @@ func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, couri
 	parcel, err := payment.NewDelivery(courier, trackingNumber)
 	if err != nil {
 		return orders.Outcome{}, err
-	} else if order.HasDelivery(parcel) {
+	}
+	if order.HasDelivery(parcel) {
 		return orders.Outcome{Order: order, Replayed: true}, nil
-	} else if err := order.CheckHasEscrow(); err != nil {
+	}
+	if err := order.CheckHasEscrow(); err != nil {
 		return orders.Outcome{}, err
 	}
 
@@ -41,7 +43,8 @@ func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, couri
 	session := d.Open(ctx, order, pgOrderID)
 	if err := session.CheckUsable(ctx); err != nil {
 		return orders.Outcome{}, err
-	} else if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
+	}
+	if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
 		return orders.Outcome{}, err
 	}
 	if err = d.send(ctx, session, pgOrderID, parcel); err == nil {
@@ -63,7 +66,8 @@ func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID
 	timeout, now := d.Orders.Timing.ShortTimeout(), d.Orders.Host.Now()
 	if _, err := session.LookUp(ctx, "the escrow may have a delivery, or have ended", timeout); err != nil {
 		return err
-	} else if err := session.Draft.CheckTakesDelivery(); err != nil {
+	}
+	if err := session.Draft.CheckTakesDelivery(); err != nil {
 		return err
 	}
 	escrow := session.Escrow
@@ -88,9 +92,10 @@ func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID
 	// products and stop at the first error, so they are those of the first products.
 	for _, product := range escrow.Products[min(len(escrow.Deliveries), len(escrow.Products)):] {
 		ref := refOf(pgOrderID, product, parcel, now)
-		if err := call(func(ctx context.Context) payment.Answer {
+		err := call(func(ctx context.Context) payment.Answer {
 			return tracker.RegisterDelivery(ctx, product, ref, parcel, now)
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -25,22 +25,26 @@ func (d Directory) LinkImportPaid(ctx context.Context, gateway payment.GatewayNa
 		if slices.Contains(r.Imports, keys) {
 			return engine.ErrUnchanged
 		}
-		r.Imports = put(r.Imports, keys, func(other string) bool { return other == keys })
+		r.Imports = upsert(r.Imports, keys, func(other string) bool { return other == keys })
 		return nil
 	})
 }
 
 // importHasPaid follows the proven links in both directions, so that a rotation of the keys loses no proof.
 func (r *Registry) importHasPaid(keys string) bool {
-	for account, i := []string{keys}, 0; i < len(account); i++ {
+	account := []string{keys} // grows to all the keys that are proven to belong to the same account
+	for i := 0; i < len(account); i++ {
 		if slices.Contains(r.Imports, account[i]) {
 			return true
 		}
 		for _, l := range r.Links {
-			if l.Shown != payment.StandingProven || l.Old != account[i] && l.New != account[i] {
-				continue
+			switch {
+			case l.Shown != payment.StandingProven:
+			case l.Old == account[i] && !slices.Contains(account, l.New):
+				account = append(account, l.New)
+			case l.New == account[i] && !slices.Contains(account, l.Old):
+				account = append(account, l.Old)
 			}
-			account = append(account, slices.DeleteFunc([]string{l.Old, l.New}, func(k string) bool { return slices.Contains(account, k) })...)
 		}
 	}
 	return false

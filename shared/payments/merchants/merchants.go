@@ -126,7 +126,9 @@ func (d Directory) Find(ctx context.Context, owner Owner) (Choice, error) {
 	case <-waitCtx.Done():
 		return Choice{Gateway: choice.Gateway}, nil
 	}
-	if choice, r, err = d.known(ctx, owner); err != nil || choice.Standing == payment.StandingProven || !d.checkDue(r, owner, own) {
+	// Read again, because another goroutine may have made the check while this one waited.
+	choice, r, err = d.known(ctx, owner)
+	if err != nil || choice.Standing == payment.StandingProven || !d.checkDue(r, owner, own) {
 		return choice, err
 	}
 	if r, err = d.check(ctx, r, owner, own); err != nil {
@@ -146,8 +148,9 @@ func (d Directory) checkDue(r *Registry, owner Owner, own []Witness) bool {
 func (d Directory) check(ctx context.Context, r *Registry, owner Owner, own []Witness) (_ *Registry, err error) {
 	evidence := r.evidenceOf(owner.Keys)
 	stored := evidence.Witnesses
+	evidence.Witnesses = own
 	// A witness that earlier keys handed on can be years old, so the charges of these keys are searched at least once.
-	if evidence.Witnesses = own; len(own) == 0 && (len(stored) == 0 || evidence.SearchedFrom.IsZero()) {
+	if len(own) == 0 && (len(stored) == 0 || evidence.SearchedFrom.IsZero()) {
 		if evidence, err = d.search(ctx, owner, evidence); err != nil {
 			return nil, err
 		}
@@ -163,7 +166,8 @@ func (d Directory) check(ctx context.Context, r *Registry, owner Owner, own []Wi
 			d.orders.Log.LogAttrs(ctx, slog.LevelInfo, "merchant account checked",
 				slog.String("oldKeys", owner.Keys), slog.String("newKeys", found.present), slog.String("standing", string(found.shown)))
 		}
-		if results = append(results, found); found.shown == payment.StandingProven {
+		results = append(results, found)
+		if found.shown == payment.StandingProven {
 			break
 		}
 	}
@@ -179,7 +183,7 @@ func (d Directory) check(ctx context.Context, r *Registry, owner Owner, own []Wi
 // lookUpWitnesses asks one account for each witness. One witness that it shows is a proof, whatever it says of
 // the others.
 func (d Directory) lookUpWitnesses(ctx context.Context, owner Owner, g gateway.Gateway, witnesses []Witness) result {
-	found, host := result{present: g.Capabilities().Keys.Merchant}, d.orders.Host
+	found := result{present: g.Capabilities().Keys.Merchant}
 	if i := slices.IndexFunc(witnesses, func(w Witness) bool { return w.Keys == found.present }); i >= 0 {
 		found.shown, found.witness = payment.StandingProven, witnesses[i] // these very keys made the payment
 		return found
@@ -187,10 +191,10 @@ func (d Directory) lookUpWitnesses(ctx context.Context, owner Owner, g gateway.G
 	ctx, cancel := d.withTimeLimit(ctx, d.orders.Timing.GatewayTimeout/6)
 	defer cancel()
 	for _, w := range witnesses {
-		started := host.Now()
+		started := d.orders.Host.Now()
 		answer := g.LookUp(ctx, w.query())
 		step := payment.Step{Action: payment.ActionLookUp, Reason: "the keys have changed, and a payment of the old keys shows whether the account has"}
-		owner.LogLookUp(ctx, step, host.Now().Sub(started), answer)
+		owner.LogLookUp(ctx, step, d.orders.Host.Now().Sub(started), answer)
 		if shown := w.judge(answer); shown != payment.StandingUnknown {
 			found.shown, found.witness = shown, w
 		} else if answer.IsError() {

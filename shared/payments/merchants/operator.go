@@ -76,7 +76,8 @@ func (d Directory) TakeBack(ctx context.Context, by actor.Actor, drivers gateway
 	}
 	r, err := d.update(ctx, req.Gateway, func(r *Registry, at clock.Moment) error {
 		changed, err := r.takeBack(req.OldKeys, req.NewKeys, held, Decision{Operator: req.Operator, Reason: req.Reason, At: at.Now})
-		if replayed = !changed; err != nil || replayed {
+		replayed = !changed
+		if err != nil || replayed {
 			return cmp.Or(err, engine.ErrUnchanged)
 		}
 		// Nobody has verified the name that comes with the API key, so the log marks it.

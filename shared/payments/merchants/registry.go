@@ -104,7 +104,7 @@ func (r *Registry) evidenceOf(keys string) Evidence {
 }
 
 func (r *Registry) putLink(l Link) {
-	r.Links = put(r.Links, l, func(other Link) bool { return other.Old == l.Old && other.New == l.New })
+	r.Links = upsert(r.Links, l, func(other Link) bool { return other.Old == l.Old && other.New == l.New })
 }
 
 // addEvidence merges what a search has found into what is stored. New witnesses come first.
@@ -112,11 +112,11 @@ func (r *Registry) addEvidence(found Evidence) {
 	stored := r.evidenceOf(found.Keys)
 	found.Witnesses = newestWitnesses(found.Witnesses, stored.Witnesses)
 	found.SearchedFrom, found.SearchedTo = cmp.Or(found.SearchedFrom, stored.SearchedFrom), cmp.Or(found.SearchedTo, stored.SearchedTo)
-	r.Evidence = put(r.Evidence, found, func(other Evidence) bool { return other.Keys == found.Keys })
+	r.Evidence = upsert(r.Evidence, found, func(other Evidence) bool { return other.Keys == found.Keys })
 }
 
-// put replaces the entry that matches, or appends the entry. It keeps at most maxEntries.
-func put[T any](list []T, entry T, matches func(T) bool) []T {
+// upsert replaces the entry that matches, or appends the entry. It keeps at most maxEntries.
+func upsert[T any](list []T, entry T, matches func(T) bool) []T {
 	if i := slices.IndexFunc(list, matches); i >= 0 {
 		list[i] = entry
 		return list

@@ -91,13 +91,15 @@ func (d Directory) search(ctx context.Context, owner Owner, e Evidence) (_ Evide
 		e.SearchedFrom, e.SearchedTo = owner.UsedAt, owner.UsedAt
 	}
 	var reached time.Time
-	if e.Witnesses, reached, err = d.searchSpan(ctx, owner, engine.Span{From: e.SearchedTo}, false); !reached.IsZero() {
+	e.Witnesses, reached, err = d.searchSpan(ctx, owner, engine.Span{From: e.SearchedTo}, false)
+	if !reached.IsZero() {
 		e.SearchedTo = reached
 	}
 	if err != nil || len(e.Witnesses) > 0 {
 		return e, err
 	}
-	if e.Witnesses, reached, err = d.searchSpan(ctx, owner, engine.Span{To: e.SearchedFrom}, true); !reached.IsZero() {
+	e.Witnesses, reached, err = d.searchSpan(ctx, owner, engine.Span{To: e.SearchedFrom}, true)
+	if !reached.IsZero() {
 		// A span excludes its end, and further charges can have the same time as the last one that was read.
 		e.SearchedFrom = reached.Add(time.Millisecond)
 	}
@@ -113,11 +115,13 @@ func (d Directory) searchSpan(ctx context.Context, owner Owner, span engine.Span
 			return nil, reached, err
 		}
 		for _, hit := range hits {
-			witnesses, reached = append(witnesses, owner.witnessesIn(hit.Order)...), hit.At
+			witnesses = append(witnesses, owner.witnessesIn(hit.Order)...)
+			reached = hit.At
 		}
-		if span.Cursor = next; next == "" || len(witnesses) > 0 {
+		if next == "" || len(witnesses) > 0 {
 			break
 		}
+		span.Cursor = next
 	}
 	return newestWitnesses(witnesses, nil), reached, nil
 }

@@ -43,15 +43,23 @@ func (c Catalog) Backfill(ctx context.Context) error {
 	started := c.table.Host.Now()
 	end := started.Add(-backfillLag).UTC().Truncate(time.Millisecond)
 	progress, err := c.backfillProgress(ctx)
-	for err == nil && progress.Through.Before(end) && c.table.Host.Now().Sub(started) < backfillRun {
-		found, next, err := c.table.ListEvents(ctx, engine.Span{From: progress.Through, To: end, Cursor: progress.Cursor, Limit: backfillPage}, Kind)
-		if err != nil || len(found)+len(next)+len(progress.Cursor) == 0 {
+	if err != nil {
+		return err
+	}
+	for progress.Through.Before(end) && c.table.Host.Now().Sub(started) < backfillRun {
+		span := engine.Span{From: progress.Through, To: end, Cursor: progress.Cursor, Limit: backfillPage}
+		found, next, err := c.table.ListEvents(ctx, span, Kind)
+		if err != nil {
 			return err
+		}
+		if len(found) == 0 && next == "" && progress.Cursor == "" {
+			return nil // there is no new event, so the progress needs no write
 		}
 		if err := c.addMissingItems(ctx, engine.EventsAs[payment.Event](found)); err != nil {
 			return err
 		}
-		if progress.Cursor = next; next == "" {
+		progress.Cursor = next
+		if next == "" {
 			progress.Through = end
 		} else if len(found) > 0 {
 			progress.Through = found[len(found)-1].Meta().At
@@ -60,7 +68,7 @@ func (c Catalog) Backfill(ctx context.Context) error {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // BackfillReached returns how far a backfill has come that is working through a backlog. Otherwise it returns zero.
@@ -94,7 +102,8 @@ func (c Catalog) addMissingItems(ctx context.Context, events []payment.Event) er
 	missing := map[engine.Key]engine.Item{}
 	for _, order := range found {
 		for _, item := range outcomeItems(new(payment.Order), order) {
-			keys, missing[item.Key] = append(keys, item.Key), item
+			keys = append(keys, item.Key)
+			missing[item.Key] = item
 		}
 	}
 	stored, err := c.table.Store.GetAll(ctx, keys)

@@ -80,7 +80,7 @@ func (c Catalog) Failures(ctx context.Context, span engine.Span) ([]Numbered, st
 func (c Catalog) numbered(ctx context.Context, list engine.Partition, span engine.Span, count func(*payment.Order) int) (found []Numbered, next string, err error) {
 	query := engine.Query{Index: engine.ListIndex, Partitions: []engine.Partition{list}, Span: span, NewestFirst: true}
 	next, err = c.eachEntry(ctx, query, func(order *payment.Order, entry engine.IndexEntry) {
-		number, _ := strconv.Atoi(entry.Part) // entryItem always writes a number here
+		number, _ := strconv.Atoi(entry.Part) // numberedItem always writes a number here
 		if number <= count(order) {
 			found = append(found, Numbered{Order: order, Number: number})
 		}

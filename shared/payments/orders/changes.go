@@ -48,7 +48,7 @@ func eventlessChange(before, o *payment.Order, now time.Time) []engine.Item {
 	case len(o.NewEvents) > 0:
 		return nil
 	case o.NewEntries > 0:
-		item := entryItem(o, len(o.Entries), entriesList, now)
+		item := numberedItem(o, len(o.Entries), entriesList, now)
 		item.Value = SalesChange{At: now, Sales: o.NewSales()}
 		return []engine.Item{item}
 	case before.Version == 0 || slices.Equal(before.Bookings(), o.Bookings()):

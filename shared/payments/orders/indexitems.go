@@ -59,7 +59,7 @@ func outcomeItems(before, o *payment.Order) (items []engine.Item) {
 		a := &o.Attempts[i]
 		was := cmp.Or(before.Attempt(a.PGOrderID), &payment.Attempt{})
 		if a.EndedUnpaid() && !was.EndedUnpaid() {
-			items = append(items, entryItem(o, i+1, failuresList, o.FailedAt(a)))
+			items = append(items, numberedItem(o, i+1, failuresList, o.FailedAt(a)))
 		}
 		if a.Account != nil && was.Account == nil {
 			items = append(items, termItem(o, TermOf(FieldAccount, a.Account.Number), i+1, o.CreatedAt))
@@ -68,7 +68,7 @@ func outcomeItems(before, o *payment.Order) (items []engine.Item) {
 	for i := range o.Refunds {
 		at := o.RecordedPaidAt(&o.Refunds[i])
 		if wasListed := i < len(before.Refunds) && before.RecordedPaidAt(&before.Refunds[i]).Equal(at); !at.IsZero() && !wasListed {
-			items = append(items, entryItem(o, i+1, refundsList, at))
+			items = append(items, numberedItem(o, i+1, refundsList, at))
 		}
 	}
 	return items
@@ -85,7 +85,7 @@ func unreceiptedListing(o *payment.Order) engine.Listing {
 // chargeItems lists a charge by its time, by its approval number and, if it is late, by the order's amount.
 func chargeItems(o *payment.Order, number int) []engine.Item {
 	at := o.Entries[number-1].At
-	charge := entryItem(o, number, chargesList, at)
+	charge := numberedItem(o, number, chargesList, at)
 	if term, ok := approvalTerm(o, number); ok {
 		charge.Listing.Search = term.partition()
 	}
@@ -95,8 +95,8 @@ func chargeItems(o *payment.Order, number int) []engine.Item {
 	return []engine.Item{charge}
 }
 
-// entryItem puts the order's ledger entry, attempt or refund with that number in a list.
-func entryItem(o *payment.Order, number int, list engine.Partition, at time.Time) engine.Item {
+// numberedItem puts the order's ledger entry, attempt or refund with that number in a list.
+func numberedItem(o *payment.Order, number int, list engine.Partition, at time.Time) engine.Item {
 	position := engine.Position{At: at, RecordID: o.OrderNo, Part: engine.Number(number)}
 	return indexItem(o, list.Name+"#"+position.Part, engine.Listing{List: list, Position: position})
 }

@@ -68,14 +68,16 @@ var Kind = &engine.Kind[*payment.Order]{
 // plainFormat is the format of every event, and of an order that needs no newer one.
 const plainFormat = 2
 
-// formatOf keeps from the last release the orders that it would get wrong. It would:
+// formatOf returns the newest format for an order that the last release would get wrong, so that it refuses to read the
+// order after a rollback. That release would:
 //   - let a credit be refunded as well
 //   - drop the session that names the only payment which an attempt may approve
 //   - resend a refund that is not idempotent
 //   - refund without cancelling our cash receipt, and forget an escrow that waits for its delivery
 func formatOf(o *payment.Order) int64 {
-	newAttempt := func(a payment.Attempt) bool { return a.Session != nil || a.OwnReceipt != nil || a.Escrow != nil }
-	if o.Credit != nil || slices.ContainsFunc(o.Attempts, newAttempt) || slices.ContainsFunc(o.Refunds, func(r payment.Refund) bool { return r.SendOnce }) {
+	usesNewFeature := func(a payment.Attempt) bool { return a.Session != nil || a.OwnReceipt != nil || a.Escrow != nil }
+	sendOnce := func(r payment.Refund) bool { return r.SendOnce }
+	if o.Credit != nil || slices.ContainsFunc(o.Attempts, usesNewFeature) || slices.ContainsFunc(o.Refunds, sendOnce) {
 		return version.Format
 	}
 	return plainFormat

@@ -51,7 +51,7 @@ func (w *run) lookUpSlips(ctx context.Context) bool {
 func (w *run) findInLists(ctx context.Context, g gateway.ReceiptLister, lists *DayLists, slip cashreceipt.Slip) (seen cashreceipt.Sighting) {
 	var days []dayList
 	for _, day := range slip.DaysToList(w.Orders.Host.Now()) {
-		list, ok := lists.get(w.known.Gateway.Secret+day, func() (dayList, bool) { return w.readList(ctx, g, day) })
+		list, ok := w.cachedList(ctx, g, lists, day)
 		if !ok {
 			return cashreceipt.Sighting{}
 		}
@@ -73,15 +73,30 @@ func (w *run) findInLists(ctx context.Context, g gateway.ReceiptLister, lists *D
 	return seen
 }
 
+// cachedList returns a day's list from the cache, or else reads it. Concurrent callers do not wait for each other, so a
+// run's first few workers may read the same list.
+func (w *run) cachedList(ctx context.Context, g gateway.ReceiptLister, cache *DayLists, day string) (dayList, bool) {
+	key := w.known.Gateway.Secret + day
+	if list, ok := cache.lists.Load(key); ok {
+		return list.(dayList), true
+	}
+	list, ok := w.readList(ctx, g, day)
+	if ok {
+		cache.lists.Store(key, list)
+	}
+	return list, ok
+}
+
 func (w *run) readList(ctx context.Context, g gateway.ReceiptLister, day string) (dayList, bool) {
-	list := dayList{askedAt: w.Orders.Host.Now(), issues: map[string][]cashreceipt.Row{}, cancels: map[string][]cashreceipt.Row{}, byAttempt: map[string][]cashreceipt.Row{}}
+	list := dayList{askedAt: w.Orders.Host.Now(), issues: rowIndex{}, cancels: rowIndex{}, byAttempt: rowIndex{}}
 	var rows []cashreceipt.Row
 	answer := w.session.Call(ctx, lookUpStep, w.Orders.Timing.ShortTimeout(), func(ctx context.Context) (answer payment.Answer) {
 		rows, answer = g.ReceiptsOn(ctx, day)
 		return answer
 	})
 	for _, row := range rows {
-		if row.Day = day; row.Cancel {
+		row.Day = day
+		if row.Cancel {
 			list.cancels[row.Key] = append(list.cancels[row.Key], row)
 		} else {
 			list.issues[row.Ref] = append(list.issues[row.Ref], row)
@@ -96,21 +111,11 @@ func (w *run) readList(ctx context.Context, g gateway.ReceiptLister, day string)
 // dayList is a gateway's list of one day. Its issues are indexed by Ref, its cancels by Key, and both by pgOrderId.
 type dayList struct {
 	askedAt                    time.Time
-	issues, cancels, byAttempt map[string][]cashreceipt.Row
+	issues, cancels, byAttempt rowIndex
 }
+
+type rowIndex map[string][]cashreceipt.Row
 
 // DayLists caches the gateways' lists during one run. Without it, each of a day's receipts would read the whole day's list.
 // The zero value is ready to use.
 type DayLists struct{ lists sync.Map }
-
-// get does not make concurrent callers wait for each other. Only a run's first few workers read the same list twice.
-func (d *DayLists) get(key string, read func() (dayList, bool)) (dayList, bool) {
-	if list, ok := d.lists.Load(key); ok {
-		return list.(dayList), true
-	}
-	list, ok := read()
-	if ok {
-		d.lists.Store(key, list)
-	}
-	return list, ok
-}

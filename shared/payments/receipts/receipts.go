@@ -60,16 +60,19 @@ func (r Receipts) Issue(ctx context.Context, by actor.Actor, orderNo string, req
 	terms, err := cashreceipt.NewTerms(req.ReceiptID, req.Type, req.Number)
 	if err != nil {
 		return Outcome{}, err
-	} else if byBuyer && req.Type == payment.CashReceiptUnidentified {
+	}
+	if byBuyer && req.Type == payment.CashReceiptUnidentified {
 		return Outcome{}, apperr.Invalidf("type must be personal or business")
 	}
 
 	book, err := r.bookWith(ctx, order, terms.ReceiptID)
 	if err != nil {
 		return Outcome{}, err
-	} else if book == nil {
+	}
+	if book == nil {
 		return r.issueFirst(ctx, by, order, terms)
-	} else if err := book.CheckRepeat(terms); err != nil {
+	}
+	if err := book.CheckRepeat(terms); err != nil {
 		return Outcome{}, err
 	}
 	replayed := apperr.CodeOf(book.IssueErr(terms.ReceiptID, order.Cases)) != apperr.CodeOutcomeUnknown
@@ -104,7 +107,8 @@ func (r Receipts) issueFirst(ctx context.Context, by actor.Actor, order *payment
 		err := run.session.Try(func(o *payment.Order, at clock.Moment) error {
 			if err := o.CheckTakesReceipt(byBuyer); err != nil {
 				return err
-			} else if o.ActiveAttempt().PGOrderID != pgOrderID {
+			}
+			if o.ActiveAttempt().PGOrderID != pgOrderID {
 				return payment.ErrBusy
 			}
 			cash, _ := o.CashToReceipt(o.ActiveAttempt())
@@ -118,7 +122,8 @@ func (r Receipts) issueFirst(ctx context.Context, by actor.Actor, order *payment
 	})
 	if err != nil {
 		return Outcome{}, err
-	} else if book.Request(terms.ReceiptID) == nil {
+	}
+	if book.Request(terms.ReceiptID) == nil {
 		return Outcome{}, apperr.ErrUnknown
 	}
 	return outcomeOf(order, book, terms.ReceiptID, false), book.IssueErr(terms.ReceiptID, order.Cases)
@@ -130,20 +135,23 @@ func (r Receipts) Cancel(ctx context.Context, by actor.Actor, orderNo, receiptID
 	order, err := r.Orders.ReadAs(ctx, by, actor.Support, orderNo)
 	if err != nil {
 		return Outcome{}, err
-	} else if err := payment.CheckID("receiptId", receiptID); err != nil {
+	}
+	if err := payment.CheckID("receiptId", receiptID); err != nil {
 		return Outcome{}, err
 	}
 	book, err := r.bookWith(ctx, order, receiptID)
 	if err != nil {
 		return Outcome{}, err
-	} else if book == nil {
+	}
+	if book == nil {
 		return Outcome{}, apperr.Errorf(apperr.CodeNotFound, "hanbeon has issued no receipt with that receiptId for this order; a receipt that the gateway issued is cancelled in its console")
 	}
 
-	replayed := !book.Clone().Cancel(receiptID) && book.CancelErr(receiptID, order.Cases) == nil
+	replayed := !book.IsActive(receiptID) && book.CancelErr(receiptID, order.Cases) == nil
 	if !replayed {
 		order, book, err = r.work(ctx, order, book.PGOrderID, forCaller, func(run *run) error {
-			if amount := run.book.Request(receiptID).Receipt.Amount; run.book.Cancel(receiptID) {
+			amount := run.book.Request(receiptID).Receipt.Amount
+			if run.book.Cancel(receiptID) {
 				run.session.Apply(func(o *payment.Order, at clock.Moment) {
 					orders.LogAction(o, by, actor.Action{Kind: actor.ActionCancelReceipt, Part: receiptID, Amount: int64(amount)}, at)
 				})
@@ -152,7 +160,8 @@ func (r Receipts) Cancel(ctx context.Context, by actor.Actor, orderNo, receiptID
 		})
 		if err != nil {
 			return Outcome{}, err
-		} else if book.Clone().Cancel(receiptID) {
+		}
+		if book.IsActive(receiptID) {
 			return Outcome{}, apperr.ErrUnknown // the request to cancel was not stored
 		}
 	}
@@ -171,8 +180,11 @@ func (r Receipts) FollowDue(ctx context.Context, order *payment.Order, pgOrderID
 // Sync looks up every receipt that hanbeon has issued for the order, and does the work that follows.
 func (r Receipts) Sync(ctx context.Context, order *payment.Order) (_ *payment.Order, err error) {
 	for _, a := range order.Attempts {
-		if a.OwnReceipt != nil && err == nil {
-			order, _, err = r.work(ctx, order, a.PGOrderID, forSync, nil)
+		if a.OwnReceipt == nil {
+			continue
+		}
+		if order, _, err = r.work(ctx, order, a.PGOrderID, forSync, nil); err != nil {
+			break
 		}
 	}
 	return order, err

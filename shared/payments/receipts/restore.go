@@ -17,10 +17,12 @@ var (
 
 // Adopt records the attempt's issues and cancels of a restore's lost interval. days are all the days of that interval
 // whose lists have a row of the attempt. Adopt changes nothing at the gateway, and is idempotent.
+// [Receipts.Lists] must be set.
 func (r Receipts) Adopt(ctx context.Context, order *payment.Order, pgOrderID string, days []string) error {
 	var facts cashreceipt.Facts
 	_, book, err := r.work(ctx, order, pgOrderID, forRestore, func(w *run) error {
-		if facts = w.facts(); !w.book.MayLackSlips(facts) {
+		facts = w.facts()
+		if !w.book.MayLackSlips(facts) {
 			return errNothingToAdopt
 		}
 		return w.adopt(ctx, days)
@@ -42,13 +44,14 @@ func (w *run) adopt(ctx context.Context, days []string) error {
 	}
 	var rows []cashreceipt.Row
 	for _, day := range days {
-		list, _ := w.Lists.get(w.known.Gateway.Secret+day, func() (dayList, bool) { return w.readList(ctx, g, day) })
+		list, _ := w.cachedList(ctx, g, w.Lists, day)
 		if len(list.byAttempt[w.book.PGOrderID]) == 0 {
 			return errNotListed
 		}
 		rows = append(rows, list.byAttempt[w.book.PGOrderID]...)
 	}
-	if w.book.Adopt(rows, w.facts(), w.Orders.Moment()); len(w.book.Requests) == 0 {
+	w.book.Adopt(rows, w.facts(), w.Orders.Moment())
+	if len(w.book.Requests) == 0 {
 		return errNothingToAdopt
 	}
 	if !w.lookUpSlips(ctx) {

@@ -33,7 +33,9 @@ func (r Recovery) shareBacklog(ctx context.Context, queues map[record.Queue][]en
 	runs := 1
 	for _, queue := range slices.Sorted(maps.Keys(queues)) {
 		if n := len(queues[queue]); n > longQueue {
-			long, runs = append(long, queue), min(max(runs, (n+longQueue-1)/longQueue), r.MaxRuns)
+			long = append(long, queue)
+			needed := (n + longQueue - 1) / longQueue
+			runs = min(max(runs, needed), r.MaxRuns)
 		}
 	}
 	until, hasDeadline := r.Orders.Host.Deadline(ctx)
@@ -47,7 +49,8 @@ func (r Recovery) shareBacklog(ctx context.Context, queues map[record.Queue][]en
 	for _, queue := range long {
 		var own []engine.Job
 		for i, job := range queues[queue] {
-			if theirs := shares[i%runs].OrderNos; i%runs > 0 && len(theirs[queue]) < maxShare/len(long) {
+			run := i % runs // run 0 is this run
+			if theirs := shares[run].OrderNos; run > 0 && len(theirs[queue]) < maxShare/len(long) {
 				theirs[queue] = append(theirs[queue], job.ID)
 			} else {
 				own = append(own, job)

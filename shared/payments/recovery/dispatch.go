@@ -34,8 +34,9 @@ func (r Recovery) lookUpPool(gateway payment.GatewayName) engine.Pool {
 	}
 }
 
-// Dispatcher does the new work of orders that were just written. It posts their new events, and calls start
-// for the look-ups that were requested, and for the cash receipts that must follow a refund. start must invoke a function that calls [Recovery.RunLookUps].
+// Dispatcher does the new work of orders that were just written. It posts their new events. It calls start for the
+// look-ups that were requested, and for the cash receipts that must follow a refund. start must invoke a function that
+// calls [Recovery.RunLookUps].
 func (r Recovery) Dispatcher(start func(context.Context, LookUps) error) engine.Dispatcher {
 	return r.Orders.Dispatcher(func(ctx context.Context, orders []*payment.Order) {
 		orderNos := map[payment.GatewayName][]string{}

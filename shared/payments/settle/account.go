@@ -25,17 +25,17 @@ func (s *Session) openAccount(ctx context.Context, gateways gateway.Set, a *paym
 	default:
 		s.accounts = accounts
 		choice, _ := s.merchants.Known(ctx, s.owner(a)) // after an error the standing is unknown, so findAccount reads again
-		s.use(choice)
+		s.useAccount(choice)
 	}
 }
 
 // ChargeAt makes a new charge go to that account, which the caller has chosen for the card. Call it before Lock.
 func (s *Session) ChargeAt(g gateway.Gateway) {
 	s.unusable, s.accounts = nil, gateway.Accounts{g}
-	s.use(merchants.Choice{Gateway: g, Standing: payment.StandingProven}) // the attempt is made with these very keys
+	s.useAccount(merchants.Choice{Gateway: g, Standing: payment.StandingProven}) // the attempt is made with these very keys
 }
 
-func (s *Session) use(choice merchants.Choice) {
+func (s *Session) useAccount(choice merchants.Choice) {
 	// All accounts of a gateway have the same capabilities, and a restore may have narrowed those of this session.
 	can := choice.Gateway.Capabilities()
 	if s.Gateway != nil {
@@ -62,7 +62,7 @@ func (s *Session) findAccount(ctx context.Context) {
 	if err != nil {
 		s.orders.LogFailure(ctx, "could not check the merchant account", err)
 	}
-	s.use(choice)
+	s.useAccount(choice)
 }
 
 // lookUp asks the chosen account for the attempt's payment. Unless that account is known to be the attempt's own,
@@ -74,7 +74,7 @@ func (s *Session) lookUp(ctx context.Context) payment.Answer {
 		accounts = append(accounts, slices.DeleteFunc(slices.Clone(s.accounts), chosen)...)
 	}
 	g, answer := accounts.LookUp(ctx, gateway.QueryFor(a))
-	s.use(merchants.Choice{Gateway: g, Standing: s.standing})
+	s.useAccount(merchants.Choice{Gateway: g, Standing: s.standing})
 	return answer
 }
 

@@ -67,7 +67,7 @@ func (s *Session) send(ctx context.Context, step payment.Step, timeout time.Dura
 	callCtx, cancel := h.WithDeadline(ctx, started.Add(timeout))
 	defer cancel()
 	answer := request(callCtx)
-	s.first = cmp.Or(s.first, &answer)
+	s.firstAnswer = cmp.Or(s.firstAnswer, &answer)
 	call := Call{Gateway: s.attempt().Gateway, Step: step, Took: h.Now().Sub(started), Expected: s.attempt().DecidedWithoutGateway()}
 	call.Log(ctx, s.orders.Log, answer)
 	return answer

@@ -50,8 +50,8 @@ type Session struct {
 	planned *payment.Attempt
 	// answered is true once the gateway has given a conclusive answer about the payment's state.
 	answered bool
-	// first is the answer to the session's first call. reportHealth judges the gateway by it.
-	first *payment.Answer
+	// firstAnswer is the answer to the session's first call. reportHealth judges the gateway by it.
+	firstAnswer *payment.Answer
 	// cancelAnswer is the answer to the latest cancel. It is judged together with the look-up that follows.
 	cancelAnswer payment.Answer
 }
@@ -130,7 +130,7 @@ func (s *Session) Run(ctx context.Context, why payment.Trigger) error {
 		if step.Action == payment.ActionWait {
 			break
 		}
-		if err := s.take(ctx, step); err != nil {
+		if err := s.takeStep(ctx, step); err != nil {
 			return err
 		}
 		s.run.Done = append(s.run.Done, step.Action)
@@ -164,28 +164,32 @@ func (s *Session) End(ctx context.Context, err error, claim *engine.Claim) (stor
 // is judged by the answer to the approval alone, because a gateway can answer look-ups while its approvals
 // fail.
 func (s *Session) reportHealth(ctx context.Context) {
-	recovered := s.answered && s.run.Trigger == payment.Background
-	switch name, approving := s.attempt().Gateway, s.run.Trigger == payment.FirstConfirm; {
-	case s.first == nil:
-	case s.attempt().Charge != nil:
+	if s.firstAnswer == nil {
+		return
+	}
+	a, first := s.attempt(), *s.firstAnswer
+	approving, background := s.run.Trigger == payment.FirstConfirm, s.run.Trigger == payment.Background
+	recovered := s.answered && background
+	switch {
+	case a.Charge != nil:
 		// A saved card's charge may use another merchant account and takes longer, so it
 		// says nothing about which gateway buyers should be sent to. Staff still see its failure.
-		if s.first.Cause == payment.CauseSetup || s.first.Verdict == payment.Unknown && !s.answered {
-			s.health.NoteFailure(ctx, name, *s.first)
+		if first.Cause == payment.CauseSetup || first.Verdict == payment.Unknown && !s.answered {
+			s.health.NoteFailure(ctx, a.Gateway, first)
 		}
-	case s.first.Cause != payment.CauseSetup && s.first.Verdict != payment.Unknown:
+	case first.Cause != payment.CauseSetup && first.Verdict != payment.Unknown:
 		// A buyer's retry starts with a look-up, and its success does not show that approvals work again.
-		if approving || s.run.Trigger == payment.Background {
-			s.health.Answered(ctx, name)
+		if approving || background {
+			s.health.Answered(ctx, a.Gateway)
 		}
-	case approving && s.answered && s.attempt().Session != nil && s.first.IsError() && s.first.Cause == "":
+	case approving && s.answered && a.Session != nil && first.IsError() && first.Cause == "":
 		// Nothing can verify such an attempt's authorization beforehand, so a buyer can cause this error at will.
 	case approving || !s.answered:
-		s.health.Failed(ctx, name, s.pgOrderID, *s.first)
+		s.health.Failed(ctx, a.Gateway, s.pgOrderID, first)
 		// The approval got no usable answer, but the look-up that followed has shown the payment.
-		recovered = s.answered && s.attempt().Err() == nil
+		recovered = s.answered && a.Err() == nil
 	}
 	if recovered {
-		s.health.NoteAnswer(ctx, s.attempt().Gateway)
+		s.health.NoteAnswer(ctx, a.Gateway)
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// take carries out one step, and applies its answer to the draft.
-func (s *Session) take(ctx context.Context, step payment.Step) error {
+// takeStep carries out one step, and applies its answer to the draft.
+func (s *Session) takeStep(ctx context.Context, step payment.Step) error {
 	previous := s.run.Seen
 	s.run.Seen = payment.Observation{}
 	switch step.Action {
@@ -65,7 +65,7 @@ func (s *Session) LookUp(ctx context.Context, reason string, timeout time.Durati
 	// The money of an unacceptable payment reaches the ledger only when the payment is rejected. An operator
 	// who decided without that entry could pay the buyer the wrong amount, or pay a second time.
 	if step := s.Draft.Next(s.pgOrderID, s.run, s.orders.Moment()); step.Action == payment.ActionReject {
-		err = s.take(ctx, step)
+		err = s.takeStep(ctx, step)
 	}
 	return seen, err
 }
@@ -75,7 +75,8 @@ func (s *Session) lookUpAndObserve(ctx context.Context, reason string, timeout t
 	askedAt := s.orders.Host.Now()
 	answer := s.callWithBackoff(ctx, payment.Step{Action: payment.ActionLookUp, Reason: reason}, timeout, s.lookUp)
 	err := s.observe(ctx, payment.Observation{Answer: answer, AskedAt: askedAt, LookUp: true})
-	if s.Escrow = nil; err == nil && s.run.Seen.Verdict == payment.Found {
+	s.Escrow = nil
+	if err == nil && s.run.Seen.Verdict == payment.Found {
 		s.readEscrow(ctx, min(timeout, s.orders.Timing.ShortTimeout()))
 	}
 	return s.run.Seen, err
@@ -146,7 +147,8 @@ func (s *Session) charge(ctx context.Context, step payment.Step) error {
 // cancel undoes the whole payment. The intent to cancel is stored first. Otherwise, after a crash, a
 // cancelled payment could still be reported as paid.
 func (s *Session) cancel(ctx context.Context, step payment.Step, request func(context.Context) payment.Answer) error {
-	racesOperator, doubtBefore := s.Draft.CancelCouldRaceOperator(s.attempt()), cmp.Or(s.attempt().Poll, &payment.Poll{}).InDoubtUntil
+	racesOperator := s.Draft.CancelCouldRaceOperator(s.attempt())
+	doubtBefore := cmp.Or(s.attempt().Poll, &payment.Poll{}).InDoubtUntil
 	if racesOperator {
 		// Stored first, so that nobody is told to pay by hand even if this process dies with the cancel in flight.
 		s.Apply(func(o *payment.Order, at clock.Moment) { o.DoubtCancel(s.pgOrderID, at) })
@@ -157,16 +159,17 @@ func (s *Session) cancel(ctx context.Context, step payment.Step, request func(co
 		}
 	}
 	askedAt := s.orders.Host.Now()
-	s.cancelAnswer = s.callWithBackoff(ctx, step, s.orders.Timing.GatewayTimeout, request)
-	if answer := s.cancelAnswer; racesOperator {
+	answer := s.callWithBackoff(ctx, step, s.orders.Timing.GatewayTimeout, request)
+	s.cancelAnswer = answer
+	if racesOperator {
 		s.Apply(func(o *payment.Order, _ clock.Moment) { o.CancelAnswered(s.pgOrderID, answer, doubtBefore) })
 	}
 	// Only a reply that shows the payment is an observation. Even "no such payment" needs a look-up to
 	// confirm it.
-	if s.cancelAnswer.Verdict != payment.Found {
+	if answer.Verdict != payment.Found {
 		return nil
 	}
-	return s.observe(ctx, payment.Observation{Answer: s.cancelAnswer, AskedAt: askedAt})
+	return s.observe(ctx, payment.Observation{Answer: answer, AskedAt: askedAt})
 }
 
 // refund sends the unsettled refund. A deferred refund gets a new idempotency key, so it is first stored as
@@ -179,7 +182,8 @@ func (s *Session) refund(ctx context.Context, step payment.Step) error {
 			return err
 		}
 	}
-	refund, onlySend := *s.Draft.UnsettledRefund(), deferred || s.run.Trigger == payment.FirstRefund
+	refund := *s.Draft.UnsettledRefund()
+	onlySend := deferred || s.run.Trigger == payment.FirstRefund
 	answer := s.Call(ctx, step, s.orders.Timing.GatewayTimeout, func(ctx context.Context) payment.Answer {
 		return s.Gateway.Refund(ctx, s.query(), refund)
 	})
@@ -195,7 +199,8 @@ func (s *Session) observe(ctx context.Context, seen payment.Observation) error {
 		seen = payment.Observation{}
 	}
 	seen = s.Draft.Interpret(s.pgOrderID, seen, s.orders.Moment())
-	s.run.Seen, s.answered = seen, s.answered || seen.Conclusive(s.attempt())
+	s.run.Seen = seen
+	s.answered = s.answered || seen.Conclusive(s.attempt())
 	for {
 		s.Apply(func(o *payment.Order, at clock.Moment) { o.Observe(s.pgOrderID, seen, at) })
 		if !s.Draft.HasMoreToImport(s.pgOrderID, seen) {
