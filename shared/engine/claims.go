@@ -22,9 +22,7 @@ type storedClaim struct {
 func (c *Claim) item() Item { return Item{Key: c.Key, Value: storedClaim{c.Holder}, Claim: c} }
 
 // Linked returns the claim as a linked write, for a transaction that needs a second claim.
-func (c *Claim) Linked() Linked {
-	return Linked{items: []Item{c.item()}, afterCommit: func(context.Context) {}}
-}
+func (c *Claim) Linked() Linked { return Linked{items: []Item{c.item()}} }
 
 // HolderOf returns the holder of a claim, or fails with [ErrNotFound].
 func (db *DB) HolderOf(ctx context.Context, key Key) (string, error) {

@@ -30,7 +30,7 @@ func (t *Table[R]) Dispatcher(submit func(ctx context.Context, records []R)) Dis
 			},
 			func() error {
 				t.Host.Each(len(records), WorkersPerQueue, func(i int) {
-					t.contain(ctx, records[i].ID(), func(ctx context.Context) error { return t.DeliverNew(ctx, records[i]) })
+					t.runAndLog(ctx, records[i].ID(), func(ctx context.Context) error { return t.DeliverNew(ctx, records[i]) })
 				})
 				return nil
 			},

@@ -25,7 +25,8 @@ func formatToWrite[T any](value T, formatOf func(T) int64, newest int64) int64 {
 // decodeFormat fills into, unless the item has a newer format than this release knows. Writing such
 // an item back would drop the fields that we do not know, so it must not be read at all.
 func decodeFormat(stored Stored, newest int64, into any) error {
-	if newest = max(newest, 1); stored.Format < 1 || stored.Format > newest {
+	newest = max(newest, 1)
+	if stored.Format < 1 || stored.Format > newest {
 		return fmt.Errorf("it has format %d, and this release reads up to %d", stored.Format, newest)
 	}
 	return stored.Decode(into)

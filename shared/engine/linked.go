@@ -6,12 +6,13 @@ import (
 	"fmt"
 )
 
-// Linked is a write that [Table.Link] has prepared, for another record's write to carry.
+// Linked is a write that [Table.Link] has prepared, for another record's write to carry. The zero value
+// writes nothing.
 type Linked struct {
 	items []Item
 	// tries is the [Kind.WriteTries] of the linked record.
 	tries int
-	// afterCommit is called once the write is known to be stored.
+	// afterCommit, if set, is called once the write is known to be stored.
 	afterCommit func(ctx context.Context)
 }
 
@@ -31,7 +32,7 @@ func (t *Table[R]) Link(ctx context.Context, id string, change Change[R]) (Linke
 func (t *Table[R]) LinkRecord(ctx context.Context, r R, change Change[R]) (Linked, R, error) {
 	write, err := t.prepare(ctx, r, Options{}, t.NewID(1), change)
 	if errors.Is(err, ErrUnchanged) {
-		return Linked{afterCommit: func(context.Context) {}}, r, nil
+		return Linked{}, r, nil
 	} else if err != nil {
 		return Linked{}, r, err
 	}

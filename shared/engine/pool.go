@@ -37,7 +37,8 @@ type Handover struct {
 // Submit has the records worked on, and does not wait for that. If a permit is free, it calls start, which must
 // invoke a function that calls [Pool.Run]. Otherwise the next run that finishes its own work takes the records.
 func (p Pool) Submit(ctx context.Context, ids []string, start func(context.Context, Handover) error) {
-	handover, admitted := Handover{IDs: ids, PermitID: p.NewID(1)}, false
+	handover := Handover{IDs: ids, PermitID: p.NewID(1)}
+	admitted := false
 	err := p.update(ctx, func(pool *record.Pool, at clock.Moment) error {
 		handover.StartBy = at.Now.Add(p.Window)
 		admitted = pool.Admit(record.Permit{ID: handover.PermitID, Until: handover.StartBy.Add(p.LongestWork)}, p.Size, at.Now)

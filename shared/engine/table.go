@@ -131,10 +131,16 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, change Chan
 		if errors.Is(err, ErrLockLost) {
 			return r, err
 		}
-		if try >= t.triesFor(write) || t.SleepWithJitter(ctx, min(firstWriteBackoff<<min(try-1, maxWriteTries), longestWriteBackoff)) != nil {
+		if try >= t.triesFor(write) || t.SleepWithJitter(ctx, pauseAfter(try)) != nil {
 			return r, fmt.Errorf("writing after %d tries: %w", try, err)
 		}
 	}
+}
+
+// pauseAfter returns the exponential backoff after a failed try at a write.
+func pauseAfter(try int) time.Duration {
+	doublings := min(try-1, maxWriteTries) // a longer shift could overflow
+	return min(firstWriteBackoff<<doublings, longestWriteBackoff)
 }
 
 // triesFor returns how often a write may be tried: as often as the most contended of its records needs.
@@ -171,7 +177,8 @@ func (t *Table[R]) prepare(ctx context.Context, before R, options Options, write
 	}
 
 	head := next.Head()
-	head.Version, head.WriteID = head.Version+1, writeID
+	head.Version++
+	head.WriteID = writeID
 	switch options.LockStep {
 	case LockTake, LockKeep:
 		if head.LockWrites == nil {
@@ -187,9 +194,11 @@ func (t *Table[R]) prepare(ctx context.Context, before R, options Options, write
 		options.Wake = options.Wake || next.WantsDispatch(at.Now)
 	case LockIgnore:
 	}
-	for sequence := lastSequence + 1; t.Post != nil && sequence <= head.Sequence; sequence++ {
-		head.Enqueue(sequence, at)
-		options.Wake = true
+	if t.Post != nil {
+		for sequence := lastSequence + 1; sequence <= head.Sequence; sequence++ {
+			head.Enqueue(sequence, at)
+			options.Wake = true
+		}
 	}
 	return Write[R]{Record: next, Before: &before, Options: options, Now: at.Now}, nil
 }
@@ -198,7 +207,9 @@ func (t *Table[R]) prepare(ctx context.Context, before R, options Options, write
 func (t *Table[R]) afterCommit(ctx context.Context, before R, write Write[R]) {
 	t.logNewEvents(ctx, write.Record)
 	for _, linked := range write.Linked {
-		linked.afterCommit(ctx)
+		if linked.afterCommit != nil {
+			linked.afterCommit(ctx)
+		}
 	}
 	t.logNewCases(ctx, before, write.Record)
 }

@@ -84,9 +84,11 @@ func (t *Table[R]) RunQueues(ctx context.Context, queues map[record.Queue][]Job,
 	var due, failed, left atomic.Int64
 	names := slices.Sorted(maps.Keys(queues))
 	t.Host.Each(len(names), len(names), func(q int) {
-		jobs, do := queues[names[q]], func(ctx context.Context, r R) error { return work(ctx, names[q], r) }
+		queue := names[q]
+		jobs := queues[queue]
+		do := func(ctx context.Context, r R) error { return work(ctx, queue, r) }
 		mayStart := t.MayStartWork
-		if names[q] == record.QueueEvents {
+		if queue == record.QueueEvents {
 			do, mayStart = t.DeliverDue, t.mayStartDelivery
 		}
 		due.Add(int64(len(jobs)))
@@ -104,7 +106,7 @@ func (t *Table[R]) RunQueues(ctx context.Context, queues map[record.Queue][]Job,
 // WorkOn reads a record, calls work on it, and reports whether that succeeded. An error or a panic is
 // only logged, so that it cannot stop the work on other records.
 func (t *Table[R]) WorkOn(ctx context.Context, id string, work func(context.Context, R) error) (ok bool) {
-	return t.contain(ctx, id, func(ctx context.Context) error {
+	return t.runAndLog(ctx, id, func(ctx context.Context) error {
 		r, err := t.Get(ctx, id)
 		if err != nil {
 			return err
@@ -113,8 +115,8 @@ func (t *Table[R]) WorkOn(ctx context.Context, id string, work func(context.Cont
 	})
 }
 
-// contain calls work, and logs its error or panic under the record's id.
-func (t *Table[R]) contain(ctx context.Context, id string, work func(context.Context) error) (ok bool) {
+// runAndLog calls work, and logs its error or panic under the record's id.
+func (t *Table[R]) runAndLog(ctx context.Context, id string, work func(context.Context) error) (ok bool) {
 	ctx = t.WithID(ctx, id)
 	err := recoverPanic(func() error { return work(ctx) })
 	if err != nil {

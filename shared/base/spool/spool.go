@@ -48,7 +48,8 @@ func (g *Groups[K]) Add(key K, record []byte) error {
 	}
 	start := len(g.buffer)
 	g.buffer = append(binary.AppendUvarint(g.buffer, uint64(len(record))), record...)
-	to.inBuffer, to.count = append(to.inBuffer, g.buffer[start:]), to.count+1
+	to.inBuffer = append(to.inBuffer, g.buffer[start:])
+	to.count++
 	if len(g.buffer) < memoryLimit {
 		return nil
 	}

@@ -59,7 +59,7 @@ func ReadCardText(text string, now time.Time) (read CardText, ok bool) {
 	if m == nil {
 		return CardText{}, false
 	}
-	read.Amount, ok = digits(m[1])
+	read.Amount, ok = parseGroupedWon(m[1])
 	return read, ok
 }
 

@@ -10,7 +10,8 @@ var numberPattern = pattern(`^\+?[\d ().-]+$`)
 
 // Digits returns the digits of a number that may have spaces, hyphens, dots or brackets, or "" for any other text.
 func Digits(text string) string {
-	if text = ID(text); !numberPattern().MatchString(text) {
+	text = ID(text)
+	if !numberPattern().MatchString(text) {
 		return ""
 	}
 	return strings.Map(func(r rune) rune {

@@ -69,7 +69,7 @@ var (
 func Won(text string) (money.Won, bool) {
 	text = spacedUnit().ReplaceAllString(strings.ToLower(Plain(text)), "$1")
 	if m := wonPattern().FindStringSubmatch(text); m != nil {
-		return digits(m[1])
+		return parseGroupedWon(m[1])
 	}
 	m := spokenWonPattern().FindStringSubmatch(text)
 	if m == nil || m[1]+m[2] == "" {
@@ -77,13 +77,13 @@ func Won(text string) (money.Won, bool) {
 	}
 	var total money.Won
 	for i, unit := range []money.Won{10_000, 1000, 1} {
-		n, _ := digits(m[i+1]) // a part that is left out counts as zero
+		n, _ := parseGroupedWon(m[i+1]) // a part that is left out counts as zero
 		total += n * unit
 	}
 	return total, true
 }
 
-func digits(grouped string) (money.Won, bool) {
+func parseGroupedWon(grouped string) (money.Won, bool) {
 	n, err := strconv.ParseInt(strings.ReplaceAll(grouped, ",", ""), 10, 64)
 	return money.Won(n), err == nil
 }

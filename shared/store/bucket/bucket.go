@@ -39,7 +39,8 @@ func New(cfg aws.Config, name string) Bucket {
 	return Bucket{name: name, client: s3.NewFromConfig(cfg, func(o *s3.Options) {
 		// A custom endpoint means an emulator. It has no host name for each bucket, so the bucket goes in the
 		// path.
-		o.UsePathStyle, o.DisableLogOutputChecksumValidationSkipped = o.BaseEndpoint != nil, true
+		o.UsePathStyle = o.BaseEndpoint != nil
+		o.DisableLogOutputChecksumValidationSkipped = true
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
 			o.HTTPClient = client.WithTimeout(transferTimeout)
 		}

@@ -36,12 +36,14 @@ func (tx *transaction) put(table string, item attributes, c condition) {
 	if c.expression != "" {
 		put.ConditionExpression = &c.expression
 	}
-	tx.items, tx.failures = append(tx.items, types.TransactWriteItem{Put: put}), append(tx.failures, c.failure)
+	tx.items = append(tx.items, types.TransactWriteItem{Put: put})
+	tx.failures = append(tx.failures, c.failure)
 }
 
 func (tx *transaction) delete(table string, key attributes, c condition) {
 	remove := &types.Delete{TableName: &table, Key: key, ConditionExpression: &c.expression, ExpressionAttributeValues: c.values}
-	tx.items, tx.failures = append(tx.items, types.TransactWriteItem{Delete: remove}), append(tx.failures, c.failure)
+	tx.items = append(tx.items, types.TransactWriteItem{Delete: remove})
+	tx.failures = append(tx.failures, c.failure)
 }
 
 // Commit implements [engine.Store].

@@ -57,7 +57,7 @@ func dueItemOf(entry attributes) engine.DueItem {
 	copy(field[:], strings.Split(textOf(entry["dueSK"]), "#"))
 	earliest, timers, unknownSince := field[0], field[1], field[2]
 	due := engine.DueItem{ID: keyOf(entry).Name, Due: record.Due{UnknownSince: parseTimestamp(unknownSince)}}
-	if !strings.Contains(timers, "=") {
+	if !strings.Contains(timers, "=") { // format 1 has a single time, and a gateway's name in place of the timers
 		due.Timers, due.OldFormat = []record.Timer{{Queue: record.Queue(timers), At: parseTimestamp(earliest)}}, true
 		return due
 	}

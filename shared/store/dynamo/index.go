@@ -154,7 +154,8 @@ func (s *Store) rangesOf(ctx context.Context, query engine.Query) (ranges []keyR
 		if err != nil {
 			return nil, err
 		}
-		for _, bounds.partition = range shards {
+		for _, shard := range shards {
+			bounds.partition = shard
 			ranges = append(ranges, bounds)
 		}
 	}

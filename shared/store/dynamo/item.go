@@ -65,8 +65,8 @@ func Prime(value any) { _, _ = new(Store).encode(engine.Item{Value: value}) }
 // tableAttributes are the attributes that encode adds to an item's value.
 var tableAttributes = []string{"pk", "sk", "format", "listPK", "listSK", "searchPK", "casePK", "duePK", "dueSK"}
 
-// storedOf takes the table's attributes out of an item, and returns the rest as a value to decode. The decoder
-// would compare each of their names with every field's.
+// storedOf takes the table's own attributes out of an item, and returns the rest as a value to decode. That saves time,
+// because the decoder compares the name of each unknown attribute with the name of every field.
 func storedOf(item attributes) engine.Stored {
 	stored := engine.Stored{Key: keyOf(item), Decode: func(into any) error {
 		return attributevalue.UnmarshalMapWithOptions(item, into, func(o *attributevalue.DecoderOptions) { o.TagKey = "store" })

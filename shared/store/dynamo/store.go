@@ -59,26 +59,8 @@ func (s *Store) Get(ctx context.Context, key engine.Key) (engine.Stored, error) 
 func (s *Store) GetAll(ctx context.Context, keys []engine.Key) ([]engine.Stored, error) {
 	found := make(map[engine.Key]engine.Stored, len(keys))
 	for batch := range slices.Chunk(keys, batchGetLimit) {
-		wanted := types.KeysAndAttributes{ConsistentRead: aws.Bool(true)}
-		for _, key := range batch {
-			wanted.Keys = append(wanted.Keys, primaryKey(key))
-		}
-		// A throttled table returns some keys as unprocessed. Retry those, with backoff.
-		for try := 0; len(wanted.Keys) > 0; try++ {
-			if try == batchGetTries || try > 0 && (clock.Real{}).Sleep(ctx, 10*time.Millisecond<<try) != nil {
-				return nil, fmt.Errorf("reading a batch: %d items stayed unread", len(wanted.Keys))
-			}
-			out, err := s.Client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
-				RequestItems: map[string]types.KeysAndAttributes{s.Attempts: wanted},
-			})
-			if err != nil {
-				return nil, fmt.Errorf("reading a batch: %w", err)
-			}
-			for _, item := range out.Responses[s.Attempts] {
-				stored := storedOf(item)
-				found[stored.Key] = stored
-			}
-			wanted.Keys = out.UnprocessedKeys[s.Attempts].Keys
+		if err := s.getBatch(ctx, batch, found); err != nil {
+			return nil, fmt.Errorf("reading a batch: %w", err)
 		}
 	}
 	var items []engine.Stored
@@ -88,6 +70,34 @@ func (s *Store) GetAll(ctx context.Context, keys []engine.Key) ([]engine.Stored,
 		}
 	}
 	return items, nil
+}
+
+// getBatch adds the items that exist to found. A throttled table returns some keys as unprocessed, and those are retried
+// with backoff.
+func (s *Store) getBatch(ctx context.Context, keys []engine.Key, found map[engine.Key]engine.Stored) error {
+	wanted := types.KeysAndAttributes{ConsistentRead: aws.Bool(true)}
+	for _, key := range keys {
+		wanted.Keys = append(wanted.Keys, primaryKey(key))
+	}
+	for try := 1; ; try++ {
+		out, err := s.Client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
+			RequestItems: map[string]types.KeysAndAttributes{s.Attempts: wanted},
+		})
+		if err != nil {
+			return err
+		}
+		for _, item := range out.Responses[s.Attempts] {
+			stored := storedOf(item)
+			found[stored.Key] = stored
+		}
+		wanted.Keys = out.UnprocessedKeys[s.Attempts].Keys
+		if len(wanted.Keys) == 0 {
+			return nil
+		}
+		if try == batchGetTries || (clock.Real{}).Sleep(ctx, 10*time.Millisecond<<try) != nil {
+			return fmt.Errorf("%d items stayed unread", len(wanted.Keys))
+		}
+	}
 }
 
 // Children implements [engine.Store].

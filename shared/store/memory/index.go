@@ -45,7 +45,8 @@ func (s *Store) List(_ context.Context, query engine.Query) (entries []engine.In
 	for _, partition := range query.Partitions {
 		for r := range s.indexes[indexPartition{query.Index, partition}] {
 			position := r.Listing.Position
-			if position.At = position.At.UTC().Truncate(time.Millisecond); query.Contains(position.At) {
+			position.At = position.At.UTC().Truncate(time.Millisecond)
+			if query.Contains(position.At) {
 				byPosition[position.String()] = engine.IndexEntry{Key: r.Key, Position: position}
 			}
 		}
