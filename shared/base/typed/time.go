@@ -21,8 +21,8 @@ func (p Period) IsDay() bool { return p.End.Equal(p.Start.AddDate(0, 0, 1)) }
 // IsMonth reports whether the period is one month.
 func (p Period) IsMonth() bool { return p.End.Equal(p.Start.AddDate(0, 1, 0)) }
 
-// TimeExamples lists formats that [Time] accepts, for use in error messages.
-const TimeExamples = "2026-12-31, 2026-12, 2026-12-31 23:00, today or 2026-12-31T09:00:00+09:00"
+// timeExamples lists formats that [Time] accepts, for use in error messages.
+const timeExamples = "2026-12-31, 2026-12, 2026-12-31 23:00, today or 2026-12-31T09:00:00+09:00"
 
 var (
 	daysAgo = map[string]int{"today": 0, "오늘": 0, "yesterday": 1, "어제": 1}
@@ -139,7 +139,7 @@ func Range(from, to string, now time.Time) (Period, error) {
 	read := func(name, text string) (Period, error) {
 		p, ok := Time(text, now)
 		if !ok && Plain(text) != "" {
-			return Period{}, apperr.Invalidf("%s must be a date or a time, such as %s", name, TimeExamples)
+			return Period{}, apperr.Invalidf("%s must be a date or a time, such as %s", name, timeExamples)
 		}
 		return p, nil
 	}

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// MaxWaiting limits the size of a [Pool].
-const MaxWaiting = 256
+// maxWaiting limits the size of a [Pool].
+const maxWaiting = 256
 
 // Pool is the shared state of a bounded number of runs: a semaphore whose permits are leased, and a short
 // queue of records that wait for a run. It only makes work start sooner. Every record in it is also in the
@@ -47,7 +47,7 @@ func (p *Pool) Release(permitID string) bool {
 func (p *Pool) Enqueue(ids []string) bool {
 	before := len(p.Waiting)
 	for _, id := range ids {
-		if len(p.Waiting) < MaxWaiting && !slices.Contains(p.Waiting, id) {
+		if len(p.Waiting) < maxWaiting && !slices.Contains(p.Waiting, id) {
 			p.Waiting = append(p.Waiting, id)
 		}
 	}

@@ -48,7 +48,8 @@ func (o *Order) Assess(c Case) record.Assessment {
 	return found
 }
 
-// assessOpenQuestion looks only at the attempt. Which kind of case was opened first makes no difference.
+// assessOpenQuestion assesses a case about an unsettled outcome. It looks only at the attempt, so the kind of case makes
+// no difference.
 func (o *Order) assessOpenQuestion(a *Attempt) record.Assessment {
 	endAttempt := []record.Option{{Finding: FindingNoted, Effect: EffectEndsAttempt}}
 	switch {

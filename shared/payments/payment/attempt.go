@@ -50,7 +50,7 @@ type Attempt struct {
 	Failure *apperr.Reason `store:"failure,omitempty"`
 	// LaterReceipt names a cash receipt that the gateway issued after the outcome, as it does for a deposit.
 	LaterReceipt *CashReceipt `store:"depositReceipt,omitempty"`
-	// These three are replaced, and never changed in place, so that copies of an order can share them.
+	// GatewayReceipt, OwnReceipt and Escrow are replaced, and never changed in place, so that copies of an order can share them.
 	GatewayReceipt *GatewayReceipt `store:"gatewayReceipt,omitempty"`
 	OwnReceipt     *OwnReceipt     `store:"ownReceipt,omitempty"`
 	Escrow         *Escrow         `store:"escrow,omitempty"`
@@ -93,7 +93,8 @@ func (a *Attempt) KeyOf(authorization string) string {
 // Closed reports whether the attempt has ended without paying the order.
 func (a *Attempt) Closed() bool { return a.Status == AttemptFailed || a.Status == AttemptNetCanceled }
 
-// releasedOrder reports whether the attempt has reached its gateway and can never pay the order.
+// releasedOrder reports whether the attempt has reached its gateway and can never pay the order. Unlike a closed attempt,
+// it may still be being net-cancelled.
 func (a *Attempt) releasedOrder() bool { return a.Closed() || a.Status == AttemptAbandoned }
 
 func (a *Attempt) holdsOrder() bool { return a.Status != AttemptReady && !a.releasedOrder() }

@@ -9,8 +9,8 @@ import (
 	"hanbeon/shared/base/money"
 )
 
-// Booking is a ledger entry with every fact of its order that a statement may show. The books see an order only as its
-// bookings, and a write that changes a booking is listed for them. So no change can fail to reach a statement.
+// Booking is a ledger entry with every fact of its order that a statement may show. Package books reads nothing else of
+// an order, and is told of each write that changes a booking. So every change reaches the statement.
 //
 // Bookings are compared with ==, so a Booking must hold no pointer.
 type Booking struct {

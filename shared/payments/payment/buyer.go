@@ -90,7 +90,7 @@ func (b *Buyer) contradicts(other *Buyer) bool {
 	return differ(x.Name, y.Name) || differ(x.Phone, y.Phone) || differ(x.Email, y.Email)
 }
 
-func only(keep func(rune) bool, input string) string {
+func keepRunes(keep func(rune) bool, input string) string {
 	return strings.Map(func(r rune) rune {
 		if keep(r) {
 			return r
@@ -101,13 +101,13 @@ func only(keep func(rune) bool, input string) string {
 
 // nameLetters drops spaces and punctuation, so that "Gil-dong Hong" and "Gildong Hong" are the same name.
 func nameLetters(name string) string {
-	return only(func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) }, name)
+	return keepRunes(func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) }, name)
 }
 
 // phoneDigits returns a Korean number as it is dialled in Korea. Any other number loses its leading zeros, so that
 // +44 and 0044 are the same.
 func phoneDigits(phone string) string {
-	digits := only(func(r rune) bool { return r >= '0' && r <= '9' }, phone)
+	digits := keepRunes(func(r rune) bool { return r >= '0' && r <= '9' }, phone)
 	if korean, ok := typed.Phone(digits); ok {
 		return korean
 	}

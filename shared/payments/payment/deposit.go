@@ -133,7 +133,7 @@ func (o *Order) depositUndoableUntil(a *Attempt) time.Time {
 // followPayout keeps polling until the refund of a deposit has reached the buyer's bank. It opens a case if
 // the transfer fails or takes too long.
 func (o *Order) followPayout(a *Attempt, p Snapshot, at clock.Moment) {
-	a.poll().PayoutPending = false
+	a.ensurePoll().PayoutPending = false
 	if p.Payout == PayoutNone || len(o.Refunds) == 0 {
 		return
 	}

@@ -26,7 +26,7 @@ func (o *Order) noteAnswer(a *Attempt, seen Observation, at clock.Moment) {
 	if seen.Verdict == NotFound && o.heldByGateway(a) > 0 {
 		return // the gateway showed this money before, so "no such payment" does not say where it is
 	}
-	p := a.poll()
+	p := a.ensurePoll()
 	p.Silent = false
 	if seen.LookUp {
 		p.CancelPending = len(seen.Payment.PendingRefs) > 0
@@ -52,7 +52,7 @@ func (o *Order) startDoubt(a *Attempt, at clock.Moment) {
 // doubtDeposit keeps an unwanted deposit in doubt until the gateway has shown it after the last moment at which
 // its bank could undo it. No cancel of ours can return a deposit, so nothing else is in doubt.
 func (o *Order) doubtDeposit(a *Attempt, shownAt time.Time) {
-	a.poll().InDoubtUntil = doubtEnded
+	a.ensurePoll().InDoubtUntil = doubtEnded
 	if until := o.depositUndoableUntil(a); shownAt.Before(until) {
 		a.Poll.InDoubtUntil = until
 	}
@@ -73,7 +73,7 @@ func (o *Order) CancelCouldRaceOperator(a *Attempt) bool {
 
 // DoubtCancel records that a cancel may reach the gateway at any time within WatchFor.
 func (o *Order) DoubtCancel(pgOrderID string, at clock.Moment) {
-	o.Attempt(pgOrderID).poll().InDoubtUntil = at.Now.Add(at.WatchFor)
+	o.Attempt(pgOrderID).ensurePoll().InDoubtUntil = at.Now.Add(at.WatchFor)
 }
 
 // CancelAnswered undoes DoubtCancel if the gateway replied to the cancel, since that cancel is then no longer

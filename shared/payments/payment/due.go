@@ -44,7 +44,7 @@ func (o *Order) Due() record.Due {
 	for i := range o.Attempts {
 		a := &o.Attempts[i]
 		if a.OwnReceipt != nil {
-			due.Set(a.ReceiptQueue(), o.ReceiptWorkAt(a))
+			due.Set(a.ReceiptQueue(), o.receiptWorkAt(a))
 		}
 		if a.Poll != nil {
 			due.Set(o.QueueOf(a), a.LookUpAt())

@@ -194,9 +194,9 @@ func (o *Order) nextLookForEscrow(a *Attempt, at clock.Moment) time.Time {
 	}
 }
 
-// CheckEscrowAllows refuses a partial refund while the gateway is known to keep the money in escrow. A manual refund
+// checkEscrowAllows refuses a partial refund while the gateway is known to keep the money in escrow. A manual refund
 // does not pass the gateway, so escrow cannot forbid it.
-func (o *Order) CheckEscrowAllows(req RefundRequest) error {
+func (o *Order) checkEscrowAllows(req RefundRequest) error {
 	a := o.ActiveAttempt()
 	if req.Manual || !o.FollowsEscrow(a) || req.Amount == o.heldByGateway(a) {
 		return nil

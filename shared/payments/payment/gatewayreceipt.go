@@ -150,7 +150,7 @@ func (o *Order) followRefundWithReceipt(a *Attempt, paidByGateway bool, at clock
 	}
 	o.reviewGatewayReceipt(a, at)
 	if next := o.nextLookForReceipt(a, at.Now, at); !next.IsZero() {
-		a.poll().At = clock.Earliest(a.poll().At, next)
+		a.ensurePoll().At = clock.Earliest(a.ensurePoll().At, next)
 	}
 }
 

@@ -110,7 +110,7 @@ func (o *Order) Adopt(lost LostPayment, wanted bool, at clock.Moment) error {
 	if p.FromSavedCard {
 		a.Charge = &Charge{ChargeID: lostChargeID + "-" + a.PGOrderID, CardID: lost.CardID, SentAt: a.StartedAt}
 	}
-	a.poll().Since = at.Now
+	a.ensurePoll().Since = at.Now
 
 	// The look-up was made without the lock, so only the approval is taken from it. Refunds wait for the next.
 	seen := lost.Seen

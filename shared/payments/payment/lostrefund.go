@@ -31,7 +31,8 @@ func (o *Order) LostRefunds(restore record.Restore) (lost []*Refund) {
 // ErrNoLostRefund means that a refund request is not the retry of a refund that the gateway has paid.
 var ErrNoLostRefund = errors.New("no lost refund fits the request")
 
-// errMayBeLostRefund is for a request that may be one of several lost refunds which were imported as one.
+// errMayBeLostRefund is for a request that may be the retry of a lost refund, when the gateway shows only the sum of
+// several such refunds.
 var errMayBeLostRefund = apperr.Errorf(apperr.CodeNeedsReview, "the gateway shows only the sum of this payment's lost refunds, and this refund "+
 	"may be part of that sum; nothing was sent. If the gateway's console shows the refund as paid, never send this request again. "+
 	"If it does not, send the request with expectedRefundedAmount once the hold is lifted")
@@ -73,7 +74,7 @@ func (o *Order) ReenterRefund(req RefundRequest, p Snapshot, restore record.Rest
 	r, a := lost[i], o.Attempt(lost[i].PGOrderID)
 	wrong := o.Entries[o.Entries.latestUnreversed(entryOf(r))-1]
 	o.correct(entryOf(r))
-	if r.TaxFree, err = o.split(a, req); err != nil {
+	if r.TaxFree, err = o.chooseTaxFreePart(a, req); err != nil {
 		return err
 	}
 	r.RefundID, r.Source, r.Reason, r.Operator = req.RefundID, SourceAPI, req.Reason, req.Operator

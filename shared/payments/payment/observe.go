@@ -9,8 +9,7 @@ import (
 )
 
 // Observe updates an attempt from what its gateway showed. Confirms, retries, webhooks, audits and reconcile
-// all use it. An inconclusive observation changes nothing, so the look-up that is already planned still
-// happens.
+// all use it. An inconclusive observation records no money and changes no status, though it may open a case.
 func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	a := o.Attempt(pgOrderID)
 	if a.Status == AttemptReady {
@@ -24,7 +23,7 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	}
 	otherSum := o.showsOtherSum(a, seen)
 	switch {
-	case seen.OtherMerchant && o.NothingAtStake(a) && a.poll().WatchUntil.IsZero():
+	case seen.OtherMerchant && o.NothingAtStake(a) && a.ensurePoll().WatchUntil.IsZero():
 		// These keys can never show the payment, and no approval of it is in flight. Nobody has to act.
 		o.reschedule(a, seen.AskedAt, at)
 		return
@@ -43,7 +42,7 @@ func (o *Order) Observe(pgOrderID string, seen Observation, at clock.Moment) {
 	}
 
 	a.adoptKey(seen.Payment)
-	a.poll().SlowFrom = time.Time{}
+	a.ensurePoll().SlowFrom = time.Time{}
 	o.closeCases(a, at, CaseMerchantChanged)
 	switch {
 	case a.Status == AttemptInProgress:

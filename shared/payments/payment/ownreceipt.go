@@ -52,8 +52,8 @@ func (o *Order) DepositMayChangeUntil(a *Attempt, now time.Time) time.Time {
 	return o.depositUndoableUntil(a)
 }
 
-// ReceiptWorkAt returns when hanbeon's receipts for the attempt next have work, or zero.
-func (o *Order) ReceiptWorkAt(a *Attempt) time.Time {
+// receiptWorkAt returns when hanbeon's receipts for the attempt next have work, or zero.
+func (o *Order) receiptWorkAt(a *Attempt) time.Time {
 	if a.OwnReceipt == nil {
 		return time.Time{}
 	}
@@ -65,7 +65,7 @@ func (o *Order) ReceiptWorkAt(a *Attempt) time.Time {
 
 // ReceiptWorkDue reports whether hanbeon's receipts for the attempt have work now.
 func (o *Order) ReceiptWorkDue(a *Attempt, now time.Time) bool {
-	return clock.Reached(o.ReceiptWorkAt(a), now)
+	return clock.Reached(o.receiptWorkAt(a), now)
 }
 
 // BeginReceiptWork is stored in the write that takes the lock. It plans a retry, so that a crash loses no work, and an

@@ -56,7 +56,7 @@ type Poll struct {
 	// PayoutPending is set while the refund of a deposit is on its way to the buyer's bank.
 	PayoutPending bool `store:"payoutPending,omitempty"`
 
-	// The fields below describe the gateway's latest answers. Only [Order.Assess] decides anything by them.
+	// The fields below describe the gateway's latest answers. [Order.Assess] uses them to choose the safe findings.
 
 	// Silent is set before each look-up, and cleared by the gateway's answer.
 	Silent bool `store:"silent,omitempty"`
@@ -67,7 +67,8 @@ type Poll struct {
 	InDoubtUntil time.Time `store:"doubtTo,omitempty"`
 }
 
-func (a *Attempt) poll() *Poll {
+// ensurePoll returns the attempt's schedule, and first adds an empty one if the attempt has none.
+func (a *Attempt) ensurePoll() *Poll {
 	if a.Poll == nil {
 		a.Poll = &Poll{}
 	}
@@ -107,7 +108,7 @@ func (o *Order) RequestLookUp(pgOrderID string, at clock.Moment) bool {
 	if a == nil || a.Status == AttemptReady || a.Poll != nil && !a.Poll.RequestedAt.IsZero() {
 		return false
 	}
-	p := a.poll()
+	p := a.ensurePoll()
 	p.RequestedAt = at.Now
 	if extra := p.Requests - undelayedRequests; extra >= 0 {
 		wait := time.Second << (2 * min(extra, 4)) // 1, 4, 16, 64 and 256 seconds
@@ -136,7 +137,7 @@ func (o *Order) BeginSettling(pgOrderID string, policy Policy, at clock.Moment) 
 // that always fails is retried with backoff instead of in every run. RequestedAt is cleared here, so that a
 // webhook that arrives during the look-up gets a look-up of its own.
 func (o *Order) planRetry(a *Attempt, at clock.Moment) {
-	p := a.poll()
+	p := a.ensurePoll()
 	if p.Planned {
 		p.Planned, p.UnsettledSince = false, at.Now
 	}
@@ -203,7 +204,7 @@ func (a *Attempt) restartBackOff(at clock.Moment) {
 // planLookUpSoon is called before a call to the gateway. If that call or its reply is lost, the look-up finds
 // out what happened.
 func (a *Attempt) planLookUpSoon(at clock.Moment) {
-	p := a.poll()
+	p := a.ensurePoll()
 	if !p.SlowFrom.IsZero() {
 		p.SlowFrom, p.UnsettledSince = time.Time{}, time.Time{} // the operator's decision does not cover this new call
 	}
@@ -212,15 +213,15 @@ func (a *Attempt) planLookUpSoon(at clock.Moment) {
 	p.UnsettledSince = cmp.Or(p.UnsettledSince, at.Now)
 }
 
-// beginQuestion is planLookUpSoon for a settled attempt that becomes unsettled. The time for which routine
-// look-ups have failed before must not count towards an overdue case.
+// beginQuestion is planLookUpSoon for a settled attempt that becomes unsettled. It restarts the time that counts towards an
+// overdue case, because earlier routine look-ups that failed say nothing about the new call.
 func (a *Attempt) beginQuestion(at clock.Moment) {
-	a.poll().UnsettledSince = time.Time{}
+	a.ensurePoll().UnsettledSince = time.Time{}
 	a.planLookUpSoon(at)
 }
 
 func (a *Attempt) watchFor(d time.Duration, at clock.Moment) {
-	p := a.poll()
+	p := a.ensurePoll()
 	p.Since = at.Now
 	if at.Now.Add(d).After(p.WatchUntil) {
 		p.WatchUntil = at.Now.Add(d)
@@ -252,7 +253,7 @@ func (o *Order) reschedule(a *Attempt, askedAt time.Time, at clock.Moment) {
 		return
 	}
 	o.closeCases(a, at, CaseOverdue, CaseStrayMoney, CaseAmbiguousRefund, CaseMerchantChanged)
-	p := a.poll()
+	p := a.ensurePoll()
 	p.UnsettledSince, p.Planned = time.Time{}, false
 	p.At = clock.Earliest(o.nextLookForMoney(a, askedAt, at), clock.Earliest(o.nextLookForReceipt(a, askedAt, at), o.nextLookForEscrow(a, at)))
 	switch {

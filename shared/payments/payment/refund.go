@@ -74,7 +74,7 @@ type Refund struct {
 	CanceledAt time.Time `store:"canceledAt,omitempty"`
 	// Account is kept for resends only, and erased when the refund settles.
 	Account *BankAccount `store:"account,omitempty"`
-	// SentTo is all that stays of Account afterwards.
+	// SentTo is the masked form of Account, and is kept after Account is erased.
 	SentTo MaskedAccount `store:"to,omitempty"`
 	// Errors counts the sends that the gateway answered with an error. An error that says that the id was
 	// already used raises the count to its limit, at which the refund is no longer resent.

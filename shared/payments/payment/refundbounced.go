@@ -30,7 +30,8 @@ func (o *Order) latestTransferredRefund() *Refund {
 	return &o.Refunds[len(o.Refunds)-1]
 }
 
-// bounceDetail is the case's only link to its refund, and stored cases are compared with it. Do not reword it.
+// bounceDetail is the text of a refund_bounced case. Do not reword it: bounceReported compares it with the text of stored
+// cases, which is the only link from such a case to its refund.
 func bounceDetail(r *Refund) string {
 	return text.TruncateBytes(fmt.Sprintf("a refund's bank transfer, up to refund %q, has not reached the buyer", r.RefundID), text.MaxMessageBytes)
 }
@@ -50,7 +51,7 @@ func (o *Order) bounceReported(r *Refund) bool {
 // followReturnPayout is [Order.followPayout] for an unwanted deposit that was cancelled in the gateway's console.
 // That cancel closes the stray_money case, so without a new case nobody would learn that the transfer failed.
 func (o *Order) followReturnPayout(a *Attempt, p Snapshot, at clock.Moment) {
-	a.poll().PayoutPending = false
+	a.ensurePoll().PayoutPending = false
 	returned := o.Entries.latestUnreversed(func(e *Entry) bool { return returnOf(a)(e) && !e.ByHand })
 	switch {
 	case p.Payout == PayoutNone || returned == 0:

@@ -44,7 +44,7 @@ func (o *Order) CheckRefund(req RefundRequest, at clock.Moment) error {
 	case a.Account != nil && req.Account == nil && !req.Manual:
 		return apperr.Invalidf("refundAccount is required to refund a deposit")
 	}
-	_, err := o.split(a, req)
+	_, err := o.chooseTaxFreePart(a, req)
 	return cmp.Or(req.Account.CheckBank(), err)
 }
 
@@ -70,7 +70,7 @@ func (o *Order) StartRefund(req RefundRequest, form RefundForm, seen Observation
 		return apperr.Errorf(apperr.CodeUnavailable, "the gateway must first say %s; nothing was sent or recorded, so transfer nothing yet", question)
 	}
 	// The look-up may show that the buyer has confirmed the purchase, so CheckRefund cannot ask about escrow.
-	if err := cmp.Or(o.checkExpectedRefunded(req), o.CheckEscrowAllows(req)); err != nil {
+	if err := cmp.Or(o.checkExpectedRefunded(req), o.checkEscrowAllows(req)); err != nil {
 		return err
 	}
 	if !req.Manual && !o.ledgerHasRoom() && len(o.unrecordedCancels(a, seen.Payment)) > 0 {

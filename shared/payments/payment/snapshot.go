@@ -62,8 +62,9 @@ type Snapshot struct {
 	Cancels []Cancel
 	// CancelsTagged is true if the gateway shows a Ref on every cancel that we send.
 	CancelsTagged bool
-	// [Order.Interpret] replaces the gateway's own rows, and keeps what a restore needs to know of them. HasLostTag is
-	// true if a row had a Ref that no stored refund has. HidAmounts is true if the rows did not give each cancel's amount.
+	// HasLostTag and HidAmounts describe the gateway's own rows, which [Order.Interpret] replaces. Only a restore needs them.
+	// HasLostTag is true if a row had a Ref that no stored refund has. HidAmounts is true if the rows did not give each
+	// cancel's amount.
 	HasLostTag, HidAmounts bool
 	// MayLag is true for a look-up that may not show yet what an earlier reply has shown. With MayLag or CancelTotals,
 	// pass the observation through [Order.Interpret] before reading its cancels.

@@ -30,13 +30,13 @@ func TaxFreeRange(amount, taxable, taxFree money.Won) (least, most money.Won) {
 
 // TaxFreePart returns how much of a refund that passes [Order.CheckRefund] is tax-free.
 func (o *Order) TaxFreePart(req RefundRequest) money.Won {
-	part, _ := o.split(o.ActiveAttempt(), req)
+	part, _ := o.chooseTaxFreePart(o.ActiveAttempt(), req)
 	return part
 }
 
-// split returns the refund's tax-free part. It fails if the request must state the part, or asks for more
+// chooseTaxFreePart returns the refund's tax-free part. It fails if the request must state the part, or asks for more
 // than is left.
-func (o *Order) split(a *Attempt, req RefundRequest) (money.Won, error) {
+func (o *Order) chooseTaxFreePart(a *Attempt, req RefundRequest) (money.Won, error) {
 	taxable, taxFree := o.refundable(a)
 	least, most := TaxFreeRange(req.Amount, taxable, taxFree)
 	part := most

@@ -126,7 +126,7 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at clock.Moment) {
 			o.doubtDeposit(a, seen.AskedAt)
 			o.followReturnPayout(a, seen.Payment, at)
 		}
-	case a.netCanceling() || !a.poll().WatchUntil.IsZero():
+	case a.netCanceling() || !a.ensurePoll().WatchUntil.IsZero():
 		// A case is needed only if our approval, whose outcome was unknown, may have charged the foreign payment.
 		o.reportForeign(a, seen.Payment, at)
 	}
@@ -146,7 +146,7 @@ func (o *Order) observeUnwanted(a *Attempt, seen Observation, at clock.Moment) {
 	switch {
 	case returned:
 		// A payment can be approved only once, so nothing more can arrive and the watch can end.
-		a.poll().WatchUntil = time.Time{}
+		a.ensurePoll().WatchUntil = time.Time{}
 	case a.netCanceling() && !seen.Foreign:
 		// The gateway shows no money, but an approval that is in flight can succeed after any look-up.
 		a.watchFor(at.WatchFor, at)
