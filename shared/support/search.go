@@ -54,7 +54,10 @@ func (s Support) ByPGOrderID(ctx context.Context, by actor.Actor, pgOrderID stri
 		return Page{}, err
 	}
 	order, _, err := s.Orders.Attempt(ctx, by, pgOrderID)
-	return noneIfMissing(Page{Orders: []*payment.Order{order}}, err)
+	if err != nil {
+		return noneIfMissing(Page{}, err)
+	}
+	return Page{Orders: []*payment.Order{order}}, nil
 }
 
 // ByPaymentKey returns the orders that were confirmed with that key: at most one for each gateway.

@@ -1,6 +1,8 @@
 package support_test
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -148,4 +150,29 @@ func TestOpenCases_ListsACaseUntilItIsResolved(t *testing.T) {
 	open, _, err = staff.OpenCases(t.Context(), actor.Shop, firstPage)
 	require.NoError(t, err)
 	require.Empty(t, open)
+}
+
+// unreadableStore fails every read of a single item.
+type unreadableStore struct{ engine.Store }
+
+var errThrottled = errors.New("throttled")
+
+func (unreadableStore) Get(context.Context, engine.Key) (engine.Stored, error) {
+	return engine.Stored{}, errThrottled
+}
+
+func TestListOrders_ReturnsTheErrorOfAFailedRead(t *testing.T) {
+	t.Parallel()
+	s, staff := setUp(t)
+	order := s.Confirmed("toss", fakepg.Card)
+	s.DB.Store = unreadableStore{s.DB.Store}
+	for field, value := range map[orders.Field]string{
+		support.FieldPGOrderID: order.Attempts[0].PGOrderID,
+		orders.FieldPaymentKey: order.Attempts[0].PaymentKey,
+		orders.FieldReference:  order.Reference,
+	} {
+		page, err := staff.ListOrders(t.Context(), actor.Shop, support.OrderFilter{Lookup: support.Lookup{Field: field, Value: value}}, firstPage)
+		require.ErrorIs(t, err, errThrottled, field)
+		require.Empty(t, page.Orders, field)
+	}
 }
