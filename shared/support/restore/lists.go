@@ -58,12 +58,28 @@ func (c *check) readNextSpan(ctx context.Context, name payment.GatewayName) erro
 	case err != nil:
 		c.lists[name] = List{Through: list.Through, Error: text.TruncateBytes(err.Error(), text.MaxMessageBytes)}
 	default:
-		if err := c.addRows(ctx, name, rows); err != nil {
+		if err := c.addRows(ctx, name, append(rows, c.recheckRows(rows, to)...)); err != nil {
 			return err
 		}
 		c.lists[name] = List{Through: to, Behind: to.Before(now)}
 	}
 	return c.saveLists(ctx)
+}
+
+// recheckRows covers a list whose rows have a date and no time. A cancel there does not look newer than that day's
+// earlier rows, so it would not get its payment looked up again. Once the day or the lost interval has ended, each
+// such row therefore gets a copy that is dated at that end. The copy moves no money, and causes one more look-up.
+func (c *check) recheckRows(rows []payment.Movement, readThrough time.Time) (copies []payment.Movement) {
+	for _, row := range rows {
+		if row.At.In(clock.KST).Format(time.TimeOnly) != "00:00:00" {
+			continue
+		}
+		end := clock.Earliest(row.At.Add(24*time.Hour-time.Millisecond), c.lostUntil(c.Orders.Timing))
+		if !readThrough.Before(end) {
+			copies = append(copies, payment.Movement{PGOrderID: row.PGOrderID, PaymentKey: row.PaymentKey, At: end})
+		}
+	}
+	return copies
 }
 
 // isUnused reports whether an error from opening a gateway means that the shop does not use the gateway.
