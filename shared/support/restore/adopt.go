@@ -12,16 +12,15 @@ import (
 )
 
 // adopt records each of the job's lost payments on its order, and rebuilds the order first if it is lost too.
-func (c *check) adopt(ctx context.Context, j *job) (err error) {
+func (c *check) adopt(ctx context.Context, j *job) error {
 	for _, lost := range j.lost {
 		if j.order == nil {
 			j.order = c.rebuildOrder(j, lost.seen.Payment)
 		}
-		order, err := c.store(ctx, j, lost)
+		order, err := c.storeAdoption(ctx, j, lost)
 		switch {
 		case errors.Is(err, payment.ErrAttemptTaken) && !lost.seen.Payment.HoldsAnything():
-			lost.Lost = false
-			lost.markRecorded()
+			lost.markNothingToAdopt()
 		case errors.Is(err, payment.ErrAttemptTaken):
 			lost.State, lost.Detail = NeedsRefund, "its order has another payment under the same pgOrderId"
 		case err != nil:
@@ -47,15 +46,15 @@ func (c *check) rebuildOrder(j *job, from payment.Snapshot) *payment.Order {
 	return order
 }
 
-// store adopts one payment in one transaction: the order, the claim on the payment key, and the subscription if
+// storeAdoption adopts one payment in one transaction: the order, the claim on the payment key, and the subscription if
 // the payment pays for its period.
-func (c *check) store(ctx context.Context, j *job, lost lostPayment) (*payment.Order, error) {
+func (c *check) storeAdoption(ctx context.Context, j *job, lost lostPayment) (*payment.Order, error) {
 	wanted, err := c.wantsPayment(ctx, j.order)
 	if err != nil {
 		return nil, err
 	}
-	places := orders.PaymentKeyClaims(lost.Gateway, lost.PaymentKey)
-	claim, err := c.Orders.ClaimIfFree(ctx, lost.PGOrderID, places[:]...)
+	claimKeys := orders.PaymentKeyClaims(lost.Gateway, lost.PaymentKey)
+	claim, err := c.Orders.ClaimIfFree(ctx, lost.PGOrderID, claimKeys[:]...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +63,7 @@ func (c *check) store(ctx context.Context, j *job, lost lostPayment) (*payment.O
 	if j.card != nil {
 		adopted.CardID = j.card.CardID
 	}
-	// The usual hook would start a charge on the card and the subscription. This charge is long over.
+	// The usual before-commit hook would mark a charge as open on the card and the subscription. This charge has ended.
 	table := orders.NewTable(c.Orders.DB)
 	table.BeforeCommit = c.linkSubscription
 	order, err := table.Update(ctx, j.order, engine.Options{Claim: claim}, func(o *payment.Order, at clock.Moment) error {
@@ -79,8 +78,8 @@ func (c *check) store(ctx context.Context, j *job, lost lostPayment) (*payment.O
 	return order, err
 }
 
-// wantsPayment reports whether a payment of the order would be for something that is not paid yet. A period can
-// have had several orders.
+// wantsPayment returns false if the order is for a subscription's period that is already paid. A period can have had
+// several orders.
 func (c *check) wantsPayment(ctx context.Context, order *payment.Order) (bool, error) {
 	if order.SubscriptionID == "" || order.Version == 0 {
 		return true, nil

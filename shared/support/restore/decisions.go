@@ -15,8 +15,8 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// Decisions are an operator's answers about lost charges of saved cards. A charge whose state is [NeedsDecision]
-// waits for an answer. While the hold lasts, an answer also corrects an earlier answer or match.
+// Decisions are what an operator tells a check. A lost charge of a saved card whose state is [NeedsDecision] waits for
+// an answer in Renewals or OneOff. While the hold lasts, an answer also corrects an earlier answer or match.
 type Decisions struct {
 	// Renewals gives, for a pgOrderId, the subscription whose period that charge paid.
 	Renewals map[string]string

@@ -37,7 +37,8 @@ func (c *check) examine(ctx context.Context, j *job) error {
 	if len(j.lost) == 0 {
 		return nil
 	}
-	// The buyer's last payment is the one that they were told had succeeded. An earlier one was being returned.
+	// The payment that most likely paid the order comes first. Of several that could have, that is the latest: the
+	// buyer paid again because the earlier payment was being returned.
 	slices.SortStableFunc(j.lost, func(x, y lostPayment) int {
 		a, b := x.seen.Payment, y.seen.Payment
 		return cmp.Or(compareBool(b.MayBeSale(), a.MayBeSale()), compareBool(b.Balance > 0, a.Balance > 0), b.ApprovedAt.Compare(a.ApprovedAt))
@@ -45,6 +46,7 @@ func (c *check) examine(ctx context.Context, j *job) error {
 	return c.readOrder(ctx, j)
 }
 
+// compareBool sorts false before true.
 func compareBool(a, b bool) int {
 	switch {
 	case a == b:
@@ -74,10 +76,8 @@ func (c *check) refresh(ctx context.Context, order *payment.Order, pgOrderID str
 	return order, nil
 }
 
-func (p *Payment) markRecorded() { p.State, p.Detail, p.Candidates = Recorded, "", nil }
-
-// adoptable includes a closed account, although it holds no money. A gateway may list the closing as a cancel,
-// and the audit needs an attempt to explain that row.
+// adoptable lists the states in which a lost payment is adopted. A closed virtual account holds no money, but a gateway
+// may list the closing as a cancel, and the audit needs an attempt to explain that row.
 var adoptable = []payment.State{payment.StateCharged, payment.StateWaiting, payment.StateVoid}
 
 // lookUpLost asks each of the gateway's accounts for a payment that no attempt knows, and adds it to the job.
@@ -95,21 +95,18 @@ func (c *check) lookUpLost(ctx context.Context, j *job, p *Payment) error {
 		seen.Payment = seen.Payment.WithListedDeposit(p.PaidRowAt)
 		switch shown := seen.Payment; {
 		case seen.Verdict == payment.NotFound && query.Session != nil:
-			p.Lost = false // the window expired unpaid
-			p.markRecorded()
+			p.markNothingToAdopt() // the window expired unpaid
 		case seen.Verdict != payment.Found || shown.PaymentKey != p.PaymentKey || shown.State == payment.StateUnknown:
 			continue
 		case !c.restore.Holding() && shown.Account == nil:
-			// Its order has expired, or its period has been charged again. The audit reports it to a person.
-			p.Lost = false
-			p.markRecorded()
+			// With the hold lifted, the order has expired or the period has been charged again. The audit reports the payment.
+			p.markNothingToAdopt()
 		case shown.PGOrderID == p.PGOrderID && slices.Contains(adoptable, shown.State):
 			p.Amount, p.ApprovedAt = shown.Amount, shown.ApprovedAt
 			_, began := g.(gateway.Beginner)
 			j.lost = append(j.lost, lostPayment{p, seen, began})
 		default:
-			p.Lost = false // it was declined, so there is nothing to record
-			p.markRecorded()
+			p.markNothingToAdopt() // the payment was declined
 		}
 		return nil
 	}

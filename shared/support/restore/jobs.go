@@ -47,10 +47,10 @@ func (j *job) block(state State, detail string, candidates ...Candidate) {
 
 // recordPayments works through the unrecorded payments, in batches, for as long as there is time.
 func (c *check) recordPayments(ctx context.Context) error {
-	members := c.newMembers()
+	renewals := c.newMatcher()
 	for batch := range slices.Chunk(c.jobs(), ordersPerBatch) {
 		c.advance(ctx, batch, c.examine)
-		if err := members.match(ctx, batch, c.decisions); err != nil {
+		if err := renewals.match(ctx, batch, c.decisions); err != nil {
 			return err
 		}
 		c.advance(ctx, batch, c.adopt)

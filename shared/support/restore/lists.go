@@ -28,31 +28,37 @@ const (
 // other gateway.
 func (c *check) readLists(ctx context.Context) error {
 	for _, name := range c.Gateways.Names() {
+		read := c.readList
 		if gateway.LacksOf(c.Gateways.Find(name)).Transactions {
-			if err := c.readSessions(ctx, name); err != nil {
-				return err
-			}
-			continue
+			read = c.readSessions
 		}
-		for first := true; first || c.lists[name].Behind && c.hasTime(); first = false {
-			if err := c.readNextSpan(ctx, name); err != nil {
-				return err
-			}
+		if err := read(ctx, name); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// readList reads at least one span of a gateway's list, and goes on up to the present while there is time.
+func (c *check) readList(ctx context.Context, name payment.GatewayName) error {
+	for {
+		if err := c.readNextSpan(ctx, name); err != nil || !c.lists[name].Behind || !c.hasTime() {
+			return err
+		}
+	}
+}
+
 // readNextSpan reads the next part of a gateway's list. A gateway's error is stored on the worksheet, and only
 // the table's error is returned.
 func (c *check) readNextSpan(ctx context.Context, name payment.GatewayName) error {
-	list, now := c.lists[name], c.Orders.Moment().Now
+	now := c.Orders.Moment().Now
+	list, readBefore := c.lists[name]
 	if list.Through.IsZero() {
 		list.Through = c.restore.BackupAt
 	}
 	to := clock.Earliest(list.Through.Add(listSpan), now)
 	rows, err := c.listRows(ctx, name, list.Through.Add(-listLag), to)
-	switch _, readBefore := c.lists[name]; {
+	switch {
 	case !readBefore && isUnused(err):
 		return nil
 	case err != nil:
@@ -116,16 +122,10 @@ func (c *check) addRows(ctx context.Context, name payment.GatewayName, rows []pa
 		}
 		var affected []*Payment
 		for _, orderNo := range orderNos {
-			order := stored[orderNo]
-			if order == nil && !strings.HasPrefix(orderNo, c.Prefix+"-") || order != nil && !c.restore.Affects(order.CreatedAt) {
-				continue
-			}
 			for _, p := range byOrder[orderNo] {
-				p.Lost, p.OrderLost = p.Lost || order == nil || !knows(order, p), p.OrderLost || order == nil
-				if !c.restore.Holding() && order != nil && knows(order, p) {
-					continue // its order follows this payment as usual
+				if c.track(p, stored[orderNo]) {
+					affected = append(affected, p)
 				}
-				c.payments[p.part()], affected = p, append(affected, p)
 			}
 		}
 		if err := c.each(len(affected), func(i int) error { return c.savePayment(ctx, affected[i]) }); err != nil {
@@ -133,6 +133,25 @@ func (c *check) addRows(ctx context.Context, name payment.GatewayName, rows []pa
 		}
 	}
 	return nil
+}
+
+// track puts a payment on the worksheet in memory, if the restore affects the payment, and reports whether it did.
+// order is the payment's order, or nil if that is not stored.
+func (c *check) track(p *Payment, order *payment.Order) bool {
+	switch {
+	case order == nil && !strings.HasPrefix(p.OrderNo(), c.Prefix+"-"):
+		return false // another system's payment
+	case order == nil:
+		p.Lost, p.OrderLost = true, true
+	case !c.restore.Affects(order.CreatedAt):
+		return false
+	case !knows(order, p):
+		p.Lost = true
+	case !c.restore.Holding():
+		return false // the order follows this payment as usual
+	}
+	c.payments[p.part()] = p
+	return true
 }
 
 // withNewRows returns the payments that have a row which is not on the worksheet, and an order id in our format.
@@ -143,30 +162,34 @@ func (c *check) withNewRows(name payment.GatewayName, rows []payment.Movement) (
 			continue
 		}
 		p := &Payment{Gateway: name, PGOrderID: row.PGOrderID, PaymentKey: row.PaymentKey}
-		part, known := p.part(), c.payments[p.part()]
-		switch {
-		case changed[part] != nil:
-			p = changed[part]
-		case known != nil && !row.At.After(known.LastRowAt):
-			continue
-		case known != nil:
-			*p = *known
-			fallthrough
-		default:
-			changed[part], payments = p, append(payments, p)
+		part := p.part()
+		if changed[part] == nil {
+			if known := c.payments[part]; known != nil {
+				if !row.At.After(known.LastRowAt) {
+					continue
+				}
+				*p = *known
+			}
+			changed[part] = p
+			payments = append(payments, p)
 		}
-		p.State = Unchecked
-		if row.At.After(p.LastRowAt) {
-			p.LastRowAt = row.At
-		}
-		if row.Amount > 0 && row.At.After(p.PaidRowAt) {
-			p.PaidRowAt = row.At
-		}
-		if row.CustomerKey != "" {
-			p.CardDigest = billing.Digest(row.CustomerKey)
-		}
+		changed[part].addRow(row)
 	}
 	return payments
+}
+
+// addRow notes a new row of the payment, which must then be looked up again.
+func (p *Payment) addRow(row payment.Movement) {
+	p.State = Unchecked
+	if row.At.After(p.LastRowAt) {
+		p.LastRowAt = row.At
+	}
+	if row.Amount > 0 && row.At.After(p.PaidRowAt) {
+		p.PaidRowAt = row.At
+	}
+	if row.CustomerKey != "" {
+		p.CardDigest = billing.Digest(row.CustomerKey)
+	}
 }
 
 // knows reports whether the order has sent the payment's attempt to a gateway.

@@ -20,7 +20,7 @@ import (
 )
 
 // A gateway lists its cash receipts apart from its payments. They are read once the lost interval has ended, so that
-// each attempt's book is brought up to date only once, and from complete lists.
+// each attempt's receipts are brought up to date only once, and from complete lists.
 
 // receiptProgress is how far the work on one gateway's cash receipts has come.
 type receiptProgress struct {
@@ -73,6 +73,7 @@ func (c *check) recordReceipts(ctx context.Context) error {
 	return nil
 }
 
+// lostDays lists the KST days that the lost interval touches.
 func (c *check) lostDays() (days []string) {
 	last := clock.DayOf(c.lostUntil(c.Orders.Timing))
 	for at := c.restore.BackupAt.Add(-listLag); clock.DayOf(at) <= last; at = at.Add(24 * time.Hour) {
@@ -144,15 +145,18 @@ func (c *check) adoptReceipts(ctx context.Context, name payment.GatewayName) (do
 	}
 	days, left := map[string][]string{}, map[string]bool{}
 	for _, d := range noted {
-		if days[d.PGOrderID] = append(days[d.PGOrderID], d.Day); !d.Recorded {
+		days[d.PGOrderID] = append(days[d.PGOrderID], d.Day)
+		if !d.Recorded {
 			left[d.PGOrderID] = true
 		}
 	}
 	unrecorded := map[string]bool{}
 	for _, p := range c.payments {
-		unrecorded[p.PGOrderID] = unrecorded[p.PGOrderID] || p.State != Recorded
+		if p.State != Recorded {
+			unrecorded[p.PGOrderID] = true
+		}
 	}
-	books := receipts.Receipts{Settler: c.Settler, Lists: new(receipts.DayLists)}
+	adopter := receipts.Receipts{Settler: c.Settler, Lists: new(receipts.DayLists)}
 	var failure error
 	for batch := range slices.Chunk(slices.Sorted(maps.Keys(left)), parallelCalls) {
 		if !c.hasTime() {
@@ -162,28 +166,30 @@ func (c *check) adoptReceipts(ctx context.Context, name payment.GatewayName) (do
 			if unrecorded[batch[i]] {
 				return apperr.Errorf(apperr.CodeInProgress, "the payment %s must be recorded first", batch[i])
 			}
-			return c.adoptReceiptsOf(ctx, books, name, batch[i], days[batch[i]])
+			return c.adoptReceiptsOf(ctx, adopter, name, batch[i], days[batch[i]])
 		}))
 	}
 	return failure == nil, failure
 }
 
-func (c *check) adoptReceiptsOf(ctx context.Context, books receipts.Receipts, name payment.GatewayName, pgOrderID string, days []string) error {
+func (c *check) adoptReceiptsOf(ctx context.Context, adopter receipts.Receipts, name payment.GatewayName, pgOrderID string, days []string) error {
 	order, a, err := c.Orders.Attempt(ctx, actor.Self, pgOrderID)
 	if apperr.CodeOf(err) == apperr.CodeNotFound {
 		err = nil // the receipt is another system's
 	} else if err == nil && a.Gateway == name && c.restore.Affects(order.CreatedAt) {
-		err = books.Adopt(ctx, order, pgOrderID, days)
+		err = adopter.Adopt(ctx, order, pgOrderID, days)
 	}
 	if public, ok := errors.AsType[*apperr.Error](err); ok {
 		return apperr.Errorf(public.Code, "%s: %s", pgOrderID, public.Detail)
+	} else if err != nil {
+		return err
 	}
 	for _, day := range days {
-		if err == nil {
-			err = c.saveReceiptDay(ctx, receiptDay{Gateway: name, PGOrderID: pgOrderID, Day: day, Recorded: true})
+		if err := c.saveReceiptDay(ctx, receiptDay{Gateway: name, PGOrderID: pgOrderID, Day: day, Recorded: true}); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // blocker says why a gateway's receipts keep the hold from being lifted, or returns "".

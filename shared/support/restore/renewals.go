@@ -24,9 +24,9 @@ import (
 // maxCandidates limits how many subscriptions are suggested for one charge.
 const maxCandidates = 10
 
-// members holds the subscriptions that can have been renewed in the lost interval. They are read only once a
-// lost charge of a saved card needs them.
-type members struct {
+// matcher matches lost charges with the subscriptions that can have been renewed in the lost interval. It reads those
+// subscriptions only when the first lost charge of a saved card needs them.
+type matcher struct {
 	tables  autopay.Tables
 	restore record.Restore
 
@@ -42,8 +42,8 @@ type members struct {
 	unmatched map[string][]*Payment
 }
 
-func (c *check) newMembers() *members {
-	m := &members{tables: c.Billing, restore: c.restore, unmatched: map[string][]*Payment{}}
+func (c *check) newMatcher() *matcher {
+	m := &matcher{tables: c.Billing, restore: c.restore, unmatched: map[string][]*Payment{}}
 	for _, p := range c.sorted() {
 		if p.State != Recorded && p.CardDigest != "" {
 			m.unmatched[p.CardDigest] = append(m.unmatched[p.CardDigest], p)
@@ -57,28 +57,23 @@ type period struct {
 	number         int
 }
 
-func (m *members) load(ctx context.Context) error {
+func (m *matcher) load(ctx context.Context) error {
 	m.byID, m.cards, m.taken = map[string]*billing.Subscription{}, map[string]*billing.Card{}, map[period]bool{}
 	m.byName, m.byCard = map[string][]*billing.Subscription{}, map[string][]*billing.Subscription{}
-	for span := (engine.Span{To: m.restore.NoticedAt, Limit: ordersPerBatch}); ; {
-		page, next, err := m.tables.ListSubscriptions(ctx, actor.Self, autopay.SubscriptionFilter{}, span)
-		if err != nil {
-			return err
-		}
-		page = slices.DeleteFunc(page, func(s *billing.Subscription) bool {
-			return s.CardID == "" || s.Status() == billing.Ended && s.EndedAt.Before(m.restore.BackupAt)
-		})
-		if err := m.add(ctx, page); err != nil {
-			return err
-		}
-		if span.Cursor = next; next == "" {
-			m.loaded = true
-			return nil
-		}
+	list := func(span engine.Span) ([]*billing.Subscription, string, error) {
+		return m.tables.ListSubscriptions(ctx, actor.Self, autopay.SubscriptionFilter{}, span)
 	}
+	cannotHaveRenewed := func(s *billing.Subscription) bool {
+		return s.CardID == "" || s.Status() == billing.Ended && s.EndedAt.Before(m.restore.BackupAt)
+	}
+	err := eachPageBefore(m.restore, list, func(page []*billing.Subscription) error {
+		return m.add(ctx, slices.DeleteFunc(page, cannotHaveRenewed))
+	})
+	m.loaded = err == nil
+	return err
 }
 
-func (m *members) add(ctx context.Context, subscriptions []*billing.Subscription) error {
+func (m *matcher) add(ctx context.Context, subscriptions []*billing.Subscription) error {
 	var cardIDs []string
 	for _, s := range subscriptions {
 		cardIDs = append(cardIDs, s.CardID)
@@ -93,7 +88,8 @@ func (m *members) add(ctx context.Context, subscriptions []*billing.Subscription
 	for _, s := range subscriptions {
 		name, digest := text.OneLine(s.Name), digests[s.CardID]
 		m.byID[s.SubscriptionID] = s
-		m.byName[name], m.byCard[digest] = append(m.byName[name], s), append(m.byCard[digest], s)
+		m.byName[name] = append(m.byName[name], s)
+		m.byCard[digest] = append(m.byCard[digest], s)
 		if c := s.PlanChange; c != nil && text.OneLine(c.Name) != name {
 			m.byName[text.OneLine(c.Name)] = append(m.byName[text.OneLine(c.Name)], s)
 		}
@@ -103,7 +99,7 @@ func (m *members) add(ctx context.Context, subscriptions []*billing.Subscription
 
 // match finds the card of each lost charge in the batch, and the subscription of each whose order is lost too.
 // A job whose charge may or may not be a renewal is blocked for the operator to decide.
-func (m *members) match(ctx context.Context, batch []*job, decisions Decisions) error {
+func (m *matcher) match(ctx context.Context, batch []*job, decisions Decisions) error {
 	charges := slices.DeleteFunc(slices.Clone(batch), func(j *job) bool {
 		return j.blocked || len(j.lost) == 0 || !j.lost[0].seen.Payment.FromSavedCard
 	})
@@ -115,61 +111,78 @@ func (m *members) match(ctx context.Context, batch []*job, decisions Decisions) 
 	// The certain matches come first, so that their periods are no candidates for the other charges.
 	var doubtful []*job
 	for _, j := range charges {
-		lost := j.lost[0]
-		j.card = m.cards[lost.CardDigest]
-		switch chosen := decisions.Renewals[lost.PGOrderID]; {
-		case j.order != nil:
-			m.taken[period{j.order.SubscriptionID, j.order.Period}] = true
-		case !lost.seen.Payment.MayBeSale() || slices.Contains(decisions.OneOff, lost.PGOrderID):
-		case chosen != "":
-			m.assignChosen(j, chosen)
-		default:
-			s := m.certainMatch(j)
-			if s == nil {
-				doubtful = append(doubtful, j)
-				continue
-			}
-			if earlier := m.earlierCharge(s, j); earlier != nil {
-				j.block(Waiting, "the same card's earlier charge "+earlier.PGOrderID+" must be recorded first")
-			} else {
-				m.assign(j, s)
-			}
-		}
-		if !j.blocked {
-			m.unmatched[lost.CardDigest] = slices.DeleteFunc(m.unmatched[lost.CardDigest], func(p *Payment) bool { return p.OrderNo() == j.orderNo })
+		if !m.matchIfCertain(j, decisions) {
+			doubtful = append(doubtful, j)
+		} else if !j.blocked {
+			card := j.lost[0].CardDigest
+			m.unmatched[card] = slices.DeleteFunc(m.unmatched[card], func(p *Payment) bool { return p.OrderNo() == j.orderNo })
 		}
 	}
 	for _, j := range doubtful {
-		// A charge that has been refunded in full paid for nothing, so a wrong guess cannot charge anybody twice.
-		if !j.lost[0].seen.Payment.HoldsAnything() {
-			continue
-		}
-		if candidates := m.candidates(j); len(candidates) > 0 {
-			j.block(NeedsDecision, "its card and price do not show which subscription it renewed, and some were due", candidates...)
-		} else if slices.ContainsFunc(m.related(j), func(s *billing.Subscription) bool { return isUnpaid(s, j) }) {
-			// This check has given the period to another charge. That match can still fail, for example because an
-			// overlapping check has recorded the other charge elsewhere.
-			j.block(Waiting, "it may be a renewal, unless another charge is recorded for the same period")
-		}
+		m.blockIfMayRenew(j)
 	}
 	return nil
 }
 
-// owes reports whether the subscription has an unpaid period in which the job's order was made.
-func (m *members) owes(s *billing.Subscription, j *job) bool {
+// matchIfCertain sets the job's card, and the subscription that its charge renewed, if any. It may block the job
+// instead. It returns false if neither the stored order, the operator nor the charge says what the charge paid for.
+func (m *matcher) matchIfCertain(j *job, decisions Decisions) bool {
+	lost := j.lost[0]
+	j.card = m.cards[lost.CardDigest]
+	switch chosen := decisions.Renewals[lost.PGOrderID]; {
+	case j.order != nil:
+		m.taken[period{j.order.SubscriptionID, j.order.Period}] = true
+	case !lost.seen.Payment.MayBeSale() || slices.Contains(decisions.OneOff, lost.PGOrderID):
+		// The charge renewed nothing.
+	case chosen != "":
+		m.assignChosen(j, chosen)
+	default:
+		s := m.certainMatch(j)
+		if s == nil {
+			return false
+		}
+		if earlier := m.earlierCharge(s, j); earlier != nil {
+			j.block(Waiting, "the same card's earlier charge "+earlier.PGOrderID+" must be recorded first")
+		} else {
+			m.assign(j, s)
+		}
+	}
+	return true
+}
+
+// blockIfMayRenew blocks a job with no certain match, if its charge could be a renewal. Any other such charge is adopted
+// as a one-off.
+func (m *matcher) blockIfMayRenew(j *job) {
+	// A charge that has been refunded in full paid for nothing, so a wrong guess cannot charge anybody twice.
+	if !j.lost[0].seen.Payment.HoldsAnything() {
+		return
+	}
+	if candidates := m.candidates(j); len(candidates) > 0 {
+		j.block(NeedsDecision, "its card and price do not show which subscription it renewed, and some were due", candidates...)
+	} else if slices.ContainsFunc(m.related(j), func(s *billing.Subscription) bool { return isUnpaid(s, j) }) {
+		// This check has given the period to another charge. That match can still fail, for example because an
+		// overlapping check has recorded the other charge elsewhere.
+		j.block(Waiting, "it may be a renewal, unless another charge is recorded for the same period")
+	}
+}
+
+// owes is [isUnpaid], but also returns false if this check has given the period to another charge.
+func (m *matcher) owes(s *billing.Subscription, j *job) bool {
 	return isUnpaid(s, j) && !m.taken[period{s.SubscriptionID, s.PeriodOfOrder(j.orderNo)}]
 }
 
+// isUnpaid reports whether the subscription has an unpaid period in which the job's order was made.
 func isUnpaid(s *billing.Subscription, j *job) bool {
 	number := s.PeriodOfOrder(j.orderNo)
 	return number > 0 && !s.HasPaid(number)
 }
 
-func (m *members) assign(j *job, s *billing.Subscription) {
-	j.renews, m.taken[period{s.SubscriptionID, s.PeriodOfOrder(j.orderNo)}] = s, true
+func (m *matcher) assign(j *job, s *billing.Subscription) {
+	j.renews = s
+	m.taken[period{s.SubscriptionID, s.PeriodOfOrder(j.orderNo)}] = true
 }
 
-func (m *members) assignChosen(j *job, subscriptionID string) {
+func (m *matcher) assignChosen(j *job, subscriptionID string) {
 	s := m.byID[subscriptionID]
 	if s == nil {
 		j.block(NeedsDecision, fmt.Sprintf("the backup has no live subscription %.64q", subscriptionID), m.candidates(j)...)
@@ -182,10 +195,10 @@ func (m *members) assignChosen(j *job, subscriptionID string) {
 	}
 }
 
-// certainMatch returns a subscription that owed the charge's very amount, under its name and on its card, or
+// certainMatch returns a subscription that owed exactly the charge's amount, under its name and on its card, or
 // nil. A renewal's order is made as soon as the renewal is due. So of several such subscriptions, the charge
 // belongs to the one that fell due last.
-func (m *members) certainMatch(j *job) (match *billing.Subscription) {
+func (m *matcher) certainMatch(j *job) (match *billing.Subscription) {
 	if j.card == nil {
 		return nil
 	}
@@ -207,7 +220,7 @@ func (m *members) certainMatch(j *job) (match *billing.Subscription) {
 
 // earlierCharge returns an unmatched payment on the job's card, made earlier in the subscription's period, or nil.
 // That payment may be the renewal, and the job's charge the first of a subscription that the backup lacks.
-func (m *members) earlierCharge(s *billing.Subscription, j *job) *Payment {
+func (m *matcher) earlierCharge(s *billing.Subscription, j *job) *Payment {
 	for _, p := range m.unmatched[j.lost[0].CardDigest] {
 		if p.State != Recorded && p.OrderNo() < j.orderNo && s.PeriodOfOrder(p.OrderNo()) == s.PeriodOfOrder(j.orderNo) {
 			return p
@@ -216,10 +229,13 @@ func (m *members) earlierCharge(s *billing.Subscription, j *job) *Payment {
 	return nil
 }
 
+// fits reports whether the charge has the name and the price of the period in which its order was made.
 func fits(s *billing.Subscription, orderNo string, charge payment.Snapshot) bool {
-	return text.OneLine(s.PlanOf(s.PeriodOfOrder(orderNo)).Name) == charge.OrderName && s.PlanOf(s.PeriodOfOrder(orderNo)).Amount == charge.Amount
+	plan := s.PlanOf(s.PeriodOfOrder(orderNo))
+	return text.OneLine(plan.Name) == charge.OrderName && plan.Amount == charge.Amount
 }
 
+// dueAt returns when the subscription fell due for the job's order. A member can resume at any time during a pause.
 func dueAt(s *billing.Subscription, j *job) time.Time {
 	return clock.Earliest(s.PausesAt(), s.Start(s.PeriodOfOrder(j.orderNo)))
 }
@@ -227,7 +243,7 @@ func dueAt(s *billing.Subscription, j *job) time.Time {
 // related returns the subscriptions that the charge could belong to after a change in the lost interval. A new
 // price leaves the card and the name as they were, and a new card leaves the name. A card pays only for its own
 // customer.
-func (m *members) related(j *job) []*billing.Subscription {
+func (m *matcher) related(j *job) []*billing.Subscription {
 	sameName := m.byName[j.lost[0].seen.Payment.OrderName]
 	if j.card == nil {
 		return sameName
@@ -237,7 +253,7 @@ func (m *members) related(j *job) []*billing.Subscription {
 }
 
 // candidates returns some of the related subscriptions that the charge could have renewed.
-func (m *members) candidates(j *job) (found []Candidate) {
+func (m *matcher) candidates(j *job) (found []Candidate) {
 	for _, s := range m.related(j) {
 		c := Candidate{SubscriptionID: s.SubscriptionID, CustomerID: s.CustomerID, Reference: s.Reference, Amount: s.PlanOf(s.PeriodOfOrder(j.orderNo)).Amount}
 		if len(found) < maxCandidates && m.owes(s, j) && !slices.Contains(found, c) {

@@ -1,9 +1,15 @@
 // Package restore takes an operator through the lost interval of a restored table: the time between the backup
 // and the stack's move to the copy. Meanwhile the engine holds the earlier records. See [record.Restore].
 //
-// [Service.Check] reads the gateways' lists for the interval, and has each payment recorded by its order or its
-// subscription's period, and each cash receipt by its payment. [Service.Finish] lifts the hold once nothing is left over.
-// Neither moves money.
+// [Service.Check] does the work, and keeps its progress on a stored worksheet:
+//
+//  1. It puts each payment of the interval on the worksheet (lists.go, or sessions.go for a gateway with no list).
+//  2. It looks each payment up at its gateway (examine.go).
+//  3. It matches each lost charge of a saved card with a subscription's period (renewals.go).
+//  4. It adopts each lost payment, which means recording the payment on its order (adopt.go).
+//  5. It records the interval's cash receipts (receipts.go).
+//
+// [Service.Finish] lifts the hold once nothing is left over. Neither use case moves money.
 package restore
 
 import (
@@ -15,7 +21,6 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/billing/autopay"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/settle"
@@ -30,13 +35,8 @@ type Service struct {
 	Prefix string
 }
 
-const (
-	// workFor is how long one Check keeps starting work, so that its answer fits in the API's 29 seconds.
-	workFor = 15 * time.Second
-	// ordersPerBatch and parallelCalls limit the work that is in flight.
-	ordersPerBatch = 100
-	parallelCalls  = 16
-)
+// workFor is how long one Check keeps starting work, so that its answer fits in the API's 29 seconds.
+const workFor = 15 * time.Second
 
 // check is one call of Check.
 type check struct {
@@ -153,25 +153,10 @@ func (s Service) checkGatewayNames(names []payment.GatewayName) error {
 // expireOpenOrders tells the shop at once which orders the restore has ended. Safety does not depend on it: an
 // order that it misses expires when somebody next reads it or tries to pay it.
 func (s Service) expireOpenOrders(ctx context.Context, restore record.Restore) error {
-	span := engine.Span{To: restore.NoticedAt, Limit: ordersPerBatch}
-	for {
-		open, next, err := s.Orders.Catalog().OrdersByStatus(ctx, payment.OrderOpen, span)
-		if err != nil {
-			return err
-		}
-		err = s.each(len(open), func(i int) error {
+	return s.eachPageOfOrders(ctx, restore, payment.OrderOpen, func(open []*payment.Order) error {
+		return s.each(len(open), func(i int) error {
 			_, err := s.Orders.ExpireIfDue(ctx, open[i])
 			return err
 		})
-		if span.Cursor = next; err != nil || next == "" {
-			return err
-		}
-	}
-}
-
-// each calls do for 0 to n-1, a few at a time, and returns the first error.
-func (s Service) each(n int, do func(i int) error) error {
-	errs := make([]error, n)
-	s.Orders.Host.Each(n, parallelCalls, func(i int) { errs[i] = do(i) })
-	return cmp.Or(errs...)
+	})
 }

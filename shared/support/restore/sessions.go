@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"hanbeon/shared/base/apperr"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
@@ -40,20 +39,18 @@ func (c *check) readSessions(ctx context.Context, name payment.GatewayName) erro
 		return nil
 	}
 	for _, status := range []payment.OrderStatus{payment.OrderOpen, payment.OrderWaitingForDeposit} {
-		for span, more := (engine.Span{To: c.restore.NoticedAt, Limit: ordersPerBatch}), true; more; more = span.Cursor != "" {
-			found, next, err := c.Orders.Catalog().OrdersByStatus(ctx, status, span)
-			if span.Cursor = next; err == nil {
-				err = c.addRows(ctx, name, sessionRows(found, name, rowsAt))
-			}
-			if err != nil {
-				return err
-			}
+		err := c.eachPageOfOrders(ctx, c.restore, status, func(page []*payment.Order) error {
+			return c.addRows(ctx, name, sessionRows(page, name, rowsAt))
+		})
+		if err != nil {
+			return err
 		}
 	}
 	c.lists[name] = List{Through: at.Now, Missing: true}
 	return c.saveLists(ctx)
 }
 
+// sessionRows returns a row for each attempt that has a session at the gateway, and that the backup shows as not confirmed.
 func sessionRows(found []*payment.Order, name payment.GatewayName, at time.Time) (rows []payment.Movement) {
 	for _, order := range found {
 		for _, a := range order.Attempts {

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -30,8 +31,8 @@ type Status struct {
 	Blocker string
 }
 
-func (s Service) status(ctx context.Context, sheet *worksheet) (status Status, err error) {
-	status.Restore = sheet.restore
+func (s Service) status(ctx context.Context, sheet *worksheet) (Status, error) {
+	status := Status{Restore: sheet.restore}
 	if sheet.restore.NoticedAt.IsZero() {
 		return status, nil
 	}
@@ -61,33 +62,18 @@ func (s Service) status(ctx context.Context, sheet *worksheet) (status Status, e
 		status.Working = status.Working || !progress.Done && progress.Error == ""
 	}
 	status.Blocker = sheet.blocker(at, nil)
-	status.Refunded, err = s.ordersWith(ctx, slices.Compact(refunded), func(o *payment.Order) bool { return len(o.LostRefunds(sheet.restore)) > 0 })
+	found, err := s.Orders.GetAll(ctx, slices.Compact(refunded))
 	if err != nil {
 		return Status{}, err
 	}
+	status.Refunded = slices.DeleteFunc(found, func(o *payment.Order) bool { return len(o.LostRefunds(sheet.restore)) == 0 })
 	status.Returning, err = s.returning(ctx, sheet.restore)
 	return status, err
 }
 
 // returning finds the held orders that have money to return, among those with an unknown outcome.
 func (s Service) returning(ctx context.Context, restore record.Restore) ([]*payment.Order, error) {
-	items, err := s.Orders.DueItems(ctx, restore.BackupAt)
-	if err != nil {
-		return nil, err
-	}
-	var orderNos []string
-	for _, item := range items {
-		if !item.UnknownSince.IsZero() {
-			orderNos = append(orderNos, item.ID)
-		}
-	}
-	slices.Sort(orderNos)
-	return s.ordersWith(ctx, slices.Compact(orderNos), func(o *payment.Order) bool {
-		return restore.Affects(o.CreatedAt) && len(o.PendingReturns()) > 0
-	})
-}
-
-func (s Service) ordersWith(ctx context.Context, orderNos []string, keep func(*payment.Order) bool) ([]*payment.Order, error) {
-	found, err := s.Orders.GetAll(ctx, orderNos)
-	return slices.DeleteFunc(found, func(o *payment.Order) bool { return !keep(o) }), err
+	found, err := s.Orders.Catalog().UnknownOutcomes(ctx, restore.BackupAt)
+	slices.SortFunc(found, func(a, b *payment.Order) int { return cmp.Compare(a.OrderNo, b.OrderNo) })
+	return slices.DeleteFunc(found, func(o *payment.Order) bool { return !restore.Affects(o.CreatedAt) || len(o.PendingReturns()) == 0 }), err
 }

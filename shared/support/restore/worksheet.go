@@ -75,6 +75,14 @@ func (p *Payment) OrderNo() string {
 	return orderNo
 }
 
+func (p *Payment) markRecorded() { p.State, p.Detail, p.Candidates = Recorded, "", nil }
+
+// markNothingToAdopt ends the work on a payment that needs no attempt, and so does not count as adopted.
+func (p *Payment) markNothingToAdopt() {
+	p.Lost = false
+	p.markRecorded()
+}
+
 const paymentPart = "PAYMENT#"
 
 // part is the payment's key within the worksheet. An order number starts with its time, so payments sort by the
@@ -121,7 +129,10 @@ func (w *worksheet) key() engine.Key {
 }
 
 func loadWorksheet(ctx context.Context, db *engine.DB, restore record.Restore) (*worksheet, error) {
-	w := &worksheet{db: db, restore: restore, lists: map[payment.GatewayName]List{}, payments: map[string]*Payment{}, receipts: map[payment.GatewayName]receiptProgress{}}
+	w := &worksheet{
+		db: db, restore: restore,
+		lists: map[payment.GatewayName]List{}, payments: map[string]*Payment{}, receipts: map[payment.GatewayName]receiptProgress{},
+	}
 	if restore.NoticedAt.IsZero() {
 		return w, nil
 	}
@@ -183,10 +194,14 @@ func (w *worksheet) lostUntil(timing clock.Timing) time.Time {
 	return w.restore.NoticedAt.Add(timing.WatchFor)
 }
 
-// mayFindMore reports whether a gateway's list can still show a payment that the restore has lost.
+// mayFindMore reports whether a gateway's list can still show a payment that the restore has lost. After the hold, that
+// is a deposit into a virtual account that was issued in the lost interval.
 func (w *worksheet) mayFindMore(at clock.Moment) bool {
 	const timeToNotice = 30 * 24 * time.Hour
-	return w.restore.Holding() || !w.restore.FinishedAt.IsZero() && at.Now.Sub(w.lostUntil(at.Timing)) < payment.MaxDepositWithin+timeToNotice
+	if w.restore.FinishedAt.IsZero() {
+		return w.restore.Holding()
+	}
+	return at.Now.Sub(w.lostUntil(at.Timing)) < payment.MaxDepositWithin+timeToNotice
 }
 
 // blocker says why the hold cannot be lifted yet, or returns "". It ignores the gateways in checkedByHand.
@@ -207,10 +222,13 @@ func (w *worksheet) blocker(at clock.Moment, checkedByHand []payment.GatewayName
 		return "a call from before the restore can still reach a gateway until " + end.In(clock.KST).Format(time.DateTime+" MST")
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.lists)) {
-		if w.lists[name].Through.Before(end) && !slices.Contains(checkedByHand, name) {
+		if slices.Contains(checkedByHand, name) {
+			continue
+		}
+		if w.lists[name].Through.Before(end) {
 			return fmt.Sprintf("the list of %s has not been read to the end of the lost interval; run a check", name)
 		}
-		if blocker := w.receipts[name].blocker(name); blocker != "" && !slices.Contains(checkedByHand, name) {
+		if blocker := w.receipts[name].blocker(name); blocker != "" {
 			return blocker
 		}
 	}
