@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/version"
 	"hanbeon/shared/engine"
-	"hanbeon/shared/gateway"
-	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support/signin"
 )
 
@@ -43,11 +42,6 @@ const (
 	heartbeatOverdue = 5 * time.Minute
 	// checkTimeout gives the shop's receiver as long for the test event as for a real one.
 	checkTimeout = engine.DeliveryTimeout
-	// absentPaymentKey is a key that no payment has. It is 30 characters long, so that it is well formed at
-	// every gateway.
-	absentPaymentKey = "hanbeondoctor00000000000000000"
-
-	silentGatewayFix = "Check the gateway's status and the API URL. In a VPC, the subnets need a NAT gateway."
 )
 
 // Examine runs the checks of `hanbeon doctor`. They run inside the stack, so that the gateways and the shop
@@ -72,7 +66,16 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	checks := make([]Check, len(examine))
 	s.Orders.Host.Each(len(examine), len(examine), func(i int) { checks[i] = examine[i](ctx) })
 	mode := checkMode(checks[firstGateway:])
-	return append(checks, mode, s.Deployment.checkEnvironment(mode.Livemode), Check{Name: "version", Health: Healthy, Detail: version.String()}), nil
+	return append(checks, mode, s.Deployment.checkEnvironment(mode.Livemode), healthy("version", version.String())), nil
+}
+
+func healthy(name, detail string) Check { return Check{Name: name, Health: Healthy, Detail: detail} }
+
+func skipped(name, detail string) Check { return Check{Name: name, Health: Skipped, Detail: detail} }
+
+// tablesFailing is the result of a check that could not read the tables. The check of the tables says why.
+func tablesFailing(name string, err error) Check {
+	return failing(name, err.Error(), "Fix the tables first.")
 }
 
 func failing(name, detail, fix string) Check {
@@ -88,7 +91,7 @@ func (s Support) checkTables(ctx context.Context) Check {
 	err := s.Orders.Store.Probe(ctx)
 	switch {
 	case err == nil:
-		return Check{Name: "tables", Health: Healthy, Detail: "both tables and all indexes answer"}
+		return healthy("tables", "both tables and all indexes answer")
 	case errors.Is(err, engine.ErrIndexBuilding):
 		fix = "Wait until DynamoDB has built the index, which can take hours on a large table. Do not deploy again."
 	case errors.Is(err, engine.ErrNoIndex):
@@ -110,27 +113,27 @@ func (s Support) checkReconcile(ctx context.Context) Check {
 	case err == nil && last.IsZero():
 		return failing("reconcile", "it has never run", fix)
 	case err != nil:
-		return failing("reconcile", err.Error(), "Fix the tables first.")
+		return tablesFailing("reconcile", err)
 	case ago > heartbeatOverdue:
 		return failing("reconcile", fmt.Sprintf("it last ran %s ago", ago), fix)
 	}
-	return Check{Name: "reconcile", Health: Healthy, Detail: fmt.Sprintf("it ran %s ago", ago)}
+	return healthy("reconcile", fmt.Sprintf("it ran %s ago", ago))
 }
 
 func (s Support) checkEvents(ctx context.Context) Check {
 	if s.Ping == nil {
-		return Check{Name: "events", Health: Skipped, Detail: "EVENTS_URL is not set, so events must be pulled"}
+		return skipped("events", "EVENTS_URL is not set, so events must be pulled")
 	}
 	if err := s.Ping(ctx); err != nil {
 		return failing("events", err.Error(),
 			"EVENTS_URL must answer 2xx, with no redirect, to a signed event of any type. Check that the receiver has this stack's EVENTS_SECRET.")
 	}
-	return Check{Name: "events", Health: Healthy, Detail: "the shop accepted a signed test event"}
+	return healthy("events", "the shop accepted a signed test event")
 }
 
 func (s Support) checkConsole(ctx context.Context) Check {
 	if err := s.SignIn.CheckSettings(); errors.Is(err, signin.ErrNotSetUp) {
-		return Check{Name: "console", Health: Skipped, Detail: "CONSOLE_OIDC_ISSUER is not set, so nobody can sign in"}
+		return skipped("console", "CONSOLE_OIDC_ISSUER is not set, so nobody can sign in")
 	} else if err != nil {
 		return failing("console", err.Error(), "Deploy with the parameters ConsoleOidcIssuer, ConsoleOidcClientId and PublicUrl.")
 	}
@@ -141,81 +144,20 @@ func (s Support) checkConsole(ctx context.Context) Check {
 	}
 	switch members, err := s.Staff.List(ctx, actor.Self); {
 	case err != nil:
-		return failing("console", err.Error(), "Fix the tables first.")
+		return tablesFailing("console", err)
 	case len(members) == 0:
 		return failing("console", "nobody is a member", "Run hanbeon staff add EMAIL --role support.")
 	}
-	return Check{Name: "console", Health: Healthy, Detail: "the provider accepts our client, and must allow the redirect to " + s.SignIn.RedirectURL()}
+	return healthy("console", "the provider accepts our client, and must allow the redirect to "+s.SignIn.RedirectURL())
 }
 
-func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check {
-	g, err := s.Gateways.Open(ctx, driver.Name())
-	if errors.Is(err, gateway.ErrNotSetUp) {
-		return Check{Name: string(driver.Name()), Health: Skipped, Detail: "no keys are set"}
-	}
-	if beginner, ok := g.(gateway.Beginner); ok {
-		check := s.checkReturnAddresses(ctx, driver, beginner)
-		check.Livemode = new(g.Capabilities().Keys.Livemode)
-		return check
-	}
-	check := checkAccount(ctx, string(driver.Name()), g, err, gateway.Query{PaymentKey: absentPaymentKey}, driver.SetupAdvice())
-	if doubter, ok := g.(gateway.KeyDoubter); ok && check.Health == Healthy {
-		if doubt, fix := doubter.DoubtAboutKeys(); doubt != "" {
-			check.Health, check.Detail, check.Fix = Warning, check.Detail+", but "+doubt, fix
-		}
-	}
-	return check
-}
-
-// checkBilling checks the separate keys for saved cards, if there are any. It looks up by order id, because
-// that is the call that settles a charge with an unknown outcome.
-func (s Support) checkBilling(ctx context.Context) Check {
-	const name = "billing"
-	driver := s.Gateways.BillingDriver()
-	g, err := s.Gateways.OpenBilling(ctx, driver.Name())
-	if errors.Is(err, gateway.ErrNotSetUp) {
-		return Check{Name: name, Health: Skipped, Detail: err.Error()}
-	}
-	if config, configErr := s.Gateways.Config(ctx, driver); configErr != nil || !config.Billing.SetUp() {
-		return Check{Name: name, Health: Skipped, Detail: "saved cards use the keys of " + string(driver.Name()) + ", whose MID must be contracted for billing"}
-	}
-	return checkAccount(ctx, name, g, err, gateway.Query{PGOrderID: absentPaymentKey}, driver.BillingAdvice())
-}
-
-// checkAccount checks a merchant account's keys by looking up a payment that does not exist: "not found"
-// shows that the gateway accepts the keys. g and err are the results of opening the account.
-func checkAccount(ctx context.Context, name string, g gateway.Gateway, err error, absent gateway.Query, advice string) Check {
-	switch {
-	case errors.Is(err, gateway.ErrTestKeys):
-		return Check{Name: name, Health: Skipped, Detail: "its test keys are refused", Livemode: new(false)}
+func (s Support) checkRestore(ctx context.Context) Check {
+	switch restore, err := s.Orders.ReadRestore(ctx); {
 	case err != nil:
-		return failing(name, err.Error(), "Put a client key and the secret key issued with it in the gateway secret.")
+		return tablesFailing("restore", err)
+	case restore.Holding():
+		since := restore.NoticedAt.In(clock.KST).Format(time.DateTime + " MST")
+		return failing("restore", "the table is a restored copy, and the records from before "+since+" are on hold", "Run hanbeon restore.")
 	}
-	check := Check{Name: name, Health: Healthy, Detail: "the gateway accepts the secret key"}
-	switch answer := g.LookUp(ctx, absent); {
-	case answer.Cause == payment.CauseSetup:
-		check = failing(name, "the gateway refuses us: "+answer.Reason.Code, advice+" The SubnetIds parameter gives the stack a fixed address.")
-	case answer.Verdict == payment.Unknown:
-		check = failing(name, fmt.Sprintf("no usable answer to a look-up: %s %s", answer.Cause, answer.Reason.Code), silentGatewayFix)
-	}
-	check.Livemode = new(g.Capabilities().Keys.Livemode)
-	return check
-}
-
-func checkMode(gateways []Check) Check {
-	var live, test bool
-	for _, check := range gateways {
-		if check.Livemode != nil {
-			live, test = live || *check.Livemode, test || !*check.Livemode
-		}
-	}
-	switch {
-	case live && test:
-		return failing("mode", "one gateway is live, so the one with test keys takes no payments", "Use live keys for every gateway, or remove the test keys.")
-	case live:
-		return Check{Name: "mode", Health: Healthy, Detail: "live: real money moves", Livemode: &live}
-	case test:
-		return Check{Name: "mode", Health: Healthy, Detail: "test: no real money moves", Livemode: &live}
-	}
-	return failing("mode", "no gateway has usable keys", "Put the keys of at least one gateway in the gateway secret.")
+	return healthy("restore", "no record is on hold")
 }

@@ -11,7 +11,7 @@ import (
 // checkAlarms passes if every alarm reaches somebody: through the topic of all alarms, or through both of the others.
 func (s Support) checkAlarms(ctx context.Context) Check {
 	if s.AlarmSubscribers == nil {
-		return Check{Name: "alarms", Health: Skipped, Detail: "ALARM_TOPIC_ARN is not set, so there are no alarms to receive"}
+		return skipped("alarms", "ALARM_TOPIC_ARN is not set, so there are no alarms to receive")
 	}
 	confirmed, pending, counts := map[telemetry.Topic]int{}, map[telemetry.Topic]int{}, []string{}
 	for _, topic := range []telemetry.Topic{telemetry.AllAlarms, telemetry.UrgentAlarms, telemetry.MorningAlarms} {
@@ -26,7 +26,7 @@ func (s Support) checkAlarms(ctx context.Context) Check {
 	lacking, unheard := telemetry.AllAlarms, "alarms"
 	switch urgent, morning := confirmed[telemetry.UrgentAlarms] > 0, confirmed[telemetry.MorningAlarms] > 0; {
 	case confirmed[telemetry.AllAlarms] > 0 || urgent && morning:
-		return Check{Name: "alarms", Health: Healthy, Detail: "subscribers: " + strings.Join(counts, "; ")}
+		return healthy("alarms", "subscribers: "+strings.Join(counts, "; "))
 	case urgent:
 		lacking, unheard = telemetry.MorningAlarms, "the alarms that can wait"
 	case morning || pending[telemetry.UrgentAlarms] > 0:

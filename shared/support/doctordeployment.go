@@ -37,9 +37,9 @@ func (d Deployment) checkEnvironment(livemode *bool) Check {
 	forLive, forTests := d.namedFor("live", "prod", "production"), d.namedFor("test", "dev", "staging", "sandbox")
 	switch {
 	case forLive == forTests:
-		return Check{Name: name, Health: Skipped, Detail: "the stack is " + d.Name + ", whose name says neither test nor live"}
+		return skipped(name, "the stack is "+d.Name+", whose name says neither test nor live")
 	case livemode == nil:
-		return Check{Name: name, Health: Skipped, Detail: "the stack is " + d.Name + "; fix its mode first"}
+		return skipped(name, "the stack is "+d.Name+"; fix its mode first")
 	case forLive && !*livemode:
 		return failing(name, "the stack "+d.Name+" has test keys, so its orders can be paid with test money",
 			"Put the live keys in this stack's gateway secret. Ship nothing that was paid here so far.")
@@ -50,7 +50,7 @@ func (d Deployment) checkEnvironment(livemode *bool) Check {
 		return warning(name, "the stack "+d.Name+" has the default order prefix, so another stack or a sandbox on the same merchant account can take its orders for its own",
 			"Deploy this stack with a prefix of its own, such as OrderPrefix=TEST.")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "the keys of the stack " + d.Name + " are of the mode that its name says"}
+	return healthy(name, "the keys of the stack "+d.Name+" are of the mode that its name says")
 }
 
 func (s Support) checkShopName(context.Context) Check {
@@ -58,11 +58,11 @@ func (s Support) checkShopName(context.Context) Check {
 	if s.Deployment.ShopName == "" {
 		return warning(name, "the hosted pages do not say which shop a buyer is paying", "If you use the hosted checkout or memberships, deploy with the ShopName parameter.")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "the hosted pages show " + s.Deployment.ShopName}
+	return healthy(name, "the hosted pages show "+s.Deployment.ShopName)
 }
 
-// checkBuyerKey matters because a sale never waits for this secret. A buyer whose order was created without the key can
-// never be searched for.
+// checkBuyerKey checks the secret that buyers' names, phone numbers and addresses are hashed with. An order is created
+// even if the secret cannot be read, and can then never be found by its buyer.
 func (s Support) checkBuyerKey(ctx context.Context) Check {
 	const name = "buyer key"
 	switch keys, err := s.BuyerKeys.Read(ctx); {
@@ -71,6 +71,6 @@ func (s Support) checkBuyerKey(ctx context.Context) Check {
 	case len(keys) == 0:
 		return warning(name, "the stack has no buyer key, so orders cannot be found by their buyer", "Put the earlier value back into BuyerKeySecret, or any long random text if there was none.")
 	default:
-		return Check{Name: name, Health: Healthy, Detail: "orders can be found by their buyer"}
+		return healthy(name, "orders can be found by their buyer")
 	}
 }

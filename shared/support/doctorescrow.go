@@ -28,9 +28,9 @@ func (s Support) checkEscrow(ctx context.Context) Check {
 		}
 	}
 	if len(places) == 0 {
-		return Check{Name: name, Health: Skipped, Detail: "PaymentMethods offers no escrow; if you take bank payments, docs/escrow.md says when you need it"}
+		return skipped(name, "PaymentMethods offers no escrow; if you take bank payments, docs/escrow.md says when you need it")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "register each delivery " + strings.Join(places, ", and ")}
+	return healthy(name, "register each delivery "+strings.Join(places, ", and "))
 }
 
 // hasKeyForExtras reports whether the keys may make the calls for cash receipts and escrow, which need the same key.

@@ -2,101 +2,94 @@ package support
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
-	"hanbeon/shared/base/actor"
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
 
-// checkMethods checks that each entry of PAYMENT_METHODS can be a button of the hosted checkout.
-func (s Support) checkMethods(ctx context.Context) Check {
-	const name = "methods"
-	states, err := s.GatewayStates(ctx, actor.Self)
-	if err != nil {
-		return failing(name, err.Error(), "Fix the tables first.")
+const (
+	// absentPaymentKey is a key that no payment has. It is 30 characters long, so that it is well formed at
+	// every gateway.
+	absentPaymentKey = "hanbeondoctor00000000000000000"
+
+	silentGatewayFix = "Check the gateway's status and the API URL. In a VPC, the subnets need a NAT gateway."
+)
+
+// checkGateway checks that a gateway accepts the stack's keys, by a call that moves no money.
+func (s Support) checkGateway(ctx context.Context, driver gateway.Driver) Check {
+	g, err := s.Gateways.Open(ctx, driver.Name())
+	if errors.Is(err, gateway.ErrNotSetUp) {
+		return skipped(string(driver.Name()), "no keys are set")
 	}
-	gatewaysFor := func(contract gateway.Contract) (names []string) {
-		for _, d := range s.Gateways.Covering(contract) {
-			if slices.Contains(states[slices.Index(s.Gateways.Names(), d.Name())].Methods, contract.Method) {
-				names = append(names, string(d.Name()))
-			}
-		}
-		return names
+	if beginner, ok := g.(gateway.Beginner); ok {
+		check := s.checkReturnAddresses(ctx, driver, beginner)
+		check.Livemode = new(g.Capabilities().Keys.Livemode)
+		return check
 	}
-	faults, offered := slices.Clone(s.Gateways.Contracts.Faults), []string{}
-	var buttons []gateway.Contract // each method once for every gateway that can open it
-	for _, contract := range s.Gateways.Contracted() {
-		names := gatewaysFor(contract)
-		for _, name := range names {
-			buttons = append(buttons, gateway.Contract{Method: contract.Method, Gateway: payment.GatewayName(name)})
-		}
-		if len(names) > 0 {
-			offered = append(offered, fmt.Sprintf("%s (%s)", contract.Method, strings.Join(names, ", ")))
-		} else if len(s.Gateways.Contracts.Listed) > 0 {
-			faults = append(faults, fmt.Sprintf("%q: no gateway has keys that open it; the gateways that offer the method are %v",
-				contract, s.Gateways.Offering(contract.Method).Names()))
+	check := checkAccount(ctx, string(driver.Name()), g, err, gateway.Query{PaymentKey: absentPaymentKey}, driver.SetupAdvice())
+	if doubter, ok := g.(gateway.KeyDoubter); ok && check.Health == Healthy {
+		if doubt, fix := doubter.DoubtAboutKeys(); doubt != "" {
+			check.Health, check.Detail, check.Fix = Warning, check.Detail+", but "+doubt, fix
 		}
 	}
-	for _, entry := range s.Gateways.Contracts.Escrow {
-		if names := escrowGateways(entry, buttons); len(names) > 0 {
-			offered = append(offered, fmt.Sprintf("escrow (%s)", strings.Join(names, ", ")))
-		} else {
-			faults = append(faults, fmt.Sprintf("%q: escrow needs a button for transfer or virtual_account at the same gateway", entry))
+	return check
+}
+
+// checkBilling checks the separate keys for saved cards, if there are any. It looks up by order id, because
+// that is the call that settles a charge with an unknown outcome.
+func (s Support) checkBilling(ctx context.Context) Check {
+	const name = "billing"
+	driver := s.Gateways.BillingDriver()
+	g, err := s.Gateways.OpenBilling(ctx, driver.Name())
+	if errors.Is(err, gateway.ErrNotSetUp) {
+		return skipped(name, err.Error())
+	}
+	if config, configErr := s.Gateways.Config(ctx, driver); configErr != nil || !config.Billing.SetUp() {
+		return skipped(name, "saved cards use the keys of "+string(driver.Name())+", whose MID must be contracted for billing")
+	}
+	return checkAccount(ctx, name, g, err, gateway.Query{PGOrderID: absentPaymentKey}, driver.BillingAdvice())
+}
+
+// checkAccount checks a merchant account's keys by looking up a payment that does not exist: "not found"
+// shows that the gateway accepts the keys. g and err are the results of opening the account.
+func checkAccount(ctx context.Context, name string, g gateway.Gateway, err error, absent gateway.Query, advice string) Check {
+	switch {
+	case errors.Is(err, gateway.ErrTestKeys):
+		return Check{Name: name, Health: Skipped, Detail: "its test keys are refused", Livemode: new(false)}
+	case err != nil:
+		return failing(name, err.Error(), "Put a client key and the secret key issued with it in the gateway secret.")
+	}
+	check := healthy(name, "the gateway accepts the secret key")
+	switch answer := g.LookUp(ctx, absent); {
+	case answer.Cause == payment.CauseSetup:
+		check = failing(name, "the gateway refuses us: "+answer.Reason.Code, advice+" The SubnetIds parameter gives the stack a fixed address.")
+	case answer.Verdict == payment.Unknown:
+		check = failing(name, fmt.Sprintf("no usable answer to a look-up: %s %s", answer.Cause, answer.Reason.Code), silentGatewayFix)
+	}
+	check.Livemode = new(g.Capabilities().Keys.Livemode)
+	return check
+}
+
+// checkMode checks that all the gateways have live keys, or all have test keys. It reads the results of their checks.
+func checkMode(gateways []Check) Check {
+	var live, test bool
+	for _, check := range gateways {
+		if check.Livemode != nil {
+			live, test = live || *check.Livemode, test || !*check.Livemode
 		}
 	}
 	switch {
-	case len(faults) > 0:
-		return failing(name, "the hosted checkout leaves out these entries of PAYMENT_METHODS: "+strings.Join(faults, "; "),
-			"Correct the PaymentMethods parameter, or put the gateway's keys in the gateway secret.")
-	case len(offered) == 0:
-		return Check{Name: name, Health: Skipped, Detail: "no gateway has usable keys, so the hosted checkout has no button"}
+	case live && test:
+		return failing("mode", "one gateway is live, so the one with test keys takes no payments", "Use live keys for every gateway, or remove the test keys.")
+	case live:
+		return Check{Name: "mode", Health: Healthy, Detail: "live: real money moves", Livemode: &live}
+	case test:
+		return Check{Name: "mode", Health: Healthy, Detail: "test: no real money moves", Livemode: &live}
 	}
-	details := []string{"the hosted checkout offers " + strings.Join(offered, ", ")}
-	for _, state := range states {
-		if state.KeysErr == nil && len(state.Methods) == 0 {
-			details = append(details, fmt.Sprintf("no button uses %s, although it has keys", state.Driver.Name()))
-		}
-	}
-	return Check{Name: name, Health: Healthy, Detail: strings.Join(details, "; ")}
-}
-
-// escrowGateways returns the gateways at which a contract for escrow applies to one of the buttons.
-func escrowGateways(entry gateway.Contract, buttons []gateway.Contract) (names []string) {
-	for _, button := range buttons {
-		if name := string(button.Gateway); entry.CoversEscrow(button.Method, button.Gateway) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// checkPauses reminds of paused gateways. A pause is somebody's decision, so it is a warning and not a failure.
-func (s Support) checkPauses(ctx context.Context) Check {
-	const name = "pauses"
-	states, err := s.GatewayStates(ctx, actor.Self)
-	if err != nil {
-		return failing(name, err.Error(), "Fix the tables first.")
-	}
-	var details, commands []string
-	for _, g := range states {
-		if !g.Pause.Active() {
-			continue
-		}
-		detail := fmt.Sprintf("%s was paused by %s at %s KST", g.Pause.Gateway, g.Pause.Operator, g.Pause.Since.In(clock.KST).Format(time.DateTime))
-		if len(g.SoleFor) > 0 {
-			detail += fmt.Sprintf(", so the hosted checkout does not offer %v", g.SoleFor)
-		}
-		details, commands = append(details, detail), append(commands, "hanbeon gateway resume "+g.Pause.ID())
-	}
-	if len(details) == 0 {
-		return Check{Name: name, Health: Healthy, Detail: "no gateway is paused"}
-	}
-	return warning(name, strings.Join(details, "; "), "Once it works again, run "+strings.Join(commands, " and ")+".")
+	return failing("mode", "no gateway has usable keys", "Put the keys of at least one gateway in the gateway secret.")
 }
 
 // checkReturnAddresses checks a gateway that accepts only registered return addresses. It also tries a custom domain
@@ -126,7 +119,7 @@ func (s Support) checkByBeginning(ctx context.Context, driver gateway.Driver, g 
 	_, answer := g.Begin(ctx, order, pgOrderID, strings.Join([]string{baseURL, "return", name, order.NextPGOrderID(), order.CheckoutToken}, "/"))
 	switch answer.Verdict {
 	case payment.Found:
-		return Check{Name: name, Health: Healthy, Detail: "the gateway accepts the secret key, and return addresses under " + baseURL}
+		return healthy(name, "the gateway accepts the secret key, and return addresses under "+baseURL)
 	case payment.Refused:
 		return failing(name, fmt.Sprintf("the gateway refuses us: %s %s", answer.Reason.Code, answer.Reason.Message),
 			driver.SetupAdvice()+" The domain of "+baseURL+" must be registered with the gateway.")

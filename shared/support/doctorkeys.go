@@ -24,7 +24,7 @@ func (s Support) checkGatewaySecret(ctx context.Context) Check {
 	if err != nil {
 		return failing(name, err.Error(), "Store the keys as one JSON object in the secret of the GatewaySecretArn output, as docs/deployment.md shows.")
 	} else if len(stored) == 0 {
-		return Check{Name: name, Health: Skipped, Detail: "no key is stored in a gateway secret"}
+		return skipped(name, "no key is stored in a gateway secret")
 	}
 	var known, unknown []string
 	for _, driver := range s.Gateways.Drivers {
@@ -44,7 +44,7 @@ func (s Support) checkGatewaySecret(ctx context.Context) Check {
 		return warning(name, "the stack ignores these entries of the gateway secret: "+strings.Join(unknown, ", "),
 			"Correct or remove them. The names are "+strings.Join(known, ", ")+".")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "the gateway secret has " + strings.Join(stored, ", ")}
+	return healthy(name, "the gateway secret has "+strings.Join(stored, ", "))
 }
 
 // checkKeyChanges warns of earlier keys whose records no present keys may serve. It reads what the stack has already
@@ -53,7 +53,7 @@ func (s Support) checkKeyChanges(ctx context.Context) Check {
 	const name = "accounts"
 	overviews, err := s.Merchants.List(ctx, actor.Self, s.Gateways)
 	if err != nil {
-		return Check{Name: name, Health: Skipped, Detail: "fix the tables and the gateways' keys first: " + err.Error()}
+		return skipped(name, "fix the tables and the gateways' keys first: "+err.Error())
 	}
 	var lost []string
 	for _, overview := range overviews {
@@ -67,9 +67,10 @@ func (s Support) checkKeyChanges(ctx context.Context) Check {
 		return warning(name, "no present keys are known to be of the same merchant account as these earlier keys, so their payments and cards are not served: "+strings.Join(lost, ", "),
 			"Unless you have given that account up, put its keys back in the gateway secret. Run hanbeon accounts and hanbeon cases for the details.")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "no change of keys is known to have left a payment or a card behind"}
+	return healthy(name, "no change of keys is known to have left a payment or a card behind")
 }
 
+// hasNoSuccessor reports whether none of the present keys count as the same merchant account as the old keys.
 func hasNoSuccessor(overview merchants.Overview, old string) bool {
 	return !slices.ContainsFunc([]payment.Keys{overview.ForPayments, overview.ForCards}, func(present payment.Keys) bool {
 		standing := overview.Registry.Standing(old, present.Merchant)

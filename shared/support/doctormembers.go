@@ -20,7 +20,7 @@ func (s Support) checkMemberships(ctx context.Context) Check {
 	const name = "memberships"
 	newest, _, err := s.Billing.ListSubscriptions(ctx, actor.Self, autopay.SubscriptionFilter{}, engine.Span{Limit: subscriptionsChecked})
 	if err != nil {
-		return failing(name, err.Error(), "Fix the tables first.")
+		return tablesFailing(name, err)
 	}
 	var live int
 	var withNoProduct []string
@@ -28,7 +28,8 @@ func (s Support) checkMemberships(ctx context.Context) Check {
 		if subscription.Status() == billing.Ended || subscription.IsUnfinishedJoin() {
 			continue
 		}
-		if live++; subscription.Product == "" {
+		live++
+		if subscription.Product == "" {
 			withNoProduct = append(withNoProduct, subscription.SubscriptionID)
 		}
 	}
@@ -37,7 +38,7 @@ func (s Support) checkMemberships(ctx context.Context) Check {
 	case noKeys && live > 0:
 		return failing(name, "there are live subscriptions, but no renewal can be charged: "+keysErr.Error(), "Put the keys of the account that saved their cards in the gateway secret.")
 	case keysErr != nil:
-		return Check{Name: name, Health: Skipped, Detail: "nobody can join or save a card: " + keysErr.Error()}
+		return skipped(name, "nobody can join or save a card: "+keysErr.Error())
 	case s.Deployment.BillingRate == 0:
 		return warning(name, "BillingRate is 0, so no renewal and no first payment is charged", "When charges may go on, deploy with a BillingRate above 0. The default is 80.")
 	// A shop that gives no subscription a product does not use the hosted join.
@@ -45,5 +46,5 @@ func (s Support) checkMemberships(ctx context.Context) Check {
 		return warning(name, fmt.Sprintf("%d of the newest %d subscriptions are live with no product, such as %s, so the hosted join lets their members join and pay twice",
 			len(withNoProduct), len(newest), withNoProduct[0]), "Call setProduct on each live subscription that has no product, older ones too.")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "the stack has keys for saved cards, and charges renewals"}
+	return healthy(name, "the stack has keys for saved cards, and charges renewals")
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
@@ -26,7 +25,8 @@ func (s Support) checkReceipts(ctx context.Context) Check {
 		}
 		_, err := issuer.ReceiptCapabilities()
 		if refusal, refused := errors.AsType[*apperr.Error](err); refused {
-			unable, fixes = append(unable, string(gatewayName)), append(fixes, strings.TrimSuffix(refusal.Detail, ". Nothing was sent"))
+			unable = append(unable, string(gatewayName))
+			fixes = append(fixes, strings.TrimSuffix(refusal.Detail, ". Nothing was sent"))
 			continue
 		}
 		if answer := s.tryExtrasKey(ctx, gatewayName, g); answer.Cause == payment.CauseSetup {
@@ -37,21 +37,19 @@ func (s Support) checkReceipts(ctx context.Context) Check {
 	}
 	switch {
 	case len(unable) > 0:
-		return Check{
-			Name: name, Health: Warning, Detail: "cash receipts cannot be issued after a payment at " + strings.Join(unable, ", "),
-			Fix: "If you take bank transfers or deposits: " + strings.Join(fixes, "; ") + ".",
-		}
+		return warning(name, "cash receipts cannot be issued after a payment at "+strings.Join(unable, ", "),
+			"If you take bank transfers or deposits: "+strings.Join(fixes, "; ")+".")
 	case len(able) == 0:
-		return Check{Name: name, Health: Skipped, Detail: "no gateway with usable keys issues cash receipts after a payment"}
+		return skipped(name, "no gateway with usable keys issues cash receipts after a payment")
 	}
-	return Check{Name: name, Health: Healthy, Detail: "the keys are of a kind that issues cash receipts at " + strings.Join(able, ", ")}
+	return healthy(name, "the keys are of a kind that issues cash receipts at "+strings.Join(able, ", "))
 }
 
 // tryExtrasKey lists today's receipts, if the shop has a second secret key for them. No other check uses that key.
 func (s Support) tryExtrasKey(ctx context.Context, name payment.GatewayName, g gateway.Gateway) (answer payment.Answer) {
 	config, _ := s.Gateways.Config(ctx, s.Gateways.Find(name)) // g was just opened with this config
 	if lister, ok := g.(gateway.ReceiptLister); ok && config.ExtrasKey != "" {
-		_, answer = lister.ReceiptsOn(ctx, s.Orders.Host.Now().In(clock.KST).Format(time.DateOnly))
+		_, answer = lister.ReceiptsOn(ctx, clock.DayOf(s.Orders.Host.Now()))
 	}
 	return answer
 }
