@@ -6,6 +6,7 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/engine/record"
+	"hanbeon/shared/payments/payment"
 )
 
 // OpenCase is a case that needs a person, with the order, card or subscription that it belongs to.
@@ -34,4 +35,19 @@ func (s Support) OpenCases(ctx context.Context, by actor.Actor, span engine.Span
 		open = append(open, OpenCasesOf(r.(record.Resolvable))...)
 	}
 	return open, next, err
+}
+
+// Attempt returns the attempt that an order's case is about, or nil.
+func (c OpenCase) Attempt() *payment.Attempt {
+	o, ok := c.Record.(*payment.Order)
+	if !ok {
+		return nil
+	}
+	if a := o.Attempt(c.Subject); a != nil {
+		return a
+	}
+	if r := o.Refund(c.Subject); r != nil {
+		return o.Attempt(r.PGOrderID)
+	}
+	return o.ActiveAttempt()
 }

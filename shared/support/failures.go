@@ -59,7 +59,11 @@ func (f AttemptFilter) matches(a *payment.Attempt) bool {
 // latest returns the order's latest matching failure in the span, or nil.
 func (f FailureFilter) latest(o *payment.Order, span engine.Span) (latest *payment.Attempt) {
 	for i := range o.Attempts {
-		if a := &o.Attempts[i]; f.matches(a) && span.Contains(o.FailedAt(a)) && (latest == nil || !a.StartedAt.Before(latest.StartedAt)) {
+		a := &o.Attempts[i]
+		if !f.matches(a) || !span.Contains(o.FailedAt(a)) {
+			continue
+		}
+		if latest == nil || !a.StartedAt.Before(latest.StartedAt) {
 			latest = a
 		}
 	}

@@ -92,26 +92,35 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span e
 
 	span.Cursor, span.Limit = "", matchesPerField
 	value := cmp.Or(typed.WithoutLabel(pasted), pasted)
-	probes := s.fieldQueries(ctx, by, pasted, span)
+	queries := s.fieldQueries(ctx, by, pasted, span)
 	if value != pasted {
-		probes = append(probes, s.fieldQueries(ctx, by, value, span)...)
+		queries = append(queries, s.fieldQueries(ctx, by, value, span)...)
 	}
-	probes = append(probes, s.amountQueries(ctx, by, pasted, span, &found)...)
+	queries = append(queries, s.amountQueries(ctx, by, pasted, span, &found)...)
 
-	pages, errs := make([]Page, len(probes)), make([]error, len(probes))
-	s.Orders.Host.Each(len(probes), len(probes), func(i int) { pages[i], errs[i] = probes[i].read() })
+	if err := s.runQueries(queries, pasted, &found); err != nil {
+		return found, err
+	}
+	err := s.findMembers(ctx, by, value, &found)
+	return found, err
+}
+
+// runQueries runs all the queries at once, and adds their orders to found.
+func (s Support) runQueries(queries []fieldQuery, pasted string, found *Found) error {
+	pages, errs := make([]Page, len(queries)), make([]error, len(queries))
+	s.Orders.Host.Each(len(queries), len(queries), func(i int) { pages[i], errs[i] = queries[i].read() })
 	var buyerErr error
-	for i, p := range probes {
+	for i, query := range queries {
 		// A text that is invalid for one field simply matches nothing there. Any other
 		// error fails the search, since an empty result must mean that there is no such order.
 		switch {
 		case errors.Is(errs[i], errNoBuyerKey):
 		case errs[i] == nil || apperr.CodeOf(errs[i]) == apperr.CodeInvalidRequest:
-			found.add(p, pages[i], pasted)
-		case p.field.IsBuyers():
+			found.add(query, pages[i], pasted)
+		case query.field.IsBuyers():
 			buyerErr = errs[i]
 		default:
-			return found, errs[i]
+			return errs[i]
 		}
 	}
 	slices.SortStableFunc(found.Matches, func(a, b Match) int { return cmp.Compare(a.rank(), b.rank()) })
@@ -120,43 +129,53 @@ func (s Support) Find(ctx context.Context, by actor.Actor, pasted string, span e
 	}
 	// An unreadable buyer key must not keep an operator from an order that the text names exactly.
 	if buyerErr != nil && (len(found.Matches) == 0 || found.Matches[0].rank() > 0) {
-		return found, buyerErr
+		return buyerErr
 	}
-	return found, s.findMembers(ctx, by, value, &found)
+	return nil
 }
 
 // amountQueries searches by an amount with an optional day, or by a card company's text message.
+// It notes the amount and the day in found.
 func (s Support) amountQueries(ctx context.Context, by actor.Actor, pasted string, span engine.Span, found *Found) (queries []fieldQuery) {
 	now := s.Orders.Host.Now()
-	read := func() (Page, error) { return s.ByAmount(ctx, by, found.Amount, span) }
-	amount, day, ok := typed.WonAndDay(cmp.Or(typed.WithoutLabel(pasted), pasted), now)
+	if amount, day, ok := typed.WonAndDay(cmp.Or(typed.WithoutLabel(pasted), pasted), now); ok {
+		found.Amount = amount
+		span = found.narrowToDay(span, day)
+		read := func() (Page, error) { return s.ByAmount(ctx, by, amount, span) }
+		return []fieldQuery{{orders.FieldAmount, read, OrderFilter{Amount: &amount}}}
+	}
+	message, ok := typed.ReadCardText(pasted, now)
 	if !ok {
-		message, isMessage := typed.ReadCardText(pasted, now)
-		if !isMessage {
-			return nil
-		}
-		amount, day = message.Amount, message.Day
-		read = func() (page Page, err error) {
-			page, found.OnlyAmountMatches, err = s.byCardText(ctx, by, message, span)
-			return page, err
-		}
-		if message.Canceled {
-			day = typed.Period{} // the payment can be from any earlier day
-		}
-		if message.Approval != "" {
-			queries = append(queries, s.lookUpQuery(ctx, by, Lookup{orders.FieldApproval, message.Approval}, engine.Span{Limit: span.Limit}))
-		}
+		return nil
 	}
-	if found.Amount = amount; day.IsDay() {
-		found.Day, span.From, span.To = clock.DayOf(day.Start), day.Start, day.End
+	found.Amount = message.Amount
+	if !message.Canceled { // a canceled payment can be from any earlier day
+		span = found.narrowToDay(span, message.Day)
 	}
-	return append(queries, fieldQuery{orders.FieldAmount, read, OrderFilter{Amount: &amount}})
+	if message.Approval != "" {
+		queries = append(queries, s.lookUpQuery(ctx, by, Lookup{orders.FieldApproval, message.Approval}, engine.Span{Limit: span.Limit}))
+	}
+	read := func() (page Page, err error) {
+		page, found.OnlyAmountMatches, err = s.byCardText(ctx, by, message, span)
+		return page, err
+	}
+	return append(queries, fieldQuery{orders.FieldAmount, read, OrderFilter{Amount: &message.Amount}})
+}
+
+// narrowToDay returns the span with the day as its range, and notes the day. If the text named no day, the span stays.
+func (f *Found) narrowToDay(span engine.Span, day typed.Period) engine.Span {
+	if day.IsDay() {
+		f.Day = clock.DayOf(day.Start)
+		span.From, span.To = day.Start, day.End
+	}
+	return span
 }
 
 func (s Support) lookUpQuery(ctx context.Context, by actor.Actor, l Lookup, span engine.Span) fieldQuery {
 	return fieldQuery{l.Field, func() (Page, error) { return s.lookUp(ctx, by, l, span) }, OrderFilter{Lookup: l}}
 }
 
+// rank is 0 for an order that the text names exactly, and 1 for any other match.
 func (m Match) rank() int {
 	if m.Exact && m.Field.IdentifiesOrder() {
 		return 0
@@ -170,7 +189,8 @@ func (f *Found) add(query fieldQuery, page Page, pasted string) {
 		f.Searched = append(f.Searched, field)
 	}
 	if page.Next != "" && !slices.Contains(f.More, field) {
-		if f.More = append(f.More, field); query.rest != (OrderFilter{}) {
+		f.More = append(f.More, field)
+		if query.rest != (OrderFilter{}) {
 			f.Rest[field] = query.rest
 		}
 	}
@@ -192,10 +212,11 @@ func isExact(order *payment.Order, field orders.Field, pasted string) bool {
 	}
 }
 
-func (s Support) fieldQueries(ctx context.Context, by actor.Actor, pasted string, span engine.Span) (fieldQueries []fieldQuery) {
+// fieldQueries returns a query for each field but the amount that the text could be a value of.
+func (s Support) fieldQueries(ctx context.Context, by actor.Actor, pasted string, span engine.Span) (queries []fieldQuery) {
 	id, folded, first := typed.ID(pasted), typed.Fold(pasted), engine.Span{Limit: matchesPerField}
 	add := func(field orders.Field, read func() (Page, error)) {
-		fieldQueries = append(fieldQueries, fieldQuery{field: field, read: read})
+		queries = append(queries, fieldQuery{field: field, read: read})
 	}
 
 	add(orders.FieldOrderNo, func() (Page, error) { return s.byAnyOrderNo(ctx, by, id) })
@@ -216,15 +237,15 @@ func (s Support) fieldQueries(ctx context.Context, by actor.Actor, pasted string
 	}
 	add(orders.FieldCustomer, func() (Page, error) { return s.search(ctx, first, anyHit, orders.TermOf(orders.FieldCustomer, pasted)) })
 	if approvalPattern.MatchString(folded) {
-		fieldQueries = append(fieldQueries, s.lookUpQuery(ctx, by, Lookup{orders.FieldApproval, folded}, first))
+		queries = append(queries, s.lookUpQuery(ctx, by, Lookup{orders.FieldApproval, folded}, first))
 	}
 	if typed.AccountNumber(pasted) != "" && !idPattern.MatchString(id) {
-		fieldQueries = append(fieldQueries, s.lookUpQuery(ctx, by, Lookup{orders.FieldAccount, pasted}, first))
+		queries = append(queries, s.lookUpQuery(ctx, by, Lookup{orders.FieldAccount, pasted}, first))
 	}
 	if _, field := contactIn(pasted); field != orders.FieldBuyerName || strings.ContainsFunc(pasted, unicode.IsLetter) {
-		fieldQueries = append(fieldQueries, s.lookUpQuery(ctx, by, Lookup{field, pasted}, span))
+		queries = append(queries, s.lookUpQuery(ctx, by, Lookup{field, pasted}, span))
 	}
-	return fieldQueries
+	return queries
 }
 
 // spellings returns the texts, followed by the last text in lower case and in upper case, without duplicates.
@@ -252,8 +273,10 @@ func (s Support) byAnyOrderNo(ctx context.Context, by actor.Actor, text string) 
 	}
 	for _, prefix := range prefixes {
 		order, err := s.Orders.ReadAndExpire(ctx, by, actor.Viewer, prefix+strings.ToUpper(parts[2]))
-		if apperr.CodeOf(err) != apperr.CodeNotFound {
-			return Page{Orders: []*payment.Order{order}}, err
+		if err == nil {
+			return Page{Orders: []*payment.Order{order}}, nil
+		} else if apperr.CodeOf(err) != apperr.CodeNotFound {
+			return Page{}, err
 		}
 	}
 	return Page{}, nil

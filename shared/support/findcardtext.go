@@ -19,8 +19,8 @@ const (
 )
 
 // byCardText lists the orders that a card company's message can be about. Many orders of a day can have the same
-// amount, so it returns only those at the message's time, if there are any. Otherwise it returns those in the span,
-// and onlyAmount is true if the message's time, or its being a cancel, speaks against them.
+// amount, so it returns only those at the message's time, if there are any. Otherwise it returns those in the span.
+// onlyAmount is then true if the message is about a cancel, or if none of those orders was tried at the message's time.
 func (s Support) byCardText(ctx context.Context, by actor.Actor, message typed.CardText, span engine.Span) (_ Page, onlyAmount bool, _ error) {
 	near := engine.Span{From: message.Day.Start, To: message.Day.End, Limit: ordersNearCardText}
 	if !message.At.IsZero() {
@@ -40,7 +40,8 @@ func (s Support) byCardText(ctx context.Context, by actor.Actor, message typed.C
 	return page, len(page.Orders) > 0 && (message.Canceled || !triedThen), err
 }
 
-// chargedNear also finds an attempt whose outcome is unknown, since the buyer's card may show it.
+// chargedNear lists the orders of the message's amount that were tried near its time. It includes an attempt whose
+// outcome is unknown, since the buyer's card may have been charged.
 func (s Support) chargedNear(ctx context.Context, by actor.Actor, message typed.CardText, near engine.Span) (Page, error) {
 	if message.At.IsZero() {
 		return Page{}, nil
@@ -52,7 +53,8 @@ func (s Support) chargedNear(ctx context.Context, by actor.Actor, message typed.
 	return page, err
 }
 
-// canceledNear looks among the refunds, because a partial refund has another amount than its order.
+// canceledNear lists the orders with a refund of the message's amount near its time. The index of amounts would miss
+// a partial refund.
 func (s Support) canceledNear(ctx context.Context, by actor.Actor, message typed.CardText, near engine.Span) (page Page, _ error) {
 	rows, next, err := s.Refunds(ctx, by, near)
 	for _, row := range rows {

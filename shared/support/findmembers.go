@@ -30,7 +30,8 @@ func (s Support) findMembers(ctx context.Context, by actor.Actor, text string, f
 		} else if err != nil {
 			return err
 		}
-		if found.Subscriptions = append(found.Subscriptions, named...); slices.Contains(found.Customers, spelling) {
+		found.Subscriptions = append(found.Subscriptions, named...)
+		if slices.Contains(found.Customers, spelling) {
 			continue
 		}
 		cards, _, cardsErr := tables.ListCards(ctx, by, spelling, one)

@@ -31,6 +31,7 @@ func (s Support) GatewayReports(ctx context.Context, by actor.Actor, lastAnswers
 	if err != nil {
 		return nil, err
 	}
+	// awaited has the gateways whose silence keeps a case open.
 	awaited := map[payment.GatewayName]bool{}
 	for _, c := range cases {
 		if a := c.Attempt(); a != nil && c.Kind == payment.CaseOverdue && a.Poll != nil && a.Poll.Silent {
@@ -50,19 +51,4 @@ func (s Support) GatewayReports(ctx context.Context, by actor.Actor, lastAnswers
 		reports[i] = GatewayReport{GatewayState: state, Seen: seen, Condition: seen.Condition(s.Orders.Host.Now())}
 	}
 	return reports, nil
-}
-
-// Attempt returns the attempt that an order's case is about, or nil.
-func (c OpenCase) Attempt() *payment.Attempt {
-	o, ok := c.Record.(*payment.Order)
-	if !ok {
-		return nil
-	}
-	if a := o.Attempt(c.Subject); a != nil {
-		return a
-	}
-	if r := o.Refund(c.Subject); r != nil {
-		return o.Attempt(r.PGOrderID)
-	}
-	return o.ActiveAttempt()
 }

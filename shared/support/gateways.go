@@ -114,7 +114,8 @@ func (s Support) SetPaused(ctx context.Context, by actor.Actor, req PauseRequest
 		*p = gateway.Pause{Header: p.Header, Gateway: p.Gateway}
 		p.NewAction = &actor.Action{At: at.Now, By: operator, Kind: actor.ActionResumeGateway, Subject: p.ID(), Reason: reason}
 		if req.Paused {
-			p.Since, p.Operator, p.Reason, p.NewAction.Kind = at.Now, operator, reason, actor.ActionPauseGateway
+			p.Since, p.Operator, p.Reason = at.Now, operator, reason
+			p.NewAction.Kind = actor.ActionPauseGateway
 		}
 		return nil
 	})

@@ -58,8 +58,10 @@ func (s Support) checkOrderFilter(f OrderFilter) error {
 		return apperr.Invalidf("by must be createdAt, paidAt, refundedAt or failedAt")
 	case f.By != ByFailedAt && f.Failure != FailureFilter{}:
 		return apperr.Invalidf("gateway, method and gatewayCode need by=failedAt")
-	case f.Amount != nil && money.CheckAmounts(*f.Amount, 0) != nil:
-		return money.CheckAmounts(*f.Amount, 0)
+	case f.Amount != nil:
+		if err := money.CheckAmounts(*f.Amount, 0); err != nil {
+			return err
+		}
 	}
 	return cmp.Or(checkStatus(f.Status), s.checkAttemptFilter(f.Failure.AttemptFilter))
 }
@@ -77,6 +79,7 @@ func (s Support) ListOrders(ctx context.Context, by actor.Actor, f OrderFilter, 
 	return page, err
 }
 
+// readIndex returns a page from the index of one of the filter's conditions.
 func (s Support) readIndex(ctx context.Context, by actor.Actor, f OrderFilter, span engine.Span) (Page, error) {
 	switch {
 	case f.Field != "":

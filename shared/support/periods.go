@@ -21,7 +21,7 @@ const periodPageSize = 100
 // its reference, which saves a write in every renewal. The cursor is the number of the page's first order.
 func (s Support) byPeriod(ctx context.Context, by actor.Actor, ref billing.PeriodReference, span engine.Span) (Page, error) {
 	// The shop may have given the same reference to an order of its own.
-	page, err := s.byClaim(ctx, by, ref.String(), engine.Span{Limit: periodPageSize})
+	shopsOwn, err := s.byClaim(ctx, by, ref.String(), engine.Span{Limit: periodPageSize})
 	if err != nil {
 		return Page{}, err
 	}
@@ -29,7 +29,7 @@ func (s Support) byPeriod(ctx context.Context, by actor.Actor, ref billing.Perio
 	if err != nil {
 		return Page{}, err
 	}
-	found = append(found, page.Orders...)
+	found = append(found, shopsOwn.Orders...)
 	slices.SortFunc(found, func(a, b *payment.Order) int {
 		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.OrderNo, a.OrderNo))
 	})
@@ -39,13 +39,16 @@ func (s Support) byPeriod(ctx context.Context, by actor.Actor, ref billing.Perio
 	if first < 0 {
 		return Page{}, nil
 	}
-	if page = (Page{Orders: found[first:]}); len(page.Orders) > span.Limit {
+	page := Page{Orders: found[first:]}
+	if len(page.Orders) > span.Limit {
 		page = Page{Orders: page.Orders[:span.Limit], Next: page.Orders[span.Limit].OrderNo}
 	}
-	for i := 0; err == nil && i < len(page.Orders); i++ {
-		page.Orders[i], err = s.Orders.ExpireIfDue(ctx, page.Orders[i])
+	for i, order := range page.Orders {
+		if page.Orders[i], err = s.Orders.ExpireIfDue(ctx, order); err != nil {
+			return Page{}, err
+		}
 	}
-	return page, err
+	return page, nil
 }
 
 // ordersOfPeriod reads the period's latest order by its key, because the index can lag a write. It finds the other
@@ -66,10 +69,13 @@ func (s Support) ordersOfPeriod(ctx context.Context, ref billing.PeriodReference
 	ofPeriod := func(hit orders.Hit) bool {
 		return hit.Order.SubscriptionID == ref.SubscriptionID && hit.Order.Reference == ref.String()
 	}
-	for span := (engine.Span{From: from, To: to, Limit: periodPageSize}); ; {
+	span := engine.Span{From: from, To: to, Limit: periodPageSize}
+	for {
 		page, err := s.search(ctx, span, ofPeriod, orders.TermOf(orders.FieldCustomer, subscription.CustomerID))
-		if found, span.Cursor = append(found, page.Orders...), page.Next; err != nil || page.Next == "" {
+		found = append(found, page.Orders...)
+		if err != nil || page.Next == "" {
 			return found, err
 		}
+		span.Cursor = page.Next
 	}
 }

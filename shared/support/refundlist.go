@@ -51,7 +51,11 @@ func (s Support) byRefundedAt(ctx context.Context, by actor.Actor, span engine.S
 func latestRefund(o *payment.Order, span engine.Span) (latest *payment.Refund) {
 	for i := range o.Refunds {
 		r := &o.Refunds[i]
-		if at := o.RecordedPaidAt(r); r.Status == payment.RefundCompleted && span.Contains(at) && (latest == nil || !at.Before(o.RecordedPaidAt(latest))) {
+		at := o.RecordedPaidAt(r)
+		if r.Status != payment.RefundCompleted || !span.Contains(at) {
+			continue
+		}
+		if latest == nil || !at.Before(o.RecordedPaidAt(latest)) {
 			latest = r
 		}
 	}

@@ -50,6 +50,7 @@ func (s Support) Resolve(ctx context.Context, by actor.Actor, orderNo string, nu
 	return orders.Outcome{Order: order}, err
 }
 
+// resolution returns the change that resolves a case. It checks the refund limit and logs the action in the same write.
 func resolution(by actor.Actor, number int, res record.Resolution, seen payment.Observation) orders.Change {
 	return func(o *payment.Order, at clock.Moment) error {
 		// The second request of a double click finds the case closed, and is not logged again.
@@ -72,7 +73,8 @@ func (s Support) resolveUnsettled(ctx context.Context, by actor.Actor, order *pa
 		return nil, err
 	}
 	seen, err := session.LookUp(ctx, "an operator is about to decide", s.Orders.Timing.GatewayTimeout/3)
-	// The look-up may have closed the case, so the finding is checked against the draft before it is declared.
+	// Declaring two pairs of keys to be one account affects other records too. The look-up may have closed the case or
+	// ruled that finding out, so check the draft first.
 	if err == nil && res.Finding == payment.FindingSameAccount {
 		if err = session.Draft.CheckResolves(c.Number, res); err == nil && session.Draft.Cases.Find(c.Number).IsOpen() {
 			err = session.DeclareSameAccount(ctx, c.Key, res)

@@ -33,6 +33,8 @@ func (s Support) ByReference(ctx context.Context, by actor.Actor, reference stri
 	return s.byClaim(ctx, by, reference, span)
 }
 
+// byClaim starts at the order that holds the claim on a reference, and follows the links to the earlier orders. The
+// cursor is the number of the page's first order.
 func (s Support) byClaim(ctx context.Context, by actor.Actor, reference string, span engine.Span) (Page, error) {
 	var err error
 	page := Page{Next: span.Cursor}

@@ -22,6 +22,7 @@ func (s Support) Sync(ctx context.Context, by actor.Actor, orderNo string) (*pay
 	if err != nil {
 		return nil, err
 	}
+	// Only the first write logs the action, so logSync then becomes NoChange.
 	var logSync orders.Change = func(o *payment.Order, at clock.Moment) error {
 		orders.LogAction(o, by, actor.Action{Kind: actor.ActionSync}, at)
 		return nil
@@ -33,7 +34,8 @@ func (s Support) Sync(ctx context.Context, by actor.Actor, orderNo string) (*pay
 		if order, answered, err = s.Settle(ctx, order, id, payment.Background, logSync); err != nil {
 			return nil, err
 		}
-		allAnswered, logSync = allAnswered && answered, settle.NoChange
+		allAnswered = allAnswered && answered
+		logSync = settle.NoChange
 	}
 	if order, err = s.syncEnded(ctx, order, ended, logSync); err != nil {
 		return nil, err
@@ -74,7 +76,8 @@ func (s Support) syncEnded(ctx context.Context, order *payment.Order, ids []stri
 			session.LookUpTimeout /= 3
 			stored, answered, err := s.SettleIn(ctx, session, payment.Background, first)
 			if err == nil {
-				order, silent[name], first = stored, !answered, settle.NoChange
+				order, first = stored, settle.NoChange
+				silent[name] = !answered
 				continue
 			} else if apperr.CodeOf(err) != apperr.CodeInProgress {
 				return nil, err

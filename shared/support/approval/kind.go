@@ -39,8 +39,7 @@ func CloseExpired(ctx context.Context, db *engine.DB) error {
 			if r.Status != Pending || at.Now.Before(r.ExpiresAt()) {
 				return engine.ErrUnchanged // the index was behind
 			}
-			r.Close(Lapsed, "", at.Now)
-			r.Obstacle = Expired
+			r.Lapse(Expired, at.Now)
 			return nil
 		})
 		err = errors.Join(err, failure)

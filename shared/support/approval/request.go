@@ -106,7 +106,7 @@ func (r *Request) Check(before *Request) error {
 	case r.Status == Approved && r.DecidedBy == r.RequestedBy:
 		return errors.New("a member approved their own request")
 	case r.Number != before.Number:
-		return nil
+		return nil // a new request has replaced the earlier request
 	}
 	return lifecycle.Check(before.Status, r.Status)
 }
@@ -114,12 +114,21 @@ func (r *Request) Check(before *Request) error {
 // Waiting reports whether the request can still be approved.
 func (r *Request) Waiting() bool { return r.Status == Pending && r.Obstacle == "" }
 
+// StillPending reports whether the order's latest request is the one with that number, and is pending.
+func (r *Request) StillPending(number int) bool { return r.Number == number && r.Status == Pending }
+
 // ExpiresAt is when the request can no longer be approved.
 func (r *Request) ExpiresAt() time.Time { return r.RequestedAt.Add(Life) }
 
 // Close ends a pending request, and erases its bank account.
 func (r *Request) Close(to Status, by string, now time.Time) {
 	r.Status, r.DecidedBy, r.DecidedAt, r.Account = to, by, now, nil
+}
+
+// Lapse closes a pending request that can no longer be approved.
+func (r *Request) Lapse(obstacle Obstacle, now time.Time) {
+	r.Close(Lapsed, "", now)
+	r.Obstacle = obstacle
 }
 
 // RefundRequest returns the refund that the request asks for.

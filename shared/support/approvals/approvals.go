@@ -78,7 +78,8 @@ func (a Approvals) ListPending(ctx context.Context, by actor.Actor, span engine.
 	requests = slices.DeleteFunc(requests, func(r *approval.Request) bool { return r.Status != approval.Pending })
 	byOrderNo, orderNos := map[string]*approval.Request{}, []string{}
 	for _, r := range requests {
-		byOrderNo[r.OrderNo], orderNos = r, append(orderNos, r.OrderNo)
+		byOrderNo[r.OrderNo] = r
+		orderNos = append(orderNos, r.OrderNo)
 	}
 	found, err := a.Support.Orders.GetAll(ctx, orderNos)
 	for _, o := range found {

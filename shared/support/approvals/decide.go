@@ -19,7 +19,7 @@ import (
 // The reasons for which a decision is refused.
 var (
 	ErrOwnRequest = apperr.Errorf(apperr.CodeForbidden, "a member cannot approve their own request")
-	// ErrNotWaiting means that the request was decided or replaced, or has an [Obstacle].
+	// ErrNotWaiting means that the request was decided or replaced, or has an [approval.Obstacle].
 	ErrNotWaiting = apperr.Errorf(apperr.CodeIdempotencyMismatch, "the request is no longer waiting for approval, so this decision changed nothing")
 )
 
@@ -42,7 +42,8 @@ func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, 
 	// This copy of the use cases stores the approval together with the order's change.
 	s, pending := a.Support, &pendingApproval{requests: a.Requests, of: r, by: by.Operator("")}
 	s.Orders = pending.linkTo(s.Orders)
-	if approver := by.Approving(r.RequestedBy, r.Terms.Amount); r.Terms.Case == 0 {
+	approver := by.Approving(r.RequestedBy, r.Terms.Amount)
+	if r.Terms.Case == 0 {
 		_, err = refunds.Refunds{Settler: s.Settler}.Refund(ctx, approver, o.OrderNo, r.RefundRequest())
 	} else {
 		_, err = s.Resolve(ctx, approver, o.OrderNo, r.Terms.Case, record.Resolution{Finding: payment.FindingPaidByHand, Reason: r.Terms.Reason})
@@ -58,7 +59,7 @@ func (a Approvals) Approve(ctx context.Context, by actor.Actor, orderNo string, 
 		return apperr.ErrUnknown
 	case r.WriteID == pending.writeID:
 		return nil
-	case r.Number != number || r.Status != approval.Pending:
+	case !r.StillPending(number):
 		return ErrNotWaiting
 	case r.Obstacle != "":
 		return cmp.Or(a.lapse(ctx, r), ErrNotWaiting)
@@ -128,15 +129,18 @@ func (a Approvals) Decline(ctx context.Context, by actor.Actor, orderNo string, 
 		return err
 	}
 	_, err = a.Requests.Update(ctx, r, engine.Options{}, func(r *approval.Request, at clock.Moment) error {
-		if r.Number != number || r.Status != approval.Pending {
+		if !r.StillPending(number) {
 			return ErrNotWaiting
 		}
-		to, action := approval.Withdrawn, actor.Action{At: at.Now, Kind: actor.ActionWithdrawRequest, Subject: orderNo, Amount: int64(r.Terms.Amount), Reason: note}
+		to := approval.Withdrawn
+		action := actor.Action{At: at.Now, Kind: actor.ActionWithdrawRequest, Subject: orderNo, Amount: int64(r.Terms.Amount), Reason: note}
 		if r.RequestedBy != by.Operator("") {
-			to, action.Kind, action.RequestedBy = approval.Rejected, actor.ActionRejectRequest, r.RequestedBy
+			to = approval.Rejected
+			action.Kind, action.RequestedBy = actor.ActionRejectRequest, r.RequestedBy
 		}
 		r.Close(to, by.Operator(""), at.Now)
-		r.Note, r.Obstacle, r.NewAction = note, "", by.StaffAction(action)
+		r.Note, r.Obstacle = note, ""
+		r.NewAction = by.StaffAction(action)
 		return nil
 	})
 	return err
@@ -152,7 +156,7 @@ func (a Approvals) readPending(ctx context.Context, by actor.Actor, orderNo stri
 		return nil, nil, err
 	}
 	r, err := a.Latest(ctx, by, o)
-	if err == nil && (r == nil || r.Number != number || r.Status != approval.Pending) {
+	if err == nil && (r == nil || !r.StillPending(number)) {
 		err = ErrNotWaiting
 	}
 	return o, r, err
@@ -161,11 +165,10 @@ func (a Approvals) readPending(ctx context.Context, by actor.Actor, orderNo stri
 // lapse closes a request that has an obstacle, which erases its bank account.
 func (a Approvals) lapse(ctx context.Context, seen *approval.Request) error {
 	_, err := a.Requests.Update(ctx, seen, engine.Options{}, func(r *approval.Request, at clock.Moment) error {
-		if r.Number != seen.Number || r.Status != approval.Pending {
+		if !r.StillPending(seen.Number) {
 			return engine.ErrUnchanged
 		}
-		r.Close(approval.Lapsed, "", at.Now)
-		r.Obstacle = seen.Obstacle
+		r.Lapse(seen.Obstacle, at.Now)
 		return nil
 	})
 	return err

@@ -124,7 +124,8 @@ func (m *Member) signIn(who Identity, token string, now time.Time) error {
 	m.Issuer, m.Subject, m.SignedInAt = who.Issuer, who.Subject, now
 	m.NeedsAuthAge = m.NeedsAuthAge || who.AuthAge != nil
 	m.Sessions = slices.DeleteFunc(m.Sessions, func(s Session) bool { return !now.Before(s.Until) })
-	m.Sessions = append(m.Sessions[max(len(m.Sessions)-maxSessions+1, 0):], Session{digestOf(token), now.Add(SessionLife)})
+	m.Sessions = append(m.Sessions, Session{digestOf(token), now.Add(SessionLife)})
+	m.Sessions = m.Sessions[max(len(m.Sessions)-maxSessions, 0):]
 	return nil
 }
 
@@ -145,6 +146,5 @@ func (m *Member) signedIn(token string, now time.Time) bool {
 // remove takes away the member's role, limit and sessions. It also clears the provider's account, so that the
 // address can be added again for a different account.
 func (m *Member) remove(now time.Time) {
-	m.Role, m.Issuer, m.Subject, m.SignedInAt, m.Sessions = "", "", "", time.Time{}, nil
-	m.SignedOutAt, m.NeedsAuthAge, m.RefundLimit = now, false, nil
+	*m = Member{Header: m.Header, Email: m.Email, AddedAt: m.AddedAt, SignedOutAt: now}
 }

@@ -129,7 +129,8 @@ func (s Staff) SetRole(ctx context.Context, by actor.Actor, c Change, role actor
 		if m.Role == "" {
 			m.AddedAt = at.Now
 		}
-		m.Role, m.RefundLimit, m.NewAction.RefundLimit = role, limit, limit
+		m.Role, m.RefundLimit = role, limit
+		m.NewAction.RefundLimit = limit
 		return nil
 	})
 }
