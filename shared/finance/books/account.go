@@ -58,8 +58,8 @@ func newFailure(err error, updateID string, askedAt time.Time) *failure {
 func (a *Account) failed(day string) bool { return a.Days[day] != nil && a.Days[day].Failure != nil }
 
 // unknown reports whether a day's list may have rows that were never read: it fails, and has not been read in
-// full since the day ended. So an outage does not make the days before it unknown. A gateway that the shop has
-// left has no unknown days, or its last month could never be final.
+// full since the day ended. So an outage does not make the days before it unknown. A gateway whose keys the shop has
+// removed has no unknown days, because the gateway's last month could otherwise never be final.
 func (a *Account) unknown(day string) bool {
 	return a.failed(day) && !a.Days[day].Failure.NoKeys && a.Days[day].ReadAt.Before(endOf(day))
 }

@@ -76,21 +76,7 @@ func (k Keeper) Update(ctx context.Context, update Update) (*Index, error) {
 		return nil, err
 	}
 	r := run{Keeper: k, Update: update, index: index}
-	if err = r.fenceDaybook(ctx); err == nil {
-		err = r.applyTodaysRules(ctx)
-	}
-	if err == nil {
-		err = r.readOrders(ctx)
-	}
-	if err == nil {
-		err = r.readSettlements(ctx)
-	}
-	if err == nil {
-		err = r.lookUpPayments(ctx)
-	}
-	if err == nil {
-		r.reportDifferences(ctx)
-	}
+	err = r.doSteps(ctx)
 	// Save the index after an error too, so that a retry does not repeat the finished steps.
 	if saveErr := k.SaveIndex(ctx, index); saveErr != nil {
 		return nil, saveErr
@@ -98,20 +84,12 @@ func (k Keeper) Update(ctx context.Context, update Update) (*Index, error) {
 	return index, err
 }
 
-// loadIndex reads the index. When the stack first has live keys it starts empty books, so that no test
-// payment appears in a statement. It keeps the list of statements, so that those are made again.
-func (k Keeper) loadIndex(ctx context.Context) (*Index, error) {
-	index := newIndex()
-	version, err := k.load(ctx, indexFile, index)
-	if err != nil {
-		return nil, err
+func (r run) doSteps(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{r.fenceDaybook, r.applyTodaysRules, r.readOrders, r.readSettlements, r.lookUpPayments} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
-	live, err := k.Gateways.Livemode(ctx)
-	if live && !index.Livemode {
-		test := index
-		index = newIndex()
-		index.Livemode, index.Statements, index.Writer, index.Waiting = true, test.Statements, test.Writer, test.Waiting
-	}
-	index.version = version
-	return index, err
+	r.reportDifferences(ctx)
+	return nil
 }

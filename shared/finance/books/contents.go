@@ -7,31 +7,6 @@ import (
 	"time"
 )
 
-// DifferenceKind is a way in which the entries and the settlement rows disagree.
-type DifferenceKind string
-
-// The kinds of difference.
-const (
-	RowWithNoEntry DifferenceKind = "row_with_no_entry"
-	RowOverdue     DifferenceKind = "row_overdue"
-	AmountDiffers  DifferenceKind = "amount_differs"
-)
-
-// Difference is one disagreement. Line is nil for [RowWithNoEntry], and Row is nil for [RowOverdue].
-type Difference struct {
-	Kind DifferenceKind
-	Line *Line
-	Row  *Row
-}
-
-// At is when the money moved.
-func (d Difference) At() time.Time {
-	if d.Line != nil {
-		return d.Line.At
-	}
-	return d.Row.At
-}
-
 // Contents is a month's overview with some of its entries and differences.
 type Contents struct {
 	Overview
@@ -57,7 +32,8 @@ func (k Keeper) Read(ctx context.Context, index *Index, month Overview, visit fu
 
 // contentsOf matches a daybook's entries with their settlement rows, and returns those of the month.
 func (k Keeper) contentsOf(book daybook, index *Index, month Overview) *Contents {
-	c, start, end := &Contents{Overview: month}, month.Month.Start(), month.Month.End()
+	c := &Contents{Overview: month}
+	start, end := month.Month.Start(), month.Month.End()
 	within := func(t time.Time) bool { return !t.Before(start) && t.Before(end) }
 	for _, orderNo := range slices.Sorted(maps.Keys(book)) {
 		for _, row := range book[orderNo].match() {
@@ -81,6 +57,7 @@ func (c *Contents) add(line *Line, account *Account) {
 	case line.Differs():
 		c.Differences = append(c.Differences, Difference{Kind: AmountDiffers, Line: line, Row: line.Row})
 	case line.Row == nil && line.ExpectsRow() && account.overdue(line.waitsFrom(), line.Method):
-		line.Overdue, c.Differences = true, append(c.Differences, Difference{Kind: RowOverdue, Line: line})
+		line.Overdue = true
+		c.Differences = append(c.Differences, Difference{Kind: RowOverdue, Line: line})
 	}
 }

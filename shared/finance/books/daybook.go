@@ -30,15 +30,15 @@ func (k Keeper) loadDaybook(ctx context.Context, index *Index, day string) (dayb
 	return book, err
 }
 
-// updateDaybook loads a daybook, applies do to it and saves it. It then refreshes the daybook's summary in
+// updateDaybook loads a daybook, applies change to it and saves it. It then refreshes the daybook's summary in
 // the index, which the caller must save.
-func (r run) updateDaybook(ctx context.Context, day string, do func(daybook) error) error {
+func (r run) updateDaybook(ctx context.Context, day string, change func(daybook) error) error {
 	book, version, err := r.beginDaybook(ctx, day)
 	if err != nil {
 		return err
 	}
 	unreadable := r.index.Unreadable
-	if err := do(book); err != nil {
+	if err := change(book); err != nil {
 		return err
 	}
 	maps.DeleteFunc(book, func(_ string, rec *orderRecord) bool { return len(rec.Lines)+len(rec.Rows) == 0 })
@@ -47,17 +47,7 @@ func (r run) updateDaybook(ctx context.Context, day string, do func(daybook) err
 		return nil
 	}
 	if err = r.commitDaybook(ctx, day, book, version); err != nil {
-		r.index.Unreadable = unreadable // an order that do could read at last is still not in the file
+		r.index.Unreadable = unreadable // change may have taken an order off the list, but its lines were not stored
 	}
 	return err
-}
-
-// getOrAdd returns m[key]. If the key is missing, it first adds a zero value.
-func getOrAdd[K comparable, V any](m map[K]*V, key K) *V {
-	value := m[key]
-	if value == nil {
-		value = new(V)
-		m[key] = value
-	}
-	return value
 }

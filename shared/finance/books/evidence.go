@@ -75,11 +75,12 @@ func (l *Line) AmountBy(evidence Evidence) money.Won {
 	return 0
 }
 
-// evidenceBalances holds what an order's earlier lines have left in all, under the card and under the cash receipt.
+// evidenceBalances holds the running sums of an order's sales and refunds: the whole order's, the part that a card slip
+// (매출전표) covers, and the part that a cash receipt covers.
 type evidenceBalances struct{ order, card, receipt Share }
 
-// assign splits a line by the evidence that really stands. What has neither a card slip nor a cash receipt counts as
-// other. So does a refund that cancelled neither, such as a manual refund.
+// assign sets a line's Evidence and Split. Money that has neither a card slip nor a cash receipt counts as other. So does
+// a refund that cancelled neither, such as a manual refund.
 func (e *evidenceBalances) assign(line *Line, b payment.Booking) {
 	byCard := b.Parts.Card
 	if b.Parts.Sum() == 0 && !b.ByHand && (line.Method == payment.MethodCard || b.HasCardNumber) {

@@ -21,8 +21,9 @@ const indexFile = "books/index.json.gz"
 // format is the version number of the books' file format.
 const format = 1
 
-// storedFile is written as encoding/json would write it. The library is the Go team's encoding/json/v2, which Go 1.26
-// has only as an experiment. It streams, where encoding/json holds a daybook's whole text, and it decodes twice as fast.
+// storedFile is the JSON in each file. It is written as encoding/json would write it, but by the Go team's
+// encoding/json/v2, which Go 1.26 has only as an experiment. That library streams, where encoding/json holds a
+// daybook's whole text, and it decodes twice as fast.
 type storedFile struct {
 	Format  int `json:"format"`
 	Content any `json:"content"`

@@ -36,7 +36,8 @@ func (r run) readUnknownOutcomes(ctx context.Context) error {
 	return nil
 }
 
-// unknownOutcomesOf lists the orders that hold up a month that has ended. A running month always has payments in flight.
+// unknownOutcomesOf lists the orders whose unknown outcome keeps a month from being final. It lists none for a month
+// that has not ended, since such a month always has payments in flight.
 func (index *Index) unknownOutcomesOf(o Overview) []string {
 	if !o.Ended {
 		return nil

@@ -2,13 +2,10 @@ package books
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"time"
 
-	"hanbeon/shared/base/telemetry"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 )
@@ -50,18 +47,23 @@ func newIndex() *Index {
 	}
 }
 
-// overdueDays lists the days on which the part has overdue entries. Phone payments have their own grace
-// period, so their days are listed separately, with "phone" appended.
-func (p *part) overdueDays(a *Account) (days []string) {
-	for method, awaiting := range map[payment.MethodKind]map[string]int{"": p.Awaiting, payment.MethodPhone: p.AwaitingPhone} {
-		for day := range awaiting {
-			if a.overdue(day, method) {
-				days = append(days, day+string(method))
-			}
-		}
+// loadIndex reads the index. When the stack first has live keys it starts empty books, so that no test
+// payment appears in a statement. It keeps the list of statements, so that those are made again.
+func (k Keeper) loadIndex(ctx context.Context) (*Index, error) {
+	index := newIndex()
+	version, err := k.load(ctx, indexFile, index)
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(days)
-	return days
+	live, err := k.Gateways.Livemode(ctx)
+	if live && !index.Livemode {
+		test := index
+		index = newIndex()
+		index.Livemode = true
+		index.Statements, index.Writer, index.Waiting = test.Statements, test.Writer, test.Waiting
+	}
+	index.version = version
+	return index, err
 }
 
 // eachPart calls do for every part, sorted by daybook, then month, then gateway.
@@ -74,29 +76,4 @@ func (index *Index) eachPart(do func(daybook string, month Month, name payment.G
 			}
 		}
 	}
-}
-
-// reportDifferences raises the alarm for each difference that is new since the previous update.
-func (r run) reportDifferences(ctx context.Context) {
-	var all, fresh []string
-	found := func(daybook, difference string) {
-		all = append(all, difference)
-		if _, known := slices.BinarySearch(r.index.Reported, difference); !known {
-			fresh = append(fresh, daybook)
-		}
-	}
-	for day, s := range r.index.Daybooks {
-		for _, difference := range s.Differences {
-			found(day, difference)
-		}
-	}
-	r.index.eachPart(func(daybook string, _ Month, name payment.GatewayName, p *part) {
-		for _, day := range p.overdueDays(r.index.Accounts[name]) {
-			found(daybook, fmt.Sprint("overdue ", name, " ", daybook, " ", day))
-		}
-	})
-	slices.Sort(all)
-	r.index.Reported = all
-	r.Orders.Log.LogAttrs(ctx, slog.LevelInfo, "matched settlements", slog.Int("differences", len(all)), telemetry.SettlementDifferences.Of(len(fresh)),
-		slog.Any("ordersCreatedOn", slices.Compact(slices.Sorted(slices.Values(fresh)))))
 }

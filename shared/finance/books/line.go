@@ -90,12 +90,13 @@ func (l *Line) Supply() money.Won {
 	if !l.Taxed() {
 		return 0
 	}
-	return l.Amount - l.TaxFree - l.TaxExempt - l.VAT
+	return l.whole().Supply()
 }
 
 // ExpectsRow reports whether the gateway should list a settlement row for the entry.
 func (l *Line) ExpectsRow() bool { return l.takesRow() && !l.EscrowCanceled }
 
+// takesRow reports whether a settlement row can be matched to the entry, if the gateway lists one.
 func (l *Line) takesRow() bool { return !l.ByHand && l.Class != Undone && !l.Unlisted() }
 
 // InEscrow reports whether the entry's row is still to come from an escrow.
@@ -152,7 +153,8 @@ func (l *Line) setMethod(kind payment.MethodKind, word string, driver gateway.Dr
 	if driver != nil && (kind == "" || kind == payment.MethodOther) {
 		kind = driver.MethodKind(word)
 	}
-	if l.Method = kind; kind == "" {
+	l.Method = kind
+	if kind == "" {
 		l.MethodWord = word
 	}
 }

@@ -55,17 +55,19 @@ type heldDay struct {
 func (index *Index) heldDays(name payment.GatewayName) map[string]*heldDay {
 	days := map[string]*heldDay{}
 	index.eachPart(func(daybook string, _ Month, of payment.GatewayName, p *part) {
+		if of != name {
+			return
+		}
 		for day, count := range p.Held {
-			if of == name {
-				held := getOrAdd(days, day)
-				held.count, held.daybooks = held.count+count, append(held.daybooks, daybook)
-			}
+			held := getOrAdd(days, day)
+			held.count += count
+			held.daybooks = append(held.daybooks, daybook)
 		}
 	})
 	return days
 }
 
-// budget returns how many more look-ups may be sent today.
+// budget returns how many more look-ups may be sent today. On a new day, it first resets the count.
 func (l *lookUps) budget(days map[string]*heldDay, now time.Time) int {
 	if today := clock.DayOf(now); l.Day != today {
 		l.Day, l.Spent = today, 0
@@ -111,8 +113,11 @@ func (l *lookUps) due(days map[string]*heldDay, now time.Time) []string {
 
 // awaitsLookUps reports whether any of the part's payments has not been looked up since the month ended.
 func (a *Account) awaitsLookUps(p *part, month Month) bool {
+	if a == nil || a.LookUps == nil {
+		return len(p.Held) > 0
+	}
 	for day := range p.Held {
-		if a == nil || a.LookUps == nil || a.LookUps.Rounds[day] == nil || a.LookUps.Rounds[day].FinishedStart.Before(month.End()) {
+		if r := a.LookUps.Rounds[day]; r == nil || r.FinishedStart.Before(month.End()) {
 			return true
 		}
 	}

@@ -17,11 +17,9 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-const (
-	// retryErrorsFor is how long a round retries a payment whose look-up the gateway answers with an error. The
-	// payment then waits for its next round, so that one payment cannot keep a month from becoming final.
-	retryErrorsFor = 3 * 24 * time.Hour
-)
+// retryErrorsFor is how long a round retries a payment whose look-up the gateway answers with an error. The
+// payment then waits for its next round, so that one payment cannot keep a month from becoming final.
+const retryErrorsFor = 3 * 24 * time.Hour
 
 // mayBeDeleted reports whether a day's payments are over a year old. The gateway may no longer keep such a payment,
 // so failing to find it raises no alarm and opens no case.
@@ -53,6 +51,7 @@ type sweep struct {
 	days    map[string]*heldDay
 	checker *audit.Checker
 
+	// asked counts the look-ups that were sent, and requested the payments that their order was asked to look up.
 	asked, requested int
 	// failure is the first failed look-up that deserves an alarm.
 	failure error
@@ -65,7 +64,7 @@ func (s *sweep) makeRounds(ctx context.Context) error {
 		return nil
 	}
 	if _, err := s.Gateways.Open(ctx, s.gateway); errors.Is(err, gateway.ErrNotSetUp) || errors.Is(err, gateway.ErrTestKeys) {
-		// The shop has left the gateway, and its last month must still become final.
+		// The shop no longer has keys for the gateway. Mark the rounds as done, so that the last month can become final.
 		for _, day := range due {
 			s.Rounds[day] = &round{StartedAt: now, FinishedStart: now}
 		}
@@ -109,7 +108,8 @@ func (s *sweep) makeRound(ctx context.Context, day string) error {
 			left[id] = failingSince
 		}
 	}
-	if r.Left = left; isNew {
+	r.Left = left
+	if isNew {
 		r.StartedAt = now
 	}
 	// The payments that have failed come last, so that they cannot hide the others.
@@ -166,7 +166,8 @@ func (s *sweep) lookUpBatch(ctx context.Context, day string, ids []string, entri
 	for i, f := range s.checker.Check(ctx, subjects) {
 		order, a := subjects[i].Order, subjects[i].Attempt
 		if f.Asked {
-			s.Spent, s.asked = s.Spent+1, s.asked+1
+			s.Spent++
+			s.asked++
 		}
 		if f.Seen.Verdict == payment.NotFound && mayBeDeleted(day, now) {
 			delete(left, a.PGOrderID)
@@ -180,6 +181,7 @@ func (s *sweep) lookUpBatch(ctx context.Context, day string, ids []string, entri
 				continue
 			}
 		}
+		// A payment stays on the round until the books have every entry that its look-up shows.
 		if f.Err != nil {
 			s.noteFailure(ctx, day, a, f, now)
 		} else if count(f.After.Entries, func(e payment.Entry) bool { return e.PGOrderID == a.PGOrderID }) == entries[a.PGOrderID] {
@@ -213,7 +215,8 @@ func (s *sweep) noteFailure(ctx context.Context, day string, a *payment.Attempt,
 
 // retryForAWhile keeps an attempt on the round until it has been failing for retryErrorsFor.
 func (r *round) retryForAWhile(pgOrderID string, now time.Time) {
-	if r.Left[pgOrderID] = cmp.Or(r.Left[pgOrderID], now); now.Sub(r.Left[pgOrderID]) >= retryErrorsFor {
+	r.Left[pgOrderID] = cmp.Or(r.Left[pgOrderID], now)
+	if now.Sub(r.Left[pgOrderID]) >= retryErrorsFor {
 		delete(r.Left, pgOrderID)
 	}
 }
@@ -235,13 +238,4 @@ func (s *sweep) readSubjects(ctx context.Context, pgOrderIDs []string) (subjects
 		}
 	}
 	return subjects, err
-}
-
-func count[T any](all []T, matches func(T) bool) (n int) {
-	for _, each := range all {
-		if matches(each) {
-			n++
-		}
-	}
-	return n
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/spool"
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
@@ -45,22 +46,35 @@ func (r run) readOrders(ctx context.Context) error {
 	if err := r.retryUnreadable(ctx); err != nil {
 		return err
 	}
-	if month := r.Reread; month != "" {
-		if p := r.index.Passes[string(month)]; p == nil || p.UpdateID != r.ID {
-			to := month.End().Add(indexLag)
-			if r.index.ReadThrough.Before(to) {
-				to = r.index.ReadThrough // the loop below reads the changes after ReadThrough
-			}
-			r.index.Passes[string(month)] = &pass{UpdateID: r.ID, From: month.Start(), To: to, Finished: !to.After(month.Start())}
-		}
-		if err := r.finishPass(ctx, r.index.Passes[string(month)]); err != nil {
+	if r.Reread != "" {
+		if err := r.rereadMonth(ctx, r.Reread); err != nil {
 			return err
 		}
 	}
-	// The unknown outcomes are read first. One that is settled meanwhile is then among the changes, or still listed.
+	// The unknown outcomes are read before the changes. An outcome that is settled in between is then either among the
+	// changes, or still listed as unknown.
 	if err := r.readUnknownOutcomes(ctx); err != nil {
 		return err
 	}
+	return r.readNewChanges(ctx)
+}
+
+// rereadMonth starts or resumes this update's pass over the orders that changed in a month.
+func (r run) rereadMonth(ctx context.Context, month Month) error {
+	p := r.index.Passes[string(month)]
+	if p == nil || p.UpdateID != r.ID {
+		to := month.End().Add(indexLag)
+		if r.index.ReadThrough.Before(to) {
+			to = r.index.ReadThrough // readNewChanges reads the rest
+		}
+		p = &pass{UpdateID: r.ID, From: month.Start(), To: to, Finished: !to.After(month.Start())}
+		r.index.Passes[string(month)] = p
+	}
+	return r.finishPass(ctx, p)
+}
+
+// readNewChanges makes passes until ReadThrough has reached the present.
+func (r run) readNewChanges(ctx context.Context) error {
 	upTo := r.Orders.Host.Now().Add(time.Millisecond)
 	for {
 		if r.index.Passes[newChanges] == nil {
@@ -96,10 +110,7 @@ func (r run) nextPass(ctx context.Context, upTo time.Time) (*pass, error) {
 			from = first[0].At
 		}
 	}
-	to := from.Add(longestPass)
-	if upTo.Before(to) {
-		to = upTo
-	}
+	to := clock.Earliest(from.Add(longestPass), upTo)
 	if r.index.ReadThrough.IsZero() {
 		return &pass{To: to}, nil // an entry may be older than any event
 	}
@@ -147,8 +158,7 @@ func (o *orderNosByDaybook) in(day string) ([]string, error) {
 	for i, record := range records {
 		orderNos[i] = string(record)
 	}
-	slices.Sort(orderNos)
-	return slices.Compact(orderNos), err
+	return union(orderNos), err
 }
 
 func (r run) copyOrders(ctx context.Context, changed *orderNosByDaybook, p *pass) error {
@@ -205,7 +215,8 @@ func (r run) readLines(ctx context.Context, orderNos []string) (map[string][]*Li
 	linesByBatch, errs := make([]map[string][]*Line, len(batches)), make([]error, len(batches))
 	r.Orders.Host.Each(len(batches), parallelReads, func(i int) {
 		found, err := r.Catalog.ReadAndReindex(ctx, batches[i])
-		linesByBatch[i], errs[i] = make(map[string][]*Line, len(found)), err
+		errs[i] = err
+		linesByBatch[i] = make(map[string][]*Line, len(found))
 		for _, order := range found {
 			linesByBatch[i][order.OrderNo] = linesOf(order.Bookings(), r.index.Livemode, r.Gateways.Drivers)
 		}

@@ -66,55 +66,65 @@ func (l List) Hides(line *Line) bool {
 // Overview computes a month's overview from the daybooks' summaries.
 func (index *Index) Overview(month Month) Overview {
 	o := Overview{Month: month, Livemode: index.Livemode, Ended: !index.ReadThrough.Before(month.End()), Lists: map[payment.GatewayName]List{}}
-	payouts, parts := map[[2]string]*Payout{}, map[payment.GatewayName][]*part{}
+	payouts := map[payoutKey]*Payout{}
+	// parts holds the month's parts that have entries or rows, and digest is the sum of their digests.
+	parts := map[payment.GatewayName][]*part{}
 	var digest uint64
 	index.eachPart(func(daybook string, of Month, name payment.GatewayName, p *part) {
-		if of < month {
-			o.Opening += p.Moved - p.PaidOut.Amount
-		} else if of > month {
+		if of > month {
 			return
 		}
-		o.Overstated = o.Overstated || !index.Accounts[name].listFor(p).Readable
+		account := index.Accounts[name]
+		o.Overstated = o.Overstated || !account.listFor(p).Readable
 		o.Closing += p.Moved - p.PaidOut.Amount
-		if of != month {
+		if of < month {
+			o.Opening += p.Moved - p.PaidOut.Amount
 			return
 		}
 		o.PaidOut.Merge(p.PaidOut)
-		o.UnmatchedRows, o.UndecidedReceipts = o.UnmatchedRows+p.Unmatched, o.UndecidedReceipts+p.UndecidedReceipts
-		o.AwaitsLookUps = o.AwaitsLookUps || o.Ended && index.Accounts[name].awaitsLookUps(p, month)
+		o.UnmatchedRows += p.Unmatched
+		o.UndecidedReceipts += p.UndecidedReceipts
+		o.AwaitsLookUps = o.AwaitsLookUps || o.Ended && account.awaitsLookUps(p, month)
 		for day, payout := range p.Payouts {
-			sum := getOrAdd(payouts, [2]string{day, string(name)})
+			sum := getOrAdd(payouts, payoutKey{day, name})
 			sum.Matched.Merge(payout.Matched)
 			sum.NoEntry.Merge(payout.NoEntry)
 		}
 		if p.Entries > 0 || p.Digest != 0 {
 			o.daybooks = append(o.daybooks, daybook)
 			parts[name] = append(parts[name], p)
-			digest += p.digestWith(p.overdueDays(index.Accounts[name]))
+			digest += p.digestWith(p.overdueDays(account))
 		}
 	})
-	o.daybooks, o.Payouts = slices.Compact(o.daybooks), index.withOthers(month, payouts)
+	o.daybooks = slices.Compact(o.daybooks)
+	o.Payouts = index.withOthers(month, payouts)
+	index.decideFinal(&o, parts)
+	o.Digest = o.digest(digest)
+	return o
+}
+
+// decideFinal fills in what can keep a month from being final, and sets Final. parts holds the month's parts that have
+// entries or rows.
+func (index *Index) decideFinal(o *Overview, parts map[payment.GatewayName][]*part) {
 	for _, orderNo := range index.Unreadable {
-		if monthOfDay(daybookOf(orderNo)) <= month {
+		if monthOfDay(daybookOf(orderNo)) <= o.Month {
 			o.Unreadable = append(o.Unreadable, orderNo)
 		}
 	}
 	o.complete = o.Ended && len(o.Unreadable) == 0 && !o.AwaitsLookUps
 	for name, account := range index.Accounts {
 		// A gateway with no entry in the month can still list a refund in it that we have not heard of.
-		if parts[name] == nil && account.Trusted && account.unknownDayIn(month, index.ReadThrough) != "" {
+		if parts[name] == nil && account.Trusted && account.unknownDayIn(o.Month, index.ReadThrough) != "" {
 			parts[name] = []*part{}
 		}
 	}
 	for name, ofGateway := range parts {
-		o.Lists[name] = index.Accounts[name].list(month, ofGateway, index.ReadThrough)
+		o.Lists[name] = index.Accounts[name].list(o.Month, ofGateway, index.ReadThrough)
 		waits := slices.ContainsFunc(ofGateway, func(p *part) bool { return len(p.Awaiting)+len(p.AwaitingPhone) > 0 })
 		o.complete = o.complete && !waits && o.Lists[name].Readable
 	}
-	o.UnknownOutcomes = index.unknownOutcomesOf(o)
+	o.UnknownOutcomes = index.unknownOutcomesOf(*o)
 	o.Final = o.complete && o.none()
-	o.Digest = o.digest(digest)
-	return o
 }
 
 // listFor returns the state of the lists that the parts' entries are waiting for. A failure counts only if the
@@ -124,7 +134,8 @@ func (a *Account) listFor(parts ...*part) List {
 	note := func(awaiting map[string]int, method payment.MethodKind) {
 		for day := range awaiting {
 			cause, hidden := a.hiddenBy(day, method)
-			hiddenDays[day], causes[day] = hiddenDays[day] || hidden, cmp.Or(causes[day], cause)
+			hiddenDays[day] = hiddenDays[day] || hidden
+			causes[day] = cmp.Or(causes[day], cause)
 		}
 	}
 	for _, p := range parts {
@@ -169,21 +180,27 @@ func (a *Account) list(month Month, parts []*part, now time.Time) List {
 	return list
 }
 
+type payoutKey struct {
+	day     string
+	gateway payment.GatewayName
+}
+
 // withOthers adds other systems' rows to a month's payouts, and sorts the payouts. The gateway makes one
 // deposit for the whole merchant account, so the bank's figure includes those rows.
-func (index *Index) withOthers(month Month, payouts map[[2]string]*Payout) (sorted []Payout) {
+func (index *Index) withOthers(month Month, payouts map[payoutKey]*Payout) (sorted []Payout) {
 	for name, account := range index.Accounts {
 		for _, read := range account.Days {
 			for day, others := range read.Others {
 				if day != "" && monthOfDay(day) == month {
-					getOrAdd(payouts, [2]string{day, string(name)}).Others.Merge(*others)
+					getOrAdd(payouts, payoutKey{day, name}).Others.Merge(*others)
 				}
 			}
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(payouts), func(x, y [2]string) int { return slices.Compare(x[:], y[:]) }) {
-		payouts[key].Day, payouts[key].Gateway = key[0], payment.GatewayName(key[1])
-		sorted = append(sorted, *payouts[key])
+	for key, payout := range payouts {
+		payout.Day, payout.Gateway = key.day, key.gateway
+		sorted = append(sorted, *payout)
 	}
+	slices.SortFunc(sorted, func(x, y Payout) int { return cmp.Or(cmp.Compare(x.Day, y.Day), cmp.Compare(x.Gateway, y.Gateway)) })
 	return sorted
 }

@@ -49,9 +49,7 @@ func (r run) storeRows(ctx context.Context, name payment.GatewayName, merchant s
 		return err
 	}
 	for _, read := range readings {
-		read.Daybooks = slices.Concat(read.Daybooks, rows.daybooksOf(read.day), elsewhere.daybooksOf(read.day))
-		slices.Sort(read.Daybooks)
-		read.Daybooks = slices.Compact(read.Daybooks)
+		read.Daybooks = union(read.Daybooks, rows.daybooksOf(read.day), elsewhere.daybooksOf(read.day))
 		account.Days[read.day] = new(read.listDay) // a pointer into the reading would keep its rows in memory
 	}
 	return r.SaveIndex(ctx, r.index)
@@ -92,28 +90,34 @@ func (rows rowsByOrder) daybooksOf(listedOn string) (days []string) {
 // elsewhere, under the second order.
 func (r run) putRows(ctx context.Context, rows rowsByOrder, replaced func(*Row) bool, followKeys bool) (elsewhere rowsByOrder, _ error) {
 	elsewhere = rowsByOrder{}
+	putOrderRows := func(rec *orderRecord, orderNo string, newRows []*Row) error {
+		var added []*Row // kept apart until the end, so that the new rows do not supersede each other
+		for _, row := range newRows {
+			if followKeys && !slices.ContainsFunc(rec.Lines, func(l *Line) bool { return l.PaymentKey == row.PaymentKey }) {
+				holder, err := r.holderOf(ctx, row, orderNo)
+				if err != nil {
+					return err
+				}
+				if holder != orderNo {
+					elsewhere.add(holder, row)
+					continue
+				}
+			}
+			rec.Rows = slices.DeleteFunc(rec.Rows, row.supersedes)
+			added = append(added, row)
+		}
+		rec.Rows = append(rec.Rows, added...)
+		return nil
+	}
 	for _, day := range slices.Sorted(maps.Keys(rows)) {
 		err := r.updateDaybook(ctx, day, func(book daybook) error {
 			for _, rec := range book {
 				rec.Rows = slices.DeleteFunc(rec.Rows, replaced)
 			}
 			for _, orderNo := range slices.Sorted(maps.Keys(rows[day])) {
-				rec, added := getOrAdd(book, orderNo), []*Row{}
-				for _, row := range rows[day][orderNo] {
-					if followKeys && !slices.ContainsFunc(rec.Lines, func(l *Line) bool { return l.PaymentKey == row.PaymentKey }) {
-						holder, err := r.holderOf(ctx, row, orderNo)
-						if err != nil {
-							return err
-						}
-						if holder != orderNo {
-							elsewhere.add(holder, row)
-							continue
-						}
-					}
-					rec.Rows = slices.DeleteFunc(rec.Rows, row.supersedes)
-					added = append(added, row)
+				if err := putOrderRows(getOrAdd(book, orderNo), orderNo, rows[day][orderNo]); err != nil {
+					return err
 				}
-				rec.Rows = append(rec.Rows, added...)
 			}
 			return nil
 		})
@@ -129,8 +133,16 @@ func (r run) putRows(ctx context.Context, rows rowsByOrder, replaced func(*Row) 
 // an equal row.
 func (r *Row) supersedes(earlier *Row) bool {
 	sameRow := earlier.ID == r.ID && earlier.Amount == r.Amount
-	return earlier.Gateway == r.Gateway && earlier.PaymentKey == r.PaymentKey &&
-		(earlier.ListedOn == r.ListedOn && (!r.fromPartialList || sameRow && earlier.At.Equal(r.At)) || r.ID != "" && sameRow)
+	switch {
+	case earlier.Gateway != r.Gateway || earlier.PaymentKey != r.PaymentKey:
+		return false
+	case sameRow && r.ID != "":
+		return true
+	case earlier.ListedOn != r.ListedOn:
+		return false
+	default:
+		return !r.fromPartialList || sameRow && earlier.At.Equal(r.At)
+	}
 }
 
 // holderOf returns the order that confirmed the row's payment key. If there is none, it returns named, which

@@ -12,13 +12,13 @@ const rulesVersion = 1
 // rulesProgress says which daybooks follow today's rules. The previous release drops it from the index, just as it
 // drops today's fields from each daybook that it rewrites. So the work is done again after a rollback.
 type rulesProgress struct {
-	// Version is the rulesVersion of every daybook. LastDaybook is the last that has got the next version.
+	// Version is the rulesVersion that every daybook follows. During a rebuild, LastDaybook is the last daybook rebuilt.
 	Version     int    `json:"version,omitempty"`
 	LastDaybook string `json:"done,omitempty"`
 }
 
-// applyTodaysRules reads the orders of the daybooks that an earlier release wrote once more. Otherwise a statement
-// would differ from its remake. A month gets a new revision only if its digest changes.
+// applyTodaysRules rebuilds the lines of every daybook after an upgrade that raised rulesVersion. Otherwise a statement
+// would change when somebody asks for its month to be read again. A month gets a new revision only if its digest changes.
 func (r run) applyTodaysRules(ctx context.Context) error {
 	if r.index.Rules.Version == rulesVersion {
 		return nil
@@ -38,7 +38,8 @@ func (r run) applyTodaysRules(ctx context.Context) error {
 	}
 	r.index.Rules = rulesProgress{Version: rulesVersion}
 	for month := range r.index.Statements {
-		// The earlier release called such a month final. Its figures are the same, so it keeps its revision.
+		// An earlier release called a month final although it had unmatched rows. Have its statement made again. The
+		// digest is the same, so the statement keeps its revision.
 		if o := r.index.Overview(month); o.complete && o.UnmatchedRows > 0 {
 			r.index.Statements[month] = ""
 		}

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// rereadDays is for how many days each update reads a day's list again. Neither gateway documents when a
+	// rereadDays is for how many days each update reads a day's list again. No gateway documents when a
 	// day's list is complete, or whether its rows can change later.
 	rereadDays   = 35
 	parallelDays = 4
@@ -59,23 +59,12 @@ func (r run) readSettlements(ctx context.Context) error {
 // The newest day comes first. Days that have failed come last, the least recently asked first, so that days
 // that always hang cannot keep an update from ever reaching the others.
 func (r run) daysToRead(name payment.GatewayName, account *Account) (days []string) {
-	active, inEscrow, first := map[Month]bool{}, map[string]int{}, ""
-	r.index.eachPart(func(daybook string, month Month, of payment.GatewayName, p *part) {
-		if of == name && p.Entries > 0 {
-			active[month] = true
-			maps.Copy(inEscrow, p.InEscrow)
-			for day := range p.Awaiting {
-				active[monthOfDay(day)] = true // an escrow may be released in a month that has no entry
-			}
-			if first == "" {
-				first = min(daybook, clock.DayOf(month.End()))
-			}
-		}
-	})
+	active, inEscrow, first := r.index.activityAt(name)
 	for date := StartOf(clock.DayOf(r.Orders.Host.Now())); first != "" && clock.DayOf(date) >= first; date = date.AddDate(0, 0, -1) {
 		day, month := clock.DayOf(date), MonthOf(date)
 		switch read := account.Days[day]; {
 		case !active[month] && !active[month.Previous()]:
+			// The day's list can have no row of ours.
 		case read != nil && (read.UpdateID == r.ID || read.ReadAt.After(r.At)):
 			// The day was already read after this update was requested.
 		case account.failed(day) && read.Failure.UpdateID == r.ID:
@@ -92,6 +81,26 @@ func (r run) daysToRead(name payment.GatewayName, account *Account) (days []stri
 	}
 	slices.SortStableFunc(days, func(x, y string) int { return account.askedAt(x).Compare(account.askedAt(y)) })
 	return days
+}
+
+// activityAt returns the months in which a gateway has entries or owes rows, and the days that have entries in escrow.
+// first is the earliest day whose list can have a row of ours, or "" if the gateway has no entries.
+func (index *Index) activityAt(name payment.GatewayName) (active map[Month]bool, inEscrow map[string]int, first string) {
+	active, inEscrow = map[Month]bool{}, map[string]int{}
+	index.eachPart(func(daybook string, month Month, of payment.GatewayName, p *part) {
+		if of != name || p.Entries == 0 {
+			return
+		}
+		active[month] = true
+		maps.Copy(inEscrow, p.InEscrow)
+		for day := range p.Awaiting {
+			active[monthOfDay(day)] = true // an escrow may be released in a month that has no entry
+		}
+		if first == "" {
+			first = min(daybook, clock.DayOf(month.End()))
+		}
+	})
+	return active, inEscrow, first
 }
 
 // readAccount fetches one gateway's lists and stores their rows. A failure at the gateway is not returned as
@@ -136,7 +145,9 @@ type waste struct {
 
 func (w *waste) note(batch []reading, took time.Duration) {
 	if !slices.ContainsFunc(batch, func(read reading) bool { return read.Failure == nil || read.Digest != "" }) {
-		w.days, w.time, w.cause = w.days+len(batch), w.time+took, errors.New(batch[0].Failure.Error)
+		w.days += len(batch)
+		w.time += took
+		w.cause = errors.New(batch[0].Failure.Error)
 	}
 }
 
@@ -174,14 +185,14 @@ func (r run) readDays(ctx context.Context, name payment.GatewayName, accounts ga
 		askedAt := h.Now().UTC()
 		list, gaps := accounts.ReadableSettlements(listCtx, h, StartOf(days[i]))
 		rows, merchant := make([]*Row, len(list)), accounts.Keys().Merchant
-		var strangers []audit.Cancel
+		var unknownCancels []audit.Cancel
 		for j, s := range list {
 			rows[j] = &Row{Settlement: s, Gateway: name, ListedOn: days[i], Merchant: merchant}
 			if s.Amount < 0 && !r.isOurs(rows[j]) {
-				strangers = append(strangers, audit.Cancel{PGOrderID: &rows[j].PGOrderID, PaymentKey: s.PaymentKey, At: s.At})
+				unknownCancels = append(unknownCancels, audit.Cancel{PGOrderID: &rows[j].PGOrderID, PaymentKey: s.PaymentKey, At: s.At})
 			}
 		}
-		gaps = append(gaps, audit.FindOwners(ctx, r.Orders, name, strangers)...)
+		gaps = append(gaps, audit.FindOwners(ctx, r.Orders, name, unknownCancels)...)
 		readings[i] = r.newReading(days[i], askedAt, rows)
 		if err := cmp.Or(openErr, gaps.Err()); err != nil {
 			readings[i].Failure = newFailure(err, r.ID, askedAt)
@@ -241,17 +252,18 @@ func (a *Account) recordReading(read *reading, livemode bool) (changed bool) {
 	a.NotMonthly = a.NotMonthly || slices.ContainsFunc(read.rows, func(row *Row) bool { return MonthOf(row.At) == readIn })
 	last := getOrAdd(a.Days, read.day)
 	switch {
-	case read.Failure == nil && read.Digest == last.Digest:
+	case read.Failure == nil && read.Digest == last.Digest: // the list has not changed
 		last.ReadAt, last.UpdateID, last.Failure = read.ReadAt, read.UpdateID, nil
 		return false
 	case read.Failure == nil:
 		return true
-	case read.Digest == "":
+	case read.Digest == "": // the list failed before any row was read
 		last.Failure = read.Failure
 		return false
 	}
 	// A partial list adds its rows to what is known of the day, and does not count as a reading of the day.
-	read.ReadAt, read.UpdateID, read.Digest, read.Daybooks = last.ReadAt, last.UpdateID, partialDigest, last.Daybooks
+	read.ReadAt, read.UpdateID, read.Daybooks = last.ReadAt, last.UpdateID, last.Daybooks
+	read.Digest = partialDigest
 	if !last.ReadAt.Before(endOf(read.day)) {
 		read.Others = last.Others
 	}

@@ -31,8 +31,8 @@ type part struct {
 	PaidOut Settled `json:"paidOut,omitzero"`
 	// Payouts totals the rows whose payout is due in the month, by payout date.
 	Payouts map[string]*Payout `json:"payouts,omitempty"`
-	// Awaiting counts the entries that have no row yet, by the day on which they began to wait. Phone payments are counted in AwaitingPhone
-	// instead, because they have a longer grace period.
+	// Awaiting counts the entries that have no row yet, by the day on which they began to wait. Phone payments are
+	// counted in AwaitingPhone instead, because they have a longer grace period.
 	Awaiting      map[string]int `json:"awaiting,omitempty"`
 	AwaitingPhone map[string]int `json:"awaitingPhone,omitempty"`
 	// Held counts the payments that must be looked up from time to time, by the day of their charge. See lookupplan.go.
@@ -70,7 +70,8 @@ func (b daybook) summary() *summary {
 	for _, rec := range b {
 		for _, row := range rec.match() {
 			p := s.part(clock.DayOf(row.At), row.Gateway)
-			p.Digest, p.Unmatched = p.Digest+row.digest(), p.Unmatched+1
+			p.Unmatched++
+			p.Digest += row.digest()
 			s.payout(row).NoEntry.Add(row.Amount, row)
 			s.Differences = append(s.Differences, fmt.Sprint(row.PaymentKey, " ", row.Amount, " ", row.At.Unix()))
 		}
@@ -89,7 +90,8 @@ func (b daybook) summary() *summary {
 func (s *summary) addLine(line *Line) {
 	day, row := clock.DayOf(line.At), line.Row
 	p := s.part(day, line.Gateway)
-	p.Entries, p.Digest = p.Entries+1, p.Digest+line.digest()
+	p.Entries++
+	p.Digest += line.digest()
 	if line.ReceiptUndecided {
 		p.UndecidedReceipts++
 	}

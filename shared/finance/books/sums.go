@@ -17,12 +17,15 @@ func (s *Stated) add(figure *money.Won) {
 	if figure == nil {
 		s.Unknown++
 	} else {
-		s.Sum, s.Known = s.Sum+*figure, s.Known+1
+		s.Sum += *figure
+		s.Known++
 	}
 }
 
 func (s *Stated) merge(other Stated) {
-	s.Sum, s.Known, s.Unknown = s.Sum+other.Sum, s.Known+other.Known, s.Unknown+other.Unknown
+	s.Sum += other.Sum
+	s.Known += other.Known
+	s.Unknown += other.Unknown
 }
 
 // KnownSum returns the sum of the figures that were stated. It returns nil if every figure was omitted.
@@ -52,7 +55,8 @@ type Settled struct {
 
 // Add adds a row to the totals. The caller passes either the row's amount or its entry's amount.
 func (s *Settled) Add(amount money.Won, row *Row) {
-	s.Rows, s.Amount = s.Rows+1, s.Amount+amount
+	s.Rows++
+	s.Amount += amount
 	s.Fee.add(row.Fee)
 	s.FeeVAT.add(row.FeeVAT)
 	s.Payout.add(row.Payout)
@@ -67,7 +71,8 @@ func (s *Settled) AddUnknown() {
 
 // Merge adds other's totals to s.
 func (s *Settled) Merge(other Settled) {
-	s.Rows, s.Amount = s.Rows+other.Rows, s.Amount+other.Amount
+	s.Rows += other.Rows
+	s.Amount += other.Amount
 	s.Fee.merge(other.Fee)
 	s.FeeVAT.merge(other.FeeVAT)
 	s.Payout.merge(other.Payout)

@@ -66,7 +66,8 @@ func (k Keeper) SaveIndex(ctx context.Context, index *Index) error {
 // Release ends an update's turn as the writer. It returns the requests that were displaced or whose
 // invocation died, which the caller must start again.
 func (k Keeper) Release(ctx context.Context, index *Index) (waiting []string, _ error) {
-	waiting, index.Waiting, index.Writer = index.Waiting, nil, nil
+	waiting = index.Waiting
+	index.Waiting, index.Writer = nil, nil
 	if err := k.SaveIndex(ctx, index); err != nil {
 		return nil, err
 	}
@@ -120,7 +121,7 @@ func (a *Account) markHalfStored(readings []reading, rows rowsByOrder) {
 	for _, read := range readings {
 		last := a.Days[read.day]
 		last.Digest = halfStoredDigest
-		last.Daybooks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(last.Daybooks, rows.daybooksOf(read.day)))))
+		last.Daybooks = union(last.Daybooks, rows.daybooksOf(read.day))
 	}
 }
 
