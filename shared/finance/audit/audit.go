@@ -44,10 +44,13 @@ type Auditor struct {
 	Prefix string
 }
 
-// Yesterday returns the day that the daily schedule audits.
-func (a *Auditor) Yesterday() string {
-	return a.Orders.Host.Now().In(clock.KST).AddDate(0, 0, -1).Format(time.DateOnly)
+// New returns an auditor for the orders whose numbers start with prefix.
+func New(table orders.Table, gateways gateway.Set, prefix string) *Auditor {
+	return &Auditor{Orders: table, Catalog: table.Catalog(), Archive: Archive{Documents: table}, Gateways: gateways, Prefix: prefix}
 }
+
+// Yesterday returns the day that the daily schedule audits.
+func (a *Auditor) Yesterday() string { return clock.DayOf(a.Orders.Host.Now().Add(-24 * time.Hour)) }
 
 func (a *Auditor) parseDay(by actor.Actor, role actor.Role, name string) (day, error) {
 	if err := by.Require(role); err != nil {
@@ -139,20 +142,9 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 			}
 		}
 	}
-	slices.Sort(orderNos)
-
-	stored := map[string]bool{}
-	for batch := range slices.Chunk(slices.Compact(orderNos), ordersPerBatch) {
-		found, err := a.Catalog.Orders(ctx, batch)
-		if err != nil {
-			return nil, err
-		}
-		for _, order := range found {
-			stored[order.OrderNo] = true
-			for _, c := range comparisons {
-				c.addOrder(order)
-			}
-		}
+	stored, err := a.addOrders(ctx, comparisons, orderNos)
+	if err != nil {
+		return nil, err
 	}
 
 	ours := func(pgOrderID string) bool {
@@ -168,6 +160,25 @@ func (a *Auditor) compare(ctx context.Context, d day) ([]*comparison, error) {
 		}
 	})
 	return comparisons, nil
+}
+
+// addOrders reads the orders, adds each to every comparison, and returns the numbers of those that are stored.
+func (a *Auditor) addOrders(ctx context.Context, comparisons []*comparison, orderNos []string) (map[string]bool, error) {
+	slices.Sort(orderNos)
+	stored := map[string]bool{}
+	for batch := range slices.Chunk(slices.Compact(orderNos), ordersPerBatch) {
+		found, err := a.Catalog.Orders(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for _, order := range found {
+			stored[order.OrderNo] = true
+			for _, c := range comparisons {
+				c.addOrder(order)
+			}
+		}
+	}
+	return stored, nil
 }
 
 // startComparison reads a gateway's list, if the gateway has one.
@@ -205,9 +216,4 @@ func (a *Auditor) lookUpDisputed(ctx context.Context, c *comparison, ours func(p
 	for _, p := range c.disputed {
 		c.match(p)
 	}
-}
-
-// New returns an auditor for the orders whose numbers start with prefix.
-func New(table orders.Table, gateways gateway.Set, prefix string) *Auditor {
-	return &Auditor{Orders: table, Catalog: table.Catalog(), Archive: Archive{Documents: table}, Gateways: gateways, Prefix: prefix}
 }

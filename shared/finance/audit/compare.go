@@ -107,7 +107,8 @@ func (c *comparison) addAttempt(order *payment.Order, a *payment.Attempt) {
 	// This attempt may only have tried a payment key that really paid another system's order, or a saved-card
 	// charge of ours. If the attempt has no entries, leave such rows for their real owner.
 	prefix, _, _ := strings.Cut(order.OrderNo, "-")
-	if len(p.theirs) > 0 && len(order.Movements(a)) == 0 && (a.Foreign != "" || !strings.HasPrefix(p.theirs[0].PGOrderID, prefix+"-")) {
+	paidElsewhere := len(p.theirs) > 0 && (a.Foreign != "" || !strings.HasPrefix(p.theirs[0].PGOrderID, prefix+"-"))
+	if paidElsewhere && len(order.Movements(a)) == 0 {
 		return
 	}
 	delete(c.rows, a.PaymentKey)
@@ -135,7 +136,8 @@ func (d day) try(p *comparedPayment) comparison {
 // the row of a deposit that the bank reversed, and some lists merge a payment and its cancel into one row.
 func (p *comparedPayment) preferLookUp(listMayMerge bool, at clock.Moment) {
 	shown := p.seen.Payment
-	if p.seen.Verdict != payment.Found || !p.seen.Conclusive(p.attempt) || shown.Account == nil && (!listMayMerge || len(shown.Cancels) == 0) {
+	listMayMislead := shown.Account != nil || listMayMerge && len(shown.Cancels) > 0
+	if p.seen.Verdict != payment.Found || !p.seen.Conclusive(p.attempt) || !listMayMislead {
 		return
 	}
 	for _, row := range p.theirs {
@@ -167,7 +169,7 @@ func (c *comparison) match(p *comparedPayment) {
 		if row.Amount > 0 || !p.order.ClosedUnfunded(p.attempt) {
 			c.record(p.order, row, 0, row.Amount)
 		} else {
-			c.countNoMoney(row)
+			c.countNoMoney(row) // a gateway may list the closing of an empty virtual account as a cancel
 		}
 	}
 	for _, movement := range slices.Backward(ours) {
@@ -205,7 +207,7 @@ func (c *comparison) pair(p *comparedPayment, ours, theirs []payment.Movement, a
 	}
 	return PairNearest(ours, theirs, gap, func(movement, row payment.Movement) {
 		if c.day.contains(row.At) {
-			// If the movement's own time is in a gap, its real row may be there, and this row be another's.
+			// If the movement's own time is in a gap, its real row may be in that gap, and this row may be another movement's.
 			c.noteGap(p.gaps, movement.At, movement.At.Add(1))
 		}
 		if movement.Undone {

@@ -24,7 +24,8 @@ func WriteCSV(w io.Writer, reports ...Report) error {
 
 func rowsOf(report Report) (rows [][]string) {
 	for _, s := range report.Gateways {
-		charged, returned, note := s.AtGateway.Charged.Digits(), (-s.AtGateway.Returned).Digits(), fmt.Sprintf("differences: %d", s.Differences)
+		charged, returned := s.AtGateway.Charged.Digits(), (-s.AtGateway.Returned).Digits()
+		note := fmt.Sprintf("differences: %d", s.Differences)
 		if s.Error != "" {
 			charged, returned, note = "", "", "not compared: "+s.Error
 		}

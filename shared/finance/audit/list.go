@@ -34,13 +34,13 @@ func (a *Auditor) readList(ctx context.Context, name payment.GatewayName, from, 
 	}
 	l.rows, l.gaps = accounts.ReadableTransactions(listCtx, h, from, to)
 
-	var strangers []Cancel
+	var unknownCancels []Cancel
 	for i, row := range l.rows {
 		if orderNo, _ := payment.OrderNoOf(row.PGOrderID); row.Amount < 0 && !strings.HasPrefix(orderNo, a.Prefix+"-") {
-			strangers = append(strangers, Cancel{PGOrderID: &l.rows[i].PGOrderID, PaymentKey: row.PaymentKey, At: row.At})
+			unknownCancels = append(unknownCancels, Cancel{PGOrderID: &l.rows[i].PGOrderID, PaymentKey: row.PaymentKey, At: row.At})
 		}
 	}
-	l.gaps = slices.Concat(gateway.GapsOf(openErr), l.gaps, FindOwners(ctx, a.Orders, name, strangers))
+	l.gaps = slices.Concat(gateway.GapsOf(openErr), l.gaps, FindOwners(ctx, a.Orders, name, unknownCancels))
 	return l
 }
 

@@ -37,7 +37,7 @@ type Finding struct {
 // and the books for older payments. It stores nothing.
 //
 // Such a gateway may have a daily quota that buyers need too. So the checker stops at the first call that the
-// gateway turns away, and when the gateway has fallen silent.
+// gateway refuses for its keys or its quota, and after silentAfter failures in a row.
 type Checker struct {
 	Orders   orders.Table
 	Gateways gateway.Set
@@ -88,6 +88,7 @@ func (c *Checker) check(ctx context.Context, s Subject) Finding {
 	return f
 }
 
+// note counts the look-ups that fail in a row, and decides when the checker stops.
 func (c *Checker) note(s Subject, f Finding) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -99,7 +100,8 @@ func (c *Checker) note(s Subject, f Finding) {
 	case f.Seen.IsError() && (f.Seen.Keys.DifferFrom(s.Attempt) || s.Order.NothingAtStake(s.Attempt)):
 		// A working gateway may not know another account's payment, or a payment that was never approved.
 	default:
-		if c.failures++; c.failures >= silentAfter {
+		c.failures++
+		if c.failures >= silentAfter {
 			c.stopped = f.Err
 		}
 	}
@@ -128,7 +130,8 @@ func (a *Auditor) compareByLookUp(ctx context.Context, c *comparison) {
 			c.cleared = append(c.cleared, p)
 		}
 		before := len(c.differences)
-		if c.match(p); c.day.lastingDifference(p, f.After, h.Now().Add(slack)) == nil {
+		c.match(p)
+		if c.day.lastingDifference(p, f.After, h.Now().Add(slack)) == nil {
 			c.routine += len(c.differences) - before
 		}
 	}

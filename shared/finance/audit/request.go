@@ -92,15 +92,17 @@ func (a *Auditor) Latest(ctx context.Context, by actor.Actor, days int) ([]*Resu
 	if err := by.Require(actor.Viewer); err != nil {
 		return nil, err
 	}
-	results, errs, today := make([]*Result, days+1), make([]error, days+1), a.Orders.Host.Now().In(clock.KST)
+	results, errs := make([]*Result, days+1), make([]error, days+1)
+	today := a.Orders.Host.Now().In(clock.KST)
 	a.Orders.Host.Each(len(results), parallelCalls, func(ago int) {
-		results[ago], errs[ago] = a.Archive.Result(ctx, today.AddDate(0, 0, -ago).Format(time.DateOnly))
+		results[ago], errs[ago] = a.Archive.Result(ctx, clock.DayOf(today.AddDate(0, 0, -ago)))
 	})
 	return slices.DeleteFunc(results, func(r *Result) bool { return r == nil }), cmp.Or(errs...)
 }
 
 func (r *Request) running(now time.Time) bool { return r != nil && now.Sub(r.At) < requestLost }
 
+// page returns the page that a cursor names. A cursor is the run's id and the page's number, joined by a dot.
 func (a *Auditor) page(ctx context.Context, result *Result, cursor string) (_ Report, err error) {
 	report := Report{Result: result, Differences: []Difference{}}
 	page := 0

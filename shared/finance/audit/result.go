@@ -62,7 +62,8 @@ type Totals struct {
 
 func (t *Totals) add(amount money.Won) {
 	t.Movements++
-	t.Charged, t.Returned = t.Charged+max(amount, 0), t.Returned+max(-amount, 0)
+	t.Charged += max(amount, 0)
+	t.Returned += max(-amount, 0)
 }
 
 // Kind says how the two sides differ.

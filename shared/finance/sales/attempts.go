@@ -15,8 +15,8 @@ const (
 	// AttemptDays is for how many days attempts are counted, today included.
 	AttemptDays = 7
 	// The tally is one item, and a gateway can invent codes. So the number of reasons and their size are limited.
-	mostReasons     = 200
-	mostMessageSize = 200
+	maxReasons      = 200
+	maxMessageBytes = 200
 )
 
 // Attempts counts how the attempts of the last [AttemptDays] days ended.
@@ -69,7 +69,8 @@ func (a Attempts) From(dayStart time.Time) Attempts {
 	}
 	kept.Days = slices.DeleteFunc(slices.Clone(a.Days), func(d DayOutcomes) bool { return d.Day < first })
 	for _, r := range a.Reasons {
-		if r.Days = slices.DeleteFunc(slices.Clone(r.Days), func(d DayCount) bool { return d.Day < first }); len(r.Days) > 0 {
+		r.Days = slices.DeleteFunc(slices.Clone(r.Days), func(d DayCount) bool { return d.Day < first })
+		if len(r.Days) > 0 {
 			kept.Reasons = append(kept.Reasons, r)
 		}
 	}
@@ -92,7 +93,7 @@ func (a Attempts) Commonest(channel payment.Channel, limit int) []Reason {
 func (a *Attempts) add(change orders.SalesChange) {
 	count := change.Count
 	if change.Uncounted && !change.At.Before(a.Since) {
-		*a = attemptsAfter(change.At)
+		*a = attemptsAfter(change.At) // the counts lack this attempt, so start again after it
 	}
 	if count == nil || count.At.Before(a.Since) {
 		return
@@ -109,12 +110,12 @@ func (a *Attempts) addReason(change orders.SalesChange, day string) {
 	fresh := Reason{Group: change.Count.Group, Code: change.Reason.Code}
 	fresh.Group.Method = ""
 	isSame := func(r Reason) bool { return r.Group == fresh.Group && r.Code == fresh.Code }
-	if len(a.Reasons) >= mostReasons && !slices.ContainsFunc(a.Reasons, isSame) {
+	if len(a.Reasons) >= maxReasons && !slices.ContainsFunc(a.Reasons, isSame) {
 		slices.SortStableFunc(a.Reasons, func(x, y Reason) int { return cmp.Compare(y.Total(), x.Total()) })
-		a.Reasons = a.Reasons[:mostReasons-1]
+		a.Reasons = a.Reasons[:maxReasons-1]
 	}
 	reason := findOrAppend(&a.Reasons, fresh, isSame)
-	reason.Message = text.TruncateBytes(change.Reason.Message, mostMessageSize)
+	reason.Message = text.TruncateBytes(change.Reason.Message, maxMessageBytes)
 	findOrAppend(&reason.Days, DayCount{Day: day}, func(d DayCount) bool { return d.Day == day }).Count++
 }
 
@@ -122,7 +123,8 @@ func (a *Attempts) addReason(change orders.SalesChange, day string) {
 func findOrAppend[T any](list *[]T, fresh T, matches func(T) bool) *T {
 	i := slices.IndexFunc(*list, matches)
 	if i < 0 {
-		i, *list = len(*list), append(*list, fresh)
+		i = len(*list)
+		*list = append(*list, fresh)
 	}
 	return &(*list)[i]
 }

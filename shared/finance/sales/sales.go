@@ -125,7 +125,7 @@ func (c Counter) Recent(ctx context.Context, by actor.Actor, livemode bool) (Sum
 	return summary, err
 }
 
-// StartOfLast returns when the last so many KST days began, today included.
+// StartOfLast returns the start of a period of that many KST days which ends with today.
 func (c Counter) StartOfLast(days int) time.Time {
 	year, month, day := c.Host.Now().In(clock.KST).Date()
 	return time.Date(year, month, day-days+1, 0, 0, 0, 0, clock.KST)
@@ -167,7 +167,8 @@ func (c Counter) addPage(ctx context.Context, t *Tally, before time.Time, limit 
 		}
 		t.Through = cmp.Or(change.At, t.Through)
 	}
-	if t.Cursor = next; next == "" {
+	t.Cursor = next
+	if next == "" {
 		t.Through = before.UTC().Truncate(time.Millisecond)
 	}
 	return len(changes), nil

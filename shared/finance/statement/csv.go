@@ -31,7 +31,8 @@ func csvRow(l *books.Line) []string {
 		}
 		return won(*figure)
 	}
-	row, settled, method := cmp.Or(l.Row, &books.Row{}), "", MethodOf(l)
+	row := cmp.Or(l.Row, &books.Row{})
+	var settled string
 	if l.Row != nil {
 		settled = won(row.Amount)
 	}
@@ -42,7 +43,7 @@ func csvRow(l *books.Line) []string {
 	return []string{
 		l.EntryID, l.At.In(clock.KST).Format(time.RFC3339), string(l.Kind), string(l.Class), strconv.FormatBool(l.ByHand),
 		won(l.Amount), won(l.Supply()), won(l.VAT), won(l.TaxFree), string(l.Evidence),
-		string(l.Gateway), cell(cmp.Or(string(method.Kind), method.Word)), cell(l.Issuer), cell(l.ApprovalNumber),
+		string(l.Gateway), cell(cmp.Or(string(l.Method), l.MethodWord)), cell(l.Issuer), cell(l.ApprovalNumber),
 		l.OrderNo(), cell(l.Reference), cell(l.OrderName), cell(l.CustomerID), cell(l.RefundID), l.PGOrderID, cell(l.PaymentKey),
 		settled, stated(row.Fee), stated(row.FeeVAT), stated(row.Payout), row.PaidOutOn,
 		cell(l.Wallet), byCard, byMoney, byPoints, won(l.TaxExempt),

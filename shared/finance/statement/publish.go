@@ -65,24 +65,13 @@ func (m Maker) publish(ctx context.Context, index *books.Index, s unpublished, r
 	if err != nil {
 		return err
 	}
-	// A month that has not ended has only a draft. After its end, each change of the digest is a new revision
-	// with files of its own, because the shop may have filed its taxes with an earlier revision.
-	revision, name := 0, "draft"
-	if s.Ended {
-		revision = latest.Report.Revision
-		if s.Digest != latest.Digest {
-			revision++
-		}
-		name = fmt.Sprint("r", revision)
-	}
-	stem := fmt.Sprintf("statements/%[1]s/statement-%[1]s-%s", month, name)
-	files := Files{XLSX: stem + ".xlsx", CSV: stem + ".csv"}
+	revision, files := s.revisionAfter(latest)
 	oldXLSX, xlsxErr := m.Archive.versionOf(ctx, files.XLSX)
 	oldCSV, csvErr := m.Archive.versionOf(ctx, files.CSV)
 	if err := cmp.Or(xlsxErr, csvErr); err != nil {
 		return err
 	}
-	index.Statements[month] = ""
+	index.Statements[month] = "" // if this run dies, the daily run makes the statement again
 	if err := m.Books.SaveIndex(ctx, index); err != nil {
 		return err
 	}
@@ -101,13 +90,30 @@ func (m Maker) publish(ctx context.Context, index *books.Index, s unpublished, r
 	if err := m.upload(ctx, files.CSV, oldCSV, s.csv, s.Statement); err != nil {
 		return err
 	}
-	latest.Report, latest.Digest, latest.Answers = s.report(files), s.Digest, cmp.Or(requestID, latest.Answers)
+	latest.Report, latest.Digest = s.report(files), s.Digest
+	latest.Answers = cmp.Or(requestID, latest.Answers)
 	if err := m.Archive.save(ctx, month, &latest, m.Books.Orders.NewID(1)); err != nil {
 		return err
 	}
 	m.Books.Orders.Log.LogAttrs(ctx, slog.LevelInfo, "made a statement",
 		slog.String("month", string(month)), slog.Int("revision", revision), slog.Bool("final", s.Final), slog.Int("entries", s.Entries))
 	return nil
+}
+
+// revisionAfter returns the statement's revision and the names of its files, given the month's latest report. A month
+// that has not ended has only a draft. After its end, each change of the digest is a new revision with files of its own,
+// because the shop may have filed its taxes with an earlier revision.
+func (s *Statement) revisionAfter(latest storedReport) (revision int, _ Files) {
+	name := "draft"
+	if s.Ended {
+		revision = latest.Report.Revision
+		if s.Digest != latest.Digest {
+			revision++
+		}
+		name = fmt.Sprint("r", revision)
+	}
+	stem := fmt.Sprintf("statements/%[1]s/statement-%[1]s-%s", s.Month, name)
+	return revision, Files{XLSX: stem + ".xlsx", CSV: stem + ".csv"}
 }
 
 // upload writes a file to the bucket through a temporary file on disk, because a put needs the length first and

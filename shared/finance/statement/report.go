@@ -55,7 +55,7 @@ type Totals struct {
 	NoSale money.Won  `json:"noSale,omitempty"`
 	Fees   *money.Won `json:"fees"`
 	Payout *money.Won `json:"payout"`
-	// FeesPartial and PayoutPartial are true if the figure is a number, although the whole of it is unknown.
+	// FeesPartial and PayoutPartial are true if the figure is not nil, but leaves out entries whose figure is unknown.
 	FeesPartial   bool `json:"feesPartial,omitempty"`
 	PayoutPartial bool `json:"payoutPartial,omitempty"`
 }
@@ -65,8 +65,9 @@ type Totals struct {
 func (r Report) WithoutPartialSums() Report {
 	r.Gateways = slices.Clone(r.Gateways)
 	for i, g := range r.Gateways {
-		// A report of an earlier release has no marks, but a total is never complete without one of its parts.
-		r.Totals.FeesPartial, r.Totals.PayoutPartial = r.Totals.FeesPartial || g.Fees == nil, r.Totals.PayoutPartial || g.Payout == nil
+		// An earlier release stored neither flag. A total is partial whenever one gateway's figure is unknown.
+		r.Totals.FeesPartial = r.Totals.FeesPartial || g.Fees == nil
+		r.Totals.PayoutPartial = r.Totals.PayoutPartial || g.Payout == nil
 		r.Gateways[i].dropPartialSums()
 	}
 	r.Totals.dropPartialSums()
@@ -108,9 +109,13 @@ type Files struct {
 }
 
 func (s *Sums) totals() Totals {
-	t, whole := Totals{Charged: s.Charged, Refunded: s.Refunded, Net: s.Net(), NoSale: s.NoSale}, s.Fees()
-	t.Fees, t.Payout = s.Settled.Fee.KnownSum(), s.Settled.Payout.KnownSum()
-	t.FeesPartial, t.PayoutPartial = t.Fees != nil && whole.Fee.CompleteSum() == nil, t.Payout != nil && whole.Payout.CompleteSum() == nil
+	t := Totals{
+		Charged: s.Charged, Refunded: s.Refunded, Net: s.Net(), NoSale: s.NoSale,
+		Fees: s.Settled.Fee.KnownSum(), Payout: s.Settled.Payout.KnownSum(),
+	}
+	whole := s.Fees()
+	t.FeesPartial = t.Fees != nil && whole.Fee.CompleteSum() == nil
+	t.PayoutPartial = t.Payout != nil && whole.Payout.CompleteSum() == nil
 	return t
 }
 

@@ -57,7 +57,7 @@ type Sums struct {
 	Charged, Refunded money.Won
 	// Supply, VAT, TaxFree and TaxExempt add up to Net().
 	Supply, VAT, TaxFree, TaxExempt money.Won
-	// Parts is what the gateways have split of the wallets' payments, less their refunds.
+	// Parts sums how the wallets' payments were paid (by card, wallet money or points), less their refunds.
 	Parts payment.WalletParts
 	// Loss is what was refunded of deposits that the bank has undone. It is part of ReturnedByHand or of NoSale.
 	Loss money.Won
@@ -89,9 +89,11 @@ func (s *Sums) Fees() books.Settled {
 func (s *Sums) add(line *books.Line, list books.List) {
 	switch {
 	case line.Class == books.Sale:
-		s.Sales, s.Charged = s.Sales+1, s.Charged+line.Amount
+		s.Sales++
+		s.Charged += line.Amount
 	case line.Class == books.Refund:
-		s.Refunds, s.Refunded = s.Refunds+1, s.Refunded-line.Amount
+		s.Refunds++
+		s.Refunded -= line.Amount
 		if line.ByHand {
 			s.RefundedByHand -= line.Amount
 		}
@@ -100,8 +102,11 @@ func (s *Sums) add(line *books.Line, list books.List) {
 	default:
 		s.NoSale += line.Amount
 	}
-	s.Supply, s.VAT, s.TaxFree = s.Supply+line.Supply(), s.VAT+line.VAT, s.TaxFree+line.TaxFree
-	s.TaxExempt, s.Parts = s.TaxExempt+line.TaxExempt, s.Parts.Plus(line.Parts)
+	s.Supply += line.Supply()
+	s.VAT += line.VAT
+	s.TaxFree += line.TaxFree
+	s.TaxExempt += line.TaxExempt
+	s.Parts = s.Parts.Plus(line.Parts)
 	if line.Loss {
 		s.Loss -= line.Amount
 	}
@@ -110,7 +115,8 @@ func (s *Sums) add(line *books.Line, list books.List) {
 	case line.Row != nil:
 		s.Settled.Add(line.Row.Amount, line.Row)
 	case line.Unlisted():
-		s.Unlisted, s.UnlistedNet = s.Unlisted+1, s.UnlistedNet+line.Amount
+		s.Unlisted++
+		s.UnlistedNet += line.Amount
 		s.Settled.AddUnknown()
 	case line.ExpectsRow():
 		s.Awaiting++
@@ -131,7 +137,8 @@ func New(overview books.Overview) *Statement {
 
 // Add adds a part of the month to the totals. The parts may come in any order.
 func (s *Statement) Add(contents *books.Contents) {
-	s.Entries, s.Differences = s.Entries+len(contents.Lines), s.Differences+len(contents.Differences)
+	s.Entries += len(contents.Lines)
+	s.Differences += len(contents.Differences)
 	for _, line := range contents.Lines {
 		list := contents.Lists[line.Gateway]
 		s.Total.add(line, list)

@@ -21,20 +21,23 @@ func (b *book) writeEntries() {
 }
 
 func entryRow(l *books.Line, list books.List) cells {
-	via, tax, settled, method := "PG사", cells{nil, nil, nil}, cells{nil, nil, nil, nil}, ""
+	via := "PG사"
 	if l.ByHand {
 		via = "직접"
 	} else if l.Unconfirmed {
 		via = "PG사 (미확인)"
 	}
+	tax := make(cells, 3)
 	if l.Taxed() {
 		tax = cells{l.Supply(), l.VAT, l.TaxFree}
 	}
+	settled := make(cells, 4)
 	if row := l.Row; row != nil {
 		settled = cells{row.Fee, row.FeeVAT, row.Payout, date(row.PaidOutOn)}
 	} else if l.Unlisted() {
 		settled = cells{unknown, unknown, unknown, nil}
 	}
+	var method string
 	if m := statement.MethodOf(l); l.Taxed() || m != (statement.Method{}) {
 		method = methodName(m)
 	}
@@ -115,12 +118,14 @@ func (b *book) writeDifferences(s *statement.Statement) {
 }
 
 func differenceRow(d books.Difference) cells {
-	values := cells{differenceNames[d.Kind], d.At(), nil, nil, nil, nil, nil, nil, nil, nil}
+	var gateway, here, atGateway, payout, paidOutOn, pgOrderID, paymentKey, orderName any
 	if r := d.Row; r != nil {
-		values[2], values[4], values[5], values[6], values[7], values[8] = gatewayName(r.Gateway), r.Amount, r.Payout, date(r.PaidOutOn), r.PGOrderID, r.PaymentKey
+		gateway, pgOrderID, paymentKey = gatewayName(r.Gateway), r.PGOrderID, r.PaymentKey
+		atGateway, payout, paidOutOn = r.Amount, r.Payout, date(r.PaidOutOn)
 	}
 	if l := d.Line; l != nil {
-		values[2], values[3], values[7], values[8], values[9] = gatewayName(l.Gateway), l.Amount, l.PGOrderID, l.PaymentKey, l.OrderName
+		gateway, pgOrderID, paymentKey = gatewayName(l.Gateway), l.PGOrderID, l.PaymentKey
+		here, orderName = l.Amount, l.OrderName
 	}
-	return values
+	return cells{differenceNames[d.Kind], d.At(), gateway, here, atGateway, payout, paidOutOn, pgOrderID, paymentKey, orderName}
 }

@@ -96,7 +96,8 @@ func (p *packer) packValue(kind cellKind, value string, s style) {
 	}
 	index := slices.Index(p.styles, s)
 	if index < 0 {
-		index, p.styles = len(p.styles), append(p.styles, s)
+		index = len(p.styles)
+		p.styles = append(p.styles, s)
 	}
 	p.row = append(p.row, byte(kind), byte(index))
 	p.row = append(binary.AppendUvarint(p.row, uint64(len(value))), value...)
@@ -111,7 +112,8 @@ func appendRowXML(out, packed []byte, number int, styleIDs []string) []byte {
 		kind, styleIndex := cellKind(packed[0]), packed[1]
 		size, prefix := binary.Uvarint(packed[2:])
 		value := packed[2+prefix:][:size]
-		if packed = packed[2+prefix+len(value):]; kind == omittedCell {
+		packed = packed[2+prefix+len(value):]
+		if kind == omittedCell {
 			continue
 		}
 		letters, _ := excelize.ColumnNumberToName(column) // no list has too many columns

@@ -49,7 +49,8 @@ func (b *book) newSheet(name string, widths ...float64) *sheet {
 func (b *book) newList(name string, columns []column) *sheet {
 	s := &sheet{book: b, name: name}
 	for _, c := range columns {
-		s.widths, s.headings = append(s.widths, c.width), append(s.headings, c.heading)
+		s.widths = append(s.widths, c.width)
+		s.headings = append(s.headings, c.heading)
 	}
 	s.addWorksheet()
 	return s
@@ -75,13 +76,15 @@ func (s *sheet) addRun(run rowRun) {
 			fits = min(fits, s.rowsPerSheet-s.last.rows)
 		}
 		s.last.runs = append(s.last.runs, rowRun{fits, run.next})
-		s.last.rows, run.count = s.last.rows+fits, run.count-fits
+		s.last.rows += fits
+		run.count -= fits
 	}
 }
 
 func (s *sheet) addWorksheet() {
 	name := s.name
-	if s.parts++; s.parts > 1 {
+	s.parts++
+	if s.parts > 1 {
 		name = fmt.Sprintf("%s %d", s.name, s.parts)
 	}
 	s.last = s.layOut(name, s.headings != nil, s.widths)
