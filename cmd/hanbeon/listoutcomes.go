@@ -65,7 +65,7 @@ func moneyOfFailure(a wire.Attempt) string {
 	switch r := a.Reversal; {
 	case r != nil && r.Owed > 0:
 		return "yes, " + grouped(r.Owed) + " to return"
-	case a.Status == payment.AttemptAbandoned:
+	case a.Status == payment.AttemptNetCanceling: // the API shows an abandoned attempt with this status
 		return "maybe"
 	case r != nil && r.Amount > 0:
 		return "yes, returned"
