@@ -111,6 +111,8 @@ func describe(t reflect.Type) string {
 		return "true or false"
 	case reflect.Int64:
 		return "a whole number with no quotes or separators, such as 15000"
+	case reflect.Slice:
+		return "an array"
 	default:
 		return "an object"
 	}

@@ -47,6 +47,7 @@ func TestDecode_SaysWhatIsWrong(t *testing.T) {
 		`{"reason":5}`:              "reason must be a string",
 		`{"manual":"yes"}`:          "manual must be true or false",
 		`{"refundAccount":"1-2"}`:   "refundAccount must be an object",
+		`{"methods":"card"}`:        "methods must be an array",
 		`{"metadata":"a"}`:          "metadata must be an object whose values are all strings",
 		`[]`:                        "body must be a JSON object",
 		`{"amount":`:                "not valid JSON",
@@ -58,6 +59,7 @@ func TestDecode_SaysWhatIsWrong(t *testing.T) {
 			Reason   string            `json:"reason"`
 			Manual   bool              `json:"manual"`
 			Account  *wire.BankAccount `json:"refundAccount"`
+			Methods  []string          `json:"methods"`
 			Metadata map[string]string `json:"metadata"`
 		}
 		requireInvalid(t, (&httpapi.Request{Body: []byte(body)}).Decode(&into, httpapi.KnownOnly), want)
