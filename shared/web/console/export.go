@@ -72,6 +72,26 @@ func filtersOf(req *request) url.Values {
 	return query
 }
 
+// pinRange replaces from and to, as they were typed, with the dates that they meant. A word such as "today" would mean
+// another day to a reader of the staff log, and to a part that is exported after midnight.
+func pinRange(filters url.Values, span engine.Span) {
+	const instant = time.DateTime + ".999999999"
+	switch {
+	case span.From.IsZero():
+	case isMidnight(span.From):
+		filters.Set("from", clock.DayOf(span.From))
+	default:
+		filters.Set("from", span.From.In(clock.KST).Format(instant))
+	}
+	switch {
+	case span.To.IsZero():
+	case isMidnight(span.To):
+		filters.Set("to", clock.DayOf(span.To.AddDate(0, 0, -1))) // a range includes all of its last day
+	default:
+		filters.Set("to", span.To.In(clock.KST).Format(instant))
+	}
+}
+
 // exportLink returns the link that exports the whole of a page's list, or "".
 func (c *Console) exportLink(req *request, p page) string {
 	if _, ok := c.exporters()[req.URL.Path]; !ok || p.status != 0 || p.noExport {
@@ -121,7 +141,9 @@ func (c *Console) export(ctx context.Context, req *request, list string, e expor
 	if file.content, err = xlsx.List(e.columns(req.language), rows); err != nil {
 		return page{}, err
 	}
-	action := actor.Action{Kind: actor.ActionExport, Subject: file.Name, Part: strconv.Itoa(len(rows)), Reason: loggedFilters(req)}
+	filters := filtersOf(req)
+	pinRange(filters, span)
+	action := actor.Action{Kind: actor.ActionExport, Subject: file.Name, Part: strconv.Itoa(len(rows)), Reason: loggedFilters(filters)}
 	if err := c.Staff.Record(ctx, req.by, action); err != nil {
 		return page{}, err
 	}
@@ -129,12 +151,11 @@ func (c *Console) export(ctx context.Context, req *request, list string, e expor
 		return page{file: file}, nil
 	}
 
-	query := filtersOf(req)
-	part := exportPart{File: file, Number: number, Rows: len(rows), List: c.root + list + "?" + query.Encode()}
+	part := exportPart{File: file, Number: number, Rows: len(rows), List: c.root + list + "?" + filters.Encode()}
 	if next != "" {
-		query.Set("cursor", next)
-		query.Set("part", strconv.Itoa(number+1))
-		part.Next = c.root + req.URL.Path + "?" + query.Encode()
+		filters.Set("cursor", next)
+		filters.Set("part", strconv.Itoa(number+1))
+		part.Next = c.root + req.URL.Path + "?" + filters.Encode()
 	}
 	return page{template: "export", Title: req.t("목록 내려받기", "Export"), Data: part}, nil
 }
@@ -151,13 +172,12 @@ func (c *Console) readExportPart(ctx context.Context, req *request, e exporter, 
 }
 
 // loggedFilters describes an export for the staff log. It names a search, but never has its text.
-func loggedFilters(req *request) string {
+func loggedFilters(query url.Values) string {
 	const longest = 200
-	query := filtersOf(req)
 	var filters []string
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		switch name {
-		case "from", "to", "by", "status", "amount", "gateway", "method", "reason", "overdue", "id":
+		case "from", "to", "by", "status", "amount", "gateway", "method", "channel", "reason", "overdue", "id":
 			filters = append(filters, name+"="+typed.Plain(query.Get(name)))
 		case "buyer", "account", "approval":
 			filters = append(filters, name)

@@ -3,8 +3,10 @@ package console
 import (
 	"context"
 	"strings"
+	"time"
 	"unicode/utf8"
 
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/typed"
 	"hanbeon/shared/engine"
 )
@@ -24,6 +26,8 @@ func (c *Console) spanOf(req *request) (engine.Span, *notice) {
 	}
 	return span, nil
 }
+
+func isMidnight(t time.Time) bool { return t.In(clock.KST).Format("15:04:05.000") == "00:00:00.000" }
 
 // nextPage returns the link to a list's next page, or "" on the last page.
 func (c *Console) nextPage(req *request, cursor string) string {

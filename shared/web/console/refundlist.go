@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
@@ -80,7 +79,6 @@ func (c *Console) listRefunds(ctx context.Context, req *request) (page, error) {
 // refundedIn takes a range's total from the daily totals, because adding up every page would cost more in a larger
 // shop. It returns nil unless the range is made of days that those totals hold in full.
 func (c *Console) refundedIn(ctx context.Context, req *request, span engine.Span) (*money.Won, error) {
-	isMidnight := func(t time.Time) bool { return t.In(clock.KST).Format("15:04:05.000") == "00:00:00.000" }
 	if !isMidnight(span.From) || !span.To.IsZero() && !isMidnight(span.To) {
 		return nil, nil
 	}
