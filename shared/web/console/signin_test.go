@@ -37,6 +37,7 @@ const (
 // request leaves the process.
 type desk struct {
 	t       *testing.T
+	stack   *testkit.InMemory
 	clock   *testkit.Clock
 	browser http.Client
 	console *console.Console
@@ -53,7 +54,7 @@ type desk struct {
 
 func newDesk(t *testing.T, issuer string, honoursPrompt bool) *desk {
 	s := testkit.NewInMemory(t)
-	d := &desk{t: t, clock: s.Clock, console: consolefn.Console(s.Core), honoursPrompt: honoursPrompt}
+	d := &desk{t: t, stack: s, clock: s.Clock, console: consolefn.Console(s.Core), honoursPrompt: honoursPrompt}
 	d.restart(issuer)
 	d.tokens = (&fakeoidc.Provider{Issuer: issuer, RedirectURL: consoleURL + "/callback"}).Handler()
 	d.browser.Transport = d
