@@ -60,8 +60,10 @@ func (c *Console) approvalPage(ctx context.Context, req *request) (page, *approv
 	d := &approvalData{
 		Request: r, Order: o, Money: moneyOf(req.language, o), Own: r.RequestedBy == req.member.Email, TypedNote: text.OneLine(req.PostFormValue("note")),
 	}
-	if d.State = req.requestNotice(r); r.Status == approval.Approved {
+	if r.Status == approval.Approved {
 		d.State = req.approvedNotice(r, o)
+	} else {
+		d.State = req.requestNotice(r)
 	}
 	if number := req.query("number"); number != "" && number != strconv.Itoa(r.Number) {
 		d.Notice = &notice{Tone: waiting, Text: req.t("열려던 요청은 이미 끝났습니다. 아래는 그 뒤에 올라온 다른 요청입니다.", "The request that you opened is closed. The one below is a later request.")}
@@ -73,11 +75,6 @@ func (c *Console) approvalPage(ctx context.Context, req *request) (page, *approv
 	p := page{template: "approval", Section: "approvals", Title: req.t("환불 승인 요청", "A request for approval"), Data: d, Address: requestPath(r)}
 	p.AutoRefresh = r.Status == approval.Approved && o.UnsettledRefund() != nil
 	return p, d, nil
-}
-
-func (c *Console) showApproval(ctx context.Context, req *request) (page, error) {
-	p, _, err := c.approvalPage(ctx, req)
-	return p, err
 }
 
 func (c *Console) decideApproval(ctx context.Context, req *request) (page, error) {
@@ -106,11 +103,14 @@ func (c *Console) decideApproval(ctx context.Context, req *request) (page, error
 	if err != nil {
 		return p, err
 	}
-	if refund := d.Order.Refund(shown.Terms.RefundID); approving && failure == nil && refund != nil && refund.Status != payment.RefundFailed {
+	refund := d.Order.Refund(shown.Terms.RefundID)
+	refundStands := refund != nil && refund.Status != payment.RefundFailed
+	if approving && failure == nil && refundStands {
 		c.cancelAfterRefund(ctx, req, shown.Membership, shown.Cancel)
 	}
 	// The second request of a double click finds its own decision stored.
-	if failure == nil || d.Number == number && d.DecidedBy == req.member.Email && approving == (d.Status == approval.Approved) {
+	isRepeat := d.Number == number && d.DecidedBy == req.member.Email && approving == (d.Status == approval.Approved)
+	if failure == nil || isRepeat {
 		return c.redirect(requestPath(shown.Request))
 	}
 	d.Notice, p.status = c.explainRefund(ctx, req, failure)
@@ -132,7 +132,7 @@ func (c *Console) explainApproval(ctx context.Context, req *request, err error) 
 	return c.explain(ctx, req, err)
 }
 
-// askForApproval stores a request, and leads to its page.
+// askForApproval stores a request, and redirects to its page.
 func (c *Console) askForApproval(ctx context.Context, ask func() (*approval.Request, error)) (page, error) {
 	var r *approval.Request
 	if err := c.retryWhileBusy(ctx, func() (err error) { r, err = ask(); return err }); err != nil {

@@ -62,8 +62,7 @@ func (l language) requestNotice(r *approval.Request) *notice {
 	case r.Status == approval.Withdrawn:
 		n.Text = l.t("%[2]s 님이 %[1]s 환불 요청을 취소했습니다.", "The request for a refund of %s was withdrawn by %s.", amount, r.DecidedBy)
 	default:
-		why := obstacleWords[r.Obstacle]
-		n.Text = l.t("%s 환불 요청은 승인할 수 없습니다.", "The request for a refund of %s can no longer be approved.", amount) + " " + l.pick(why.ko, why.en)
+		n.Text = l.t("%s 환불 요청은 승인할 수 없습니다.", "The request for a refund of %s can no longer be approved.", amount) + " " + l.translate(obstacleWords[r.Obstacle])
 	}
 	n.Text += " " + l.t("이 요청으로 나간 돈은 없습니다.", "This request moved no money.")
 	if r.Terms.Manual {

@@ -45,7 +45,8 @@ func (auditData) OrderOf(d audit.Difference) string {
 func (c *Console) showAudit(ctx context.Context, req *request) (page, error) {
 	d := auditData{Day: req.PathValue("day")}
 	var err error
-	if d.Report, d.Running, err = c.Auditor.Stored(ctx, req.by, d.Day, req.query("cursor")); d.Report.NextCursor != nil {
+	d.Report, d.Running, err = c.Auditor.Stored(ctx, req.by, d.Day, req.query("cursor"))
+	if d.Report.NextCursor != nil {
 		d.Next = c.nextPage(req, *d.Report.NextCursor)
 	}
 	return page{template: "audit", Section: "audits", Title: req.t("%s 대사", "Audit of %s", d.Day), Data: d, AutoRefresh: d.Running}, err
@@ -54,13 +55,16 @@ func (c *Console) showAudit(ctx context.Context, req *request) (page, error) {
 func (c *Console) rerunAudit(ctx context.Context, req *request) (page, error) {
 	day := req.PathValue("day")
 	_, running, err := c.Auditor.Stored(ctx, req.by, day, "")
-	if err == nil && !running {
-		if err = c.Staff.Record(ctx, req.by, actor.Action{Kind: actor.ActionAudit, Subject: day}); err == nil {
-			err = c.Auditor.Request(ctx, req.by, day)
-		}
-	}
 	if err != nil {
 		return page{}, err
+	}
+	if !running {
+		if err := c.Staff.Record(ctx, req.by, actor.Action{Kind: actor.ActionAudit, Subject: day}); err != nil {
+			return page{}, err
+		}
+		if err := c.Auditor.Request(ctx, req.by, day); err != nil {
+			return page{}, err
+		}
 	}
 	return c.redirect("/audits/" + day)
 }

@@ -68,8 +68,8 @@ func (list *caseList) add(found []support.OpenCase) {
 // mostCasePages bounds the cost of one page view, at 500 records.
 const mostCasePages = 10
 
-// readCases reads open cases until it has enough with money at stake. The index is sorted by time, so a
-// single page of it could hold only cases that can wait.
+// readCases reads pages of open cases until it has found enough cases with money at stake. The index is sorted by
+// time, so its first page may hold only cases that can wait.
 func readCases(span engine.Span, enough int, readPage func(engine.Span) ([]support.OpenCase, string, error)) (list caseList, _ error) {
 	span.Limit = pageSize
 	for range mostCasePages {

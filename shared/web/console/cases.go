@@ -35,6 +35,17 @@ func (c openCase) Subscription() *billing.Subscription {
 	return s
 }
 
+// Gateway returns the gateway that the case is about, or "".
+func (c openCase) Gateway() payment.GatewayName {
+	if a := support.OpenCase(c).Attempt(); a != nil {
+		return a.Gateway
+	}
+	if card := c.Card(); card != nil {
+		return card.Gateway
+	}
+	return ""
+}
+
 // Assessment returns what is known about the case's money, and the safe ways to resolve the case.
 func (c openCase) Assessment() record.Assessment { return c.Record.Assess(c.Case) }
 
@@ -43,20 +54,20 @@ func (c openCase) Assessment() record.Assessment { return c.Record.Assess(c.Case
 func (l language) caseTitle(c openCase) string {
 	if c.IsOpen() && c.Kind != payment.CaseMerchantChanged && c.Kind != payment.CaseAmbiguousRefund {
 		if title, ok := words[c.Assessment().Situation]; ok {
-			return l.pick(title.ko, title.en)
+			return l.translate(title)
 		}
 	}
 	return l.word(c.Kind)
 }
 
 func (l language) advice(situation record.Situation) string {
-	words := advice.For(situation)
-	return l.pick(words.Korean, words.English)
+	both := advice.For(situation)
+	return l.pick(both.Korean, both.English)
 }
 
 func (l language) effect(option record.Option) string {
-	words := advice.OnOption(option)
-	return l.pick(words.Korean, words.English)
+	both := advice.OnOption(option)
+	return l.pick(both.Korean, both.English)
 }
 
 // Path returns the path of the case's page.
@@ -124,12 +135,7 @@ func (c *Console) casePage(ctx context.Context, req *request) (page, *caseData, 
 	return page{template: "case", Section: "cases", Title: req.caseTitle(d.openCase), Data: d, Address: d.Path()}, d, nil
 }
 
-func (c *Console) showCase(ctx context.Context, req *request) (page, error) {
-	p, _, err := c.casePage(ctx, req)
-	return p, err
-}
-
-func (c *Console) resolve(ctx context.Context, req *request) (page, error) {
+func (c *Console) submitResolution(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.casePage(ctx, req)
 	if err != nil {
 		return p, err
@@ -147,9 +153,10 @@ func (c *Console) resolve(ctx context.Context, req *request) (page, error) {
 			return asked, nil
 		}
 	}
-	if o := d.Order(); failure == nil && o != nil {
-		return c.redirect(orderPath(o), "case", strconv.Itoa(d.Number))
-	} else if failure == nil {
+	if failure == nil {
+		if o := d.Order(); o != nil {
+			return c.redirect(orderPath(o), "case", strconv.Itoa(d.Number))
+		}
 		return c.redirect(d.Path())
 	}
 	// The case may have been closed in the meantime. Read it again, so that the page shows how it was closed.

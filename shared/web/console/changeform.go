@@ -56,14 +56,16 @@ func (c *Console) changePage(ctx context.Context, req *request, ch *change, refu
 	if refused != nil {
 		p.status = http.StatusConflict
 	}
-	date, ok := chargeTimeOf(d.Date, m.at.Now)
+	date, isDate := chargeTimeOf(d.Date, m.at.Now)
 	if ch.dates != nil {
 		allowed := ch.dates(m.Subscription, m.at.Now)
 		first, last := chargeDays(allowed)
-		if d.First, d.Last = clock.DayOf(first), clock.DayOf(last); req.FormValue("review") == "" {
+		d.First, d.Last = clock.DayOf(first), clock.DayOf(last)
+		if req.FormValue("review") == "" {
 			return p, nil
 		}
-		if undated := ok && date.IsZero() && !d.NeedsDate(); !undated && !allowed.Contains(date) {
+		openEnded := isDate && date.IsZero() && !d.NeedsDate()
+		if !openEnded && !allowed.Contains(date) {
 			p.status, d.Notice = http.StatusBadRequest, &notice{Tone: bad, Text: req.t("%s부터 %s 사이의 날짜를 입력하세요.", "Give a date from %s to %s.", d.First, d.Last)}
 			return p, nil
 		}
@@ -103,7 +105,7 @@ func (c *Console) sendChange(ctx context.Context, req *request, ch *change) (pag
 			"The subscription has changed meanwhile, so nothing was done. Read below what would happen now.")})
 	case apperr.IsPublic(err):
 		// The page works out the precise reason, if that still holds.
-		return c.changePage(ctx, req, ch, &notice{Tone: bad, Text: req.refusal(err)})
+		return c.changePage(ctx, req, ch, &notice{Tone: bad, Text: req.refusalText(err)})
 	default:
 		return page{}, err
 	}
@@ -117,7 +119,7 @@ func (c *Console) refuseChange(ctx context.Context, req *request, refusal string
 	}
 	d.Notice, p.Address = &notice{Tone: plain, Text: refusal}, subscriptionPath(d.SubscriptionID)
 	if req.Method == http.MethodPost {
-		d.Notice.Tone, d.Notice.Text, p.status = bad, req.t("처리하지 않았습니다.", "Nothing was done.")+" "+refusal, http.StatusConflict
+		d.Notice, p.status = &notice{Tone: bad, Text: req.t("처리하지 않았습니다.", "Nothing was done.") + " " + refusal}, http.StatusConflict
 	}
 	return p, nil
 }

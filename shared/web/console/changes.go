@@ -13,7 +13,7 @@ import (
 )
 
 // change is something that staff can do to a subscription. changeform.go serves the pages of every change, and
-// effects.go has the texts that say what a change will do.
+// changeeffects.go has the texts that say what a change will do.
 type change struct {
 	// Name is the last part of the change's path.
 	Name  string
@@ -90,7 +90,7 @@ func (ch *change) Title(l language, s *billing.Subscription) string {
 	if ch.Name == "pause" && s.Pause != "" {
 		return l.t("재개일 바꾸기", "Change the resume date")
 	}
-	return l.pick(ch.title.ko, ch.title.en)
+	return l.translate(ch.title)
 }
 
 // retryIDOf derives a retry's id from the stored version that the page shows. So a double click, Back and a colleague's
@@ -114,7 +114,7 @@ func retryRefusal(l language, m membership) string {
 	case err == nil && !m.canCharge():
 		return l.word(apperr.CodeCardUnusable)
 	default:
-		return l.refusal(err)
+		return l.refusalText(err)
 	}
 }
 
@@ -122,13 +122,13 @@ func resumeRefusal(l language, m membership) string {
 	if m.IsRunning() {
 		return l.t("해지도 일시정지도 되어 있지 않아 재개할 것이 없습니다.", "There is no cancel and no pause to take back.")
 	}
-	return l.refusal(m.Clone().Resume(m.at))
+	return l.refusalText(m.Clone().Resume(m.at))
 }
 
 func pauseRefusal(l language, m membership) string {
 	switch err := m.CheckMayPause(m.at.Now); {
 	case apperr.CodeOf(err) != apperr.CodeSubscriptionState:
-		return l.refusal(err)
+		return l.refusalText(err)
 	case m.Cancel != "":
 		return l.t("해지된 정기결제입니다. 일시정지하려면 먼저 재개하세요.", "The subscription is canceled. To pause it, resume it first.")
 	default:
@@ -147,12 +147,12 @@ func extendRefusal(l language, m membership) string {
 		}
 		return l.t("회원이 아직 가입을 마치지 않았습니다.", "The member has not finished joining.")
 	default:
-		return l.refusal(err)
+		return l.refusalText(err)
 	}
 }
 
-// refusal translates the model's refusal of a change. It returns "" for nil.
-func (l language) refusal(err error) string {
+// refusalText translates the model's refusal of a change. It returns "" for nil.
+func (l language) refusalText(err error) string {
 	switch code := apperr.CodeOf(err); code {
 	case "":
 		return ""

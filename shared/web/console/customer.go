@@ -33,8 +33,8 @@ func (d customerData) OpenCases() []openCase {
 	return openCases(open)
 }
 
-// customer shows three lists, each with a cursor of its own.
-func (c *Console) customer(ctx context.Context, req *request) (page, error) {
+// showCustomer shows three lists, each with a cursor of its own.
+func (c *Console) showCustomer(ctx context.Context, req *request) (page, error) {
 	d := customerData{ID: req.query("id")}
 	span := func(cursor string) engine.Span { return engine.Span{Cursor: req.cursor(cursor), Limit: pageSize} }
 	err := c.RunConcurrently(

@@ -58,7 +58,7 @@ func (c *Console) deliveryPage(ctx context.Context, req *request) (page, *delive
 	return page{template: "delivery", Section: "orders", Title: title, Data: d, Address: d.Escrow.DeliveryPath}, d, nil
 }
 
-func (c *Console) deliveryForm(ctx context.Context, req *request) (page, error) {
+func (c *Console) showDeliveryForm(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.deliveryPage(ctx, req)
 	if d == nil || d.Escrow.Delivery == nil {
 		return p, err
@@ -89,7 +89,7 @@ func (c *Console) registerDelivery(ctx context.Context, req *request) (p page, e
 		return errorOf(c.Deliveries.Register(ctx, req.by, d.Order.OrderNo, parcel.Courier, parcel.TrackingNumber))
 	})
 	switch code := apperr.CodeOf(failure); {
-	case d == nil || d.Notice != nil:
+	case d == nil || d.Notice != nil: // nothing was sent, and the page already says why
 	case failure == nil:
 		return c.redirect(orderPath(d.Order), "done", "delivery")
 	case errors.Is(failure, errDeliveryChanged):
@@ -98,7 +98,8 @@ func (c *Console) registerDelivery(ctx context.Context, req *request) (p page, e
 	case code == apperr.CodeEscrowState || code == apperr.CodeRegisterAtGateway:
 		return c.orderPageWith(ctx, req, failure)
 	default:
-		if d.Notice, p.status = c.explain(ctx, req, failure); code == apperr.CodeOutcomeUnknown {
+		d.Notice, p.status = c.explain(ctx, req, failure)
+		if code == apperr.CodeOutcomeUnknown {
 			d.Notice.Text = req.t("배송이 등록됐는지 알 수 없습니다. 자동으로 다시 보내지 않으니 그대로 다시 보내세요. 두 번 등록되지 않습니다.",
 				"It is not known whether the delivery was registered, and hanbeon does not retry by itself. Send the form again as it is: that cannot register two deliveries.")
 		}
@@ -108,12 +109,13 @@ func (c *Console) registerDelivery(ctx context.Context, req *request) (p page, e
 
 // read returns the parcel, or the message for the first invalid field.
 func (f deliveryForm) read(l language) (_ payment.Delivery, fault string) {
-	const validNumber = "000000"
+	const validNumber = "000000" // lets the courier be validated on its own
 	other := typed.Plain(f.OtherCourier)
 	courier := cmp.Or(f.Courier, other)
 	if f.Courier != "" && other != "" {
 		return payment.Delivery{}, l.t("택배사를 목록에서 골랐다면 다른 택배사 코드는 비우세요.", "You chose a courier from the list, so clear the code of another courier.")
-	} else if _, err := payment.NewDelivery(courier, validNumber); err != nil {
+	}
+	if _, err := payment.NewDelivery(courier, validNumber); err != nil {
 		return payment.Delivery{}, l.t("택배사를 고르세요. 목록에 없으면 PG사가 정한 영문 코드를 입력하세요.", "Choose the courier. If it is not listed, give the gateway's code for it, in Latin letters.")
 	}
 	parcel, err := payment.NewDelivery(courier, f.TrackingNumber)

@@ -7,7 +7,7 @@ import (
 // escrowView is the escrow's card on an order's page.
 type escrowView struct {
 	*payment.Escrow
-	// Status hides the stored status, which does not consider the ledger.
+	// Status takes the ledger into account, unlike the stored status that this field shadows.
 	Status payment.EscrowStatus
 	// NextStep says what staff must do, or wait for.
 	NextStep string
@@ -22,7 +22,8 @@ func escrowOf(l language, o *payment.Order) *escrowView {
 		return nil
 	}
 	v := &escrowView{Escrow: a.Escrow, Status: o.EscrowStatus(a)}
-	if v.NextStep = v.nextStep(l); o.CheckTakesDelivery() == nil {
+	v.NextStep = v.nextStep(l)
+	if o.CheckTakesDelivery() == nil {
 		v.DeliveryPath = orderPath(o) + "/delivery"
 	}
 	if v.Status == payment.EscrowCancelRequested && o.RefundedByHand(a) > 0 {

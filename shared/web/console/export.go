@@ -39,21 +39,21 @@ const (
 // exporter describes the export of one list. exportlists.go has them all.
 type exporter struct {
 	columns func(l language) []xlsx.Column
-	// read returns a page of rows, and the cursor of the next page. It fails with a [refusal] for an invalid filter.
+	// read returns a page of rows, and the cursor of the next page. It fails with an [exportRefusal] for an invalid filter.
 	read func(ctx context.Context, req *request, span engine.Span) (rows []xlsx.Row, next string, _ error)
 }
 
-// refusal is an error that the member can put right.
-type refusal struct{ *notice }
+// exportRefusal is a reason for exporting nothing that the member can put right, such as an invalid filter.
+type exportRefusal struct{ *notice }
 
-func (r refusal) Error() string { return r.Text }
+func (r exportRefusal) Error() string { return r.Text }
 
 func (c *Console) exportRoutes() (routes []Route) {
 	exporters := c.exporters()
 	for _, list := range slices.Sorted(maps.Keys(exporters)) {
 		routes = append(routes, Route{"GET /export" + list, actor.Viewer, func(ctx context.Context, req *request) (page, error) {
 			p, err := c.export(ctx, req, list, exporters[list])
-			if refused, ok := errors.AsType[refusal](err); ok {
+			if refused, ok := errors.AsType[exportRefusal](err); ok {
 				return page{template: "error", Title: req.t("내려받지 못했습니다", "Nothing was exported"), Data: refused.notice, status: http.StatusBadRequest}, nil
 			}
 			return p, err
@@ -111,7 +111,7 @@ func (f *exportFile) send(w http.ResponseWriter) {
 	_, _ = w.Write(f.content)
 }
 
-// URL holds the whole file. A second request could not read the same rows, because the list may have changed.
+// URL returns a data URL with the whole file. A second request could not read the same rows, because the list may have changed.
 func (f *exportFile) URL() template.URL {
 	return template.URL("data:" + xlsx.ContentType + ";base64," + base64.StdEncoding.EncodeToString(f.content)) //nolint:gosec // it is base64
 }
@@ -125,14 +125,15 @@ type exportPart struct {
 func (c *Console) export(ctx context.Context, req *request, list string, e exporter) (page, error) {
 	span, fault := c.spanOf(req)
 	if fault != nil {
-		return page{}, refusal{fault}
+		return page{}, exportRefusal{fault}
 	}
 	rows, next, err := c.readExportPart(ctx, req, e, span)
 	if err != nil {
 		return page{}, err
 	}
 	number, _ := strconv.Atoi(req.query("part"))
-	number, whole := max(number, 1), span.Cursor == "" && next == ""
+	number = max(number, 1)
+	whole := span.Cursor == "" && next == ""
 	name := "hanbeon-" + list[1:] + c.Host.Now().In(clock.KST).Format("-20060102-1504")
 	if !whole {
 		name += "-part" + strconv.Itoa(number)
@@ -162,12 +163,18 @@ func (c *Console) export(ctx context.Context, req *request, list string, e expor
 
 func (c *Console) readExportPart(ctx context.Context, req *request, e exporter, span engine.Span) (rows []xlsx.Row, next string, _ error) {
 	started, size := c.Host.Now(), 0
-	for span.Limit = exportPageSize; ; {
+	span.Limit = exportPageSize
+	for {
 		found, next, err := e.read(ctx, req, span)
-		rows, size, span.Cursor = append(rows, found...), size+len(fmt.Sprint(found)), next
-		if err != nil || next == "" || len(rows) >= exportPartRows || size >= exportPartBytes || c.Host.Now().Sub(started) >= exportPartTime {
-			return rows, next, err
+		if err != nil {
+			return nil, "", err
 		}
+		rows = append(rows, found...)
+		size += len(fmt.Sprint(found))
+		if next == "" || len(rows) >= exportPartRows || size >= exportPartBytes || c.Host.Now().Sub(started) >= exportPartTime {
+			return rows, next, nil
+		}
+		span.Cursor = next
 	}
 }
 

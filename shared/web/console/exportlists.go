@@ -87,7 +87,7 @@ func (c *Console) orderRows(l language, found []*payment.Order) []xlsx.Row {
 func (c *Console) exportOrders(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
 	d := readOrderFilter(req)
 	if d.Notice != nil {
-		return nil, "", refusal{d.Notice}
+		return nil, "", exportRefusal{d.Notice}
 	}
 	found, err := c.Support.ListOrders(ctx, req.by, d.OrderFilter, span)
 	return c.orderRows(req.language, found.Orders), found.Next, err
@@ -101,11 +101,11 @@ func (c *Console) exportCustomer(ctx context.Context, req *request, span engine.
 // exportSearch refuses a search that has more matches than it returns. Their full lists have exports of their own.
 func (c *Console) exportSearch(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
 	if req.searchText() == "" {
-		return nil, "", refusal{req.staleLink()}
+		return nil, "", exportRefusal{req.staleLink()}
 	}
 	found, err := c.Support.Find(ctx, req.by, req.searchText(), span)
 	if err == nil && len(found.More) > 0 {
-		err = refusal{&notice{Tone: bad, Text: req.t("검색 결과가 화면보다 많습니다. 검색 결과 아래의 ‘모두 보기’를 연 뒤 내려받으세요.",
+		err = exportRefusal{&notice{Tone: bad, Text: req.t("검색 결과가 화면보다 많습니다. 검색 결과 아래의 ‘모두 보기’를 연 뒤 내려받으세요.",
 			"The search has more results than it shows. Open “Show all” under the results, and export that list.")}}
 	}
 	var matched []*payment.Order
@@ -119,7 +119,7 @@ func (c *Console) exportSearch(ctx context.Context, req *request, span engine.Sp
 func (c *Console) refuseIfIncomplete(ctx context.Context, req *request) error {
 	incomplete, err := c.backfillNotice(ctx, req)
 	if incomplete != nil {
-		return refusal{incomplete}
+		return exportRefusal{incomplete}
 	}
 	return err
 }

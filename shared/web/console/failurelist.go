@@ -10,18 +10,12 @@ import (
 	"hanbeon/shared/support"
 )
 
-// filteredPageSize is how many entries a filtered page reads, since the filter drops many of them.
-const filteredPageSize = 200
-
 type failuresData struct {
 	support.FailureFilter
-	From, To string
-	Notice   *notice
+	listState
 	// Incomplete is set while the list may lack older records.
 	Incomplete *notice
 	Rows       []failureRow
-	Paged      bool
-	Next       string
 }
 
 type failureRow struct {
@@ -79,10 +73,10 @@ func (c *Console) readFailures(ctx context.Context, req *request, span engine.Sp
 }
 
 func (c *Console) listFailures(ctx context.Context, req *request) (page, error) {
-	d := &failuresData{FailureFilter: failureFilterOf(req), From: req.query("from"), To: req.query("to")}
+	state, span := c.openList(req)
+	d := &failuresData{FailureFilter: failureFilterOf(req), listState: state}
 	p := page{template: "failures", Section: "failures", Title: req.t("결제 실패", "Failed payments"), Data: d}
-	span, fault := c.spanOf(req)
-	if d.Notice = fault; fault != nil {
+	if d.Notice != nil {
 		p.status = http.StatusBadRequest
 		return p, nil
 	}
@@ -93,7 +87,8 @@ func (c *Console) listFailures(ctx context.Context, req *request) (page, error) 
 	if err != nil {
 		return p, err
 	}
-	d.Rows, d.Next, d.Paged = rows, c.nextPage(req, next), next != "" || span.Cursor != ""
+	d.Rows = rows
+	d.setNext(c.nextPage(req, next))
 	d.Incomplete, err = c.backfillNotice(ctx, req)
 	return p, err
 }

@@ -14,30 +14,27 @@ import (
 // gatewayState is a gateway's row on the home page.
 type gatewayState struct {
 	support.GatewayReport
-	Tone  tone
-	State string
+	Badge badge
 }
 
 func (c *Console) gatewayStates(ctx context.Context, req *request, summary sales.Summary) (states []gatewayState, _ error) {
 	reports, err := c.Support.GatewayReports(ctx, req.by, summary.LastAnswers)
 	for _, g := range reports {
-		state := gatewayState{GatewayReport: g}
-		state.Tone, state.State = req.gatewayBadge(g)
-		states = append(states, state)
+		states = append(states, gatewayState{g, req.gatewayBadge(g)})
 	}
 	return states, err
 }
 
-func (l language) gatewayBadge(g support.GatewayReport) (tone, string) {
+func (l language) gatewayBadge(g support.GatewayReport) badge {
 	switch {
 	case g.Pause.Active():
-		return waiting, l.t("일시 중지", "Paused")
+		return badge{waiting, l.t("일시 중지", "Paused")}
 	case !g.SetUp():
-		return plain, l.t("사용 안 함", "Not used")
+		return badge{plain, l.t("사용 안 함", "Not used")}
 	case g.KeysErr != nil:
-		return bad, l.t("키를 쓸 수 없음", "Its keys are unusable")
+		return badge{bad, l.t("키를 쓸 수 없음", "Its keys are unusable")}
 	default:
-		return conditionTones[g.Condition], l.word(g.Condition)
+		return badge{conditionTones[g.Condition], l.word(g.Condition)}
 	}
 }
 
@@ -45,7 +42,7 @@ var conditionTones = map[gateway.Condition]tone{
 	gateway.ConditionAnswering: good, gateway.ConditionUnsteady: waiting, gateway.ConditionFailing: bad, gateway.ConditionQuiet: plain, gateway.ConditionUnseen: plain,
 }
 
-var homeWords = map[any]translation{
+var gatewayWords = map[any]translation{
 	gateway.ConditionAnswering: {"정상", "Answering"},
 	gateway.ConditionUnsteady:  {"불안정", "Unsteady"},
 	gateway.ConditionFailing:   {"호출 실패", "Failing"},
@@ -59,17 +56,6 @@ var homeWords = map[any]translation{
 
 	payment.ChannelWindow:    {"결제창 결제", "Payments in a window"},
 	payment.ChannelSavedCard: {"정기결제·등록 카드 청구", "Renewals and saved cards"},
-}
-
-// Gateway returns the gateway that the case is about, or "".
-func (c openCase) Gateway() payment.GatewayName {
-	if a := support.OpenCase(c).Attempt(); a != nil {
-		return a.Gateway
-	}
-	if card := c.Card(); card != nil {
-		return card.Gateway
-	}
-	return ""
 }
 
 type pauseData struct {

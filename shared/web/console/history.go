@@ -13,7 +13,8 @@ import (
 
 // A subscription's history merges three lists: its events, its staff actions and the refunds of its periods.
 
-// historyCursor says where a page of the history begins. The page has what is before each field. Zero means no limit.
+// historyCursor says where a page of the history begins. The page has the events before sequence, the actions before
+// version and the refunds before unixMilli. Zero means no limit.
 type historyCursor struct {
 	sequence  int
 	version   int64
@@ -52,7 +53,8 @@ func (c *Console) readHistory(ctx context.Context, id, cursor string) (h storedH
 
 func (c *Console) pageOfHistory(req *request, s *billing.Subscription, h storedHistory, orders []*payment.Order) (p historyPage) {
 	lines, next := historyLines(req.language, s, h, orders)
-	if p.Lines = lines; next != nil {
+	p.Lines = lines
+	if next != nil {
 		p.Earlier = c.pageAt(req, "history", fmt.Sprintf(historyCursorFormat, next.sequence, next.version, next.unixMilli))
 	}
 	if h.cursor != (historyCursor{}) {
@@ -66,8 +68,10 @@ func historyLines(l language, s *billing.Subscription, h storedHistory, orders [
 	next, events, actions := h.cursor, h.events, h.actions
 	for len(lines) < pageSize && len(events)+len(actions) > 0 {
 		// An action and its event have the same time. The event is the effect, so it counts as the newer.
-		if e, a := len(events)-1, len(actions)-1; a < 0 || e >= 0 && !events[e].At.Before(actions[a].At) {
-			lines = append(lines, subscriptionLine(l, s, events[:e+1], orders))
+		e, a := len(events)-1, len(actions)-1
+		eventIsNewer := a < 0 || e >= 0 && !events[e].At.Before(actions[a].At)
+		if eventIsNewer {
+			lines = append(lines, subscriptionLine(l, s, events, orders))
 			next.sequence, events = events[e].Sequence, events[:e]
 		} else {
 			lines = append(lines, actionLine(l, actions[a].Action))
@@ -75,7 +79,9 @@ func historyLines(l language, s *billing.Subscription, h storedHistory, orders [
 		}
 	}
 	more := len(events)+len(actions) > 0
-	if next.unixMilli = 0; more {
+	// Refunds have no cursor of their own. A page has the refunds from the time of its oldest line on.
+	next.unixMilli = 0
+	if more {
 		next.unixMilli = lines[len(lines)-1].At.UnixMilli()
 	}
 	for _, line := range refundLines(l, orders) {

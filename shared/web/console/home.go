@@ -27,7 +27,7 @@ type homeData struct {
 	SharesSince time.Time
 	OnlyToday   bool
 
-	// Cases holds the first cases with money at stake. OtherCases has only the rows that those leave free.
+	// Cases holds the first cases with money at stake. If those do not fill the list, OtherCases fills the rest.
 	Cases, OtherCases []openCase
 	MoreCases         bool
 	// CasesUnread is true if there were too many cases to read, so that others may have money at stake.
@@ -62,7 +62,7 @@ func (d *homeData) setCases(list caseList) {
 	d.CasesUnread = list.Next != "" && len(d.Cases) < homeRows
 }
 
-func (c *Console) home(ctx context.Context, req *request) (page, error) {
+func (c *Console) showHome(ctx context.Context, req *request) (page, error) {
 	d := homeData{OnlyToday: req.query("shares") == "today"}
 	first := engine.Span{Limit: pageSize}
 	err := c.RunConcurrently(
@@ -98,9 +98,12 @@ func (c *Console) readTally(ctx context.Context, req *request, d *homeData) erro
 		return err
 	}
 	today := summary.Days[len(summary.Days)-1]
-	d.Today, d.Month = salesFigure{today, today.Day}, salesFigure{sales.Day{Day: today.Day}, summary.Days[0].Day}
+	d.Today = salesFigure{Day: today, From: today.Day}
+	d.Month = salesFigure{Day: sales.Day{Day: today.Day}, From: summary.Days[0].Day}
 	for _, day := range summary.Days {
-		d.Month.Sales, d.Month.Charged, d.Month.Refunded = d.Month.Sales+day.Sales, d.Month.Charged+day.Charged, d.Month.Refunded+day.Refunded
+		d.Month.Sales += day.Sales
+		d.Month.Charged += day.Charged
+		d.Month.Refunded += day.Refunded
 	}
 	d.AsOf, d.Chart = summary.AsOf, chartOf(summary.Days)
 

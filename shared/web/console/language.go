@@ -39,6 +39,8 @@ func (l language) pick(ko, en string) string {
 	return ko
 }
 
+func (l language) translate(text translation) string { return l.pick(text.ko, text.en) }
+
 // t returns the text in this language. With args, the text is a format string. In it, {sale|sales} picks the
 // singular or the plural by the first int among the args.
 func (l language) t(ko, en string, args ...any) string {
@@ -58,7 +60,7 @@ var pluralForms = regexp.MustCompile(`\{([^{|}]*)\|([^{|}]*)\}`)
 // have stored, is shown untranslated.
 func (l language) word(value any) string {
 	if pair, ok := words[value]; ok {
-		return l.pick(pair.ko, pair.en)
+		return l.translate(pair)
 	}
 	return fmt.Sprint(value)
 }

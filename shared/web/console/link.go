@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"hanbeon/shared/billing"
@@ -32,7 +31,8 @@ type linkData struct {
 // HasMemberPage is false until a hosted join is finished. Until then the member uses the join's own page.
 func (m membership) HasMemberPage() bool { return m.Join == nil || !m.Joining() }
 
-func (c *Console) linkPage(ctx context.Context, req *request) (page, error) {
+// makeMemberLink shows the form for a GET, and the new link for a POST.
+func (c *Console) makeMemberLink(ctx context.Context, req *request) (page, error) {
 	m, err := c.readMembership(ctx, req, req.PathValue("subscriptionId"))
 	if err != nil {
 		return page{}, err
@@ -58,6 +58,6 @@ func (c *Console) linkPage(ctx context.Context, req *request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	d.URL, d.ExpiresAt = link.URL(strings.TrimSuffix(c.SignIn.ConsoleURL(), "/console")), link.ExpiresAt
+	d.URL, d.ExpiresAt = link.URL(c.stackURL()), link.ExpiresAt
 	return p, nil
 }

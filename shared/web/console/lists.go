@@ -12,9 +12,34 @@ import (
 )
 
 const (
-	pageSize  = 50
-	maxCursor = 200
+	pageSize = 50
+	// filteredPageSize is how many entries a filtered page reads, since the filter drops many of them.
+	filteredPageSize = 200
+	maxCursor        = 200
 )
+
+// listState is what the pages of lists with a time range have in common.
+type listState struct {
+	// From and To are the range as it was typed.
+	From, To string
+	// Notice is set if the filters are invalid. The page then has no rows.
+	Notice *notice
+	// Paged is true if the list has other pages. Next is the link to the next page, or "".
+	Paged bool
+	Next  string
+}
+
+// openList reads the range and the cursor of a list's page.
+func (c *Console) openList(req *request) (listState, engine.Span) {
+	span, fault := c.spanOf(req)
+	return listState{From: req.query("from"), To: req.query("to"), Notice: fault, Paged: span.Cursor != ""}, span
+}
+
+// setNext takes the link to the next page, which is "" on the last page.
+func (s *listState) setNext(link string) {
+	s.Next = link
+	s.Paged = s.Paged || link != ""
+}
 
 // spanOf reads a list's time range and cursor from the query. It returns a notice if the range is invalid.
 func (c *Console) spanOf(req *request) (engine.Span, *notice) {

@@ -13,10 +13,8 @@ import (
 )
 
 type logData struct {
-	From, To string
-	Notice   *notice
-	Lines    []logLine
-	Next     string
+	listState
+	Lines []logLine
 }
 
 type logLine struct {
@@ -28,10 +26,10 @@ type logLine struct {
 }
 
 func (c *Console) showLog(ctx context.Context, req *request) (page, error) {
-	d := &logData{From: req.query("from"), To: req.query("to")}
+	state, span := c.openList(req)
+	d := &logData{listState: state}
 	p := page{template: "log", Section: "log", Title: req.t("작업 기록", "Staff log"), Data: d}
-	span, fault := c.spanOf(req)
-	if d.Notice = fault; fault != nil {
+	if d.Notice != nil {
 		p.status = http.StatusBadRequest
 		return p, nil
 	}
@@ -41,22 +39,27 @@ func (c *Console) showLog(ctx context.Context, req *request) (page, error) {
 	}
 	outcomes, err := c.readOutcomes(ctx, actions)
 	for _, action := range actions {
-		line := logLine{Action: action, Detail: req.detailOf(action), Outcome: outcomes.of(req.language, action)}
-		switch {
-		case payment.ValidOrderNo(action.Subject):
-			line.Link = c.link("/orders/" + action.Subject)
-		case billing.IsSubscriptionID(action.Subject):
-			line.Link = c.link(subscriptionPath(action.Subject))
-		case strings.HasPrefix(action.Subject, billing.CardPrefix) && (action.Kind == actor.ActionResolve || action.Kind == actor.ActionDeleteCard):
-			// A card has no page. The search redirects to the page of the card's customer.
-			line.Link = c.link("/search", "q", action.Subject)
-		case action.Kind == actor.ActionAudit:
-			line.Link = c.link("/audits/" + action.Subject)
-		}
-		d.Lines = append(d.Lines, line)
+		d.Lines = append(d.Lines, logLine{Action: action, Link: c.linkToSubject(action), Detail: req.detailOf(action), Outcome: outcomes.of(req.language, action)})
 	}
-	d.Next = c.nextPage(req, next)
+	d.setNext(c.nextPage(req, next))
 	return p, err
+}
+
+// linkToSubject returns the link to the page of an action's subject, or "" if the subject has no page.
+func (c *Console) linkToSubject(action actor.Action) string {
+	switch {
+	case payment.ValidOrderNo(action.Subject):
+		return c.link("/orders/" + action.Subject)
+	case billing.IsSubscriptionID(action.Subject):
+		return c.link(subscriptionPath(action.Subject))
+	case strings.HasPrefix(action.Subject, billing.CardPrefix) && (action.Kind == actor.ActionResolve || action.Kind == actor.ActionDeleteCard):
+		// A card has no page. The search redirects to the page of the card's customer.
+		return c.link("/search", "q", action.Subject)
+	case action.Kind == actor.ActionAudit:
+		return c.link("/audits/" + action.Subject)
+	default:
+		return ""
+	}
 }
 
 func (l language) detailOf(action actor.Action) string {
@@ -66,7 +69,8 @@ func (l language) detailOf(action actor.Action) string {
 		actor.ActionRequestApproval, actor.ActionRejectRequest, actor.ActionWithdrawRequest:
 		part = l.won(money.Won(action.Amount))
 	case actor.ActionResolve:
-		if part = l.word(record.Finding(part)); action.Amount > 0 {
+		part = l.word(record.Finding(part))
+		if action.Amount > 0 {
 			part += " · " + l.won(money.Won(action.Amount))
 		}
 	case actor.ActionCancelSubscription:
@@ -78,7 +82,8 @@ func (l language) detailOf(action actor.Action) string {
 	case actor.ActionExport:
 		part = l.t("%s행", "Rows: %s", part)
 	case actor.ActionSetRole:
-		if part = l.word(actor.Role(part)); action.RefundLimit != nil {
+		part = l.word(actor.Role(part))
+		if action.RefundLimit != nil {
 			part += " · " + l.t("환불 한도 %s", "Refund limit %s", l.won(*action.RefundLimit))
 		}
 	default:

@@ -53,7 +53,8 @@ func (c *Console) addMissingReceipts(ctx context.Context, req *request, list *mi
 	return found.Next, err
 }
 
-// mostUrgentMissingReceipts fills the rows that the sales in time leave free with overdue sales.
+// mostUrgentMissingReceipts returns the home page's list: the sales that are still in time, and then overdue sales if
+// there is room.
 func (c *Console) mostUrgentMissingReceipts(ctx context.Context, req *request) (list missingReceipts, _ error) {
 	now := c.Host.Now()
 	if _, err := c.addMissingReceipts(ctx, req, &list, engine.Span{Limit: homeRows}, false, now); err != nil || list.More {

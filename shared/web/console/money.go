@@ -42,7 +42,8 @@ type ledgerSums struct {
 }
 
 func sumLedger(o *payment.Order) ledgerSums {
-	s, unwanted := ledgerSums{refunded: map[payment.RefundArrival]money.Won{}}, map[string]money.Won{}
+	s := ledgerSums{refunded: map[payment.RefundArrival]money.Won{}}
+	unwanted := map[string]money.Won{} // by attempt
 	for i, e := range o.Entries {
 		if e.Reverses > 0 || o.Entries.IsReversed(i+1) {
 			continue
@@ -52,7 +53,9 @@ func sumLedger(o *payment.Order) ledgerSums {
 		}
 		switch arrival := o.ArrivalOf(cmp.Or(o.Refund(e.RefundID), &payment.Refund{})); {
 		case e.Kind == payment.EntryCharge:
-			s.charges, s.charged, s.chargeUnconfirmed = s.charges+1, s.charged+e.Amount, s.chargeUnconfirmed || e.Vouched
+			s.charges++
+			s.charged += e.Amount
+			s.chargeUnconfirmed = s.chargeUnconfirmed || e.Vouched
 			if e.Deposit && !e.Sale {
 				s.deposited += e.Amount
 			}
@@ -76,27 +79,9 @@ func sumLedger(o *payment.Order) ledgerSums {
 	return s
 }
 
-// narrator collects the sentences of a summary.
-type narrator struct {
-	language
-	sentences []string
-}
-
-func (n *narrator) say(ko, en string, args ...any) {
-	if sentence := n.t(ko, en, args...); !slices.Contains(n.sentences, sentence) {
-		n.sentences = append(n.sentences, sentence)
-	}
-}
-
-// sayOf adds a sentence about an amount, unless the amount is zero.
-func (n *narrator) sayOf(amount money.Won, ko, en string) {
-	if amount > 0 {
-		n.say(ko, en, n.won(amount))
-	}
-}
-
 func moneyOf(l language, o *payment.Order) moneySummary {
-	s, n, mayHaveMore := sumLedger(o), &narrator{language: l}, mayHaveUnseenCharge(o)
+	s := sumLedger(o)
+	mayHaveMore, disputed := mayHaveUnseenCharge(o), gatewayDisagrees(o)
 	m := moneySummary{Charged: s.charged, Returned: s.returned + s.returnedByHand, Refunded: s.refundedByHand, Unconfirmed: s.returnedUnconfirmed}
 	for arrival, amount := range s.refunded {
 		if arrival == payment.Arrived {
@@ -105,11 +90,12 @@ func moneyOf(l language, o *payment.Order) moneySummary {
 			m.Unconfirmed += amount
 		}
 	}
-	net, disputed := m.Charged-m.Returned-m.Refunded-m.Unconfirmed, gatewayDisagrees(o)
+	net := m.Charged - m.Returned - m.Refunded - m.Unconfirmed
 	m.Paid, m.Excess = max(net, 0), max(-net, 0)
 	m.Unknown = s.charges == 0 && m.Excess == 0 && (mayHaveMore || disputed)
 	m.ByRecord = m.Unconfirmed > 0 || mayHaveMore || disputed || s.chargeUnconfirmed || o.UnsettledRefund() != nil
 
+	n := &narrator{language: l}
 	if m.Unknown {
 		n.say("구매자에게 청구됐는지 아직 알 수 없습니다.", "It is not known yet whether the buyer was charged.")
 	} else {

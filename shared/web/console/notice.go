@@ -22,6 +22,12 @@ const (
 	bad     tone = "bad"
 )
 
+// badge is a short label with its colour.
+type badge struct {
+	Tone tone
+	Text string
+}
+
 // notice is a message at the top of a page, usually the result of an action.
 type notice struct {
 	Tone tone
@@ -76,4 +82,12 @@ func gatewayReason(why *apperr.Reason) string {
 		return ""
 	}
 	return strings.Join(notes(why.Message, why.Code), " ")
+}
+
+// reasonText is [gatewayReason] for a subscription's pages, which separate their notes with dots.
+func reasonText(reason *apperr.Reason) string {
+	if reason == nil {
+		return ""
+	}
+	return strings.Join(notes(reason.Message, reason.Code), " · ")
 }

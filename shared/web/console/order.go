@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -58,7 +59,7 @@ type attempt struct {
 	ByHand bool
 }
 
-func (c *Console) order(ctx context.Context, req *request) (page, error) {
+func (c *Console) showOrder(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.orderPage(ctx, req)
 	if err != nil {
 		return p, err
@@ -122,19 +123,29 @@ func (c *Console) orderPage(ctx context.Context, req *request) (page, *orderData
 		return page{}, nil, err
 	}
 	d.Escrow = escrowOf(req.language, o)
-	if taxable, taxFree := o.Refundable(); status.Paid() && taxable+taxFree > 0 && o.UnsettledRefund() == nil && (o.Credit == nil || !o.Credit.Pending) {
+	if takesRefund(o) {
 		d.RefundLink = c.link(orderPath(o)+"/refund", "after", strconv.Itoa(len(o.Refunds)))
 	}
-	for i := len(o.Attempts) - 1; i >= 0; i-- {
-		if a := &o.Attempts[i]; a.Status != payment.AttemptReady {
-			d.Sent, d.CanSync = append(d.Sent, attemptOf(req.language, o, a, i+1)), true
-			if o.WaitReason(a) != "" {
-				d.Waits = append(d.Waits, waitOf(o, a, i+1))
-			}
+	for i := range slices.Backward(o.Attempts) {
+		a := &o.Attempts[i]
+		if a.Status == payment.AttemptReady {
+			continue
+		}
+		d.Sent = append(d.Sent, attemptOf(req.language, o, a, i+1))
+		if o.WaitReason(a) != "" {
+			d.Waits = append(d.Waits, waitOf(o, a, i+1))
 		}
 	}
+	d.CanSync = len(d.Sent) > 0
 	awaitsResult := !o.Due().UnknownSince.IsZero() || d.CashReceipt.awaitsGateway()
 	return page{template: "order", Section: "orders", Title: o.OrderNo, Data: d, AutoRefresh: awaitsResult}, d, nil
+}
+
+// takesRefund reports whether the order has money left, and neither a refund nor a change of plan is unsettled.
+func takesRefund(o *payment.Order) bool {
+	taxable, taxFree := o.Refundable()
+	creditPending := o.Credit != nil && o.Credit.Pending
+	return o.Status().Paid() && taxable+taxFree > 0 && o.UnsettledRefund() == nil && !creditPending
 }
 
 func attemptOf(l language, o *payment.Order, a *payment.Attempt, number int) attempt {
@@ -179,6 +190,7 @@ func (c *Console) actOnOrder(ctx context.Context, req *request, done string, do 
 	return c.orderPageWith(ctx, req, failure)
 }
 
+// orderPageWith returns the order's page with a notice about the failure.
 func (c *Console) orderPageWith(ctx context.Context, req *request, failure error) (page, error) {
 	p, d, err := c.orderPage(ctx, req)
 	if err == nil {
@@ -188,15 +200,15 @@ func (c *Console) orderPageWith(ctx context.Context, req *request, failure error
 	return p, err
 }
 
-func (c *Console) cancel(ctx context.Context, req *request) (page, error) {
+func (c *Console) cancelOrder(ctx context.Context, req *request) (page, error) {
 	return c.actOnOrder(ctx, req, "cancel", func(orderNo string) error { return errorOf(c.Checkout.CloseOrder(ctx, req.by, orderNo)) })
 }
 
-func (c *Console) sync(ctx context.Context, req *request) (page, error) {
+func (c *Console) syncOrder(ctx context.Context, req *request) (page, error) {
 	return c.actOnOrder(ctx, req, "sync", func(orderNo string) error { return errorOf(c.Support.Sync(ctx, req.by, orderNo)) })
 }
 
-func (c *Console) resend(ctx context.Context, req *request) (page, error) {
+func (c *Console) resendOrderEvents(ctx context.Context, req *request) (page, error) {
 	return c.actOnOrder(ctx, req, "resend", func(orderNo string) error { return errorOf(c.Support.Resend(ctx, req.by, orderNo, 0)) })
 }
 

@@ -19,8 +19,9 @@ var orderTimes = map[string]support.OrderTime{
 
 type ordersData struct {
 	support.OrderFilter
-	Statuses               []payment.OrderStatus
-	From, To, Typed, Basis string
+	Statuses []payment.OrderStatus
+	// From, To, TypedAmount and Basis are the parameters from, to, amount and by, as they were given.
+	From, To, TypedAmount, Basis string
 	// LookupParameter and LookupValue carry the filter's lookup through the form.
 	LookupParameter, LookupValue string
 
@@ -45,7 +46,7 @@ func (c *Console) linkToOrders(req *request, filter support.OrderFilter, from, t
 
 // readOrderFilter reads the list's query. The result has a notice if the query is invalid.
 func readOrderFilter(req *request) *ordersData {
-	d := &ordersData{Statuses: payment.OrderStatuses(), From: req.query("from"), To: req.query("to"), Typed: typed.ID(req.query("amount")), Basis: req.query("by")}
+	d := &ordersData{Statuses: payment.OrderStatuses(), From: req.query("from"), To: req.query("to"), TypedAmount: typed.ID(req.query("amount")), Basis: req.query("by")}
 	var known bool
 	if d.By, known = orderTimes[d.Basis]; !known {
 		d.By = support.OrderTime(d.Basis) // the list refuses what it does not know
@@ -59,12 +60,14 @@ func readOrderFilter(req *request) *ordersData {
 	case req.query("approval") != "":
 		d.LookupParameter, d.Lookup = "approval", support.Lookup{Field: orders.FieldApproval, Value: req.query("approval")}
 	}
-	if d.LookupValue = req.query(d.LookupParameter); d.Field != "" && d.Value == "" {
+	d.LookupValue = req.query(d.LookupParameter)
+	if d.Field != "" && d.Value == "" { // another sign-in sealed the value
 		d.Notice, d.LookupParameter = req.staleLink(), ""
 	}
-	if d.Typed != "" {
-		amount, _ := typed.Won(d.Typed)
-		if d.Amount = &amount; money.CheckAmounts(amount, 0) != nil {
+	if d.TypedAmount != "" {
+		amount, _ := typed.Won(d.TypedAmount)
+		d.Amount = &amount
+		if money.CheckAmounts(amount, 0) != nil {
 			d.Notice = &notice{Tone: bad, Text: req.t("금액은 15,000처럼 원 단위 숫자로 입력하세요.", "Write the amount in whole won, such as 15,000.")}
 		}
 	}

@@ -3,7 +3,6 @@ package console
 import (
 	"strings"
 
-	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/billing"
 )
 
@@ -87,12 +86,4 @@ func cardOutlook(l language, m membership) notice {
 	}
 	return notice{Tone: waiting, Text: l.t("%s에 PG사가 이 카드의 빌링키가 삭제됐다고 알렸습니다. 다음 청구가 실패할 수 있으니 회원에게 새 카드 등록을 안내하세요.",
 		"At %s the gateway reported that this card's billing key was deleted. The next charge may fail, so ask the member to register a new card.", minute(m.Card.DeletionReportedAt))}
-}
-
-// reasonText returns a gateway's own message and code. reason may be nil.
-func reasonText(reason *apperr.Reason) string {
-	if reason == nil {
-		return ""
-	}
-	return strings.Join(notes(reason.Message, reason.Code), " · ")
 }

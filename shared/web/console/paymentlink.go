@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"strings"
 
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
@@ -18,12 +17,12 @@ type paymentLinkData struct {
 	NoButtons bool
 }
 
-func (c *Console) paymentLink(ctx context.Context, req *request) (page, error) {
+func (c *Console) revealPaymentLink(ctx context.Context, req *request) (page, error) {
 	order, err := c.Checkout.RevealLink(ctx, req.by, req.PathValue("orderNo"))
 	if err != nil {
 		return c.orderPageWith(ctx, req, err)
 	}
 	offers, err := c.Checkout.Offers(ctx, order)
-	d := paymentLinkData{Order: order, URL: checkout.URL(strings.TrimSuffix(c.SignIn.ConsoleURL(), "/console"), order), NoButtons: len(offers) == 0}
+	d := paymentLinkData{Order: order, URL: checkout.URL(c.stackURL(), order), NoButtons: len(offers) == 0}
 	return page{template: "payment-link", Section: "orders", Title: req.t("결제 링크", "Payment link"), Data: d, Address: orderPath(order)}, err
 }

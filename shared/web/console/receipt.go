@@ -10,14 +10,14 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// receiptState is how far the gateway has come with what was last asked of it. A receipt's status does not tell that.
+// receiptState says which change of the receipt the gateway has yet to confirm. A receipt's status does not tell that.
 type receiptState int
 
 const (
 	receiptAtRest receiptState = iota
 	receiptIssuing
 	receiptCanceling
-	// receiptReducing is a receipt of hanbeon's that has yet to follow a refund.
+	// receiptReducing means that hanbeon issued the receipt, and has yet to reduce it after a refund.
 	receiptReducing
 )
 

@@ -38,11 +38,6 @@ func (c *Console) cancelReceiptPage(ctx context.Context, req *request) (page, *c
 	}, d, nil
 }
 
-func (c *Console) confirmCancelReceipt(ctx context.Context, req *request) (page, error) {
-	p, _, err := c.cancelReceiptPage(ctx, req)
-	return p, err
-}
-
 func (c *Console) cancelReceipt(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.cancelReceiptPage(ctx, req)
 	if d == nil {
@@ -59,7 +54,8 @@ func (c *Console) cancelReceipt(ctx context.Context, req *request) (page, error)
 	})
 	// Read the order again whatever happened. A cancel that is stored goes on by itself, even after an error.
 	if p, d, err = c.cancelReceiptPage(ctx, req); d != nil && failure != nil {
-		if d.Notice, p.status = c.explain(ctx, req, failure); apperr.CodeOf(failure) == apperr.CodeOutcomeUnknown {
+		d.Notice, p.status = c.explain(ctx, req, failure)
+		if apperr.CodeOf(failure) == apperr.CodeOutcomeUnknown {
 			d.Notice.Text = req.t("취소 요청이 접수됐는지 알 수 없습니다. 다시 보내세요. 두 번 취소되지 않습니다.",
 				"It is not known whether the request to cancel was taken. Send it again: that cannot cancel twice.")
 		}

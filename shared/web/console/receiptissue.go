@@ -60,13 +60,13 @@ func (c *Console) openReceiptForm(ctx context.Context, req *request) (*receiptFo
 	return d, nil
 }
 
-func (c *Console) receiptForm(ctx context.Context, req *request) (page, error) {
+func (c *Console) showReceiptForm(ctx context.Context, req *request) (page, error) {
 	d, err := c.openReceiptForm(ctx, req)
 	switch {
 	case err != nil:
 		return page{}, err
 	case d.ownReceipt() != nil:
-		return c.showReceipt(d, resultRepeat)
+		return c.redirectToReceipt(d, resultRepeat)
 	case d.Order.CheckTakesReceipt(false) != nil:
 		return c.orderPageWith(ctx, req, d.Order.CheckTakesReceipt(false))
 	case d.isStale():
@@ -75,7 +75,7 @@ func (c *Console) receiptForm(ctx context.Context, req *request) (page, error) {
 	return d.page(req.language), nil
 }
 
-func (c *Console) showReceipt(d *receiptFormData, result issueResult) (page, error) {
+func (c *Console) redirectToReceipt(d *receiptFormData, result issueResult) (page, error) {
 	return c.redirect(orderPath(d.Order), "receipt", d.receiptID(), "result", string(result))
 }
 
@@ -84,9 +84,10 @@ func (c *Console) issueReceipt(ctx context.Context, req *request) (page, error) 
 	if err != nil {
 		return page{}, err
 	}
-	// If the form's own request is stored, the use case tells a repeat from a colleague's other number.
+	// A stored request with this form's id is either a repeat or a colleague's request for another number. The use case
+	// finds out which.
 	if d.isStale() && d.ownReceipt() == nil {
-		return c.showReceipt(d, resultLate)
+		return c.redirectToReceipt(d, resultLate)
 	}
 	if _, err := cashreceipt.NewTerms(d.receiptID(), d.Type, d.Number); err != nil {
 		p := d.page(req.language)
@@ -102,9 +103,9 @@ func (c *Console) issueReceipt(ctx context.Context, req *request) (page, error) 
 	case failure != nil:
 		return c.afterFailedIssue(ctx, req, failure)
 	case outcome.Replayed:
-		return c.showReceipt(d, resultRepeat)
+		return c.redirectToReceipt(d, resultRepeat)
 	default:
-		return c.showReceipt(d, "")
+		return c.redirectToReceipt(d, "")
 	}
 }
 
@@ -117,11 +118,11 @@ func (c *Console) afterFailedIssue(ctx context.Context, req *request, failure er
 	own, code := d.ownReceipt(), apperr.CodeOf(failure)
 	switch {
 	case code == apperr.CodeIdempotencyMismatch || own == nil && d.isStale():
-		return c.showReceipt(d, resultLate)
+		return c.redirectToReceipt(d, resultLate)
 	case own != nil && own.Status == payment.ReceiptFailed:
 		d.after = receiptRequests(d.Order) // the corrected form is a new request
 	case own != nil:
-		return c.showReceipt(d, "")
+		return c.redirectToReceipt(d, "")
 	case d.Order.CheckTakesReceipt(false) != nil:
 		return c.orderPageWith(ctx, req, failure)
 	}
@@ -148,8 +149,9 @@ var numberFaults = map[cashreceipt.NumberFault]translation{
 // numberFault explains an error of [cashreceipt.NewTerms].
 func (l language) numberFault(kind payment.CashReceiptType, err error) string {
 	if wrong, ok := errors.AsType[cashreceipt.NumberError](err); ok {
-		return l.pick(numberFaults[wrong.Fault].ko, numberFaults[wrong.Fault].en)
-	} else if kind == payment.CashReceiptUnidentified {
+		return l.translate(numberFaults[wrong.Fault])
+	}
+	if kind == payment.CashReceiptUnidentified {
 		return l.t("자진발급에는 번호를 넣지 않습니다. 번호를 지우거나, 소득공제 또는 지출증빙을 고르세요.", "A receipt for an unidentified buyer takes no number. Clear the number, or choose Personal or Business.")
 	}
 	return l.t("영수증의 종류를 고르세요.", "Choose the type of receipt.")

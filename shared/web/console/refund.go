@@ -26,7 +26,7 @@ import (
 type refundData struct {
 	*payment.Order
 	Notice *notice
-	// After is the number of refunds that the order had when the form was opened.
+	// After is the number of refunds that the order had when the form was opened, or -1 if the request does not say.
 	After                      int
 	Taxable, TaxFreeLeft, Left money.Won
 	// NeedsAccount is true for a deposit, whose refund requires the buyer's bank account. TakesAccount is
@@ -84,7 +84,7 @@ func (d *refundData) refundID() string { return "console-" + strconv.Itoa(d.Afte
 // isStale reports whether the order has had a refund since the form was opened.
 func (d *refundData) isStale() bool { return d.After != len(d.Refunds) }
 
-func (c *Console) refundForm(ctx context.Context, req *request) (page, error) {
+func (c *Console) showRefundForm(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.openRefund(ctx, req)
 	switch {
 	case err != nil:
@@ -92,16 +92,16 @@ func (c *Console) refundForm(ctx context.Context, req *request) (page, error) {
 	case d.After < 0:
 		return c.redirect(orderPath(d.Order)+"/refund", "after", strconv.Itoa(len(d.Refunds)))
 	case d.isStale():
-		return c.showNewerRefund(d, nil)
+		return c.redirectToNewerRefund(d, nil)
 	case d.Left == 0:
 		return c.redirect(orderPath(d.Order))
 	}
 	return p, nil
 }
 
-// showNewerRefund redirects from a stale form to the refund that was made after the form was opened. sent is nil if
+// redirectToNewerRefund redirects from a stale form to the refund that was made after the form was opened. sent is nil if
 // the form was only opened again.
-func (c *Console) showNewerRefund(d *refundData, sent *refundForm) (page, error) {
+func (c *Console) redirectToNewerRefund(d *refundData, sent *refundForm) (page, error) {
 	if d.After < 0 || d.After >= len(d.Refunds) {
 		return c.redirect(orderPath(d.Order))
 	}
@@ -124,21 +124,22 @@ func refundFormOf(req *request) refundForm {
 // asksFor reports whether the form repeats the request that made a refund.
 func (f refundForm) asksFor(r *payment.Refund) bool {
 	req := payment.RefundRequest{Amount: cmp.Or(r.Requested, r.Amount), Reason: f.Reason, Manual: f.Manual}
-	if amount, typedOne := typed.Won(f.Amount); typedOne {
+	if amount, ok := typed.Won(f.Amount); ok {
 		req.Amount = amount
 	}
 	return r.CheckRepeat(req) == nil && (r.SentTo == "" || r.SentTo == payment.NewBankAccount(f.Bank, typed.Plain(f.Number), f.Holder).Masked())
 }
 
-// refund handles both steps: the form leads to a confirmation page, and the confirmation sends the refund, or asks for
+// submitRefund handles both steps: the form leads to a confirmation page, and the confirmation sends the refund, or asks for
 // its approval.
-func (c *Console) refund(ctx context.Context, req *request) (page, error) {
+func (c *Console) submitRefund(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.openRefund(ctx, req)
 	if err != nil {
 		return p, err
 	}
-	if d.Form = refundFormOf(req); d.isStale() {
-		return c.showNewerRefund(d, &d.Form)
+	d.Form = refundFormOf(req)
+	if d.isStale() {
+		return c.redirectToNewerRefund(d, &d.Form)
 	}
 	step := req.PostFormValue("step")
 	if step == "edit" {
@@ -176,7 +177,8 @@ func (c *Console) refund(ctx context.Context, req *request) (page, error) {
 // reviewRefund turns the form's page into the confirmation page, unless the refund would be refused.
 func (c *Console) reviewRefund(ctx context.Context, req *request, p page, d *refundData) (page, error) {
 	err := c.Refunds.Check(ctx, req.by, d.Order, d.Request)
-	if d.NeedsApproval = errors.Is(err, actor.ErrNeedsApproval); err != nil && !d.NeedsApproval {
+	d.NeedsApproval = errors.Is(err, actor.ErrNeedsApproval)
+	if err != nil && !d.NeedsApproval {
 		d.Notice, p.status = c.explain(ctx, req, err)
 		return p, nil
 	}
@@ -192,9 +194,10 @@ func (c *Console) sendRefund(ctx context.Context, req *request, p page, d *refun
 		return err
 	})
 	code := apperr.CodeOf(failure)
-	// A colleague's identical form has the same refund id, and its refund is answered like this form's own.
-	lost := outcome.Order != nil && outcome.Order.Refund(d.Request.RefundID).Operator != req.member.Email
-	if !lost && (failure == nil || code == apperr.CodeOutcomeUnknown) {
+	// A colleague's identical form has the same refund id, so this call may have replayed the colleague's refund. The
+	// subscription is canceled only along with the member's own refund.
+	isColleagues := outcome.Order != nil && outcome.Order.Refund(d.Request.RefundID).Operator != req.member.Email
+	if !isColleagues && (failure == nil || code == apperr.CodeOutcomeUnknown) {
 		c.cancelAfterRefund(ctx, req, d.Membership, d.ChosenCancel())
 	}
 	switch {
@@ -204,7 +207,7 @@ func (c *Console) sendRefund(ctx context.Context, req *request, p page, d *refun
 		return c.redirect(orderPath(d.Order), "refund", d.Request.RefundID, "form", string(formSent))
 	}
 	if _, now, err := c.openRefund(ctx, req); err == nil && now.isStale() {
-		return c.showNewerRefund(now, &d.Form)
+		return c.redirectToNewerRefund(now, &d.Form)
 	}
 	if errors.Is(failure, actor.ErrNeedsApproval) {
 		d.Notice, p.status = &notice{Tone: bad, Text: req.t("환불 한도를 넘어 환불하지 않았습니다.", "The refund was not made, because it is above your limit.")}, http.StatusForbidden
@@ -224,6 +227,7 @@ func (c *Console) explainRefund(ctx context.Context, req *request, failure error
 	return n, status
 }
 
+// maxReason is the longest reason that a form accepts, in characters.
 const maxReason = 200
 
 // read validates the form and builds d.Request from it. It returns the message for the first invalid field,

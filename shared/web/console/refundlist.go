@@ -12,16 +12,13 @@ import (
 )
 
 type refundsData struct {
-	From, To string
-	Notice   *notice
+	listState
 	// Incomplete is set while the list may lack older records.
 	Incomplete *notice
 	Rows       []refundRow
 	// PageTotal is the sum of Rows. Total is that of the whole range, or nil if that is not known.
 	PageTotal money.Won
 	Total     *money.Won
-	Paged     bool
-	Next      string
 }
 
 type refundRow struct {
@@ -53,10 +50,10 @@ func (c *Console) readRefunds(ctx context.Context, req *request, span engine.Spa
 }
 
 func (c *Console) listRefunds(ctx context.Context, req *request) (page, error) {
-	d := &refundsData{From: req.query("from"), To: req.query("to")}
+	state, span := c.openList(req)
+	d := &refundsData{listState: state}
 	p := page{template: "refunds", Section: "refunds", Title: req.t("환불 내역", "Refunds"), Data: d}
-	span, fault := c.spanOf(req)
-	if d.Notice = fault; fault != nil {
+	if d.Notice != nil {
 		p.status = http.StatusBadRequest
 		return p, nil
 	}
@@ -64,15 +61,19 @@ func (c *Console) listRefunds(ctx context.Context, req *request) (page, error) {
 	if err != nil {
 		return p, err
 	}
-	d.Rows, d.Next, d.Paged = rows, c.nextPage(req, next), next != "" || span.Cursor != ""
+	d.Rows = rows
+	d.setNext(c.nextPage(req, next))
 	for _, row := range rows {
 		d.PageTotal += row.Paid()
 	}
-	if d.Incomplete, err = c.backfillNotice(ctx, req); err == nil && d.Paged {
-		d.Total, err = c.refundedIn(ctx, req, span)
-	} else {
-		d.Total = &d.PageTotal
+	if d.Incomplete, err = c.backfillNotice(ctx, req); err != nil {
+		return p, err
 	}
+	if !d.Paged {
+		d.Total = &d.PageTotal
+		return p, nil
+	}
+	d.Total, err = c.refundedIn(ctx, req, span)
 	return p, err
 }
 

@@ -8,12 +8,6 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// badge is a short label with its colour.
-type badge struct {
-	Tone tone
-	Text string
-}
-
 // orderBadge shows an order's status. The status counts every refund that is recorded as paid, so the badge
 // replaces it while a refund is not known to have reached the buyer.
 func (l language) orderBadge(o *payment.Order) badge {

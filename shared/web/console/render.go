@@ -71,6 +71,7 @@ func (c *Console) gatewayTitle(l language, name payment.GatewayName) string {
 	return l.pick(c.Support.Gateways.Title(name))
 }
 
+// minute and second format a time in KST, to that precision.
 func minute(t time.Time) string { return t.In(clock.KST).Format("2006-01-02 15:04") }
 func second(t time.Time) string { return t.In(clock.KST).Format(time.DateTime) }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // A search text can be a buyer's name or phone number. A URL ends up in the browser's history and in proxies' logs, so
-// the text goes into it encrypted, under a key that ends with the sign-in. Back and reload then work as on any page.
+// the text goes into it encrypted, under a key that is derived from the session. Back and reload then work as on any page.
 
 func (req *request) sealer() cipher.AEAD {
 	block, _ := aes.NewCipher(req.sessionSecret("seal")) // the secret has the size of a key

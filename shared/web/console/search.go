@@ -54,7 +54,7 @@ func (c *Console) search(ctx context.Context, req *request) (page, error) {
 		p.status = http.StatusBadRequest
 		return p, nil
 	}
-	if p, found, err := c.findBilling(ctx, req); found || err != nil {
+	if p, found, err := c.findBilling(ctx, req, pasted); found || err != nil {
 		return p, err
 	}
 	var err error
@@ -62,7 +62,7 @@ func (c *Console) search(ctx context.Context, req *request) (page, error) {
 		return p, err
 	}
 	if path := onlyResult(d.Found); path != "" {
-		return page{location: c.root + path}, nil
+		return c.redirect(path)
 	}
 
 	var fields []string
@@ -100,9 +100,9 @@ func onlyResult(found support.Found) string {
 
 // findBilling handles a search for a subscription's or a card's id. If the record exists, it redirects to the
 // subscription's page or to the page of the card's customer.
-func (c *Console) findBilling(ctx context.Context, req *request) (p page, found bool, err error) {
-	_, isPeriod := billing.ReadPeriodReference(typed.Fold(req.searchText()))
-	switch id := billing.ReadID(typed.ID(req.searchText())); {
+func (c *Console) findBilling(ctx context.Context, req *request, pasted string) (p page, found bool, err error) {
+	_, isPeriod := billing.ReadPeriodReference(typed.Fold(pasted))
+	switch id := billing.ReadID(typed.ID(pasted)); {
 	case isPeriod: // the search of orders finds it
 	case strings.HasPrefix(id, billing.SubscriptionPrefix):
 		if _, err = c.Billing.Subscription(ctx, req.by, actor.Viewer, id); err == nil {

@@ -14,7 +14,7 @@ import (
 // fewestForShare is how many attempts a share needs. Among fewer, a single decline moves it by over five points.
 const fewestForShare = 20
 
-// shares says how the attempts of one channel ended. Renewals are kept apart from buyers, because an expired card is
+// shares has the success rates of one channel's attempts. Renewals are kept apart from buyers, because an expired card is
 // retried many times, and says nothing about the checkout.
 type shares struct {
 	Channel payment.Channel
@@ -63,7 +63,8 @@ func (c *Console) sharesOf(l language, attempts sales.Attempts) (all []shares) {
 		for _, day := range attempts.Days {
 			if g := day.Group; g.Channel == channel && day.Outcomes != (payment.Outcomes{}) {
 				total = total.Plus(day.Outcomes)
-				byGateway[g.Gateway], byMethod[g.Method] = byGateway[g.Gateway].Plus(day.Outcomes), byMethod[g.Method].Plus(day.Outcomes)
+				byGateway[g.Gateway] = byGateway[g.Gateway].Plus(day.Outcomes)
+				byMethod[g.Method] = byMethod[g.Method].Plus(day.Outcomes)
 			}
 		}
 		if len(byGateway) == 0 {

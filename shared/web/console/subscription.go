@@ -75,11 +75,6 @@ type subscriptionData struct {
 	History   historyPage
 }
 
-func (c *Console) subscription(ctx context.Context, req *request) (page, error) {
-	p, _, err := c.subscriptionPage(ctx, req)
-	return p, err
-}
-
 func (c *Console) subscriptionPage(ctx context.Context, req *request) (page, *subscriptionData, error) {
 	m, err := c.readMembership(ctx, req, req.PathValue("subscriptionId"))
 	if err != nil {

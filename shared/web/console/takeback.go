@@ -42,11 +42,6 @@ func (c *Console) takeBackPage(ctx context.Context, req *request) (page, *takeBa
 	}, d, nil
 }
 
-func (c *Console) confirmTakeBack(ctx context.Context, req *request) (page, error) {
-	p, _, err := c.takeBackPage(ctx, req)
-	return p, err
-}
-
 func (c *Console) takeBack(ctx context.Context, req *request) (page, error) {
 	p, d, err := c.takeBackPage(ctx, req)
 	if d == nil {

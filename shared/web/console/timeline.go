@@ -28,6 +28,7 @@ type timelineLine struct {
 	sortAt time.Time
 }
 
+// notes returns the texts that are not empty.
 func notes(texts ...string) []string {
 	return slices.DeleteFunc(texts, func(s string) bool { return s == "" })
 }
@@ -50,9 +51,7 @@ func (c *Console) timeline(l language, o *payment.Order, events []payment.Event,
 		}
 	}
 	for _, r := range o.Refunds {
-		asked := func(a actor.Action) bool {
-			return a.Part == r.RefundID && (a.Kind == actor.ActionRefund || a.Kind == actor.ActionManualRefund)
-		}
+		asked := func(a actor.Action) bool { return isRefund(a) && a.Part == r.RefundID }
 		if r.Source != payment.SourceGateway && !slices.ContainsFunc(actions, asked) {
 			all = append(all, timelineLine{At: r.RequestedAt, Title: l.t("API로 환불 요청", "A refund was asked for through the API"), Notes: notes(r.Operator, l.won(r.Amount), r.Reason)})
 		}
@@ -108,6 +107,7 @@ func attemptNote(l language, o *payment.Order, pgOrderID string) string {
 }
 
 func moneyLines(l language, o *payment.Order, events []payment.Event) (all []timelineLine) {
+	// latest has the sort key of each attempt's latest line. The attempt's next entry is never sorted before it.
 	latest := map[string]time.Time{}
 	for _, e := range events {
 		if e.Type == payment.EventPaymentWaitingForDeposit {
@@ -116,29 +116,30 @@ func moneyLines(l language, o *payment.Order, events []payment.Event) (all []tim
 	}
 	for i, e := range o.Entries {
 		a, r := o.Attempt(e.PGOrderID), cmp.Or(o.Refund(e.RefundID), &payment.Refund{})
-		m := timelineLine{At: e.At, Title: entryTitle(l, o, e, r), Amount: e.Amount, Class: "money", Notes: notes(attemptNote(l, o, e.PGOrderID))}
+		line := timelineLine{At: e.At, Title: entryTitle(l, o, e, r), Amount: e.Amount, Class: "money", Notes: notes(attemptNote(l, o, e.PGOrderID))}
 		if slices.ContainsFunc(o.Entries, func(later payment.Entry) bool { return later.Reverses == i+1 && later.Kind == payment.EntryCorrection }) {
-			m.Title, m.Class = l.t("나중에 바로잡은 기록", "A line that was corrected later"), "void"
+			line.Title, line.Class = l.t("나중에 바로잡은 기록", "A line that was corrected later"), "void"
 		} else if e.Kind == payment.EntryCorrection {
-			m.Class = "void"
+			line.Class = "void"
 		}
 		if d := a.Details; d != nil && !e.ByHand {
-			m.Notes = append(m.Notes, notes(strings.Join(notes(d.EasyPayProvider, d.Issuer, d.CardNumber), " "))...)
+			line.Notes = append(line.Notes, notes(strings.Join(notes(d.EasyPayProvider, d.Issuer, d.CardNumber), " "))...)
 			if d.ApprovalNumber != "" {
-				m.Notes = append(m.Notes, l.t("승인번호 %s", "Approval %s", d.ApprovalNumber))
+				line.Notes = append(line.Notes, l.t("승인번호 %s", "Approval %s", d.ApprovalNumber))
 			}
 		}
 		if e.TaxFree != 0 {
-			m.Notes = append(m.Notes, l.t("면세 %s", "%s tax-free", l.won(max(e.TaxFree, -e.TaxFree))))
+			line.Notes = append(line.Notes, l.t("면세 %s", "%s tax-free", l.won(max(e.TaxFree, -e.TaxFree))))
 		}
 		causes := []time.Time{e.At, a.StartedAt, latest[e.PGOrderID]}
 		if r.Source == payment.SourceGateway {
-			m.Notes = append(m.Notes, notes(r.Reason)...)
+			line.Notes = append(line.Notes, notes(r.Reason)...)
 		} else {
 			causes = append(causes, r.RequestedAt)
 		}
-		m.sortAt = slices.MaxFunc(causes, time.Time.Compare)
-		all, latest[e.PGOrderID] = append(all, m), m.sortAt
+		line.sortAt = slices.MaxFunc(causes, time.Time.Compare)
+		latest[e.PGOrderID] = line.sortAt
+		all = append(all, line)
 	}
 	return all
 }
@@ -193,23 +194,23 @@ var eventsOfMoney = []payment.EventType{
 }
 
 func eventLine(l language, o *payment.Order, e payment.Event) timelineLine {
-	m := timelineLine{At: e.At, Title: l.word(e.Type)}
+	line := timelineLine{At: e.At, Title: l.word(e.Type)}
 	if a := o.Attempt(e.PGOrderID); e.Type == payment.EventPaymentNetCanceled && (endedByHand(o, a) || a.DecidedWithoutGateway()) {
-		m.Title = l.t("결제되지 않은 것으로 시도 종료", "The attempt ended unpaid")
+		line.Title = l.t("결제되지 않은 것으로 시도 종료", "The attempt ended unpaid")
 	}
 	if r := o.Refund(e.RefundID); e.Type == payment.EventRefundCompleted && r != nil && (r.TakenBack() || o.ArrivalOf(r) != payment.Arrived) {
-		m.Title = l.t("환불 기록", "A refund was recorded")
+		line.Title = l.t("환불 기록", "A refund was recorded")
 	}
 	if slices.Contains(eventsOfMoney, e.Type) {
-		m.Title, m.Class = l.t("쇼핑몰 알림: %s", "Event for the shop: %s", m.Title), "minor"
+		line.Title, line.Class = l.t("쇼핑몰 알림: %s", "Event for the shop: %s", line.Title), "minor"
 	} else {
-		m.Notes = notes(attemptNote(l, o, e.PGOrderID))
+		line.Notes = notes(attemptNote(l, o, e.PGOrderID))
 	}
 	if e.Failure != nil {
-		m.Notes = append(m.Notes, notes(e.Failure.Message, e.Failure.Code)...)
+		line.Notes = append(line.Notes, notes(e.Failure.Message, e.Failure.Code)...)
 	}
 	if o.Outbox.Find(e.Sequence) != nil {
-		m.Notes = append(m.Notes, l.t("쇼핑몰이 아직 받지 않음", "Not yet accepted by the shop"))
+		line.Notes = append(line.Notes, l.t("쇼핑몰이 아직 받지 않음", "Not yet accepted by the shop"))
 	}
-	return m
+	return line
 }

@@ -12,6 +12,7 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
+// translation is a text in both languages.
 type translation struct{ ko, en string }
 
 // words holds the labels of the domain's values. Keys of different types never collide, even if their strings
@@ -19,7 +20,7 @@ type translation struct{ ko, en string }
 var words = func() map[any]translation {
 	all := maps.Clone(paymentWords)
 	maps.Copy(all, receiptAndEscrowWords)
-	maps.Copy(all, homeWords)
+	maps.Copy(all, gatewayWords)
 	return all
 }()
 

@@ -17,7 +17,8 @@ func cardName(l language, card *billing.Card) string {
 	return strings.Join(notes(card.Details.Issuer, card.Details.CardNumber), " ")
 }
 
-// nextCharge says when the member is next charged once a change has led to after. It reports whether that is at once.
+// nextCharge says when the member is next charged, and reports whether that is at once. after is the subscription as
+// the change would leave it.
 func (n *narrator) nextCharge(m membership, after *billing.Subscription) (atOnce bool) {
 	amount := n.won(after.ExpectedAmount(m.at))
 	switch next := after.NextChargeAt(); {
@@ -37,6 +38,7 @@ func (n *narrator) nextCharge(m membership, after *billing.Subscription) (atOnce
 	return false
 }
 
+// droppedRise warns if the change keeps a scheduled price rise from applying to the next charge.
 func (n *narrator) droppedRise(m membership, after *billing.Subscription) {
 	if after.ExpectedAmount(m.at) < m.NextAmount() && m.PlanChange != nil && m.PlanChange.Amount > m.Amount {
 		n.say("예약된 요금 인상은 이 청구에 적용되지 않습니다.", "The scheduled price rise will not apply to that charge.")
