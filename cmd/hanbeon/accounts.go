@@ -32,11 +32,7 @@ func (cmd accountsListCmd) Run(ctx context.Context, c *terminal) error {
 	}
 	rows := [][]string{{"GATEWAY", "USED FOR", "KEYS", "MODE"}}
 	for _, a := range all.Accounts {
-		mode := "test"
-		if a.Livemode {
-			mode = "live"
-		}
-		rows = append(rows, []string{string(a.Gateway), a.Use, a.Keys, mode})
+		rows = append(rows, []string{string(a.Gateway), a.Use, a.Keys, testOrLive(a.Livemode)})
 	}
 	table(c.out, rows...)
 	if len(all.Changes) == 0 {

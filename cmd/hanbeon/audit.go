@@ -47,7 +47,8 @@ func (cmd auditCmd) Run(ctx context.Context, c *terminal) error {
 		if err != nil {
 			return err
 		}
-		if reports = append(reports, report); !cmd.JSON {
+		reports = append(reports, report)
+		if !cmd.JSON {
 			printAudit(c.out, report)
 		}
 	}
@@ -121,17 +122,20 @@ func printAudit(w io.Writer, report audit.Report) {
 		rows = append(rows, []string{string(s.Gateway), "here", grouped(s.Here.Movements), grouped(s.Here.Charged), grouped(s.Here.Returned), grouped(s.Matched) + " matched"}, theirs)
 	}
 	table(w, rows...)
-	defer fmt.Fprintln(w)
-	if len(report.Differences) == 0 {
-		return
+	if len(report.Differences) > 0 {
+		printDifferences(w, report.Differences)
 	}
-	rows = [][]string{{}, {"DIFFERENCE", "GATEWAY", "TIME (KST)", "HERE", "AT GATEWAY", "ATTEMPT", "NAME"}}
-	for _, d := range report.Differences {
+	fmt.Fprintln(w)
+}
+
+func printDifferences(w io.Writer, differences []audit.Difference) {
+	rows := [][]string{{}, {"DIFFERENCE", "GATEWAY", "TIME (KST)", "HERE", "AT GATEWAY", "ATTEMPT", "NAME"}}
+	for _, d := range differences {
 		rows = append(rows, []string{string(d.Kind), string(d.Gateway), kst(d.At), grouped(d.Here), grouped(d.AtGateway), d.PGOrderID, d.OrderName})
 	}
 	table(w, rows...)
 	fmt.Fprintln(w, "\nThese orders were marked for a look-up. In a minute, --rerun shows which have healed.")
-	if slices.ContainsFunc(report.Differences, func(d audit.Difference) bool { return d.OrderName == "" }) {
+	if slices.ContainsFunc(differences, func(d audit.Difference) bool { return d.OrderName == "" }) {
 		fmt.Fprintln(w, "A row with no name belongs to no stored attempt, and no look-up heals it. If the table was restored, run hanbeon restore.")
 	}
 }

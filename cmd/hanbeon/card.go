@@ -62,7 +62,7 @@ func (cmd cardDeleteCmd) Run(ctx context.Context, c *terminal) error {
 
 func (cmd cardDeleteCmd) confirm(ctx context.Context, c *terminal, api client.Client, card wire.Card, users []string) error {
 	about := fmt.Sprintf("%s of customer %s is %s.", words(card.CardID, cardDetail(card)), card.CustomerID, card.Status)
-	if slices.ContainsFunc(card.Cases, func(c wire.Case) bool { return c.Kind == billing.CaseImportKeyRefused && c.ClosedAt.IsZero() }) {
+	if slices.ContainsFunc(card.Cases, func(c wire.Case) bool { return c.Kind == billing.CaseImportKeyRefused && c.IsOpen() }) {
 		about += " Its imported key was refused. Deleting the card also deletes that key at the gateway; to correct the key, use hanbeon import --replace-keys."
 	}
 	if err := cmd.ask(ctx, c, "nothing was deleted", slices.Concat([]string{about}, users, []string{"Delete it? This cannot be undone, and refunds nothing."})...); err != nil {

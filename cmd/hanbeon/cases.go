@@ -41,7 +41,7 @@ func (cmd casesCmd) Run(ctx context.Context, c *terminal) error {
 // printOpenCases prints each open case with its findings, after an empty line.
 func printOpenCases(w io.Writer, cases []wire.Case) {
 	for _, each := range cases {
-		if each.ClosedAt.IsZero() {
+		if each.IsOpen() {
 			fmt.Fprintln(w)
 			printCase(w, each)
 			printFindings(w, each)
@@ -88,4 +88,17 @@ func printFindings(w io.Writer, c wire.Case) {
 	for _, option := range options {
 		printField(w, "Finding", string(option.Finding)+": "+option.Description)
 	}
+}
+
+// howClosed says why a case was closed.
+func howClosed(c wire.Case) string {
+	r := c.Resolution
+	if r == nil {
+		return "its cause went away"
+	}
+	how := words(string(r.Finding)+":", r.Reason, byOperator(r.Operator))
+	if c.Transfer != 0 {
+		how += "; " + grouped(c.Transfer) + " won was recorded as their transfer"
+	}
+	return how
 }

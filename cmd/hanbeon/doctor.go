@@ -36,7 +36,8 @@ func (cmd doctorCmd) Run(ctx context.Context, c *terminal) error {
 	} else {
 		var rows [][]string
 		for _, check := range checks {
-			if rows = append(rows, []string{string(check.Health), check.Name, check.Detail}); check.Fix != "" {
+			rows = append(rows, []string{string(check.Health), check.Name, check.Detail})
+			if check.Fix != "" {
 				rows = append(rows, []string{"", "", "→ " + check.Fix})
 			}
 		}

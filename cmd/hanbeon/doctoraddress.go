@@ -33,14 +33,14 @@ func (a addressChecker) checkPages(ctx context.Context) support.Check {
 	const name = "pages"
 	address := cmp.Or(a.stack.PublicURL, a.api.URL)
 	err := a.openPages(ctx, address)
-	switch {
-	case err == nil:
+	if err == nil {
 		return support.Check{Name: name, Health: support.Healthy, Detail: "this stack serves its hosted pages at " + address}
-	case a.stack.PublicURL == "":
-		return failed(name, "buyers are sent to "+address+", but "+err.Error(), "Read the functions' log. Behind a proxy, pass every path on, and set the PublicUrl parameter.")
 	}
-	return failed(name, "buyers are sent to "+address+", but "+err.Error(),
-		a.advice(address, err)+" Payments cannot finish meanwhile, so if this takes time, deploy with PublicUrl set to the ApiUrl output.")
+	detail := "buyers are sent to " + address + ", but " + err.Error()
+	if a.stack.PublicURL == "" {
+		return failed(name, detail, "Read the functions' log. Behind a proxy, pass every path on, and set the PublicUrl parameter.")
+	}
+	return failed(name, detail, a.advice(address, err)+" Payments cannot finish meanwhile, so if this takes time, deploy with PublicUrl set to the ApiUrl output.")
 }
 
 // checkDomain follows a custom domain through its steps: created, in DNS, and in use.

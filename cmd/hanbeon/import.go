@@ -129,9 +129,11 @@ func (cmd importCmd) read(ctx context.Context, c *terminal) (*members.File, erro
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	if _ = spinner.Finish(); ctx.Err() != nil {
+	_ = spinner.Finish()
+	if ctx.Err() != nil {
 		return nil, whyStopped(ctx, err, "nothing was imported")
-	} else if err != nil {
+	}
+	if err != nil {
 		// The message names columns, which terminal.report would rewrite as flags.
 		fmt.Fprintf(c.err, "hanbeon: %s: %s\n", printable(cmd.File), printable(err.Error()))
 		return nil, errFound

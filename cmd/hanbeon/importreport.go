@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"hanbeon/cmd/hanbeon/importer"
@@ -77,12 +78,7 @@ func newImportReport(file *members.File, plan importer.Plan, now time.Time) impo
 	return r
 }
 
-func (r importReport) mode() string {
-	if r.Livemode {
-		return "LIVE"
-	}
-	return "TEST"
-}
+func (r importReport) mode() string { return strings.ToUpper(testOrLive(r.Livemode)) }
 
 func (r importReport) print(w io.Writer, url string) {
 	if r.Livemode {
@@ -116,13 +112,6 @@ func (r importReport) print(w io.Writer, url string) {
 	for _, note := range r.Notes {
 		printField(w, "Note", note)
 	}
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return grouped(n) + " " + noun + "s"
 }
 
 func sortedProblems(problems []members.Problem) []members.Problem {

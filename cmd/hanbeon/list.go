@@ -58,7 +58,8 @@ func (cmd listCmd) Run(ctx context.Context, c *terminal) error {
 	err = eachPage(ctx, api, "/orders", cmd.query(), func(page wire.Orders) *string {
 		span.From, span.To = page.From, page.To
 		_ = bar.Add(len(page.Orders))
-		if orders = append(orders, page.Orders...); cmd.Limit > 0 && len(orders) > cmd.Limit {
+		orders = append(orders, page.Orders...)
+		if cmd.Limit > 0 && len(orders) > cmd.Limit {
 			orders, cut = orders[:cmd.Limit], true
 			return nil
 		}

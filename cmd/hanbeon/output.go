@@ -12,9 +12,6 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
-
-	"hanbeon/shared/base/clock"
-	"hanbeon/shared/base/money"
 )
 
 func drivesTerminal(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
@@ -81,11 +78,6 @@ func printJSON(w io.Writer, value any) error {
 	_, err = fmt.Fprintln(w, text.String())
 	return err
 }
-
-// grouped writes a number with thousands separators.
-func grouped[N ~int | ~int64](n N) string { return money.Won(n).Grouped() }
-
-func kst(t time.Time) string { return t.In(clock.KST).Format(time.DateTime) }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

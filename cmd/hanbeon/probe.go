@@ -92,7 +92,8 @@ func (cmd probeCmd) Run(ctx context.Context, c *terminal) error {
 		if err != nil {
 			return err
 		}
-		if reports = append(reports, report); !cmd.JSON {
+		reports = append(reports, report)
+		if !cmd.JSON {
 			printProbe(c.out, target, report)
 		}
 	}
@@ -137,7 +138,9 @@ func (cmd probeCmd) accounts(s app.Settings) []probeAccount {
 	}
 	var all, given []probeAccount
 	for _, name := range gateways.All.Names() {
-		if cmd.Gateway != "" && cmd.Gateway != string(name) || cmd.Cash && !slices.Contains(gateways.All.Find(name).Methods(), payment.PayByTransfer) {
+		chosen := cmd.Gateway == "" || cmd.Gateway == string(name)
+		takesCash := slices.Contains(gateways.All.Find(name).Methods(), payment.PayByTransfer)
+		if !chosen || cmd.Cash && !takesCash {
 			continue
 		}
 		config := s.Gateways[name]
@@ -181,7 +184,8 @@ func (cmd probeCmd) simulateTheRest(ctx context.Context, s *app.Settings, accoun
 	}
 	if slices.ContainsFunc(quirks, func(q fakepg.Quirk) bool { return !slices.Contains(known, q) }) {
 		box.Close()
-		if slices.Sort(known); len(known) > 0 {
+		slices.Sort(known)
+		if len(known) > 0 {
 			return nil, usageError{fmt.Errorf("--quirk must be one of %v", slices.Compact(known))}
 		}
 		return nil, usageError{errors.New("--quirk is for the built-in simulated gateways, so unset the gateway's keys and URL")}

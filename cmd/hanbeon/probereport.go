@@ -54,7 +54,8 @@ func printProbe(w io.Writer, target probeTarget, report probe.Report) {
 	labels := map[probe.Result]string{probe.Held: "held", probe.Broken: "BROKEN", probe.Noted: "noted", probe.NotTried: "not tried"}
 	var rows [][]string
 	for _, f := range report.Findings {
-		if rows = append(rows, []string{labels[f.Result], f.Claim}, []string{"", "  " + f.Observed}); f.Meaning != "" {
+		rows = append(rows, []string{labels[f.Result], f.Claim}, []string{"", "  " + f.Observed})
+		if f.Meaning != "" {
 			rows = append(rows, []string{"", "  → " + f.Meaning})
 		}
 	}

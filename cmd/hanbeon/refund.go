@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -70,8 +71,8 @@ func (cmd refundCmd) Run(ctx context.Context, c *terminal) error {
 	return cmd.cancelAfterRefund(ctx, c, api, order.OrderNo, *running)
 }
 
-// refund asks, and sends the refund. running is the order's subscription, or nil.
-func (cmd refundCmd) refund(ctx context.Context, c *terminal, api client.Client, order wire.Order, running *wire.Subscription) (err error) {
+// refund asks the operator, and sends the refund. running is the order's subscription, or nil.
+func (cmd refundCmd) refund(ctx context.Context, c *terminal, api client.Client, order wire.Order, running *wire.Subscription) error {
 	// With --yes nobody would read a fresh total. The request then carries the stored total, so that the stack
 	// refuses it if the gateway shows a refund that the record did not have.
 	var freshness string
@@ -86,25 +87,24 @@ func (cmd refundCmd) refund(ctx context.Context, c *terminal, api client.Client,
 	switch {
 	case earlier == nil && cmd.Yes && cmd.ID == "" && slices.ContainsFunc(order.Refunds, madeAtGateway):
 		// With --yes nobody sees the order's refunds, and this may be the refund that the caller means.
-		err = fmt.Errorf("%s won was already refunded at the gateway, so no new money moved; for a second refund, or to enter this one again after a restore, add --id %s",
+		return fmt.Errorf("%s won was already refunded at the gateway, so no new money moved; for a second refund, or to enter this one again after a restore, add --id %s",
 			grouped(body.Amount), body.RefundID)
 	case earlier == nil:
-		err = cmd.confirm(ctx, c, order, body, freshness, running)
+		if err := cmd.confirm(ctx, c, order, body, freshness, running); err != nil {
+			return err
+		}
 	case isTakenBack(*earlier):
-		err = fmt.Errorf("refund %s was taken back, so no money moved; to refund again, %s", earlier.RefundID, another)
-	}
-	if err != nil {
-		return err
+		return fmt.Errorf("refund %s was taken back, so no money moved; to refund again, %s", earlier.RefundID, another)
 	}
 
 	var refund wire.Refund
 	resp, err := api.Do(ctx, http.MethodPost, orderPath(order.OrderNo)+"/refunds", body, &refund)
-	switch {
-	case resp.Problem().Code == apperr.CodeRefundedMeanwhile:
+	switch code := resp.Problem().Code; {
+	case code == apperr.CodeRefundedMeanwhile:
 		return explainRefundedMeanwhile(ctx, c, api, order)
-	case resp.Problem().Code == apperr.CodeIdempotencyMismatch:
+	case code == apperr.CodeIdempotencyMismatch:
 		return fmt.Errorf("the order already has a refund %s, on other terms, so no new money moved; for a second one, %s", body.RefundID, another)
-	case resp.Problem().Code == apperr.CodeRefundRefused:
+	case code == apperr.CodeRefundRefused:
 		return fmt.Errorf("%w; to try again, %s", err, another)
 	case err != nil:
 		return err
@@ -182,7 +182,7 @@ func checkAmounts(order wire.Order, body wire.CreateRefund) (taxFree money.Won, 
 	left, taxFreeLeft := order.Left()
 	least, most := payment.TaxFreeRange(amount, left-taxFreeLeft, taxFreeLeft)
 	switch {
-	case !order.Status.Paid() && slices.ContainsFunc(order.Cases, func(c wire.Case) bool { return c.ClosedAt.IsZero() }):
+	case !order.Status.Paid() && slices.ContainsFunc(order.Cases, wire.Case.IsOpen):
 		return 0, fmt.Errorf("%s is %s, so it has no sale to refund; follow the advice of its open case, which `hanbeon show` prints", order.OrderNo, order.Status)
 	case !order.Status.Paid():
 		return 0, fmt.Errorf("%s is %s, so there is nothing to refund", order.OrderNo, order.Status)
@@ -210,26 +210,7 @@ func checkAmounts(order wire.Order, body wire.CreateRefund) (taxFree money.Won, 
 // if the refund may be sent.
 func (cmd refundCmd) confirm(ctx context.Context, c *terminal, order wire.Order, body wire.CreateRefund, freshness string, running *wire.Subscription) error {
 	if !cmd.Yes {
-		fmt.Fprintln(c.err, printable(headline(order)))
-		if len(order.Refunds) > 0 {
-			table(c.err, refundRows(order.Refunds)...)
-		}
-		for _, each := range order.Cases {
-			if each.ClosedAt.IsZero() {
-				fmt.Fprintln(c.err)
-				printCase(c.err, each)
-			}
-		}
-		fmt.Fprintln(c.err)
-		if credit := order.Credit; credit != nil {
-			fmt.Fprintf(c.err, "A change of plan credited %s won to order %s. That amount cannot be refunded.\n", grouped(credit.Amount), credit.OrderNo)
-		}
-		for _, line := range refundSideEffects(order, cmd.Manual) {
-			fmt.Fprintln(c.err, line)
-		}
-		if running != nil {
-			fmt.Fprintln(c.err, cmd.subscriptionLine(*running))
-		}
+		cmd.printBackground(c.err, order, running)
 	}
 	taxFree, err := checkAmounts(order, body)
 	if err != nil {
@@ -243,4 +224,28 @@ func (cmd refundCmd) confirm(ctx context.Context, c *terminal, order wire.Order,
 	return cmd.ask(ctx, c, "nothing was refunded",
 		fmt.Sprintf("%s won refunded so far, %s left. %s", grouped(order.Refunded), grouped(left), freshness),
 		fmt.Sprintf("%s %s won, of which %s tax-free?", action, grouped(body.Amount), grouped(taxFree)))
+}
+
+// printBackground prints what the operator must know before agreeing to a refund.
+func (cmd refundCmd) printBackground(w io.Writer, order wire.Order, running *wire.Subscription) {
+	fmt.Fprintln(w, printable(headline(order)))
+	if len(order.Refunds) > 0 {
+		table(w, refundRows(order.Refunds)...)
+	}
+	for _, each := range order.Cases {
+		if each.IsOpen() {
+			fmt.Fprintln(w)
+			printCase(w, each)
+		}
+	}
+	fmt.Fprintln(w)
+	if credit := order.Credit; credit != nil {
+		fmt.Fprintf(w, "A change of plan credited %s won to order %s. That amount cannot be refunded.\n", grouped(credit.Amount), credit.OrderNo)
+	}
+	for _, line := range refundSideEffects(order, cmd.Manual) {
+		fmt.Fprintln(w, line)
+	}
+	if running != nil {
+		fmt.Fprintln(w, cmd.subscriptionLine(*running))
+	}
 }

@@ -22,8 +22,13 @@ func (cmd refundCmd) runningSubscriptionOf(ctx context.Context, api client.Clien
 		return nil, nil
 	}
 	s, err := readSubscription(ctx, api, order.SubscriptionID)
-	if err != nil || s.Status == billing.Ended || s.Cancel != "" && billing.When(cmd.Cancel) != billing.Now {
+	if err != nil {
 		return nil, err
+	}
+	// A subscription that is canceled at its period's end can still be ended now.
+	alreadyCanceled := s.Cancel != "" && billing.When(cmd.Cancel) != billing.Now
+	if s.Status == billing.Ended || alreadyCanceled {
+		return nil, nil
 	}
 	return &s, nil
 }
@@ -46,7 +51,8 @@ func (cmd refundCmd) cancelAfterRefund(ctx context.Context, c *terminal, api cli
 	when := cmd.Cancel
 	if when == "" {
 		// A member who gets the present period back in full has no paid time left to use.
-		if when = cancelTime(billing.AtPeriodEnd); cmd.All && orderNo == s.OrderNo {
+		when = cancelTime(billing.AtPeriodEnd)
+		if cmd.All && orderNo == s.OrderNo {
 			when = cancelTime(billing.Now)
 		}
 		if cmd.Yes || cmd.ask(ctx, c, "", "Cancel the subscription too, so that it ends "+when.inWords()+"?") != nil {

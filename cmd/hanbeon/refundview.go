@@ -51,7 +51,7 @@ func refundState(r wire.Refund) string {
 func refundRows(refunds []wire.Refund) [][]string {
 	rows := [][]string{{}, {"REFUND", "REQUESTED (KST)", "STATUS", "SOURCE", "AMOUNT", "DETAIL"}}
 	for _, r := range refunds {
-		detail := words(r.Reason, by(r.Operator))
+		detail := words(r.Reason, byOperator(r.Operator))
 		if r.Account != nil {
 			detail = words("account", r.Account.Bank, "****"+r.Account.LastDigits+";", detail)
 		}

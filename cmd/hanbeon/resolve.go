@@ -42,17 +42,6 @@ func (r withCases) find(number int) (_ wire.Case, found bool) {
 	return wire.Case{}, false
 }
 
-func recordPath(id string) string {
-	switch {
-	case billing.IsCardID(id):
-		return "/cards/" + id
-	case billing.IsSubscriptionID(id):
-		return "/subscriptions/" + id
-	default:
-		return orderPath(id)
-	}
-}
-
 func (cmd resolveCmd) Run(ctx context.Context, c *terminal) error {
 	api, err := cmd.connect(c)
 	if err != nil {
@@ -81,7 +70,8 @@ func (cmd resolveCmd) Run(ctx context.Context, c *terminal) error {
 	}
 	if err != nil && shown.Transfer != 0 {
 		return fmt.Errorf("%w. Transfer nothing until this command says so", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	var after withCases
@@ -89,7 +79,7 @@ func (cmd resolveCmd) Run(ctx context.Context, c *terminal) error {
 		return err
 	}
 	resolved, _ := after.find(cmd.Case)
-	replayed := resp.Replayed() || !before.ClosedAt.IsZero()
+	replayed := resp.Replayed() || !before.IsOpen()
 	if cmd.JSON {
 		printTransfer(c.err, resolved.Transfer, shown.Transfer, replayed)
 		return printJSON(c.out, body)
@@ -124,7 +114,8 @@ func (cmd resolveCmd) recordID(ctx context.Context, c *terminal, api client.Clie
 	if err != nil {
 		return "", err
 	}
-	if all = append(all, orderCandidates(found, cmd.Record)...); len(all) == 0 {
+	all = append(all, orderCandidates(found, cmd.Record)...)
+	if len(all) == 0 {
 		return "", fmt.Errorf("no order, card or subscription has the id %q; hanbeon cases lists those with a case", cmd.Record)
 	}
 	return c.chooseToChange(cmd.Record, all)
@@ -145,7 +136,7 @@ func (cmd resolveCmd) readCase(ctx context.Context, api client.Client, id string
 // confirm shows an open case and what the finding would do, and asks. It returns the option that the operator
 // agreed to. A closed case needs no question, because the stack then only replays or refuses.
 func (cmd resolveCmd) confirm(ctx context.Context, c *terminal, found wire.Case) (wire.Option, error) {
-	open, options := found.ClosedAt.IsZero(), assessmentOf(found).Options
+	open, options := found.IsOpen(), assessmentOf(found).Options
 	chosen := slices.IndexFunc(options, func(o wire.Option) bool { return string(o.Finding) == cmd.Finding })
 	if open && chosen < 0 {
 		printCase(c.err, found)

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"hanbeon/cmd/hanbeon/client"
-	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/typed"
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
@@ -57,8 +56,8 @@ func (cmd statementCmd) Run(ctx context.Context, c *terminal) error {
 	if cmd.Out == "" && !cmd.JSON {
 		cmd.Out = "statement-" + string(month) + ".xlsx"
 	}
-	isCSV := strings.EqualFold(filepath.Ext(cmd.Out), ".csv")
-	if cmd.Out != "" && !isCSV && filepath.Ext(cmd.Out) != "" && !strings.EqualFold(filepath.Ext(cmd.Out), ".xlsx") {
+	extension := strings.ToLower(filepath.Ext(cmd.Out))
+	if !slices.Contains([]string{"", ".xlsx", ".csv"}, extension) {
 		return usageError{fmt.Errorf("--out must end in .xlsx or .csv, unlike %s", cmd.Out)}
 	}
 	// A large month takes minutes, so check first that the file can be written.
@@ -80,7 +79,7 @@ func (cmd statementCmd) Run(ctx context.Context, c *terminal) error {
 	}
 	if file != nil {
 		link := report.Files.XLSX
-		if isCSV {
+		if extension == ".csv" {
 			link = report.Files.CSV
 		}
 		if err := cmp.Or(download(ctx, c, link, file), file.Close()); err != nil {
@@ -128,7 +127,8 @@ func (cmd statementCmd) fetch(ctx context.Context, c *terminal, api client.Clien
 	for {
 		working := false
 		api.OnRetry = func(resp client.Response) {
-			if working = resp.Status == http.StatusConflict; working && resp.Problem().Detail != told {
+			working = resp.Status == http.StatusConflict
+			if working && resp.Problem().Detail != told {
 				told = resp.Problem().Detail
 				fmt.Fprintln(c.err, printable(strings.TrimSuffix(told, "; ask again")))
 			}
@@ -163,98 +163,4 @@ func download(ctx context.Context, c *terminal, link string, to io.Writer) error
 	defer func() { _ = bar.Finish() }()
 	_, err = io.Copy(io.MultiWriter(to, bar), resp.Body)
 	return err
-}
-
-// stateOf says whether a statement is final, or gives every reason why it is not.
-func stateOf(r statement.Report) string {
-	if r.Final {
-		return fmt.Sprintf("final, revision %d", r.Revision)
-	} else if !r.Ended {
-		return "not final: the month is still running"
-	}
-	var reasons []string
-	add := func(applies bool, reason string) {
-		if applies {
-			reasons = append(reasons, reason)
-		}
-	}
-	add(len(r.UnknownOutcomes) > 0, "a payment or a refund has no known outcome, on "+strings.Join(r.UnknownOutcomes, ", "))
-	add(r.UnmatchedRows > 0, "settlement rows with no entry: "+grouped(r.UnmatchedRows))
-	add(r.UndecidedReceipts > 0, "entries whose cash receipt is waiting for the tax office: "+grouped(r.UndecidedReceipts))
-	add(r.EntriesWithoutRow > 0, grouped(r.EntriesWithoutRow)+" of "+grouped(r.Entries)+" entries have no settlement row")
-	add(r.AwaitsLookUps, "some payments at a gateway with no list are still to be looked up, which each daily run does")
-	add(slices.ContainsFunc(r.Gateways, func(g statement.GatewayTotals) bool { return g.ListError != "" }), "a settlement list cannot be read")
-	add(len(reasons) == 0, "an order could not be read, so see BrokenRecordAlarm")
-	return fmt.Sprintf("not final, revision %d: %s", r.Revision, printable(strings.Join(reasons, "; ")))
-}
-
-// printSplits prints the sales by their kind, by their evidence and by wallet.
-func printSplits(w io.Writer, r statement.Report) {
-	if r.OneOff == nil || r.Memberships == nil {
-		return
-	}
-	kind := func(name string, s *statement.Sales) []string {
-		return []string{name, grouped(s.Charged), grouped(s.Refunded), grouped(s.Net)}
-	}
-	table(w, []string{}, []string{"SALES", "CHARGED", "REFUNDED", "NET"}, kind("one-off", r.OneOff), kind("memberships", r.Memberships))
-
-	rows := [][]string{{}, {"EVIDENCE", "SUPPLY", "VAT", "TAX-FREE", "TAX-EXEMPT", "NET"}}
-	for _, e := range r.Evidence {
-		rows = append(rows, []string{string(e.Evidence), grouped(e.Supply), grouped(e.VAT.VAT), grouped(e.TaxFree), grouped(e.TaxExempt), grouped(e.Net)})
-	}
-	table(w, rows...)
-
-	rows = [][]string{{}, {"WALLET", "NET", "CARD", "MONEY", "POINTS", "NOT SPLIT"}}
-	for _, e := range r.Wallets {
-		rows = append(rows, []string{cmp.Or(e.Wallet, "unknown"), grouped(e.Net), grouped(e.Card), grouped(e.Money), grouped(e.Points), grouped(e.Unsplit)})
-	}
-	if len(r.Wallets) > 0 {
-		table(w, rows...)
-	}
-}
-
-func printStatement(w io.Writer, r statement.Report) {
-	r = r.WithoutPartialSums()
-	fmt.Fprintf(w, "%s: %s (made at %s KST)\n", r.Month, stateOf(r), kst(r.MadeAt))
-	if !r.Livemode {
-		fmt.Fprintln(w, "These are test payments.")
-	}
-
-	stated := func(figure *money.Won) string {
-		if figure == nil {
-			return "unknown"
-		}
-		return grouped(*figure)
-	}
-	row := func(name string, t statement.Totals, note string) []string {
-		return []string{name, grouped(t.Charged), grouped(t.Refunded), grouped(t.Net), stated(t.Fees), stated(t.Payout), note}
-	}
-	rows := [][]string{{}, {"GATEWAY", "CHARGED", "REFUNDED", "NET", "FEES", "PAYOUT", "NOTE"}}
-	totalNote := ""
-	for _, g := range r.Gateways {
-		note := ""
-		switch {
-		case g.NoSettlementList:
-			note = "it has no settlement list, so its own console has the fees and payouts, and the receivable leaves it out"
-		case g.ListError != "":
-			note = "fees and payout are incomplete, since its settlement list cannot be read: " + g.ListError
-		case g.EntriesWithoutRow > 0:
-			note = "fees and payout leave out the entries with no settlement row yet: " + grouped(g.EntriesWithoutRow)
-		}
-		if rows = append(rows, row(string(g.Gateway), g.Totals, note)); note != "" {
-			totalNote = "fees and payout are incomplete"
-		}
-	}
-	table(w, append(rows, row("total", r.Totals, totalNote))...)
-	printSplits(w, r)
-	table(w, []string{},
-		[]string{"VAT", fmt.Sprintf("%s on a supply of %s; %s tax-free", grouped(r.VAT.VAT), grouped(r.VAT.Supply), grouped(r.VAT.TaxFree))},
-		[]string{"Receivable", fmt.Sprintf("%s at the start, and %s once the payouts due in the month are made", grouped(r.Receivable.Opening), grouped(r.Receivable.Closing))},
-		[]string{"No sale, but in the payout", grouped(r.Totals.NoSale)}, []string{"Paid by hand", grouped(r.ByHand)})
-	if r.Loss != 0 {
-		fmt.Fprintf(w, "\nLoss to recover: %s was refunded of deposits that the bank then undid.\n", grouped(r.Loss))
-	}
-	if r.Differences > 0 {
-		fmt.Fprintf(w, "\nDifferences from the settlement lists: %s. The workbook's sheet 불일치 has each.\n", grouped(r.Differences))
-	}
 }

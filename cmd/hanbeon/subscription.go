@@ -5,18 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"hanbeon/cmd/hanbeon/client"
-	"hanbeon/cmd/hanbeon/match"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/base/typed"
 	"hanbeon/shared/billing"
-	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
 
@@ -63,8 +57,10 @@ func (cmd subscriptionListCmd) Run(ctx context.Context, c *terminal) error {
 func listSubscriptions(ctx context.Context, api client.Client, query url.Values, limit int) (found []wire.Subscription, more bool, _ error) {
 	found = []wire.Subscription{}
 	err := eachPage(ctx, api, "/subscriptions", query, func(page wire.Subscriptions) *string {
-		if found = append(found, page.Subscriptions...); limit > 0 && len(found) >= limit {
-			found, more = found[:limit], len(found) > limit || page.NextCursor != nil
+		found = append(found, page.Subscriptions...)
+		if limit > 0 && len(found) >= limit {
+			more = len(found) > limit || page.NextCursor != nil
+			found = found[:limit]
 			return nil
 		}
 		return page.NextCursor
@@ -104,87 +100,6 @@ func outlook(s wire.Subscription) string {
 		return "paused from " + kst(s.PausesAt) + "; " + next
 	}
 	return next
-}
-
-// subscriptionTarget is the argument that identifies a subscription.
-type subscriptionTarget struct {
-	ID   string `arg:"" help:"The subscription's id, which starts with sub_, or your reference for it. hanbeon customer lists a customer's."`
-	ByID bool   `help:"Take the argument only as an id, even if another subscription has it as its reference."`
-	remote
-}
-
-// find returns an API client and the subscription that choose picks.
-func (t subscriptionTarget) find(ctx context.Context, c *terminal, choose chooser) (api client.Client, s wire.Subscription, err error) {
-	if api, err = t.connect(c); err != nil {
-		return api, s, err
-	}
-	id, err := t.subscriptionID(ctx, api, choose)
-	if err == nil {
-		s, err = readSubscription(ctx, api, id)
-	}
-	return api, s, err
-}
-
-func (t subscriptionTarget) subscriptionID(ctx context.Context, api client.Client, choose chooser) (string, error) {
-	text := strings.TrimSpace(t.ID)
-	if t.ByID {
-		if !billing.IsSubscriptionID(text) {
-			return "", notAnID(t.ID)
-		}
-		return text, nil
-	}
-	all, err := billingCandidates(ctx, api, text)
-	if err != nil {
-		return "", err
-	}
-	all = slices.DeleteFunc(all, func(c match.Candidate) bool { return billing.IsCardID(c.ID) })
-	for _, reference := range slices.Compact([]string{text, typed.Plain(text)}) {
-		if payment.CheckReference(reference) != nil {
-			continue
-		}
-		found, _, err := listSubscriptions(ctx, api, url.Values{"reference": {reference}}, 1)
-		if err != nil {
-			return "", err
-		}
-		if len(found) > 0 && !slices.ContainsFunc(all, func(c match.Candidate) bool { return c.ID == found[0].SubscriptionID }) {
-			all = append(all, match.Subscription(found[0], text))
-		}
-	}
-	if len(all) == 0 {
-		return "", fmt.Errorf("no subscription has the id or the reference %q; hanbeon customer lists those of a customer", t.ID)
-	}
-	return choose(t.ID, all)
-}
-
-// billingCandidates returns the card or the subscription whose id the text starts with, if there is one.
-func billingCandidates(ctx context.Context, api client.Client, text string) ([]match.Candidate, error) {
-	id := billing.ReadID(typed.ID(text))
-	if id == "" {
-		return nil, nil
-	}
-	var card wire.Card
-	var s wire.Subscription
-	var into any = &s
-	if billing.IsCardID(id) {
-		into = &card
-	}
-	switch resp, err := api.Do(ctx, http.MethodGet, recordPath(id), nil, into); {
-	case resp.Status == http.StatusNotFound:
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case billing.IsCardID(id):
-		return []match.Candidate{match.Card(card, text)}, nil
-	default:
-		return []match.Candidate{match.Subscription(s, text)}, nil
-	}
-}
-
-func yesOrNo(is bool) string {
-	if is {
-		return "yes"
-	}
-	return "no"
 }
 
 // print shows a subscription. refunded has the refunded amount of each period's order, and may be nil.

@@ -63,11 +63,6 @@ func (t changeTarget) change(ctx context.Context, c *terminal, route string, bod
 	return t.print(c.out, after, nil)
 }
 
-func readSubscription(ctx context.Context, api client.Client, id string) (s wire.Subscription, _ error) {
-	_, err := api.Do(ctx, http.MethodGet, recordPath(id), nil, &s)
-	return s, err
-}
-
 // cancelTime is when a cancel takes effect, as people type it.
 type cancelTime billing.When
 
@@ -96,7 +91,8 @@ func (t *chargeTime) UnmarshalText(text []byte) error {
 	if !ok || period.IsMonth() || period.Start.Year() < 2000 {
 		return fmt.Errorf("%q is not a date such as 2027-03-01, or a time such as \"2027-03-01 09:00\"", text)
 	}
-	if t.at = period.Start; period.IsDay() {
+	t.at = period.Start
+	if period.IsDay() {
 		t.at = billing.ChargeTimeOn(period.Start)
 	}
 	return nil
@@ -195,10 +191,13 @@ func (cmd subscriptionExtendCmd) Run(ctx context.Context, c *terminal) error {
 	})
 }
 
-// owesPeriod reports whether a period has begun and is not paid. A hold-up leaves the status ACTIVE.
+// owesPeriod reports whether a period has begun and is not paid. The status stays ACTIVE if the charge is held up by a
+// fault that is not the card's.
 func owesPeriod(s wire.Subscription) bool {
 	unpaid := slices.ContainsFunc(s.Periods, func(p wire.Period) bool { return p.OrderNo == s.OrderNo && !p.Paid })
-	return s.Status == billing.PastDue || unpaid && s.GatewayCode != "" || !s.NextChargeAt.IsZero() && s.NextChargeAt.Before(time.Now())
+	heldUp := unpaid && s.GatewayCode != ""
+	due := !s.NextChargeAt.IsZero() && s.NextChargeAt.Before(time.Now())
+	return s.Status == billing.PastDue || heldUp || due
 }
 
 type subscriptionRetryCmd struct{ changeTarget }

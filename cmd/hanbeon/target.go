@@ -9,6 +9,7 @@ import (
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/cmd/hanbeon/match"
+	"hanbeon/shared/billing"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
@@ -21,6 +22,18 @@ type target struct {
 }
 
 func orderPath(orderNo string) string { return "/orders/" + url.PathEscape(orderNo) }
+
+// recordPath returns the API's path of an order, a card or a subscription.
+func recordPath(id string) string {
+	switch {
+	case billing.IsCardID(id):
+		return "/cards/" + id
+	case billing.IsSubscriptionID(id):
+		return "/subscriptions/" + id
+	default:
+		return orderPath(id)
+	}
+}
 
 func readOrder(ctx context.Context, api client.Client, orderNo string) (order wire.Order, _ error) {
 	_, err := api.Do(ctx, http.MethodGet, orderPath(orderNo), nil, &order)

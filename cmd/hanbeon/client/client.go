@@ -117,7 +117,7 @@ func (c Client) Do(ctx context.Context, method, path string, body, into any) (Re
 	giveUp := time.Now().Add(c.Patience)
 	for try := 1; ; try++ {
 		resp, err := c.Once(ctx, method, path, body)
-		switch dial, _ := errors.AsType[*net.OpError](err); {
+		switch netErr, _ := errors.AsType[*net.OpError](err); {
 		case resp.Final() && resp.Status/100 != 2:
 			return resp, Refusal{resp}
 		case resp.Final():
@@ -125,7 +125,7 @@ func (c Client) Do(ctx context.Context, method, path string, body, into any) (Re
 				return resp, fmt.Errorf("%s does not answer like hanbeon: %w", c.URL, err)
 			}
 			return resp, nil
-		case try == 1 && dial != nil && dial.Op == "dial":
+		case try == 1 && netErr != nil && netErr.Op == "dial": // nothing was sent, and the URL is probably wrong
 			return resp, fmt.Errorf("%w: cannot reach %s: %w", ErrNoOutcome, c.URL, err)
 		}
 		if c.OnRetry != nil {

@@ -35,6 +35,9 @@ type Case struct {
 // RecordID is the id of the order, card or subscription that has the case.
 func (c Case) RecordID() string { return cmp.Or(c.OrderNo, c.CardID, c.SubscriptionID) }
 
+// IsOpen reports whether the case still needs an operator.
+func (c Case) IsOpen() bool { return c.ClosedAt.IsZero() }
+
 // Cases is a page of open cases.
 type Cases struct {
 	Cases      []Case  `json:"cases"`
