@@ -1,4 +1,4 @@
-// Orders serves the shop's routes: orders, refunds, events, cases and audits.
+// Orders serves the shop's routes: orders, refunds, cash receipts, events, cases, audits, gateways and staff.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Prepare opens an attempt and returns the arguments for the payment window.
+// Prepare opens an attempt and returns the arguments for the payment window. It also serves the hosted checkout.
 package main
 
 import (

@@ -20,7 +20,7 @@ func (a api) returnPage(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 }
 
 func (a api) pageFor(ctx context.Context, r *httpapi.Request) (_ returnpage.Page, status int) {
-	orders, driver := a.Checkout.Orders, a.Checkout.Gateways.Find(payment.GatewayName(r.Path("gateway")))
+	driver := a.Checkout.Gateways.Find(payment.GatewayName(r.Path("gateway")))
 	if driver == nil {
 		return returnpage.Page{}, http.StatusNotFound
 	}
@@ -33,7 +33,7 @@ func (a api) pageFor(ctx context.Context, r *httpapi.Request) (_ returnpage.Page
 	default:
 		// The order could not be read, but the buyer has already authenticated. Serve the page anyway, and
 		// its script will retry.
-		orders.Log.WarnContext(ctx, "serving the return page without its order", "error", err)
+		a.Checkout.Orders.Log.WarnContext(ctx, "serving the return page without its order", "error", err)
 	}
 	return page, http.StatusOK
 }

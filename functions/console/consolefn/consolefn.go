@@ -5,7 +5,6 @@ import (
 	"hanbeon/functions/orders/ordersfn"
 	"hanbeon/functions/statements/statementsfn"
 	"hanbeon/shared/app"
-	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/support/approvals"
 	"hanbeon/shared/web/console"
 	"hanbeon/shared/web/httpapi"
@@ -21,6 +20,6 @@ func Console(core app.Core) *console.Console {
 		DB: core.DB, SignIn: api.Support.SignIn, Staff: api.Staff, Support: api.Support, Checkout: api.Checkout, Refunds: api.Refunds,
 		Receipts: api.Receipts, Deliveries: api.Deliveries,
 		Auditor: api.Auditor, Statements: statementsfn.Service(core), Billing: core.Billing, Approvals: approvals.New(api.Support),
-		Sales: sales.Counter{Runtime: core.Orders.Runtime, Catalog: core.Orders.Catalog(), Documents: core.DB},
+		Sales: api.Sales,
 	}
 }

@@ -31,7 +31,8 @@ func New(core app.Core, start Starters) func(context.Context, Event) error {
 	core.Merchants = core.Merchants.WithoutSearch()
 	dispatchers := Dispatchers(core, start)
 	return func(ctx context.Context, event Event) error {
-		if ctx = app.InBackground(ctx); event.LookUps != nil {
+		ctx = app.InBackground(ctx)
+		if event.LookUps != nil {
 			recovery.Recovery{Settler: core.Settler}.RunLookUps(ctx, *event.LookUps)
 		} else {
 			core.DB.Dispatch(ctx, event.Keys(), dispatchers...)

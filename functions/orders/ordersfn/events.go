@@ -73,3 +73,16 @@ func (a API) resendSubscriptionEvents(ctx context.Context, r *httpapi.Request) (
 	}
 	return httpapi.Reply(http.StatusOK, wire.FromSubscription(s))
 }
+
+func (a API) listEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+	_, span, err := r.ReadQuery(a.Support.Orders.Host.Now())
+	if err != nil {
+		return httpapi.Response{}, err
+	}
+	return httpapi.FittingPage(span, func(span engine.Span) (any, error) {
+		events, next, err := a.Support.AllEvents(ctx, r.Actor, span)
+		body := wire.FromEvents(events)
+		body.NextCursor = httpapi.NextCursor(next)
+		return body, err
+	})
+}

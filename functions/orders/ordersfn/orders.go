@@ -73,8 +73,8 @@ func (a API) refund(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 		RefundID: body.RefundID, Amount: money.Won(body.Amount), TaxFree: (*money.Won)(body.TaxFree),
 		Reason: body.Reason, Operator: body.Operator, Manual: body.Manual, ExpectedRefunded: (*money.Won)(body.ExpectedRefunded),
 	}
-	if a := body.Account; a != nil {
-		req.Account = payment.NewBankAccount(a.Bank, a.Number, a.Holder)
+	if account := body.Account; account != nil {
+		req.Account = payment.NewBankAccount(account.Bank, account.Number, account.Holder)
 	}
 	outcome, err := a.Refunds.Refund(ctx, r.Actor, r.Path("orderNo"), req)
 	if err != nil {

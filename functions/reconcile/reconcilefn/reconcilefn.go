@@ -21,10 +21,10 @@ func New(core app.Core, start func(context.Context, Event) error) func(context.C
 	r := recovery.Recovery{Settler: core.Settler, MaxRuns: core.Settings.ReconcileRuns}
 	r.StartRun = func(ctx context.Context, share recovery.Share) error { return start(ctx, Event{&share}) }
 	return func(ctx context.Context, event Event) (engine.Report, error) {
-		if event.Share != nil {
-			return r.RunShare(app.InBackground(ctx), *event.Share), nil
-		}
 		ctx = app.InBackground(ctx)
+		if event.Share != nil {
+			return r.RunShare(ctx, *event.Share), nil
+		}
 		report, err := r.Reconcile(ctx)
 		// This comes last and fails no run, because no money depends on it.
 		if err == nil && core.DB.MayStartWork(ctx) {

@@ -129,7 +129,8 @@ func Describe(s returnpage.Situation, stack Stack) View {
 		active := o.ActiveAttempt()
 		v.State, v.Account = StateDeposit, &Account{PGOrderID: active.PGOrderID, Number: active.Account.Number}
 	case len(stack.Offers) > 0:
-		v.State, v.Calm, deadline = StateOpen, v.Title == "" || s.BuyerCanceled, returnpage.Deadline(o.ExpiresAt)
+		v.State, v.Calm = StateOpen, v.Title == "" || s.BuyerCanceled
+		deadline = returnpage.Deadline(o.ExpiresAt)
 	default:
 		why := "지금은 이용할 수 있는 결제 수단이 없습니다. 잠시 후 다시 시도하거나 상점에 문의해 주세요."
 		if o.CheckMayPrepare(s.Now) != nil {

@@ -103,6 +103,7 @@ func (r *Request) Decode(into any, strict Fields) error {
 	return nil
 }
 
+// describe names the JSON that a Go type takes, for an error message.
 func describe(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.String:

@@ -60,7 +60,8 @@ func (d Document) Render() (html, policy string, err error) {
 	data, err := json.Marshal(d.Data) // escapes <, > and &, so the data cannot close its script element
 	var scripts, hashes []string
 	for _, script := range d.Scripts {
-		scripts, hashes = append(scripts, `<script type="module">`+script+"</script>"), append(hashes, httpapi.SourceHash(script))
+		scripts = append(scripts, `<script type="module">`+script+"</script>")
+		hashes = append(hashes, httpapi.SourceHash(script))
 	}
 	style := baseStyle + d.Style
 	html = strings.NewReplacer("{{title}}", d.Title, "{{style}}", style, "{{body}}", d.Body, "{{data}}", string(data),

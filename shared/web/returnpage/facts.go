@@ -41,7 +41,8 @@ func receiptFacts(a *payment.Attempt) []pagekit.Fact {
 	d := cmp.Or(a.PresentDetails(), &payment.Details{})
 	var months string
 	if d.Installments != nil {
-		if months = "일시불"; *d.Installments > 1 {
+		months = "일시불"
+		if *d.Installments > 1 {
 			months = strconv.Itoa(*d.Installments) + "개월"
 		}
 	}

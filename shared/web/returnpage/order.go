@@ -10,7 +10,10 @@ import (
 	"hanbeon/shared/web/pagekit"
 )
 
-const notPaid = "결제가 완료되지 않았습니다"
+const (
+	waitForPayment = "다시 결제하지 말고 이 화면에서 기다려 주세요."
+	notPaid        = "결제가 완료되지 않았습니다"
+)
 
 // CannotPayAgain is said of an open order that takes no further attempt.
 const CannotPayAgain = "이 주문은 지금 다시 결제할 수 없습니다. 상점에 문의해 주세요."
@@ -111,7 +114,7 @@ func (s Situation) standing(again string) Notice {
 func checking() Notice {
 	return Notice{
 		Result: Pending, Code: string(apperr.CodeOutcomeUnknown), Leave: Stay,
-		Title: "결제를 확인하고 있습니다", Message: "다시 결제하지 말고 이 화면에서 기다려 주세요.\n결과가 나오면 바로 알려 드립니다.",
+		Title: "결제를 확인하고 있습니다", Message: waitForPayment + "\n결과가 나오면 바로 알려 드립니다.",
 	}
 }
 

@@ -25,14 +25,19 @@ func (s Situation) withRemarks(n Notice) Notice {
 func (s Situation) Remarks() (text string, settled bool) {
 	o, paid := s.Order, s.wasPaid()
 	text, settled = attemptRemark(o, s.Attempt)
-	var undone, accountClosed, sinceOwn bool
+	var undone, accountClosed, ownOrLater bool
 	for i := range o.Attempts {
 		a := &o.Attempts[i]
 		own := a == s.Attempt
-		sinceOwn = sinceOwn || own
-		undone = undone || depositUndone(o, a) && (own || !paid)
-		// This attempt's page may have shown the account of a later attempt.
-		accountClosed = accountClosed || a.Account != nil && a.Closed() && (sinceOwn && s.Attempt != o.ActiveAttempt() || !paid)
+		ownOrLater = ownOrLater || own
+		if (own || !paid) && depositUndone(o, a) {
+			undone = true
+		}
+		// Unless the buyer's own attempt holds the order, its page may also have shown the account of a later attempt.
+		mayHaveSeen := !paid || ownOrLater && s.Attempt != o.ActiveAttempt()
+		if mayHaveSeen && a.Account != nil && a.Closed() {
+			accountClosed = true
+		}
 		if !own && !paid {
 			remark, returned := otherAttemptRemark(o, a)
 			text, settled = pagekit.Lines(text, remark), settled && returned

@@ -104,7 +104,7 @@ var scripts = []string{
 
 func (p Page) document() pagekit.Document {
 	// These texts are displayed until the script shows the first notice.
-	task, advice := "결제를", "다시 결제하지 말고 이 화면에서 기다려 주세요."
+	task, advice := "결제를", waitForPayment
 	if p.ForCard {
 		task, advice = "카드 등록을", waitForCard
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"hanbeon/shared/support"
 	"hanbeon/shared/web/httpapi"
 )
 
@@ -23,17 +22,4 @@ func (a API) requestAudit(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 	return httpapi.Reply(http.StatusAccepted, struct {
 		Day string `json:"day"`
 	}{r.Path("day")})
-}
-
-func (a API) doctor(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
-	doctor := a.Support
-	doctor.BaseURL = r.BaseURL(a.PublicURL)
-	checks, err := doctor.Examine(ctx, r.Actor)
-	if err != nil {
-		return httpapi.Response{}, err
-	}
-	return httpapi.Reply(http.StatusOK, struct {
-		Checks []support.Check `json:"checks"`
-		Stack  support.Stack   `json:"stack"`
-	}{checks, doctor.Deployment.Stack})
 }
