@@ -142,27 +142,39 @@ func (j judge) run(ctx context.Context, dir, off string) (string, error) {
 	return string(out), err
 }
 
-func writeOverlay(dir string) (path string, _ error) {
+// switchedSources gives the text of each file that has a safeguard, with the switches put in. Its error names every
+// mutant that no longer fits its file, so that one run shows all that a refactoring has moved.
+func switchedSources() (map[string]string, error) {
 	sources := map[string]string{}
+	var misfits []error
 	for _, m := range mutants {
 		if sources[m.file] == "" {
 			source, err := os.ReadFile(m.file)
 			if err != nil {
-				return "", err
+				misfits = append(misfits, fmt.Errorf("%s: %w", m.safeguard, err))
+				continue
 			}
 			sources[m.file] = string(source)
 		}
 		if strings.Count(sources[m.file], m.find) != 1 {
-			return "", fmt.Errorf("%s must hold %q exactly once", m.file, m.find)
-		} else if !strings.Contains(m.replace, "OFF") {
-			return "", fmt.Errorf("the replacement for %q must test OFF, or it changes the code for every judge", m.safeguard)
+			misfits = append(misfits, fmt.Errorf("%s: %s must hold %q exactly once", m.safeguard, m.file, m.find))
+		}
+		if !strings.Contains(m.replace, "OFF") {
+			misfits = append(misfits, fmt.Errorf("%s: the replacement must test OFF, or it changes the code for every judge", m.safeguard))
 		}
 		sources[m.file] = strings.Replace(sources[m.file], m.find, strings.ReplaceAll(m.replace, "OFF", fmt.Sprintf("(turnedOff == %q)", m.safeguard)), 1)
-		pkg := filepath.Dir(m.file)
 		clause := packageClause.FindString(sources[m.file])
-		sources[filepath.Join(pkg, "mutant.go")] = fmt.Sprintf("%s\nimport \"os\"\nvar turnedOff = os.Getenv(%q)\n", clause, switchName)
+		sources[filepath.Join(filepath.Dir(m.file), "mutant.go")] = fmt.Sprintf("%s\nimport \"os\"\nvar turnedOff = os.Getenv(%q)\n", clause, switchName)
 	}
+	return sources, errors.Join(misfits...)
+}
 
+// writeOverlay writes the switched sources into dir, and returns the path of the file for go build's -overlay.
+func writeOverlay(dir string) (path string, _ error) {
+	sources, err := switchedSources()
+	if err != nil {
+		return "", err
+	}
 	replace := map[string]string{}
 	for file, source := range sources {
 		replace[file] = filepath.Join(dir, strings.ReplaceAll(file, string(filepath.Separator), "_"))
