@@ -34,7 +34,7 @@ var ofCards = []mutant{
 	},
 	{
 		"a card outlives an unknown key until a renewal's last try", "shared/billing/autopay/cardoutcome.go",
-		"; lastTry {", "; OFF || lastTry {",
+		"if lastTry {", "if OFF || lastTry {",
 		cardFlows,
 	},
 	{

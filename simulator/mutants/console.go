@@ -83,7 +83,7 @@ var ofConsole = []mutant{
 		accepted("TestConsoleHome_EveryFigureIsTheSum"),
 	},
 	{
-		"listing a refund anew when a look-up moves it to another day", "shared/payments/orders/kind.go",
+		"listing a refund anew when a look-up moves it to another day", "shared/payments/orders/indexitems.go",
 		"&& before.RecordedPaidAt(&before.Refunds[i]).Equal(at);", "&& (OFF && !before.RecordedPaidAt(&before.Refunds[i]).IsZero() || before.RecordedPaidAt(&before.Refunds[i]).Equal(at));",
 		accepted("TestConsoleHome_EveryFigureIsTheSum"),
 	},

@@ -47,7 +47,7 @@ var ofMemberships = []mutant{
 	},
 	{
 		"a new plan only if its charge is paid", "shared/billing/purchase.go",
-		"if s.Purchase = nil; !paid {", "if s.Purchase = nil; !OFF && !paid {",
+		"if !paid {", "if !OFF && !paid {",
 		subscribers,
 	},
 	{

@@ -69,7 +69,7 @@ var ofUseCases = []mutant{
 	},
 	{
 		"a look-up before a manual refund", "shared/payments/refunds/refunds.go",
-		`this one", r.Orders.Timing.GatewayTimeout/3)`, `this one", r.Orders.Timing.GatewayTimeout/3); if OFF && req.Manual { session.Draft = session.Stored }`,
+		`this one", r.Orders.Timing.ShortTimeout())`, `this one", r.Orders.Timing.ShortTimeout()); if OFF && req.Manual { session.Draft = session.Stored }`,
 		accepted("TestManualRefund_LooksUpFirst"),
 	},
 	{
