@@ -29,7 +29,7 @@ type BillingDriver interface {
 }
 
 // Biller is a gateway that is connected with the keys of the account for saved cards. Its methods remove the
-// billing key from the error codes and messages that they return.
+// card's keys from the error codes and messages that they return.
 type Biller interface {
 	Gateway
 	// CardWindow returns the arguments for the gateway's browser SDK.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"hanbeon/shared/base/apperr"
@@ -64,7 +65,7 @@ func (g *Gateway) Issue(ctx context.Context, card *billing.Card) billing.Issued 
 	})
 	var b billingObject
 	if reply.Status != http.StatusOK {
-		return billing.Issued{Answer: redact(card.Issue.AuthKey, readError(onIssue, reply))}
+		return billing.Issued{Answer: redact(card, readError(onIssue, reply))}
 	}
 	// The billing key will be a segment of a URL's path, so a key that is empty or only dots is rejected.
 	if !reply.Decode(&b) || strings.Trim(b.BillingKey, ".") == "" || len(b.BillingKey) > billing.MaxBillingKey || b.CustomerKey != card.CustomerKey {
@@ -88,10 +89,7 @@ func (g *Gateway) Charge(ctx context.Context, card *billing.Card, order *payment
 			TaxFree     money.Won `json:"taxFreeAmount"`
 		}{card.CustomerKey, order.Amount, pgOrderID, text.Truncate(order.WindowName(), maxOrderName), order.TaxFree},
 	}))
-	if len(card.CustomerKey) >= shortestSecret {
-		answer = redact(card.CustomerKey, answer)
-	}
-	return redact(card.BillingKey, answer)
+	return redact(card, answer)
 }
 
 // DeleteKey implements [gateway.Biller].
@@ -102,17 +100,38 @@ func (g *Gateway) DeleteKey(ctx context.Context, card *billing.Card) payment.Ans
 	if body := strings.TrimSpace(string(reply.Body)); reply.Err == nil && reply.Status == http.StatusOK && (body == "" || reply.Decode(new(struct{}))) {
 		return payment.Answer{Verdict: payment.Found}
 	}
-	return redact(card.BillingKey, readError(onDeleteKey, reply))
+	return redact(card, readError(onDeleteKey, reply))
 }
 
 // shortestSecret is the length below which an imported customer key, such as "7", is not redacted. Such a key is no
 // secret, and redacting it would damage unrelated words.
 const shortestSecret = 8
 
-// redact removes a secret (a billing key, a customer key or an authKey) from the answer's error codes and messages, because
-// Toss's messages may quote the request.
-func redact(key string, answer payment.Answer) payment.Answer {
-	hide := strings.NewReplacer(key, "…", url.PathEscape(key), "…", url.QueryEscape(key), "…").Replace
+// secretsOf returns the card's billing key, authKey and customer key, as far as the card has them.
+func secretsOf(card *billing.Card) (secrets []string) {
+	if card.BillingKey != "" {
+		secrets = append(secrets, card.BillingKey)
+	}
+	if card.Issue != nil && card.Issue.AuthKey != "" {
+		secrets = append(secrets, card.Issue.AuthKey)
+	}
+	if len(card.CustomerKey) >= shortestSecret {
+		secrets = append(secrets, card.CustomerKey)
+	}
+	return secrets
+}
+
+// redact removes the card's secrets from the answer's error codes and messages, because Toss's messages may quote the
+// request.
+func redact(card *billing.Card, answer payment.Answer) payment.Answer {
+	secrets := secretsOf(card)
+	// One secret may begin with another. The replacer takes the first that matches, so the longest must come first.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	var replacements []string
+	for _, secret := range secrets {
+		replacements = append(replacements, secret, "…", url.PathEscape(secret), "…", url.QueryEscape(secret), "…")
+	}
+	hide := strings.NewReplacer(replacements...).Replace
 	for _, reason := range []*apperr.Reason{&answer.Reason, &answer.Payment.Failure} {
 		reason.Code, reason.Message = hide(reason.Code), hide(reason.Message)
 	}

@@ -82,6 +82,14 @@ func TestCharge_QuotesNeitherKey(t *testing.T) {
 	require.Equal(t, "… is not of …", answer.Reason.Message)
 }
 
+func TestIssue_QuotesNeitherKey(t *testing.T) {
+	t.Parallel()
+	g, _ := answering(http.StatusBadRequest, `{"code":"NOT_MATCHES_CUSTOMER_KEY","message":"auth-key is not of customer-key"}`)
+	card := &billing.Card{CustomerKey: "customer-key"}
+	card.Issue = &billing.Issue{AuthKey: "auth-key"}
+	require.Equal(t, "… is not of …", g.Issue(t.Context(), card).Reason.Message)
+}
+
 func TestCharge_ARefusalSaysWhoseFaultItIs(t *testing.T) {
 	t.Parallel()
 	for code, want := range map[string]payment.Answer{
