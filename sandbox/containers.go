@@ -58,7 +58,7 @@ func (s *Sandbox) serveContainers(hostAddress string) (string, error) {
 		r.Out.URL, r.Out.Host = target, ""
 	}})
 	for name, g := range s.Gateways {
-		mux.Handle(base+"/"+name+g.Traits().APIPrefix+"/v1/", http.StripPrefix(base+"/"+name, g.Handler(s.ctx)))
+		s.routeGatewayAPI(mux, base+"/"+name, g)
 	}
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }()

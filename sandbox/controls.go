@@ -41,10 +41,7 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 	s.routeClock(mux)
 	for name, g := range s.Gateways {
 		base := "/sandbox/" + name
-		mux.Handle(base+g.Traits().APIPrefix+"/v1/", http.StripPrefix(base, g.Handler(s.ctx)))
-		if g.Traits().TracksEscrow {
-			mux.Handle(base+"/v2/", http.StripPrefix(base, g.Handler(s.ctx)))
-		}
+		s.routeGatewayAPI(mux, base, g)
 		if g.Traits().HasEscrow {
 			routeEscrow(mux, base+"/escrow", g)
 		}

@@ -48,6 +48,15 @@ func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
 	return s.URL + "/sandbox/" + protocol.Name()
 }
 
+// routeGatewayAPI serves a simulated gateway's API under base.
+func (s *Sandbox) routeGatewayAPI(mux *http.ServeMux, base string, g *fakepg.Gateway) {
+	api := http.StripPrefix(base, g.Handler(s.ctx))
+	mux.Handle(base+g.Traits().APIPrefix+"/v1/", api)
+	if g.Traits().TracksEscrow {
+		mux.Handle(base+"/v2/", api)
+	}
+}
+
 // postWebhook sends a notice once. One that is lost is a case that must work anyway.
 func (s *Sandbox) postWebhook(gateway string, hook fakepg.Webhook) {
 	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.URL+"/webhooks/"+gateway, bytes.NewReader(hook.Body))

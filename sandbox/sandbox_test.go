@@ -116,7 +116,8 @@ func TestWriteSamples_PointContainersAtThisMachine(t *testing.T) {
 
 	for path, want := range map[string]int{
 		toss.Path + "/v1/payments/key": http.StatusUnauthorized, "/toss/v1/payments/key": http.StatusNotFound,
-		toss.Path + "/ledger": http.StatusNotFound, "/orders": http.StatusNotFound,
+		toss.Path + "/v2/escrows/key": http.StatusUnauthorized,
+		toss.Path + "/ledger":         http.StatusNotFound, "/orders": http.StatusNotFound,
 	} {
 		resp, err := client.Client{URL: "http://127.0.0.1:" + toss.Port()}.Once(t.Context(), http.MethodGet, path, nil)
 		require.NoError(t, err, path)
