@@ -60,6 +60,12 @@ func (p *prober) tryCard(ctx context.Context) error {
 	switch again := issue(); {
 	case again.BillingKey == card.BillingKey:
 		p.hold(repeatedIssue, "it did")
+	case again.Verdict == payment.Found:
+		p.note(repeatedIssue, "it gave a second billing key",
+			"If a registration loses its reply, hanbeon stores the second key, and the first stays at the gateway.")
+		// Go on with the second key, as hanbeon would.
+		defer p.deleteKey(context.WithoutCancel(ctx), g, new(*card))
+		card.BillingKey = again.BillingKey
 	case again.IsError():
 		if observed := "it got " + said(again.Answer); !p.recordKnown(repeatedIssue, again.Answer, observed) {
 			p.note(repeatedIssue, observed, mustRegisterAgain)
@@ -134,8 +140,12 @@ func (p *prober) tryCharge(ctx context.Context, g gateway.Biller, card *billing.
 	return nil
 }
 
+func (p *prober) deleteKey(ctx context.Context, g gateway.Biller, card *billing.Card) payment.Answer {
+	return p.call(ctx, func(ctx context.Context) payment.Answer { return g.DeleteKey(ctx, card) })
+}
+
 func (p *prober) tryDeletion(ctx context.Context, g gateway.Biller, card *billing.Card) {
-	if deleted := p.call(ctx, func(ctx context.Context) payment.Answer { return g.DeleteKey(ctx, card) }); deleted.Verdict != payment.Found {
+	if deleted := p.deleteKey(ctx, g, card); deleted.Verdict != payment.Found {
 		p.skip(keyDeleted, "the deletion got %s", said(deleted))
 		return
 	}

@@ -358,3 +358,26 @@ func TestRunBilling_TellsWhatHoldsAndLeavesNeitherMoneyNorAKey(t *testing.T) {
 		require.NotContains(t, fmt.Sprintf("%+v", report), fakepg.BillingKeyPrefix)
 	}
 }
+
+func TestRunBilling_NotesAndDeletesASecondBillingKey(t *testing.T) {
+	t.Parallel()
+	const secondKey = fakepg.BillingKeyPrefix + "-second"
+	f, issues := setUp(t, toss.Name), 0
+	billingKey := regexp.MustCompile(`"billingKey":"[^"]+"`)
+	f.Transport = testkit.Rewriting(func(body []byte) []byte {
+		if !billingKey.Match(body) {
+			return body
+		}
+		if issues++; issues == 1 {
+			return body
+		}
+		faketoss.SeedKey(f.gateway, f.Config.SecretKey, secondKey, f.gateway.Cards()[0].CustomerKey)
+		return billingKey.ReplaceAllLiteral(body, []byte(`"billingKey":"`+secondKey+`"`))
+	})
+	report := probe.RunBilling(t.Context(), f.Options)
+	assert.Equal(t, []string{"repeated_issue"}, with(report, probe.Noted), "%+v", report.Findings)
+	require.Len(t, f.gateway.Cards(), 2)
+	for _, card := range f.gateway.Cards() {
+		assert.True(t, card.Deleted, "%s was left at the gateway", card.BillingKey)
+	}
+}
