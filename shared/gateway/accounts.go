@@ -26,8 +26,9 @@ func (s Set) OpenAccounts(ctx context.Context, name payment.GatewayName) (Accoun
 
 // opening collects the accounts that open, and the first reasons why others do not.
 type opening struct {
-	accounts       Accounts
-	broken, unused error
+	accounts Accounts
+	// unused says that an account has no keys, or has test keys on a live stack. broken is any other error.
+	unused, broken error
 }
 
 func (o *opening) add(g Gateway, err error) {
@@ -50,9 +51,9 @@ func (o *opening) result() (Accounts, error) {
 
 // resultFor returns only the account whose keys have that hash, if it is open. Otherwise any of the accounts may
 // be the record's own, so an account that failed to open is an error.
-func (o *opening) resultFor(keys string) (Accounts, error) {
+func (o *opening) resultFor(keysHash string) (Accounts, error) {
 	for _, g := range o.accounts {
-		if g.Capabilities().Keys.Merchant == keys {
+		if g.Capabilities().Keys.Merchant == keysHash {
 			return Accounts{g}, nil
 		}
 	}
@@ -65,36 +66,47 @@ func (o *opening) resultFor(keys string) (Accounts, error) {
 // AccountsFor returns the configured accounts that an attempt may belong to, the usual one first. If the keys that
 // the attempt was sent with are still configured, for either use, it returns their account alone.
 func (s Set) AccountsFor(ctx context.Context, a *payment.Attempt) (Accounts, error) {
-	var o opening
 	switch {
-	case a.Charge != nil && a.PaymentKey == "":
-		// Such a charge is looked up by its order id and may be resent, which needs keys that work for saved cards.
+	case a.Charge == nil:
+		return s.accountsForOneOff(ctx, a)
+	case a.PaymentKey == "":
+		// A saved card's charge with no payment key is looked up by its order id and may be resent. Both need keys
+		// that work for saved cards.
 		return s.AccountsForCard(ctx, a.Gateway, a.Merchant)
-	case a.Charge != nil:
-		o.add(s.OpenBilling(ctx, a.Gateway))
-		o.add(s.Open(ctx, a.Gateway))
-	default:
-		usual, err := s.Open(ctx, a.Gateway)
-		switch {
-		case err != nil && a.Merchant == "":
-			return nil, err
-		case err == nil && (a.Status == payment.AttemptReady || usual.Capabilities().Keys.Merchant == a.Merchant):
-			return Accounts{usual}, nil
-		}
-		o.add(usual, err)
-		if o.add(s.OpenBilling(ctx, a.Gateway)); a.Merchant == "" {
-			return o.accounts, nil // an attempt that was stored with no hash needs only the usual account
-		}
+	}
+	var o opening
+	o.add(s.OpenBilling(ctx, a.Gateway))
+	o.add(s.Open(ctx, a.Gateway))
+	return o.resultFor(a.Merchant)
+}
+
+// accountsForOneOff is AccountsFor for an attempt that is paid in a payment window. It opens the account for saved
+// cards only if the attempt may have been sent with other keys than the usual account has now.
+func (s Set) accountsForOneOff(ctx context.Context, a *payment.Attempt) (Accounts, error) {
+	usual, err := s.Open(ctx, a.Gateway)
+	switch {
+	case err != nil && a.Merchant == "":
+		return nil, err
+	case err == nil && (a.Status == payment.AttemptReady || usual.Capabilities().Keys.Merchant == a.Merchant):
+		return Accounts{usual}, nil
+	}
+	var o opening
+	o.add(usual, err)
+	o.add(s.OpenBilling(ctx, a.Gateway))
+	if a.Merchant == "" {
+		// The attempt was stored with no hash of its keys. The usual account is enough for it, so a failure to open
+		// the other account is ignored.
+		return o.accounts, nil
 	}
 	return o.resultFor(a.Merchant)
 }
 
-// AccountsForCard is AccountsFor for a saved card, whose keys have that hash. Each account is a [Biller].
-func (s Set) AccountsForCard(ctx context.Context, name payment.GatewayName, keys string) (Accounts, error) {
+// AccountsForCard is AccountsFor for a card that was saved with the API keys of that hash. Each account is a [Biller].
+func (s Set) AccountsForCard(ctx context.Context, name payment.GatewayName, keysHash string) (Accounts, error) {
 	var o opening
 	o.add(s.OpenBilling(ctx, name))
 	o.add(s.openOrdinaryBiller(ctx, name))
-	return o.resultFor(keys)
+	return o.resultFor(keysHash)
 }
 
 // LookUp asks each account in turn, and returns the first that shows a payment under the query's order id. If none

@@ -37,7 +37,9 @@ type Seen struct {
 func (s Seen) Condition(now time.Time) Condition {
 	failure := s.LastFailure
 	switch failed := !failure.At.IsZero(); {
-	case failed && failure.AnsweredAt.IsZero() && !s.LastAnswerAt.After(failure.At), s.CaseWaits && s.LastAnswerAt.IsZero():
+	case failed && failure.AnsweredAt.IsZero() && !s.LastAnswerAt.After(failure.At):
+		return ConditionFailing
+	case s.CaseWaits && s.LastAnswerAt.IsZero():
 		return ConditionFailing
 	case s.CaseWaits, failed && now.Sub(failure.At) <= failureCountsFor:
 		return ConditionUnsteady

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,22 +75,31 @@ func (drivers Drivers) ReadContracts(setting string) (contracts Contracts) {
 	return contracts
 }
 
-// readEntry parses the text between two commas. Spaces can be inside a name, as in "Naver Pay", or can separate
-// contracts. So the longest run of words that is a contract is taken first.
-func (drivers Drivers) readEntry(entry string) (read []Contract, _ error) {
-	const mostWords = 5 // as in "Naver Pay @ Toss Payments"
+// readEntry parses the text between two commas, which may hold several contracts with spaces between them.
+func (drivers Drivers) readEntry(entry string) ([]Contract, error) {
+	var read []Contract
 	for words := strings.Fields(entry); len(words) > 0; {
-		count := min(len(words), mostWords)
-		contract, firstErr := drivers.readContract(strings.Join(words[:count], ""))
-		for err := firstErr; err != nil; {
-			if count--; count == 0 {
-				return nil, firstErr
-			}
-			contract, err = drivers.readContract(strings.Join(words[:count], ""))
+		contract, rest, err := drivers.cutContract(words)
+		if err != nil {
+			return nil, err
 		}
-		read, words = append(read, contract), words[count:]
+		read, words = append(read, contract), rest
 	}
 	return read, nil
+}
+
+// cutContract parses the contract that the words start with. A name can have spaces, as in "Naver Pay", so the
+// longest run of words is tried first. If no run is a contract, the error is that of the longest run.
+func (drivers Drivers) cutContract(words []string) (_ Contract, rest []string, firstErr error) {
+	const mostWords = 5 // as in "Naver Pay @ Toss Payments"
+	for count := min(len(words), mostWords); count > 0; count-- {
+		contract, err := drivers.readContract(strings.Join(words[:count], ""))
+		if err == nil {
+			return contract, words[count:], nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return Contract{}, nil, firstErr
 }
 
 func (drivers Drivers) readContract(text string) (Contract, error) {
@@ -111,18 +121,6 @@ func (drivers Drivers) readContract(text string) (Contract, error) {
 		return Contract{}, fmt.Errorf("the gateway after @ must be one of %v", drivers.Names())
 	}
 	return Contract{Method: method, Gateway: driver.Name()}, nil
-}
-
-// FindTyped is [Drivers.Find] for a name that a person has typed. It also accepts the gateway's titles.
-func (drivers Drivers) FindTyped(name string) Driver {
-	for _, d := range drivers {
-		korean, english := d.Title()
-		if slices.Contains([]string{foldName(string(d.Name())), foldName(korean), foldName(english)}, foldName(name)) ||
-			strings.TrimSuffix(korean, "페이먼츠") == foldName(name) {
-			return d
-		}
-	}
-	return nil
 }
 
 var nameSeparators = strings.NewReplacer("_", "", "-", "", "·", "")

@@ -73,7 +73,7 @@ type Driver interface {
 // Gateway is a client of one merchant account at a gateway. No method retries a request that can move money.
 // A method that returns a [payment.Answer] reports every failure in that answer, timeouts included.
 //
-// What only some gateways do is in the optional interfaces of optional.go, receipts.go and billing.go.
+// What only some gateways do is in the optional interfaces of optional.go, methods.go, receipts.go and billing.go.
 type Gateway interface {
 	Capabilities() payment.Capabilities
 	// Window returns what a page needs to open the attempt's payment window. It does not call the gateway.

@@ -73,17 +73,7 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 	// Calls that time out at the same moment all read the same stored record, and would overwrite each
 	// other's failures. So the failures that this process remembers are merged in too.
 	h.mu.Lock()
-	failures := Failures{PGOrderIDs: []string{pgOrderID}, At: now}
-	for _, earlier := range []Failures{stored, h.reported[name]} {
-		// Count earlier failures only if they are recent, so that isolated errors never add up to an outage.
-		// The limit is twice avoidFor, so that one failure soon after an outage resumes that outage.
-		if now.Sub(earlier.At) <= 2*h.Timing.Scaled(avoidFor) {
-			failures.PGOrderIDs = append(failures.PGOrderIDs, earlier.PGOrderIDs...)
-		}
-	}
-	slices.Sort(failures.PGOrderIDs)
-	failures.PGOrderIDs = slices.CompactFunc(failures.PGOrderIDs, sameOrder)
-	failures.PGOrderIDs = failures.PGOrderIDs[:min(len(failures.PGOrderIDs), outageThreshold)]
+	failures := h.addFailure(pgOrderID, now, stored, h.reported[name])
 	if h.reported == nil {
 		h.reported = map[payment.GatewayName]Failures{}
 	}
@@ -91,6 +81,22 @@ func (h *Health) Failed(ctx context.Context, name payment.GatewayName, pgOrderID
 	h.mu.Unlock()
 	h.saveHint(ctx, HealthKey(name), failures)
 	h.saveHint(ctx, LastFailureKey(name), failedCall(answer, now))
+}
+
+// addFailure returns the earlier failures together with a new failure. It keeps one attempt of each order, and no more
+// than are needed to show an outage.
+func (h *Health) addFailure(pgOrderID string, now time.Time, earlier ...Failures) Failures {
+	ids := []string{pgOrderID}
+	for _, failures := range earlier {
+		// Count earlier failures only if they are recent, so that isolated errors never add up to an outage.
+		// The limit is twice avoidFor, so that one failure soon after an outage resumes that outage.
+		if now.Sub(failures.At) <= 2*h.Timing.Scaled(avoidFor) {
+			ids = append(ids, failures.PGOrderIDs...)
+		}
+	}
+	slices.Sort(ids)
+	ids = slices.CompactFunc(ids, sameOrder)
+	return Failures{PGOrderIDs: ids[:min(len(ids), outageThreshold)], At: now}
 }
 
 // sameOrder reports whether two attempts count as one failure. A buyer can make many attempts at one order.

@@ -10,7 +10,7 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// recheckInterval limits how often one process reads the last failure to see whether its answer is news.
+// recheckInterval limits how often one process reads the last failure, to mark that the gateway has answered since.
 const recheckInterval = time.Minute
 
 // FailureKind says how a call to a gateway failed.
@@ -85,6 +85,7 @@ func (h *Health) markAnswered(ctx context.Context, name payment.GatewayName) {
 	}
 }
 
+// lastUses holds when this process last did some rate-limited work for each gateway.
 type lastUses map[payment.GatewayName]time.Time
 
 // isDue reports true at most once in each interval for each gateway.

@@ -38,22 +38,23 @@ func CheckMethod(g Gateway, method payment.Method) error {
 // Opens reports whether the gateway can open the method's window, with the right keys. See [CheckMethod].
 func Opens(d Driver, method payment.Method) bool { return slices.Contains(d.Methods(), method) }
 
-// isDirect reports whether the gateway is a wallet's own service. Such a gateway takes no cards.
-func isDirect(d Driver) bool { return !Opens(d, payment.PayByCard) }
+// isWalletService reports whether the gateway is a wallet's own service. Such a gateway takes no cards.
+func isWalletService(d Driver) bool { return !Opens(d, payment.PayByCard) }
 
 // Offering returns the gateways that can open the method's window. A wallet's own service comes first.
 func (drivers Drivers) Offering(method payment.Method) Drivers {
-	var direct, others Drivers
+	var walletServices, others Drivers
 	for _, d := range drivers {
 		switch {
 		case !Opens(d, method):
-		case isDirect(d):
-			direct = append(direct, d)
+			continue
+		case isWalletService(d):
+			walletServices = append(walletServices, d)
 		default:
 			others = append(others, d)
 		}
 	}
-	return slices.Concat(direct, others)
+	return slices.Concat(walletServices, others)
 }
 
 // Contracted returns the contracts whose methods the hosted page offers. If PAYMENT_METHODS lists none, they are
@@ -64,7 +65,7 @@ func (s Set) Contracted() []Contract {
 	}
 	contracts := []Contract{{Method: payment.PayByCard}}
 	for _, d := range s.Drivers {
-		if isDirect(d) {
+		if isWalletService(d) {
 			for _, method := range d.Methods() {
 				contracts = append(contracts, Contract{method, d.Name()})
 			}

@@ -10,36 +10,6 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// Drivers are the gateways that a stack can use, the default first.
-type Drivers []Driver
-
-// Find returns the driver with that name, or nil.
-func (drivers Drivers) Find(name payment.GatewayName) Driver {
-	for _, d := range drivers {
-		if d.Name() == name {
-			return d
-		}
-	}
-	return nil
-}
-
-// Title returns a gateway's display name, or its plain name if no driver is registered for it.
-func (drivers Drivers) Title(name payment.GatewayName) (korean, english string) {
-	if d := drivers.Find(name); d != nil {
-		return d.Title()
-	}
-	return string(name), string(name)
-}
-
-// Names returns the gateways' names, the default first.
-func (drivers Drivers) Names() []payment.GatewayName {
-	names := make([]payment.GatewayName, len(drivers))
-	for i, d := range drivers {
-		names[i] = d.Name()
-	}
-	return names
-}
-
 // The reasons why a gateway cannot be opened.
 var (
 	ErrNotSetUp = errors.New("the gateway has no keys")
@@ -84,16 +54,6 @@ func (s Set) connect(ctx context.Context, driver Driver, config Config) (Gateway
 		}
 	}
 	return driver.Connect(config, s.Transport, s.Host), nil
-}
-
-// BillingDriver returns the first driver that can save cards, or nil.
-func (drivers Drivers) BillingDriver() BillingDriver {
-	for _, d := range drivers {
-		if biller, ok := d.(BillingDriver); ok {
-			return biller
-		}
-	}
-	return nil
 }
 
 // OpenBilling connects to a gateway with its current keys for new saved cards.
@@ -142,10 +102,15 @@ func (s Set) Livemode(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		billing := Config{ClientKey: config.Billing.ClientKey, SecretKey: config.Billing.SecretKey}
-		if config.SetUp() && driver.Livemode(config) || billing.SetUp() && driver.Livemode(billing) {
+		if HasLiveKeys(driver, config) {
 			return true, nil
 		}
 	}
 	return false, nil
+}
+
+// HasLiveKeys reports whether the gateway has live keys, either for one-off payments or for saved cards.
+func HasLiveKeys(d Driver, c Config) bool {
+	forCards := Config{ClientKey: c.Billing.ClientKey, SecretKey: c.Billing.SecretKey}
+	return c.SetUp() && d.Livemode(c) || forCards.SetUp() && d.Livemode(forCards)
 }

@@ -3,7 +3,6 @@ package kakaopay
 import (
 	"context"
 	"net/http"
-	"strconv"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/money"
@@ -41,7 +40,7 @@ type readyRequest struct {
 func (g *Gateway) Begin(ctx context.Context, order *payment.Order, pgOrderID, returnURL string) (*payment.Session, payment.Answer) {
 	request := readyRequest{
 		CID: g.cid(), OrderID: pgOrderID, UserID: userID(pgOrderID), ItemName: text.Truncate(order.WindowName(), maxItemName), Quantity: 1,
-		Amount: order.Amount, TaxFree: order.TaxFree, ApprovalURL: returnURL + "?amount=" + strconv.FormatInt(int64(order.Amount), 10),
+		Amount: order.Amount, TaxFree: order.TaxFree, ApprovalURL: returnURL + "?amount=" + order.Amount.Digits(),
 		CancelURL: returnURL + "?code=" + codeCanceled, FailURL: returnURL + "?code=" + codeFailed,
 	}
 	if max(len(request.ApprovalURL), len(request.FailURL)) > maxReturnURL {
@@ -62,8 +61,10 @@ func (g *Gateway) Begin(ctx context.Context, order *payment.Order, pgOrderID, re
 		return nil, reply.Unreadable()
 	case body.Code != "":
 		return nil, body.answer(onReady, reply)
+	case reply.Status != http.StatusOK || payment.CheckPaymentKey("tid", body.TID) != nil:
+		return nil, reply.Unreadable()
 	// A browser is sent to these addresses, so anything but a web address could run a script on our page.
-	case reply.Status != http.StatusOK || payment.CheckPaymentKey("tid", body.TID) != nil || !text.IsWebURL(body.Desktop) || !text.IsWebURL(body.Mobile):
+	case !text.IsWebURL(body.Desktop) || !text.IsWebURL(body.Mobile):
 		return nil, reply.Unreadable()
 	}
 	session := g.newSession(body.TID, body.CreatedAt)
@@ -88,7 +89,8 @@ func (Driver) ReturnFields() []string { return []string{"pg_token"} }
 
 // ReadReturn implements [gateway.Driver].
 func (Driver) ReadReturn(fields gateway.Fields) (authenticated bool, failure apperr.Reason) {
-	if failure.Code = fields["code"]; failure.Code == codeFailed {
+	failure.Code = fields["code"]
+	if failure.Code == codeFailed {
 		failure.Message = "카카오페이에서 결제가 진행되지 않았거나, 결제 시간 15분이 지났습니다."
 	}
 	return fields["pg_token"] != "", failure

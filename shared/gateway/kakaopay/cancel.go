@@ -26,7 +26,7 @@ type cancelRequest struct {
 // shows nothing to cancel, the answer is that of the look-up.
 func (g *Gateway) CancelAll(ctx context.Context, query gateway.Query, ref string) payment.Answer {
 	var p paymentObject
-	answer := g.readAnswer(onLookUp, g.order(ctx, query.PaymentKey), query, func(shown paymentObject) payment.Snapshot {
+	answer := g.readAnswer(onLookUp, g.sendLookUp(ctx, query.PaymentKey), query, func(shown paymentObject) payment.Snapshot {
 		p = shown
 		return p.lookedUp()
 	})

@@ -27,7 +27,7 @@ func (p paymentObject) details() payment.Details {
 		Installments: cmp.Or(p.Card.Months.Count(), p.SelectedCard.Months.Count()),
 		PointAmount:  p.Amount.Point.Won() + p.Amount.Discount.Won(),
 	}
-	// After any other method the parts do not add up, and so are dropped.
+	// For any other method, neither amount is set. The parts then do not add up to the total, and no split is stored.
 	switch rest := p.Amount.Total.Won() - d.PointAmount; p.Method {
 	case "CARD":
 		d.CardAmount = rest

@@ -58,19 +58,24 @@ func (g *Gateway) LookUp(ctx context.Context, query gateway.Query) payment.Answe
 	if query.PaymentKey == "" {
 		return payment.Answer{}
 	}
-	reply := g.order(ctx, query.PaymentKey)
+	reply := g.sendLookUp(ctx, query.PaymentKey)
 	answer := g.readAnswer(onLookUp, reply, query, paymentObject.lookedUp)
-	// Kakao Pay may forget a tid that expired unpaid, and its code for an unknown tid is not published. So ask about a
-	// tid that cannot exist, and see whether the error is the same.
-	const madeUpTID = "T0000000000000000000"
-	if code := unexplainedCode(reply); code != "" && g.hasExpired(query) && unexplainedCode(g.order(ctx, madeUpTID)) == code {
+	if g.hasForgotten(ctx, query, reply) {
 		answer.Verdict = payment.NotFound
 	}
 	return answer
 }
 
-// order sends a look-up, which Kakao Pay calls "order".
-func (g *Gateway) order(ctx context.Context, tid string) gatewayhttp.Reply {
+// hasForgotten reports whether the reply to a look-up means that Kakao Pay has forgotten a tid that expired unpaid. Its
+// code for an unknown tid is not published. So this asks about a tid that cannot exist, and compares the two errors.
+func (g *Gateway) hasForgotten(ctx context.Context, query gateway.Query, reply gatewayhttp.Reply) bool {
+	const madeUpTID = "T0000000000000000000"
+	code := unexplainedCode(reply)
+	return code != "" && g.hasExpired(query) && unexplainedCode(g.sendLookUp(ctx, madeUpTID)) == code
+}
+
+// sendLookUp sends a look-up, which Kakao Pay calls "order".
+func (g *Gateway) sendLookUp(ctx context.Context, tid string) gatewayhttp.Reply {
 	return g.post(ctx, "order", struct {
 		CID string `json:"cid"`
 		TID string `json:"tid"`

@@ -23,7 +23,8 @@ const (
 )
 
 // newSession describes a payment that has just begun. Kakao Pay's times have no offset, and it does not document
-// their zone. Integrators read them as KST, and the time at which it says that the tid was made checks that.
+// their zone. Integrators read them as KST. To check that, createdAt is read in both KST and UTC, and the zone
+// that puts it closer to our clock is used.
 func (g *Gateway) newSession(tid, createdAt string) *payment.Session {
 	now := g.client.Host.Now()
 	data := map[string]string{sessionCID: g.cid(), sessionBegunAt: now.UTC().Format(time.RFC3339)}

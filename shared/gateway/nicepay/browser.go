@@ -2,7 +2,6 @@ package nicepay
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"hanbeon/shared/base/apperr"
@@ -78,7 +77,7 @@ func (g *Gateway) Verify(auth gateway.Authentication) error {
 		return apperr.Invalidf("authResultCode must be %s: the buyer was not authenticated, so prepare again", success)
 	case fields["clientId"] != g.config.ClientKey:
 		return apperr.Errorf(apperr.CodeBadSignature, "clientId is not this shop's client key")
-	case !g.signatureMatches(fields["signature"], fields["authToken"], fields["clientId"], strconv.FormatInt(int64(auth.Amount), 10)):
+	case !g.signatureMatches(fields["signature"], fields["authToken"], fields["clientId"], auth.Amount.Digits()):
 		return apperr.Errorf(apperr.CodeBadSignature, "signature does not match authToken, clientId and amount")
 	case strings.EqualFold(auth.Authorization, "netcancel") || strings.ContainsAny(auth.Authorization, ".;%"):
 		// The tid becomes the last segment of the approval's path. Such a value could reach another endpoint,

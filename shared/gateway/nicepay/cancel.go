@@ -35,10 +35,9 @@ type cancelRequest struct {
 
 // NetCancel implements [gateway.NetCanceler].
 func (g *Gateway) NetCancel(ctx context.Context, query gateway.Query) payment.Answer {
-	answer, _ := g.readAnswer(onCancel, g.post(ctx, "/v1/payments/netcancel", struct {
+	return g.readAnswer(onCancel, g.post(ctx, "/v1/payments/netcancel", struct {
 		OrderID string `json:"orderId"`
 	}{query.PGOrderID}))
-	return answer
 }
 
 // CancelAll implements [gateway.Gateway].
@@ -61,6 +60,7 @@ func (g *Gateway) RefundForm(order *payment.Order, attempt *payment.Attempt, req
 	case attempt.Escrow != nil && !form.Full:
 		return form, apperr.Errorf(apperr.CodeEscrowForbidsRefund, "the payment is in escrow, and NICEPAY refunds an escrow only in full; nothing was sent")
 	case a == nil || !form.WithAccount:
+		// No account is sent, so its limits do not apply.
 	case len(a.Number) > maxAccountDigits:
 		return form, apperr.Invalidf("refundAccount.accountNumber has %d digits; NICEPAY takes %d", len(a.Number), maxAccountDigits)
 	case len(a.Holder) > maxHolderBytes:
@@ -85,7 +85,7 @@ func (g *Gateway) Refund(ctx context.Context, query gateway.Query, refund paymen
 func (g *Gateway) cancel(ctx context.Context, tid, ref string, request cancelRequest) payment.Answer {
 	tag := payment.Tag(ref)
 	request.Reason = text.TruncateBytes(text.OneLine(request.Reason), maxReasonBytes-len(tag)) + tag
-	answer, cancelledTID := g.readAnswer(onCancel, g.post(ctx, "/v1/payments/"+url.PathEscape(tid)+"/cancel", request))
+	p, answer := g.readPayment(onCancel, g.post(ctx, "/v1/payments/"+url.PathEscape(tid)+"/cancel", request))
 	// The reply may repeat the orderId of the request, which is the cancel's own id and not the payment's.
 	if answer.Payment.PGOrderID == request.Key {
 		answer.Payment.PGOrderID = payment.AttemptOfRef(ref)
@@ -93,7 +93,7 @@ func (g *Gateway) cancel(ctx context.Context, tid, ref string, request cancelReq
 	// NICEPAY does not always echo the reason, which carries our tag. The cancelledTid in this reply is then
 	// the only link between the cancel and our request.
 	for i, c := range answer.Payment.Cancels {
-		if c.ID == cancelledTID {
+		if c.ID == p.CancelledTID {
 			answer.Payment.Cancels[i].Ref = ref
 		}
 	}

@@ -56,22 +56,28 @@ func (m methodObjects) details(method string, amount money.Won) payment.Details 
 		Kind: Driver{}.MethodKind(method), EasyPayProvider: payment.WalletName(method),
 		Issuer:     cmp.Or(issuers[code], m.Card.Name, string(m.Card.Code), bank.Name, m.Bank.Name, string(m.Bank.Code)),
 		CardNumber: string(m.Card.Number), ApprovalNumber: string(m.ApproveNo), Installments: m.Card.Months.Count(),
-		Discount: m.Coupon.Amount.Won(), PartialRefundable: m.Card.Partial.Bool(),
+		Discount: m.Coupon.Amount.Won(), PartialRefundable: m.Card.Partial.Bool(), CashReceipt: m.cashReceipt(),
 	}
-	// A payment that a wallet's balance has paid in full arrives as a card. NICEPAY does not tell the wallet's points
-	// from its money. For a real card in a wallet, it does not say whether points paid a part, so there is no split.
+	// If a wallet's balance has paid in full, NICEPAY reports a card with a special company code. It does not distinguish
+	// the wallet's points from its money. A real card in a wallet gets no split, because NICEPAY does not say whether
+	// points paid a part.
 	if wallet := balances[code]; wallet != "" {
 		d.Kind, d.EasyPayProvider = payment.MethodEasyPay, payment.WalletName(wallet)
 		d.Issuer, d.CardNumber, d.Installments = "", "", nil
 		d.WalletAmount, d.PointAmount = amount-d.Discount, d.Discount
 	}
-	// The list also holds receipts that failed or that a refund cancelled. Take the first valid receipt.
+	return d
+}
+
+// cashReceipt returns the first valid receipt that NICEPAY has issued for the payment itself, or nil. The list also
+// holds receipts that failed or that a refund cancelled.
+func (m methodObjects) cashReceipt() *payment.CashReceipt {
 	for _, r := range m.CashReceipts {
-		if d.CashReceipt == nil && (r.Status == "issued" || r.Status == "issueRequested") {
-			d.CashReceipt = &payment.CashReceipt{Type: cashReceiptTypes[strings.ToLower(r.Type)], IssueNumber: string(r.Number), URL: r.URL}
+		if r.Status == "issued" || r.Status == "issueRequested" {
+			return &payment.CashReceipt{Type: cashReceiptTypes[strings.ToLower(r.Type)], IssueNumber: string(r.Number), URL: r.URL}
 		}
 	}
-	return d
+	return nil
 }
 
 // MethodKind implements [gateway.Driver].

@@ -23,6 +23,12 @@ const (
 // Driver implements [gateway.Driver].
 type Driver struct{}
 
+// Callers find an optional interface by a type assertion, so only this makes the compiler check these.
+var _ interface {
+	gateway.WebhookDriver
+	gateway.AmountLimiter
+} = Driver{}
+
 // Name implements [gateway.Driver].
 func (Driver) Name() payment.GatewayName { return Name }
 

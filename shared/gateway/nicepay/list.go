@@ -32,8 +32,9 @@ const pageSize = 500
 // readDay reads one day's list, following the pagination. On an error, it also returns the rows that it has
 // read. list is the list's path, and must end in "?" or "&".
 func readDay[Row any](ctx context.Context, g *Gateway, list string, date time.Time) (all []Row, _ error) {
-	first := fmt.Sprintf("%slimit=%d&date=%s", list, pageSize, date.Format("20060102"))
-	for path, start := first, int64(0); ; path = fmt.Sprintf("%s&startingSequence=%d", first, start) {
+	firstPage := fmt.Sprintf("%slimit=%d&date=%s", list, pageSize, date.Format(dateLayout))
+	path, start := firstPage, int64(0)
+	for {
 		page, rows, err := readPage[Row](g.client.GetPage(ctx, path, isThrottled))
 		all = append(all, rows...)
 		switch hasMore := strings.ToLower(string(page.Pagination.HasMore)); {
@@ -49,6 +50,7 @@ func readDay[Row any](ctx context.Context, g *Gateway, list string, date time.Ti
 			return all, fmt.Errorf("its paging stalls at row %d", start)
 		}
 		start = page.Pagination.Next.Value
+		path = fmt.Sprintf("%s&startingSequence=%d", firstPage, start)
 	}
 }
 

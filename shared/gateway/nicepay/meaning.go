@@ -29,7 +29,7 @@ var (
 	refused = meaning{verdict: payment.Refused}
 	// refusedForSetup is a refusal of our keys, IP address or contract.
 	refusedForSetup = meaning{verdict: payment.Refused, cause: payment.CauseSetup}
-	// unknownForSetup is the same fault on a call that asks whether something exists, which it leaves unanswered.
+	// unknownForSetup is the same fault on a look-up or a list. It does not say whether the payment exists.
 	unknownForSetup = meaning{cause: payment.CauseSetup}
 	// notFound means that NICEPAY has no such payment at this moment. On a list, it means that the list is empty.
 	notFound = meaning{verdict: payment.NotFound}

@@ -28,6 +28,7 @@ type Gateway struct {
 // Callers find an optional interface by a type assertion, so only this makes the compiler check these.
 var _ interface {
 	gateway.NetCanceler
+	gateway.KeyDoubter
 	gateway.TransactionLister
 	gateway.SettlementLister
 	gateway.WebhookReader
@@ -44,31 +45,38 @@ func (g *Gateway) Capabilities() payment.Capabilities {
 // Approve implements [gateway.Gateway]. The request has no field for the order id, so NICEPAY charges the
 // order that the tid was authenticated for. The caller must check the order id in the reply.
 func (g *Gateway) Approve(ctx context.Context, query gateway.Query, _ string, amount money.Won) payment.Answer {
-	answer, _ := g.readAnswer(onApprove, g.post(ctx, "/v1/payments/"+url.PathEscape(query.PaymentKey), struct {
+	return g.readAnswer(onApprove, g.post(ctx, "/v1/payments/"+url.PathEscape(query.PaymentKey), struct {
 		Amount money.Won `json:"amount"`
 	}{amount}))
-	return answer
 }
 
 // LookUp implements [gateway.Gateway].
 func (g *Gateway) LookUp(ctx context.Context, query gateway.Query) payment.Answer {
-	get := func(path string) payment.Answer {
-		answer, _ := g.readAnswer(onLookUp, g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: "/v1/payments/" + path}))
-		return answer
-	}
 	if query.PaymentKey != "" {
-		return get(url.PathEscape(query.PaymentKey))
+		return g.readAnswer(onLookUp, g.get(ctx, "/v1/payments/"+url.PathEscape(query.PaymentKey)))
 	}
 	// A look-up by order id needs the payment's date. An approval that was sent just before midnight may be
 	// dated the next day, so that day is tried too.
 	const lateBy = 10 * time.Minute
-	day := func(t time.Time) string { return t.In(clock.KST).Format("20060102") }
-	find := "find/" + url.PathEscape(query.PGOrderID) + "?orderDate="
-	answer := get(find + day(query.SentAt))
-	if next := day(query.SentAt.Add(lateBy)); answer.Verdict == payment.NotFound && next != day(query.SentAt) {
-		return get(find + next)
+	sentOn, landedBy := dateOf(query.SentAt), dateOf(query.SentAt.Add(lateBy))
+	answer := g.findOrder(ctx, query.PGOrderID, sentOn)
+	if answer.Verdict == payment.NotFound && landedBy != sentOn {
+		return g.findOrder(ctx, query.PGOrderID, landedBy)
 	}
 	return answer
+}
+
+func (g *Gateway) findOrder(ctx context.Context, pgOrderID, date string) payment.Answer {
+	return g.readAnswer(onLookUp, g.get(ctx, "/v1/payments/find/"+url.PathEscape(pgOrderID)+"?orderDate="+date))
+}
+
+// dateLayout is how NICEPAY takes a date in a query.
+const dateLayout = "20060102"
+
+func dateOf(t time.Time) string { return t.In(clock.KST).Format(dateLayout) }
+
+func (g *Gateway) get(ctx context.Context, path string) gatewayhttp.Reply {
+	return g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: path})
 }
 
 func (g *Gateway) post(ctx context.Context, path string, body any) gatewayhttp.Reply {

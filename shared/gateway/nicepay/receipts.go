@@ -3,7 +3,6 @@ package nicepay
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
 
@@ -14,14 +13,17 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// receiptRow is what a status of NICEPAY's says about an issue or a cancel of a cash receipt.
-type receiptRow struct {
+// receiptStatus is what one of NICEPAY's statuses says: whether the row is an issue or a cancel, and how that stands.
+type receiptStatus struct {
 	cancel bool
 	status payment.ReceiptStatus
 }
 
-// receiptRows leaves out issueReqCancelled, an issue that was withdrawn before the tax office saw it.
-var receiptRows = map[string]receiptRow{
+// withdrawn is the status of an issue that was cancelled before the tax office saw it. That one row stands for both an
+// issue and its cancel, so receiptStatuses does not have it.
+const withdrawn = "issueReqCancelled"
+
+var receiptStatuses = map[string]receiptStatus{
 	"issueRequested":     {status: payment.ReceiptPending},
 	"issued":             {status: payment.ReceiptIssued},
 	"issueFailed":        {status: payment.ReceiptFailed},
@@ -43,18 +45,16 @@ type paymentReceipt struct {
 	URL         string             `json:"receiptUrl"`
 }
 
-const withdrawn = "issueReqCancelled"
-
 // shownReceipt returns the cash receipt that NICEPAY has issued for the payment itself, or nil.
 func (p paymentObject) shownReceipt() *payment.ShownReceipt {
 	var history payment.ReceiptHistory
 	for _, r := range p.CashReceipts {
-		row, amount := receiptRows[r.Status], max(r.Amount.Won(), -r.Amount.Won())
-		if r.Status == withdrawn || row.cancel && p.replacedItsIssue(r) {
-			history.Add(false, payment.ReceiptIssued, amount, apperr.Reason{})
-		}
+		row, amount := receiptStatuses[r.Status], max(r.Amount.Won(), -r.Amount.Won())
 		if r.Status == withdrawn {
-			row = receiptRows["cancelled"]
+			row = receiptStatuses["cancelled"]
+		}
+		if r.Status == withdrawn || row.cancel && p.replacedItsIssue(r) {
+			history.Add(false, payment.ReceiptIssued, amount, apperr.Reason{}) // the issue, which has no row any more
 		}
 		history.Add(row.cancel, row.status, amount, apperr.Reason{Code: r.Status})
 	}
@@ -64,11 +64,11 @@ func (p paymentObject) shownReceipt() *payment.ShownReceipt {
 	return history.Shown()
 }
 
-// replacedItsIssue reports whether a cancel's row was the row of the issue. The manual does not say whether a cancel in
-// full adds a row or changes the status of the issue's row.
+// replacedItsIssue reports whether NICEPAY has turned the issue's row into this cancel's row. The manual does not say
+// whether a cancel in full adds a row or changes the status of the issue's row.
 func (p paymentObject) replacedItsIssue(cancel paymentReceipt) bool {
 	isIssue := func(r paymentReceipt) bool {
-		row, known := receiptRows[r.Status]
+		row, known := receiptStatuses[r.Status]
 		return known && !row.cancel
 	}
 	switch {
@@ -77,8 +77,10 @@ func (p paymentObject) replacedItsIssue(cancel paymentReceipt) bool {
 	case !slices.ContainsFunc(p.CashReceipts, isIssue):
 		return true
 	default:
-		// A deposit that was undone and made again has a second receipt, which the first one's cancel does not reduce.
-		return p.Status != "cancelled" && !slices.ContainsFunc(p.CashReceipts, func(r paymentReceipt) bool { return isIssue(r) && r.TID == cancel.TID })
+		// A deposit that was undone and made again has a second receipt. The issue's row in the list may then be
+		// that of the second receipt, while this cancel is of the first.
+		isOwnIssue := func(r paymentReceipt) bool { return isIssue(r) && r.TID == cancel.TID }
+		return p.Status != "cancelled" && !slices.ContainsFunc(p.CashReceipts, isOwnIssue)
 	}
 }
 
@@ -135,11 +137,11 @@ func (g *Gateway) CancelReceipt(ctx context.Context, call cashreceipt.Outgoing) 
 // ReadReceipt implements [gateway.ReceiptReader]. The manual's table for this reply is a copy of the cancel's, so the
 // status and the balance are each used only if the reply has them.
 func (g *Gateway) ReadReceipt(ctx context.Context, key string) cashreceipt.Sighting {
-	receipt, answer := g.readReceipt(onLookUp, g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodGet, Path: "/v1/receipt/" + url.PathEscape(key)}))
+	receipt, answer := g.readReceipt(onLookUp, g.get(ctx, "/v1/receipt/"+url.PathEscape(key)))
 	return cashreceipt.Sighting{Answer: answer, Issue: receipt.issue(), Balance: receipt.Balance.WonOrNil()}
 }
 
-// receiptObject is the reply to each of the three calls.
+// receiptObject is the reply to the issue, the cancel or the look-up of a cash receipt.
 type receiptObject struct {
 	TID       string             `json:"tid"`
 	OrderID   gatewayhttp.Text   `json:"orderId"`
@@ -152,25 +154,26 @@ type receiptObject struct {
 }
 
 func (r receiptObject) issue() cashreceipt.Row {
-	row := cashreceipt.Row{Ref: string(r.OrderID), Key: r.TID, IssueNumber: string(r.ApproveNo), URL: r.URL, Status: receiptRows[r.Status].status}
-	if receiptRows[r.Status].cancel || r.Status == withdrawn {
+	row := cashreceipt.Row{Ref: string(r.OrderID), Key: r.TID, IssueNumber: string(r.ApproveNo), URL: r.URL, Status: receiptStatuses[r.Status].status}
+	if receiptStatuses[r.Status].cancel || r.Status == withdrawn {
 		row.Status = payment.ReceiptIssued // the status is that of a cancel, so the issue has nothing left to wait for
 	}
 	return row
 }
 
-// readReceipt verifies a reply. The manual makes its signature optional, and an unverifiable reply to an issue could never
-// be looked up. So only a wrong signature makes the reply unreadable.
+// readReceipt verifies a reply about a receipt. A reply with no signature is accepted: the manual makes the signature
+// optional, and if we discarded the reply to an issue, we would lose the tid by which the receipt is looked up.
 func (g *Gateway) readReceipt(call column, reply gatewayhttp.Reply) (receiptObject, payment.Answer) {
 	var body struct {
 		result
 		receiptObject
 	}
-	if answer, failed := readFailure(call, reply, &body, &body.result); failed {
-		return receiptObject{}, answer
+	if failure, ok := decodeSuccess(call, reply, &body); !ok {
+		return receiptObject{}, failure
 	}
 	r := body.receiptObject
-	if payment.CheckPaymentKey("tid", r.TID) != nil || r.Signature != "" && !g.signatureMatches(r.Signature, r.TID, string(r.OrderID), string(r.EDIDate)) {
+	wrongSignature := r.Signature != "" && !g.signatureMatches(r.Signature, r.TID, string(r.OrderID), string(r.EDIDate))
+	if wrongSignature || payment.CheckPaymentKey("tid", r.TID) != nil {
 		return receiptObject{}, reply.Unreadable()
 	}
 	return r, payment.Answer{Verdict: payment.Found}

@@ -20,6 +20,10 @@ type result struct {
 	Message string           `json:"resultMsg"`
 }
 
+func (r result) reason() apperr.Reason {
+	return apperr.Reason{Code: string(r.Code), Message: r.Message}
+}
+
 // paymentObject is the part of NICEPAY's payment that we use.
 type paymentObject struct {
 	TID          string               `json:"tid"`
@@ -66,33 +70,42 @@ func (p paymentObject) neverApproved() bool {
 	return p.TID != "" && p.Signature == "" && (state == payment.StateFailed || state == payment.StatePending)
 }
 
-// readAnswer converts a reply to an answer, using the call's column of the [codes] table. If the call was a
-// cancel, it also returns that cancel's tid.
-func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply) (answer payment.Answer, cancelledTID string) {
+// readAnswer converts the reply to a call about a payment, using the call's column of the [codes] table.
+func (g *Gateway) readAnswer(call column, reply gatewayhttp.Reply) payment.Answer {
+	_, answer := g.readPayment(call, reply)
+	return answer
+}
+
+// readPayment is readAnswer for a caller that also needs NICEPAY's own fields. They are empty unless the verdict is Found.
+func (g *Gateway) readPayment(call column, reply gatewayhttp.Reply) (paymentObject, payment.Answer) {
 	var body struct {
 		result
 		paymentObject
 	}
-	if answer, failed := readFailure(call, reply, &body, &body.result); failed {
-		return answer, ""
+	if failure, ok := decodeSuccess(call, reply, &body); !ok {
+		return paymentObject{}, failure
 	}
 	p := body.paymentObject
 	if !g.hasValidSignature(p) && !p.neverApproved() {
-		return reply.Unreadable(), ""
+		return paymentObject{}, reply.Unreadable()
 	}
-	return payment.Answer{Verdict: payment.Found, Payment: p.snapshot()}, p.CancelledTID
+	return p, payment.Answer{Verdict: payment.Found, Payment: p.snapshot()}
 }
 
-// readFailure decodes a reply into body, of which outcome is a part. Unless the reply is a success, it returns the answer.
-func readFailure(call column, reply gatewayhttp.Reply, body any, outcome *result) (_ payment.Answer, failed bool) {
+// decodeSuccess decodes a reply into body, which is a pointer to a struct that embeds [result]. If the reply is not a
+// success, it returns the answer that the failure stands for.
+func decodeSuccess(call column, reply gatewayhttp.Reply, body interface{ reason() apperr.Reason }) (failure payment.Answer, ok bool) {
 	if reply.Status >= http.StatusInternalServerError || reply.Status == http.StatusTooManyRequests || !reply.Decode(body) {
-		return reply.Unreadable(), true
+		return reply.Unreadable(), false
 	}
-	if code := string(outcome.Code); code != success {
-		m := call(codes[code])
-		return payment.Answer{Verdict: m.verdict, Cause: m.cause, Reason: apperr.Reason{Code: code, Message: outcome.Message}}, true
+	if reason := body.reason(); reason.Code != success {
+		m := call(codes[reason.Code])
+		return payment.Answer{Verdict: m.verdict, Cause: m.cause, Reason: reason}, false
 	}
-	return reply.Unreadable(), reply.Status != http.StatusOK
+	if reply.Status != http.StatusOK {
+		return reply.Unreadable(), false
+	}
+	return payment.Answer{}, true
 }
 
 func (p paymentObject) snapshot() payment.Snapshot {
@@ -100,7 +113,8 @@ func (p paymentObject) snapshot() payment.Snapshot {
 		PGOrderID: string(p.OrderID), PaymentKey: p.TID, Amount: p.Amount.Won(), NotWon: p.Currency.IsForeign || p.Amount.Fraction || p.Balance.Fraction,
 		Method: p.Method, ApprovedAt: parseTime(p.PaidAt), ReceiptURL: p.ReceiptURL, Details: p.details(p.Method, p.Amount.Won()), OrderName: string(p.GoodsName),
 	}
-	if s.Receipt = p.shownReceipt(); p.UseEscrow == "true" {
+	s.Receipt = p.shownReceipt()
+	if p.UseEscrow == "true" {
 		s.Escrow = &payment.ShownEscrow{} // this API has no call for an escrow
 	}
 	s.State, s.Balance = p.state()

@@ -49,6 +49,7 @@ func (r settlementRow) settlement(m payment.Movement) gateway.Settlement {
 		ID: r.TID, PGOrderID: m.PGOrderID, PaymentKey: m.PaymentKey, Method: r.Method, At: m.At, PaidOutOn: r.PaidOutDate.Date(),
 		Amount: r.Amount.Won(), Fee: r.Fee.WonOrNil(), Payout: r.Net.Won.WonOrNil(), MayBeCharge: m.MayBeCharge, NotWon: m.NotWon || r.Currency.IsForeign,
 	}
+	// The instalment fee (interestFee) is added to the fee only if the payout shows that it was deducted separately.
 	if s.Fee != nil && s.Payout != nil && s.Amount-*s.Fee-r.InterestFee.Won() == *s.Payout {
 		*s.Fee += r.InterestFee.Won()
 	}

@@ -28,11 +28,7 @@ type transactionRow struct {
 // Transactions implements [gateway.TransactionLister]. NICEPAY lists only whole days, in small pages, so the days are
 // read concurrently and the rows are then filtered by time.
 func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payment.Movement, error) {
-	var dates []time.Time
-	year, month, day := from.In(clock.KST).Date()
-	for date := time.Date(year, month, day, 0, 0, 0, 0, clock.KST); !date.After(to); date = date.AddDate(0, 0, 1) {
-		dates = append(dates, date)
-	}
+	dates := daysOf(from, to)
 	lists, errs := make([][]transactionRow, len(dates)), make([]error, len(dates))
 	g.client.Host.Each(len(dates), len(dates), func(i int) { lists[i], errs[i] = readDay[transactionRow](ctx, g, "/v1/transactions?", dates[i]) })
 	paid := paidOrderIDs{}
@@ -42,9 +38,10 @@ func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payme
 	var list []payment.Movement
 	var gaps gateway.Gaps
 	for i, date := range dates {
+		endOfDay := date.AddDate(0, 0, 1).Add(-time.Nanosecond)
 		if errs[i] != nil {
 			cause := fmt.Errorf("the transaction list of %s failed: %w", date.Format(time.DateOnly), errs[i])
-			gaps = append(gaps, gateway.Gap{From: date, To: date.AddDate(0, 0, 1).Add(-1), Cause: cause})
+			gaps = append(gaps, gateway.Gap{From: date, To: endOfDay, Cause: cause})
 		}
 		for _, row := range lists[i] {
 			m, err := row.movement(date, paid)
@@ -52,12 +49,22 @@ func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payme
 			if !m.At.Equal(date) && (m.At.Before(from) || m.At.After(to)) {
 				continue
 			}
-			if list = append(list, m); err != nil {
-				gaps = append(gaps, gateway.Gap{From: date, To: date.AddDate(0, 0, 1).Add(-1), PaymentKey: m.PaymentKey, Cause: err})
+			list = append(list, m)
+			if err != nil {
+				gaps = append(gaps, gateway.Gap{From: date, To: endOfDay, PaymentKey: m.PaymentKey, Cause: err})
 			}
 		}
 	}
 	return list, gaps.Err()
+}
+
+// daysOf returns the start of each KST day that a span of time touches.
+func daysOf(from, to time.Time) (dates []time.Time) {
+	year, month, day := from.In(clock.KST).Date()
+	for date := time.Date(year, month, day, 0, 0, 0, 0, clock.KST); !date.After(to); date = date.AddDate(0, 0, 1) {
+		dates = append(dates, date)
+	}
+	return dates
 }
 
 // paidOrderIDs maps the tid of each payment that has a "paid" row in a list to the payment's order id.

@@ -1,6 +1,7 @@
 package toss
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"net/http"
@@ -63,15 +64,20 @@ func (g *Gateway) Issue(ctx context.Context, card *billing.Card) billing.Issued 
 		Method: http.MethodPost, Path: "/v1/billing/authorizations/issue", IdempotencyKey: card.CardID,
 		Body: map[string]string{"authKey": card.Issue.AuthKey, "customerKey": card.CustomerKey},
 	})
-	var b billingObject
 	if reply.Status != http.StatusOK {
 		return billing.Issued{Answer: redact(card, readError(onIssue, reply))}
 	}
-	// The billing key will be a segment of a URL's path, so a key that is empty or only dots is rejected.
-	if !reply.Decode(&b) || strings.Trim(b.BillingKey, ".") == "" || len(b.BillingKey) > billing.MaxBillingKey || b.CustomerKey != card.CustomerKey {
+	var b billingObject
+	if !reply.Decode(&b) || !isUsableBillingKey(b.BillingKey) || b.CustomerKey != card.CustomerKey {
 		return billing.Issued{Answer: reply.Unreadable()}
 	}
 	return billing.Issued{Answer: payment.Answer{Verdict: payment.Found}, BillingKey: b.BillingKey, Details: b.details()}
+}
+
+// isUsableBillingKey rejects a key that is too long to store. The key becomes a segment of a URL's path, so it also
+// rejects a key that is empty or only dots.
+func isUsableBillingKey(key string) bool {
+	return strings.Trim(key, ".") != "" && len(key) <= billing.MaxBillingKey
 }
 
 func keyPath(card *billing.Card) string { return "/v1/billing/" + url.PathEscape(card.BillingKey) }
@@ -97,7 +103,8 @@ func (g *Gateway) DeleteKey(ctx context.Context, card *billing.Card) payment.Ans
 	reply := g.client.Send(ctx, gatewayhttp.Request{Method: http.MethodDelete, Path: keyPath(card)})
 	// Toss reports success with HTTP 200 and an empty body. JSON is accepted too. Any other body is probably
 	// a proxy's error page.
-	if body := strings.TrimSpace(string(reply.Body)); reply.Err == nil && reply.Status == http.StatusOK && (body == "" || reply.Decode(new(struct{}))) {
+	isEmpty := reply.Err == nil && len(bytes.TrimSpace(reply.Body)) == 0
+	if reply.Status == http.StatusOK && (isEmpty || reply.Decode(new(struct{}))) {
 		return payment.Answer{Verdict: payment.Found}
 	}
 	return redact(card, readError(onDeleteKey, reply))

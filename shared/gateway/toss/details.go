@@ -65,21 +65,29 @@ type methodObjects struct {
 }
 
 func (m methodObjects) details(method string) payment.Details {
-	issuer, bank := cmp.Or(string(m.Card.IssuerCode), m.Card.Company), cmp.Or(string(m.Transfer.BankCode), m.Transfer.Bank)
-	known, _ := payment.FindBank(bank)
+	issuer := cmp.Or(string(m.Card.IssuerCode), m.Card.Company)
+	bank := cmp.Or(string(m.Transfer.BankCode), m.Transfer.Bank)
+	knownBank, _ := payment.FindBank(bank)
 	d := payment.Details{
-		Kind: methodKinds[method], Issuer: cmp.Or(issuers[issuer], issuer, known.Name, bank),
+		Kind: methodKinds[method], Issuer: cmp.Or(issuers[issuer], issuer, knownBank.Name, bank),
 		CardNumber: string(m.Card.Number), ApprovalNumber: string(cmp.Or(m.Card.ApproveNo, m.Gift.ApproveNo)), Installments: m.Card.Months.Count(),
 		EasyPayProvider: m.EasyPay.Provider, Discount: m.Discount.Amount.Won() + m.EasyPay.Discount.Won(), PartialRefundable: m.Partial.Bool(),
+		CashReceipt: m.cashReceipt(),
 	}
 	if d.EasyPayProvider != "" {
 		d.Kind = payment.MethodEasyPay
 		d.CardAmount, d.WalletAmount, d.PointAmount = m.Card.Amount.Won(), m.EasyPay.Amount.Won(), m.EasyPay.Discount.Won()
 	}
-	if r := m.CashReceipt; r.Number != "" || cashReceiptTypes[r.Type] != "" {
-		d.CashReceipt = &payment.CashReceipt{Type: cashReceiptTypes[r.Type], IssueNumber: string(r.Number), URL: r.URL}
-	}
 	return d
+}
+
+// cashReceipt returns the receipt that Toss has issued for the payment itself, or nil.
+func (m methodObjects) cashReceipt() *payment.CashReceipt {
+	r := m.CashReceipt
+	if r.Number == "" && cashReceiptTypes[r.Type] == "" {
+		return nil
+	}
+	return &payment.CashReceipt{Type: cashReceiptTypes[r.Type], IssueNumber: string(r.Number), URL: r.URL}
 }
 
 // MethodKind implements [gateway.Driver].

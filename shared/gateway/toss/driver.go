@@ -22,6 +22,13 @@ const DefaultURL = "https://api.tosspayments.com"
 // Driver implements [gateway.Driver].
 type Driver struct{}
 
+// Callers find an optional interface by a type assertion, so only this makes the compiler check these.
+var _ interface {
+	gateway.BillingDriver
+	gateway.WebhookDriver
+	gateway.AmountLimiter
+} = Driver{}
+
 // Name implements [gateway.Driver].
 func (Driver) Name() payment.GatewayName { return Name }
 
@@ -42,46 +49,11 @@ func (Driver) BaseURL(c gateway.Config) string { return cmp.Or(c.URL, DefaultURL
 
 // Livemode implements [gateway.Driver].
 func (Driver) Livemode(c gateway.Config) bool {
-	return strings.HasPrefix(c.SecretKey, "live_") || strings.HasPrefix(c.ClientKey, "live_")
+	return isLiveKey(c.SecretKey) || isLiveKey(c.ClientKey)
 }
 
 // Check implements [gateway.Driver].
 func (Driver) Check(c gateway.Config) error { return checkPair("TOSS", c.ClientKey, c.SecretKey) }
-
-// extrasKey returns the secret key for the calls about cash receipts and escrow, or "" if the shop has none. A widget
-// key may not make those calls. A second key of the wrong kind or mode counts as none, so that it cannot stop payments.
-func extrasKey(c gateway.Config) string {
-	switch {
-	case keyKind(c.SecretKey) != "gsk":
-		return c.SecretKey
-	case keyKind(c.ExtrasKey) == "sk" && strings.HasPrefix(c.ExtrasKey, "live_") == strings.HasPrefix(c.SecretKey, "live_"):
-		return c.ExtrasKey
-	default:
-		return ""
-	}
-}
-
-// checkPair rejects two keys that cannot work together. It also rejects a secret key that was entered as the
-// client key, because the client key is sent to every browser. prefix is the start of the settings' names,
-// for the error message.
-func checkPair(prefix, clientKey, secretKey string) error {
-	var fault string
-	switch {
-	case secretKey == "" || clientKey == "":
-		fault = "%[1]s_SECRET_KEY and %[1]s_CLIENT_KEY must both be set"
-	case strings.HasSuffix(keyKind(clientKey), "sk") || clientKey == secretKey:
-		fault = "%s_CLIENT_KEY holds a secret key"
-	case strings.HasSuffix(keyKind(secretKey), "ck"):
-		fault = "%s_SECRET_KEY holds a client key"
-	case strings.HasPrefix(secretKey, "live_") != strings.HasPrefix(clientKey, "live_"):
-		fault = "%[1]s_SECRET_KEY and %[1]s_CLIENT_KEY must both be test keys or both be live keys"
-	case keyKind(secretKey) == "gsk" && keyKind(clientKey) == "ck", keyKind(secretKey) == "sk" && keyKind(clientKey) == "gck":
-		fault = "%[1]s_SECRET_KEY and %[1]s_CLIENT_KEY must be one pair: gsk goes with gck, sk with ck"
-	default:
-		return nil
-	}
-	return fmt.Errorf(fault, prefix)
-}
 
 // BillingAccount implements [gateway.BillingDriver]. It returns the separate billing keys if they are set,
 // and otherwise the ordinary keys. Widget keys cannot be used for billing at Toss.
@@ -97,15 +69,6 @@ func (d Driver) BillingAccount(c gateway.Config) (gateway.Config, error) {
 		return c, fmt.Errorf("%w for saved cards: set TOSS_BILLING_CLIENT_KEY and TOSS_BILLING_SECRET_KEY", gateway.ErrNotSetUp)
 	}
 	return c, d.Check(c)
-}
-
-// keyKind returns the middle part of a key, such as the "sk" of "test_sk_…". Secret keys have sk and client
-// keys have ck. Widget keys have gsk and gck.
-func keyKind(key string) string {
-	if parts := strings.SplitN(key, "_", 3); len(parts) == 3 {
-		return parts[1]
-	}
-	return ""
 }
 
 // CheckTestKeys implements [gateway.Driver].

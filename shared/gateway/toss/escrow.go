@@ -11,9 +11,10 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// We know the calls in this file only from integrators' code, and not from Toss's own guide. docs/escrow.md lists the doubts.
+// We know the calls in this file only from integrators' code, and not from Toss's own guide. The quirks in
+// sandbox/faketoss/escrow.go list what is in doubt.
 
-// entity is the part of an escrow or of a delivery that we use.
+// entity is an object of Toss's v2 API: an escrow or a delivery. It has only the fields that we use.
 type entity struct {
 	ID       gatewayhttp.Text `json:"id"`
 	Status   string           `json:"status"`
@@ -37,7 +38,7 @@ func (g *Gateway) shownEscrow(p paymentObject) *payment.ShownEscrow {
 	return &payment.ShownEscrow{Key: string(p.EscrowKey), Tracked: extrasKey(g.config) != ""}
 }
 
-// sendV2 makes a call of Toss's v2 API, whose reply has its object under entityBody or else at the top.
+// sendV2 calls Toss's v2 API. The reply has its object either under entityBody or at the top level.
 func (g *Gateway) sendV2(ctx context.Context, call column, request gatewayhttp.Request) (entity, payment.Answer) {
 	reply := g.extras.Send(ctx, request)
 	var body struct {

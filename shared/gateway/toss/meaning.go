@@ -38,7 +38,7 @@ var (
 	refusedForNow = meaning{verdict: payment.Refused, cause: payment.CauseThrottled}
 	// refusedForSetup is a refusal of our keys, IP address or contract.
 	refusedForSetup = meaning{verdict: payment.Refused, cause: payment.CauseSetup}
-	// unknownForSetup is the same fault on a call that asks whether something exists, which it leaves unanswered.
+	// unknownForSetup is the same fault on a look-up, a list or a deletion. It does not say whether the thing exists.
 	unknownForSetup = meaning{cause: payment.CauseSetup}
 	// notFound means that Toss has no such payment or billing key at this moment.
 	notFound = meaning{verdict: payment.NotFound}
@@ -108,7 +108,7 @@ func onDeleteKey(r row) meaning { return r.deleteKey }
 func onList(r row) meaning      { return r.list }
 func onReceipt(r row) meaning   { return r.receipt }
 
-// onDelivery takes a code that we do not list for a refusal, because we know none of the codes of Toss's escrow API.
+// onDelivery treats an unlisted code as a refusal, because we know none of the codes of Toss's escrow API.
 // That is safe: a delivery moves no money, and the escrow is read again before any retry.
 func onDelivery(r row) meaning {
 	if r == unlisted {

@@ -65,15 +65,18 @@ func (p *transactionPages) readSpan(ctx context.Context, from, to time.Time, rea
 	}
 	switch {
 	case !errors.Is(err, errMoreRows):
+		// The request itself failed, so smaller spans would not help.
 	case from.Before(to):
 		middle := from.Add(to.Sub(from) / 2).Truncate(time.Second)
 		first := p.readSpan(ctx, from, middle, rows)
 		if len(p.gaps) < maxFailedSpans {
 			return append(first, p.readSpan(ctx, middle.Add(time.Second), to, rows)...)
 		}
-		rows, from = first, middle.Add(time.Second)
+		rows, from = first, middle.Add(time.Second) // give up, and report the second half as a gap
 	case len(rows)%defaultPage != 0 && !slices.ContainsFunc(rows, outside):
-		return rows // one second cannot be split, but a limit would have cut the page off at a round number
+		// A single second cannot be split. Its rows are complete all the same, because a page that Toss had cut off
+		// would have a multiple of 100 rows.
+		return rows
 	}
 	p.gaps = append(p.gaps, gateway.Gap{From: from, To: to.Add(time.Second - 1), Cause: fmt.Errorf("the transaction list failed: %w", err)})
 	return rows
@@ -125,10 +128,13 @@ func (all *pagedRows) add(page []transactionRow) (cursor string) {
 		case repeat >= 0:
 			expected = slices.Delete(expected, repeat, repeat+1)
 		case row.Key == "":
-			all.rows, all.afterCursor = append(all.rows, row), append(all.afterCursor, row)
+			all.rows = append(all.rows, row)
+			all.afterCursor = append(all.afterCursor, row)
 		case !all.seen[row]:
-			all.rows, all.afterCursor, expected = append(all.rows, row), nil, nil
-			all.seen[row], cursor = true, string(row.Key)
+			all.rows = append(all.rows, row)
+			all.seen[row] = true
+			cursor = string(row.Key)
+			all.afterCursor, expected = nil, nil
 		}
 	}
 	return cursor

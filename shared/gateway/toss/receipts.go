@@ -62,7 +62,7 @@ func (p paymentObject) shownReceipt() *payment.ShownReceipt {
 		row := r.row()
 		history.Add(row.Cancel, row.Status, row.Amount, row.Failure)
 	}
-	if p.details(p.Method).CashReceipt != nil {
+	if p.cashReceipt() != nil {
 		history.AddNamed(p.Total.Won())
 	}
 	return history.Shown()
@@ -103,7 +103,8 @@ func (g *Gateway) CancelReceipt(ctx context.Context, call cashreceipt.Outgoing) 
 
 func (g *Gateway) postReceipt(ctx context.Context, path, ref string, body any) cashreceipt.Reply {
 	reply := g.extras.Send(ctx, gatewayhttp.Request{Method: http.MethodPost, Path: path, IdempotencyKey: ref, Body: body})
-	if r := (receiptObject{}); reply.Status == http.StatusOK && reply.Decode(&r) && payment.CheckPaymentKey("receiptKey", r.Key) == nil {
+	var r receiptObject
+	if reply.Status == http.StatusOK && reply.Decode(&r) && payment.CheckPaymentKey("receiptKey", r.Key) == nil {
 		return cashreceipt.Reply{Answer: payment.Answer{Verdict: payment.Found}, Row: r.row()}
 	}
 	return cashreceipt.Reply{Answer: readError(onReceipt, reply)}
@@ -112,7 +113,8 @@ func (g *Gateway) postReceipt(ctx context.Context, path, ref string, body any) c
 // ReceiptsOn implements [gateway.ReceiptLister].
 func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceipt.Row, _ payment.Answer) {
 	query := url.Values{"requestDate": {day}, "limit": {"5000"}}
-	for used := map[gatewayhttp.Text]bool{"": true}; ; {
+	usedCursors := map[gatewayhttp.Text]bool{"": true}
+	for {
 		var page struct {
 			Data    json.RawMessage  `json:"data"`
 			HasNext gatewayhttp.Text `json:"hasNext"`
@@ -126,10 +128,11 @@ func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceip
 			}
 			return nil, answer
 		}
-		// A receipt that a complete list lacks is issued again. So a page must say whether it is the last.
+		// hanbeon issues a receipt again if a complete list lacks it. So the list counts as complete only if a page
+		// says that it is the last. A missing or repeated cursor would make this loop endless.
 		data, isList := decodeReceipts(page.Data)
 		hasNext := page.HasNext.Bool()
-		if !isList || hasNext == nil || *hasNext && used[page.Cursor] {
+		if !isList || hasNext == nil || *hasNext && usedCursors[page.Cursor] {
 			return nil, reply.Unreadable()
 		}
 		for _, r := range data {
@@ -138,7 +141,7 @@ func (g *Gateway) ReceiptsOn(ctx context.Context, day string) (rows []cashreceip
 		if !*hasNext {
 			return rows, payment.Answer{Verdict: payment.Found}
 		}
-		used[page.Cursor] = true
+		usedCursors[page.Cursor] = true
 		query.Set("cursor", string(page.Cursor))
 	}
 }

@@ -117,7 +117,7 @@ func (p paymentObject) snapshot() payment.Snapshot {
 		s.Inconsistent, s.Balance = true, p.Balance.Won()
 	}
 	addCancels(&s, p.Cancels)
-	// Toss lowers the payment's tax-exempt part with each cancel.
+	// Toss lowers the payment's tax-exempt part with each cancel. Add the cancels back to get the original amount.
 	s.TaxExempt = p.TaxExempt.Won()
 	for _, c := range s.Cancels {
 		s.TaxExempt += c.TaxExempt
@@ -191,13 +191,19 @@ func (p paymentObject) state() (payment.State, money.Won) {
 		if balance >= 0 {
 			return payment.StateCharged, balance
 		}
-	case p.Status == "CANCELED" && p.Account.Number != "" && (p.ApprovedAt == "" && !p.Account.hasRefundTransfer() || len(p.Cancels) == 0):
-		// Old API versions show an undone deposit as CANCELED with no cancels.
+	case p.Status == "CANCELED" && p.isAccountWithoutDeposit():
 		return payment.StateVoid, 0
 	case p.Status == "CANCELED":
 		return payment.StateCharged, 0
 	}
 	return payment.StateUnknown, 0
+}
+
+// isAccountWithoutDeposit reports whether a CANCELED payment is a virtual account that refunded nothing. Either the
+// account never had a deposit, or the bank undid the deposit, which old API versions show with no cancels.
+func (p paymentObject) isAccountWithoutDeposit() bool {
+	neverFunded := p.ApprovedAt == "" && !p.Account.hasRefundTransfer()
+	return p.Account.Number != "" && (neverFunded || len(p.Cancels) == 0)
 }
 
 // parseTime parses an RFC 3339 time, or a time without an offset as KST. It returns zero for any other text.

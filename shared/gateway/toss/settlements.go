@@ -64,7 +64,7 @@ func (g *Gateway) Settlements(ctx context.Context, day time.Time) ([]gateway.Set
 }
 
 func (r settlementRow) settlement(listedOn time.Time) (gateway.Settlement, error) {
-	_, err := r.Amount.SignedAmount(1, string(r.OrderID))
+	_, err := r.Amount.SignedAmount(1, string(r.OrderID)) // only to reject a missing amount; the row has its own sign
 	return gateway.Settlement{
 		ID: string(r.Key), PGOrderID: string(r.OrderID), PaymentKey: r.PaymentKey, Method: r.Method, NotWon: r.Currency.IsForeign || r.Amount.Fraction,
 		Amount: r.Amount.Won(), Fee: r.fee(), FeeVAT: r.VAT.WonOrNil(), Payout: r.Payout.WonOrNil(),

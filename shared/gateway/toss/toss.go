@@ -23,6 +23,8 @@ type Gateway struct {
 
 // Callers find an optional interface by a type assertion, so only this makes the compiler check these.
 var _ interface {
+	gateway.Biller
+	gateway.MethodRestricter
 	gateway.TransactionLister
 	gateway.SettlementLister
 	gateway.WebhookReader

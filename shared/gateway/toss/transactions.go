@@ -28,15 +28,21 @@ func (g *Gateway) Transactions(ctx context.Context, from, to time.Time) ([]payme
 	rows := pages.readSpan(ctx, from.Truncate(time.Second), to.Truncate(time.Second), nil)
 	list, gaps := make([]payment.Movement, len(rows)), pages.gaps
 	for i, row := range rows {
-		m := payment.Movement{PGOrderID: string(row.OrderID), PaymentKey: row.PaymentKey, At: parseTime(row.At), CustomerKey: string(row.Customer),
-			NotWon: row.Currency.IsForeign || row.Amount.Fraction}
-		var err error
-		if m.Amount, err = row.Amount.SignedAmount(row.direction(), m.PGOrderID); err != nil {
+		m, err := row.movement()
+		if err != nil {
 			gaps = append(gaps, gateway.Gap{From: m.At, To: m.At, PaymentKey: m.PaymentKey, Cause: err})
 		}
 		list[i] = m
 	}
 	return list, gaps.Err()
+}
+
+func (r transactionRow) movement() (payment.Movement, error) {
+	amount, err := r.Amount.SignedAmount(r.direction(), string(r.OrderID))
+	return payment.Movement{
+		PGOrderID: string(r.OrderID), PaymentKey: r.PaymentKey, CustomerKey: string(r.Customer),
+		Amount: amount, NotWon: r.Currency.IsForeign || r.Amount.Fraction, At: parseTime(r.At),
+	}, err
 }
 
 // direction returns 1 for a charge, -1 for a cancel, and otherwise 0. It uses the status, because Toss does
