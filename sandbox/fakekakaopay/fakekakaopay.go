@@ -104,7 +104,8 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 		call.Op, call.Do = fakepg.OpBegin, func() fakepg.Reply { return ready(g, req) }
 	case "POST /online/v1/payment/approve":
 		a := &approval{g: g, req: req}
-		call.Op, call.Begin, call.Do, call.Declined, call.Failed = fakepg.OpApprove, a.start, a.finish, a.decline, a.fail
+		call.Op, call.Begin, call.Do = fakepg.OpApprove, a.start, a.finish
+		call.Declined, call.Failed = a.decline, a.fail
 	case "POST /online/v1/payment/order":
 		call.Op, call.Do = fakepg.OpLookUp, func() fakepg.Reply { return lookUp(g, req.TID) }
 	case "POST /online/v1/payment/cancel":

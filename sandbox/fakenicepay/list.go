@@ -77,7 +77,8 @@ func rowOf(g *fakepg.Gateway, e fakepg.Entry) transactionObject {
 	case e.Amount <= 0:
 		c := cancelOf(g, p, e)
 		row.OrderID = orderIDOf(g, e)
-		if row.TID, row.Amount, row.Status = c.TID, c.Amount, "partialCancelled"; c.TID == e.Key {
+		row.TID, row.Amount, row.Status = c.TID, c.Amount, "partialCancelled"
+		if c.TID == e.Key {
 			row.Status = "cancelled"
 		}
 	case hasOneRowPerTID(g) && p.Status == fakepg.Paid:

@@ -84,8 +84,7 @@ func stamp(t time.Time) string {
 	return t.In(fakepg.KST).Format("2006-01-02T15:04:05.000-0700")
 }
 
-// cancelOf shows a cancel. One in full has the payment's own tid, and none
-// shows the id that it was sent with.
+// cancelOf shows a cancel. A cancel in full has the payment's own tid. No cancel shows the orderId that it was sent with.
 func cancelOf(g *fakepg.Gateway, p fakepg.Payment, e fakepg.Entry) cancelObject {
 	c := cancelObject{TID: e.ID, Amount: cmp.Or(-e.Amount, p.Amount), At: stamp(e.At), Reason: e.Reason}
 	if g.Has(CutsReason) {

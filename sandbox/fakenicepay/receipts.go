@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -65,7 +66,8 @@ func parseReceipt(g *fakepg.Gateway, r *http.Request, req request) fakepg.Call {
 		call.Op, call.Do = fakepg.OpReceiptLookUp, func() fakepg.Reply { return lookUpReceipt(g, tid) }
 	case !get && tid == "":
 		call.Op, call.OrderID, call.Refusal = fakepg.OpReceiptIssue, req.OrderID, "7012"
-		if call.Do = func() fakepg.Reply { return issueReceipt(g, req) }; g.Has(FailedReceiptUsesID) {
+		call.Do = func() fakepg.Reply { return issueReceipt(g, req) }
+		if g.Has(FailedReceiptUsesID) {
 			call.Failed = func(string) { g.Use(req.OrderID) }
 		}
 	case !get && action == "cancel":
@@ -172,7 +174,7 @@ func lookUpReceipt(g *fakepg.Gateway, tid string) fakepg.Reply {
 // receiptReply signs the tid and the orderId, where a payment's reply signs the tid and the amount.
 func receiptReply(g *fakepg.Gateway, tid, orderID string, fields object) fakepg.Reply {
 	now := stamp(g.Now())
-	fields["resultCode"], fields["resultMsg"], fields["tid"], fields["orderId"], fields["ediDate"] = "0000", "정상 처리되었습니다.", tid, orderID, now
+	maps.Copy(fields, object{"resultCode": "0000", "resultMsg": "정상 처리되었습니다.", "tid": tid, "orderId": orderID, "ediDate": now})
 	if !g.Has(SignsNoReceipts) {
 		fields["signature"] = sign(tid, orderID, now)
 	}
@@ -186,7 +188,7 @@ func rowStatus(row fakepg.ReceiptRow) string {
 	return issueStatuses[row.Answer]
 }
 
-// rowTID is the receipt's own tid, but for a partial cancel.
+// rowTID returns the receipt's own tid. Only a partial cancel has a tid of its own.
 func rowTID(receipt fakepg.Receipt, row fakepg.ReceiptRow) string {
 	if row.Amount == receipt.Issue().Amount {
 		return receipt.Key

@@ -31,7 +31,8 @@ func settlements(g *fakepg.Gateway, query url.Values) fakepg.Reply {
 		if s.Amount > 0 && !g.Has(ListsOneRowPerTID) {
 			row.Status = "paid"
 		}
-		switch row.Sequence = sequence; {
+		row.Sequence = sequence
+		switch {
 		case s.Merged:
 			s.Amount, s.TaxFree, s.Fee = 0, 0, 0
 		case s.Amount < 0:

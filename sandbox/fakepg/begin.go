@@ -77,7 +77,8 @@ func (g *Gateway) TryAuthenticate(purchase Purchase) (Payment, error) {
 		// The buyer chooses how to pay. What is paid was fixed when the payment began.
 		purchase.OrderID, purchase.Amount, purchase.TaxFree, purchase.OrderName = p.OrderID, p.Amount, p.TaxFree, p.OrderName
 		purchase.Key, purchase.Method = "", EasyPay
-		p.Purchase, p.Status, p.DeclineCode, p.AuthenticatedAt = purchase.withDefaults(), Authenticated, "", g.now()
+		p.Purchase = purchase.withDefaults()
+		p.Status, p.DeclineCode, p.AuthenticatedAt = Authenticated, "", g.now()
 		p.Session.Left, p.Session.Token = false, g.newToken()
 		return nil
 	})

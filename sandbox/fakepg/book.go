@@ -72,7 +72,8 @@ func (b *Book) Load(payments []Payment, entries Entries) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, p := range payments {
-		if b.payments[p.Key] = &p; !p.ApprovedAt.IsZero() {
+		b.payments[p.Key] = &p
+		if !p.ApprovedAt.IsZero() {
 			b.approved[p.OrderID] = &p
 		}
 	}
@@ -95,7 +96,7 @@ func (b *Book) ApprovedFor(orderID string) (Payment, error) {
 	return Payment{}, ErrNoPayment
 }
 
-// change applies do to a payment, and enters what it returns in the ledger.
+// change applies do to a payment under the lock. If do returns an entry that has a kind, that goes into the ledger.
 func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, error) {
 	b.catchUp()
 	b.mu.Lock()
@@ -106,18 +107,7 @@ func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, er
 	}
 	entry, err := do(p)
 	if entry.Kind != "" {
-		entry.ID, entry.OrderID, entry.Key, entry.At = b.newID(entryID), p.OrderID, p.Key, b.now()
-		entry.Merchant, entry.CustomerKey = p.Merchant, p.CustomerKey
-		p.Balance, p.TaxFreeBalance = p.Balance+entry.Amount, p.TaxFreeBalance+entry.TaxFree
-		if entry.Kind == Charge {
-			p.ChargeID = entry.ID
-		}
-		if entry.Kind == Cancel || entry.Kind == Close {
-			p.Cancels = append(slices.Clip(p.Cancels), entry)
-		}
-		b.entries = append(b.entries, entry)
-		b.followWithReceipt(p, entry)
-		p.followWithEscrow(entry)
+		entry = b.enter(p, entry)
 	}
 	after := *p
 	b.mu.Unlock()
@@ -126,6 +116,26 @@ func (b *Book) change(key string, do func(*Payment) (Entry, error)) (Payment, er
 		b.onEntry(after, entry)
 	}
 	return after, err
+}
+
+// enter completes an entry, adds it to the ledger, and updates the payment. It must be called with the lock held.
+func (b *Book) enter(p *Payment, entry Entry) Entry {
+	entry.ID, entry.At = b.newID(entryID), b.now()
+	entry.OrderID, entry.Key = p.OrderID, p.Key
+	entry.Merchant, entry.CustomerKey = p.Merchant, p.CustomerKey
+	b.entries = append(b.entries, entry)
+
+	p.Balance += entry.Amount
+	p.TaxFreeBalance += entry.TaxFree
+	if entry.Kind == Charge {
+		p.ChargeID = entry.ID
+	}
+	if entry.Kind == Cancel || entry.Kind == Close {
+		p.Cancels = append(slices.Clip(p.Cancels), entry) // copies of the payment share the old slice
+	}
+	b.followWithReceipt(p, entry)
+	p.followWithEscrow(entry)
+	return entry
 }
 
 // Approve charges a card or issues an account. An empty orderID is not checked.
@@ -245,8 +255,8 @@ func (b *Book) ConsoleRefund(key string, amount int64) (Payment, error) {
 // Deposit funds a virtual account, if it is open and not past its deadline.
 func (b *Book) Deposit(key string) (Payment, error) { return b.DepositOf(key, 0) }
 
-// DepositOf funds an account with another sum than it was issued for, which then
-// shows as its total. Zero means the right sum.
+// DepositOf funds an account with any amount, which then shows as the payment's total. Zero means the amount that the
+// account was issued for.
 func (b *Book) DepositOf(key string, amount int64) (Payment, error) {
 	return b.change(key, func(p *Payment) (Entry, error) {
 		if p.Status != Waiting || !b.now().Before(p.DueAt) {

@@ -150,3 +150,22 @@ func (b *Book) Charges() (all []Payment) {
 	slices.SortFunc(all, func(x, y Payment) int { return strings.Compare(x.Key, y.Key) })
 	return all
 }
+
+// CardSaver is the [Protocol] of a gateway that charges saved cards.
+type CardSaver interface {
+	// BillingKeys are the keys of the merchant's second account, which is for saved cards.
+	BillingKeys() (clientKey, secretKey string)
+	// SeedKey makes a billing key exist at the account that secretKey opens, as if an earlier system had been issued it.
+	SeedKey(g *Gateway, secretKey, billingKey, customerKey string) (isNew bool)
+	// ValidCustomerKey reports whether the window for saving a card takes the customer key.
+	ValidCustomerKey(customerKey string) bool
+	// DeleteCard deletes the billing key of a customer's card at the gateway, and tells the merchant.
+	DeleteCard(g *Gateway, customerKey string) (SavedCard, error)
+	// KeyDeleted makes the webhook that tells of a deleted billing key, whether or not the key was deleted.
+	KeyDeleted(billingKey string, at time.Time) Webhook
+	// DeclineCodes are values for [SavedCard.Declines].
+	DeclineCodes() DeclineCodes
+}
+
+// DeclineCodes are a gateway's codes for a card that has too little money, was stopped, or was replaced by its issuer.
+type DeclineCodes struct{ LowFunds, Stopped, Reissued string }

@@ -68,7 +68,7 @@ func (f Fault) Check() error {
 	return nil
 }
 
-// Injected is a fault that is lying in wait.
+// Injected is a fault that has been added to a gateway, and waits for a matching call.
 type Injected struct {
 	Fault
 	// Struck is closed once a call has met the fault and is waiting, or done.
@@ -131,7 +131,7 @@ func (g *Gateway) carryOut(call Call, fault Fault) Reply {
 			return call.Do() // an approved payment cannot be declined
 		}
 	case fault.Kind == Decline || fault.Kind == Fail:
-		if fault.Kind == Decline {
+		if fault.Kind == Decline { // a call that charges nothing is refused instead
 			code = cmp.Or(fault.Code, call.Refusal, g.Codes().Refused)
 		}
 		if call.Failed != nil {
@@ -143,6 +143,7 @@ func (g *Gateway) carryOut(call Call, fault Fault) Reply {
 	return g.Error(code, fault.Status)
 }
 
+// spoil cuts the reply in half if the fault is [Garbage].
 func (f Fault) spoil(reply Reply) Reply {
 	if f.Kind == Garbage {
 		return Reply{Status: cmp.Or(f.Status, http.StatusOK), Body: reply.Body[:len(reply.Body)/2]}

@@ -25,7 +25,7 @@ type Gateway struct {
 	lag      time.Duration
 	faults   []*Injected
 	received []Received
-	// replies holds nil for a call that is still running.
+	// replies holds the first reply under each [Call.ReplayKey], or nil while that call is still running.
 	replies map[string]*Reply
 	used    map[string]bool
 	// editSettlements is nil unless a test has set it.
@@ -83,19 +83,19 @@ func (g *Gateway) Use(id string) bool {
 	return fresh
 }
 
+// Used reports whether Use was called for id.
+func (g *Gateway) Used(id string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.used[id]
+}
+
 // Load fills the gateway with payments and entries that were recorded earlier. The ids of their cancels are used.
 func (g *Gateway) Load(payments []Payment, entries Entries) {
 	g.Book.Load(payments, entries)
 	for _, e := range entries {
 		g.Use(e.Ref)
 	}
-}
-
-// Used reports whether Use was called for id.
-func (g *Gateway) Used(id string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.used[id]
 }
 
 // Calls returns the calls about the order ids under prefix.
@@ -122,11 +122,8 @@ func (g *Gateway) receive(call Call, fault Fault) (finish func() Reply, started 
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.received = append(g.received, Received{Op: call.Op, OrderID: call.OrderID, Ref: call.Ref})
-	if code := g.Codes().Throttled; fault.Kind == Throttle && code != "" {
-		return func() Reply { return g.Error(code, http.StatusTooManyRequests) }, false
-	}
 	if fault.Kind == Throttle {
-		return func() Reply { return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")} }, false
+		return g.throttled, false
 	}
 	if fault.Kind == RefuseKeys {
 		return func() Reply { return g.Error(g.Codes().BadKeys, 0) }, false
@@ -142,13 +139,31 @@ func (g *Gateway) receive(call Call, fault Fault) (finish func() Reply, started 
 	}
 	return func() Reply {
 		reply := g.carryOut(call, fault)
-		forget := reply.Status >= http.StatusInternalServerError && g.Has(ForgetsServerErrors) ||
-			g.Has(ForgetsThrottling) && bytes.Contains(reply.Body, []byte(`"`+g.Codes().Later+`"`))
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		if g.replies[call.ReplayKey] = &reply; forget || call.ReplayKey == "" {
-			delete(g.replies, call.ReplayKey)
-		}
+		g.remember(call.ReplayKey, reply)
 		return fault.spoil(reply)
 	}, true
+}
+
+func (g *Gateway) throttled() Reply {
+	if code := g.Codes().Throttled; code != "" {
+		return g.Error(code, http.StatusTooManyRequests)
+	}
+	return Reply{Status: http.StatusTooManyRequests, Body: []byte("Too Many Requests")}
+}
+
+// remember keeps a call's reply for its repeats, unless a quirk has the gateway forget that kind of reply.
+func (g *Gateway) remember(replayKey string, reply Reply) {
+	if replayKey == "" {
+		return
+	}
+	isServerError := reply.Status >= http.StatusInternalServerError
+	saysLater := bytes.Contains(reply.Body, []byte(`"`+g.Codes().Later+`"`))
+	forget := isServerError && g.Has(ForgetsServerErrors) || saysLater && g.Has(ForgetsThrottling)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if forget {
+		delete(g.replies, replayKey)
+	} else {
+		g.replies[replayKey] = &reply
+	}
 }

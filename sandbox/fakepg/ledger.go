@@ -1,6 +1,7 @@
 package fakepg
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -58,6 +59,18 @@ func (b *Book) Entries(prefix string) Entries {
 func Under(orderID, prefix string) bool {
 	rest, ok := strings.CutPrefix(orderID, prefix)
 	return ok && (prefix == "" || rest == "" || rest[0] == '_')
+}
+
+// LabelLastCancel sets the reason of a payment's latest cancel. It is for a gateway that keeps no reason, so that a
+// test can note in the ledger which refund the cancel was sent for.
+func (b *Book) LabelLastCancel(key, reason string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	p := b.payments[key]
+	p.Cancels = slices.Clone(p.Cancels) // copies of the payment share the old slice
+	last := &p.Cancels[len(p.Cancels)-1]
+	last.Reason = reason
+	b.entries[slices.IndexFunc(b.entries, func(e Entry) bool { return e.ID == last.ID })].Reason = reason
 }
 
 // Net is the money that the merchant holds after these entries.

@@ -55,7 +55,7 @@ type Call struct {
 	Op         Op
 	OrderID    string
 	PaymentKey string
-	// ReplayKey, if set, makes the first reply that of every repeat.
+	// ReplayKey, if set, is the idempotency key: every repeat under it gets the first call's reply.
 	ReplayKey string
 	// Ref is the id that a cancel was sent under.
 	Ref string
@@ -66,7 +66,7 @@ type Call struct {
 	Begin func()
 	// Failed, if set, runs in place of Do when a fault makes the call fail with a code.
 	Failed func(code string)
-	// Declined, if set, runs in its place when a fault declines the card with a code.
+	// Declined, if set, runs in place of Do when a fault declines the card with a code.
 	Declined func(code string) Reply
 	// Refusal, if set, replaces [Codes.Refused] for this call.
 	Refusal string

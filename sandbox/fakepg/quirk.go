@@ -77,6 +77,9 @@ func (g *Gateway) Has(quirk Quirk) bool {
 	return slices.Contains(g.quirks, quirk)
 }
 
+// HasAny reports whether any of the quirks is on.
+func (g *Gateway) HasAny(quirks []Quirk) bool { return slices.ContainsFunc(quirks, g.Has) }
+
 var (
 	// numberFields each start with plain text, which keeps the search quick in a simulation's millions of replies.
 	numberFields = []*regexp.Regexp{regexp.MustCompile(`mount":-?\d+`), regexp.MustCompile(`Amt":-?\d+`), regexp.MustCompile(`Sequence":-?\d+`)}

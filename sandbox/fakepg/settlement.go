@@ -38,8 +38,8 @@ func DayOf(t time.Time) time.Time {
 	return time.Date(year, month, day, 0, 0, 0, 0, KST)
 }
 
-// Settled returns a settlement for each entry that moved money, but a deposit that was undone, and an escrow that
-// the buyer has not confirmed.
+// Settled returns a settlement for each entry that moved money. It leaves out a deposit that was undone, and an
+// escrow that the buyer has not confirmed.
 func (g *Gateway) Settled() (all []Settlement) {
 	var moved Entries
 	for _, e := range g.Entries("") {
@@ -101,7 +101,8 @@ func (g *Gateway) settle(p Payment, e Entry) Settlement {
 	case g.Has(SettlesMonthly):
 		s.SoldOn = time.Date(year, month+1, 0, 0, 0, 0, 0, KST)
 	}
-	if s.PaidOutOn = s.SoldOn.AddDate(0, 0, 5); p.Method == Phone {
+	s.PaidOutOn = s.SoldOn.AddDate(0, 0, 5)
+	if p.Method == Phone {
 		s.PaidOutOn = time.Date(year, month+3, 10, 0, 0, 0, 0, KST)
 	}
 	return s

@@ -1,11 +1,5 @@
 package fakepg
 
-import (
-	"net/http"
-	"slices"
-	"time"
-)
-
 // Traits say what a gateway can do, and which known limits apply to it. The simulator reads them from the simulated
 // gateway. It must not ask the adapter, because the adapter is what it judges.
 type Traits struct {
@@ -54,55 +48,4 @@ type Traits struct {
 	HidesOwnReceiptChanges []Quirk
 	// HidesReceiptOutcome lists the quirks under which a receipt's look-up may not show the tax office's answer, or a cancel.
 	HidesReceiptOutcome []Quirk
-}
-
-// HasAny reports whether any of the quirks is on.
-func (g *Gateway) HasAny(quirks []Quirk) bool { return slices.ContainsFunc(quirks, g.Has) }
-
-// CardSaver is the [Protocol] of a gateway that charges saved cards.
-type CardSaver interface {
-	// BillingKeys are the keys of the merchant's second account, which is for saved cards.
-	BillingKeys() (clientKey, secretKey string)
-	// SeedKey makes a billing key exist at the account that secretKey opens, as if an earlier system had been issued it.
-	SeedKey(g *Gateway, secretKey, billingKey, customerKey string) (isNew bool)
-	// ValidCustomerKey reports whether the window for saving a card takes the customer key.
-	ValidCustomerKey(customerKey string) bool
-	// DeleteCard deletes the billing key of a customer's card at the gateway, and tells the merchant.
-	DeleteCard(g *Gateway, customerKey string) (SavedCard, error)
-	// KeyDeleted makes the webhook that tells of a deleted billing key, whether or not the key was deleted.
-	KeyDeleted(billingKey string, at time.Time) Webhook
-	// DeclineCodes are values for [SavedCard.Declines].
-	DeclineCodes() DeclineCodes
-}
-
-// DeclineCodes are a gateway's codes for a card that has too little money, was stopped, or was replaced by its issuer.
-type DeclineCodes struct{ LowFunds, Stopped, Reissued string }
-
-// SlowCanceler is the [Protocol] of a gateway that can accept a cancel, and pay or abort it hours later.
-type SlowCanceler interface {
-	// ShowsSlowCancels reports whether the gateway's replies can show such a cancel, under its present quirks.
-	ShowsSlowCancels(g *Gateway) bool
-	// AcceptCancel answers a cancel's request with the unchanged payment, and returns what the request asked for.
-	AcceptCancel(g *Gateway, r *http.Request, body []byte) (SlowCancel, Reply)
-	// WithSlowCancel adds the cancel to a reply that shows its payment. It leaves any other reply as it is.
-	WithSlowCancel(reply Reply, cancel SlowCancel) Reply
-}
-
-// SlowCancel is a cancel that was accepted, and has moved no money.
-type SlowCancel struct {
-	Amount  int64
-	Reason  string
-	Aborted bool
-}
-
-// LabelLastCancel sets the reason of a payment's latest cancel. It is for a gateway that keeps no reason, so that a
-// test can note in the ledger which refund the cancel was sent for.
-func (b *Book) LabelLastCancel(key, reason string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	p := b.payments[key]
-	p.Cancels = slices.Clone(p.Cancels) // copies of the payment share the old slice
-	last := &p.Cancels[len(p.Cancels)-1]
-	last.Reason = reason
-	b.entries[slices.IndexFunc(b.entries, func(e Entry) bool { return e.ID == last.ID })].Reason = reason
 }

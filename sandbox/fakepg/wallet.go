@@ -2,9 +2,6 @@ package fakepg
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
 )
 
 // Wallet is an easy-pay service, under the name that openWindow has for it.
@@ -42,18 +39,6 @@ func Fundings() []Funding {
 // Parts divides an amount by what paid it.
 type Parts struct{ Card, Money, Points int64 }
 
-// withDefaults fills in what a purchase has left out. A wallet or a funding implies [EasyPay].
-func (p Purchase) withDefaults() Purchase {
-	if p.Wallet != "" || p.Funding != "" {
-		p.Method = cmp.Or(p.Method, EasyPay)
-	}
-	if p.Method = cmp.Or(p.Method, Card); p.Method == EasyPay {
-		p.Wallet, p.Funding = cmp.Or(p.Wallet, KakaoPay), cmp.Or(p.Funding, FundedByCard)
-	}
-	p.Escrow = p.Escrow && p.Method != EasyPay && p.Method != Phone
-	return p
-}
-
 // ByCard reports whether a card pays all or some of the purchase.
 func (p Purchase) ByCard() bool {
 	p = p.withDefaults()
@@ -86,29 +71,4 @@ func (p Payment) TaxExemptRefunded(n int) int64 { return p.refundedOfLast(p.TaxE
 func (p Payment) refundedOfLast(part int64, n int) int64 {
 	within := func(cancels []Entry) int64 { return max(-Entries(cancels).Net()-(p.Amount-part), 0) }
 	return within(p.Cancels[:n+1]) - within(p.Cancels[:n])
-}
-
-// Check validates a purchase that a person or a page has sent to the sandbox.
-func (p Purchase) Check() error {
-	const maxProducts = 100
-	asksEscrow := p.Escrow
-	switch p = p.withDefaults(); {
-	case p.OrderID == "" || p.Amount < 1 || p.TaxFree < 0 || p.TaxFree > p.Amount || !slices.Contains(Methods(), p.Method):
-		return fmt.Errorf("orderId and amount are required, taxFreeAmount is at most amount, and method is one of %v; a wallet's name goes in wallet", Methods())
-	case p.Points < 0 || p.Points > p.Amount || p.TaxExempt < 0 || p.TaxExempt > p.Amount-p.TaxFree:
-		return errors.New("pointAmount is at most amount, and taxExemptionAmount at most its taxable part")
-	case p.Method != EasyPay && (p.Wallet != "" || p.Funding != ""):
-		return errors.New("wallet and funding are for the method easy_pay")
-	case p.Method == EasyPay && (!slices.Contains(Wallets(), p.Wallet) || !slices.Contains(Fundings(), p.Funding)):
-		return fmt.Errorf("wallet is one of %v, and funding is one of %v", Wallets(), Fundings())
-	case (p.Wallet == SamsungPay || p.Wallet == ApplePay) && p.Funding != FundedByCard:
-		return fmt.Errorf("%s holds only cards, so funding must be card", p.Wallet)
-	case p.Installments < 0 || p.Discount < 0 || p.Discount > p.Parts().Card || !p.ByCard() && p.Installments+int(p.Discount) > 0:
-		return errors.New("installments and discountAmount are for a card, alone or in a wallet, and the discount is at most what the card pays")
-	case asksEscrow && !p.Escrow, p.EscrowProducts < 0, p.EscrowProducts > maxProducts:
-		return fmt.Errorf("escrow is for card, transfer and virtual_account, and escrowProducts is at most %d", maxProducts)
-	case !slices.Contains([]ReceiptType{"", PersonalReceipt, BusinessReceipt}, p.ReceiptType), p.ReceiptDelaySeconds < 0:
-		return errors.New("cashReceiptType is personal or business, and cashReceiptDelaySeconds is at least 0")
-	}
-	return nil
 }

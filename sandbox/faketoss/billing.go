@@ -79,12 +79,14 @@ func merchantOf(g *fakepg.Gateway, secretKey string) (merchant string, known boo
 	return "", secretKey == SecretKey || secretKey == WidgetSecretKey || secretKey == BillingSecretKey
 }
 
-// ValidCustomerKey is the rule of Toss's browser SDK.
-var ValidCustomerKey = regexp.MustCompile(`^[A-Za-z0-9_=.@-]{2,50}$`).MatchString
+// validCustomerKey is the rule of Toss's browser SDK.
+var validCustomerKey = regexp.MustCompile(`^[A-Za-z0-9_=.@-]{2,50}$`).MatchString
 
 var validOrderID = regexp.MustCompile(`^[A-Za-z0-9_-]{6,64}$`).MatchString
 
-// parseBilling reads a request under /v1/billing/. rest is what follows in its path.
+const billingPath = "/v1/billing/"
+
+// parseBilling reads a request under [billingPath]. rest is what follows in its path.
 func parseBilling(g *fakepg.Gateway, method, rest, merchant string, req request) fakepg.Call {
 	switch {
 	case method == http.MethodDelete:
@@ -95,7 +97,10 @@ func parseBilling(g *fakepg.Gateway, method, rest, merchant string, req request)
 		return fakepg.Call{Op: fakepg.OpIssue, Do: func() fakepg.Reply { return issue(g, merchant, req) }, Declined: fail}
 	}
 	c := &charge{Gateway: g, billingKey: rest, merchant: merchant, req: req}
-	return fakepg.Call{Op: fakepg.OpCharge, OrderID: req.OrderID, Begin: c.begin, Do: func() fakepg.Reply { return c.finish("") }, Declined: c.finish, Failed: func(string) { c.drop() }}
+	return fakepg.Call{
+		Op: fakepg.OpCharge, OrderID: req.OrderID,
+		Begin: c.begin, Do: func() fakepg.Reply { return c.finish("") }, Declined: c.finish, Failed: func(string) { c.drop() },
+	}
 }
 
 func issue(g *fakepg.Gateway, merchant string, req request) fakepg.Reply {
@@ -202,14 +207,16 @@ func (c *charge) declineCode() string {
 	}
 }
 
-// lookUpOrder shows a charge that was not approved only with a quirk.
+// lookUpOrder finds the approved payment under an order id. Only a quirk makes it show a running or declined charge.
 func lookUpOrder(g *fakepg.Gateway, orderID, merchant string) fakepg.Reply {
 	p, err := g.ApprovedFor(orderID)
-	if other := g.ChargeFor(orderID); err != nil &&
-		(other.Status == fakepg.Authenticated && g.Has(ShowsRunningCharges) || other.Status == fakepg.Declined && g.Has(ShowsDeclinedCharges)) {
-		p = other
+	charge := g.ChargeFor(orderID)
+	showsRunning := charge.Status == fakepg.Authenticated && g.Has(ShowsRunningCharges)
+	showsDeclined := charge.Status == fakepg.Declined && g.Has(ShowsDeclinedCharges)
+	if err != nil && (showsRunning || showsDeclined) {
+		p = charge
 	}
-	return lookUp(g, p.Key, merchant) // with none, the empty key finds nothing
+	return lookUp(g, p.Key, merchant) // if there is no payment, the empty key finds nothing
 }
 
 func deleteKey(g *fakepg.Gateway, billingKey, merchant string) fakepg.Reply {
@@ -225,20 +232,4 @@ func deleteKey(g *fakepg.Gateway, billingKey, merchant string) fakepg.Reply {
 		g.Send(BillingDeleted(billingKey, g.Now()))
 	}
 	return fakepg.Reply{Status: http.StatusOK}
-}
-
-// SeedKey makes a billing key exist at the account that secretKey opens, as if an earlier system had been issued it.
-// It reports whether the key was new.
-func SeedKey(g *fakepg.Gateway, secretKey, billingKey, customerKey string) bool {
-	merchant, _ := merchantOf(g, secretKey)
-	return g.SeedCard(fakepg.SavedCard{BillingKey: billingKey, CustomerKey: customerKey, Merchant: merchant, Method: fakepg.Card})
-}
-
-// DeleteCard deletes a customer's key as the buyer could at Toss, and tells the merchant.
-func DeleteCard(g *fakepg.Gateway, customerKey string) (fakepg.SavedCard, error) {
-	card, err := g.ChangeCard(customerKey, func(card *fakepg.SavedCard) { card.Deleted = true })
-	if err == nil {
-		g.Send(BillingDeleted(card.BillingKey, g.Now()))
-	}
-	return card, err
 }

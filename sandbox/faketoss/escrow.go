@@ -51,9 +51,11 @@ func (r deliveryRequest) parcel() (_ fakepg.Parcel, valid bool) {
 		r.Method == "SHIPMENT" && err == nil && slices.Contains(carriers, s.Carrier) && s.TrackingNumber != ""
 }
 
-// parseV2 reads a request under /v2/.
+const v2Path = "/v2/"
+
+// parseV2 reads a request under [v2Path].
 func parseV2(g *fakepg.Gateway, r *http.Request, req deliveryRequest) fakepg.Call {
-	resource, id, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v2/"), "/")
+	resource, id, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, v2Path), "/")
 	call := fakepg.Call{PaymentKey: fakepg.PaymentKeyOf(id), Ref: r.Header.Get("Idempotency-Key"), Refusal: "INVALID_REQUEST"}
 	call.Reshape = func(reply fakepg.Reply) fakepg.Reply { return nestError(g, reply) }
 	switch get := r.Method == http.MethodGet; {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,20 +134,47 @@ type request struct {
 func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Call {
 	var req request
 	unreadable := r.Method == http.MethodPost && json.Unmarshal(body, &req) != nil
-	user, password, _ := r.BasicAuth()
-	merchant, known := merchantOf(g, user)
-	underBilling, isBilling := strings.CutPrefix(r.URL.Path, "/v1/billing/")
-	isReceipt, isV2 := strings.HasPrefix(r.URL.Path, receiptsPath), strings.HasPrefix(r.URL.Path, "/v2/")
-	key, action, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v1/payments/"), "/")
+	secretKey, password, _ := r.BasicAuth()
+	merchant, known := merchantOf(g, secretKey)
 
+	call := route(g, r, merchant, req)
+	if p, err := g.Payment(call.PaymentKey); err == nil {
+		call.OrderID = cmp.Or(call.OrderID, p.OrderID)
+		if p.Merchant != merchant {
+			call = refused(call, "NOT_FOUND_PAYMENT")
+		}
+	}
+	// With test keys, this header forces an error.
+	if code := r.Header.Get("TossPayments-Test-Code"); code != "" {
+		call = refused(call, code)
+	}
+
+	switch idempotencyKey := r.Header.Get("Idempotency-Key"); {
+	case !known || password != "":
+		call = refused(call, "UNAUTHORIZED_KEY")
+	case strings.HasPrefix(secretKey, WidgetSecretKey) && isClosedToWidgetKeys(r.URL.Path):
+		call = refused(call, "NOT_FOUND_MERCHANT")
+	case unreadable:
+		call = refused(call, "INVALID_REQUEST")
+	case r.Method == http.MethodPost && idempotencyKey != "" && replays(g, call.Op):
+		call.ReplayKey = secretKey + " " + r.URL.Path + " " + idempotencyKey
+	}
+	return call
+}
+
+// route returns the call that a request's method and path stand for.
+func route(g *fakepg.Gateway, r *http.Request, merchant string, req request) fakepg.Call {
+	switch underBilling, isBilling := strings.CutPrefix(r.URL.Path, billingPath); {
+	case isBilling:
+		return parseBilling(g, r.Method, underBilling, merchant, req)
+	case strings.HasPrefix(r.URL.Path, receiptsPath):
+		return parseReceipts(g, r, merchant, req)
+	case strings.HasPrefix(r.URL.Path, v2Path):
+		return parseV2(g, r, req.deliveryRequest)
+	}
+	key, action, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v1/payments/"), "/")
 	call := fakepg.Call{PaymentKey: key, Do: func() fakepg.Reply { return fail("NOT_FOUND") }}
 	switch get := r.Method == http.MethodGet; {
-	case isBilling:
-		call = parseBilling(g, r.Method, underBilling, merchant, req)
-	case isReceipt:
-		call = parseReceipts(g, r, merchant, req)
-	case isV2:
-		call = parseV2(g, r, req.deliveryRequest)
 	case get && r.URL.Path == "/v1/transactions":
 		call.Op, call.Do = fakepg.OpList, func() fakepg.Reply { return list(g, r.URL.Query(), merchant) }
 	case get && r.URL.Path == "/v1/settlements":
@@ -162,33 +190,29 @@ func (Protocol) Parse(g *fakepg.Gateway, r *http.Request, body []byte) fakepg.Ca
 		call.Op, call.Ref, call.Partial = fakepg.OpCancel, r.Header.Get("Idempotency-Key"), req.CancelAmount != nil
 		call.Do = func() fakepg.Reply { return cancel(g, key, call.Ref, req) }
 	}
-	if p, err := g.Payment(call.PaymentKey); err == nil {
-		if call.OrderID = cmp.Or(call.OrderID, p.OrderID); p.Merchant != merchant {
-			call = refused(call, "NOT_FOUND_PAYMENT")
-		}
-	}
-	// With test keys, this header forces an error.
-	if code := r.Header.Get("TossPayments-Test-Code"); code != "" {
-		call = refused(call, code)
-	}
-
-	forgets := g.Has(IgnoresIdempotencyKey) || call.Op == fakepg.OpIssue && g.Has(ForgetsIssues) || call.Op == fakepg.OpCharge && g.Has(ForgetsCharges) ||
-		call.Op == fakepg.OpReceiptIssue && g.Has(ForgetsReceiptIssues)
-	switch {
-	case !known || password != "":
-		call = refused(call, "UNAUTHORIZED_KEY")
-	case strings.HasPrefix(user, WidgetSecretKey) && (isBilling || isReceipt || isV2 || key == "orders"):
-		call = refused(call, "NOT_FOUND_MERCHANT")
-	case unreadable:
-		call = refused(call, "INVALID_REQUEST")
-	case r.Method == http.MethodPost && r.Header.Get("Idempotency-Key") != "" && !forgets:
-		call.ReplayKey = user + " " + r.URL.Path + " " + r.Header.Get("Idempotency-Key")
-	}
 	return call
+}
+
+func isClosedToWidgetKeys(path string) bool {
+	return slices.ContainsFunc([]string{billingPath, receiptsPath, v2Path, "/v1/payments/orders/"}, func(prefix string) bool {
+		return strings.HasPrefix(path, prefix)
+	})
+}
+
+// replays reports whether a repeat of the call under its Idempotency-Key gets the first reply.
+func replays(g *fakepg.Gateway, op fakepg.Op) bool {
+	quirk, canForget := forgetsByOp[op]
+	return !g.Has(IgnoresIdempotencyKey) && (!canForget || !g.Has(quirk))
+}
+
+// forgetsByOp has the quirks that turn replays off for one kind of call.
+var forgetsByOp = map[fakepg.Op]fakepg.Quirk{
+	fakepg.OpIssue: ForgetsIssues, fakepg.OpCharge: ForgetsCharges, fakepg.OpReceiptIssue: ForgetsReceiptIssues,
 }
 
 // refused makes a call do nothing but fail with a code.
 func refused(call fakepg.Call, code string) fakepg.Call {
-	call.Do, call.Begin, call.Failed, call.Declined = func() fakepg.Reply { return fail(code) }, nil, nil, nil
+	call.Do = func() fakepg.Reply { return fail(code) }
+	call.Begin, call.Failed, call.Declined = nil, nil, nil
 	return call
 }

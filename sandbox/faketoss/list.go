@@ -46,7 +46,8 @@ func list(g *fakepg.Gateway, query url.Values, merchant string) fakepg.Reply {
 		case fakepg.Charge, fakepg.Deposit:
 			row.Status = "DONE"
 		case fakepg.Cancel, fakepg.Close:
-			if row.Status = "PARTIAL_CANCELED"; row.Amount == p.Amount {
+			row.Status = "PARTIAL_CANCELED"
+			if row.Amount == p.Amount {
 				row.Status = "CANCELED"
 			}
 			if g.Has(NegatesCancels) {

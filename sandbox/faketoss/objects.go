@@ -217,6 +217,7 @@ func show(g *fakepg.Gateway, p fakepg.Payment) paymentObject {
 	return o
 }
 
+// downgrade gives the payment the shape that [OldAPIVersion] describes.
 func (o *paymentObject) downgrade() {
 	o.Version = "1.4"
 	if o.Account != nil {

@@ -67,9 +67,10 @@ func cancel(g *fakepg.Gateway, key, ref string, req request) fakepg.Reply {
 		if strings.Trim(account.Number, "0123456789") != "" {
 			return fail("INVALID_REFUND_ACCOUNT_NUMBER")
 		}
-		if asked.Bank = account.Bank; !bankCode.MatchString(account.Bank) {
+		if !bankCode.MatchString(account.Bank) {
 			return fail("INVALID_BANK")
 		}
+		asked.Bank = account.Bank
 	}
 	p, err := g.Payment(key)
 	switch {
@@ -83,9 +84,14 @@ func cancel(g *fakepg.Gateway, key, ref string, req request) fakepg.Reply {
 	default:
 		p, err = g.Cancel(key, asked)
 	}
+	if err != nil {
+		return refuseCancel(g, err)
+	}
+	return g.OK(show(g, p))
+}
+
+func refuseCancel(g *fakepg.Gateway, err error) fakepg.Reply {
 	switch {
-	case err == nil:
-		return g.OK(show(g, p))
 	case errors.Is(err, fakepg.ErrCancelled):
 		return fail("ALREADY_CANCELED_PAYMENT")
 	case errors.Is(err, fakepg.ErrOverBalance):

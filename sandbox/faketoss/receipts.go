@@ -70,7 +70,7 @@ func parseReceipts(g *fakepg.Gateway, r *http.Request, merchant string, req requ
 	}
 }
 
-// issueReceipt takes a number of the wrong kind for its type, as Toss has been seen to.
+// issueReceipt accepts an identity number that does not fit the receipt's type, as Toss has been seen to do.
 func issueReceipt(g *fakepg.Gateway, merchant, ref string, req request) fakepg.Reply {
 	const maxOrderName = 100
 	asked := fakepg.ReceiptRequest{
@@ -176,7 +176,8 @@ func showReceiptRow(g *fakepg.Gateway, receipt fakepg.Receipt, row fakepg.Receip
 		o.Failure = &failureObject{"NTS_ERROR", "[TS4] 국세청이 요청을 받아들이지 않았습니다."}
 	}
 	if row.Cancel {
-		if o.Transaction = "CANCEL"; !g.Has(KeepsReceiptKey) {
+		o.Transaction = "CANCEL"
+		if !g.Has(KeepsReceiptKey) {
 			o.Key = "c_" + o.Key
 		}
 		if g.Has(NegatesReceiptCancels) {
@@ -200,7 +201,8 @@ func (o *paymentObject) addReceipts(g *fakepg.Gateway, p fakepg.Payment) {
 			o.CashReceipts = append(o.CashReceipts, showReceiptRow(g, receipt, row))
 		}
 	}
-	if slices.Reverse(o.CashReceipts); g.Has(HidesReceiptHistory) {
+	slices.Reverse(o.CashReceipts)
+	if g.Has(HidesReceiptHistory) {
 		o.CashReceipts = nil
 	}
 }

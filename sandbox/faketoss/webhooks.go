@@ -21,7 +21,8 @@ func statusChanged(g *fakepg.Gateway, p fakepg.Payment, at time.Time) fakepg.Web
 	}{"PAYMENT_STATUS_CHANGED", at.In(fakepg.KST).Format(webhookTime), show(g, p)}).Body))
 }
 
-// Webhooks implements [fakepg.Protocol]. A deposit sends both kinds, and the charge of a saved card none.
+// Webhooks implements [fakepg.Protocol]. A deposit sends both PAYMENT_STATUS_CHANGED and a deposit callback. The
+// charge of a saved card sends nothing.
 func (Protocol) Webhooks(g *fakepg.Gateway, p fakepg.Payment, e fakepg.Entry) []fakepg.Webhook {
 	shown, at := show(g, p), e.At.In(fakepg.KST)
 	createdAt := at.Format(webhookTime)

@@ -16,7 +16,8 @@ func lookUp(g *fakepg.Gateway, tid string) fakepg.Reply {
 	case err != nil, p.Balance > 0 && g.Has(fakepg.HidesPayments):
 		return unknownTID.reply(g)
 	}
-	if p = lagging(g, p); p.Status == fakepg.Paid {
+	p = lagging(g, p)
+	if p.Status == fakepg.Paid {
 		return g.OK(showOrder(g, p))
 	}
 
