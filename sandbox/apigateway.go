@@ -64,6 +64,8 @@ func (s *Sandbox) handle(name string, event events.APIGatewayV2HTTPRequest) (res
 	return resp, err
 }
 
+// integrate is API Gateway's Lambda integration for one route. After the route's timeout it answers 503, while the
+// function carries on.
 func (s *Sandbox) integrate(function string, route stack.Route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))

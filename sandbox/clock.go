@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/engine/record"
 )
@@ -44,10 +45,11 @@ const DailyAuditAt = 6 * time.Hour
 // longestMove keeps a mistyped year from running audits for hours.
 const longestMove = 10 * 366 * 24 * time.Hour
 
-// A jump covers at least a twentieth of the way so far, up to six hours.
+// Far into a long move, work that falls due close together is done in one run. So a jump covers at least a twentieth of
+// the time moved so far, or six hours if that is less.
 const (
-	shortestJumpShare   = 20
-	longestShortestJump = 6 * time.Hour
+	minJumpDivisor = 20
+	minJumpCap     = 6 * time.Hour
 )
 
 // Now is the sandbox's time.
@@ -82,14 +84,14 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 		if err != nil {
 			return err
 		}
-		// Work that stays due, as under a dead holder's lock, is tried again at growing gaps.
+		// Work can stay due, for example while a dead invocation holds its lock. Such work is retried with backoff.
 		if now := s.Now(); due.IsZero() || due.After(now) {
 			pause = 0
 		} else {
-			due, pause = now.Add(pause), min(2*pause+time.Second, 24*time.Hour)
+			due = now.Add(pause)
+			pause = min(2*pause+time.Second, 24*time.Hour)
 		}
-		// Far into a long move, work that is due close together is done in one run.
-		if soonest := s.Now().Add(min(s.Now().Sub(began)/shortestJumpShare, longestShortestJump)); !due.IsZero() && due.Before(soonest) {
+		if soonest := s.Now().Add(min(s.Now().Sub(began)/minJumpDivisor, minJumpCap)); !due.IsZero() && due.Before(soonest) {
 			due = soonest
 		}
 		// A renewal is not put off, since its retries count from when it was tried.
@@ -128,12 +130,11 @@ func (s *Sandbox) tellGateways(moreJumps bool) {
 }
 
 func nextAudit(now time.Time) time.Time {
-	year, month, day := now.In(clock.KST).Add(-DailyAuditAt).Date()
-	return time.Date(year, month, day+1, 0, 0, 0, 0, clock.KST).Add(DailyAuditAt)
+	return fakepg.DayOf(now.Add(-DailyAuditAt)).AddDate(0, 0, 1).Add(DailyAuditAt)
 }
 
-// nextDue returns the earliest work that is due by then, and the earliest that a
-// subscription's calendar brings after billing last ran. Either may be zero.
+// nextDue looks at the work that is due by a time. first is when the earliest of it is due. renewal is when the earliest
+// work of a subscription's calendar is due, after billing last ran. Either may be zero.
 func (s *Sandbox) nextDue(ctx context.Context, billedAt, by time.Time) (first, renewal time.Time, _ error) {
 	core := s.functions["reconcile"].core
 	orders, ordersErr := core.Orders.DueItems(ctx, by)

@@ -42,6 +42,9 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 	for name, g := range s.Gateways {
 		base := "/sandbox/" + name
 		s.routeGatewayAPI(mux, base, g)
+		routeWindow(mux, base, g)
+		routeMoney(mux, base, g)
+		s.routeFaults(mux, base, g)
 		if g.Traits().HasEscrow {
 			routeEscrow(mux, base+"/escrow", g)
 		}
@@ -52,59 +55,44 @@ func (s *Sandbox) routeControls(mux *http.ServeMux) {
 			routeCards(mux, base+"/cards", g, saver)
 			s.routeSeeding(mux, base+"/cards", g, saver)
 		}
-		mux.HandleFunc("GET "+base+"/ledger", func(w http.ResponseWriter, r *http.Request) {
-			writeJSON(w, http.StatusOK, ledgerOf(g, cmp.Or(r.URL.Query().Get("orderNo"), r.URL.Query().Get("orderId"))))
-		})
-		mux.Handle("POST "+base+"/authenticate", control(func(p fakepg.Purchase) (map[string]string, error) {
-			if err := p.Check(); err != nil {
-				return nil, err
-			}
-			if p.Method == fakepg.VirtualAccount && !g.Traits().VirtualAccounts {
-				return nil, fmt.Errorf("%s has no virtual accounts", name)
-			}
-			if p.Escrow && !g.Traits().HasEscrow {
-				return nil, fmt.Errorf("%s has no escrow", name)
-			}
-			authenticated, err := g.TryAuthenticate(p)
-			if errors.Is(err, fakepg.ErrWindowEnded) {
-				err = nil // the window sends the buyer back with a failure
-			}
-			return g.Callback(authenticated), err
-		}))
-		if g.Traits().Begins {
-			mux.Handle("GET "+base+"/window/{key}", openWindow(g))
-			mux.Handle("POST "+base+"/leave", control(func(p fakepg.Purchase) (Ledger, error) {
-				_, err := g.Leave(p)
-				return ledgerOf(g, p.OrderID), err
-			}))
-		}
-		mux.Handle("POST "+base+"/faults", control(func(f fakepg.Fault) (fakepg.Fault, error) {
-			if f.Kind == fakepg.Late && f.DelayMS == 0 {
-				// Late enough to land after the net-cancel.
-				f.DelayMS = int((s.Settings.Timing.StuckAfter + s.Settings.Timing.LockLease + time.Second).Milliseconds())
-			}
-			if err := f.Check(); err != nil {
-				return f, err
-			}
-			f.Times = cmp.Or(f.Times, 1)
-			g.Inject(f)
-			return f, nil
-		}))
-		mux.HandleFunc("DELETE "+base+"/faults", func(w http.ResponseWriter, _ *http.Request) {
-			g.Heal()
-			w.WriteHeader(http.StatusNoContent)
-		})
-		mux.Handle("PUT "+base+"/quirks", control(func(quirks []fakepg.Quirk) ([]fakepg.Quirk, error) {
-			if slices.ContainsFunc(quirks, func(q fakepg.Quirk) bool { return !slices.Contains(g.Quirks().All(), q) }) {
-				return nil, fmt.Errorf("the quirks are %v", g.Quirks().All())
-			}
-			g.SetQuirks(quirks...)
-			return quirks, nil
-		}))
-		mux.Handle("POST "+base+"/deposit", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.DepositOf(m.Key, max(m.Amount, 0)) }))
-		mux.Handle("POST "+base+"/reverse-deposit", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.ReverseDeposit(m.Key) }))
-		mux.Handle("POST "+base+"/console-refund", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.ConsoleRefund(m.Key, m.Amount) }))
 	}
+}
+
+// routeFaults serves the controls with which a test makes the gateway fail, or gives it quirks.
+func (s *Sandbox) routeFaults(mux *http.ServeMux, base string, g *fakepg.Gateway) {
+	mux.Handle("POST "+base+"/faults", control(func(f fakepg.Fault) (fakepg.Fault, error) {
+		if f.Kind == fakepg.Late && f.DelayMS == 0 {
+			// Late enough to land after the net-cancel.
+			f.DelayMS = int((s.Settings.Timing.StuckAfter + s.Settings.Timing.LockLease + time.Second).Milliseconds())
+		}
+		if err := f.Check(); err != nil {
+			return f, err
+		}
+		f.Times = cmp.Or(f.Times, 1)
+		g.Inject(f)
+		return f, nil
+	}))
+	mux.HandleFunc("DELETE "+base+"/faults", func(w http.ResponseWriter, _ *http.Request) {
+		g.Heal()
+		w.WriteHeader(http.StatusNoContent)
+	})
+	mux.Handle("PUT "+base+"/quirks", control(func(quirks []fakepg.Quirk) ([]fakepg.Quirk, error) {
+		if slices.ContainsFunc(quirks, func(q fakepg.Quirk) bool { return !slices.Contains(g.Quirks().All(), q) }) {
+			return nil, fmt.Errorf("the quirks are %v", g.Quirks().All())
+		}
+		g.SetQuirks(quirks...)
+		return quirks, nil
+	}))
+}
+
+// routeMoney serves the ledger, and the controls with which a test plays the bank and a person in the gateway's console.
+func routeMoney(mux *http.ServeMux, base string, g *fakepg.Gateway) {
+	mux.HandleFunc("GET "+base+"/ledger", func(w http.ResponseWriter, r *http.Request) {
+		writeJSON(w, http.StatusOK, ledgerOf(g, cmp.Or(r.URL.Query().Get("orderNo"), r.URL.Query().Get("orderId"))))
+	})
+	mux.Handle("POST "+base+"/deposit", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.DepositOf(m.Key, max(m.Amount, 0)) }))
+	mux.Handle("POST "+base+"/reverse-deposit", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.ReverseDeposit(m.Key) }))
+	mux.Handle("POST "+base+"/console-refund", moveMoney(g, func(m move) (fakepg.Payment, error) { return g.ConsoleRefund(m.Key, m.Amount) }))
 }
 
 type move struct {
@@ -112,6 +100,7 @@ type move struct {
 	Amount int64  `json:"amount"`
 }
 
+// moveMoney is a control that changes one payment, and answers with the ledger of its order.
 func moveMoney(g *fakepg.Gateway, do func(move) (fakepg.Payment, error)) http.Handler {
 	return control(func(m move) (Ledger, error) {
 		p, err := do(m)
@@ -119,6 +108,7 @@ func moveMoney(g *fakepg.Gateway, do func(move) (fakepg.Payment, error)) http.Ha
 	})
 }
 
+// control serves a function that takes and returns JSON. Any error is answered with HTTP 400.
 func control[In, Out any](do func(In) (Out, error)) http.Handler { return controlUpTo(64<<10, do) }
 
 func controlUpTo[In, Out any](bodyBytes int64, do func(In) (Out, error)) http.Handler {

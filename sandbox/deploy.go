@@ -42,64 +42,79 @@ type function struct {
 	lanes []lane
 }
 
-// deploy does what CloudFormation would: tables first, then functions.
+// deploy does what CloudFormation would: tables and the bucket first, then functions.
 func (s *Sandbox) deploy(ctx context.Context) (err error) {
 	if s.quota, err = newQuota(cmp.Or(s.options.Concurrency, usualQuota), s.reservations()); err != nil {
 		return err
 	}
-	external := s.options.Getenv(dynamoDBEndpoint)
-	endpoint := external
-	if endpoint == "" {
-		endpoint = EmulatorURL()
+	s.transport = &http.Transport{MaxIdleConnsPerHost: 256}
+	keys, err := s.createTables(ctx)
+	if err != nil {
+		return err
 	}
-	s.dynamoDB, s.transport = endpoint, &http.Transport{MaxIdleConnsPerHost: 256}
-	admin := dynamodb.NewFromConfig(AWSConfig(endpoint, s.transport))
+	if err := s.createBucket(ctx); err != nil {
+		return err
+	}
+	s.functions = map[string]*function{}
+	for _, f := range s.template.Functions {
+		s.functions[f.Name] = s.newFunction(ctx, f, keys)
+	}
+	return nil
+}
+
+// hasEmbeddedTables is false if the environment names another DynamoDB emulator. Its tables outlive the sandbox.
+func (s *Sandbox) hasEmbeddedTables() bool { return s.options.Getenv(dynamoDBEndpoint) == "" }
+
+// createTables returns the index of the attempts table's keys, or nil if another process may write that table.
+func (s *Sandbox) createTables(ctx context.Context) (keys *keyIndex, err error) {
+	s.dynamoDB = cmp.Or(s.options.Getenv(dynamoDBEndpoint), EmulatorURL())
+	admin := dynamodb.NewFromConfig(AWSConfig(s.dynamoDB, s.transport))
 	tables := map[string]string{"AttemptsTable": s.Settings.AttemptsTable, "LocksTable": s.Settings.LocksTable}
 	for logicalID, name := range tables {
 		if err := s.template.CreateTable(ctx, admin, logicalID, name); err != nil {
-			return fmt.Errorf("%s at %s: %w", dynamoDBEndpoint, endpoint, err)
+			return nil, fmt.Errorf("%s at %s: %w", dynamoDBEndpoint, s.dynamoDB, err)
 		}
 	}
-	if external == "" {
-		s.drop = func() {
+	if s.hasEmbeddedTables() {
+		s.dropTables = func() {
 			for _, name := range tables {
 				_, _ = admin.DeleteTable(context.WithoutCancel(ctx), &dynamodb.DeleteTableInput{TableName: &name})
 			}
 		}
+		if s.options.SoleWriter {
+			keys, err = newKeyIndex(ctx, admin, s.Settings.AttemptsTable)
+		}
 	}
+	return keys, err
+}
 
-	// The bucket is always the embedded emulator's, since another may have only DynamoDB.
+// createBucket always uses the embedded emulator, since another emulator may have only DynamoDB.
+func (s *Sandbox) createBucket(ctx context.Context) error {
 	buckets := s3.NewFromConfig(AWSConfig(EmulatorURL(), s.transport), func(o *s3.Options) { o.UsePathStyle = true })
-	if _, err := buckets.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &s.Settings.StatementsBucket}); err != nil && !errors.As(err, new(*types.BucketAlreadyOwnedByYou)) {
+	_, err := buckets.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &s.Settings.StatementsBucket})
+	if err != nil && !errors.As(err, new(*types.BucketAlreadyOwnedByYou)) {
 		return fmt.Errorf("creating the bucket: %w", err)
 	}
-
-	var keys *keyIndex
-	if s.options.SoleWriter && external == "" {
-		if keys, err = newKeyIndex(ctx, admin, s.Settings.AttemptsTable); err != nil {
-			return err
-		}
-	}
-
-	s.functions = map[string]*function{}
-	for _, f := range s.template.Functions {
-		var transport http.RoundTripper = s.transport
-		if s.options.WrapAWS != nil {
-			transport = s.options.WrapAWS(f.Name, transport)
-		}
-		world := app.OnAWS(AWSConfig(endpoint, transport))
-		world.AWS.BaseEndpoint = new(EmulatorURL())
-		if keys != nil {
-			world.DynamoDB = indexed{world.DynamoDB, keys}
-		}
-		world.DynamoDB = &stream{API: world.DynamoDB, sandbox: s}
-		world.Transport, world.Host, world.Log = lethal{world.Transport}, s.options.Host, s.options.Log
-		core := app.New(s.Settings, world)
-		core.WallClock = s.clock.Host.Now
-		core.Init(ctx)
-		s.functions[f.Name] = &function{Function: f, core: core, routes: HTTPFunctions(core)[f.Name], lanes: s.newLanes(f.Stream)}
-	}
 	return nil
+}
+
+// newFunction wires a function to the emulators and the sandbox's clock. keys may be nil.
+func (s *Sandbox) newFunction(ctx context.Context, f stack.Function, keys *keyIndex) *function {
+	var transport http.RoundTripper = s.transport
+	if s.options.WrapAWS != nil {
+		transport = s.options.WrapAWS(f.Name, transport)
+	}
+	world := app.OnAWS(AWSConfig(s.dynamoDB, transport))
+	world.AWS.BaseEndpoint = new(EmulatorURL())
+	if keys != nil {
+		world.DynamoDB = indexed{world.DynamoDB, keys}
+	}
+	world.DynamoDB = &stream{API: world.DynamoDB, sandbox: s}
+	world.Transport, world.Host, world.Log = crashTransport{world.Transport}, s.options.Host, s.options.Log
+	core := app.New(s.Settings, world)
+	core.WallClock = s.clock.Host.Now
+	core.Init(ctx)
+	return &function{Function: f, core: core, routes: HTTPFunctions(core)[f.Name], lanes: s.newLanes(f.Stream)}
 }
 
 // reservations returns the reserved concurrency of each function that has any.

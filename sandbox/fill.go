@@ -11,12 +11,15 @@ import (
 
 	"hanbeon/functions/orders/ordersfn"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/actor"
 	"hanbeon/shared/gateway/gateways"
 )
 
 // filledDays is how far back a filled sandbox's trade goes.
 const filledDays = 30
+
+// supportMember is the member of staff who refunds, issues receipts and extends subscriptions in the filled month.
+var supportMember = actor.Staff(AccountOf(actor.Support), actor.Support)
 
 // filler plays a month of a small shop through the real use cases, and keeps the first error.
 type filler struct {
@@ -26,7 +29,7 @@ type filler struct {
 	err    error
 	// paid holds the card payments of today that nothing else has happened to.
 	paid []purchase
-	// orders counts those that have been made.
+	// orders counts the orders that have been made.
 	orders int
 	// members holds the customer keys of the cards that subscriptions charge.
 	members []string
@@ -36,15 +39,14 @@ type filler struct {
 
 // fill sets the clock back a month, and trades up to the present.
 func (s *Sandbox) fill(ctx context.Context) error {
-	if len(s.Gateways) < len(gateways.All) || s.options.Getenv(dynamoDBEndpoint) != "" {
+	if !s.simulatesEveryGateway() || !s.hasEmbeddedTables() {
 		return errors.New("only simulated gateways and the embedded tables can be filled, so unset the gateways' keys and " + dynamoDBEndpoint)
 	}
 	// Thousands of lines would bury what the sandbox prints when it is ready.
 	log := s.log.redirect(io.Discard)
 	defer s.log.redirect(log)
 	now := s.Now()
-	year, month, day := now.In(clock.KST).Date()
-	today := time.Date(year, month, day, 0, 0, 0, 0, clock.KST)
+	today := fakepg.DayOf(now)
 	s.clock.move(today.AddDate(0, 0, 1-filledDays).Sub(now))
 
 	f := &filler{Sandbox: s, api: ordersfn.NewAPI(s.functions["orders"].core), random: rand.New(rand.NewPCG(1, 1)), subscriptions: map[string]string{}}
@@ -75,7 +77,7 @@ func (f *filler) moveTo(ctx context.Context, to time.Time) {
 	}
 }
 
-// trade spreads a day's scenes over its opening hours.
+// trade spreads a day's scenes over its opening hours. A scene is one thing that happens, such as a sale or a refund.
 func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 	sales := 6 + f.random.IntN(5) + (filledDays-ago)/6
 	if weekday := opens.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
@@ -104,7 +106,8 @@ func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 	for i, scene := range scenes {
 		// Nothing but the audit falls due that cannot wait for the evening, so the clock mostly just jumps.
 		at := opens.Add(time.Duration(i)*gap + time.Duration(f.random.Int64N(int64(gap))))
-		if f.Wait(); at.After(nextAudit(f.Now())) {
+		f.Wait()
+		if at.After(nextAudit(f.Now())) {
 			f.moveTo(ctx, at)
 		}
 		f.clock.move(max(at.Sub(f.Now()), 0))

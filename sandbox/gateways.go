@@ -30,7 +30,7 @@ func (s Simulation) Takes(secretKey string) bool {
 	return secretKey == s.SecretKey
 }
 
-// Simulated has one for each gateway.
+// Simulated has the simulation of each gateway.
 var Simulated = map[payment.GatewayName]Simulation{
 	toss.Name:     {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},
 	nicepay.Name:  {fakenicepay.Protocol{}, fakenicepay.ClientKey, fakenicepay.SecretKey},
@@ -48,6 +48,8 @@ func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
 	return s.URL + "/sandbox/" + protocol.Name()
 }
 
+func (s *Sandbox) simulatesEveryGateway() bool { return len(s.Gateways) == len(Simulated) }
+
 // routeGatewayAPI serves a simulated gateway's API under base.
 func (s *Sandbox) routeGatewayAPI(mux *http.ServeMux, base string, g *fakepg.Gateway) {
 	api := http.StripPrefix(base, g.Handler(s.ctx))
@@ -57,7 +59,7 @@ func (s *Sandbox) routeGatewayAPI(mux *http.ServeMux, base string, g *fakepg.Gat
 	}
 }
 
-// postWebhook sends a notice once. One that is lost is a case that must work anyway.
+// postWebhook sends a webhook once, and ignores a failure. hanbeon must cope with a lost webhook anyway.
 func (s *Sandbox) postWebhook(gateway string, hook fakepg.Webhook) {
 	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.URL+"/webhooks/"+gateway, bytes.NewReader(hook.Body))
 	if err != nil {

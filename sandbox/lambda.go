@@ -86,11 +86,11 @@ func (s *Sandbox) run(f *function, handler func(ctx context.Context) error) (err
 	return err
 }
 
-// lethal kills the invocation whose gateway call met a crash fault.
-type lethal struct{ next http.RoundTripper }
+// crashTransport kills the invocation whose gateway call met a crash fault.
+type crashTransport struct{ next http.RoundTripper }
 
-func (l lethal) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := l.next.RoundTrip(req)
+func (t crashTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.next.RoundTrip(req)
 	if kill, ok := req.Context().Value(killKey{}).(context.CancelFunc); ok && err == nil && resp.Header.Get(fakepg.CrashHeader) != "" {
 		kill()
 		return nil, cmp.Or(resp.Body.Close(), errKilled)

@@ -39,7 +39,7 @@ const samplePrice = 15_000
 // with which real functions can work on them. Containers reach this machine at
 // hostAddress. The sandbox's own reconcile and dispatch should be off.
 func (s *Sandbox) WriteSamples(ctx context.Context, dir, hostAddress string) ([]Sample, error) {
-	if len(s.Gateways) < len(gateways.All.Names()) || s.Settings.APIKey == "" || s.Settings.GatewaySecretID != "" {
+	if !s.simulatesEveryGateway() || s.Settings.APIKey == "" || s.Settings.GatewaySecretID != "" {
 		return nil, errors.New("the samples need the simulated gateways and a plain API key, so unset the gateways' keys, URLs and secret ids")
 	}
 	base, err := s.serveContainers(hostAddress)
@@ -64,7 +64,8 @@ func writeFile(path string, value any) error {
 	return cmp.Or(err, os.WriteFile(path, append(text, '\n'), 0o600))
 }
 
-// environment also names what must stay empty, since SAM would take it from the user's shell.
+// environment returns the functions' variables. It also lists those that must stay empty, because SAM would otherwise
+// take their values from the user's shell.
 func (s *Sandbox) environment(base string) map[string]string {
 	settings := s.Settings
 	environment := map[string]string{
@@ -107,7 +108,8 @@ func (m *sampleMaker) samples(ctx context.Context) []Sample {
 	m.send("confirm", m.confirm(ctx, refunded), new(wire.Confirmed))
 	refundedNo, _ := payment.OrderNoOf(refunded.OrderID)
 	refunded, err := m.gateway.ConsoleRefund(refunded.Key, 5000)
-	if m.err = cmp.Or(m.err, err); m.err != nil {
+	m.err = cmp.Or(m.err, err)
+	if m.err != nil {
 		return nil
 	}
 	notice := m.gateway.Webhooks(m.gateway, refunded, refunded.Cancels[0])[0]
@@ -187,7 +189,8 @@ func (m *sampleMaker) request(ctx context.Context, routeKey, id string, body any
 		encoded = fakepg.JSON(0, body).Body
 	}
 	r, err := http.NewRequestWithContext(ctx, method, m.URL+path+id, bytes.NewReader(encoded))
-	if m.err = cmp.Or(m.err, err); err != nil {
+	if err != nil {
+		m.err = cmp.Or(m.err, err)
 		return events.APIGatewayV2HTTPRequest{}
 	}
 	r.SetPathValue(parameter, id)

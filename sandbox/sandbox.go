@@ -71,12 +71,12 @@ type Sandbox struct {
 	// provider is nil if the settings name another.
 	provider *fakeoidc.Provider
 	// dynamoDB is the URL of the emulator that holds the tables.
-	dynamoDB  string
-	template  *stack.Template
-	functions map[string]*function
-	server    *http.Server
-	transport *http.Transport
-	drop      func()
+	dynamoDB   string
+	template   *stack.Template
+	functions  map[string]*function
+	server     *http.Server
+	transport  *http.Transport
+	dropTables func()
 
 	ctx  context.Context // ends when the sandbox closes
 	stop context.CancelFunc
@@ -109,7 +109,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 
-	s := &Sandbox{URL: "http://" + listener.Addr().String(), options: options, clock: movable, log: log, template: template, drop: func() {}}
+	s := &Sandbox{URL: "http://" + listener.Addr().String(), options: options, clock: movable, log: log, template: template, dropTables: func() {}}
 	s.ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.configure(); err != nil {
 		return nil, errors.Join(err, listener.Close())
@@ -162,6 +162,6 @@ func (s *Sandbox) Close() {
 	s.stop()
 	_ = s.server.Close()
 	s.tasks.wait()
-	s.drop()
+	s.dropTables()
 	s.transport.CloseIdleConnections()
 }

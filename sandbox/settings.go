@@ -35,30 +35,43 @@ func quickTiming() clock.Timing {
 	return clock.Timing{GatewayTimeout: 2 * time.Second, LockLease: 3 * time.Second, StuckAfter: 5 * time.Second, WatchFor: 30 * time.Second}
 }
 
-// configure reads the settings, and simulates each gateway that they leave unset.
-func (s *Sandbox) configure() error {
+// configure reads the settings, and simulates the gateways and the sign-in provider that they leave unset.
+func (s *Sandbox) configure() (err error) {
+	if s.Settings, err = s.readSettings(); err != nil {
+		return err
+	}
+	s.configureSignIn()
+	if err := s.configureGateways(); err != nil {
+		return err
+	}
+	return s.Settings.Check()
+}
+
+// readSettings reads the environment over the sandbox's own defaults.
+func (s *Sandbox) readSettings() (app.Settings, error) {
+	// Some defaults depend on whether a gateway is real, so the environment is read twice.
 	var given app.Settings
 	if err := given.Read(s.options.Getenv); err != nil {
-		return err
+		return given, err
 	}
 	settings := app.Defaults()
 	settings.ShopName = "한번상점"
+	// A real gateway needs a contract for each method, and the real timeouts.
 	if !slices.ContainsFunc(slices.Collect(maps.Values(given.Gateways)), isRemote) {
 		settings.PaymentMethods = simulatedMethods
-	}
-	// A real gateway needs the real timeouts.
-	if !s.options.RealTiming && !slices.ContainsFunc(slices.Collect(maps.Values(given.Gateways)), isRemote) {
-		settings.Timing = quickTiming()
+		if !s.options.RealTiming {
+			settings.Timing = quickTiming()
+		}
 	}
 	// The embedded emulator's tables are global to the process.
 	prefix := "hanbeon-"
-	if s.options.Getenv(dynamoDBEndpoint) == "" {
+	if s.hasEmbeddedTables() {
 		prefix += rand.Text()[:8] + "-"
 	}
 	settings.AttemptsTable, settings.LocksTable = prefix+"attempts", prefix+"locks"
 	settings.StatementsBucket = "hanbeon-" + strings.ToLower(rand.Text()[:8])
 	if err := settings.Read(s.options.Getenv); err != nil {
-		return err
+		return settings, err
 	}
 	if settings.APIKeySecretID == "" {
 		settings.APIKey = cmp.Or(settings.APIKey, APIKey)
@@ -69,38 +82,45 @@ func (s *Sandbox) configure() error {
 	if settings.EventsSecretID == "" {
 		settings.EventsSecret = cmp.Or(settings.EventsSecret, EventsSecret)
 	}
+	return settings, nil
+}
 
-	settings.Console.StackURL = cmp.Or(settings.PublicURL, s.URL)
-	if settings.Console.Issuer == "" {
-		s.provider = &fakeoidc.Provider{Issuer: s.URL + providerPath, RedirectURL: settings.Console.StackURL + "/console/callback", Accounts: accounts()}
-		settings.Console.Issuer, settings.Console.ClientID = s.provider.Issuer, fakeoidc.ClientID
-		if settings.Console.ClientSecretID == "" {
-			settings.Console.ClientSecret = cmp.Or(settings.Console.ClientSecret, fakeoidc.ClientSecret)
-		}
+// configureSignIn has the console use the built-in OpenID Connect provider, unless the settings name another.
+func (s *Sandbox) configureSignIn() {
+	console := &s.Settings.Console
+	console.StackURL = cmp.Or(s.Settings.PublicURL, s.URL)
+	if console.Issuer != "" {
+		return
 	}
+	s.provider = &fakeoidc.Provider{Issuer: s.URL + providerPath, RedirectURL: console.StackURL + "/console/callback", Accounts: accounts()}
+	console.Issuer, console.ClientID = s.provider.Issuer, fakeoidc.ClientID
+	if console.ClientSecretID == "" {
+		console.ClientSecret = cmp.Or(console.ClientSecret, fakeoidc.ClientSecret)
+	}
+}
 
+// configureGateways simulates each gateway that has neither keys nor a URL, and refuses live keys.
+func (s *Sandbox) configureGateways() error {
 	s.Gateways = map[string]*fakepg.Gateway{}
 	for _, driver := range gateways.All {
-		config := settings.Gateways[driver.Name()]
+		config := s.Settings.Gateways[driver.Name()]
 		if simulated := Simulated[driver.Name()]; !config.SetUp() {
 			config.ClientKey, config.SecretKey = simulated.ClientKey, simulated.SecretKey
 			if config.URL == "" {
 				config.URL = s.simulate(simulated.Protocol)
 			}
 		}
-		if settings.GatewaySecretID != "" {
+		if s.Settings.GatewaySecretID != "" {
 			config = gateway.Config{URL: config.URL}
 		}
-		forCards := gateway.Config{ClientKey: config.Billing.ClientKey, SecretKey: config.Billing.SecretKey}
-		if config.SetUp() && driver.Livemode(config) || forCards.SetUp() && driver.Livemode(forCards) {
+		if gateway.HasLiveKeys(driver, config) {
 			url, keys := driver.Settings(&config)
 			return fmt.Errorf("a live key or address is in %s or %s; the sandbox forgets its orders, so it takes only test keys",
 				strings.Join(slices.Sorted(maps.Keys(keys)), ", "), url)
 		}
-		settings.Gateways[driver.Name()] = config
+		s.Settings.Gateways[driver.Name()] = config
 	}
-	s.Settings = settings
-	return settings.Check()
+	return nil
 }
 
 // isRemote reports whether a gateway's settings lead off this machine.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"hanbeon/functions/audit/auditfn"
 	"hanbeon/functions/dispatch/dispatchfn"
@@ -19,8 +18,8 @@ import (
 	"hanbeon/shared/store/dynamo"
 )
 
-// stream stands in for the table's stream, from which the emulator leaves
-// transactions out. It hands each put to the function whose filter it passes.
+// stream is a DynamoDB client that publishes each successful put. It stands in for the table's stream, because the
+// emulator's own stream leaves transactions out.
 type stream struct {
 	dynamo.API
 	sandbox *Sandbox
@@ -44,18 +43,17 @@ func (s *stream) TransactWriteItems(ctx context.Context, in *dynamodb.TransactWr
 	return out, err
 }
 
-func (s *Sandbox) publish(item map[string]types.AttributeValue) {
-	wake, _ := item["wake"].(*types.AttributeValueMemberS)
-	pk, _ := item["pk"].(*types.AttributeValueMemberS)
-	sk, _ := item["sk"].(*types.AttributeValueMemberS)
-	if wake == nil || pk == nil || sk == nil || s.options.NoStream && wake.Value == dynamo.WakeDispatch {
+// publish gives a stored item to each function whose stream filter matches the item's wake attribute.
+func (s *Sandbox) publish(item attributes) {
+	wake, key := textOf(item["wake"]), keyOf(item)
+	if wake == "" || s.options.NoStream && wake == dynamo.WakeDispatch {
 		return
 	}
-	change := change{record: streamEventOf(pk.Value, sk.Value).Records[0], at: s.Now()}
+	change := change{record: streamEventOf(key.pk, key.sk).Records[0], at: s.Now()}
 	for _, f := range s.functions {
-		if f.Stream != nil && f.Stream.Wake == wake.Value {
+		if f.Stream != nil && f.Stream.Wake == wake {
 			// Only the changes of one item are sure to share a lane. Two items with one partition key may not.
-			l := &f.lanes[crc32.ChecksumIEEE([]byte(pk.Value+"\x00"+sk.Value))%uint32(len(f.lanes))]
+			l := &f.lanes[crc32.ChecksumIEEE([]byte(key.pk+"\x00"+key.sk))%uint32(len(f.lanes))]
 			if l.add(change) {
 				s.tasks.start(func() { s.read(f, l) })
 			}
@@ -124,7 +122,9 @@ func (s *Sandbox) newLanes(reader *stack.StreamReader) []lane {
 func (l *lane) add(c change) (wasIdle bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.changes, l.reading, wasIdle = append(l.changes, c), true, !l.reading
+	l.changes = append(l.changes, c)
+	wasIdle = !l.reading
+	l.reading = true
 	return wasIdle
 }
 
@@ -133,6 +133,7 @@ func (l *lane) take(n int) (batch []change) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	n = min(n, len(l.changes))
-	batch, l.changes, l.reading = l.changes[:n], l.changes[n:], n > 0
+	batch, l.changes = l.changes[:n], l.changes[n:]
+	l.reading = n > 0
 	return batch
 }

@@ -1,8 +1,6 @@
 package sandbox
 
-import (
-	"sync"
-)
+import "sync"
 
 // tasks is a WaitGroup that may be added to while somebody waits.
 type tasks struct {

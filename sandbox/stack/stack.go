@@ -125,7 +125,8 @@ func ParseText(text []byte, conditions ...string) (*Template, error) {
 	t.CORS = api.CorsConfiguration
 	for _, name := range t.Named("AWS::Serverless::Function") {
 		function, functionErr := t.function(t.Resources[name].Properties)
-		t.Functions, err = append(t.Functions, function), errors.Join(err, functionErr)
+		t.Functions = append(t.Functions, function)
+		err = errors.Join(err, functionErr)
 	}
 	return t, err
 }
@@ -179,8 +180,11 @@ func (t *Template) function(properties json.RawMessage) (Function, error) {
 		}
 	}
 	err := json.Unmarshal(properties, &p)
-	f := Function{Name: path.Base(p.CodeURI), Role: p.Role, Timeout: time.Duration(cmp.Or(p.Timeout, t.Globals.Function.Timeout)) * time.Second}
-	f.MemoryMB, f.Async = cmp.Or(p.MemorySize, t.Globals.Function.MemorySize), p.EventInvokeConfig
+	f := Function{
+		Name: path.Base(p.CodeURI), Role: p.Role, Async: p.EventInvokeConfig,
+		Timeout:  time.Duration(cmp.Or(p.Timeout, t.Globals.Function.Timeout)) * time.Second,
+		MemoryMB: cmp.Or(p.MemorySize, t.Globals.Function.MemorySize),
+	}
 	if reserved := p.ReservedConcurrentExecutions; reserved != nil && reserved != "AWS::NoValue" {
 		f.Reserved = fmt.Sprint(reserved)
 	}
@@ -200,7 +204,8 @@ func (t *Template) function(properties json.RawMessage) (Function, error) {
 			}
 			err = errors.Join(err, json.Unmarshal([]byte(filter.Pattern), &pattern))
 			f.Stream = &e.StreamReader
-			f.Stream.Wake, f.Stream.ParallelizationFactor = pattern.DynamoDB.NewImage["wake"].S[0], max(e.ParallelizationFactor, 1)
+			f.Stream.Wake = pattern.DynamoDB.NewImage["wake"].S[0]
+			f.Stream.ParallelizationFactor = max(e.ParallelizationFactor, 1)
 		}
 	}
 	return f, err

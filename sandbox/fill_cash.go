@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/base/actor"
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/receipts"
@@ -28,7 +27,7 @@ func (f *filler) issueReceipt(ctx context.Context) {
 	f.Wait()
 	f.clock.move(3 * time.Minute)
 	request := receipts.Request{ReceiptID: "console-1", Type: payment.CashReceiptUnidentified}
-	_, err := f.api.Receipts.Issue(ctx, actor.Staff(AccountOf(actor.Support), actor.Support), order.OrderNo, request)
+	_, err := f.api.Receipts.Issue(ctx, supportMember, order.OrderNo, request)
 	f.note(err)
 }
 

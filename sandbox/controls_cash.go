@@ -8,19 +8,19 @@ import (
 
 // routeReceipts serves the controls with which a test plays the tax office, and a person in the gateway's console.
 func routeReceipts(mux *http.ServeMux, base string, g *fakepg.Gateway) {
-	mux.Handle("POST "+base+"/answer", control(func(in struct {
+	type order struct {
 		OrderID string `json:"orderId"`
-	},
-	) (Ledger, error) {
+	}
+	type cancel struct {
+		Key    string `json:"receiptKey"`
+		Amount int64  `json:"amount"`
+	}
+	mux.Handle("POST "+base+"/answer", control(func(in order) (Ledger, error) {
 		g.AnswerReceipts(in.OrderID)
 		return ledgerOf(g, in.OrderID), nil
 	}))
 	mux.Handle("POST "+base+"/reject", control(func(r fakepg.Rejection) (fakepg.Rejection, error) { return r, g.RejectReceipt(r) }))
-	mux.Handle("POST "+base+"/console-cancel", control(func(in struct {
-		Key    string `json:"receiptKey"`
-		Amount int64  `json:"amount"`
-	},
-	) (Ledger, error) {
+	mux.Handle("POST "+base+"/console-cancel", control(func(in cancel) (Ledger, error) {
 		receipt, err := g.ConsoleCancelReceipt(in.Key, in.Amount)
 		return ledgerOf(g, receipt.OrderID), err
 	}))

@@ -19,7 +19,8 @@ func routeCards(mux *http.ServeMux, base string, g *fakepg.Gateway, saver fakepg
 	}
 	mux.HandleFunc("GET "+base, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, g.Cards()) })
 	mux.Handle("POST "+base+"/authorize", control(func(c card) (map[string]string, error) {
-		if c.Method = cmp.Or(c.Method, fakepg.Card); !saver.ValidCustomerKey(c.CustomerKey) || c.Method != fakepg.Card && c.Method != fakepg.Transfer {
+		c.Method = cmp.Or(c.Method, fakepg.Card)
+		if !saver.ValidCustomerKey(c.CustomerKey) || c.Method != fakepg.Card && c.Method != fakepg.Transfer {
 			return nil, errors.New("customerKey must be the one in the card's window, and method is card or transfer")
 		}
 		return map[string]string{"authKey": g.AuthorizeCard(c.CustomerKey, c.Method).AuthKey, "customerKey": c.CustomerKey}, nil

@@ -86,7 +86,8 @@ type memberChange func(ctx context.Context, id string) error
 // join returns the scene in which member-NAME saves a card and subscribes. then may be nil.
 func (f *filler) join(name string, plan func(*billing.Terms, time.Time), then memberChange) func(context.Context) {
 	return func(ctx context.Context) {
-		if f.subscribeAs(ctx, "member-"+name, plan); f.err == nil && then != nil {
+		f.subscribeAs(ctx, "member-"+name, plan)
+		if f.err == nil && then != nil {
 			f.Wait()
 			f.note(then(ctx, f.subscriptions["member-"+name]))
 		}
@@ -114,8 +115,7 @@ func (f *filler) pause(days int) memberChange {
 }
 
 func (f *filler) extend(ctx context.Context, id string) error {
-	support := actor.Staff(AccountOf(actor.Support), actor.Support)
-	return errorOf(f.billing().ExtendSubscription(ctx, support, id, billing.ChargeTimeOn(f.Now().AddDate(0, 0, 45))))
+	return errorOf(f.billing().ExtendSubscription(ctx, supportMember, id, billing.ChargeTimeOn(f.Now().AddDate(0, 0, 45))))
 }
 
 func (f *filler) lowerPrice(ctx context.Context, id string) error {

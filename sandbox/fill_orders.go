@@ -65,7 +65,11 @@ func (f *filler) orderOf(ctx context.Context, terms payment.Terms) *payment.Orde
 // pay has a buyer pay at a gateway for cards. One order in four goes to the second such gateway.
 func (f *filler) pay(ctx context.Context, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, tamper ...func(*fakepg.Purchase)) purchase {
 	forCards := gateways.All.Offering(payment.PayByCard)
-	return f.payAt(ctx, forCards[f.orders%4/3].Name(), order, method, fault, tamper...)
+	driver := forCards[0]
+	if f.orders%4 == 3 {
+		driver = forCards[1]
+	}
+	return f.payAt(ctx, driver.Name(), order, method, fault, tamper...)
 }
 
 // payByWallet has a buyer pay with a wallet, at the wallet's own service if it has one.
@@ -175,7 +179,7 @@ func (f *filler) refund(ctx context.Context) {
 	if f.orders%2 == 0 {
 		request.Amount, request.TaxFree, request.Reason = 5000, new(min(order.TaxFree, 5000)), "배송 중 일부 파손"
 	}
-	_, err := f.api.Refunds.Refund(ctx, actor.Staff(AccountOf(actor.Support), actor.Support), order.OrderNo, request)
+	_, err := f.api.Refunds.Refund(ctx, supportMember, order.OrderNo, request)
 	f.note(err)
 }
 
@@ -194,7 +198,7 @@ func (f *filler) refundWallet(ctx context.Context) {
 	order := f.payByWallet(ctx, wallets[0]).order
 	f.clock.move(25 * time.Minute)
 	request := payment.RefundRequest{RefundID: "console-1", Amount: 3000, TaxFree: new(min(order.TaxFree, 3000)), Reason: "배송비 환불"}
-	_, err := f.api.Refunds.Refund(ctx, actor.Staff(AccountOf(actor.Support), actor.Support), order.OrderNo, request)
+	_, err := f.api.Refunds.Refund(ctx, supportMember, order.OrderNo, request)
 	f.note(err)
 }
 
@@ -208,7 +212,7 @@ func (f *filler) refundUnheard(context.Context) {
 	f.note(err)
 }
 
-// mistakeTax pays with the other tax-free part than the order's, which opens a case.
+// mistakeTax pays with a tax-free part that differs from the order's, which opens a case.
 func (f *filler) mistakeTax(ctx context.Context) {
 	// Skip to an order that is paid at the first gateway, since the second does not report the tax-free part.
 	f.orders += 4 - f.orders%4
