@@ -6,8 +6,6 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-func isWaiting(a payment.Answer) bool { return a.Payment.State == payment.StateWaiting }
-
 func (p *prober) tryVirtualAccount(ctx context.Context) error {
 	t := p.newPayment()
 	err := p.visit(ctx, t, Purchase{Method: payment.PayByVirtualAccount, Purpose: "a virtual account; skip it if your shop offers none"})
@@ -21,7 +19,7 @@ func (p *prober) tryVirtualAccount(ctx context.Context) error {
 		p.skip(accountShown, "the approval got %s", said(issued))
 		p.skip(depositNeedsAccount, "no account was issued")
 		return nil
-	case !isWaiting(issued) || account.BankName == "" || account.DueAt.IsZero():
+	case issued.Payment.State != payment.StateWaiting || account.BankName == "" || account.DueAt.IsZero():
 		p.fail(accountShown, "the approval got %s, with no bank or deadline that can be read", said(issued))
 		return nil
 	}

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
 )
-
-const coped = "hanbeon is right under this answer too, and is tested with it."
 
 func (p *prober) tryApprovalAndPartialRefund(ctx context.Context) error {
 	t, err := p.pay(ctx, "approvals and partial refunds")
@@ -46,14 +42,12 @@ func (p *prober) tryEarlyLookUp(ctx context.Context, t *testPayment) error {
 
 func (p *prober) tryApproval(ctx context.Context, t *testPayment) error {
 	approval := p.approve(ctx, t, price)
-	if approval.Verdict == payment.Refused || approval.Cause != "" {
+	switch shown := approval.Payment; {
+	case approval.Verdict == payment.Refused || approval.Cause != "" || approval.IsError():
 		return fmt.Errorf("the first approval got %s", said(approval))
-	}
-	if shown := approval.Payment; holds(price)(approval) && shown.PGOrderID == t.orderID && shown.Amount == price && !shown.NotWon {
+	case holds(price)(approval) && shown.PGOrderID == t.orderID && shown.Amount == price && !shown.NotWon:
 		p.hold(readable, "both name this order and its amount")
-	} else if approval.IsError() {
-		return fmt.Errorf("the first approval got %s", said(approval))
-	} else {
+	default:
 		p.fail(readable, "the approval got %s", said(approval))
 	}
 	if p.profile.afterApproval != nil && t.charged {
@@ -122,50 +116,4 @@ func (p *prober) tryRefusal(ctx context.Context, t *testPayment) error {
 			"That is not a known refusal, so hanbeon would look the payment up before it answers the buyer.")
 	}
 	return nil
-}
-
-func (p *prober) tryNetCancel(ctx context.Context) error {
-	t, err := p.pay(ctx, "a net-cancel")
-	if err != nil {
-		return err
-	}
-	cancel := func(t *testPayment) payment.Answer {
-		canceler, ok := p.gateway.(gateway.NetCanceler)
-		if !ok {
-			return p.cancelAll(ctx, t)
-		}
-		return p.ask(ctx, t, func(ctx context.Context) payment.Answer {
-			return canceler.NetCancel(ctx, gateway.Query{PGOrderID: t.orderID})
-		})
-	}
-	early := cancel(t)
-	approval := p.approve(ctx, t, price)
-	switch observed := fmt.Sprintf("the cancel got %s, and the approval then %s", said(early), said(approval)); {
-	case approval.IsError() && !slices.Contains(p.profile.spentAuthentication, approval.Reason.Code):
-		p.skip(earlyCancel, "%s, which may have another cause", observed)
-	case approval.IsError():
-		if !p.recordKnown(earlyCancel, approval, observed) {
-			p.note(earlyCancel, observed, "That is safer than hanbeon assumes.")
-		}
-	case !holds(price)(approval):
-		p.skip(earlyCancel, "%s", observed)
-	case !slices.Contains(p.profile.spentAuthentication, early.Reason.Code) && p.recordKnown(earlyCancel, early, observed):
-	default:
-		p.hold(earlyCancel, "%s", observed)
-	}
-
-	if t, err = p.charged(ctx, t, "a net-cancel, since the last payment was not approved"); err != nil {
-		return err
-	}
-	answer := cancel(t)
-	if !holds(0)(answer) && !answer.IsError() && !holds(0)(p.lookUp(ctx, t, holds(0))) {
-		return fmt.Errorf("a net-cancel got %s", said(answer))
-	}
-	seen, err := p.mustLookUp(ctx, t, holds(0))
-	if err == nil && holds(0)(seen) {
-		p.hold(netCancel, "it returned all %d won", price)
-	} else if err == nil {
-		p.fail(netCancel, "it got %s, and a look-up then showed %s", said(answer), said(seen))
-	}
-	return err
 }

@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"hanbeon/shared/billing"
 	"hanbeon/shared/gateway"
@@ -67,9 +66,7 @@ func (p *prober) tryCard(ctx context.Context) error {
 		defer p.deleteKey(context.WithoutCancel(ctx), g, new(*card))
 		card.BillingKey = again.BillingKey
 	case again.IsError():
-		if observed := "it got " + said(again.Answer); !p.recordKnown(repeatedIssue, again.Answer, observed) {
-			p.note(repeatedIssue, observed, mustRegisterAgain)
-		}
+		p.noteOther(repeatedIssue, again.Answer, "it got "+said(again.Answer), mustRegisterAgain)
 	default:
 		p.skip(repeatedIssue, "it got %s", said(again.Answer))
 	}
@@ -82,7 +79,7 @@ func (p *prober) newCharge() *testPayment {
 	return t
 }
 
-// charge lets Ctrl-C wait for the reply, or the money could move after the clean-up.
+// charge waits for the reply even after Ctrl-C. Otherwise the money could move after the clean-up.
 func (p *prober) charge(ctx context.Context, g gateway.Biller, card *billing.Card, t *testPayment) payment.Answer {
 	started := p.Host.Now()
 	answer := p.ask(context.WithoutCancel(ctx), t, func(ctx context.Context) payment.Answer {
@@ -123,7 +120,7 @@ func (p *prober) tryCharge(ctx context.Context, g gateway.Biller, card *billing.
 
 	payments := len(p.payments)
 	replayed := p.charge(ctx, g, card, t)
-	p.recorder.changeNext(func(h http.Header) { h.Del("Idempotency-Key") })
+	p.recorder.dropNextIdempotencyKey()
 	switch anew := p.charge(ctx, g, card, t); {
 	case len(p.payments) > payments:
 		p.fail(chargedOnce, "a repeat made a second payment")
@@ -131,9 +128,7 @@ func (p *prober) tryCharge(ctx context.Context, g gateway.Biller, card *billing.
 		p.hold(chargedOnce, "a repeat with no idempotency key got %s", said(anew))
 	}
 	if replayed.IsError() {
-		if observed := "it got " + said(replayed); !p.recordKnown(repeatedCharge, replayed, observed) {
-			p.note(repeatedCharge, observed, "After a lost reply, hanbeon looks the charge up.")
-		}
+		p.noteOther(repeatedCharge, replayed, "it got "+said(replayed), "After a lost reply, hanbeon looks the charge up.")
 	} else if replayed.Verdict == payment.Found {
 		p.hold(repeatedCharge, "it was")
 	}

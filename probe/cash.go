@@ -8,7 +8,6 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/gateway"
-	"hanbeon/shared/payments/payment"
 )
 
 // RunCash is [Run] for cash receipts and escrow. The driver must offer transfers. Besides the money, the run cancels
@@ -49,39 +48,14 @@ type knownShape struct {
 
 // recordShape notes each known shape of the replies, and otherwise holds the question with that text.
 func (p *prober) recordShape(q question, replies []byte, held string) {
-	var observed []string
-	var quirks []fakepg.Quirk
+	var sightings []sighting
 	for _, shape := range p.profile.cash.shapes {
-		if shape.to == q && shape.seen(replies) {
-			observed, quirks = append(observed, shape.observed), append(quirks, shape.quirk)
+		if shape.to == q {
+			sightings = append(sightings, sighting{shape.seen(replies), shape.quirk, shape.observed})
 		}
 	}
-	if len(quirks) == 0 {
-		p.hold(q, "%s", held)
-	} else {
-		p.note(q, strings.Join(observed, "; "), strings.TrimSpace(coped+" "+p.profile.advice[q]), quirks...)
-	}
+	p.recordSightings(q, sightings, strings.TrimSpace(coped+" "+p.profile.advice[q]), held)
 }
-
-// noteOther records the other answer to an open question, with its quirk if the gateway's profile knows the answer.
-func (p *prober) noteOther(q question, answer payment.Answer, observed string) {
-	if !p.recordKnown(q, answer, observed) {
-		p.note(q, observed, coped)
-	}
-}
-
-// await asks until done is true, for about a minute. It reports whether that happened.
-func (p *prober) await(ctx context.Context, done func() bool) bool {
-	for try := 1; !done(); try++ {
-		if try == laggingTries || p.Host.Sleep(ctx, lookUpPause<<max(try-lookUpTries+1, 0)) != nil {
-			return false
-		}
-	}
-	return true
-}
-
-// refused reports whether the gateway has turned a call down for good, and not for a passing fault.
-func refused(a payment.Answer) bool { return a.Verdict == payment.Refused && a.Cause == "" }
 
 func lacks(text string) func([]byte) bool {
 	return func(replies []byte) bool { return !bytes.Contains(replies, []byte(text)) }

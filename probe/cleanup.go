@@ -13,15 +13,16 @@ func (p *prober) returnEverything(ctx context.Context) {
 	for _, t := range p.payments {
 		if !t.emptied && !t.cleanedUp {
 			t.cleanedUp = true
-			if why := p.empty(context.WithoutCancel(ctx), t); why != "" {
+			if why := p.returnMoney(context.WithoutCancel(ctx), t); why != "" {
 				p.report.Unreturned = append(p.report.Unreturned, Unreturned{OrderID: t.orderID, Why: why})
 			}
 		}
 	}
 }
 
-// empty returns why the payment may still hold money, or "".
-func (p *prober) empty(ctx context.Context, t *testPayment) (why string) {
+// returnMoney gives back whatever the payment holds. It returns "", or why the payment may still hold money.
+func (p *prober) returnMoney(ctx context.Context, t *testPayment) (why string) {
+	// An approval that got no answer may still land, and must not do so after the clean-up.
 	for !t.charged && p.Host.Now().Before(t.mayLandUntil) {
 		p.lookUp(ctx, t, func(payment.Answer) bool { return t.charged })
 	}
@@ -30,7 +31,10 @@ func (p *prober) empty(ctx context.Context, t *testPayment) (why string) {
 	}
 	// A look-up that lags would have a cancel name the wrong amount.
 	isCurrent := func(a payment.Answer) bool {
-		return answered(a) && (!a.Payment.MayLag || !t.charged || a.Payment.State == payment.StateCharged && a.Payment.Balance <= t.leastBalance)
+		if a.Payment.MayLag && t.charged {
+			return hasState(payment.StateCharged)(a) && a.Payment.Balance <= t.leastBalance
+		}
+		return answered(a)
 	}
 	for range lookUpTries {
 		if t.emptied {
@@ -58,7 +62,7 @@ func (p *prober) empty(ctx context.Context, t *testPayment) (why string) {
 			return ""
 		}
 		why = fmt.Sprintf("a cancel got %s, and a look-up %s", said(cancel), said(seen))
-		if cancel.Verdict == payment.Refused && cancel.Cause == "" {
+		if refused(cancel) {
 			break
 		}
 		_ = p.Host.Sleep(ctx, max(lookUpPause, p.lag)) // ctx never ends

@@ -36,7 +36,7 @@ var (
 )
 
 func (p *prober) tryEscrow(ctx context.Context) error {
-	t, paid, err := p.transfer(ctx, Purchase{Escrow: true, Purpose: "an escrow; skip it if your shop offers none"})
+	t, paid, err := p.payAndApprove(ctx, Purchase{Method: payment.PayByTransfer, Escrow: true, Purpose: "an escrow; skip it if your shop offers none"})
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (e trackedEscrow) tryDelivery(ctx context.Context, product string) error {
 	case corrected.Verdict == payment.Found:
 		e.hold(deliveryCorrected, "its tracking number was replaced")
 	case refused(corrected):
-		e.noteOther(deliveryCorrected, corrected, "a correction got "+said(corrected))
+		e.noteOther(deliveryCorrected, corrected, "a correction got "+said(corrected), coped)
 	default:
 		e.skip(deliveryCorrected, "a correction got %s", said(corrected))
 	}

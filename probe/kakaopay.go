@@ -123,8 +123,8 @@ func (p *kakaoPayProber) saidWithStatus(answer payment.Answer) string {
 	return said(answer)
 }
 
-// refused keeps the answer to a request that was wrong on purpose, if that answer is an error.
-func (p *kakaoPayProber) refused(request string, answer payment.Answer) {
+// keepRefusal keeps the answer to a request that was wrong on purpose, if that answer is an error.
+func (p *kakaoPayProber) keepRefusal(request string, answer payment.Answer) {
 	if answer.IsError() {
 		p.refusals = append(p.refusals, kakaoPayRefusal{request, answer})
 	}

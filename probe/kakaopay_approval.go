@@ -22,6 +22,7 @@ const (
 	clockSlack = 10 * time.Minute
 )
 
+// readApproval checks the null fields and the time zone in the reply to the first approval.
 func (p *kakaoPayProber) readApproval() {
 	reply := p.lastReply()
 	if len(reply.SID) > 0 {
@@ -32,7 +33,9 @@ func (p *kakaoPayProber) readApproval() {
 
 	isNow := func(t time.Time) bool { return p.Host.Now().Sub(t).Abs() < clockSlack }
 	asKST, _ := time.ParseInLocation("2006-01-02T15:04:05", reply.ApprovedAt, clock.KST) // zero if it has another form
-	switch read, observed := p.payments[0].approvedAt, fmt.Sprintf("at %s, approved_at was %q", p.Host.Now().In(clock.KST).Format("15:04 KST"), reply.ApprovedAt); {
+	read := p.payments[0].approvedAt
+	observed := fmt.Sprintf("at %s, approved_at was %q", p.Host.Now().In(clock.KST).Format("15:04 KST"), reply.ApprovedAt)
+	switch {
 	case !isNow(read):
 		p.fail(timeZone, "%s, which hanbeon read as %s", observed, read.In(clock.KST).Format(time.RFC3339))
 	case isNow(asKST.Add(9 * time.Hour)):
@@ -53,7 +56,7 @@ func (p *kakaoPayProber) tryWrongToken(ctx context.Context, t *testPayment) erro
 		t.authorization = "hanbeonprobe00000000"
 		wrong := p.approve(ctx, t, price)
 		t.authorization = token
-		p.refused("a wrong pg_token", wrong)
+		p.keepRefusal("a wrong pg_token", wrong)
 		switch seen, err = p.lookUpAfterLag(ctx, t, answered); {
 		case t.charged:
 			p.fail(tokenChecked, "it got %s, and a look-up then showed %s", said(wrong), said(seen))
@@ -87,7 +90,8 @@ func (p *kakaoPayProber) tryWatchedApproval(ctx context.Context) error {
 		return err
 	}
 	// A recorder takes one call at a time, so the look-up has a client and a recorder of its own.
-	side, query, during := &recorder{next: p.Transport, host: p.Host}, t.query(), make(chan payment.Answer)
+	side := &recorder{next: p.Transport, host: p.Host}
+	query, during := t.query(), make(chan payment.Answer)
 	go func() {
 		ctx, cancel := p.Host.WithDeadline(ctx, p.Host.Now().Add(callTimeout))
 		defer cancel()

@@ -31,7 +31,7 @@ func (p *kakaoPayProber) tryCancels(ctx context.Context, t *testPayment, paid pa
 	p.readRows()
 
 	repeat := p.refund(ctx, t, &paid) // it expects the balance from before the first
-	p.refused("a cancel that expects another balance", repeat)
+	p.keepRefusal("a cancel that expects another balance", repeat)
 	seen, err := p.lookUpAfterLag(ctx, t, answered)
 	switch {
 	case err != nil:
@@ -96,12 +96,12 @@ func (p *kakaoPayProber) tryUnopened(ctx context.Context) error {
 // tryCodes sends the wrong requests that need no payment of their own. None of them can move money.
 func (p *kakaoPayProber) tryCodes(ctx context.Context) error {
 	defer p.recordCodes()
-	p.refused("an unknown tid", p.lookUp(ctx, &testPayment{key: p.profile.absentKey}, answeredOrRefused))
+	p.keepRefusal("an unknown tid", p.lookUp(ctx, &testPayment{key: p.profile.absentKey}, answeredOrRefused))
 	if t := p.partlyRefunded; t != nil {
-		p.refused("too large a cancel", p.refund(ctx, t, &payment.Refund{Ref: t.newRef(), Amount: price + 1}))
+		p.keepRefusal("too large a cancel", p.refund(ctx, t, &payment.Refund{Ref: t.newRef(), Amount: price + 1}))
 	}
 	if t := p.fullyRefunded; t != nil {
-		p.refused("a second full cancel", p.refund(ctx, t, &payment.Refund{Ref: t.newRef(), Amount: price}))
+		p.keepRefusal("a second full cancel", p.refund(ctx, t, &payment.Refund{Ref: t.newRef(), Amount: price}))
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/payments/payment"
@@ -43,7 +42,11 @@ func (p *prober) tryList(ctx context.Context) error {
 		return nil
 	}
 	p.checkRows(rows, full)
-	p.checkShape(ctx, full, p.recorder.since(before))
+	var quirks []sighting
+	if p.profile.listQuirks != nil {
+		quirks = p.profile.listQuirks(ctx, full, p.recorder.since(before))
+	}
+	p.recordSightings(listShape, quirks, coped, "each movement has its own row")
 	return nil
 }
 
@@ -75,29 +78,5 @@ func (p *prober) checkRows(rows, full []payment.Movement) {
 		p.fail(listAgrees, "the partial refund of %d won has no row", part)
 	default:
 		p.hold(listAgrees, "the probe's charges and refunds are there")
-	}
-}
-
-// listQuirk is something unusual that a transaction list may show.
-type listQuirk struct {
-	seen     bool
-	quirk    fakepg.Quirk
-	observed string
-}
-
-func (p *prober) checkShape(ctx context.Context, full []payment.Movement, pages []byte) {
-	var observed []string
-	var quirks []fakepg.Quirk
-	if p.profile.listQuirks != nil {
-		for _, q := range p.profile.listQuirks(ctx, full, pages) {
-			if q.seen {
-				observed, quirks = append(observed, q.observed), append(quirks, q.quirk)
-			}
-		}
-	}
-	if len(quirks) == 0 {
-		p.hold(listShape, "each movement has its own row")
-	} else {
-		p.note(listShape, strings.Join(observed, "; "), coped, quirks...)
 	}
 }

@@ -22,6 +22,7 @@ func (p *prober) lookUp(ctx context.Context, t *testPayment, wanted func(payment
 	return p.lookUpBy(ctx, t, t.query(), wanted)
 }
 
+// lookUpBy is lookUp with another query. If earlier answers were stale, it records how long the gateway lagged.
 func (p *prober) lookUpBy(ctx context.Context, t *testPayment, query gateway.Query, wanted func(payment.Answer) bool) payment.Answer {
 	tries, started, stale := lookUpTries, p.Host.Now(), false
 	t.lagged = 0
@@ -34,13 +35,27 @@ func (p *prober) lookUpBy(ctx context.Context, t *testPayment, query gateway.Que
 			}
 			return answer
 		}
-		if stale = stale || answered(answer); answer.Payment.MayLag {
+		stale = stale || answered(answer)
+		if answer.Payment.MayLag {
 			tries = laggingTries
 		}
-		if try == tries || p.Host.Sleep(ctx, lookUpPause<<max(try-lookUpTries+1, 0)) != nil {
+		if try == tries || p.Host.Sleep(ctx, pauseAfter(try)) != nil {
 			return answer
 		}
 	}
+}
+
+// pauseAfter is the pause after the nth try. It doubles with each of the extra tries that a lagging gateway gets.
+func pauseAfter(try int) time.Duration { return lookUpPause << max(try-lookUpTries+1, 0) }
+
+// await asks until done is true, for about a minute. It reports whether that happened.
+func (p *prober) await(ctx context.Context, done func() bool) bool {
+	for try := 1; !done(); try++ {
+		if try == laggingTries || p.Host.Sleep(ctx, pauseAfter(try)) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // mustLookUp ends the run if the gateway gives no answer, which would prove nothing.
@@ -59,5 +74,3 @@ func (p *prober) lookUpAfterLag(ctx context.Context, t *testPayment, wanted func
 	}
 	return p.mustLookUp(ctx, t, wanted)
 }
-
-func answeredOrRefused(a payment.Answer) bool { return answered(a) || a.IsError() }

@@ -78,7 +78,7 @@ func (p nicePayProber) tryWholeSumNamed(ctx context.Context, t *testPayment) (*t
 	named := p.refund(ctx, t, &payment.Refund{Ref: ref, Amount: price})
 	if named.Verdict == payment.Found {
 		p.note(wholeSumNamed, "a cancel that named the whole sum was paid", "hanbeon leaves the amount out all the same.")
-		return p.charged(ctx, nil, "a full refund that names no amount")
+		return p.paidPayment(ctx, nil, "a full refund that names no amount")
 	}
 	if !named.IsError() {
 		return nil, fmt.Errorf("a refund got %s", said(named))
@@ -95,14 +95,14 @@ func (p nicePayProber) tryWholeSumNamed(ctx context.Context, t *testPayment) (*t
 
 var nicePayNothingFound = regexp.MustCompile(`"resultCode"\s*:\s*"U111"`)
 
-func (p nicePayProber) listQuirks(ctx context.Context, full []payment.Movement, pages []byte) []listQuirk {
+func (p nicePayProber) listQuirks(ctx context.Context, full []payment.Movement, pages []byte) []sighting {
 	datesOnly := full[0].At.In(clock.KST).Format(time.TimeOnly) == "00:00:00"
 	merged := len(full) == 1 && full[0].MayBeCharge
 	moved := merged && !datesOnly && full[0].At.After(p.fullyRefunded.approvedAt)
 	ownCancelID := regexp.MustCompile(`"orderId"\s*:\s*"` + regexp.QuoteMeta(p.id) + `[^"]*_r\d`)
 	yearAgo := p.startedAt.AddDate(-1, 0, 0)
 	_, err := p.list(ctx, yearAgo, yearAgo)
-	return []listQuirk{
+	return []sighting{
 		{datesOnly, fakenicepay.ListsDatesOnly, "rows have a date and no time"},
 		{merged && !moved, fakenicepay.ListsOneRowPerTID, "a charge and its full refund are one row"},
 		{moved, fakenicepay.MovesRowToCancel, "a charge and its full refund are one row, dated by the refund"},

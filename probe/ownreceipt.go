@@ -18,23 +18,10 @@ var (
 
 const assumesReceiptFollows = "hanbeon then assumes that each refund reduces the receipt, and cannot see a rejection by the tax office."
 
-// transfer returns a payment by transfer that holds its whole price.
-func (p *prober) transfer(ctx context.Context, purchase Purchase) (*testPayment, payment.Snapshot, error) {
-	t := p.newPayment()
-	purchase.Method = payment.PayByTransfer
-	if err := p.visit(ctx, t, purchase); err != nil {
-		return nil, payment.Snapshot{}, err
-	}
-	approval := p.approve(ctx, t, price)
-	seen := p.lookUp(ctx, t, holds(price))
-	if !holds(price)(seen) {
-		return nil, payment.Snapshot{}, fmt.Errorf("an approval got %s", said(approval))
-	}
-	return t, seen.Payment, nil
-}
-
 func (p *prober) tryOwnReceipt(ctx context.Context) error {
-	t, _, err := p.transfer(ctx, Purchase{CashReceipt: true, Purpose: "the gateway's own cash receipt; ask for one in the window, to " + nobodysNumber})
+	t, _, err := p.payAndApprove(ctx, Purchase{
+		Method: payment.PayByTransfer, CashReceipt: true, Purpose: "the gateway's own cash receipt; ask for one in the window, to " + nobodysNumber,
+	})
 	if err != nil {
 		return err
 	}
@@ -45,7 +32,7 @@ func (p *prober) tryOwnReceipt(ctx context.Context) error {
 		}
 		return nil
 	case seen.Payment.Receipt.HidesCancels:
-		p.noteOther(ownReceiptShown, seen, "it shows only that a receipt exists")
+		p.noteOther(ownReceiptShown, seen, "it shows only that a receipt exists", coped)
 		p.skip(ownReceiptFollows, "the payment shows no history")
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -47,26 +46,7 @@ func (t *testPayment) newRef() string {
 	return fmt.Sprintf("%s_r%d", t.orderID, t.cancels)
 }
 
-func holds(balance money.Won) func(payment.Answer) bool {
-	return func(a payment.Answer) bool {
-		return a.Verdict == payment.Found && a.Payment.State == payment.StateCharged && a.Payment.Balance == balance
-	}
-}
-
-func answered(a payment.Answer) bool {
-	return a.Verdict == payment.Found || a.Verdict == payment.NotFound
-}
-
-// showsMoney also counts a state that we cannot read, which may hide some.
-func showsMoney(a payment.Answer) bool {
-	return a.Verdict == payment.Found && (a.Payment.Balance > 0 || a.Payment.State == payment.StateUnknown)
-}
-
-func isEmptied(a payment.Answer) bool {
-	return holds(0)(a) || a.Verdict == payment.Found && a.Payment.State == payment.StateVoid
-}
-
-// track has the clean-up see to t.
+// track adds t to the payments whose money is returned at the end of the run.
 func (p *prober) track(t *testPayment) {
 	if !slices.Contains(p.payments, t) {
 		p.payments = append(p.payments, t)
@@ -104,13 +84,14 @@ func (p *prober) countCharge(t *testPayment, shown payment.Snapshot) {
 		total += cancel.Amount
 	}
 	total = max(total, shown.Amount, t.counted)
-	p.report.Charged, t.counted = p.report.Charged+total-t.counted, total
+	p.report.Charged += total - t.counted
+	t.counted = total
 }
 
 func (p *prober) approve(ctx context.Context, t *testPayment, amount money.Won) payment.Answer {
 	started := p.Host.Now()
 	defer func() { p.slowestApproval = max(p.slowestApproval, p.Host.Now().Sub(started)) }()
-	// Ctrl-C waits for the reply, or the money could move after the clean-up.
+	// Wait for the reply even after Ctrl-C. Otherwise the money could move after the clean-up.
 	answer := p.ask(context.WithoutCancel(ctx), t, func(ctx context.Context) payment.Answer {
 		return p.gateway.Approve(ctx, t.query(), t.authorization, amount)
 	})
@@ -120,9 +101,9 @@ func (p *prober) approve(ctx context.Context, t *testPayment, amount money.Won) 
 	return answer
 }
 
-// approveAnew sends an approval that the gateway cannot take for a repeat.
+// approveAnew sends an approval with no idempotency key, so that the gateway treats it as a new request.
 func (p *prober) approveAnew(ctx context.Context, t *testPayment, amount money.Won) payment.Answer {
-	p.recorder.changeNext(func(h http.Header) { h.Del("Idempotency-Key") })
+	p.recorder.dropNextIdempotencyKey()
 	return p.approve(ctx, t, amount)
 }
 
@@ -150,25 +131,34 @@ func (p *prober) cancelAll(ctx context.Context, t *testPayment) payment.Answer {
 	})
 }
 
-// charged returns a payment that holds its whole price. It approves t, and
-// asks for another if t is nil or what was tried on it has used it up.
-func (p *prober) charged(ctx context.Context, t *testPayment, purpose string) (*testPayment, error) {
-	if t != nil && !t.charged {
-		p.approve(ctx, t, price)
+// paidPayment returns a payment that holds its whole price. It approves t if need be. If t is nil, or earlier checks
+// have used it up, the buyer is asked for a new payment.
+func (p *prober) paidPayment(ctx context.Context, t *testPayment, purpose string) (*testPayment, error) {
+	if t != nil {
+		if !t.charged {
+			p.approve(ctx, t, price)
+		}
+		isCurrent := func(a payment.Answer) bool {
+			return answered(a) && (!t.charged || a.Payment.State == payment.StateCharged)
+		}
+		if holds(price)(p.lookUp(ctx, t, isCurrent)) {
+			return t, nil
+		}
 	}
-	isCurrent := func(a payment.Answer) bool {
-		return answered(a) && (!t.charged || a.Payment.State == payment.StateCharged)
-	}
-	if t != nil && holds(price)(p.lookUp(ctx, t, isCurrent)) {
-		return t, nil
-	}
-	t, err := p.pay(ctx, purpose)
-	if err != nil {
-		return nil, err
+	t, _, err := p.payAndApprove(ctx, Purchase{Purpose: purpose})
+	return t, err
+}
+
+// payAndApprove has the buyer make a new payment, approves it, and returns what a look-up then shows.
+func (p *prober) payAndApprove(ctx context.Context, purchase Purchase) (*testPayment, payment.Snapshot, error) {
+	t := p.newPayment()
+	if err := p.visit(ctx, t, purchase); err != nil {
+		return nil, payment.Snapshot{}, err
 	}
 	approval := p.approve(ctx, t, price)
-	if !holds(price)(p.lookUp(ctx, t, holds(price))) {
-		return nil, fmt.Errorf("an approval got %s", said(approval))
+	seen := p.lookUp(ctx, t, holds(price))
+	if !holds(price)(seen) {
+		return nil, payment.Snapshot{}, fmt.Errorf("an approval got %s", said(approval))
 	}
-	return t, nil
+	return t, seen.Payment, nil
 }

@@ -23,9 +23,10 @@ import (
 )
 
 const (
-	// price is over every gateway's minimum, and part leaves room for a refund paid twice.
+	// price is the amount of each test payment. It is above every gateway's minimum.
 	price money.Won = 5000
-	part  money.Won = 1000
+	// part is the amount of a partial refund. It is small enough that a faulty gateway can pay it twice.
+	part money.Won = 1000
 
 	refundReason = "hanbeon probe: returning test money"
 
@@ -114,6 +115,7 @@ func (p *prober) hasList() bool {
 	return lists
 }
 
+// run takes the steps, and then cleans up.
 func (p *prober) run(ctx context.Context, steps ...step) {
 	for _, step := range steps {
 		err := step(ctx)
@@ -130,7 +132,7 @@ func (p *prober) run(ctx context.Context, steps ...step) {
 	p.report.Exchanges = p.recorder.redacted(p.id, p.profile.redaction)
 }
 
-// call bounds one call to the gateway.
+// call makes one call to the gateway, with a timeout.
 func (p *prober) call(ctx context.Context, send func(context.Context) payment.Answer) payment.Answer {
 	ctx, cancel := p.Host.WithDeadline(ctx, p.Host.Now().Add(callTimeout))
 	defer cancel()
@@ -142,7 +144,7 @@ func (p *prober) call(ctx context.Context, send func(context.Context) payment.An
 	return answer
 }
 
-// tryKeys fails before anybody has typed a card number. Where a payment begins with a call, that call also shows
+// tryKeys finds wrong keys before anybody types a card number. Where a payment begins with a call, that call also shows
 // whether the gateway accepts the page's address.
 func (p *prober) tryKeys(ctx context.Context) error {
 	var answer payment.Answer
@@ -167,35 +169,13 @@ var unusualNumber = regexp.MustCompile(`"(totalAmount|amount|total)"\s*:\s*("\d|
 
 // sumUp records the findings that rest on the whole run.
 func (p *prober) sumUp() {
-	if p.report.Charged > 0 {
-		p.skip(lateApproval, "a slow approval cannot be forced; the slowest here took %s", p.slowestApproval.Round(time.Millisecond))
-		if p.recorder.saw(unusualNumber) {
-			p.note(numbers, "the gateway writes amounts with a decimal point or in quotes", "They are read by their value.", fakepg.LooseJSON)
-		} else {
-			p.hold(numbers, "amounts are plain whole numbers")
-		}
+	if p.report.Charged == 0 {
+		return
 	}
-}
-
-// said puts an answer in words.
-func said(answer payment.Answer) string {
-	switch p := answer.Payment; {
-	case answer.Verdict == payment.Found && p.State == payment.StateCharged:
-		return fmt.Sprintf("a payment of %d won with %d left", p.Amount, p.Balance)
-	case answer.Verdict == payment.Found && p.State == payment.StateUnknown:
-		return fmt.Sprintf("a payment of %d won whose status does not fit its balance", p.Amount)
-	case answer.Verdict == payment.Found:
-		return map[payment.State]string{
-			payment.StatePending: "a payment that is not approved yet",
-			payment.StateWaiting: "an unfunded account", payment.StateVoid: "a closed account", payment.StateFailed: "a failed payment",
-		}[p.State]
-	case answer.Reason.Code != "":
-		return "the code " + answer.Reason.Code
-	case answer.Cause == payment.CauseNoReply:
-		return "no reply"
-	case answer.Cause != "":
-		return "a server error, or word to slow down"
-	default:
-		return "a reply that cannot be read"
+	p.skip(lateApproval, "a slow approval cannot be forced; the slowest here took %s", p.slowestApproval.Round(time.Millisecond))
+	if unusualNumber.Match(p.recorder.postReplies(0)) {
+		p.note(numbers, "the gateway writes amounts with a decimal point or in quotes", "They are read by their value.", fakepg.LooseJSON)
+	} else {
+		p.hold(numbers, "amounts are plain whole numbers")
 	}
 }

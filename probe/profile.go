@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/payments/payment"
@@ -39,7 +40,7 @@ type profile struct {
 	beforeFullRefund func(context.Context, *testPayment) (*testPayment, error)
 	// listQuirks says what is unusual about the transaction list. It gets the rows of the payment that was
 	// refunded in full, and the text of the list's pages.
-	listQuirks func(ctx context.Context, full []payment.Movement, pages []byte) []listQuirk
+	listQuirks func(ctx context.Context, full []payment.Movement, pages []byte) []sighting
 	// steps run after the common ones.
 	steps []step
 }
@@ -81,20 +82,6 @@ type knownAnswer struct {
 	quirk   fakepg.Quirk
 }
 
-func always(payment.Answer) bool { return true }
-
-func hasCode(codes ...string) func(payment.Answer) bool {
-	return func(a payment.Answer) bool { return slices.Contains(codes, a.Reason.Code) }
-}
-
-func hasVerdict(verdict payment.Verdict) func(payment.Answer) bool {
-	return func(a payment.Answer) bool { return a.Verdict == verdict }
-}
-
-func hasState(state payment.State) func(payment.Answer) bool {
-	return func(a payment.Answer) bool { return a.Verdict == payment.Found && a.Payment.State == state }
-}
-
 // recordKnown records the answer if the gateway's profile knows it, and reports whether it did.
 func (p *prober) recordKnown(q question, answer payment.Answer, observed string) bool {
 	i := slices.IndexFunc(p.profile.answers, func(known knownAnswer) bool { return known.to == q && known.matches(answer) })
@@ -110,4 +97,35 @@ func (p *prober) recordKnown(q question, answer payment.Answer, observed string)
 		p.note(q, observed, known.meaning, known.quirk)
 	}
 	return true
+}
+
+// noteOther records the unusual answer to an open question. meaning is used unless the gateway's profile knows the answer.
+func (p *prober) noteOther(q question, answer payment.Answer, observed, meaning string) {
+	if !p.recordKnown(q, answer, observed) {
+		p.note(q, observed, meaning)
+	}
+}
+
+// sighting says whether the gateway's replies have shown one of its quirks.
+type sighting struct {
+	seen     bool
+	quirk    fakepg.Quirk
+	observed string
+}
+
+// recordSightings notes the quirks that were seen, with that meaning. If none was, the claim holds with the text held.
+func (p *prober) recordSightings(q question, sightings []sighting, meaning, held string) {
+	var observed []string
+	var quirks []fakepg.Quirk
+	for _, s := range sightings {
+		if s.seen {
+			observed = append(observed, s.observed)
+			quirks = append(quirks, s.quirk)
+		}
+	}
+	if len(quirks) == 0 {
+		p.hold(q, "%s", held)
+	} else {
+		p.note(q, strings.Join(observed, "; "), meaning, quirks...)
+	}
 }

@@ -9,7 +9,12 @@ type question struct {
 	untried string
 }
 
-const doNotGoLive = " Do not go live; save the exchanges and report this."
+// Sentences that many findings use, to say what an answer means for the shop.
+const (
+	doNotGoLive = " Do not go live; save the exchanges and report this."
+	coped       = "hanbeon is right under this answer too, and is tested with it."
+	byAmount    = " A refund whose reply is lost is recognised by its amount, so a console refund of the same amount can pass for it."
+)
 
 // The assumptions of the guarantees, and what a shop needs to work at all.
 var (

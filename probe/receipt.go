@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"hanbeon/sandbox/fakepg"
@@ -45,6 +44,11 @@ type testReceipt struct {
 	atMost money.Won
 }
 
+// owns reports whether a row of a day's list belongs to the receipt. While the key is unknown, the ref decides.
+func (r *testReceipt) owns(row cashreceipt.Row) bool {
+	return row.Key == r.key || r.key == "" && row.Ref == r.ref
+}
+
 func (p *prober) newReceipt() *testReceipt {
 	r := &testReceipt{ref: fmt.Sprint(p.id, "-receipt_c", len(p.receipts)+1), day: clock.DayOf(p.Host.Now())}
 	p.receipts = append(p.receipts, r)
@@ -54,7 +58,7 @@ func (p *prober) newReceipt() *testReceipt {
 // issueReceipt sends an issue, and keeps track of each receipt that it may have made.
 func (p *prober) issueReceipt(ctx context.Context, r *testReceipt, number string) payment.Answer {
 	var row cashreceipt.Row
-	// Ctrl-C waits for the reply, which has the key that the clean-up needs.
+	// Wait for the reply even after Ctrl-C, because it has the key that the clean-up needs.
 	answer := p.call(context.WithoutCancel(ctx), func(ctx context.Context) payment.Answer {
 		call := cashreceipt.Outgoing{Ref: r.ref, Amount: price, Type: payment.CashReceiptPersonal, Number: number}
 		reply := p.gateway.(gateway.ReceiptIssuer).IssueReceipt(ctx, call, "hanbeon probe")
@@ -71,7 +75,8 @@ func (p *prober) issueReceipt(ctx context.Context, r *testReceipt, number string
 	return answer
 }
 
-// cancelReceipt sends a cancel under the id that the run has made last.
+// cancelReceipt sends a cancel under the current cancel id. To send a new cancel and not a repeat, raise
+// receiptCancelIDs first.
 func (p *prober) cancelReceipt(ctx context.Context, r *testReceipt, amount money.Won) payment.Answer {
 	return p.call(ctx, func(ctx context.Context) payment.Answer {
 		call := cashreceipt.Outgoing{Ref: fmt.Sprint(r.ref, "x", p.receiptCancelIDs), Key: r.key, Amount: amount, Whole: amount == price}
@@ -90,7 +95,7 @@ func (p *prober) findReceipt(ctx context.Context, r *testReceipt) (rows []cashre
 				return answer
 			})
 		}
-		return slices.DeleteFunc(rows, func(row cashreceipt.Row) bool { return row.Key != r.key && (r.key != "" || row.Ref != r.ref) }), answer
+		return slices.DeleteFunc(rows, func(row cashreceipt.Row) bool { return !r.owns(row) }), answer
 	case gateway.ReceiptReader:
 		if r.key != "" {
 			answer = p.call(ctx, func(ctx context.Context) payment.Answer {
@@ -115,7 +120,8 @@ func (p *prober) tryReceipt(ctx context.Context) error {
 	}
 	r, before := p.newReceipt(), len(p.recorder.exchanges)
 	switch issued := p.issueReceipt(ctx, r, nobodysNumber); {
-	case issued.Verdict == payment.Refused && issued.Cause != payment.CauseThrottled, issued.Verdict == payment.Unknown && issued.Cause == "" && !issued.IsError():
+	case issued.Verdict == payment.Refused && issued.Cause != payment.CauseThrottled,
+		issued.Verdict == payment.Unknown && issued.Cause == "" && !issued.IsError(): // a reply that cannot be read
 		p.fail(receiptIssued, "the issue got %s", said(issued))
 		return nil
 	case issued.Verdict != payment.Found:
@@ -142,7 +148,7 @@ func (p *prober) tryReceiptLookUp(ctx context.Context, r *testReceipt) {
 	})
 	switch {
 	case found && lagged:
-		p.noteOther(receiptShown, answer, "it showed only after a wait")
+		p.noteOther(receiptShown, answer, "it showed only after a wait", coped)
 	case found:
 		p.recordShape(receiptShown, p.recorder.last().received, "it did")
 	case answered(answer):
@@ -165,7 +171,7 @@ func (p *prober) tryRepeatedReceipt(ctx context.Context, r *testReceipt) {
 	default:
 		p.skip(repeatedReceipt, "it got %s", said(again))
 	}
-	p.recorder.changeNext(func(h http.Header) { h.Del("Idempotency-Key") })
+	p.recorder.dropNextIdempotencyKey()
 	switch anew := p.issueReceipt(ctx, r, nobodysNumber); {
 	case anew.Verdict == payment.Found:
 		p.hold(receiptIssuedOnce, "a repeat got the same receipt")
@@ -216,7 +222,8 @@ func (p *prober) endReceipt(ctx context.Context, r *testReceipt) (rest money.Won
 			r.atMost = 0
 			return amount, ""
 		}
-		if why = "its cancel got " + said(answer); !refused(answer) {
+		why = "its cancel got " + said(answer)
+		if !refused(answer) {
 			break
 		}
 	}

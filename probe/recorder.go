@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
-	"slices"
 	"time"
 
 	"hanbeon/shared/base/clock"
@@ -17,8 +15,9 @@ import (
 type recorder struct {
 	next      http.RoundTripper
 	host      clock.Host
-	change    func(*http.Request)
 	exchanges []exchange
+	// change, if set, alters the next request in a way that no adapter would.
+	change func(*http.Request)
 }
 
 // exchange is a call as it was made, secrets and all.
@@ -30,13 +29,16 @@ type exchange struct {
 	took           time.Duration
 }
 
-// changeNext alters the next request's headers in a way that no adapter would.
-func (r *recorder) changeNext(change func(http.Header)) {
-	r.change = func(req *http.Request) { change(req.Header) }
+// dropNextIdempotencyKey sends the next request with no Idempotency-Key, so that the gateway cannot replay a reply.
+func (r *recorder) dropNextIdempotencyKey() {
+	r.change = func(req *http.Request) { req.Header.Del("Idempotency-Key") }
 }
 
-// addToNext adds a parameter to the next request's query.
-func (r *recorder) addToNext(name, value string) {
+func (r *recorder) setNextHeader(name, value string) {
+	r.change = func(req *http.Request) { req.Header.Set(name, value) }
+}
+
+func (r *recorder) addNextParameter(name, value string) {
 	r.change = func(req *http.Request) { req.URL.RawQuery += "&" + url.Values{name: {value}}.Encode() }
 }
 
@@ -85,12 +87,8 @@ func (r *recorder) since(n int) (bodies []byte) {
 	return bodies
 }
 
-// saw reports whether the reply to any POST matches. That leaves out the lists, which hold other systems' payments too.
-func (r *recorder) saw(pattern *regexp.Regexp) bool {
-	return slices.ContainsFunc(r.exchanges, func(e exchange) bool { return e.method == http.MethodPost && pattern.Match(e.received) })
-}
-
-// postReplies returns the bodies of the replies to each POST after the first n calls.
+// postReplies returns the bodies of the replies to each POST after the first n calls. That leaves out the lists, which
+// hold other systems' payments too.
 func (r *recorder) postReplies(n int) (bodies []byte) {
 	for _, e := range r.exchanges[n:] {
 		if e.method == http.MethodPost {

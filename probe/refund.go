@@ -38,9 +38,8 @@ func (p *prober) tryPartialRefund(ctx context.Context, t *testPayment) error {
 }
 
 func (p *prober) notePartialRefusal(answer payment.Answer) {
-	if observed := "it was refused with " + said(answer); !p.recordKnown(partialRefund, answer, observed) {
-		p.note(partialRefund, observed, "Partial refunds would be refused. Ask the gateway whether your contract and this card allow them.")
-	}
+	p.noteOther(partialRefund, answer, "it was refused with "+said(answer),
+		"Partial refunds would be refused. Ask the gateway whether your contract and this card allow them.")
 	p.skip(refundedOnce, "no partial refund could be made")
 }
 
@@ -118,7 +117,7 @@ func (p *prober) tryRefusalAndFullRefund(ctx context.Context) error {
 			return err
 		}
 	}
-	if t, err = p.charged(ctx, t, "a full refund, since the last payment is used up"); err != nil {
+	if t, err = p.paidPayment(ctx, t, "a full refund, since the last payment is used up"); err != nil {
 		return err
 	}
 	// The list shows whole seconds, and must be able to tell the refund's time from the charge's.
@@ -132,8 +131,6 @@ func (p *prober) tryRefusalAndFullRefund(ctx context.Context) error {
 	}
 	return p.tryFullRefund(ctx, t)
 }
-
-const byAmount = " A refund whose reply is lost is recognised by its amount, so a console refund of the same amount can pass for it."
 
 func (p *prober) tryFullRefund(ctx context.Context, t *testPayment) error {
 	var answer payment.Answer
@@ -156,8 +153,8 @@ func (p *prober) tryFullRefund(ctx context.Context, t *testPayment) error {
 		return nil
 	case len(seen.Payment.Cancels) == 1 && strings.HasPrefix(seen.Payment.Cancels[0].Ref, t.orderID):
 		p.hold(echoedTag, "our tag came back")
-	case !p.recordKnown(echoedTag, seen, "our tag did not come back"):
-		p.note(echoedTag, "our tag did not come back", strings.TrimSpace(byAmount))
+	default:
+		p.noteOther(echoedTag, seen, "our tag did not come back", strings.TrimSpace(byAmount))
 	}
 	p.hold(fullRefund, "it returned all %d won", price)
 	p.fullyRefunded = t

@@ -96,6 +96,7 @@ func (p *prober) record(q question, result Result, observed, meaning string, qui
 	}
 }
 
+// hold, fail, skip and note record the results [Held], [Broken], [NotTried] and [Noted].
 func (p *prober) hold(q question, format string, args ...any) {
 	p.record(q, Held, fmt.Sprintf(format, args...), "")
 }

@@ -3,7 +3,6 @@ package probe
 import (
 	"bytes"
 	"context"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -120,7 +119,7 @@ func (p *tossProber) tryStickyErrors(ctx context.Context) error {
 		quirk fakepg.Quirk
 	}{{"FAILED_INTERNAL_SYSTEM_PROCESSING", fakepg.ForgetsServerErrors}, {"FORBIDDEN_CONSECUTIVE_REQUEST", fakepg.ForgetsThrottling}} {
 		refund := payment.Refund{Ref: absent.newRef(), Amount: part, Reason: refundReason}
-		p.recorder.changeNext(func(h http.Header) { h.Set(tossTestHeader, forced.code) })
+		p.recorder.setNextHeader(tossTestHeader, forced.code)
 		send := func(ctx context.Context) payment.Answer { return p.gateway.Refund(ctx, absent.query(), refund) }
 		first, second := p.call(ctx, send), p.call(ctx, send)
 		if first.Reason.Code != forced.code || second.Reason.Code != forced.code && !second.IsError() {
@@ -142,8 +141,8 @@ func (p *tossProber) tryStickyErrors(ctx context.Context) error {
 	return nil
 }
 
-func (p *tossProber) listQuirks(ctx context.Context, _ []payment.Movement, pages []byte) []listQuirk {
-	return []listQuirk{
+func (p *tossProber) listQuirks(ctx context.Context, _ []payment.Movement, pages []byte) []sighting {
+	return []sighting{
 		{tossNegativeAmount.Match(pages), faketoss.NegatesCancels, "cancels have negative amounts"},
 		{tossKeylessRow.Match(pages), faketoss.ListsKeylessRows, "some rows have no transactionKey"},
 		{p.refusesLastCursor(ctx, pages), faketoss.RefusesLastCursor, "the last transactionKey is refused as a cursor"},
@@ -157,7 +156,7 @@ func (p *tossProber) refusesLastCursor(ctx context.Context, pages []byte) bool {
 	if len(keys) == 0 {
 		return false
 	}
-	p.recorder.addToNext("startingAfter", string(keys[len(keys)-1][1]))
+	p.recorder.addNextParameter("startingAfter", string(keys[len(keys)-1][1]))
 	_, err := p.listLastHour(ctx)
 	return err != nil && bytes.Contains(p.recorder.last().received, []byte(`"INVALID_TRANSACTION_KEY"`))
 }
