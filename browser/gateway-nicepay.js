@@ -27,7 +27,7 @@ const NICEPAY_BUYER_LEFT = /\b(P091|I002)\b|결제 요청을 취소|사용자가
 /** @type {import("./windowkit.js").GatewayModule<import("./hanbeon.js").NicePayWindow>} */
 export const nicePayModule = {
   methods: () => /** @type {NicePayMethod[]} */ (Object.keys(NICEPAY_METHODS)),
-  plan({ clientKey, request }, method, { shopName, appScheme, escrow, buyerEmail, cashReceipt, nicepay }) {
+  plan({ clientKey, request }, method, { shopName, appScheme, escrow, buyerEmail, cashReceipt, depositHours, nicepay }) {
     const fields = { ...request, method: NICEPAY_METHODS[method], ...(method === "phone" && { isDigital: false }), ...(appScheme && { appScheme }), ...nicepay };
     Object.assign(fields, escrow && { useEscrow: true }, cashReceipt && nicePayReceipt(cashReceipt));
     if ((escrow || cashReceipt) && nicepay && nicepay.method) throw optionNotOfferedError("escrow and cashReceipt cannot be combined with nicepay.method");
@@ -37,6 +37,8 @@ export const nicePayModule = {
     if (method === "virtual_account") {
       fields.vbankHolder = cutForNicePay(fields.vbankHolder || shopName || "", NICEPAY_HOLDER_BYTES);
       if (!fields.vbankHolder) throw new TypeError("shopName is required for a virtual account at NICEPAY");
+      // NICEPAY prefers vbankValidHours to vbankExpDate, so it is not added to a deadline in the shop's own fields.
+      if (depositHours && !fields.vbankValidHours && !fields.vbankExpDate) fields.vbankValidHours = depositHours;
     }
     return { sandbox: sandboxOrigin(clientKey, request.returnUrl), open: () => requestNicePay(fields) };
   },

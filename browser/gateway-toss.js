@@ -23,8 +23,9 @@ const isTossWidgetKey = (/** @type {string} */ clientKey) => clientKey.includes(
 export const tossModule = {
   // The widget's window lists the methods of the shop's contract, and takes no argument that picks a wallet.
   methods: ({ clientKey }) => /** @type {TossMethod[]} */ (Object.keys({ ...TOSS_METHODS, ...(isTossWidgetKey(clientKey) ? {} : TOSS_WALLETS) })),
-  plan(window, method, { appScheme, escrow, cashReceipt, toss }) {
+  plan(window, method, { appScheme, escrow, cashReceipt, depositHours, toss }) {
     let options = { ...toss, ...(appScheme && { card: { appScheme, ...(toss && toss.card) } }) };
+    if (depositHours && !isTossWidgetKey(window.clientKey)) options = withTossDeadline(depositHours, options);
     if (escrow) options = withTossEscrow(window, options);
     if (cashReceipt) options = withTossReceipt(window, method, cashReceipt.type, options);
     if ((escrow || cashReceipt) && options.method) throw optionNotOfferedError("escrow and cashReceipt cannot be combined with toss.method");
@@ -34,6 +35,15 @@ export const tossModule = {
     };
   },
 };
+
+/**
+ * Toss refuses a request with both validHours and dueDate, so a deadline in the shop's own fields wins.
+ * @param {number} validHours @param {TossOptions} options @returns {TossOptions}
+ */
+function withTossDeadline(validHours, options) {
+  const own = options.virtualAccount || {};
+  return own.validHours || own.dueDate ? options : { ...options, virtualAccount: { ...own, validHours } };
+}
 
 /**
  * Sets both groups, because in the widget the buyer can choose either method. Toss's types call escrowProducts required

@@ -24,6 +24,12 @@ export interface WindowOptions {
   method?: Method;
   /** Whose a virtual account is said to be. NICEPAY needs it for one, and gets its first 40 bytes. */
   shopName?: string;
+  /**
+   * How many hours the gateway keeps a virtual account open, from 1 to 2160. Give no more than the order's
+   * `depositWithinSeconds`, so that the gateway does not promise the buyer a later deadline than hanbeon keeps.
+   * Other methods ignore it. So does Toss's widget, whose request has no such field.
+   */
+  depositHours?: number;
   /** In the web view of your own app, its scheme, such as "myshop://". A card's or a wallet's app returns to it. */
   appScheme?: string;
   /**

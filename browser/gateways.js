@@ -10,6 +10,9 @@ const GATEWAY_MODULES = new Map(Object.entries({ toss: tossModule, nicepay: nice
 /** @type {import("./gateways.js").Method[]} */
 const WINDOW_METHODS = ["card", "kakaopay", "naverpay", "tosspay", "payco", "samsungpay", "applepay", "easy_pay", "transfer", "virtual_account", "phone"];
 
+// 90 days, which is the most that Toss takes, and the most that an order allows.
+const MAX_DEPOSIT_HOURS = 2160;
+
 /** @type {typeof import("./gateways.js").openWindow} */
 export const openWindow = async (prepared, options = {}) => {
   if (!prepared || !prepared.window) throw new TypeError("openWindow takes the whole answer of a prepare that succeeded");
@@ -39,7 +42,10 @@ export const openWindow = async (prepared, options = {}) => {
  * that does not exist.
  * @param {import("./gateways.js").Method} method @param {import("./gateways.js").WindowOptions} options
  */
-function checkCashOptions(method, { escrow, cashReceipt }) {
+function checkCashOptions(method, { escrow, cashReceipt, depositHours }) {
+  if (depositHours !== undefined && !(Number.isInteger(depositHours) && depositHours >= 1 && depositHours <= MAX_DEPOSIT_HOURS)) {
+    throw new TypeError(`depositHours must be a whole number from 1 to ${MAX_DEPOSIT_HOURS}`);
+  }
   // A form's value can be the text "false".
   if (escrow && escrow !== true) throw new TypeError("escrow must be true or false");
   if (cashReceipt && !["personal", "business"].includes(cashReceipt.type)) throw new TypeError('cashReceipt.type must be "personal" or "business"');

@@ -77,6 +77,20 @@ test("Toss gets only the options of the method being opened, and they do not und
   assert.deepEqual(await requestOf(toss, { method: "phone", toss: options }), { ...common, method: "MOBILE_PHONE" });
 });
 
+test("depositHours reaches each SDK, unless the shop's own fields name a deadline", async () => {
+  const account = { method: "virtual_account", shopName: "상점", depositHours: 24 };
+  const dueDate = "2090-03-15T09:00:00";
+  assert.deepEqual((await requestOf(toss, account)).virtualAccount, { validHours: 24 });
+  assert.deepEqual((await requestOf(toss, { ...account, toss: { virtualAccount: { dueDate } } })).virtualAccount, { dueDate });
+  assert.equal((await requestOf(nicepay, account)).vbankValidHours, 24);
+  assert.equal((await requestOf(nicepay, { ...account, nicepay: { vbankExpDate: dueDate } })).vbankValidHours, undefined);
+  assert.deepEqual(await requestOf(tossWidget, account), tossWidget.window.request);
+  for (const prepared of [toss, nicepay]) {
+    assert.doesNotMatch(JSON.stringify(await requestOf(prepared, { method: "card", depositHours: 24 })), /validHours/i);
+  }
+  for (const depositHours of [0, 1.5, 2161, "24"]) await assert.rejects(openWindow(toss, { ...account, depositHours }), /depositHours must be/);
+});
+
 test("escrow reaches each SDK, with the order as Toss's one product", async () => {
   const wholeOrder = ({ window: { request, amount } }) =>
     ({ useEscrow: true, escrowProducts: [{ id: request.orderId, code: request.orderId, name: request.orderName, unitPrice: amount.value, quantity: 1 }] });

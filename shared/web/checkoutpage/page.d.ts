@@ -22,6 +22,7 @@ export interface View extends Omit<Notice, "facts"> {
   buttons?: Button[];
   escrowChosen?: boolean;
   appScheme?: string;
+  depositHours?: number;
   account?: { pgOrderId: string; number: string };
 }
 

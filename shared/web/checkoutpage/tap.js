@@ -64,7 +64,8 @@ async function openPrepared(prepared, choice, view) {
   noteWindow(prepared.pgOrderId, "");
   try {
     // A bank shows this name as the holder of a virtual account, so it must not be empty.
-    await openWindow(prepared, { ...choice, buyerEmail: typedEmail(), shopName: view.shop || view.orderName, appScheme: view.appScheme });
+    const shopName = view.shop || view.orderName;
+    await openWindow(prepared, { ...choice, buyerEmail: typedEmail(), shopName, appScheme: view.appScheme, depositHours: view.depositHours });
     return "leaving";
   } catch (thrown) {
     const { code = "WINDOW_FAILED", message } = /** @type {{ code?: string, message: string }} */ (thrown);

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"time"
 
 	"hanbeon/shared/payments/checkout"
 	"hanbeon/shared/payments/payment"
@@ -44,6 +45,8 @@ type View struct {
 	EscrowChosen bool `json:"escrowChosen,omitempty"`
 	// AppScheme is set if the returnUrl leads to the shop's app. A card's or a wallet's app then returns to that app.
 	AppScheme string `json:"appScheme,omitempty"`
+	// DepositHours is how long the gateway is asked to keep a virtual account open.
+	DepositHours int `json:"depositHours,omitempty"`
 	// Account is set in StateDeposit.
 	Account *Account `json:"account,omitempty"`
 }
@@ -118,7 +121,7 @@ func Describe(s returnpage.Situation, stack Stack) View {
 	v := View{
 		Notice: returnpage.CheckoutNotice(s, len(stack.Offers) > 0), State: StateNotice, AppScheme: appScheme,
 		Shop: cmp.Or(stack.ShopName, host), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
-		EscrowChosen: checkout.AskedForEscrow(s.Attempt),
+		EscrowChosen: checkout.AskedForEscrow(s.Attempt), DepositHours: depositHours(o.DepositWithin),
 	}
 	v.Remarks, _ = s.Remarks()
 	deadline := ""
@@ -144,6 +147,12 @@ func Describe(s returnpage.Situation, stack Stack) View {
 		v.Buttons = append(v.Buttons, Button{Method: method, Label: method.Korean(), Hint: hints[method], Escrow: len(offer.WithEscrow) > 0})
 	}
 	return v
+}
+
+// depositHours rounds down to the whole hours that gateways take, so that a gateway's own message to the buyer names
+// no later deadline than the order's. No gateway takes less than an hour.
+func depositHours(within time.Duration) int {
+	return max(1, int(within/time.Hour))
 }
 
 // readReturnURL returns the host of a site's returnUrl, or the scheme of an app's.

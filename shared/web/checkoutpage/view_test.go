@@ -141,3 +141,14 @@ func TestNew_DropsTheTextAfterALink(t *testing.T) {
 		require.Equal(t, "ct_AB27", New("SHOP-1", given).Token, given)
 	}
 }
+
+func TestDescribe_AsksTheGatewayForTheOrdersDepositDeadline(t *testing.T) {
+	t.Parallel()
+	for within, hours := range map[time.Duration]int{
+		10 * time.Minute: 1, 90 * time.Minute: 1, payment.DefaultDepositWithin: 168, payment.MaxDepositWithin: 2160,
+	} {
+		s := situationOf()
+		s.Order.DepositWithin = within
+		require.Equal(t, hours, Describe(s, stack).DepositHours, within)
+	}
+}
