@@ -58,6 +58,7 @@ func printChecklist(w io.Writer, s wire.Restore) {
 		"each refund, with its own refundId, amount and reason; a refund that was paid answers 200, and no money moves",
 		"each manual refund, and each case that was resolved by paying a buyer by hand",
 		"each subscription that was canceled, paused, resumed, extended, repriced or moved to another card, also by its member, or that ended after a decline",
+		"each gateway that was paused or resumed",
 		"each card that was deleted, and each member of staff who was removed or signed out",
 	} {
 		fmt.Fprintln(w, "  -", item)
