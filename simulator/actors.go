@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
@@ -47,6 +48,14 @@ type authentication struct {
 	foreign, wrongTaxFree bool
 }
 
+// authenticationOf returns the authentication of a payment key, or nil.
+func (w *world) authenticationOf(paymentKey string) *authentication {
+	if i := slices.IndexFunc(w.authentications, func(auth *authentication) bool { return auth.key == paymentKey }); i >= 0 {
+		return w.authentications[i]
+	}
+	return nil
+}
+
 func jsonOf(value any) string { return string(fakepg.JSON(0, value).Body) }
 
 // crowd starts n sales. Each gets a random mix of buyers, cancels and refunds.
@@ -61,7 +70,7 @@ func (w *world) crowd(n int) {
 			if w.chance(0.08) {
 				w.actor(between(w.rng, 0, pick(w.rng, 3*time.Second, 10*time.Minute)), func() {
 					w.insist(w.patience(), func() answer {
-						return w.send(request{route: "POST /orders/{orderNo}/cancel", credential: apiKey, id: s.OrderNo})
+						return w.send(request{route: cancelOrderRoute, credential: apiKey, id: s.OrderNo})
 					})
 				})
 			}
@@ -86,7 +95,7 @@ func (w *world) patience() time.Duration { return pick(w.rng, 0, 10*time.Second,
 // order creates the i-th order, and retries until that succeeds. Sometimes it sends a duplicate request too.
 func (w *world) order(i int, customerID string) *sale {
 	s := &sale{amount: price, taxFree: pick[int64](w.rng, 0, 0, 0, 3000), retryOf: map[string]string{}}
-	create := request{route: "POST /orders", credential: apiKey, body: fmt.Sprintf(
+	create := request{route: createOrderRoute, credential: apiKey, body: fmt.Sprintf(
 		`{"reference":"ref-%d","customerId":%q,"amount":%d,"taxFreeAmount":%d,"orderName":"감귤","expiresInSeconds":%d}`,
 		i, customerID, s.amount, s.taxFree, orderLife/time.Second)}
 	if w.chance(0.1) {
@@ -156,7 +165,8 @@ func (w *world) prepare(s *sale, g *fakepg.Gateway) (win window) {
 		Window    struct{ Redirect struct{ Mobile string } }
 	}
 	got.into(&prepared)
-	if win.pgOrderID = prepared.PGOrderID; g.Traits().Begins {
+	win.pgOrderID = prepared.PGOrderID
+	if g.Traits().Begins {
 		win.key = keyInWindow(prepared.Window.Redirect.Mobile)
 		w.checkSessionStored(g, win)
 	}
@@ -255,6 +265,11 @@ func (w *world) confirmer(s *sale, g *fakepg.Gateway, fields map[string]string) 
 	}
 }
 
+// cardPayer has an honest buyer go through the window with a card. It returns the confirmer of that payment.
+func (w *world) cardPayer(s *sale, g *fakepg.Gateway, win window) func() answer {
+	return w.confirmer(s, g, w.authenticate(s, g, win, fakepg.Card, false))
+}
+
 // refund is a refund by the shop. Sometimes the shop says how much it believes has been refunded before.
 func (w *world) refund(s *sale, amount int64, manual bool, patience time.Duration) {
 	plan := refundPlan{amount: amount, manual: manual}
@@ -282,7 +297,7 @@ func (w *world) refunder(s *sale, plan refundPlan) (id string, send func() answe
 	// The refund id is also sent as the reason. The gateway copies the reason into its ledger, so the oracle
 	// can find the cancel that paid this refund.
 	id = fmt.Sprintf("refund-%d.", s.refunds)
-	w.manualRefunds[[2]string{s.OrderNo, id}] = plan.manual
+	w.manualRefunds[refundKey{s.OrderNo, id}] = plan.manual
 	r := request{route: refundRoute, credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(
 		`{"refundId":%q,"reason":%q,"amount":%d,"taxFreeAmount":%s,"expectedRefundedAmount":%s,"manual":%t,"operator":"sim",`+
 			`"refundAccount":{"bank":"20","accountNumber":"1","holderName":"예금주"}}`,

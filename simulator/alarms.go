@@ -41,11 +41,12 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 		// person can close it.
 		return !c.isOpen() && w.faultsKeptUnanswered(*a, c.OpenedAt) || w.overdueForPerson(c, r, *a)
 	}
-	i := slices.IndexFunc(w.authentications, func(auth *authentication) bool { return auth.key == a.PaymentKey })
-	if i < 0 {
-		return false
-	}
-	auth := w.authentications[i]
+	auth := w.authenticationOf(a.PaymentKey)
+	return auth != nil && w.paymentExplains(c, r, *a, auth)
+}
+
+// paymentExplains is the part of hasCause for the cases about a payment's money.
+func (w *world) paymentExplains(c caseJSON, r record, a attemptJSON, auth *authentication) bool {
 	p, _ := auth.gateway.Payment(auth.key)
 	ledger, traits := ledgerOf(auth.gateway, p), auth.gateway.Traits()
 	anyRefund := func(match func(refundJSON) bool) bool { return slices.ContainsFunc(r.Refunds, match) }
@@ -56,7 +57,7 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 		if c.isOpen() {
 			return p.Method == fakepg.VirtualAccount && p.Balance > 0
 		}
-		return heldMoneyAround(ledger, c.OpenedAt) && (p.Method == fakepg.VirtualAccount || w.refusalWasInjected(*a, c.OpenedAt))
+		return heldMoneyAround(ledger, c.OpenedAt) && (p.Method == fakepg.VirtualAccount || w.refusalWasInjected(a, c.OpenedAt))
 	case "foreign_payment":
 		return auth.foreign || p.CustomerKey != "" && p.OrderID != a.PGOrderID
 	case "tax_free_mismatch":
@@ -67,9 +68,10 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 		})
 	case "late_refund":
 		return anyRefund(func(f refundJSON) bool {
-			return f.endedUnpaid() && slices.ContainsFunc(p.Cancels, sentFor(f.RefundID)) ||
-				!traits.AlwaysTagsCancels && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p)) ||
-				f.endedUnpaid() && hiddenInSum(f, auth.gateway, p, c.OpenedAt)
+			paidAfterAll := f.endedUnpaid() && slices.ContainsFunc(p.Cancels, sentFor(f.RefundID))
+			mayBeInSum := f.endedUnpaid() && hiddenInSum(f, auth.gateway, p, c.OpenedAt)
+			confusedWithConsole := !traits.AlwaysTagsCancels && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p))
+			return paidAfterAll || mayBeInSum || confusedWithConsole
 		})
 	case "refund_failed":
 		return anyRefund(func(f refundJSON) bool {
@@ -77,7 +79,7 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 			// Where a partial refund is sent only once, an error leaves it unknown. So it also fails with a case, and with no
 			// fault, if other cancels have left too little and no look-up has shown them yet.
 			tooLittleLeft := !traits.DeduplicatesCancels && balanceAt(p, c.OpenedAt) < f.Amount
-			return c.names(f) && f.Status == "FAILED" && (tooLittleLeft || w.disturbedDuring(*a, unknown) || w.troubledDuring(*a, unknown))
+			return c.names(f) && f.Status == "FAILED" && (tooLittleLeft || w.disturbedDuring(a, unknown) || w.troubledDuring(a, unknown))
 		})
 	case "short_refund":
 		// A full refund that names no amount takes whatever another cancel has left.

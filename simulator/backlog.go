@@ -38,7 +38,8 @@ type load struct {
 
 func (l *load) answer(p *process, g *fakepg.Gateway, call fakepg.Call) fakepg.Reply {
 	var fault fakepg.Fault
-	if p.sleep(l.latency / 2); !l.limit.AllowN(p.now, 1) {
+	p.sleep(l.latency / 2)
+	if !l.limit.AllowN(p.now, 1) {
 		l.throttled, fault.Kind = l.throttled+1, fakepg.Throttle
 	}
 	reply := g.Receive(call, fault)()
@@ -59,14 +60,14 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 		w.each(b.Renewals, callers, func(i int) {
 			card := w.register(&subscriber{name: fmt.Sprint("member-", i)})
 			create := `{"reference":%[1]q,"cardId":%[1]q,"amount":%d,"orderName":"감귤 클럽","interval":"month","startsAt":%q}`
-			w.post("POST /subscriptions", "", fmt.Sprintf(create, card.CardID, price, dueAt.Format(time.RFC3339)), 0)
+			w.post(subscribeRoute, "", fmt.Sprintf(create, card.CardID, price, dueAt.Format(time.RFC3339)), 0)
 		})
 		// The confirms start a minute before the renewals, so that they become stuck while the renewals are
 		// running.
 		w.sleep(dueAt.Sub(w.now) - time.Minute)
 		w.each(b.Stuck, callers, func(i int) {
 			s := w.order(i, "")
-			if w.confirmer(s, g, w.authenticate(s, g, w.prepare(s, g), fakepg.Card, false))().status == http.StatusOK {
+			if w.cardPayer(s, g, w.prepare(s, g))().status == http.StatusOK {
 				w.violate("G4", s.OrderNo, "the confirm was meant to die")
 			}
 		})
@@ -75,9 +76,11 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 			dueAt = stuckAt
 		}
 		w.load.limit = rate.NewLimiter(rate.Limit(b.CallsPerSecond), b.CallsPerSecond)
-		for w.sleep(dueAt.Sub(w.now)); len(g.Entries("")) < 2*b.Stuck+b.Renewals && w.now.Sub(dueAt) < giveUpAfter && ctx.Err() == nil; w.sleep(time.Minute) {
+		w.sleep(dueAt.Sub(w.now))
+		for len(g.Entries("")) < b.ledgerEntries() && w.now.Sub(dueAt) < giveUpAfter && ctx.Err() == nil {
 			w.after(0, w.reconcile)
 			w.after(maxSkew, w.bill) // a run whose clock is behind would find nothing due yet
+			w.sleep(time.Minute)
 		}
 	})
 	if w.report.Violation != nil {
@@ -85,6 +88,9 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 	}
 	return b.judge(g.Entries(""), Drained{Throttled: w.load.throttled}, stuckAt, dueAt)
 }
+
+// ledgerEntries is the length of the ledger once the backlog is drained. A stuck attempt has a charge and a cancel.
+func (b Backlog) ledgerEntries() int { return 2*b.Stuck + b.Renewals }
 
 func (b Backlog) judge(ledger fakepg.Entries, drained Drained, stuckAt, dueAt time.Time) (Drained, error) {
 	renewed, returned := map[string]bool{}, map[string]bool{}
@@ -96,7 +102,7 @@ func (b Backlog) judge(ledger fakepg.Entries, drained Drained, stuckAt, dueAt ti
 			returned[e.OrderID], drained.LastReturn = true, e.At.Sub(stuckAt)
 		}
 	}
-	if len(renewed) != b.Renewals || len(returned) != b.Stuck || len(ledger) != 2*b.Stuck+b.Renewals || ledger.Net() != int64(b.Renewals)*price {
+	if len(renewed) != b.Renewals || len(returned) != b.Stuck || len(ledger) != b.ledgerEntries() || ledger.Net() != int64(b.Renewals)*price {
 		return drained, fmt.Errorf("the ledger has %d entries, with %d members charged and %d attempts returned", len(ledger), len(renewed), len(returned))
 	}
 	return drained, nil

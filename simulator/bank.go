@@ -1,8 +1,6 @@
 package simulator
 
-import (
-	"hanbeon/sandbox/fakepg"
-)
+import "hanbeon/sandbox/fakepg"
 
 // transfer is money that an operator really sent to a buyer from the shop's bank account. hanbeon never sees
 // this ledger.

@@ -47,7 +47,7 @@ func (w *world) checkResend(g *fakepg.Gateway, call fakepg.Call, r *payment.Refu
 	if g.Traits().DeduplicatesCancels {
 		return
 	}
-	id := [2]string{orderNoIn(r.Ref), r.RefundID}
+	id := refundKey{orderNoIn(r.Ref), r.RefundID}
 	sent := w.refundSends[id]
 	if sent.ref != r.Ref { // after a restore, a refund id that was lost is a new refund to hanbeon
 		held, _ := g.Payment(call.PaymentKey)

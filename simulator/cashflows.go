@@ -23,22 +23,22 @@ func cashFlows(gateway string) (flows []Flow) {
 	return flows
 }
 
-func receiptFlow(w *cashWorld, s *sale, open func()) {
+func receiptFlow(w *cashWorld, s *sale, startFaults func()) {
 	r := w.newReceiptRequest(s)
-	open()
+	startFaults()
 	w.insist(patient, func() answer { return w.sendReceiptRequest(s, r) })
 }
 
 // refundedReceiptFlow has faults only once the money has gone back, since the refund has a flow of its own.
-func refundedReceiptFlow(w *cashWorld, s *sale, open func()) {
+func refundedReceiptFlow(w *cashWorld, s *sale, startFaults func()) {
 	w.sendReceiptRequest(s, w.newReceiptRequest(s))
 	w.sleep(time.Minute)
 	w.refund(s, 3000, false, 0)
-	open()
+	startFaults()
 }
 
-func deliveryFlow(w *cashWorld, s *sale, open func()) {
-	open()
+func deliveryFlow(w *cashWorld, s *sale, startFaults func()) {
+	startFaults()
 	w.ship(s, patient)
 }
 
@@ -53,12 +53,9 @@ func (w *cashWorld) playFlow(f Flow, g *fakepg.Gateway, faults *script) {
 			w.authentications = append(w.authentications, &authentication{gateway: g, key: p.Key})
 			w.confirmer(s, g, g.Callback(p))()
 			w.sleep(2 * time.Minute)
-			f.ofCash(w, s, func() {
-				w.faults = faults
-				w.actor(strikeWithin, func() { w.faults = noFaults{} })
-			})
+			f.ofCash(w, s, func() { w.strikeFor(strikeWithin, faults) })
 		})
-		w.skipAhead(w.now.Add(day), func() bool { return w.busy == 0 })
+		w.skipAhead(w.now.Add(day), w.actorsAreDone)
 		w.settle()
 	})
 }

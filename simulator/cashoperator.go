@@ -1,7 +1,7 @@
 package simulator
 
 import (
-	"fmt"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,10 +48,7 @@ func (w *cashWorld) workCashCases() (found bool) {
 }
 
 func (w *cashWorld) workCashCase(p casePage) {
-	s, a := &sale{OrderNo: p.OrderNo}, *p.order.attempt(p.PGOrderID)
-	if i := slices.IndexFunc(w.sales, func(s *sale) bool { return s.OrderNo == p.OrderNo }); i >= 0 {
-		s = w.sales[i]
-	}
+	s, a := cmp.Or(w.saleOf(p.OrderNo), &sale{OrderNo: p.OrderNo}), *p.order.attempt(p.PGOrderID)
 	cover, finding := w.coveringOf(p.OrderNo, a), ""
 	switch p.Assessment.Situation {
 	case "receipt_unknown":
@@ -75,8 +72,7 @@ func (w *cashWorld) workCashCase(p casePage) {
 	}
 	w.report.Operator["work on "+p.Assessment.Situation]++
 	if finding != "" {
-		w.operators++
-		w.resolve(p, finding, fmt.Sprint("knowing-", w.operators))
+		w.resolve(p, finding, w.newOperatorName("knowing"))
 	}
 }
 
@@ -146,7 +142,7 @@ func (w *cashWorld) cancelGatewaysInConsole(p casePage, cover covering) (finding
 			excess -= standing
 		}
 	}
-	w.post("POST /orders/{orderNo}/sync", p.OrderNo, "", patient)
+	w.post(syncRoute, p.OrderNo, "", patient)
 	return ""
 }
 

@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"log/slog"
-	"maps"
 	"slices"
 	"time"
 
@@ -66,8 +65,7 @@ func (w *cashWorld) someTime() time.Duration {
 func (w *cashWorld) play() {
 	until := w.start.Add(cashStoryLasts)
 	if !w.calm {
-		faults := newRandomFaults(w.rng, w.start)
-		w.faults, w.outages = faults, faults.outages
+		w.startRandomFaults()
 	}
 	w.closesBooks = true
 	rowsWithin := w.addSettlementQuirks()
@@ -79,7 +77,7 @@ func (w *cashWorld) play() {
 		if w.chance(0.5) {
 			w.actor(0, func() { w.operateUntil(until) })
 		}
-		w.skipAhead(until.Add(8*week), func() bool { return w.busy == 0 })
+		w.skipAhead(until.Add(8*week), w.actorsAreDone)
 		w.settle()
 		w.judgeStatements(rowsWithin)
 	})
@@ -119,10 +117,12 @@ func (w *cashWorld) choose(g *fakepg.Gateway, purchase *fakepg.Purchase) {
 	if purchase.Method == fakepg.Card && w.chance(0.5) {
 		purchase.Method, purchase.Funding = fakepg.EasyPay, fakepg.FundedByMoney
 	}
-	if purchase.CashReceipt = w.chance(0.25); purchase.CashReceipt {
+	purchase.CashReceipt = w.chance(0.25)
+	if purchase.CashReceipt {
 		purchase.ReceiptDelaySeconds = int64(pick(w.rng, 0, 0, 5*time.Minute, 3*time.Hour) / time.Second)
 	}
-	if purchase.Escrow = g.Traits().HasEscrow && w.restores == nil && w.chance(0.25); purchase.Escrow {
+	purchase.Escrow = g.Traits().HasEscrow && w.restores == nil && w.chance(0.25)
+	if purchase.Escrow {
 		purchase.EscrowProducts = pick(w.rng, 1, 1, 3)
 	}
 }
@@ -159,12 +159,16 @@ func (w *cashWorld) paymentOf(orderNo string) (g *fakepg.Gateway, p fakepg.Payme
 // settle stops the faults, and judges the world twice: as hanbeon leaves it alone, and after an operator has worked on
 // every case. The books are updated in between, so that later changes have to reach them.
 func (w *cashWorld) settle() {
-	w.heal()
+	w.stopFaults()
+	for _, g := range w.gateways {
+		g.Heal() // drops the tax office's rejections that have not struck yet
+	}
 	if w.closesBooks {
 		w.updateBooks()
 	}
 	w.restAndAudit()
-	if w.judgeCash(w.records(), false); w.closesBooks {
+	w.judgeCash(w.records(), false)
+	if w.closesBooks {
 		w.updateBooks()
 	}
 
@@ -181,27 +185,12 @@ func (w *cashWorld) settle() {
 	w.countEscrows()
 }
 
-func (w *cashWorld) heal() {
-	w.faults, w.troubleOver = noFaults{}, true
-	for _, g := range w.gateways {
-		g.Heal()
-	}
-}
-
 // restAndAudit lets everything settle. Only the audit finds a console refund whose webhook was lost.
 func (w *cashWorld) restAndAudit() {
-	rest := func(d time.Duration) { w.skipAhead(w.now.Add(d), func() bool { return false }) }
-	rest(settleWithin)
-	days := map[string]bool{}
-	for _, e := range w.entries("") {
-		days[e.At.In(fakepg.KST).Format(time.DateOnly)] = true
-	}
-	disputed := slices.DeleteFunc(slices.Sorted(maps.Keys(days)), func(name string) bool { return len(w.auditDay(name)) == 0 })
-	rest(receiptsSettleWithin)
-	w.differences = nil
-	for _, name := range disputed {
-		w.differences = append(w.differences, w.auditDay(name)...)
-	}
+	w.runFor(settleWithin)
+	disputed := w.findDisputedDays(w.entries(""))
+	w.runFor(receiptsSettleWithin)
+	w.differences = w.auditDays(disputed)
 }
 
 // countCash counts from the gateways' ledgers, so that a test can see that each kind of trouble has really happened.

@@ -30,7 +30,8 @@ func (w *cashWorld) planEscrow(s *sale) {
 	}
 	if w.chance(0.85) {
 		w.actor(w.someTime(), func() {
-			if w.ship(s, w.patience()); w.chance(0.3) { // the tracking number was wrong
+			w.ship(s, w.patience())
+			if w.chance(0.3) { // the tracking number was wrong
 				w.sleep(w.someTime())
 				w.ship(s, w.patience())
 			}
@@ -41,7 +42,8 @@ func (w *cashWorld) planEscrow(s *sale) {
 		if w.chance(0.7) {
 			_, _ = g.ConfirmEscrow(p.Key)
 		} else if _, err := g.RequestEscrowCancel(p.Key); err == nil {
-			if w.cancelRequested[p.Key] = true; w.chance(0.3) {
+			w.cancelRequested[p.Key] = true
+			if w.chance(0.3) {
 				w.sleep(w.someTime())
 				_, _ = g.WithdrawEscrowCancel(p.Key)
 			}
@@ -105,7 +107,7 @@ func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
 	if slices.ContainsFunc(parcels, func(sent *parcel) bool { return sent.accepted }) && len(p.Held.Undelivered()) > 0 {
 		w.violate("G9", r.OrderNo, "a delivery was answered as registered, and a product has none")
 	}
-	undone := slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal)) // the order then forgets its parcel
+	undone := w.hadDepositUndone(r.OrderNo) // the order then forgets its parcel
 	if len(parcels) == 1 && !undone && parcels[0].accepted && r.Escrow.TrackingNumber != p.Held.Deliveries[0].TrackingNumber {
 		w.violate("G9", r.OrderNo, "the order shows the parcel %q, and the gateway has %q", r.Escrow.TrackingNumber, p.Held.Deliveries[0].TrackingNumber)
 	}

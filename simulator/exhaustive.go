@@ -17,40 +17,40 @@ type Flow struct {
 	Name, Gateway string
 	policy        payment.Policy
 	// A flow sets one of these three scenarios. ofOrder starts once the order is created, ofSale after the buyer has
-	// been through the payment window, and ofCard uses a saved card. Each calls open where the faults may begin.
-	ofOrder func(w *world, s *sale, g *fakepg.Gateway, open func())
-	ofSale  func(w *world, s *sale, confirm func() answer, open func())
-	ofCard  func(w *world, open func())
+	// been through the payment window, and ofCard uses a saved card. Each calls startFaults where the faults may begin.
+	ofOrder func(w *world, s *sale, g *fakepg.Gateway, startFaults func())
+	ofSale  func(w *world, s *sale, confirm func() answer, startFaults func())
+	ofCard  func(w *world, startFaults func())
 	// pairsWritesOnly limits the pairs of faults to the writes and the gateway's calls that move money. It is for long
 	// flows whose recovery is that of another flow. Single faults still strike every call.
 	pairsWritesOnly bool
 	// ofCash starts once the order is paid by transfer. Its recovery lasts for days, so the second fault of a pair strikes
 	// only the calls that change something at the gateway.
-	ofCash func(w *cashWorld, s *sale, open func())
+	ofCash func(w *cashWorld, s *sale, startFaults func())
 	// escrowProducts is set if that transfer is paid into escrow.
 	escrowProducts int
 }
 
 // Flows lists confirm, net-cancel and refund on each gateway, its receipts and deliveries, and the charges of a saved card.
 func Flows() []Flow {
-	confirm := func(w *world, _ *sale, confirm func() answer, open func()) {
-		open()
+	confirm := func(w *world, _ *sale, confirm func() answer, startFaults func()) {
+		startFaults()
 		w.insist(patient, confirm)
 	}
 	// The function dies right after the approval, and the buyer has left.
-	stuck := func(w *world, _ *sale, confirm func() answer, open func()) {
+	stuck := func(w *world, _ *sale, confirm func() answer, startFaults func()) {
 		const approval = 2 // the calls before it read the order and store the intent
 		w.faults = &script{strikes: map[int]Fault{approval: deathAfter}}
 		if confirm().final() {
 			panic("the confirm was meant to die")
 		}
-		open()
+		startFaults()
 	}
 	refund := func(amount int64) func(*world, *sale, func() answer, func()) {
-		return func(w *world, s *sale, confirm func() answer, open func()) {
+		return func(w *world, s *sale, confirm func() answer, startFaults func()) {
 			confirm()
 			w.sleep(time.Minute)
-			open()
+			startFaults()
 			w.refund(s, amount, false, patient)
 		}
 	}
@@ -79,22 +79,23 @@ func Flows() []Flow {
 }
 
 // prepareFlow has faults only until the window opens. The buyer must then be able to pay.
-func prepareFlow(w *world, s *sale, g *fakepg.Gateway, open func()) {
-	open()
+func prepareFlow(w *world, s *sale, g *fakepg.Gateway, startFaults func()) {
+	startFaults()
 	win := w.prepare(s, g)
-	if w.faults = (noFaults{}); win.pgOrderID == "" {
+	w.faults = noFaults{}
+	if win.pgOrderID == "" {
 		win = w.prepare(s, g) // the gateway had refused
 	}
-	if got := w.insist(patient, w.confirmer(s, g, w.authenticate(s, g, win, fakepg.Card, false))); got.status != http.StatusOK {
+	if got := w.insist(patient, w.cardPayer(s, g, win)); got.status != http.StatusOK {
 		w.violate("G4", s.OrderNo, "after faults in prepare alone, confirm answered %d", got.status)
 	}
 }
 
-func chargeFlow(w *world, open func()) {
+func chargeFlow(w *world, startFaults func()) {
 	member := &subscriber{name: "member"}
 	charge := w.charger(w.order(0, member.name), w.register(member), "first")
 	w.sleep(time.Minute)
-	open()
+	startFaults()
 	w.insist(patient, charge)
 }
 
@@ -106,25 +107,25 @@ func (w *world) paidWeekly() *membership {
 	return s.current
 }
 
-func renewalFlow(w *world, open func()) {
+func renewalFlow(w *world, startFaults func()) {
 	w.sleep(w.look(w.paidWeekly()).NextChargeAt.Sub(w.now))
-	open()
+	startFaults()
 }
 
-func planFlow(w *world, open func()) {
+func planFlow(w *world, startFaults func()) {
 	m := w.paidWeekly()
 	r := m.planRequest(memberoracle.Purchase, m.customer.plan(2*price, ""), w.now)
-	open()
+	startFaults()
 	w.ask(m, r, patient)
 }
 
 // retryFlow has a renewal declined, and then retries it by hand on a card that works again.
-func retryFlow(w *world, open func()) {
+func retryFlow(w *world, startFaults func()) {
 	m := w.paidWeekly()
 	w.declineWith(m.customer.card(), lowFunds)
 	w.sleep(w.look(m).NextChargeAt.Sub(w.now) + 2*time.Minute)
 	w.declineWith(m.customer.card(), "")
-	open()
+	startFaults()
 	w.ask(m, m.retryRequest(), patient)
 }
 
@@ -150,29 +151,39 @@ func (f Flow) play(strikes map[int]Fault) (Report, []site) {
 		case f.ofCash != nil:
 			w.addCash().playFlow(f, g, s)
 		case f.ofCard != nil:
-			open := func() {
-				w.faults = s
-				w.actor(strikeBillingWithin, func() { w.faults = noFaults{} })
-			}
-			w.playLong(func() { w.actor(0, func() { f.ofCard(w, open) }) }, w.start)
-			w.report.Payments = 1
+			w.playCardFlow(f, s)
 		default:
-			w.play(func() {
-				w.actor(0, func() {
-					sale, open := w.order(0, ""), func() { w.faults = s }
-					if f.ofOrder != nil {
-						f.ofOrder(w, sale, g, open)
-						return
-					}
-					confirm := w.confirmer(sale, g, w.authenticate(sale, g, w.prepare(sale, g), fakepg.Card, false))
-					f.ofSale(w, sale, confirm, open)
-				})
-			}, w.start.Add(strikeWithin))
+			w.playOrderFlow(f, g, s)
 		}
 		w.report.Subscribers, calls = 0, s.calls
 		return w
 	})
 	return report, calls
+}
+
+func (w *world) playOrderFlow(f Flow, g *fakepg.Gateway, faults *script) {
+	startFaults := func() { w.faults = faults }
+	story := func() {
+		s := w.order(0, "")
+		if f.ofOrder != nil {
+			f.ofOrder(w, s, g, startFaults)
+			return
+		}
+		f.ofSale(w, s, w.cardPayer(s, g, w.prepare(s, g)), startFaults)
+	}
+	w.play(func() { w.actor(0, story) }, w.start.Add(strikeWithin))
+}
+
+func (w *world) playCardFlow(f Flow, faults *script) {
+	story := func() { f.ofCard(w, func() { w.strikeFor(strikeBillingWithin, faults) }) }
+	w.playLong(func() { w.actor(0, story) }, w.start)
+	w.report.Payments = 1
+}
+
+// strikeFor injects a script's faults from now on, for a limited time.
+func (w *world) strikeFor(d time.Duration, faults *script) {
+	w.faults = faults
+	w.actor(d, func() { w.faults = noFaults{} })
 }
 
 // Enumerate runs the flow once for every fault at every call. With depth 2, it also follows each of those with

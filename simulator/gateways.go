@@ -116,3 +116,14 @@ func (w *world) gatewayWith(paymentKey string) *fakepg.Gateway {
 	}
 	return nil
 }
+
+// gatewayPayment returns an attempt's payment as its gateway has it. It is the zero value if the gateway has none.
+func (w *world) gatewayPayment(a attemptJSON) fakepg.Payment {
+	p, _ := w.gateways[a.Gateway].Payment(a.PaymentKey)
+	return p
+}
+
+// hadDepositUndone reports whether a bank has undone a deposit of the order.
+func (w *world) hadDepositUndone(orderNo string) bool {
+	return slices.ContainsFunc(w.entries(orderNo), is(fakepg.DepositReversal))
+}

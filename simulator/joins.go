@@ -166,9 +166,10 @@ func (w *world) create(s *subscriber, terms *joinTerms) answer {
 	if terms.CardID == "" {
 		body["customerId"], body["returnUrl"], body["trialDays"] = s.name, "https://shop.example/club", terms.TrialDays
 	}
-	r, askedAt := request{route: "POST /subscriptions", credential: apiKey, body: jsonOf(body), terms: terms}, w.now
+	r, askedAt := request{route: subscribeRoute, credential: apiKey, body: jsonOf(body), terms: terms}, w.now
 	got := w.insistWithCopy(stubborn, func() answer { return w.send(r) })
-	if w.checkNotLockedOut(s, got, askedAt); got.status == http.StatusCreated {
+	w.checkNotLockedOut(s, got, askedAt)
+	if got.status == http.StatusCreated {
 		var created subscriptionJSON
 		got.into(&created)
 		w.membership(created.SubscriptionID).joinToken = path.Base(created.URL)
@@ -184,7 +185,8 @@ func (w *world) checkNotLockedOut(s *subscriber, got answer, askedAt time.Time) 
 	if !strings.Contains(got.body, "already_subscribed") {
 		return
 	}
-	if w.report.Rules["second subscriptions refused"]++; !slices.ContainsFunc(w.memberships, holds) {
+	w.report.Rules["second subscriptions refused"]++
+	if !slices.ContainsFunc(w.memberships, holds) {
 		w.violate("G10", s.name, "%s was refused the product, and has no live subscription to it", s.name)
 	}
 }

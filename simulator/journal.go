@@ -77,7 +77,8 @@ func (p *process) noteStep(m *membership, s *billing.Subscription, tx engine.Tra
 		if e, ok := item.Value.(billing.Event); ok && e.RecordID == m.id {
 			// addReceivedEvents replaces this placeholder with what the shop received.
 			step.Events = append(step.Events, memberoracle.Event{State: memberoracle.State{Sequence: e.Sequence}})
-			if p.note(m.id, "%s: event %d %s", p.name, e.Sequence, e.Type); e.Type == "subscription.ended" {
+			p.note(m.id, "%s: event %d %s", p.name, e.Sequence, e.Type)
+			if e.Type == "subscription.ended" {
 				m.endedAt = p.now
 			}
 		}
@@ -89,7 +90,8 @@ func (p *process) noteStep(m *membership, s *billing.Subscription, tx engine.Tra
 		if r := p.serves.change; first.SubscriptionID != m.id {
 			step.Replaced = true
 		} else if r != nil && len(step.Events) > 0 {
-			if step.Request = r; r.Action == memberoracle.SetProduct {
+			step.Request = r
+			if r.Action == memberoracle.SetProduct {
 				m.product = product
 			}
 			p.note(m.id, "%s took effect: %s", p.name, p.serves.body)
@@ -151,7 +153,7 @@ func (w *world) receiveFor(m *membership, event enginerecord.Event) {
 			Timestamp time.Time
 			Data      struct{ Subscription memberoracle.State }
 		}
-		answer{body: body}.into(&e)
+		decode(body, &e)
 		got.Event, got.body = memberoracle.Event{Type: e.Type, At: e.Timestamp, State: e.Data.Subscription}, body
 	} else if got.body != body {
 		w.violate("G8", m.id, "event %d was delivered as %s, and later as %s", sequence, got.body, body)

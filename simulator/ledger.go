@@ -1,9 +1,6 @@
 package simulator
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // checkEntries checks the first part of G9: an entry never changes once the API has shown it.
 func (w *world) checkEntries(r record) {
@@ -20,7 +17,7 @@ func (w *world) judgeLedger(r record) {
 		id, held := a.PGOrderID, int64(0)
 		// A buyer may have brought the key of another system's payment, or of another order's saved-card
 		// charge. That money does not belong to this attempt.
-		if p, _ := w.gateways[a.Gateway].Payment(a.PaymentKey); strings.HasPrefix(p.OrderID, "SIM-") && (p.CustomerKey == "" || p.OrderID == id) {
+		if p := w.gatewayPayment(a); isOurs(p.OrderID) && (p.CustomerKey == "" || p.OrderID == id) {
 			held = p.Balance
 		}
 		entered := r.sum(id, r.shownByGateway)
@@ -51,7 +48,7 @@ func (w *world) judgeDifferences(records []record) {
 					r.alarmed("balance_mismatch", a.PGOrderID))
 			})
 		}
-		if strings.HasPrefix(d.PGOrderID, "SIM-") && !slices.ContainsFunc(records, hasCase) {
+		if isOurs(d.PGOrderID) && !slices.ContainsFunc(records, hasCase) {
 			w.violate("G9", d.PGOrderID, "the audit still finds %d here and %d at the gateway for %s, with no case", d.Here, d.AtGateway, d.PGOrderID)
 		}
 	}

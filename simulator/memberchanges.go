@@ -81,7 +81,8 @@ func (w *world) checkOutcome(m *membership, r request, got answer, part func(ans
 
 // checkRetry checks G3 and G5 for a manual retry.
 func (w *world) checkRetry(m *membership, r request, got answer) {
-	if w.checkOutcome(m, r, got, func(a answer) any { return a }); got.status != http.StatusOK {
+	w.checkOutcome(m, r, got, func(a answer) any { return a })
+	if got.status != http.StatusOK {
 		return
 	}
 	var said struct{ PGOrderID string }
@@ -220,11 +221,12 @@ func (w *world) refundPeriod(shown subscriptionJSON, amount int64, patience time
 	if shown.OrderNo == "" {
 		return
 	}
-	i := slices.IndexFunc(w.sales, func(s *sale) bool { return s.OrderNo == shown.OrderNo })
-	if i < 0 {
-		i, w.sales = len(w.sales), append(w.sales, &sale{OrderNo: shown.OrderNo})
+	s := w.saleOf(shown.OrderNo)
+	if s == nil { // hanbeon made this order, so the shop has no sale for it yet
+		s = &sale{OrderNo: shown.OrderNo}
+		w.sales = append(w.sales, s)
 	}
-	w.refund(w.sales[i], amount, false, patience)
+	w.refund(s, amount, false, patience)
 }
 
 // pauseAWhile pauses with or without a date. The member may move the date, and resumes unless they wait for the date.

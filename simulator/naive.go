@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
@@ -57,8 +56,7 @@ func (w *world) workNaively(listed caseJSON) {
 		w.followAdvice(p)
 	}
 	if options := p.Assessment.Options; len(options) > 0 && w.chance(0.5) {
-		w.operators++
-		if option := pick(w.rng, options...); w.resolve(p, option.Finding, fmt.Sprint("naive-", w.operators)) {
+		if option := pick(w.rng, options...); w.resolve(p, option.Finding, w.newOperatorName("naive")) {
 			w.report.Findings[p.Assessment.Situation+": "+option.Finding]++
 		}
 	}
@@ -85,7 +83,7 @@ func (w *world) followAdvice(p casePage) {
 // cancelInConsole cancels whatever is left of an attempt's payment, or closes its empty account.
 func (w *world) cancelInConsole(a attemptJSON) {
 	g := w.gateways[a.Gateway]
-	if p, _ := g.Payment(a.PaymentKey); !strings.HasPrefix(p.OrderID, "SIM-") {
+	if p, _ := g.Payment(a.PaymentKey); !isOurs(p.OrderID) {
 		return // the console shows another system's order, so this is not the attempt's payment
 	}
 	if _, err := g.Cancel(a.PaymentKey, fakepg.CancelRequest{Bank: "console", Reason: operatorsReason}); err == nil {
@@ -93,8 +91,12 @@ func (w *world) cancelInConsole(a attemptJSON) {
 	}
 }
 
+// saleOf returns the sale of an order, or nil if the shop has none.
 func (w *world) saleOf(orderNo string) *sale {
-	return w.sales[slices.IndexFunc(w.sales, func(s *sale) bool { return s.OrderNo == orderNo })]
+	if i := slices.IndexFunc(w.sales, func(s *sale) bool { return s.OrderNo == orderNo }); i >= 0 {
+		return w.sales[i]
+	}
+	return nil
 }
 
 // refundAgain refunds what a case says is owed, through the gateway or by transfer. Like the console and the

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/shared/payments/payment"
 )
 
 // atGateway maps the faults that happen inside a gateway to the simulated gateway's own fault kinds.
@@ -34,20 +35,11 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	if p.load != nil && p.alive() {
 		return responseOf(p.load.answer(p, g, call)), nil
 	}
-	s, refund := site{g.Name(), moneyFaults}, p.refundSentAs(call)
-	if p.cash != nil && p.alive() {
-		p.checkCashCall(g, call)
+	refund := p.refundSentAs(call)
+	if p.alive() {
+		p.checkCall(g, call, refund, body)
 	}
-	switch {
-	case slices.Contains(readOps, call.Op):
-		s.faults = lookUpFaults
-	case isCashCall(call.Op): // these move no money
-	case p.alive() && p.restores != nil:
-		p.restores.noteSend(p.store.table, g, call, refund, body)
-	case p.alive():
-		p.checkIntent(call)
-	}
-	fault := p.fault(s, call.OrderID, string(call.Op))
+	fault := p.fault(gatewaySite(g, call.Op), call.OrderID, string(call.Op))
 	if p.troubles != nil && !p.troubleOver && fault == noFault {
 		fault = p.trouble(g, &call, req, body)
 	}
@@ -58,20 +50,50 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 			call.Do = labelling(g, call, refund.Reason)
 		}
 	}
-
-	var reply fakepg.Reply
-	applied := fakepg.Fault{Kind: atGateway[fault]}
-	if fault == toldLater && g.Codes().Later != "" {
-		applied = fakepg.Fault{Kind: fakepg.Fail, Code: g.Codes().Later}
-	}
-	receive := func() func() fakepg.Reply { return g.Receive(call, applied) }
-	if fault == slowEffect {
-		finish := receive()
-		receive = func() func() fakepg.Reply { return finish }
-	}
 	cutOff, _ := req.Context().Deadline()
-	err := p.cross(fault, 300*time.Millisecond, cutOff.Sub(p.Now()), func() {
-		if reply = p.withSlowCancel(g, call.PaymentKey, receive()()); call.Op == fakepg.OpCharge {
+	return p.callGateway(g, call, fault, cutOff.Sub(p.Now()))
+}
+
+func gatewaySite(g *fakepg.Gateway, op fakepg.Op) site {
+	if slices.Contains(readOps, op) {
+		return site{g.Name(), lookUpFaults}
+	}
+	return site{g.Name(), moneyFaults}
+}
+
+// checkCall shows the oracle a call that is about to be sent. refund is the refund that a cancel is for, or nil.
+func (p *process) checkCall(g *fakepg.Gateway, call fakepg.Call, refund *payment.Refund, body []byte) {
+	if p.cash != nil {
+		p.checkCashCall(g, call)
+	}
+	switch {
+	case slices.Contains(readOps, call.Op) || isCashCall(call.Op): // these move no money
+	case p.restores != nil:
+		p.restores.noteSend(p.store.table, g, call, refund, body)
+	default:
+		p.checkIntent(call)
+	}
+}
+
+// callGateway carries out a call with its fault. wait is how long the caller waits for a reply.
+func (p *process) callGateway(g *fakepg.Gateway, call fakepg.Call, fault Fault, wait time.Duration) (*http.Response, error) {
+	inGateway := fakepg.Fault{Kind: atGateway[fault]}
+	if fault == toldLater && g.Codes().Later != "" {
+		inGateway = fakepg.Fault{Kind: fakepg.Fail, Code: g.Codes().Later}
+	}
+	// A gateway first receives a call, and then finishes it. With slowEffect, it receives the call now and finishes
+	// it late. Otherwise it does both when the call arrives.
+	var finish func() fakepg.Reply
+	if fault == slowEffect {
+		finish = g.Receive(call, inGateway)
+	}
+	var reply fakepg.Reply
+	err := p.cross(fault, 300*time.Millisecond, wait, func() {
+		if finish == nil {
+			finish = g.Receive(call, inGateway)
+		}
+		reply = p.withSlowCancel(g, call.PaymentKey, finish())
+		if call.Op == fakepg.OpCharge {
 			p.noteCharge(call.OrderID, reply)
 		}
 		if p.tracing {

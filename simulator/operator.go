@@ -26,8 +26,7 @@ func (w *world) knowingOperator(until time.Time) {
 func (w *world) workKnowingly(listed caseJSON) {
 	if p, isOpen := w.openPage(listed); isOpen {
 		if finding := w.trueFinding(p); slices.Contains(p.Findings, finding) {
-			w.operators++
-			w.resolve(p, finding, fmt.Sprint("knowing-", w.operators))
+			w.resolve(p, finding, w.newOperatorName("knowing"))
 		}
 	}
 }
@@ -56,7 +55,7 @@ func (w *world) trueFinding(p casePage) string {
 		}
 		return "not_returned"
 	case "return_unknown", "return_refused":
-		if held, _ := w.gateways[a.Gateway].Payment(a.PaymentKey); held.Balance == 0 {
+		if held := w.gatewayPayment(*a); held.Balance == 0 {
 			return "returned"
 		}
 		if w.chance(0.3) {
@@ -74,7 +73,7 @@ func (w *world) syncOrResend() {
 	if len(w.sales) == 0 {
 		return
 	}
-	act, route := "sync", "POST /orders/{orderNo}/sync"
+	act, route := "sync", syncRoute
 	if w.chance(0.3) {
 		act, route = "resend", resendRoute
 	}
@@ -120,6 +119,12 @@ func pageIn(got answer, c caseJSON) (p casePage) {
 	p.caseJSON = p.order.Cases[slices.IndexFunc(p.order.Cases, func(shown caseJSON) bool { return shown.Number == c.Number })]
 	p.OrderNo = c.OrderNo
 	return p
+}
+
+// newOperatorName returns a name that no earlier finding has used, so that a stored resolution shows who sent it.
+func (w *world) newOperatorName(kind string) string {
+	w.operators++
+	return fmt.Sprint(kind, "-", w.operators)
 }
 
 // resolve sends a finding, and reports whether it was stored. The operator then transfers the case's

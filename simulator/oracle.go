@@ -32,8 +32,8 @@ type evidence struct {
 	ledgers map[string][]entryJSON
 	// bank holds the transfers that the operators really made.
 	bank []transfer
-	// manualRefunds holds the refunds that the shop or an operator said were paid by hand, by orderNo and refund id.
-	manualRefunds map[[2]string]bool
+	// manualRefunds holds the refunds that the shop or an operator said were paid by hand.
+	manualRefunds map[refundKey]bool
 	// vouchedFor holds the orders on which an operator has sent the finding "returned".
 	vouchedFor map[string]bool
 	// differences holds what the last audit found.
@@ -50,15 +50,15 @@ type evidence struct {
 	intents map[string]*chargeIntents
 	// cancelIntents holds the attempts for which an intent to cancel in full has ever been stored.
 	cancelIntents map[string]bool
-	// refundSends holds the sends of each refund, by orderNo and refund id, at the gateways that do not deduplicate cancels.
-	refundSends map[[2]string]refundSend
+	// refundSends holds the sends of each refund at the gateways that do not deduplicate cancels.
+	refundSends map[refundKey]refundSend
 }
 
 func newEvidence() evidence {
 	return evidence{
 		delivered: map[string]bool{}, outcomes: map[string]answer{}, ledgers: map[string][]entryJSON{},
-		vouchedFor: map[string]bool{}, manualRefunds: map[[2]string]bool{},
-		intents: map[string]*chargeIntents{}, cancelIntents: map[string]bool{}, refundSends: map[[2]string]refundSend{},
+		vouchedFor: map[string]bool{}, manualRefunds: map[refundKey]bool{},
+		intents: map[string]*chargeIntents{}, cancelIntents: map[string]bool{}, refundSends: map[refundKey]refundSend{},
 		cardLostAt: map[string]time.Time{}, chargeErrors: map[string][]string{},
 		history: history{visits: map[visitKey]visit{}},
 	}
@@ -85,7 +85,7 @@ func (e internalErrors) Handle(_ context.Context, line slog.Record) error {
 	return nil
 }
 
-var orderNoPattern = regexp.MustCompile(`SIM-\d+-\w{4}`)
+var orderNoPattern = regexp.MustCompile(orderPrefix + `-\d+-\w{4}`)
 
 func count[T any](items []T, match func(T) bool) (n int) {
 	for _, item := range items {
@@ -138,7 +138,8 @@ func (w *world) checkRefund(s *sale, r request, got answer) {
 		return
 	}
 	var said refundJSON
-	if got.into(&said); said.Source == "api" && !w.wasPaidOut(s.OrderNo, said) && !w.vouchedFor[s.OrderNo] {
+	got.into(&said)
+	if said.Source == "api" && !w.wasPaidOut(s.OrderNo, said) && !w.vouchedFor[s.OrderNo] {
 		w.violate("G7", s.OrderNo, "%s was reported paid, and the ledger has no such cancel", said.RefundID)
 	}
 }

@@ -241,13 +241,13 @@ func TestOracle_Refunds(t *testing.T) {
 			s.ownCancel(3000)
 		}, "raised no alarm"},
 		{"manual, as the shop said", "toss", byCard, func(s *scene) {
-			s.manualRefunds[[2]string{sceneOrder, sceneRefund}] = true
+			s.manualRefunds[refundKey{sceneOrder, sceneRefund}] = true
 			s.addRefund("COMPLETED", "manual", 3000)
 		}, ""},
 		{"manual, though nobody said so", "toss", byCard, func(s *scene) { s.addRefund("COMPLETED", "manual", 3000) }, "nobody said"},
 		{"more than an undone deposit explains", "toss", byDeposit, func(s *scene) {
 			s.must(s.g.ReverseDeposit(s.key))
-			s.manualRefunds[[2]string{sceneOrder, sceneRefund}] = true
+			s.manualRefunds[refundKey{sceneOrder, sceneRefund}] = true
 			s.addRefund("COMPLETED", "manual", 20_001)
 		}, "20001 of 10000"},
 	})

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"hanbeon/sandbox/fakepg"
 )
 
 // This file checks that a buyer gets each refund once, however often it fails and whatever an operator says.
@@ -50,7 +48,7 @@ func (w *world) judgeOwed(r record) {
 			continue
 		}
 		repeated := slices.ContainsFunc(r.Refunds[i+1:], func(later refundJSON) bool { return later.Status == "COMPLETED" && later.Amount == f.Amount })
-		nothingLeft := r.RefundedAmount >= r.Amount || slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal))
+		nothingLeft := r.RefundedAmount >= r.Amount || w.hadDepositUndone(r.OrderNo)
 		reported := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "refund_failed" && c.names(f) && c.reachedPerson() })
 		if !repeated && !nothingLeft && !reported {
 			w.violate("G4", r.OrderNo, "%s failed after its outcome was unknown, and no case says that the buyer is owed", f.RefundID)

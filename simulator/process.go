@@ -44,7 +44,7 @@ func (w *world) invoke(name string, timeout time.Duration, handle func(context.C
 func (w *world) invokeFor(r request, name string, timeout time.Duration, handle func(context.Context, app.Core)) bool {
 	p := &process{world: w, Store: w.store.Store, store: w.store, name: name, serves: r, skew: between(w.rng, -maxSkew, maxSkew), killAt: w.now.Add(timeout)}
 	settings := app.Defaults()
-	settings.OrderPrefix, settings.Policy, settings.APIKey, settings.Gateways, settings.EventsURL = "SIM", w.policy, apiKey, w.configs, "http://shop"
+	settings.OrderPrefix, settings.Policy, settings.APIKey, settings.Gateways, settings.EventsURL = orderPrefix, w.policy, apiKey, w.configs, "http://shop"
 	if t := p.store.table; t != nil {
 		settings.AttemptsTable, settings.TableIsAdopted = t.name(), t.number > 0
 	}

@@ -20,7 +20,7 @@ func (w *cashWorld) hasCause(c caseJSON, r record, a attemptJSON) bool {
 			return slices.ContainsFunc(receipt.Rows, func(row fakepg.ReceiptRow) bool { return row.Cancel == cancel && row.Answer == fakepg.TaxRejected })
 		})
 	}
-	byHand := slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return w.manualRefunds[[2]string{r.OrderNo, f.RefundID}] })
+	byHand := slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return w.manualRefunds[refundKey{r.OrderNo, f.RefundID}] })
 	spoiled := func(op fakepg.Op) bool { return w.receiptCallSpoiled(a, op, c) }
 	hiddenRejection := rejected(cover.own, false) && cover.g.HasAny(cover.g.Traits().HidesReceiptOutcome)
 
@@ -42,7 +42,7 @@ func (w *cashWorld) hasCause(c caseJSON, r record, a attemptJSON) bool {
 	case c.Kind == "receipt_too_small":
 		// The buyer's number is erased once no new receipt is expected. So the cash must have grown unexpectedly, or a receipt
 		// of the gateway's own, for which hanbeon cancelled its own, must have failed. A rejection can also show as nothing but a balance of 0.
-		grew := slices.ContainsFunc(r.Refunds, refundJSON.takenBack) || slices.ContainsFunc(w.entries(r.OrderNo), is(fakepg.DepositReversal))
+		grew := slices.ContainsFunc(r.Refunds, refundJSON.takenBack) || w.hadDepositUndone(r.OrderNo)
 		return grew || rejected(cover.ofGateway, false) || hiddenRejection
 	default:
 		return false

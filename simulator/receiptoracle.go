@@ -126,7 +126,7 @@ func (w *cashWorld) coveringOf(orderNo string, a attemptJSON) covering {
 	if a.Status != "COMPLETED" { // G1 checks that this attempt holds no money, or has a case
 		return c
 	}
-	left, undone := c.payment.Balance, slices.ContainsFunc(w.entries(orderNo), is(fakepg.DepositReversal))
+	left, undone := c.payment.Balance, w.hadDepositUndone(orderNo)
 	c.cash[0] = left
 	for _, t := range slices.Backward(w.bank) {
 		if t.orderNo == orderNo && t.refundID != "" {

@@ -146,12 +146,8 @@ func TestCashOracle(t *testing.T) {
 			s.wait(time.Minute)
 			c.plant(s)
 			s.cash.judgeCash([]record{s.r}, false)
-			if s.judgeAlarms(s.r); c.want == "" {
-				require.Nil(t, s.report.Violation)
-			} else {
-				require.NotNil(t, s.report.Violation)
-				require.Contains(t, s.report.Violation.Detail, c.want)
-			}
+			s.judgeAlarms(s.r)
+			requireViolation(t, s.world, c.want)
 		})
 	}
 }

@@ -112,7 +112,8 @@ func hyphenated(digits string) string { return digits[:3] + "-" + digits[3:7] + 
 func (w *cashWorld) issueFromPage(by actor.Actor, orderNo string, req receipts.Request) (got answer) {
 	lived := w.invokeFor(request{}, receiptPage, requestTimeout, func(ctx context.Context, core app.Core) {
 		_, err := ordersfn.NewAPI(core).Receipts.Issue(ctx, by, orderNo, req)
-		if got.status = http.StatusOK; err != nil {
+		got.status = http.StatusOK
+		if err != nil {
 			got = answer{httpapi.StatusOf(apperr.CodeOf(err)), fmt.Sprint(apperr.CodeOf(err), " ", err)}
 			w.checkNoNumber(orderNo, "an error", got.body)
 		}

@@ -61,7 +61,7 @@ type caseJSON struct {
 type assessmentJSON struct {
 	Situation, Advice string
 	OwedAmount        int64
-	Options           []struct{ Finding, Effect string }
+	Options           []struct{ Finding string }
 }
 
 type resolutionJSON struct{ Finding, Operator string }

@@ -20,7 +20,7 @@ import (
 // The oracle checks every payment in that list, and a tampering buyer can take a key from it.
 func (w *world) noteCharge(orderID string, reply fakepg.Reply) {
 	g := w.cardGateway()
-	if p, err := g.ApprovedFor(orderID); err == nil && !slices.ContainsFunc(w.authentications, func(auth *authentication) bool { return auth.key == p.Key }) {
+	if p, err := g.ApprovedFor(orderID); err == nil && w.authenticationOf(p.Key) == nil {
 		w.authentications = append(w.authentications, &authentication{gateway: g, key: p.Key})
 	}
 	code := g.ChargeFor(orderID).DeclineCode // a look-up can show this although a fault has garbled the reply
@@ -28,7 +28,8 @@ func (w *world) noteCharge(orderID string, reply fakepg.Reply) {
 		code = gist(reply.Body)
 	}
 	if intents := w.intents[orderID]; intents != nil && code != "" {
-		if w.chargeErrors[orderID] = append(w.chargeErrors[orderID], code); memberoracle.IsPermanent(code) {
+		w.chargeErrors[orderID] = append(w.chargeErrors[orderID], code)
+		if memberoracle.IsPermanent(code) {
 			w.noteCardLost(intents.cardID)
 		}
 	}
@@ -49,10 +50,9 @@ func (w *world) cameLate(p fakepg.Payment) bool {
 // subscriptionJSON is a subscription as the shop reads it.
 type subscriptionJSON struct {
 	memberoracle.State
-	SubscriptionID, OrderNo, Product, URL string
-	EndedAt, ResumesAt                    time.Time
-	Periods                               []memberoracle.Period
-	Cases                                 []caseJSON
+	SubscriptionID, OrderNo, URL string
+	Periods                      []memberoracle.Period
+	Cases                        []caseJSON
 }
 
 // judgeBilling checks the cards, the charge ids and the subscribers of a world at rest.
@@ -111,7 +111,8 @@ func (w *world) addReceivedEvents(m *membership) {
 	for i := range m.Steps {
 		for j, written := range m.Steps[i].Events {
 			got, received := m.received[written.State.Sequence]
-			if m.Steps[i].Events[j] = got.Event; !received {
+			m.Steps[i].Events[j] = got.Event
+			if !received {
 				w.violate("G8", m.id, "event %d was never delivered", written.State.Sequence)
 			}
 		}
@@ -181,7 +182,8 @@ func (w *world) judgeUnpaid(m *membership, found memberoracle.Findings, records 
 			}
 		}
 	}
-	if slices.Sort(reported); !slices.Equal(reported, found.Skipped) {
+	slices.Sort(reported)
+	if !slices.Equal(reported, found.Skipped) {
 		w.violate("G10", m.id, "the periods %v were skipped, and %v are reported missed", found.Skipped, reported)
 	}
 	w.report.Periods["missed in an outage, with a case"] += len(reported)
@@ -245,7 +247,7 @@ func (w *world) judgeSubscriptionCases(m *membership, cases []caseJSON, found me
 func (w *world) judgeCards(s *subscriber, charges []fakepg.Payment) {
 	for _, card := range s.cards {
 		var shown struct{ Status string }
-		w.read("GET /cards/{cardId}", card.CardID, &shown)
+		w.read(cardRoute, card.CardID, &shown)
 		atGateway, _ := w.cardGateway().ChangeCard(card.Window.CustomerKey, func(*fakepg.SavedCard) {})
 		chargedLater := func(p fakepg.Payment) bool {
 			return p.CustomerKey == atGateway.CustomerKey && p.Balance > 0 && p.PaidAt.After(card.deletedAt)

@@ -115,7 +115,8 @@ func (w *world) tally(fault Fault) {
 // countAttempts adds an order's attempts to the report.
 func (w *world) countAttempts(r record) {
 	for _, a := range r.Attempts {
-		if w.report.Attempts[a.Status]++; a.Status == "COMPLETED" {
+		w.report.Attempts[a.Status]++
+		if a.Status == "COMPLETED" {
 			w.report.Paid[a.Gateway]++
 		}
 	}

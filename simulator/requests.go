@@ -16,6 +16,7 @@ import (
 	"hanbeon/functions/webhook/webhookfn"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/app"
+	"hanbeon/shared/web/httpapi"
 	"hanbeon/simulator/memberoracle"
 )
 
@@ -25,12 +26,17 @@ type answer struct {
 	body   string
 }
 
+// final reports whether the API's retry rule lets the caller stop.
 func (a answer) final() bool {
 	return a.status != 0 && a.status != http.StatusConflict && a.status < http.StatusInternalServerError
 }
 
-func (a answer) into(target any) {
-	if err := json.Unmarshal([]byte(a.body), target); err != nil {
+// into decodes the answer's body.
+func (a answer) into(target any) { decode(a.body, target) }
+
+// decode reads JSON that hanbeon has written. JSON that cannot be read is a bug that ends the run.
+func decode(body string, target any) {
+	if err := json.Unmarshal([]byte(body), target); err != nil {
 		panic(err)
 	}
 }
@@ -57,17 +63,7 @@ func (w *world) send(r request) answer {
 	for name := range r.header {
 		event.Headers[strings.ToLower(name)] = r.header.Get(name)
 	}
-	function, timeout := ordersfn.New, requestTimeout
-	switch {
-	case r.route == prepareRoute:
-		function = preparefn.New
-	case r.route == confirmRoute:
-		function = confirmfn.New
-	case r.route == webhookRoute:
-		function = webhookfn.New
-	case r.route == chargeRoute || strings.Contains(r.route, " /cards") || strings.Contains(r.route, " /subscriptions") || strings.Contains(r.route, " /restore"):
-		function, timeout = billingfn.Serve, billingTimeout
-	}
+	function, timeout := functionOf(r.route)
 
 	var got answer
 	sent := w.now
@@ -90,14 +86,40 @@ func (w *world) send(r request) answer {
 	return got
 }
 
+// functionOf returns the function that serves a route, and that function's timeout.
+func functionOf(route string) (newHandler func(app.Core) httpapi.Function, timeout time.Duration) {
+	isUnder := func(path string) bool { return strings.Contains(route, " "+path) }
+	switch {
+	case route == prepareRoute:
+		return preparefn.New, requestTimeout
+	case route == confirmRoute:
+		return confirmfn.New, requestTimeout
+	case route == webhookRoute:
+		return webhookfn.New, requestTimeout
+	case route == chargeRoute || isUnder("/cards") || isUnder("/subscriptions") || isUnder("/restore"):
+		return billingfn.Serve, billingTimeout
+	default:
+		return ordersfn.New, requestTimeout
+	}
+}
+
+// The routes that are named in several places.
 const (
-	prepareRoute = "POST /payments/prepare"
-	confirmRoute = "POST /payments/confirm"
-	chargeRoute  = "POST /orders/{orderNo}/charge"
-	refundRoute  = "POST /orders/{orderNo}/refunds"
-	orderRoute   = "GET /orders/{orderNo}"
-	resendRoute  = "POST /orders/{orderNo}/events/resend"
-	webhookRoute = "POST /webhooks/{gateway}"
+	prepareRoute      = "POST /payments/prepare"
+	confirmRoute      = "POST /payments/confirm"
+	chargeRoute       = "POST /orders/{orderNo}/charge"
+	refundRoute       = "POST /orders/{orderNo}/refunds"
+	orderRoute        = "GET /orders/{orderNo}"
+	resendRoute       = "POST /orders/{orderNo}/events/resend"
+	webhookRoute      = "POST /webhooks/{gateway}"
+	createOrderRoute  = "POST /orders"
+	cancelOrderRoute  = "POST /orders/{orderNo}/cancel"
+	syncRoute         = "POST /orders/{orderNo}/sync"
+	createCardRoute   = "POST /cards"
+	cardRoute         = "GET /cards/{cardId}"
+	deleteCardRoute   = "POST /cards/{cardId}/delete"
+	subscribeRoute    = "POST /subscriptions"
+	subscriptionRoute = "GET /subscriptions/{subscriptionId}"
 )
 
 // insist retries a request with backoff, as the API's retry rule says, until the answer is final or patience

@@ -86,7 +86,7 @@ func (w *restoreWorld) operate(patience time.Duration) {
 				w.violate("G10", "", "the restored table is %s, and nobody has lifted its hold", status.Status)
 			}
 			return
-		case len(unnamed()) > 0:
+		case len(unnamed()) > 0: // the next check names more payments
 		case status.Blocker != "":
 			if len(status.Unrecorded.First) == 0 {
 				w.sleep(between(w.rng, 0, max(status.LostUntil.Sub(w.now), 0)))
@@ -95,20 +95,28 @@ func (w *restoreWorld) operate(patience time.Duration) {
 			w.reenter(status.BackupAt)
 			reentered = true
 		default:
-			w.store.table.released = true
-			for i := range w.holds {
-				w.holds[i].to = cmp.Or(w.holds[i].to, w.now)
-			}
-			w.note(everyTimeline, "THE OPERATOR LIFTS THE HOLD")
-			if w.post("POST /restore/finish", "", `{"operator":"sim","reentered":true}`, day).status == http.StatusOK {
-				w.report.Restores["lost payments adopted"] += status.Adopted
-				if w.cash != nil {
-					w.cash.reenter(status.BackupAt)
-				}
+			if w.liftHold(status) {
 				return
 			}
 		}
 	}
+}
+
+// liftHold finishes the restore, and reports whether hanbeon accepted that.
+func (w *restoreWorld) liftHold(status restoreJSON) (lifted bool) {
+	w.store.table.released = true
+	for i := range w.holds {
+		w.holds[i].to = cmp.Or(w.holds[i].to, w.now)
+	}
+	w.note(everyTimeline, "THE OPERATOR LIFTS THE HOLD")
+	if w.post("POST /restore/finish", "", `{"operator":"sim","reentered":true}`, day).status != http.StatusOK {
+		return false
+	}
+	w.report.Restores["lost payments adopted"] += status.Adopted
+	if w.cash != nil {
+		w.cash.reenter(status.BackupAt)
+	}
+	return true
 }
 
 // paymentsInConsoles returns the payments that were approved or cancelled since the backup, at the gateways that have no

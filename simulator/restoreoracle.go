@@ -10,10 +10,9 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/engine"
+	enginerecord "hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
-
-	enginerecord "hanbeon/shared/engine/record"
 )
 
 // This file holds the checks that run during a restore world. They see each call that is sent to a gateway, and
@@ -77,7 +76,8 @@ func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call
 	case refund != nil:
 		refundID := refund.RefundID
 		w.reach(midRefund)
-		if w.refundOfRef[call.Ref] = cmp.Or(w.refundOfRef[call.Ref], refundID); w.refundOfRef[call.Ref] != refundID {
+		w.refundOfRef[call.Ref] = cmp.Or(w.refundOfRef[call.Ref], refundID)
+		if w.refundOfRef[call.Ref] != refundID {
 			w.violate("G7", orderNo, "%s was sent under %s, which the gateway knows from %s", refundID, call.Ref, w.refundOfRef[call.Ref])
 		}
 	case call.Op == fakepg.OpNetCancel || call.Op == fakepg.OpCancel && p.Method != fakepg.VirtualAccount:
@@ -156,7 +156,7 @@ func (w *restoreWorld) receive(event enginerecord.Event) {
 // receiveBody is a receiver that follows the docs: for each record, it keeps the event with the highest sequence.
 func (w *restoreWorld) receiveBody(body string) {
 	var e receivedEvent
-	answer{body: body}.into(&e)
+	decode(body, &e)
 	id := e.Data.OrderNo
 	switch {
 	case e.Data.Card != nil:
@@ -167,7 +167,8 @@ func (w *restoreWorld) receiveBody(body string) {
 		w.renewed[id] = cmp.Or(w.renewed[id], e.Data.SubscriptionID)
 	}
 	w.note(id, "the shop received %s %d", e.Type, e.Data.Sequence)
-	if w.events[e.ID] = cmp.Or(w.events[e.ID], body); w.events[e.ID] != body {
+	w.events[e.ID] = cmp.Or(w.events[e.ID], body)
+	if w.events[e.ID] != body {
 		w.violate("G8", id, "event %s was delivered as %s, and later as %s", e.ID, w.events[e.ID], body)
 	}
 	if e.Data.Sequence > w.latest[id].Data.Sequence {

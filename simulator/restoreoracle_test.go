@@ -128,7 +128,7 @@ func TestRestoreOracle_Periods(t *testing.T) {
 	period := func(paid bool, charges ...fakepg.Payment) func(restoreScene) {
 		return func(s restoreScene) {
 			var shown subscriptionJSON
-			answer{body: fmt.Sprintf(`{"periods":[{"number":1,"orderNo":%q,"paid":%t}]}`, sceneOrder, paid)}.into(&shown)
+			decode(fmt.Sprintf(`{"periods":[{"number":1,"orderNo":%q,"paid":%t}]}`, sceneOrder, paid), &shown)
 			shown.PaidThrough = anchor.Add(week)
 			s.w.judgePlan(&memberPlan{calendar: memberoracle.Calendar{Anchor: anchor, Interval: "week"}}, shown, charges)
 		}

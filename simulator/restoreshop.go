@@ -64,6 +64,8 @@ type member struct {
 
 type memberCard struct {
 	savedCard
+	// deletionAsked is set once the shop has asked to delete the card.
+	deletionAsked bool
 	// deleted is the first 200 to the card's deletion.
 	deleted receipt
 }
@@ -72,7 +74,6 @@ type memberCard struct {
 type memberPlan struct {
 	SubscriptionID string
 	calendar       memberoracle.Calendar
-	member         *member
 	orderName      string
 	card           *memberCard
 	amount         int64
@@ -111,7 +112,7 @@ func (w *restoreWorld) startSales(n int, within time.Duration) {
 }
 
 func (w *restoreWorld) newSale(customerID string) *sale {
-	got := w.post("POST /orders", "", fmt.Sprintf(`{"reference":%q,"customerId":%q,"amount":%d,"orderName":"감귤","expiresInSeconds":%d}`,
+	got := w.post(createOrderRoute, "", fmt.Sprintf(`{"reference":%q,"customerId":%q,"amount":%d,"orderName":"감귤","expiresInSeconds":%d}`,
 		w.unique("ref"), customerID, price, pick(w.rng, orderLife, day)/time.Second), day)
 	if got.status != http.StatusCreated {
 		return nil
@@ -217,17 +218,13 @@ func (w *restoreWorld) startMember(delay time.Duration) {
 
 // saveCard returns nil if the registration fails.
 func (w *restoreWorld) saveCard(m *member) *memberCard {
-	created := w.post("POST /cards", "", fmt.Sprintf(`{"reference":%q,"customerId":%q}`, w.unique("card"), m.name), day)
+	created := w.post(createCardRoute, "", fmt.Sprintf(`{"reference":%q,"customerId":%q}`, w.unique("card"), m.name), day)
 	if created.status != http.StatusCreated {
 		return nil
 	}
 	card := new(memberCard)
 	created.into(card)
-	auth := w.cardGateway().AuthorizeCard(card.Window.CustomerKey, fakepg.Card)
-	confirm := request{
-		route: "POST /cards/{cardId}/confirm", credential: card.CheckoutToken, id: card.CardID,
-		body: jsonOf(map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}),
-	}
+	confirm := w.authorizeCard(&card.savedCard, fakepg.Card)
 	if w.insist(day, func() answer { return w.send(confirm) }).status != http.StatusOK {
 		return nil
 	}
@@ -237,7 +234,7 @@ func (w *restoreWorld) saveCard(m *member) *memberCard {
 
 // someCard returns a card that the member has not deleted, or a new card. It can be nil.
 func (w *restoreWorld) someCard(m *member, chanceOfNew float64) *memberCard {
-	usable := slices.DeleteFunc(slices.Clone(m.cards), func(c *memberCard) bool { return !c.askedAt.IsZero() })
+	usable := slices.DeleteFunc(slices.Clone(m.cards), func(c *memberCard) bool { return c.deletionAsked })
 	if len(usable) == 0 || w.chance(chanceOfNew) {
 		return w.saveCard(m)
 	}
@@ -250,8 +247,8 @@ func (w *restoreWorld) join(m *member) {
 	if card == nil {
 		return
 	}
-	p := &memberPlan{member: m, orderName: pick(w.rng, "basic", "basic", "premium"), card: card, amount: price, changedAt: map[string]time.Time{}}
-	got := w.post("POST /subscriptions", "", fmt.Sprintf(`{"reference":%q,"cardId":%q,"amount":%d,"orderName":%q,"interval":"week"}`,
+	p := &memberPlan{orderName: pick(w.rng, "basic", "basic", "premium"), card: card, amount: price, changedAt: map[string]time.Time{}}
+	got := w.post(subscribeRoute, "", fmt.Sprintf(`{"reference":%q,"cardId":%q,"amount":%d,"orderName":%q,"interval":"week"}`,
 		w.unique("plan"), card.CardID, p.amount, p.orderName), day)
 	if got.status != http.StatusCreated {
 		return
@@ -280,7 +277,8 @@ func (w *restoreWorld) actAs(m *member) {
 	if len(m.plans) == 0 {
 		act = "join"
 	}
-	if w.report.Members[act]++; act == "join" {
+	w.report.Members[act]++
+	if act == "join" {
 		w.join(m)
 		return
 	}
@@ -340,7 +338,8 @@ func (w *restoreWorld) change(route, id, body string) (r receipt) {
 		r.table = w.store.table.number
 		return w.send(request{route: route, credential: apiKey, id: id, body: body})
 	})
-	if r.at = w.now; got.status != http.StatusOK {
+	r.at = w.now
+	if got.status != http.StatusOK {
 		return receipt{}
 	}
 	return r
@@ -356,7 +355,8 @@ func (w *restoreWorld) changePlan(p *memberPlan, action, topic, body string) rec
 
 func (w *restoreWorld) cancelPlan(p *memberPlan, when string) {
 	if r := w.changePlan(p, "cancel", "cancel", fmt.Sprintf(`{"when":%q}`, when)); r != (receipt{}) {
-		if p.canceled = cmp.Or(p.canceled, r); p.cancel != "now" {
+		p.canceled = cmp.Or(p.canceled, r)
+		if p.cancel != "now" {
 			p.cancel = when
 		}
 	}
@@ -388,7 +388,7 @@ func (w *restoreWorld) reprice(p *memberPlan, amount int64) {
 }
 
 func (w *restoreWorld) deleteCard(card *memberCard) {
-	card.askedAt = cmp.Or(card.askedAt, w.now)
-	card.deleted = cmp.Or(card.deleted, w.change("POST /cards/{cardId}/delete", card.CardID, ""))
+	card.deletionAsked = true
+	card.deleted = cmp.Or(card.deleted, w.change(deleteCardRoute, card.CardID, ""))
 	card.deletedAt = w.now
 }

@@ -103,9 +103,7 @@ func (w *restoreWorld) judgePayments(records []record, afterAudit bool) {
 		}
 	}
 	for _, r := range records {
-		if n := r.attempts("COMPLETED"); n > 1 {
-			w.violate("G1", r.OrderNo, "%d attempts are COMPLETED", n)
-		}
+		w.judgePaidOnce(r)
 		for _, a := range r.Attempts {
 			paidIt := func(p fakepg.Payment) bool {
 				return p.Key == a.PaymentKey && p.OrderID == a.PGOrderID && p.Amount == r.Amount
@@ -150,8 +148,6 @@ func (w *restoreWorld) readIfStored(route, id string, into any) bool {
 	}
 	return got.status == http.StatusOK
 }
-
-const subscriptionRoute = "GET /subscriptions/{subscriptionId}"
 
 // judgeService requires that a member who did nothing to end a plan still has it, and has paid for the present.
 func (w *restoreWorld) judgeService() {
@@ -306,7 +302,7 @@ func (w *restoreWorld) judgePlan(p *memberPlan, shown subscriptionJSON, charges 
 // periodOfOrder returns the period that a charge pays for. It uses the creation time in the order id, because a
 // delayed charge can be approved in the next period. The id names only the second, and a period can begin within it.
 func (p *memberPlan) periodOfOrder(charge fakepg.Payment) int {
-	created, _ := time.ParseInLocation("060102150405", charge.OrderID[len("SIM-"):][:12], fakepg.KST)
+	created, _ := time.ParseInLocation("060102150405", strings.Split(charge.OrderID, "-")[1], fakepg.KST)
 	return p.calendar.PeriodAt(created.Add(time.Second - time.Nanosecond))
 }
 
@@ -321,7 +317,7 @@ func (w *restoreWorld) judgeReceiver(records []record) {
 	for _, id := range slices.Sorted(maps.Keys(w.latest)) {
 		switch last := w.latest[id].Data; {
 		case last.Card != nil:
-			judgeLatest(w, "GET /cards/{cardId}", id, *last.Card)
+			judgeLatest(w, cardRoute, id, *last.Card)
 		case last.Subscription != nil:
 			judgeLatest(w, subscriptionRoute, id, *last.Subscription)
 		}

@@ -3,7 +3,6 @@ package simulator
 import (
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"time"
 
@@ -67,16 +66,15 @@ func newRestoreWorld(seed uint64, number int) *restoreWorld {
 func (w *restoreWorld) tell(what string) { w.report.Restores[what]++ }
 
 func (w *restoreWorld) play() {
-	faults := newRandomFaults(w.rng, w.start)
-	w.faults, w.outages = faults, faults.outages
+	w.startRandomFaults()
 	if w.chance(0.3) {
 		// Cancels that are refused or slow for hours leave money on its way back when the stack moves.
-		w.troubles, w.unanswered = map[string]*cancelTrouble{}, map[string]bool{}
+		w.enableCancelTrouble()
 	}
 	w.run(func() {
 		w.tell("worlds")
 		w.actor(0, w.plot)
-		w.skipAhead(w.now.Add(365*day), func() bool { return w.busy == 0 })
+		w.skipAhead(w.now.Add(365*day), w.actorsAreDone)
 		if w.cash != nil {
 			w.cash.settle()
 		} else {
@@ -207,21 +205,16 @@ func (w *restoreWorld) reach(m moment) {
 
 // heal stops the faults, ends the subscriptions, and judges the world once it is at rest.
 func (w *restoreWorld) heal() {
-	w.faults, w.troubleOver = noFaults{}, true
-	w.skipAhead(w.now.Add(8*time.Hour), func() bool { return false })
+	w.stopFaults()
+	w.runFor(8 * time.Hour)
 	w.judgeService()
 	for _, m := range w.customers {
 		for _, p := range m.plans {
 			w.actor(0, func() { w.cancelPlan(p, "now") })
 		}
 	}
-	rest := func() {
-		atRest := func() bool { return w.busy == 0 && w.nextDue(true).IsZero() && w.nextBillingDue().IsZero() }
-		if w.skipAhead(w.now.Add(5*week), atRest); !atRest() {
-			w.violate("G4", w.firstDue(), "there is still work due, long after the last fault")
-		}
-	}
-	rest()
+	const restWithin = 5 * week
+	w.requireRest(restWithin)
 	// The audit finds lost money too, so it would hide a restore that missed some.
 	w.judgePayments(w.records(), false)
 
@@ -229,21 +222,15 @@ func (w *restoreWorld) heal() {
 	if slices.ContainsFunc(w.entries(""), func(e fakepg.Entry) bool { return fromConsole(e) && isSilent(w.gatewayWith(e.Key)) }) {
 		w.sleep(35 * day)
 		w.runDaily()
-		rest()
+		w.requireRest(restWithin)
 	}
-	days := map[string]bool{}
-	for _, e := range w.entries("") {
-		days[e.At.In(fakepg.KST).Format(time.DateOnly)] = true
-	}
-	disputed := slices.DeleteFunc(slices.Sorted(maps.Keys(days)), func(name string) bool { return len(w.auditDay(name)) == 0 })
+	disputed := w.findDisputedDays(w.entries(""))
 	if len(disputed) > 0 {
-		// rest does not wait for an order with a case, so give the look-ups that the audit requested time to run.
-		w.skipAhead(w.now.Add(20*time.Minute), func() bool { return false })
+		// requireRest does not wait for an order with a case, so give the look-ups that the audit requested time to run.
+		w.runFor(20 * time.Minute)
 	}
-	rest()
-	for _, name := range disputed {
-		w.differences = append(w.differences, w.auditDay(name)...)
-	}
-	rest()
+	w.requireRest(restWithin)
+	w.differences = w.auditDays(disputed)
+	w.requireRest(restWithin)
 	w.judgeAtRest()
 }

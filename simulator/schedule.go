@@ -19,7 +19,7 @@ import (
 
 // tick runs the schedules for one minute.
 func (w *world) tick() {
-	w.fire(w.nextDue(false), w.reconcile)
+	w.fire(w.nextDue(), w.reconcile)
 	w.fire(w.nextBillingDue(), w.bill)
 	w.sleep(time.Minute)
 }
@@ -66,7 +66,7 @@ func (w *world) nextBillingDue() (first time.Time) {
 // no task wakes. It returns at limit, or once done reports true.
 func (w *world) skipAhead(limit time.Time, done func() bool) {
 	for w.now.Before(limit) && !done() {
-		next := clock.Earliest(clock.Earliest(w.nextDue(false), w.nextBillingDue()), limit)
+		next := clock.Earliest(clock.Earliest(w.nextDue(), w.nextBillingDue()), limit)
 		isStopped := w.stopped.contains(w.now)
 		if isStopped {
 			next = clock.Earliest(w.stopped.to, limit)
@@ -82,13 +82,44 @@ func (w *world) skipAhead(limit time.Time, done func() bool) {
 	}
 }
 
-// nextDue returns the earliest time in the orders' Due index, or zero. With exceptAlarmed, it leaves out the
-// orders that wait for a person.
-func (w *world) nextDue(exceptAlarmed bool) (first time.Time) {
+// runFor runs the schedules for a fixed time.
+func (w *world) runFor(d time.Duration) { w.skipAhead(w.now.Add(d), func() bool { return false }) }
+
+// actorsAreDone reports whether every actor has finished.
+func (w *world) actorsAreDone() bool { return w.busy == 0 }
+
+// isAtRest reports whether no work is left, except on the orders that wait for a person.
+func (w *world) isAtRest() bool {
+	return w.actorsAreDone() && w.nextDueWithoutPerson().IsZero() && w.nextBillingDue().IsZero()
+}
+
+// requireRest runs the schedules until the world is at rest. If that takes too long, G4 is broken.
+func (w *world) requireRest(within time.Duration) {
+	w.skipAhead(w.now.Add(within), w.isAtRest)
+	if !w.isAtRest() {
+		w.violate("G4", w.firstDue(), "there is still work due, long after the last fault")
+	}
+}
+
+// nextDue returns the earliest time in the orders' Due index, or zero.
+func (w *world) nextDue() (first time.Time) {
+	for _, due := range w.store.All {
+		if len(due.Timers) > 0 {
+			first = clock.Earliest(first, due.At())
+		}
+	}
+	return first
+}
+
+// nextDueWithoutPerson is like nextDue, but leaves out the orders that wait for a person. Such an order has an
+// unknown outcome and an open case, and may be polled for ever. An order that has yet to expire still counts.
+func (w *world) nextDueWithoutPerson() (first time.Time) {
 	for order, due := range w.store.All {
-		// An order with a case may be polled for ever, so the world does not wait for it, unless it has yet to
-		// expire.
-		if len(due.Timers) > 0 && (!exceptAlarmed || !order.Cases.AnyOpen() || order.Status() == payment.OrderOpen || order.Due().UnknownSince.IsZero()) {
+		if len(due.Timers) == 0 {
+			continue
+		}
+		waitsForPerson := order.Cases.AnyOpen() && order.Status() != payment.OrderOpen && !order.Due().UnknownSince.IsZero()
+		if !waitsForPerson {
 			first = clock.Earliest(first, due.At())
 		}
 	}
@@ -101,7 +132,7 @@ func (w *world) comeToRest(within time.Duration) {
 	const clearWithin = 20 * time.Minute
 	limit := w.now.Add(within)
 	for quietSince := w.now; w.now.Before(limit) && w.now.Sub(quietSince) < clearWithin; w.tick() {
-		due := w.nextDue(true)
+		due := w.nextDueWithoutPerson()
 		if w.busy == 0 && (due.IsZero() || !due.Before(limit)) {
 			continue
 		}
@@ -120,9 +151,9 @@ func (w *world) play(story func(), faultsUntil time.Time) {
 		for w.busy > 0 || w.now.Before(faultsUntil) {
 			w.tick()
 		}
-		w.faults, w.troubleOver = noFaults{}, true
+		w.stopFaults()
 		if w.now.Sub(w.start) > day {
-			w.skipAhead(w.now.Add(slowestPoll), func() bool { return false })
+			w.runFor(slowestPoll)
 		}
 		lastDay := w.now.Add(settleWithin)
 		w.comeToRest(settleWithin)
@@ -131,33 +162,59 @@ func (w *world) play(story func(), faultsUntil time.Time) {
 		w.comeToRest(watchWithin)
 		// The first audit finds the console refunds whose webhooks were all lost. A scripted flow has none, so there a
 		// second audit follows only a difference.
-		if w.differences = w.audit(lastDay); len(w.differences) > 0 || w.closesBooks {
+		w.differences = w.auditThrough(lastDay)
+		if len(w.differences) > 0 || w.closesBooks {
 			w.comeToRest(settleWithin)
-			w.differences = w.audit(lastDay)
+			w.differences = w.auditThrough(lastDay)
 		}
 		w.comeToRest(settleWithin)
-		if w.judge(true); w.closesBooks {
+		w.judge(true)
+		if w.closesBooks {
 			w.closeBooks()
 		}
 	})
 }
 
-// audit runs the audit of each day from the world's first to lastDay, and returns their differences.
-func (w *world) audit(lastDay time.Time) (differences []audit.Difference) {
-	last := clock.Earliest(lastDay, w.now.Add(-time.Second)).In(fakepg.KST).Format(time.DateOnly)
-	for day := w.start.In(fakepg.KST); day.Format(time.DateOnly) <= last; day = day.AddDate(0, 0, 1) {
-		name := day.Format(time.DateOnly)
-		differences = append(differences, w.auditDay(name)...)
+// auditThrough runs the audit of each day from the world's first to lastDay, and returns their differences.
+func (w *world) auditThrough(lastDay time.Time) []audit.Difference {
+	var dates []string
+	last := dateOf(clock.Earliest(lastDay, w.now.Add(-time.Second)))
+	for day := w.start.In(fakepg.KST); dateOf(day) <= last; day = day.AddDate(0, 0, 1) {
+		dates = append(dates, dateOf(day))
+	}
+	return w.auditDays(dates)
+}
+
+// findDisputedDays audits each day that has one of the entries. It returns the dates whose audit found a difference.
+func (w *world) findDisputedDays(entries fakepg.Entries) (disputed []string) {
+	dates := map[string]bool{}
+	for _, e := range entries {
+		dates[dateOf(e.At)] = true
+	}
+	for _, date := range slices.Sorted(maps.Keys(dates)) {
+		if len(w.auditDay(date)) > 0 {
+			disputed = append(disputed, date)
+		}
+	}
+	return disputed
+}
+
+func (w *world) auditDays(dates []string) (differences []audit.Difference) {
+	for _, date := range dates {
+		differences = append(differences, w.auditDay(date)...)
 	}
 	return differences
 }
 
-func (w *world) auditDay(name string) (differences []audit.Difference) {
+// dateOf returns a time's date in Korea, as yyyy-mm-dd.
+func dateOf(t time.Time) string { return t.In(fakepg.KST).Format(time.DateOnly) }
+
+func (w *world) auditDay(date string) (differences []audit.Difference) {
 	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
 		auditor := auditfn.Auditor(core)
-		result, err := auditor.Run(ctx, actor.Self, name)
+		result, err := auditor.Run(ctx, actor.Self, date)
 		if err != nil || result.Status == audit.Incomplete {
-			w.violate("G4", "", "the audit of %s did not complete with no faults: %v", name, err)
+			w.violate("G4", "", "the audit of %s did not complete with no faults: %v", date, err)
 			return
 		}
 		for page := range result.Pages {
@@ -175,20 +232,15 @@ func (w *world) playLong(story func(), faultsUntil time.Time) {
 		story()
 		w.skipAhead(faultsUntil.Add(subscribedFor), func() bool { return w.busy == 0 && !w.now.Before(faultsUntil) })
 		w.faults = noFaults{}
-		w.skipAhead(w.now.Add(8*time.Hour), func() bool { return false })
+		w.runFor(8 * time.Hour)
 		for _, m := range w.memberships {
 			w.actor(0, func() { w.cancel(m, "now") })
 		}
-		atRest := func() bool { return w.busy == 0 && w.nextDue(true).IsZero() && w.nextBillingDue().IsZero() }
 		// An unpaid order for a yearly period takes that year to expire.
-		w.skipAhead(w.now.Add(400*day), atRest)
+		w.skipAhead(w.now.Add(400*day), w.isAtRest)
 		disputedDays := w.mendAfterOutages()
-		if w.skipAhead(w.now.Add(week), atRest); !atRest() {
-			w.violate("G4", w.firstDue(), "there is still work due, long after the last fault")
-		}
-		for _, name := range disputedDays {
-			w.differences = append(w.differences, w.auditDay(name)...)
-		}
+		w.requireRest(week)
+		w.differences = w.auditDays(disputedDays)
 		w.judge(true)
 		w.judgeBilling()
 	})
@@ -214,16 +266,6 @@ func (w *world) mendAfterOutages() (disputedDays []string) {
 	}
 	// Auditing all two years would take most of the run's time. So audit each day on which something other
 	// than a charge happened, and a sample of the other days.
-	days := map[string]bool{}
-	for _, e := range w.entries("") {
-		if e.Kind != fakepg.Charge || w.chance(0.05) {
-			days[e.At.In(fakepg.KST).Format(time.DateOnly)] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(days)) {
-		if len(w.auditDay(name)) > 0 {
-			disputedDays = append(disputedDays, name)
-		}
-	}
-	return disputedDays
+	sample := slices.DeleteFunc(w.entries(""), func(e fakepg.Entry) bool { return e.Kind == fakepg.Charge && !w.chance(0.05) })
+	return w.findDisputedDays(sample)
 }

@@ -59,9 +59,11 @@ func (s *scheduler) after(delay time.Duration, do func()) {
 	} else {
 		t = new(task)
 		t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
-			for t.yield = yield; ; {
+			t.yield = yield
+			for {
 				t.do()
-				if s.idle = append(s.idle, t); !yield(struct{}{}) {
+				s.idle = append(s.idle, t)
+				if !yield(struct{}{}) {
 					return
 				}
 			}
@@ -96,7 +98,8 @@ func (s *scheduler) each(n, limit int, do func(i int)) {
 				next++
 				do(next - 1)
 			}
-			if running--; running == 0 {
+			running--
+			if running == 0 {
 				s.wake(parent, 0)
 			}
 		})

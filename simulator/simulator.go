@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // A run is split into many small worlds, and each is dropped once it is judged. That keeps memory use
@@ -38,27 +37,8 @@ func explained(where string, play func(tracing bool) *world) Report {
 func World(seed uint64, number, payments int) Report {
 	return explained(fmt.Sprintf("seed %d, world %d", seed, number), func(tracing bool) *world {
 		w := newWorld(seed, uint64(number))
-		randomFaults := newRandomFaults(w.rng, w.start)
-		w.tracing, w.faults, w.outages, w.closesBooks = tracing, randomFaults, randomFaults.outages, true
-		operator, lasts := w.knowingOperator, arrivalSpan+accountLife
-		if number%naiveEvery == 0 {
-			w.addTrouble()
-			operator, lasts = w.naiveOperators, longestCancelTrouble
-		} else if w.chance(0.5) {
-			operator = func(time.Time) {}
-		}
-		// Even with no outage, the faults last into the watch that follows each outcome.
-		until := w.start.Add(lasts)
-		if randomFaults.end().After(until) {
-			until = randomFaults.end()
-		}
-		if w.troubles != nil {
-			until = until.Add(3 * time.Hour) // some cases open only once the gateway answers again
-		}
-		w.play(func() {
-			w.crowd(min(payments, paymentsPerWorld))
-			w.actor(0, func() { operator(until) })
-		}, until)
+		w.tracing = tracing
+		w.playPayments(min(payments, paymentsPerWorld), number%naiveEvery == 0)
 		return w
 	})
 }
@@ -79,17 +59,8 @@ func RunNaive(ctx context.Context, seed uint64, payments int, progress func(int)
 func SubscriberWorld(seed uint64, number, subscribers int) Report {
 	return explained(fmt.Sprintf("seed %d, subscriber world %d", seed, number), func(tracing bool) *world {
 		w := newWorld(seed, ^uint64(number))
-		randomFaults, until := newRandomFaults(w.rng, w.start), w.start.Add(subscribedFor)
-		for _, down := range []*span{&w.stopped, &w.gatewayDown} {
-			if from := w.start.Add(between(w.rng, 0, subscribedFor-longestBillingOutage)); w.chance(0.3) {
-				*down = span{from, from.Add(between(w.rng, day, longestBillingOutage))}
-			}
-		}
-		randomFaults.outages[cardGatewayName] = w.gatewayDown
-		w.tracing, w.faults, w.outages = tracing, randomFaults, randomFaults.outages
-		w.openBilling()
-		w.playLong(func() { w.members(min(subscribers, subscribersPerWorld), until) }, until)
-		w.report.Payments = 0 // their orders are not among the payments that were asked for
+		w.tracing = tracing
+		w.playSubscribers(min(subscribers, subscribersPerWorld))
 		return w
 	})
 }

@@ -53,76 +53,113 @@ func (w *world) closeBooks() {
 // Each statement must then show the same money, fee and payout for each payment as its gateway does.
 func (w *world) judgeStatements(rowsWithin time.Duration) {
 	last, keptDaily := w.now, w.books != nil
-	if w.sleep(rowsWithin); keptDaily {
+	w.sleep(rowsWithin)
+	if keptDaily {
 		w.updateBooks()
 	} else {
 		w.books = new(memory.Files)
 	}
 
-	sold, ambiguous := map[string]bool{}, map[string]bool{}
-	// hasOpenQuestion is set if a gateway with no list may hold less than the books say.
-	hasOpenQuestion := false
-	// unshown holds the ids of the entries whose money no gateway has shown. They have no settlement row.
-	unshown := map[string]bool{}
-	var unknownSince []time.Time
-	for _, r := range w.records() {
-		for _, f := range r.Refunds {
-			if f.Status == "IN_PROGRESS" {
-				unknownSince = append(unknownSince, f.RequestedAt)
-			}
-		}
-		for _, e := range r.Entries {
-			unshown[e.EntryID] = !r.shownByGateway(e)
-		}
-		for _, a := range r.Attempts {
-			sold[a.PaymentKey] = sold[a.PaymentKey] || a.Status == "COMPLETED"
-			ambiguous[a.PaymentKey] = ambiguous[a.PaymentKey] || r.alarmed("ambiguous_refund", a.PGOrderID)
-			hasOpenQuestion = hasOpenQuestion || ambiguous[a.PaymentKey] && !w.gateways[a.Gateway].Traits().ListsSettlements
-		}
-	}
-
+	orders := w.readOrderFacts()
 	stated, opening := map[paymentMonth]share{}, int64(0)
 	var differences []statedDifference
 	var statements []madeStatement
 	for _, month := range monthsBetween(w.start, last) {
 		made := w.statementOf(books.Month(month), w.books)
 		statements = append(statements, made)
-		report, entries, listed := made.report, made.entries, slices.Clone(made.differences)
-		w.judgeUnlisted(report, month < monthOf(w.now), hasOpenQuestion)
-		if report.Final && slices.ContainsFunc(unknownSince, func(at time.Time) bool { return monthOf(at) <= month }) {
+		w.judgeUnlisted(made.report, month < monthOf(w.now), orders.ambiguousWithNoList)
+		if made.report.Final && slices.ContainsFunc(orders.refundsUnknownSince, func(at time.Time) bool { return monthOf(at) <= month }) {
 			w.violate("G9", "", "the statement of %s is final, and the outcome of a refund is unknown", month)
 		}
-		var charged, refunded int64
-		for _, e := range entries {
-			amount, at := number(e["amount"]), paymentMonth{e["paymentKey"], month}
-			switch e["class"] {
-			case "sale":
-				charged += amount
-			case "refund":
-				refunded -= amount
-			}
-			if e["class"] != "undone" && e["byHand"] == "false" && !unshown[e["entryId"]] {
-				stated[at] = stated[at].plus(amount, number(e["fee"]), number(e["payout"]))
-				if amount > 0 && sold[at.key] != (e["class"] == "sale") {
-					w.violate("G9", e["orderNo"], "the statement counts %s as %s", e["entryId"], e["class"])
-				}
+		w.addStatedShares(stated, month, made, orders)
+		w.judgeTotals(month, made, opening)
+		opening = int64(made.report.Receivable.Closing)
+		for _, d := range made.differences {
+			// A statement rightly reports an operator's word that no settlement row confirms.
+			if !orders.unshown[d.entryID] {
+				differences = append(differences, d)
 			}
 		}
-		r := report.Receivable
-		if int64(report.Totals.Charged) != charged || int64(report.Totals.Refunded) != refunded || int64(r.Opening) != opening ||
-			r.Opening+r.Sales-r.Refunds+r.NoSale-r.Fees-r.Payout-r.Other != r.Closing {
-			w.violate("G9", "", "the statement of %s does not add up: %+v, %+v", month, report.Totals, r)
-		}
-		if report.Differences != len(listed) {
-			w.violate("G9", "", "the statement of %s counts %d differences, and lists %d", month, report.Differences, len(listed))
-		}
-		// A statement rightly reports an operator's word that no settlement row confirms.
-		listed = slices.DeleteFunc(listed, func(d statedDifference) bool { return unshown[d.entryID] })
-		opening, differences = int64(r.Closing), append(differences, listed...)
 	}
-	w.judgeStatedDifferences(differences, w.compareShares(stated, ambiguous))
+	w.judgeStatedDifferences(differences, w.compareShares(stated, orders.ambiguous))
 	if keptDaily {
 		w.judgeRemakes(statements)
+	}
+}
+
+// orderFacts is what the checks of the statements take from the orders.
+type orderFacts struct {
+	// sold holds the keys of the payments that paid an order, and ambiguous those with an open ambiguous_refund case.
+	sold, ambiguous map[string]bool
+	// ambiguousWithNoList is set if such a case is at a gateway with no settlement list. That gateway may hold less
+	// than the books say.
+	ambiguousWithNoList bool
+	// unshown holds the ids of the entries whose money no gateway has shown. They have no settlement row.
+	unshown map[string]bool
+	// refundsUnknownSince has the time of the request of each refund whose outcome is still unknown.
+	refundsUnknownSince []time.Time
+}
+
+func (w *world) readOrderFacts() orderFacts {
+	facts := orderFacts{sold: map[string]bool{}, ambiguous: map[string]bool{}, unshown: map[string]bool{}}
+	for _, r := range w.records() {
+		for _, f := range r.Refunds {
+			if f.Status == "IN_PROGRESS" {
+				facts.refundsUnknownSince = append(facts.refundsUnknownSince, f.RequestedAt)
+			}
+		}
+		for _, e := range r.Entries {
+			facts.unshown[e.EntryID] = !r.shownByGateway(e)
+		}
+		for _, a := range r.Attempts {
+			if a.Status == "COMPLETED" {
+				facts.sold[a.PaymentKey] = true
+			}
+			if r.alarmed("ambiguous_refund", a.PGOrderID) {
+				facts.ambiguous[a.PaymentKey] = true
+			}
+			if facts.ambiguous[a.PaymentKey] && !w.gateways[a.Gateway].Traits().ListsSettlements {
+				facts.ambiguousWithNoList = true
+			}
+		}
+	}
+	return facts
+}
+
+// addStatedShares adds to stated each line of a statement whose money a gateway has moved. It requires that money coming
+// in counts as a sale exactly if it paid an order.
+func (w *world) addStatedShares(stated map[paymentMonth]share, month string, made madeStatement, orders orderFacts) {
+	for _, e := range made.entries {
+		if e["class"] == "undone" || e["byHand"] != "false" || orders.unshown[e["entryId"]] {
+			continue
+		}
+		amount, at := number(e["amount"]), paymentMonth{e["paymentKey"], month}
+		stated[at] = stated[at].plus(amount, number(e["fee"]), number(e["payout"]))
+		if amount > 0 && orders.sold[at.key] != (e["class"] == "sale") {
+			w.violate("G9", e["orderNo"], "the statement counts %s as %s", e["entryId"], e["class"])
+		}
+	}
+}
+
+// judgeTotals requires that a statement's totals agree with its own lines. opening is the receivable with which the month
+// before closed.
+func (w *world) judgeTotals(month string, made madeStatement, opening int64) {
+	var charged, refunded int64
+	for _, e := range made.entries {
+		switch e["class"] {
+		case "sale":
+			charged += number(e["amount"])
+		case "refund":
+			refunded -= number(e["amount"])
+		}
+	}
+	totals, r := made.report.Totals, made.report.Receivable
+	if int64(totals.Charged) != charged || int64(totals.Refunded) != refunded || int64(r.Opening) != opening ||
+		r.Opening+r.Sales-r.Refunds+r.NoSale-r.Fees-r.Payout-r.Other != r.Closing {
+		w.violate("G9", "", "the statement of %s does not add up: %+v, %+v", month, totals, r)
+	}
+	if made.report.Differences != len(made.differences) {
+		w.violate("G9", "", "the statement of %s counts %d differences, and lists %d", month, made.report.Differences, len(made.differences))
 	}
 }
 
@@ -157,20 +194,8 @@ func (w *world) judgeStatedDifferences(differences []statedDifference, incomplet
 func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[string]bool) (incomplete map[string]bool) {
 	incomplete = map[string]bool{}
 	for _, name := range gatewayNames {
-		g, ledger := w.gateways[name], map[paymentMonth]share{}
-		var all []paymentMonth
-		for _, s := range slices.Concat(g.Settled(), keptInEscrow(g)) {
-			at := paymentMonth{s.Key, monthOf(s.At)}
-			if !strings.HasPrefix(s.OrderID, "SIM-") {
-				continue
-			}
-			if !g.Traits().ListsSettlements || g.Has(fakepg.HasNoSettlements) || s.Merged {
-				ledger[at] = ledger[at].plus(s.Amount, 0, 0)
-			} else {
-				ledger[at] = ledger[at].plus(s.Amount, s.Fee, s.Payout())
-			}
-			all = append(all, at)
-		}
+		g := w.gateways[name]
+		ledger, all := settledShares(g)
 		for _, at := range all {
 			switch p, _ := g.Payment(at.key); {
 			case stated[at] == ledger[at]:
@@ -200,6 +225,25 @@ func (w *world) compareShares(stated map[paymentMonth]share, ambiguous map[strin
 		w.violate("G9", subject, "for %s the statement has %+v under %s, and no gateway has anything", at.month, s, at.key)
 	}
 	return incomplete
+}
+
+// settledShares sums a gateway's own figures for the shop's payments. inOrder has the key of each movement of money,
+// so that the first violation does not depend on the order of a map.
+func settledShares(g *fakepg.Gateway) (shares map[paymentMonth]share, inOrder []paymentMonth) {
+	shares = map[paymentMonth]share{}
+	for _, s := range slices.Concat(g.Settled(), keptInEscrow(g)) {
+		if !isOurs(s.OrderID) {
+			continue
+		}
+		at := paymentMonth{s.Key, monthOf(s.At)}
+		if !g.Traits().ListsSettlements || g.Has(fakepg.HasNoSettlements) || s.Merged {
+			shares[at] = shares[at].plus(s.Amount, 0, 0)
+		} else {
+			shares[at] = shares[at].plus(s.Amount, s.Fee, s.Payout())
+		}
+		inOrder = append(inOrder, at)
+	}
+	return shares, inOrder
 }
 
 func (w *world) isKeptInEscrow(paymentKey string) bool {

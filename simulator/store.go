@@ -8,12 +8,11 @@ import (
 	"hanbeon/shared/billing"
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/engine"
+	enginerecord "hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/receipts"
 	"hanbeon/shared/store/memory"
-
-	enginerecord "hanbeon/shared/engine/record"
 )
 
 const (

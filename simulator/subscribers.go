@@ -56,15 +56,16 @@ func (s *subscriber) plan(amount int64, interval string) memberoracle.Plan {
 type savedCard struct {
 	CardID, CheckoutToken string
 	Window                struct{ CustomerKey string }
-	// askedAt is when the card's deletion was first requested, and deletedAt when that answered 200.
-	askedAt, deletedAt time.Time
+	// deletedAt is when the card's deletion was answered.
+	deletedAt time.Time
 }
 
 // openBilling gives the gateway that saves cards random billing quirks and, in half of the worlds, separate keys for
 // billing.
 func (w *world) openBilling() {
 	g, name := w.cardGateway(), payment.GatewayName(cardGatewayName)
-	if addQuirks(g, w.someOf(g.Quirks().Billing, 0.5)...); w.chance(0.5) {
+	addQuirks(g, w.someOf(g.Quirks().Billing, 0.5)...)
+	if w.chance(0.5) {
 		config := w.configs[name]
 		config.Billing.ClientKey, config.Billing.SecretKey = cardSaver.BillingKeys()
 		w.configs[name] = config
@@ -80,7 +81,7 @@ func (w *world) register(s *subscriber) *savedCard {
 	for {
 		card := new(savedCard)
 		create := fmt.Sprintf(`{"reference":"%s-%d","customerId":%q}`, s.name, len(s.cards), s.name)
-		w.post("POST /cards", "", create, stubborn).into(card)
+		w.post(createCardRoute, "", create, stubborn).into(card)
 		if w.confirmCard(s, card) {
 			return card
 		}
@@ -90,11 +91,7 @@ func (w *world) register(s *subscriber) *savedCard {
 
 // confirmCard goes through a new card's window, and reports whether the card was registered.
 func (w *world) confirmCard(s *subscriber, card *savedCard) bool {
-	auth := w.cardGateway().AuthorizeCard(card.Window.CustomerKey, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Transfer))
-	confirm := request{
-		route: "POST /cards/{cardId}/confirm", credential: card.CheckoutToken, id: card.CardID,
-		body: jsonOf(map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}),
-	}
+	confirm := w.authorizeCard(card, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Transfer))
 	if w.chance(0.2) {
 		w.actor(between(w.rng, 0, time.Second), func() { w.send(confirm) })
 	}
@@ -103,6 +100,15 @@ func (w *world) confirmCard(s *subscriber, card *savedCard) bool {
 		s.cards = append(s.cards, card)
 	}
 	return registered
+}
+
+// authorizeCard goes through the gateway's card window, and returns the request that confirms the card.
+func (w *world) authorizeCard(card *savedCard, method fakepg.Method) request {
+	auth := w.cardGateway().AuthorizeCard(card.Window.CustomerKey, method)
+	return request{
+		route: "POST /cards/{cardId}/confirm", credential: card.CheckoutToken, id: card.CardID,
+		body: jsonOf(map[string]string{"authKey": auth.AuthKey, "customerKey": auth.CustomerKey}),
+	}
 }
 
 // members starts n subscribers. Each acts at random times, up to until.
@@ -216,7 +222,7 @@ func (w *world) switchCard(s *subscriber) {
 func (w *world) deleteSavedCard(s *subscriber) {
 	card := s.card()
 	w.noteCardLost(card.CardID)
-	if w.post("POST /cards/{cardId}/delete", card.CardID, "", stubborn).status == http.StatusOK {
+	if w.post(deleteCardRoute, card.CardID, "", stubborn).status == http.StatusOK {
 		card.deletedAt = w.now
 	}
 	w.replaceCard(s, between(w.rng, 0, 3*day))
@@ -258,7 +264,7 @@ func (w *world) oneOff(s *subscriber) {
 		w.actor(0, func() { w.buyer(sale) })
 	}
 	if w.chance(0.2) {
-		w.actor(between(w.rng, 0, time.Second), func() { w.post("POST /orders/{orderNo}/cancel", sale.OrderNo, "", w.patience()) })
+		w.actor(between(w.rng, 0, time.Second), func() { w.post(cancelOrderRoute, sale.OrderNo, "", w.patience()) })
 	}
 	if w.chance(0.3) {
 		w.actor(between(w.rng, time.Second, time.Minute), func() { w.refund(sale, 3000, false, w.patience()) })

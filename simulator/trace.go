@@ -28,14 +28,6 @@ type traceLine struct {
 // everyTimeline is the subject of a line that belongs in the timeline of every record.
 const everyTimeline = "*"
 
-func orderNoIn(id string) string {
-	if !strings.HasPrefix(id, "SIM-") {
-		return id // a card or a subscription has a timeline of its own
-	}
-	orderNo, _, _ := strings.Cut(id, "_")
-	return orderNo
-}
-
 func (t *trace) note(subject, format string, args ...any) {
 	if t.tracing {
 		t.lines = append(t.lines, traceLine{*t.clock, orderNoIn(subject), fmt.Sprintf(format, args...)})

@@ -27,9 +27,13 @@ type cancelTrouble struct {
 	slow *fakepg.SlowCancel
 }
 
+func (w *world) enableCancelTrouble() {
+	w.troubles, w.unanswered = map[string]*cancelTrouble{}, map[string]bool{}
+}
+
 // addTrouble turns cancel trouble on, and may add a long outage.
 func (w *world) addTrouble() {
-	w.troubles, w.unanswered = map[string]*cancelTrouble{}, map[string]bool{}
+	w.enableCancelTrouble()
 	if w.chance(0.6) {
 		w.policy = payment.PolicyCancel // it leaves more money to return
 	}
@@ -90,7 +94,8 @@ func (w *world) slowly(g *fakepg.Gateway, t *cancelTrouble, call fakepg.Call, re
 		accepted, reply := g.Protocol.(fakepg.SlowCanceler).AcceptCancel(g, req, body)
 		t.during, t.slow = span{w.now.Add(-time.Second), w.now.Add(lasts)}, &accepted
 		w.actor(lasts, func() {
-			if t.slow.Aborted = true; w.chance(0.7) && call.Do().Status == http.StatusOK {
+			t.slow.Aborted = true // unless the cancel is paid below
+			if w.chance(0.7) && call.Do().Status == http.StatusOK {
 				t.slow = nil
 			}
 		})

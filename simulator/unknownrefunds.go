@@ -29,7 +29,7 @@ func (w *world) waitsForPerson(f refundJSON, a attemptJSON, at time.Time) bool {
 // overdueForPerson reports whether a refund that waits for a person explains an overdue case. An open case must be
 // about a refund that is still unknown, and that the gateway could still pay.
 func (w *world) overdueForPerson(c caseJSON, r record, a attemptJSON) bool {
-	held, _ := w.gateways[a.Gateway].Payment(a.PaymentKey)
+	held := w.gatewayPayment(a)
 	return slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
 		if c.isOpen() {
 			return f.Status == "IN_PROGRESS" && f.Amount <= held.Balance && w.waitsForPerson(f, a, w.now)
@@ -54,7 +54,7 @@ func (r record) endedAt(f refundJSON, otherwise time.Time) time.Time {
 func (w *world) judgeNotGivenUp(r record) {
 	decided := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Resolution != nil && c.Resolution.Finding == "not_returned" })
 	for _, f := range r.Refunds {
-		sent := w.refundSends[[2]string{r.OrderNo, f.RefundID}]
+		sent := w.refundSends[refundKey{r.OrderNo, f.RefundID}]
 		if f.Status != "FAILED" || !sent.leavesBalance || !sent.unanswered || decided {
 			continue
 		}

@@ -84,7 +84,7 @@ func (w *world) cancelLate(a attemptJSON) {
 
 // runDaily does what the morning's schedule does: it audits yesterday, and then updates the books.
 func (w *world) runDaily() {
-	w.auditDay(w.now.In(fakepg.KST).AddDate(0, 0, -1).Format(time.DateOnly))
+	w.auditDay(dateOf(w.now.Add(-day)))
 	w.updateBooks()
 }
 
@@ -107,14 +107,15 @@ func (w *world) updateBooks() {
 
 // judgeUnlisted checks a statement for the gateways that have no settlement list. Their fees and payouts must be
 // unknown, and not zero. They must not keep a month that has ended from becoming final.
-func (w *world) judgeUnlisted(report statement.Report, ended, hasOpenQuestion bool) {
-	othersWait, hasUnlisted := false, false
+func (w *world) judgeUnlisted(report statement.Report, ended, hasAmbiguousRefund bool) {
+	// mayWait is set if something else can rightly keep the month from becoming final.
+	mayWait, hasUnlisted := false, false
 	for _, name := range gatewayNames {
-		othersWait = othersWait || w.gateways[name].Has(fakepg.HasNoSettlements)
+		mayWait = mayWait || w.gateways[name].Has(fakepg.HasNoSettlements)
 	}
 	for _, totals := range report.Gateways {
 		if w.gateways[string(totals.Gateway)].Traits().ListsSettlements {
-			othersWait = othersWait || totals.EntriesWithoutRow > 0
+			mayWait = mayWait || totals.EntriesWithoutRow > 0
 			continue
 		}
 		// A month with nothing but manual refunds has no fees, which is a known figure.
@@ -131,9 +132,9 @@ func (w *world) judgeUnlisted(report statement.Report, ended, hasOpenQuestion bo
 	askedAbout := func(orderNo string) bool {
 		return slices.ContainsFunc(w.records(), func(r record) bool { return r.OrderNo == orderNo && slices.ContainsFunc(r.Cases, caseJSON.isOpen) })
 	}
-	othersWait = othersWait || report.UnmatchedRows > 0 || slices.ContainsFunc(report.UnknownOutcomes, askedAbout)
+	mayWait = mayWait || report.UnmatchedRows > 0 || slices.ContainsFunc(report.UnknownOutcomes, askedAbout)
 	switch {
-	case !hasUnlisted || !ended || othersWait || hasOpenQuestion:
+	case !hasUnlisted || !ended || mayWait || hasAmbiguousRefund:
 	case report.Final:
 		w.report.Books["final months with unknown fees"]++
 	default:

@@ -97,56 +97,77 @@ func (w *world) judgeSettled(r record) {
 // judgeMoney checks G1, G3 and G6 for each payment at the gateways.
 func (w *world) judgeMoney(records []record, afterAudit bool) {
 	for _, r := range records {
-		if n := r.attempts("COMPLETED"); n > 1 {
-			w.violate("G1", r.OrderNo, "%d attempts are COMPLETED", n)
-		}
+		w.judgePaidOnce(r)
 	}
 	for _, auth := range w.authentications {
 		p, _ := auth.gateway.Payment(auth.key)
-		// unasked is set if hanbeon cancelled the payment for another reason than a refund. hanbeon's cancels
-		// have a ref, and a refund's cancel has the refund id as its reason.
-		unasked := slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
-			return e.Kind == fakepg.Cancel && e.Ref != "" && !strings.HasPrefix(e.Reason, "refund-")
-		})
-		if auth.foreign {
-			if len(p.Cancels) > 0 {
-				w.violate("G6", holderOf(records, auth.key), "another system's payment %s was cancelled", p.OrderID)
-			}
-			continue
-		}
-		var want int64
-		paid, excused := false, false
-		for _, r := range records {
-			for _, a := range r.Attempts {
-				if a.PaymentKey != auth.key || a.Gateway != auth.gateway.Name() {
-					continue
-				}
-				excused = excused || r.alarmed("stray_money", a.PGOrderID) || r.alarmed("ambiguous_refund", a.PGOrderID)
-				// Money that an operator has paid back by hand stays at the gateway. judgeLedger checks those
-				// amounts.
-				excused = excused || w.returnedByHand(a.PGOrderID) > 0
-				if a.Status == "COMPLETED" {
-					paid, want = true, want+r.Amount+r.sum(a.PGOrderID, func(e entryJSON) bool { return e.RefundID != "" && r.shownByGateway(e) })
-					if p.OrderID != a.PGOrderID || p.Amount != r.Amount {
-						w.violate("G3", r.OrderNo, "%s is COMPLETED by a payment of %d for %s", a.PGOrderID, p.Amount, p.OrderID)
-					}
-				}
-				// With some quirks, a gateway answers "failed" to a look-up that overtakes the approval, and then approves.
-				saidFailed := auth.gateway.HasAny(auth.gateway.Traits().CallsUnapprovedFailed) && w.lookedUpBefore(a, p.ApprovedAt)
-				if a.Status == "FAILED" && p.Method != fakepg.VirtualAccount && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid && !w.cameLate(p) && !saidFailed {
-					w.violate("G3", r.OrderNo, "%s is FAILED, and was charged", a.PGOrderID)
-				}
-			}
-		}
-		switch {
-		case paid && unasked:
-			w.violate("G6", p.OrderID, "the payment that paid %s was cancelled, and not by a refund", p.OrderID)
-		case p.Balance != want && !excused && (afterAudit || !paid):
-			w.violate("G1", p.OrderID, "the gateway holds %d for %s, and the record says %d", p.Balance, p.OrderID, want)
+		if !auth.foreign {
+			w.judgeOwnPayment(auth, p, records, afterAudit)
+		} else if len(p.Cancels) > 0 {
+			w.violate("G6", holderOf(records, auth.key), "another system's payment %s was cancelled", p.OrderID)
 		}
 	}
 }
 
+// judgePaidOnce checks part of G1: an order has at most one COMPLETED attempt.
+func (w *world) judgePaidOnce(r record) {
+	if n := r.attempts("COMPLETED"); n > 1 {
+		w.violate("G1", r.OrderNo, "%d attempts are COMPLETED", n)
+	}
+}
+
+// judgeOwnPayment compares a payment with each attempt that has its key. A buyer can bring one key to several orders.
+func (w *world) judgeOwnPayment(auth *authentication, p fakepg.Payment, records []record, afterAudit bool) {
+	var recordedBalance int64
+	paidAnOrder, mayDiffer := false, false
+	for _, r := range records {
+		for _, a := range r.Attempts {
+			if a.PaymentKey != auth.key || a.Gateway != auth.gateway.Name() {
+				continue
+			}
+			w.judgeAttemptOutcome(r, a, p)
+			// Money that an operator has paid back by hand stays at the gateway. judgeLedger checks those amounts.
+			if r.alarmed("stray_money", a.PGOrderID) || r.alarmed("ambiguous_refund", a.PGOrderID) || w.returnedByHand(a.PGOrderID) > 0 {
+				mayDiffer = true
+			}
+			if a.Status == "COMPLETED" {
+				paidAnOrder = true
+				recordedBalance += r.Amount + r.sum(a.PGOrderID, func(e entryJSON) bool { return e.RefundID != "" && r.shownByGateway(e) })
+			}
+		}
+	}
+	// hanbeon's cancels have a ref, and a refund's cancel has the refund id as its reason.
+	canceledUnasked := slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
+		return e.Kind == fakepg.Cancel && e.Ref != "" && !strings.HasPrefix(e.Reason, "refund-")
+	})
+	switch {
+	case paidAnOrder && canceledUnasked:
+		w.violate("G6", p.OrderID, "the payment that paid %s was cancelled, and not by a refund", p.OrderID)
+	case paidAnOrder && !afterAudit: // only the audit finds a console refund whose webhook was lost
+	case p.Balance != recordedBalance && !mayDiffer:
+		w.violate("G1", p.OrderID, "the gateway holds %d for %s, and the record says %d", p.Balance, p.OrderID, recordedBalance)
+	}
+}
+
+// judgeAttemptOutcome checks G3: a COMPLETED attempt was paid by its own payment, and a FAILED attempt was not charged.
+func (w *world) judgeAttemptOutcome(r record, a attemptJSON, p fakepg.Payment) {
+	switch a.Status {
+	case "COMPLETED":
+		if p.OrderID != a.PGOrderID || p.Amount != r.Amount {
+			w.violate("G3", r.OrderNo, "%s is COMPLETED by a payment of %d for %s", a.PGOrderID, p.Amount, p.OrderID)
+		}
+	case "FAILED":
+		g := w.gateways[a.Gateway]
+		charged := p.Method != fakepg.VirtualAccount && p.OrderID == a.PGOrderID && p.Status == fakepg.Paid
+		// With some quirks, a gateway answers "failed" to a look-up that overtakes the approval, and then approves.
+		saidFailed := g.HasAny(g.Traits().CallsUnapprovedFailed) && w.lookedUpBefore(a, p.ApprovedAt)
+		if charged && !w.cameLate(p) && !saidFailed {
+			w.violate("G3", r.OrderNo, "%s is FAILED, and was charged", a.PGOrderID)
+		}
+	}
+}
+
+// holderOf returns the first order that has an attempt with the payment key, or "".
 func holderOf(records []record, key string) string {
 	for _, r := range records {
 		if slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.PaymentKey == key }) {
@@ -196,7 +217,7 @@ func (w *world) judgeRefunds(r record) {
 			return sentFor(f.RefundID)(e) && -e.Amount > max(f.Amount, f.RequestedAmount)
 		}):
 			w.violate("G7", r.OrderNo, "%s took more than was asked", f.RefundID)
-		case f.Source == "manual" && !w.manualRefunds[[2]string{r.OrderNo, f.RefundID}]:
+		case f.Source == "manual" && !w.manualRefunds[refundKey{r.OrderNo, f.RefundID}]:
 			w.violate("G7", r.OrderNo, "%s is recorded as paid by hand, and nobody said that it was", f.RefundID)
 		case f.endedUnpaid() && paidOut > 0 && returnedWrongDeposit(entries, f, r.Amount):
 			w.report.Limits["refund given up with an undone deposit, which then returned a later deposit of the wrong sum"]++
@@ -234,20 +255,7 @@ func (w *world) judgeEvents(r record) {
 			w.violate("G8", r.OrderNo, "event %s is out of sequence, or was never delivered", e.ID)
 		}
 	}
-	refunds := func(status string) int {
-		return count(r.Refunds, func(f refundJSON) bool { return f.Status == status })
-	}
-	takenBack := count(r.Refunds, refundJSON.takenBack)
-	closed := count([]string{"CANCELED", "EXPIRED"}, func(status string) bool { return status == r.Status })
-	entries := w.entries(r.OrderNo)
-	if emitted["payment.completed"]-emitted["payment.deposit_reversed"] != r.attempts("COMPLETED") ||
-		emitted["payment.deposit_reversed"] > count(entries, is(fakepg.DepositReversal)) ||
-		emitted["payment.completed"] > count(entries, is(fakepg.Charge))+count(entries, is(fakepg.Deposit)) ||
-		emitted["payment.failed"] != r.attempts("FAILED") || emitted["payment.net_canceled"] != r.attempts("NET_CANCELED") ||
-		emitted["payment.abandoned"] > r.attempts("NET_CANCELED")+r.attempts("NET_CANCELING") ||
-		emitted["refund.completed"] != refunds("COMPLETED")+takenBack || emitted["refund.failed"] != refunds("FAILED")-takenBack ||
-		emitted["refund.taken_back"] != takenBack ||
-		emitted["order.canceled"]+emitted["order.expired"] != closed {
+	if !eventsAddUp(emitted, r, w.entries(r.OrderNo)) {
 		w.violate("G8", r.OrderNo, "the events %v do not add up to the record and the ledger", emitted)
 	}
 	if n := len(r.Events); n > 0 && r.Status != "PROCESSING" {
@@ -255,6 +263,29 @@ func (w *world) judgeEvents(r record) {
 			w.violate("G8", r.OrderNo, "the last event says %s, and the order is %s", last.OrderStatus, r.Status)
 		}
 	}
+}
+
+// eventsAddUp reports whether the number of events of each type fits the record and the gateway's ledger.
+func eventsAddUp(emitted map[string]int, r record, entries fakepg.Entries) bool {
+	refunds := func(status string) int {
+		return count(r.Refunds, func(f refundJSON) bool { return f.Status == status })
+	}
+	// A refund that was taken back is FAILED now, and was reported as completed first.
+	takenBack := count(r.Refunds, refundJSON.takenBack)
+	closed := 0
+	if r.Status == "CANCELED" || r.Status == "EXPIRED" {
+		closed = 1
+	}
+	return emitted["payment.completed"]-emitted["payment.deposit_reversed"] == r.attempts("COMPLETED") &&
+		emitted["payment.deposit_reversed"] <= count(entries, is(fakepg.DepositReversal)) &&
+		emitted["payment.completed"] <= count(entries, is(fakepg.Charge))+count(entries, is(fakepg.Deposit)) &&
+		emitted["payment.failed"] == r.attempts("FAILED") &&
+		emitted["payment.net_canceled"] == r.attempts("NET_CANCELED") &&
+		emitted["payment.abandoned"] <= r.attempts("NET_CANCELED")+r.attempts("NET_CANCELING") &&
+		emitted["refund.completed"] == refunds("COMPLETED")+takenBack &&
+		emitted["refund.failed"] == refunds("FAILED")-takenBack &&
+		emitted["refund.taken_back"] == takenBack &&
+		emitted["order.canceled"]+emitted["order.expired"] == closed
 }
 
 // givenUp reports whether an event's retries ran out in the shop's outage, and a case told a person so.

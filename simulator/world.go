@@ -68,7 +68,7 @@ type world struct {
 	report Report
 	// busy counts the actors that have not finished.
 	busy int
-	// operators counts the naive operators, so that each has a name of their own.
+	// operators counts the operators' names that have been given out.
 	operators int
 }
 
@@ -92,6 +92,16 @@ func newWorld(seed, number uint64) *world {
 }
 
 func (w *world) chance(p float64) bool { return w.rng.Float64() < p }
+
+// startRandomFaults draws the world's fault rates and outages.
+func (w *world) startRandomFaults() *randomFaults {
+	faults := newRandomFaults(w.rng, w.start)
+	w.faults, w.outages = faults, faults.outages
+	return faults
+}
+
+// stopFaults begins the final phase, in which everything must settle.
+func (w *world) stopFaults() { w.faults, w.troubleOver = noFaults{}, true }
 
 // actor starts a task after a delay. The faults do not stop until every such task has finished.
 func (w *world) actor(delay time.Duration, do func()) {

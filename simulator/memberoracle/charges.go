@@ -36,7 +36,8 @@ func (m *model) order(o *Order) {
 	if m.pause != nil || m.calendar.PeriodAt(o.CreatedAt.Add(skew)) < m.period {
 		m.violate("%s was made in paid, free or paused time, before the period from %s", o.OrderNo, show(m.due()))
 	}
-	if m.skipTo(o.CreatedAt); m.orderNo == "" {
+	m.skipTo(o.CreatedAt)
+	if m.orderNo == "" {
 		m.fixPlan(o)
 		m.skipTo(o.CreatedAt) // after an outage, a shorter interval may have reached a later period
 	} else if o.Price != m.plan.Price {
@@ -55,7 +56,8 @@ func (m *model) skipTo(t time.Time) {
 // lapse returns the unpaid periods that were over by t.
 func (m *model) lapse(t time.Time) (periods []int) {
 	for period := m.period; period < m.calendar.PeriodAt(t); period++ {
-		if periods = append(periods, period); period > m.period || m.tries == 0 && m.refusedIn != period {
+		periods = append(periods, period)
+		if period > m.period || m.tries == 0 && m.refusedIn != period {
 			m.Unpaid = append(m.Unpaid, Span{m.calendar.Start(period), m.calendar.Start(period + 1)})
 		}
 	}
@@ -151,8 +153,11 @@ func (m *model) pay(c *Charge, at time.Time) {
 	}
 	if c.Purchase != nil {
 		m.startPurchase(c)
-	} else if m.Counts["renewals paid"]++; c.RetryID != "" {
-		m.Counts["renewals paid, by a manual retry"]++
+	} else {
+		m.Counts["renewals paid"]++
+		if c.RetryID != "" {
+			m.Counts["renewals paid, by a manual retry"]++
+		}
 	}
 	period := Period{Number: m.period, StartsAt: m.due(), EndsAt: m.calendar.Start(m.period + 1), OrderNo: c.OrderNo}
 	m.paid, m.joined = append(m.paid, paidTime{period, m.plan.Price, c}), true
@@ -188,7 +193,8 @@ func (m *model) decline(d decline, at time.Time) {
 	if m.tries == 0 || !d.manual && (d.cardID == m.declinedCard || !d.triedAt.Before(lastDay)) {
 		m.tries++
 	}
-	switch m.declinedCard, m.tryAt = d.cardID, (time.Time{}); {
+	m.declinedCard, m.tryAt = d.cardID, time.Time{}
+	switch {
 	case d.cardID != m.cardID:
 		m.tryAt = at // the member has a new card already
 	case !m.joined && m.isHosted(): // the page offers another card

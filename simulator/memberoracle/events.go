@@ -50,7 +50,8 @@ func (m *model) followHoldUp(e Event) {
 		after, m.suspended, m.suspendedAt = suspendAfter, true, e.At
 		m.Counts["hold-ups that suspended a member"]++
 	}
-	if m.reported = true; m.owedSince.IsZero() || !reached(m.owedSince.Add(after), e.At) {
+	m.reported = true
+	if m.owedSince.IsZero() || !reached(m.owedSince.Add(after), e.At) {
 		m.violateEvents("a delay was reported with entitled %t, and the charge is owed only since %s", e.State.Entitled, show(m.owedSince))
 	}
 }

@@ -84,7 +84,8 @@ type paidTime struct {
 func Judge(h History) (Findings, *Violation) {
 	m := newModel(h)
 	for _, step := range h.Steps {
-		if m.replay(step); m.violation != nil {
+		m.replay(step)
+		if m.violation != nil {
 			return m.Findings, m.violation
 		}
 	}
@@ -178,7 +179,8 @@ func (m *model) moveCharge(to time.Time) {
 }
 
 func (m *model) setCalendar(c Calendar) {
-	if m.calendar = c; m.change != nil {
+	m.calendar = c
+	if m.change != nil {
 		m.change.moved = true
 	}
 	m.planCharge()

@@ -45,7 +45,8 @@ func (m *model) schedule(r *Request, at time.Time) {
 	for c.rise && m.calendar.Start(c.from).Before(at.Add(noticeAhead)) {
 		c.from++
 	}
-	if m.change = c; c.rise {
+	m.change = c
+	if c.rise {
 		m.Counts["rises accepted"]++
 	}
 	announcedLess := m.announced != Plan{} && m.announced.Amount < m.plansFor(m.period, at)[0].Amount
@@ -102,6 +103,10 @@ func (m *model) fixPlan(o *Order) {
 		m.violate("the rise to %d won was charged under seven days after its notice at %s", c.Amount, show(c.noticedAt))
 	default:
 		m.plan, m.calendar, m.change = c.Plan, m.calendar.withInterval(c.Interval, m.period), nil
-		m.Counts[map[bool]string{true: "rises charged", false: "other scheduled changes charged"}[c.rise]]++
+		if c.rise {
+			m.Counts["rises charged"]++
+		} else {
+			m.Counts["other scheduled changes charged"]++
+		}
 	}
 }

@@ -79,7 +79,8 @@ func (m *model) quote(c *Charge) Plan {
 
 // startPurchase starts the new plan and its period, once its charge is paid.
 func (m *model) startPurchase(c *Charge) {
-	if m.Counts["changes of plan paid"]++; m.credited.Amount > 0 {
+	m.Counts["changes of plan paid"]++
+	if m.credited.Amount > 0 {
 		m.checkCreditIsNotRefunded(m.paid[len(m.paid)-1])
 		m.Counts["changes of plan paid, with a credit"]++
 	}

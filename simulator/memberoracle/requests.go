@@ -33,7 +33,8 @@ func (m *model) planPause(until, at time.Time) {
 	if m.pause == nil {
 		m.pause = &pause{from: m.due(), calendar: m.calendar}
 	}
-	if m.pause.until = until; until.IsZero() {
+	m.pause.until = until
+	if until.IsZero() {
 		m.setCalendar(m.calendar)
 	} else {
 		m.moveCharge(until)
@@ -46,7 +47,8 @@ func (m *model) resume(at time.Time) {
 		m.violate("a cancel for now was taken back")
 	}
 	p := m.pause
-	switch m.cancel, m.pause = "", nil; {
+	m.cancel, m.pause = "", nil
+	switch {
 	case p == nil:
 	case at.Before(p.from):
 		m.setCalendar(p.calendar)
@@ -74,7 +76,8 @@ func (m *model) extend(to, at time.Time) {
 
 // changeCard has an owed period tried at once. A hosted join starts, or starts again, with its card.
 func (m *model) changeCard(cardID string, at time.Time) {
-	if m.cardID, m.movedAt = cardID, m.now; m.isHosted() && !m.joined && m.open == nil {
+	m.cardID, m.movedAt = cardID, m.now
+	if m.isHosted() && !m.joined && m.open == nil {
 		orderNo := m.orderNo
 		m.moveCharge(at.Add(time.Duration(m.Terms.TrialDays) * day))
 		m.orderNo, m.joined, m.consentedBy = orderNo, m.Terms.TrialDays > 0, at
