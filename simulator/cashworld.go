@@ -9,12 +9,13 @@ import (
 )
 
 // In a cash world, most buyers pay by transfer or deposit, ask for cash receipts, and may pay into escrow. It lasts for
-// weeks, because the tax office and the couriers are slow. This file has the plot. receiptshop.go and escrow.go have
-// the callers, cashoperator.go has the operator, and receiptoracle.go and receiptcases.go check G11.
+// weeks, because the tax office and the couriers are slow. This file has the plot. receiptshop.go and escrowshop.go have
+// the callers, and cashoperator.go has the operator. The other "receipt" and "escrow" files have the checks.
 
 const (
 	salesPerCashWorld = 8
-	// Unless it is a restore world, every calmEvery-th cash world has no faults and no rejections, so a case there must have its cause in the story.
+	// Every calmEvery-th cash world has no faults and no rejections, unless it is a restore world. No fault can excuse
+	// a case there.
 	calmEvery = 4
 	// Every restoredEvery-th cash world is a restore world whose buyers pay in cash.
 	restoredEvery = 5
@@ -26,6 +27,7 @@ const (
 
 type cashWorld struct {
 	*world
+	// calm is set in a world with no faults and no rejections.
 	calm bool
 	// receiptRequests and parcels hold what the callers have asked for, by orderNo.
 	receiptRequests map[string][]*receiptRequest
@@ -232,4 +234,13 @@ func isCashCall(op fakepg.Op) bool {
 
 func isReceiptCall(op fakepg.Op) bool {
 	return op == fakepg.OpReceiptIssue || op == fakepg.OpReceiptCancel || op == fakepg.OpReceiptList || op == fakepg.OpReceiptLookUp
+}
+
+func (w *cashWorld) countEscrows() {
+	for _, auth := range w.authentications {
+		if p, _ := auth.gateway.Payment(auth.key); p.Held.Key != "" {
+			w.tell("escrows at the end: " + string(p.Held.Status))
+			w.report.Cash["deliveries"] += len(p.Held.Deliveries)
+		}
+	}
 }

@@ -216,6 +216,7 @@ func following(strikes map[int]Fault, from int, calls []site) []plan {
 	return plans
 }
 
+// descend plays a plan. While depth is above 1, it also plays each plan that adds one later fault.
 func (f Flow) descend(p plan, depth int) Report {
 	total, calls := f.play(p.strikes)
 	mayPair := func(p plan) bool { return !f.pairsWritesOnly || calls[p.from-1].writes() }

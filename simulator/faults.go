@@ -80,26 +80,6 @@ type noFaults struct{}
 
 func (noFaults) at(site, time.Time) Fault { return noFault }
 
-// span is a stretch of time, such as an outage. The zero value overlaps nothing.
-type span struct{ from, to time.Time }
-
-func (s span) contains(t time.Time) bool { return s.overlaps(span{t, t}) }
-
-func (s span) overlaps(other span) bool { return s.from.Before(other.to) && s.to.After(other.from) }
-
-// intersect returns the time that two spans share. Its length is zero if they share none.
-func (s span) intersect(other span) span {
-	if other.from.After(s.from) {
-		s.from = other.from
-	}
-	if other.to.Before(s.to) {
-		s.to = other.to
-	}
-	return s
-}
-
-func (s span) length() time.Duration { return max(s.to.Sub(s.from), 0) }
-
 // randomFaults injects faults into random calls, and takes whole services down for hours.
 type randomFaults struct {
 	rng *rand.Rand
@@ -154,8 +134,12 @@ func (s *script) at(site site, _ time.Time) Fault {
 	return s.strikes[len(s.calls)-1]
 }
 
-func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
-
-func between(rng *rand.Rand, low, high time.Duration) time.Duration {
-	return low + time.Duration(rng.Int64N(int64(high-low)+1))
+// startRandomFaults draws the world's fault rates and outages.
+func (w *world) startRandomFaults() *randomFaults {
+	faults := newRandomFaults(w.rng, w.start)
+	w.faults, w.outages = faults, faults.outages
+	return faults
 }
+
+// stopFaults begins the final phase, in which everything must settle.
+func (w *world) stopFaults() { w.faults, w.troubleOver = noFaults{}, true }

@@ -127,3 +127,16 @@ func (w *world) gatewayPayment(a attemptJSON) fakepg.Payment {
 func (w *world) hadDepositUndone(orderNo string) bool {
 	return slices.ContainsFunc(w.entries(orderNo), is(fakepg.DepositReversal))
 }
+
+// sendWebhook delivers a webhook with a random delay, so webhooks can be reordered. It may also lose or repeat
+// it.
+func (w *world) sendWebhook(gateway string, hook fakepg.Webhook) {
+	if w.chance(w.webhookLoss) {
+		return
+	}
+	for range pick(w.rng, 1, 1, 1, 2) {
+		w.actor(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 10*time.Minute)), func() {
+			w.send(request{route: webhookRoute, id: gateway, header: hook.Header, body: string(hook.Body)})
+		})
+	}
+}

@@ -8,28 +8,7 @@ import (
 	"time"
 )
 
-// knowingOperator follows the runbook while faults are being injected. This operator reads the gateway's
-// console, which shows its ledger, so each finding is true at the moment when it is made.
-func (w *world) knowingOperator(until time.Time) {
-	for w.now.Before(until) {
-		w.sleep(between(w.rng, time.Minute, 20*time.Minute))
-		w.syncOrResend()
-		for _, listed := range w.openCases() {
-			if w.chance(0.5) {
-				w.workKnowingly(listed)
-			}
-		}
-	}
-	w.returnToStrayMoney(w.workKnowingly)
-}
-
-func (w *world) workKnowingly(listed caseJSON) {
-	if p, isOpen := w.openPage(listed); isOpen {
-		if finding := w.trueFinding(p); slices.Contains(p.Findings, finding) {
-			w.resolve(p, finding, w.newOperatorName("knowing"))
-		}
-	}
-}
+// This file has what every kind of operator can do: list the cases, read a case, resolve it, and make a bank transfer.
 
 // returnToStrayMoney works on the open stray_money cases again, once a bank can no longer undo a deposit. Only
 // then does the case of a deposit offer a transfer.
@@ -44,30 +23,6 @@ func (w *world) returnToStrayMoney(work func(caseJSON)) {
 		}
 	}
 }
-
-func (w *world) trueFinding(p casePage) string {
-	a := p.order.attempt(p.PGOrderID)
-	switch p.Assessment.Situation {
-	case "refund_unknown":
-		i := slices.IndexFunc(p.order.Refunds, func(f refundJSON) bool { return f.Status == "IN_PROGRESS" })
-		if slices.ContainsFunc(w.entries(p.OrderNo), sentFor(p.order.Refunds[i].RefundID)) {
-			return "returned"
-		}
-		return "not_returned"
-	case "return_unknown", "return_refused":
-		if held := w.gatewayPayment(*a); held.Balance == 0 {
-			return "returned"
-		}
-		if w.chance(0.3) {
-			_, _ = w.gateways[a.Gateway].ConsoleRefund(a.PaymentKey, 1000) // refused if less is left
-		}
-		return "paid_by_hand"
-	default:
-		return "noted"
-	}
-}
-
-// The functions below are what every operator can do through the API.
 
 func (w *world) syncOrResend() {
 	if len(w.sales) == 0 {
@@ -159,4 +114,21 @@ func (w *world) resolve(p casePage, finding, operator string) (stored bool) {
 		w.transfer(transfer{orderNo: p.OrderNo, pgOrderID: p.PGOrderID, amount: after.TransferAmount, decided: span{sentAt, after.ClosedAt}})
 	}
 	return true
+}
+
+// transfer is money that an operator really sent to a buyer from the shop's bank account. hanbeon never sees
+// this ledger.
+type transfer struct {
+	orderNo, pgOrderID string
+	// refundID is set for a manual refund, and empty for the return of unwanted money.
+	refundID string
+	amount   int64
+	// decided runs from the operator's request to the time when hanbeon stored it.
+	decided span
+}
+
+func (w *world) transfer(t transfer) {
+	w.bank = append(w.bank, t)
+	w.report.Transfers++
+	w.note(t.orderNo, "BANK the operator transferred %d for %s %s", t.amount, t.pgOrderID, t.refundID)
 }

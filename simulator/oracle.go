@@ -1,23 +1,15 @@
 package simulator
 
 import (
-	"context"
-	"errors"
-	"log/slog"
-	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
-	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/audit"
 )
 
 // The oracle compares the JSON that callers saw with the simulated gateways' ledgers and the injected faults.
-// It never asks production code what the right answer is. This file and intents.go hold the checks that run
-// while faults are being injected. verdict.go starts the checks that run once the world is at rest.
+// It never asks production code what the right answer is. judge, below, starts the checks of a world at rest. The
+// files whose names start with "oracle" each hold the checks of one subject.
 
 // evidence is what the oracle has gathered.
 type evidence struct {
@@ -64,28 +56,82 @@ func newEvidence() evidence {
 	}
 }
 
-// internalErrors is a log handler for lines at error level. If a line carries an error that the injected
-// faults cannot cause, such as a broken invariant or a panic, that is a violation.
-type internalErrors struct{ w *world }
-
-func (internalErrors) Enabled(_ context.Context, level slog.Level) bool {
-	return level >= slog.LevelError
+// records reads every order through the API. Only the list of order numbers comes from the store.
+func (w *world) records() (records []record) {
+	for order := range w.store.All {
+		records = append(records, record{OrderNo: order.OrderNo})
+	}
+	for i, r := range records {
+		w.read(orderRoute, r.OrderNo, &records[i])
+	}
+	return records
 }
-func (e internalErrors) WithAttrs([]slog.Attr) slog.Handler { return e }
-func (e internalErrors) WithGroup(string) slog.Handler      { return e }
 
-func (e internalErrors) Handle(_ context.Context, line slog.Record) error {
-	explained := []error{errNetwork, engine.ErrContended, engine.ErrStale}
-	for attr := range line.Attrs {
-		err, ok := attr.Value.Any().(error)
-		if ok && !slices.ContainsFunc(explained, func(fault error) bool { return errors.Is(err, fault) }) {
-			e.w.violate("an invariant", orderNoPattern.FindString(err.Error()), "%v", err)
+// judge checks a world at rest. Before the audit, it checks only what must hold without an audit: no outcome
+// is unknown, and the gateway holds no money that should have been returned.
+func (w *world) judge(afterAudit bool) {
+	records := w.records()
+	w.judgeNoneLost(records)
+	for _, r := range records {
+		w.checkEntries(r)
+		w.judgeSettled(r)
+	}
+	w.judgeMoney(records, afterAudit)
+	if !afterAudit {
+		return
+	}
+	w.judgeDifferences(records)
+	for _, r := range records {
+		w.read("GET /orders/{orderNo}/events", r.OrderNo, &r)
+		w.judgeRefunds(r)
+		w.judgeEvents(r)
+		w.judgeTransfers(r)
+		w.judgeLedger(r)
+		w.judgeOwed(r)
+		w.judgeNotGivenUp(r)
+		w.judgeAlarms(r)
+		w.report.Orders[r.Status]++
+		w.countAttempts(r)
+		for _, s := range w.sales {
+			if s.OrderNo == r.OrderNo {
+				w.judgeRetries(s, r)
+				w.judgePromises(s, r)
+			}
 		}
 	}
-	return nil
 }
 
-var orderNoPattern = regexp.MustCompile(orderPrefix + `-\d+-\w{4}`)
+// judgeNoneLost requires a record of every order that the shop created. The other checks start from the records,
+// so they would not notice a missing order.
+func (w *world) judgeNoneLost(records []record) {
+	for _, s := range w.sales {
+		if !slices.ContainsFunc(records, func(r record) bool { return r.OrderNo == s.OrderNo }) {
+			w.violate("G4", s.OrderNo, "the order was created, and is no longer stored")
+		}
+	}
+}
+
+// judgeSettled checks G4: with no caller, each unknown outcome has been settled or has a case.
+func (w *world) judgeSettled(r record) {
+	for _, a := range r.Attempts {
+		unsettled := a.Status == "IN_PROGRESS" || a.Status == "NET_CANCELING" || a.Status == "WAITING_FOR_DEPOSIT" ||
+			a.Reversal != nil && a.Reversal.Status == "PENDING"
+		if unsettled && !r.alarmed("stray_money", a.PGOrderID) {
+			w.violate("G4", r.OrderNo, "%s is still %s, with no alarm", a.PGOrderID, a.Status)
+		}
+	}
+	// judgeAlarms checks that each of these cases has a cause.
+	reported := func(a attemptJSON) bool {
+		sentOnce := !w.gateways[a.Gateway].Traits().DeduplicatesCancels
+		return a.Status == "COMPLETED" && (r.alarmed("ambiguous_refund", a.PGOrderID) || sentOnce && r.alarmed("overdue", a.PGOrderID))
+	}
+	if r.refunding() && !slices.ContainsFunc(r.Attempts, reported) {
+		w.violate("G4", r.OrderNo, "a refund is still unknown, with no alarm")
+	}
+	if r.Status == "OPEN" {
+		w.violate("G4", r.OrderNo, "the order never expired")
+	}
+}
 
 func count[T any](items []T, match func(T) bool) (n int) {
 	for _, item := range items {
@@ -94,65 +140,4 @@ func count[T any](items []T, match func(T) bool) (n int) {
 		}
 	}
 	return n
-}
-
-// checkSame checks G5: once a request has had an outcome, every later final answer is identical to it. It
-// reports whether this answer is the request's first outcome.
-func (w *world) checkSame(s *sale, r request, got answer, isOutcome bool) (first bool) {
-	key := s.OrderNo + r.body
-	earlier, known := w.outcomes[key]
-	if known && got.final() && got != earlier && !answersTakeBack(r, got) {
-		w.violate("G5", s.OrderNo, "%s answered %d %s and later %d %s", r.route, earlier.status, earlier.body, got.status, got.body)
-	}
-	if isOutcome && !known {
-		w.outcomes[key], s.decided = got, append(s.decided, r)
-	}
-	return isOutcome && !known
-}
-
-// answersTakeBack reports whether an answer is the one exception to G5: the repeat of a refund that was
-// recorded as paid on a person's word, and then taken back. judgeRefunds checks that a person asked for that.
-func answersTakeBack(r request, got answer) bool {
-	return r.route == refundRoute && strings.Contains(got.body, `"TAKEN_BACK"`)
-}
-
-// checkConfirm checks G3: a confirm answers 200 only if the gateway's ledger has this attempt's own payment.
-func (w *world) checkConfirm(s *sale, g *fakepg.Gateway, r request, got answer) {
-	if !w.checkSame(s, r, got, got.status == http.StatusOK || got.status == http.StatusPaymentRequired) || got.status != http.StatusOK {
-		return
-	}
-	var said struct{ PGOrderID, PaymentKey, Status string }
-	got.into(&said)
-	proof := func(e fakepg.Entry) bool {
-		return e.Key == said.PaymentKey && (e.Amount == s.amount || said.Status == "WAITING_FOR_DEPOSIT" && e.Kind == fakepg.Issue)
-	}
-	if !slices.ContainsFunc(g.Entries(said.PGOrderID), proof) {
-		w.violate("G3", s.OrderNo, "confirm said %s of %s, and the ledger has no such payment", said.Status, said.PGOrderID)
-	}
-	s.approved = append(s.approved, said.PGOrderID)
-}
-
-// checkRefund checks part of G7: a refund answers 200 only after the gateway has returned the money.
-func (w *world) checkRefund(s *sale, r request, got answer) {
-	if !w.checkSame(s, r, got, got.status == http.StatusOK || strings.Contains(got.body, "refund_refused")) || got.status != http.StatusOK {
-		return
-	}
-	var said refundJSON
-	got.into(&said)
-	if said.Source == "api" && !w.wasPaidOut(s.OrderNo, said) && !w.vouchedFor[s.OrderNo] {
-		w.violate("G7", s.OrderNo, "%s was reported paid, and the ledger has no such cancel", said.RefundID)
-	}
-}
-
-// sentFor matches the cancels that hanbeon sent for a refund.
-func sentFor(refundID string) func(fakepg.Entry) bool {
-	// A cancel that closed an empty account paid nothing.
-	return func(e fakepg.Entry) bool { return e.Amount != 0 && strings.HasPrefix(e.Reason, refundID) }
-}
-
-// wasPaidOut reports whether a cancel in the ledger paid the refund. It allows for a known limit: some gateways do
-// not always show who made a cancel, so hanbeon can take another cancel of the same amount for the refund.
-// judgeRefunds checks later whether that was unavoidable.
-func (w *world) wasPaidOut(orderNo string, r refundJSON) bool {
-	return slices.ContainsFunc(w.entries(orderNo), sentFor(r.RefundID)) || w.lookalikeOf(r, w.untaggedEntries(orderNo)) >= 0
 }

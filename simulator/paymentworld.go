@@ -26,3 +26,52 @@ func (w *world) playPayments(payments int, naive bool) {
 		w.actor(0, func() { operator(until) })
 	}, until)
 }
+
+// play runs a scenario in two phases. In the first, faults are injected and the safety checks run. In the
+// second there are no faults, and everything must settle.
+func (w *world) play(story func(), faultsUntil time.Time) {
+	w.run(func() {
+		story()
+		for w.busy > 0 || w.now.Before(faultsUntil) {
+			w.tick()
+		}
+		w.stopFaults()
+		if w.now.Sub(w.start) > day {
+			w.runFor(slowestPoll)
+		}
+		lastDay := w.now.Add(settleWithin)
+		w.comeToRest(settleWithin)
+		// Judge once before any audit. The audit finds stray money too, so it would hide a broken watch.
+		w.judge(false)
+		w.comeToRest(watchWithin)
+		// The first audit finds the console refunds whose webhooks were all lost. A scripted flow has none, so there a
+		// second audit follows only a difference.
+		w.differences = w.auditThrough(lastDay)
+		if len(w.differences) > 0 || w.closesBooks {
+			w.comeToRest(settleWithin)
+			w.differences = w.auditThrough(lastDay)
+		}
+		w.comeToRest(settleWithin)
+		w.judge(true)
+		if w.closesBooks {
+			w.closeBooks()
+		}
+	})
+}
+
+// comeToRest runs the schedules with no callers until the only work left is on orders with a case. It then
+// runs a little longer, so that a case whose cause has gone can close.
+func (w *world) comeToRest(within time.Duration) {
+	const clearWithin = 20 * time.Minute
+	limit := w.now.Add(within)
+	for quietSince := w.now; w.now.Before(limit) && w.now.Sub(quietSince) < clearWithin; w.tick() {
+		due := w.nextDueWithoutPerson()
+		if w.busy == 0 && (due.IsZero() || !due.Before(limit)) {
+			continue
+		}
+		if idle := due.Sub(w.now); w.busy == 0 && idle > clearWithin {
+			w.sleep(idle - time.Minute) // nothing happens until then
+		}
+		quietSince = w.now
+	}
+}

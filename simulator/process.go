@@ -98,8 +98,8 @@ func (p *process) stall() {
 	p.sleep(frozen)
 }
 
-// cross makes one call over the network. `effect` is what happens at the far
-// end; `wait` is how long the caller waits for a reply that never comes.
+// cross makes one call over the network, and plays its fault. effect is what happens at the far end. wait is how long
+// the caller waits for a reply that never comes.
 func (p *process) cross(fault Fault, latency, wait time.Duration, effect func()) error {
 	switch fault {
 	case deathBefore:
@@ -121,7 +121,8 @@ func (p *process) cross(fault Fault, latency, wait time.Duration, effect func())
 	case lateArrival, slowEffect:
 		latest := 8 * time.Minute
 		if wait > time.Minute {
-			latest = 50 * time.Minute // only a charge waits that long; by then its attempt has failed
+			// Only a saved card's charge waits over a minute. It may land after its attempt has been failed.
+			latest = 50 * time.Minute
 		}
 		p.after(wait+between(p.rng, 0, pick(p.rng, time.Second, time.Minute, latest)), effect)
 		p.sleep(wait)

@@ -2,9 +2,7 @@ package simulator
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -54,40 +52,6 @@ func (p *process) noteReceiptIntents(tx engine.Transaction) {
 	}
 }
 
-// numberLeaks is a log handler that reads every line, and passes it on.
-type numberLeaks struct {
-	slog.Handler
-	w *cashWorld
-}
-
-func (numberLeaks) Enabled(context.Context, slog.Level) bool { return true }
-func (l numberLeaks) WithGroup(string) slog.Handler          { return l }
-
-func (l numberLeaks) WithAttrs(attrs []slog.Attr) slog.Handler {
-	l.w.checkNoNumber("", "the log", fmt.Sprint(attrs))
-	return l
-}
-
-func (l numberLeaks) Handle(ctx context.Context, line slog.Record) error {
-	text := []string{line.Message}
-	for attr := range line.Attrs {
-		text = append(text, attr.Value.Resolve().String())
-	}
-	l.w.checkNoNumber("", "the log", strings.Join(text, " "))
-	if !l.Handler.Enabled(ctx, line.Level) {
-		return nil
-	}
-	return l.Handler.Handle(ctx, line)
-}
-
-func (w *cashWorld) checkNoNumber(orderNo, where, text string) {
-	for _, digits := range w.buyersNumbers {
-		if strings.Contains(text, digits[1:]) || strings.Contains(text, hyphenated(digits)[1:]) {
-			w.violate("G11", orderNo, "%s has a buyer's number: %s", where, text)
-		}
-	}
-}
-
 // receiptsOf returns the receipts whose order id starts with prefix, at every gateway.
 func (w *world) receiptsOf(prefix string) (all fakepg.Receipts) {
 	for _, name := range gatewayNames {
@@ -100,7 +64,7 @@ func (w *cashWorld) receiptsFor(orderNo string, r *receiptRequest) fakepg.Receip
 	return slices.DeleteFunc(w.receiptsOf(orderNo), func(receipt fakepg.Receipt) bool { return receipt.Number != r.digits })
 }
 
-// covering is one payment's receipts and cash.
+// covering is one payment's receipts, and the cash that they must cover.
 type covering struct {
 	g       *fakepg.Gateway
 	payment fakepg.Payment
@@ -144,6 +108,7 @@ func (c covering) mostCash() int64 { return c.cash[len(c.cash)-1] }
 
 func (c covering) standing() int64 { return c.own.Standing() + c.ofGateway.Standing() }
 
+// stands reports whether any of a receipt's amount is neither cancelled nor rejected.
 func stands(r fakepg.Receipt) bool { return fakepg.Receipts{r}.Standing() > 0 }
 
 // judgeCash checks a world at rest. Once the operator has worked on every case, no case may be left to excuse anything.
@@ -204,7 +169,7 @@ func (w *cashWorld) brokenPromise(r record, a attemptJSON, c covering) string {
 	hadCase := r.reported("receipt_failed", a.PGOrderID) || r.reported("receipt_too_small", a.PGOrderID) || r.alarmed("receipt_unknown", a.PGOrderID)
 	requests := w.receiptRequests[r.OrderNo]
 	for i, asked := range requests {
-		// Whoever asked later for another receipt has had its refusal as the answer.
+		// If a later request for another receipt was refused, that refusal has told the caller.
 		told := hadCase || slices.ContainsFunc(requests[i+1:], func(later *receiptRequest) bool { return later.refused })
 		issued := slices.DeleteFunc(slices.Clone(c.own), func(receipt fakepg.Receipt) bool { return receipt.Number != asked.digits })
 		isLatest := len(issued) > 0 && c.own[len(c.own)-1].Number == asked.digits
@@ -286,4 +251,27 @@ func isRejectedOrByHand(row fakepg.ReceiptRow) bool {
 
 func hasRejection(receipt fakepg.Receipt) bool {
 	return slices.ContainsFunc(receipt.Rows, func(row fakepg.ReceiptRow) bool { return row.Answer == fakepg.TaxRejected })
+}
+
+// lostReceiptCall reports whether a restore has lost the record of an issue or a cancel of the attempt's receipt.
+func (w *restoreWorld) lostReceiptCall(a attemptJSON) bool {
+	return slices.ContainsFunc(w.calls, func(call gatewayCall) bool {
+		if call.op != fakepg.OpReceiptIssue && call.op != fakepg.OpReceiptCancel || attemptOfSlip(call.orderID) != a.PGOrderID {
+			return false
+		}
+		// A table's calls can be lost by any restore after it.
+		return slices.ContainsFunc(w.lostSince[call.by.store.table.number:], call.at.After)
+	})
+}
+
+// issuedAgain reports whether two of the receipts that stand were issued from different tables.
+func (w *restoreWorld) issuedAgain(receipts fakepg.Receipts) bool {
+	tables := map[int]bool{}
+	for _, call := range w.calls {
+		issued := func(r fakepg.Receipt) bool { return r.OrderID == call.orderID && stands(r) }
+		if call.op == fakepg.OpReceiptIssue && slices.ContainsFunc(receipts, issued) {
+			tables[call.by.store.table.number] = true
+		}
+	}
+	return len(tables) > 1
 }

@@ -122,6 +122,18 @@ const (
 	subscriptionRoute = "GET /subscriptions/{subscriptionId}"
 )
 
+// How long callers keep retrying.
+const (
+	// patient is longer than STUCK_AFTER, as the return page's patience is.
+	patient = 200 * time.Second
+	// untilAnswered outlasts every outage of the store.
+	untilAnswered = 6 * longestOutage
+	// throughTheHold is the patience of a caller that retries from a queue. It outlasts most holds after a restore.
+	throughTheHold = 3 * day
+	// stubborn outlasts every outage of a subscriber world. It is for a caller that must get an answer.
+	stubborn = 2 * longestBillingOutage
+)
+
 // insist retries a request with backoff, as the API's retry rule says, until the answer is final or patience
 // has run out.
 func (w *world) insist(patience time.Duration, send func() answer) answer {
@@ -132,4 +144,35 @@ func (w *world) insist(patience time.Duration, send func() answer) answer {
 		}
 		w.sleep(between(w.rng, pause/2, pause))
 	}
+}
+
+// post sends a request with the shop's key, and retries it for as long as patience allows.
+func (w *world) post(route, id, body string, patience time.Duration) answer {
+	return w.insist(patience, func() answer { return w.send(request{route: route, credential: apiKey, id: id, body: body}) })
+}
+
+// insistWithCopy is insist for a caller who sometimes sends a second copy of the request, as with a double tap.
+func (w *world) insistWithCopy(patience time.Duration, send func() answer) (got answer) {
+	if _, isScripted := w.faults.(*script); isScripted || !w.chance(0.25) {
+		return w.insist(patience, send)
+	}
+	w.together(func() { got = w.insist(patience, send) }, func() { send() })
+	return got
+}
+
+// patience draws how long a caller keeps retrying.
+func (w *world) patience() time.Duration { return pick(w.rng, 0, 10*time.Second, patient, patient) }
+
+func jsonOf(value any) string { return string(fakepg.JSON(0, value).Body) }
+
+type object = map[string]any
+
+// read gets a record once the faults have stopped. Any answer but 200 is then a violation.
+func (w *world) read(route, id string, into any) {
+	got := w.send(request{route: route, credential: apiKey, id: id})
+	if got.status != http.StatusOK {
+		w.violate("G4", id, "%s answered %d with no faults", route, got.status)
+		return
+	}
+	got.into(into)
 }

@@ -101,17 +101,6 @@ func (w *restoreWorld) checkNewAttempt(from *table, pgOrderID string) {
 	}
 }
 
-func (w *restoreWorld) cardWith(customerKey string) (*member, *memberCard) {
-	for _, m := range w.customers {
-		for _, card := range m.cards {
-			if card.Window.CustomerKey == customerKey {
-				return m, card
-			}
-		}
-	}
-	return nil, nil
-}
-
 // restoreErrors is internalErrors with one more error explained. As the stack moves, a function on the old table
 // can hand work to a function on the new table, for a record that the backup lacks.
 type restoreErrors struct{ internalErrors }

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"hanbeon/sandbox/fakepg"
 )
 
-// This file holds the checks of a restore world at rest.
+// This file checks the payments, the refunds and the events of a restore world at rest.
 
 func (w *restoreWorld) judgeAtRest() {
 	records := w.records()
@@ -42,21 +41,6 @@ func (w *restoreWorld) payments() (all []fakepg.Payment) {
 		}
 	}
 	return all
-}
-
-// returnedUnasked reports whether hanbeon cancelled the payment, and not for a refund. Only a cancel from the
-// gateway's console has no ref.
-func returnedUnasked(p fakepg.Payment) bool {
-	return slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
-		return e.Amount < 0 && e.Ref != "" && !refundIDPattern.MatchString(e.Reason)
-	})
-}
-
-func recordOf(records []record, orderNo string) record {
-	if i := slices.IndexFunc(records, func(r record) bool { return r.OrderNo == orderNo }); i >= 0 {
-		return records[i]
-	}
-	return record{}
 }
 
 // paidByEarlier reports whether the payment of an earlier attempt than p's pays the order. That attempt had been given
@@ -147,163 +131,6 @@ func (w *restoreWorld) readIfStored(route, id string, into any) bool {
 		w.violate("G4", id, "%s answered %d with no faults", route, got.status)
 	}
 	return got.status == http.StatusOK
-}
-
-// judgeService requires that a member who did nothing to end a plan still has it, and has paid for the present.
-func (w *restoreWorld) judgeService() {
-	for _, m := range w.customers {
-		for _, p := range m.plans {
-			var shown subscriptionJSON
-			if !w.readIfStored(subscriptionRoute, p.SubscriptionID, &shown) {
-				w.report.Limits["subscription created in a lost interval is gone"]++
-				continue
-			}
-			declined := slices.ContainsFunc(w.cardGateway().Charges(), func(charge fakepg.Payment) bool {
-				owner, _ := w.cardWith(charge.CustomerKey)
-				return owner == m && charge.Status == fakepg.Declined
-			})
-			// A card from before the restore is not charged during the hold, and a join ends if it is unpaid for a day.
-			outlastedJoin := func(hold span) bool {
-				return hold.contains(p.calendar.Anchor) && hold.to.Sub(p.calendar.Anchor) > day-time.Hour
-			}
-			if shown.EndReason == "never_started" && slices.ContainsFunc(w.holds, outlastedJoin) {
-				w.report.Limits["join that was made during a hold of over a day ended unpaid"]++
-				continue
-			}
-			if p.cancel == "" && !p.troubled && !declined && (shown.Status != "ACTIVE" || shown.PaidThrough.Before(w.now.Add(-8*time.Hour))) {
-				w.violate("G10", p.SubscriptionID, "a plan with no cancel and no decline is %s (%s), and paid through %s", shown.Status, shown.EndReason, shown.PaidThrough)
-			}
-		}
-	}
-}
-
-// judgeCharges checks G10 for each member.
-func (w *restoreWorld) judgeCharges(records []record) {
-	for _, m := range w.customers {
-		charges := slices.DeleteFunc(w.cardGateway().Charges(), func(p fakepg.Payment) bool {
-			owner, _ := w.cardWith(p.CustomerKey)
-			return owner != m || p.Status != fakepg.Paid && len(p.Cancels) == 0
-		})
-		byPlan := map[*memberPlan][]fakepg.Payment{}
-		for _, charge := range charges {
-			_, card := w.cardWith(charge.CustomerKey)
-			w.judgeNotAfter(card.deleted, charge, "its card's deletion")
-			r := recordOf(records, orderNoIn(charge.OrderID))
-			if p := m.plan(w.origins[orderNoIn(charge.OrderID)].subscriptionID); p != nil {
-				w.judgeNotAfter(p.canceled, charge, "its subscription's cancel")
-			}
-			// Money that waits to be returned has a case, and pays for no period.
-			if p := w.planPaidBy(m, charge, r); p != nil && !r.alarmed("stray_money", charge.OrderID) {
-				byPlan[p] = append(byPlan[p], charge)
-			}
-		}
-		for _, p := range m.plans {
-			var shown subscriptionJSON
-			if w.readIfStored(subscriptionRoute, p.SubscriptionID, &shown) {
-				w.judgePlan(p, shown, w.withoutSwapped(p, byPlan[p], records))
-			}
-		}
-	}
-}
-
-// withoutSwapped leaves out a renewal that is recorded as a one-off, because its period took the charge of the
-// member's other plan of that name. The member paid once for each plan, and planPaidBy has counted the limit.
-func (w *restoreWorld) withoutSwapped(p *memberPlan, charges []fakepg.Payment, records []record) []fakepg.Payment {
-	return slices.DeleteFunc(slices.Clone(charges), func(own fakepg.Payment) bool {
-		return recordOf(records, orderNoIn(own.OrderID)).SubscriptionID == "" && slices.ContainsFunc(charges, func(other fakepg.Payment) bool {
-			return w.origins[orderNoIn(other.OrderID)].subscriptionID != p.SubscriptionID && p.periodOfOrder(other) == p.periodOfOrder(own)
-		})
-	})
-}
-
-func (m *member) plan(subscriptionID string) *memberPlan {
-	if i := slices.IndexFunc(m.plans, func(p *memberPlan) bool { return p.SubscriptionID == subscriptionID }); i >= 0 {
-		return m.plans[i]
-	}
-	return nil
-}
-
-// planPaidBy returns the plan that a charge was made for, or nil. A gateway's ledger cannot tell apart a member's
-// plans of one name, so among those the record's choice stands.
-func (w *restoreWorld) planPaidBy(m *member, charge fakepg.Payment, r record) *memberPlan {
-	created := w.origins[orderNoIn(charge.OrderID)]
-	meant, recorded := m.plan(created.subscriptionID), m.plan(r.SubscriptionID)
-	switch {
-	case r.SubscriptionID == "":
-	case r.SubscriptionID == created.subscriptionID:
-		if r.wasAdopted() {
-			w.tell("renewals matched")
-		}
-	case recorded != nil && recorded.orderName == charge.OrderName:
-		w.report.Limits["renewal matched to the same member's other plan of that name"]++
-		return recorded
-	default:
-		w.violate("G10", charge.OrderID, "a charge for %q is recorded as a renewal of %s", created.subscriptionID, r.SubscriptionID)
-	}
-	return meant
-}
-
-// wasAdopted reports whether a lost charge pays the order. It is used only for the counts.
-func (r record) wasAdopted() bool {
-	return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.Status == "COMPLETED" && strings.HasPrefix(a.ChargeID, "restored") })
-}
-
-// judgeNotAfter refuses a charge that was kept, although it was made after a cancel or a deletion had answered 200.
-func (w *restoreWorld) judgeNotAfter(stop receipt, charge fakepg.Payment, what string) {
-	sentFrom := w.attemptSentFrom[charge.OrderID]
-	switch {
-	case stop.at.IsZero() || charge.Balance == 0 || !charge.PaidAt.After(stop.at):
-	case sentFrom < stop.table:
-		w.report.Limits["charge that the old table had sent was approved after a cancel or a deletion"]++
-	default:
-		w.violate("G10", charge.OrderID, "%s was charged after %s was answered", charge.OrderID, what)
-	}
-}
-
-// judgePlan compares a subscription's periods with the charges that were made for it.
-func (w *restoreWorld) judgePlan(p *memberPlan, shown subscriptionJSON, charges []fakepg.Payment) {
-	paid, recorded, last := map[int]string{}, map[int]string{}, 0
-	stoodIn := map[int]bool{}
-	for _, period := range shown.Periods {
-		if period.Paid {
-			recorded[period.Number] = period.OrderNo
-		}
-	}
-	for _, charge := range charges {
-		period := p.periodOfOrder(charge)
-		// A charge that was refunded in the gateway's console may still count as its period's payment.
-		if charge.Balance == 0 && (returnedUnasked(charge) || recorded[period] != orderNoIn(charge.OrderID)) {
-			continue
-		}
-		standsIn := func(other fakepg.Payment) bool {
-			return other.Balance == 0 && !returnedUnasked(other) && recorded[period] == orderNoIn(other.OrderID) && paid[period] == recorded[period]
-		}
-		if !stoodIn[period] && slices.ContainsFunc(charges, standsIn) {
-			// The member has paid once for the period, but the record names the charge that the operator had refunded.
-			w.report.Limits["a renewal that was refunded in the console was matched in place of its second charge"]++
-			stoodIn[period] = true
-			continue
-		}
-		if paid[period] != "" {
-			w.violate("G10", charge.OrderID, "period %d of %s was paid by this order, and by %s", period, p.SubscriptionID, paid[period])
-		}
-		paid[period], last = orderNoIn(charge.OrderID), max(last, period)
-	}
-	for period := range max(last, len(shown.Periods), p.calendar.PeriodAt(shown.PaidThrough)) + 1 {
-		if paid[period] != recorded[period] {
-			w.violate("G10", max(paid[period], recorded[period]), "period %d of %s was paid by %q, and the record says %q", period, p.SubscriptionID, paid[period], recorded[period])
-		}
-	}
-	if last > 0 && !shown.PaidThrough.Equal(p.calendar.Start(last+1)) {
-		w.violate("G10", paid[last], "%s has paid period %d, and is paid through %s", p.SubscriptionID, last, shown.PaidThrough)
-	}
-}
-
-// periodOfOrder returns the period that a charge pays for. It uses the creation time in the order id, because a
-// delayed charge can be approved in the next period. The id names only the second, and a period can begin within it.
-func (p *memberPlan) periodOfOrder(charge fakepg.Payment) int {
-	created, _ := time.ParseInLocation("060102150405", strings.Split(charge.OrderID, "-")[1], fakepg.KST)
-	return p.calendar.PeriodAt(created.Add(time.Second - time.Nanosecond))
 }
 
 // judgeReceiver checks G8: the event with the highest sequence shows its record's true state.

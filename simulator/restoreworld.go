@@ -11,8 +11,8 @@ import (
 )
 
 // In a restore world, a backup is taken, life goes on, and the stack then moves to a copy of the backup. This
-// file has the plot. restoreshop.go has the buyers, the members and the shop, restoreoperator.go has the operator,
-// and restoreoracle.go and restoreverdict.go have the checks.
+// file has the plot. restoreshop.go, restoremembers.go and restoreoperator.go have the callers. restoreoracle.go,
+// restoreverdict.go and restorerenewals.go have the checks.
 
 // table is one of the tables that the stack of a restore world has used.
 type table struct {
@@ -129,29 +129,6 @@ func (w *restoreWorld) copyTable() *memory.Store {
 	return backup
 }
 
-// lostReceiptCall reports whether a restore has lost the record of an issue or a cancel of the attempt's receipt.
-func (w *restoreWorld) lostReceiptCall(a attemptJSON) bool {
-	return slices.ContainsFunc(w.calls, func(call gatewayCall) bool {
-		if call.op != fakepg.OpReceiptIssue && call.op != fakepg.OpReceiptCancel || attemptOfSlip(call.orderID) != a.PGOrderID {
-			return false
-		}
-		// A table's calls can be lost by any restore after it.
-		return slices.ContainsFunc(w.lostSince[call.by.store.table.number:], call.at.After)
-	})
-}
-
-// issuedAgain reports whether two of the receipts that stand were issued from different tables.
-func (w *restoreWorld) issuedAgain(receipts fakepg.Receipts) bool {
-	tables := map[int]bool{}
-	for _, call := range w.calls {
-		issued := func(r fakepg.Receipt) bool { return r.OrderID == call.orderID && stands(r) }
-		if call.op == fakepg.OpReceiptIssue && slices.ContainsFunc(receipts, issued) {
-			tables[call.by.store.table.number] = true
-		}
-	}
-	return len(tables) > 1
-}
-
 // loseInterval lets minutes or weeks go by, and then moves the stack to a copy of the backup.
 func (w *restoreWorld) loseInterval(backup *memory.Store) {
 	lost := between(w.rng, time.Minute, pick(w.rng, 10*time.Minute, 3*time.Hour, 3*day, 3*week))
@@ -173,7 +150,8 @@ func (w *restoreWorld) loseInterval(backup *memory.Store) {
 	}
 }
 
-// await runs do in the middle of a random kind of call, or later if no such call comes. It returns which it was.
+// await draws a kind of call, and runs do in the middle of the next such call. If none comes in time, it runs do anyway.
+// It returns the moment at which do ran.
 func (w *restoreWorld) await(do func()) moment {
 	wanted, done := pick(w.rng, anyMoment, midConfirm, midRefund, midCharge, midNetCancel), false
 	if next := w.nextRenewal(); wanted == midCharge && !next.IsZero() {

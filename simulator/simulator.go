@@ -1,6 +1,3 @@
-// Package simulator runs the production service and gateway adapters through
-// injected faults on a fake clock, and checks guarantees G1 to G11 against the
-// simulated gateways' ledgers. A seed reproduces a run exactly.
 package simulator
 
 import (

@@ -57,7 +57,7 @@ type world struct {
 	closesBooks bool
 	// books is the bucket. It is nil until the books are first updated.
 	books *memory.Files
-	// load is set in a backlog. It replaces the network to the gateways, and no faults are injected there.
+	// load is set in a [Backlog]. It replaces the network to the gateways, and no faults are injected there.
 	load *load
 	// restores is set in a restore world, which has an oracle of its own.
 	restores *restoreWorld
@@ -91,33 +91,16 @@ func newWorld(seed, number uint64) *world {
 	return w
 }
 
-func (w *world) chance(p float64) bool { return w.rng.Float64() < p }
-
-// startRandomFaults draws the world's fault rates and outages.
-func (w *world) startRandomFaults() *randomFaults {
-	faults := newRandomFaults(w.rng, w.start)
-	w.faults, w.outages = faults, faults.outages
-	return faults
-}
-
-// stopFaults begins the final phase, in which everything must settle.
-func (w *world) stopFaults() { w.faults, w.troubleOver = noFaults{}, true }
-
 // actor starts a task after a delay. The faults do not stop until every such task has finished.
 func (w *world) actor(delay time.Duration, do func()) {
 	w.busy++
 	w.after(delay, func() { do(); w.busy-- })
 }
 
-// sendWebhook delivers a webhook with a random delay, so webhooks can be reordered. It may also lose or repeat
-// it.
-func (w *world) sendWebhook(gateway string, hook fakepg.Webhook) {
-	if w.chance(w.webhookLoss) {
-		return
-	}
-	for range pick(w.rng, 1, 1, 1, 2) {
-		w.actor(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 10*time.Minute)), func() {
-			w.send(request{route: webhookRoute, id: gateway, header: hook.Header, body: string(hook.Body)})
-		})
-	}
+// together runs several things within about a second, and waits for them all.
+func (w *world) together(things ...func()) {
+	w.each(len(things), len(things), func(i int) {
+		w.sleep(between(w.rng, 0, pick(w.rng, 20*time.Millisecond, time.Second)))
+		things[i]()
+	})
 }

@@ -91,14 +91,6 @@ func (w *world) cancelInConsole(a attemptJSON) {
 	}
 }
 
-// saleOf returns the sale of an order, or nil if the shop has none.
-func (w *world) saleOf(orderNo string) *sale {
-	if i := slices.IndexFunc(w.sales, func(s *sale) bool { return s.OrderNo == orderNo }); i >= 0 {
-		return w.sales[i]
-	}
-	return nil
-}
-
 // refundAgain refunds what a case says is owed, through the gateway or by transfer. Like the console and the
 // command line, it sends the refunded amount that the page showed.
 func (w *world) refundAgain(p casePage) {
@@ -131,14 +123,4 @@ func (w *world) mistypeRefund(s *sale) {
 	if w.insist(untilAnswered, func() answer { return w.send(takeBack) }).status == http.StatusOK {
 		w.report.Operator["take back"]++
 	}
-}
-
-// insistOnRefund sends a refund, and reports whether it is recorded as paid.
-func (w *world) insistOnRefund(s *sale, id string, send func() answer) bool {
-	if got := w.insist(patient, send); got.status == http.StatusOK {
-		return true
-	}
-	var order record
-	w.readLater(s.OrderNo).into(&order)
-	return slices.ContainsFunc(order.Refunds, func(f refundJSON) bool { return f.RefundID == id && f.Status == "COMPLETED" })
 }

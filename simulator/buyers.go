@@ -1,43 +1,17 @@
 package simulator
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
 )
 
-const (
-	price       = 10_000
-	orderLife   = 30 * time.Minute
-	accountLife = 40 * time.Minute
-	// patient is how long a patient caller keeps retrying. Like the return page, it waits longer than
-	// STUCK_AFTER.
-	patient = 200 * time.Second
-	// untilAnswered outlasts every outage of the store.
-	untilAnswered = 6 * longestOutage
-)
-
-// sale is one order as the shop and the buyer see it.
-type sale struct {
-	OrderNo         string `json:"orderNo"`
-	Token           string `json:"checkoutToken"`
-	amount, taxFree int64
-	// decided holds the requests that have had an outcome. The oracle replays them at the end.
-	decided []request
-	refunds int
-	// approved are the attempts for which a confirm answered 200.
-	approved []string
-	// guardsRefunds is set if the shop sends expectedRefundedAmount.
-	guardsRefunds bool
-	// retryOf maps each refund that an operator made again to the id of the first try. mistyped holds the ids of
-	// the manual refunds that nobody meant.
-	retryOf  map[string]string
-	mistyped []string
-}
+// This file has the buyers, from the payment window to the confirm or the deposit. Some of them tamper with the payment.
 
 // authentication is one payment at a gateway, and how the buyer tampered with it.
 type authentication struct {
@@ -54,61 +28,6 @@ func (w *world) authenticationOf(paymentKey string) *authentication {
 		return w.authentications[i]
 	}
 	return nil
-}
-
-func jsonOf(value any) string { return string(fakepg.JSON(0, value).Body) }
-
-// crowd starts n sales. Each gets a random mix of buyers, cancels and refunds.
-func (w *world) crowd(n int) {
-	for i := range n {
-		w.actor(between(w.rng, 0, arrivalSpan), func() {
-			s := w.order(i, "")
-			s.guardsRefunds = w.chance(0.2)
-			for range pick(w.rng, 1, 1, 1, 1, 1, 2) { // tabs
-				w.actor(between(w.rng, 0, 2*time.Second), func() { w.buyer(s) })
-			}
-			if w.chance(0.08) {
-				w.actor(between(w.rng, 0, pick(w.rng, 3*time.Second, 10*time.Minute)), func() {
-					w.insist(w.patience(), func() answer {
-						return w.send(request{route: cancelOrderRoute, credential: apiKey, id: s.OrderNo})
-					})
-				})
-			}
-			refundAt := between(w.rng, 3*time.Second, 15*time.Minute)
-			refunds := pick(w.rng, 0, 0, 0, 0, 0, 1, 2, 3)
-			if w.troubles != nil {
-				refunds = pick(w.rng, 1, 1, 2)
-			}
-			for range refunds {
-				w.actor(refundAt+pick(w.rng, 0, time.Second, time.Minute), func() {
-					amount := pick(w.rng, 3000, 3000, 4000, s.amount)
-					w.raceInConsole(s, amount)
-					w.refund(s, amount, w.chance(0.1), w.patience())
-				})
-			}
-		})
-	}
-}
-
-func (w *world) patience() time.Duration { return pick(w.rng, 0, 10*time.Second, patient, patient) }
-
-// order creates the i-th order, and retries until that succeeds. Sometimes it sends a duplicate request too.
-func (w *world) order(i int, customerID string) *sale {
-	s := &sale{amount: price, taxFree: pick[int64](w.rng, 0, 0, 0, 3000), retryOf: map[string]string{}}
-	create := request{route: createOrderRoute, credential: apiKey, body: fmt.Sprintf(
-		`{"reference":"ref-%d","customerId":%q,"amount":%d,"taxFreeAmount":%d,"orderName":"감귤","expiresInSeconds":%d}`,
-		i, customerID, s.amount, s.taxFree, orderLife/time.Second)}
-	if w.chance(0.1) {
-		w.actor(0, func() { w.send(create) })
-	}
-	got := w.insist(2*longestOutage, func() answer { return w.send(create) })
-	if got.status != http.StatusCreated {
-		panic(fmt.Sprintf("creating an order: %d %s", got.status, got.body))
-	}
-	got.into(s)
-	w.sales = append(w.sales, s)
-	w.report.Payments++
-	return s
 }
 
 // buyer tries to pay up to three times, and may give up at any point.
@@ -173,6 +92,12 @@ func (w *world) prepare(s *sale, g *fakepg.Gateway) (win window) {
 	return win
 }
 
+// keyInWindow returns the key of the payment that a simulated window's address is for.
+func keyInWindow(address string) string {
+	page, _, _ := strings.Cut(address, "?")
+	return path.Base(page)
+}
+
 // authenticate goes through the payment window, and returns the body of the confirm request. If mayTamper is
 // set, a few buyers tamper with the payment, and deposits and console refunds may follow.
 func (w *world) authenticate(s *sale, g *fakepg.Gateway, win window, method fakepg.Method, mayTamper bool) (fields map[string]string) {
@@ -233,6 +158,30 @@ func (w *world) tamper(auth *authentication, purchase fakepg.Purchase) map[strin
 	return fields
 }
 
+// sessionOutlived is longer than any gateway keeps a payment that was begun.
+const sessionOutlived = 16 * time.Minute
+
+// misuseSession is tamper for a gateway whose payment begins with a call by prepare, which fixes its key and its amounts.
+// A buyer can still come back too late, or with another payment's authorization.
+func (w *world) misuseSession(g *fakepg.Gateway, purchase fakepg.Purchase) (fields map[string]string) {
+	percentile := w.rng.IntN(100)
+	if percentile == 0 { // leaves the window open
+		w.sleep(sessionOutlived)
+	}
+	fields = g.Callback(g.Authenticate(purchase))
+	others := slices.DeleteFunc(slices.Clone(w.authentications), func(other *authentication) bool { return other.gateway != g })
+	switch field := g.Traits().AuthorizationField; {
+	case percentile == 1 || percentile == 2: // authenticates, and loads the return page much later
+		w.sleep(sessionOutlived)
+	case percentile == 3:
+		fields[field] = "0123456789abcdef0123"
+	case percentile <= 6 && percentile > 3 && len(others) > 0: // brings the authorization of another attempt, paid or not
+		other, _ := g.Payment(pick(w.rng, others[max(0, len(others)-2):]...).key)
+		fields[field] = g.Callback(other)[field]
+	}
+	return fields
+}
+
 // depositor pays into a virtual account, and sometimes has the bank undo the deposit. A buyer can learn the
 // account number from the gateway's text message, so the deposit does not depend on what confirm answered. The
 // gateway refuses a deposit that is not possible.
@@ -268,43 +217,4 @@ func (w *world) confirmer(s *sale, g *fakepg.Gateway, fields map[string]string) 
 // cardPayer has an honest buyer go through the window with a card. It returns the confirmer of that payment.
 func (w *world) cardPayer(s *sale, g *fakepg.Gateway, win window) func() answer {
 	return w.confirmer(s, g, w.authenticate(s, g, win, fakepg.Card, false))
-}
-
-// refund is a refund by the shop. Sometimes the shop says how much it believes has been refunded before.
-func (w *world) refund(s *sale, amount int64, manual bool, patience time.Duration) {
-	plan := refundPlan{amount: amount, manual: manual}
-	if s.guardsRefunds {
-		plan.expected = pick(w.rng, "0", "0", "3000")
-	}
-	_, send := w.refunder(s, plan)
-	if patience > 0 && w.chance(0.2) {
-		w.actor(between(w.rng, 0, time.Second), func() { send() })
-	}
-	w.insist(patience, send)
-}
-
-type refundPlan struct {
-	amount int64
-	manual bool
-	// expected is the request's expectedRefundedAmount, or empty for none.
-	expected string
-}
-
-// refunder returns the id of a new refund, and a function that sends its request once and has the oracle check
-// the answer.
-func (w *world) refunder(s *sale, plan refundPlan) (id string, send func() answer) {
-	s.refunds++
-	// The refund id is also sent as the reason. The gateway copies the reason into its ledger, so the oracle
-	// can find the cancel that paid this refund.
-	id = fmt.Sprintf("refund-%d.", s.refunds)
-	w.manualRefunds[refundKey{s.OrderNo, id}] = plan.manual
-	r := request{route: refundRoute, credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(
-		`{"refundId":%q,"reason":%q,"amount":%d,"taxFreeAmount":%s,"expectedRefundedAmount":%s,"manual":%t,"operator":"sim",`+
-			`"refundAccount":{"bank":"20","accountNumber":"1","holderName":"예금주"}}`,
-		id, id, plan.amount, pick(w.rng, "null", "0"), cmp.Or(plan.expected, "null"), plan.manual)}
-	return id, func() answer {
-		got := w.send(r)
-		w.checkRefund(s, r, got)
-		return got
-	}
 }

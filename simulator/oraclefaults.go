@@ -123,8 +123,9 @@ func (w *world) struckInPlanChange(by *process) bool {
 	return false
 }
 
-// isControl reports whether a call looks up a made-up key at the attempt's gateway, to learn its error for an unknown
-// payment. Where a payment begins with a call, no buyer can bring a made-up key.
+// isControl reports whether a call is the adapter's look-up of a made-up key. The adapter sends it to learn which error
+// the attempt's gateway gives for an unknown payment. Where a payment begins with a call, no buyer can bring a made-up
+// key, so each look-up that matches no order is of this kind.
 func (w *world) isControl(call gatewayCall, a attemptJSON) bool {
 	return call.gateway == a.Gateway && call.op == fakepg.OpLookUp && call.orderID == "" && w.gateways[a.Gateway].Traits().Begins
 }

@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"cmp"
 	"net/http"
 	"regexp"
 	"slices"
@@ -13,31 +12,8 @@ import (
 	"hanbeon/simulator/memberoracle"
 )
 
-// This file checks G10 in a world at rest. It adds the gateway's ledger to each subscription's history (journal.go),
-// and package memberoracle then replays that history.
-
-// noteCharge records the gateway's reply to a saved card's charge. It adds an approved charge to the list of payments.
-// The oracle checks every payment in that list, and a tampering buyer can take a key from it.
-func (w *world) noteCharge(orderID string, reply fakepg.Reply) {
-	g := w.cardGateway()
-	if p, err := g.ApprovedFor(orderID); err == nil && w.authenticationOf(p.Key) == nil {
-		w.authentications = append(w.authentications, &authentication{gateway: g, key: p.Key})
-	}
-	code := g.ChargeFor(orderID).DeclineCode // a look-up can show this although a fault has garbled the reply
-	if reply.Status != http.StatusOK && code == "" {
-		code = gist(reply.Body)
-	}
-	if intents := w.intents[orderID]; intents != nil && code != "" {
-		w.chargeErrors[orderID] = append(w.chargeErrors[orderID], code)
-		if memberoracle.IsPermanent(code) {
-			w.noteCardLost(intents.cardID)
-		}
-	}
-}
-
-func (w *world) noteCardLost(cardID string) {
-	w.cardLostAt[cardID] = cmp.Or(w.cardLostAt[cardID], w.now)
-}
+// This file checks G10 in a world at rest. It adds the gateway's ledger to each subscription's history
+// (subscriberhistory.go), and package memberoracle then replays that history.
 
 // cameLate reports whether a charge was approved after hanbeon was allowed to fail its attempt. That is
 // allowed 30 minutes after the last send, or once another send of the same charge has been declined.
@@ -144,6 +120,7 @@ func (w *world) addLedger(m *membership, charges []fakepg.Payment) {
 	}
 }
 
+// allSendsWereHeard reports whether no fault disturbed any invocation that sent the charge.
 func (w *world) allSendsWereHeard(pgOrderID string) bool {
 	a := attemptJSON{PGOrderID: pgOrderID, Gateway: cardGatewayName}
 	return !slices.ContainsFunc(w.callsAbout(a, span{to: w.now}), func(call gatewayCall) bool { return call.op == fakepg.OpCharge && w.disturbed(call.by, a) })
@@ -153,7 +130,8 @@ func isKeyError(code string) bool {
 	return code == memberoracle.UnknownKey || code == memberoracle.RemovedKey
 }
 
-// judgeImportedKey counts a key error as a hold-up, unless some imported key had paid by about that time.
+// judgeImportedKey decides what a key error on an imported card means. Until some imported key has paid, the import may
+// have used the wrong merchant account. The error then counts as a hold-up, and not as a decline.
 func (w *world) judgeImportedKey(c *memberoracle.Charge, charges []fakepg.Payment) {
 	proves := func(p fakepg.Payment) bool {
 		return strings.HasPrefix(p.CustomerKey, importedKey) && p.Status == fakepg.Paid && p.PaidAt.Before(c.LastSentAt.Add(time.Hour))

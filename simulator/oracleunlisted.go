@@ -1,15 +1,11 @@
 package simulator
 
 import (
-	"context"
 	"slices"
 	"time"
 
-	"hanbeon/functions/audit/auditfn"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/app"
 	"hanbeon/shared/finance/statement"
-	"hanbeon/shared/store/memory"
 )
 
 // Some gateways have no list and send no webhook, so hanbeon learns of a console cancel only by looking the payment
@@ -80,29 +76,6 @@ func (w *world) cancelLate(a attemptJSON) {
 		w.violate("G9", a.PGOrderID, "a console cancel left %d, and when it was due the entries add up to %d", p.Balance, entered)
 	}
 	w.report.Books["late console cancels recorded in time"]++
-}
-
-// runDaily does what the morning's schedule does: it audits yesterday, and then updates the books.
-func (w *world) runDaily() {
-	w.auditDay(dateOf(w.now.Add(-day)))
-	w.updateBooks()
-}
-
-func (w *world) updateBooks() {
-	if w.books == nil {
-		w.books = new(memory.Files)
-	}
-	w.invoke("audit", auditTimeout, func(ctx context.Context, core app.Core) {
-		maker := auditfn.Maker(core, w.books)
-		maker.NewWorkbook = func() statement.File { return new(differenceList) }
-		err := statement.Service{Runtime: core.Orders.Runtime, Archive: maker.Archive}.RequestDaily(ctx)
-		if err == nil {
-			err = maker.RunDaily(ctx)
-		}
-		if err != nil {
-			w.violate("G9", "", "the daily update of the books failed with no faults: %v", err)
-		}
-	})
 }
 
 // judgeUnlisted checks a statement for the gateways that have no settlement list. Their fees and payouts must be

@@ -114,15 +114,6 @@ func depositedAgainDuring(f refundJSON, p fakepg.Payment, ledger fakepg.Entries)
 		ledger[i-2].At.After(f.RequestedAt.Add(-longestLag))
 }
 
-func paidBefore(p fakepg.Payment, f refundJSON, at time.Time) bool {
-	return slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool { return sentFor(f.RefundID)(e) && e.At.Before(at) })
-}
-
-// ledgerOf returns the lines of the gateway's ledger that belong to one payment.
-func ledgerOf(g *fakepg.Gateway, p fakepg.Payment) fakepg.Entries {
-	return slices.DeleteFunc(g.Entries(p.OrderID), func(e fakepg.Entry) bool { return e.Key != p.Key })
-}
-
 // heldMoneyAround reports whether a payment held money at a given time, or so shortly before it that a delayed
 // look-up could still show the money.
 func heldMoneyAround(ledger fakepg.Entries, at time.Time) bool {
@@ -134,19 +125,6 @@ func heldMoneyAround(ledger fakepg.Entries, at time.Time) bool {
 		balance += e.Amount
 	}
 	return balance > 0
-}
-
-// fromConsole reports whether a cancel is a console refund. hanbeon sends each of its own cancels with a ref.
-func fromConsole(e fakepg.Entry) bool { return e.Kind == fakepg.Cancel && e.Ref == "" }
-
-func cancelOf(amount int64) func(fakepg.Entry) bool {
-	return func(e fakepg.Entry) bool { return e.Kind == fakepg.Cancel && e.Amount == -amount }
-}
-
-// paidAt reports whether a cancel has the amount and the time that are recorded for a refund. Gateways give
-// times in whole seconds.
-func (f refundJSON) paidAt(e fakepg.Entry) bool {
-	return cancelOf(f.Amount)(e) && e.At.Sub(f.RefundedAt).Abs() < time.Second
 }
 
 // overtaken reports whether a console refund of the same amount was taken for the refund, and the refund's own
@@ -163,15 +141,4 @@ func mistakable(f refundJSON, p fakepg.Payment) bool {
 		emptied := f.Amount == p.Amount && p.Balance == 0 && e.ID == p.Cancels[len(p.Cancels)-1].ID
 		return fromConsole(e) && (e.Amount == -f.Amount || emptied)
 	})
-}
-
-// balanceAt returns what the gateway held of an approved payment at that time.
-func balanceAt(p fakepg.Payment, t time.Time) int64 {
-	balance := p.Balance
-	for _, cancel := range p.Cancels {
-		if cancel.At.After(t) {
-			balance -= cancel.Amount // a cancel's amount is negative
-		}
-	}
-	return balance
 }

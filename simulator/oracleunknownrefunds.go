@@ -39,16 +39,6 @@ func (w *world) overdueForPerson(c caseJSON, r record, a attemptJSON) bool {
 	})
 }
 
-// endedAt returns when hanbeon recorded a refund's outcome, or otherwise if it has none.
-func (r record) endedAt(f refundJSON, otherwise time.Time) time.Time {
-	for _, e := range r.Events {
-		if (e.Type == "refund.completed" || e.Type == "refund.failed") && e.Data.RefundID == f.RefundID {
-			return e.Timestamp
-		}
-	}
-	return otherwise
-}
-
 // judgeNotGivenUp checks G4 for a refund that is sent once, and whose send got no answer. The gateway may pay it at any
 // time, so only an operator or too low a balance may fail it.
 func (w *world) judgeNotGivenUp(r record) {

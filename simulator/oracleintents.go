@@ -116,3 +116,20 @@ func (w *world) checkChargeIntent(call fakepg.Call) {
 	}
 	intents.sent++
 }
+
+// checkSessionStored checks part of G2: a browser sees only the window of a payment that was begun for its attempt, and
+// that the attempt has stored.
+func (w *world) checkSessionStored(g *fakepg.Gateway, win window) {
+	if p, _ := g.Payment(win.key); p.OrderID != win.pgOrderID {
+		w.violate("G2", win.pgOrderID, "the window of %s is for a payment that was begun for %q", win.pgOrderID, p.OrderID)
+	}
+	if w.restores != nil {
+		return // the attempt may be in a table that the stack has just left
+	}
+	order := w.store.order(orderNoIn(win.pgOrderID))
+	if !slices.ContainsFunc(order.Attempts, func(a payment.Attempt) bool {
+		return a.PGOrderID == win.pgOrderID && a.Session != nil && a.Session.PaymentKey == win.key
+	}) {
+		w.violate("G2", win.pgOrderID, "the window of %s was shown for a payment that the attempt has not stored", win.pgOrderID)
+	}
+}

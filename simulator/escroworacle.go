@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -11,65 +9,10 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// This file has the shop and the buyer of an order in escrow, and the checks of that escrow.
+// This file compares an order's escrow with the gateway's.
 
 // undeliveredAfter is how long the docs let an escrow wait for its delivery before a case opens.
 const undeliveredAfter = week
-
-// parcel is a delivery that the shop has asked to register.
-type parcel struct {
-	trackingNumber string
-	accepted       bool
-}
-
-// planEscrow has the shop ship and the buyer answer. Some shops forget to ship.
-func (w *cashWorld) planEscrow(s *sale) {
-	g, p := w.paymentOf(s.OrderNo)
-	if g == nil || !p.Escrow {
-		return
-	}
-	if w.chance(0.85) {
-		w.actor(w.someTime(), func() {
-			w.ship(s, w.patience())
-			if w.chance(0.3) { // the tracking number was wrong
-				w.sleep(w.someTime())
-				w.ship(s, w.patience())
-			}
-		})
-	}
-	// The gateway refuses whatever the escrow's state does not allow.
-	w.actor(w.someTime()+w.someTime(), func() {
-		if w.chance(0.7) {
-			_, _ = g.ConfirmEscrow(p.Key)
-		} else if _, err := g.RequestEscrowCancel(p.Key); err == nil {
-			w.cancelRequested[p.Key] = true
-			if w.chance(0.3) {
-				w.sleep(w.someTime())
-				_, _ = g.WithdrawEscrowCancel(p.Key)
-			}
-		}
-	})
-}
-
-// ship registers a new parcel. If hanbeon says so, the shop does that in the gateway's console.
-func (w *cashWorld) ship(s *sale, patience time.Duration) {
-	sent := &parcel{trackingNumber: fmt.Sprint(6000_0000 + len(w.parcels[s.OrderNo]))}
-	w.parcels[s.OrderNo] = append(w.parcels[s.OrderNo], sent)
-	send := func() answer {
-		got := w.send(request{
-			route: deliveryRoute, credential: apiKey, id: s.OrderNo,
-			body: fmt.Sprintf(`{"courier":"대한통운","trackingNumber":%q}`, sent.trackingNumber),
-		})
-		sent.accepted = sent.accepted || got.status == http.StatusOK
-		return got
-	}
-	if w.chance(0.3) {
-		w.actor(between(w.rng, 0, 300*time.Millisecond), func() { send() })
-	}
-	if g, p := w.paymentOf(s.OrderNo); strings.Contains(w.insist(patience, send).body, "register_at_gateway") {
-		_, _ = g.ConsoleDelivery(p.Key) // refused if it has a delivery
-	}
-}
 
 // checkEscrowRefund requires that no partial refund is sent while a gateway that shows its escrows keeps the money.
 func (w *cashWorld) checkEscrowRefund(g *fakepg.Gateway, call fakepg.Call, refund *payment.Refund) {
@@ -123,13 +66,4 @@ func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
 func (w *cashWorld) wasUndelivered(p fakepg.Payment, at time.Time) bool {
 	delivered := count(p.Held.Deliveries, func(d fakepg.Delivery) bool { return d.At.Before(at.Add(-longestLag)) })
 	return p.Escrow && delivered < len(p.Held.Products) && at.Sub(p.ApprovedAt) >= undeliveredAfter-2*time.Second
-}
-
-func (w *cashWorld) countEscrows() {
-	for _, auth := range w.authentications {
-		if p, _ := auth.gateway.Payment(auth.key); p.Held.Key != "" {
-			w.tell("escrows at the end: " + string(p.Held.Status))
-			w.report.Cash["deliveries"] += len(p.Held.Deliveries)
-		}
-	}
 }

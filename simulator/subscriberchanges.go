@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"net/http"
-	"slices"
 	"time"
 
 	"hanbeon/simulator/memberoracle"
@@ -12,23 +11,6 @@ import (
 
 func (m *membership) request(action string, change memberoracle.Request, body object) request {
 	return request{route: "POST /subscriptions/{subscriptionId}/" + action, credential: apiKey, id: m.id, body: jsonOf(body), change: &change}
-}
-
-// together runs several things within about a second, and waits for them all.
-func (w *world) together(things ...func()) {
-	w.each(len(things), len(things), func(i int) {
-		w.sleep(between(w.rng, 0, pick(w.rng, 20*time.Millisecond, time.Second)))
-		things[i]()
-	})
-}
-
-// insistWithCopy is insist for a caller who sometimes sends a second copy of the request, as with a double tap.
-func (w *world) insistWithCopy(patience time.Duration, send func() answer) (got answer) {
-	if _, isScripted := w.faults.(*script); isScripted || !w.chance(0.25) {
-		return w.insist(patience, send)
-	}
-	w.together(func() { got = w.insist(patience, send) }, func() { send() })
-	return got
 }
 
 // look reads a subscription, as the shop does before it shows a page.
@@ -52,44 +34,6 @@ func (w *world) ask(m *membership, r request, patience time.Duration) answer {
 		}
 		return got
 	})
-}
-
-// checkTookEffect requires that a change which answered 200 was stored, unless the subscription can have been so already.
-func (w *world) checkTookEffect(m *membership, r *memberoracle.Request, got answer) {
-	var shown subscriptionJSON
-	got.into(&shown)
-	m.Answers = append(m.Answers, shown.State)
-	stored := slices.ContainsFunc(m.Steps, func(s memberoracle.Step) bool { return s.Request == r })
-	switch {
-	case r.Action == memberoracle.Cancel && shown.Cancel == "" && shown.Status != "ENDED",
-		r.Action == memberoracle.Cancel && m.open != nil && m.open.FirstSentAt.Before(w.now.Add(-longestLag)),
-		!stored && (r.ChangeID != "" || !r.Date.IsZero()):
-		w.violate("G10", m.id, "%s answered 200, and has not taken effect", r.Action)
-	}
-}
-
-// checkOutcome checks G5 for a request that charges: once it has answered 200 or 402, it keeps that answer. part returns
-// the part of an answer that may not change.
-func (w *world) checkOutcome(m *membership, r request, got answer, part func(answer) any) {
-	switch earlier, known := w.outcomes[m.id+r.body]; {
-	case known && got.final() && part(got) != part(earlier):
-		w.violate("G5", m.id, "%s answered %d %s, and later %d %s", r.body, earlier.status, earlier.body, got.status, got.body)
-	case got.status == http.StatusOK || got.status == http.StatusPaymentRequired:
-		w.outcomes[m.id+r.body] = got
-	}
-}
-
-// checkRetry checks G3 and G5 for a manual retry.
-func (w *world) checkRetry(m *membership, r request, got answer) {
-	w.checkOutcome(m, r, got, func(a answer) any { return a })
-	if got.status != http.StatusOK {
-		return
-	}
-	var said struct{ PGOrderID string }
-	got.into(&said)
-	if _, err := w.cardGateway().ApprovedFor(said.PGOrderID); err != nil || m.charges[said.PGOrderID] == nil {
-		w.violate("G3", m.id, "a retry said that %s was paid, and the ledger has no such payment", said.PGOrderID)
-	}
 }
 
 func (w *world) cancel(m *membership, when string) {
@@ -122,8 +66,7 @@ func (w *world) someConsent() time.Time {
 	return w.now.Add(-between(w.rng, 0, pick(w.rng, 0, 0, 25*day))).Truncate(time.Second)
 }
 
-// changePrice raises or lowers the price, or takes a scheduled change back. A member who follows the change races the
-// renewal that comes before it with a decline.
+// changePrice raises or lowers the price. Asking for the present price takes a scheduled change back.
 func (w *world) changePrice(s *subscriber) {
 	m := s.current
 	change := memberoracle.Request{Action: memberoracle.ChangePlan, ConsentedAt: w.someConsent()}
@@ -250,13 +193,6 @@ func (w *world) pauseAWhile(s *subscriber) {
 		w.changePlanNow(s)
 	}
 	w.resume(m)
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 func (w *world) giveFreeTime(s *subscriber) {

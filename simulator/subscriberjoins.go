@@ -1,16 +1,13 @@
 package simulator
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/payments/payment"
 	"hanbeon/simulator/memberoracle"
 )
 
@@ -18,8 +15,6 @@ import (
 
 // product is the only product that the simulated shop sells.
 const product = "club"
-
-type object = map[string]any
 
 // joinTerms is a request to create a subscription.
 type joinTerms struct {
@@ -30,7 +25,7 @@ type joinTerms struct {
 
 // join gives the subscriber a new subscription.
 func (w *world) join(s *subscriber) {
-	// An outage can last beyond the start. The request is then refused, and the member starts again.
+	// An outage can last beyond the request's startsAt. The request is then refused, and the member starts again.
 	for before := s.current; s.current == before; w.sleep(time.Minute) {
 		how := pick(w.rng, "join", "join with a trial", "join at a month's end", "import", "hosted join", "hosted join")
 		w.report.Members[how]++
@@ -137,26 +132,6 @@ func (w *world) importedUntil(interval string) (paidThrough time.Time, billingDa
 	return w.now.Add(between(w.rng, time.Minute, 45*day)).Truncate(time.Second), 0
 }
 
-// importedKey starts the customer key of each imported card.
-const importedKey = "imported"
-
-func (s *subscriber) hasImported(cardID string) bool {
-	return slices.ContainsFunc(s.cards, func(c *savedCard) bool {
-		return c.CardID == cardID && strings.HasPrefix(c.Window.CustomerKey, importedKey)
-	})
-}
-
-// importCard brings in a billing key that the shop's earlier system was issued.
-func (w *world) importCard(s *subscriber) *savedCard {
-	card, config, customerKey := new(savedCard), w.configs[payment.GatewayName(cardGatewayName)], s.newID(importedKey)
-	billingKey := fakepg.BillingKeyPrefix + "-" + customerKey
-	cardSaver.SeedKey(w.cardGateway(), cmp.Or(config.Billing.SecretKey, config.SecretKey), billingKey, customerKey)
-	body := jsonOf(object{"reference": customerKey, "customerId": s.name, "billingKey": billingKey, "customerKey": customerKey})
-	w.post("POST /cards/import", "", body, stubborn).into(card)
-	card.Window.CustomerKey, s.cards = customerKey, append(s.cards, card)
-	return card
-}
-
 // create asks for a subscription under a new reference, until the answer is final.
 func (w *world) create(s *subscriber, terms *joinTerms) answer {
 	terms.customer = s
@@ -175,20 +150,6 @@ func (w *world) create(s *subscriber, terms *joinTerms) answer {
 		w.membership(created.SubscriptionID).joinToken = path.Base(created.URL)
 	}
 	return got
-}
-
-// checkNotLockedOut requires that a product is refused only while another of the customer's subscriptions has it.
-func (w *world) checkNotLockedOut(s *subscriber, got answer, askedAt time.Time) {
-	holds := func(m *membership) bool {
-		return m.customer == s && m.product != "" && (m.endedAt.IsZero() || m.endedAt.After(askedAt))
-	}
-	if !strings.Contains(got.body, "already_subscribed") {
-		return
-	}
-	w.report.Rules["second subscriptions refused"]++
-	if !slices.ContainsFunc(w.memberships, holds) {
-		w.violate("G10", s.name, "%s was refused the product, and has no live subscription to it", s.name)
-	}
 }
 
 // joinAgain has a member join who has a subscription already. If that has no product yet, the shop gives it the product

@@ -8,24 +8,8 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// Some gateways do not always show who made a cancel. This file makes console refunds that look like a refund of
-// ours, and decides when hanbeon may take one for that refund.
-
-// raceInConsole sometimes has a person refund the same amount in such a gateway's console, just as the shop refunds.
-func (w *world) raceInConsole(s *sale, amount int64) {
-	if entries := w.untaggedEntries(s.OrderNo); len(entries) > 0 && w.chance(0.2) {
-		key := slices.MaxFunc(entries, func(a, b fakepg.Entry) int { return a.At.Compare(b.At) }).Key
-		g, parts := w.gatewayWith(key), []int64{amount}
-		if g.HasAny(g.Traits().HidesCancelAmounts) { // only the sum shows, so other amounts can mislead too
-			parts = pick(w.rng, parts, parts, []int64{amount / 2, amount / 2}, []int64{1000})
-		}
-		for _, part := range parts {
-			w.actor(between(w.rng, 0, pick(w.rng, time.Second, 30*time.Second)), func() {
-				_, _ = g.ConsoleRefund(key, part) // refused unless that much is left
-			})
-		}
-	}
-}
+// Some gateways do not always show who made a cancel, so a console refund can look like a refund of ours.
+// This file decides when hanbeon may take such a lookalike for the refund.
 
 // lookalikeOf returns the index of the cancel that has the amount and the time that are recorded for a refund, or -1.
 // Where a look-up shows only a sum, that cancel can be the last of several in a row that add up to the amount.

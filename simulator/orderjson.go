@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// This file has the API's JSON of an order. The oracle declares these types itself, with plain strings for states, so
+// that it reads an order as a shop does.
+
 // record is an order as GET /orders/{orderNo} returns it.
 type record struct {
 	OrderNo, Status, SubscriptionID string
@@ -146,4 +149,32 @@ func (r record) sum(pgOrderID string, match func(entryJSON) bool) (total int64) 
 		}
 	}
 	return total
+}
+
+// refunded sums the COMPLETED refunds from those sources.
+func (r record) refunded(sources ...string) (sum int64) {
+	for _, f := range r.Refunds {
+		if f.Status == "COMPLETED" && slices.Contains(sources, f.Source) {
+			sum += f.Amount
+		}
+	}
+	return sum
+}
+
+// endedAt returns when hanbeon recorded a refund's outcome, or otherwise if it has none.
+func (r record) endedAt(f refundJSON, otherwise time.Time) time.Time {
+	for _, e := range r.Events {
+		if (e.Type == "refund.completed" || e.Type == "refund.failed") && e.Data.RefundID == f.RefundID {
+			return e.Timestamp
+		}
+	}
+	return otherwise
+}
+
+// recordOf finds an order. It returns the zero value if the order is not among the records.
+func recordOf(records []record, orderNo string) record {
+	if i := slices.IndexFunc(records, func(r record) bool { return r.OrderNo == orderNo }); i >= 0 {
+		return records[i]
+	}
+	return record{}
 }

@@ -1,10 +1,13 @@
 package simulator
 
 import (
+	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
 	enginerecord "hanbeon/shared/engine/record"
@@ -160,4 +163,27 @@ func (w *world) receiveFor(m *membership, event enginerecord.Event) {
 	}
 	got.lastAt = w.now
 	m.received[sequence] = got
+}
+
+// noteCharge records the gateway's reply to a saved card's charge. It adds an approved charge to the list of payments.
+// The oracle checks every payment in that list, and a tampering buyer can take a key from it.
+func (w *world) noteCharge(orderID string, reply fakepg.Reply) {
+	g := w.cardGateway()
+	if p, err := g.ApprovedFor(orderID); err == nil && w.authenticationOf(p.Key) == nil {
+		w.authentications = append(w.authentications, &authentication{gateway: g, key: p.Key})
+	}
+	code := g.ChargeFor(orderID).DeclineCode // a look-up can show this although a fault has garbled the reply
+	if reply.Status != http.StatusOK && code == "" {
+		code = gist(reply.Body)
+	}
+	if intents := w.intents[orderID]; intents != nil && code != "" {
+		w.chargeErrors[orderID] = append(w.chargeErrors[orderID], code)
+		if memberoracle.IsPermanent(code) {
+			w.noteCardLost(intents.cardID)
+		}
+	}
+}
+
+func (w *world) noteCardLost(cardID string) {
+	w.cardLostAt[cardID] = cmp.Or(w.cardLostAt[cardID], w.now)
 }
