@@ -29,14 +29,14 @@ type Drained struct {
 	Throttled               int
 }
 
-// load gives the gateway of a backlog its latency and its rate limit.
-type load struct {
+// loadedGateway gives the gateway of a backlog its latency and its rate limit.
+type loadedGateway struct {
 	latency   time.Duration
 	limit     *rate.Limiter
 	throttled int
 }
 
-func (l *load) answer(p *process, g *fakepg.Gateway, call fakepg.Call) fakepg.Reply {
+func (l *loadedGateway) answer(p *process, g *fakepg.Gateway, call fakepg.Call) fakepg.Reply {
 	var fault fakepg.Fault
 	p.sleep(l.latency / 2)
 	if !l.limit.AllowN(p.now, 1) {
@@ -52,13 +52,13 @@ func (l *load) answer(p *process, g *fakepg.Gateway, call fakepg.Call) fakepg.Re
 func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 	const callers, giveUpAfter = 2000, time.Hour
 	w := newWorld(1, 1)
-	w.policy, w.streamOn, w.webhookLoss, w.load = payment.PolicyCancel, true, 1, &load{latency: b.Latency, limit: rate.NewLimiter(rate.Inf, 0)}
+	w.policy, w.streamOn, w.webhookLoss, w.load = payment.PolicyCancel, true, 1, &loadedGateway{latency: b.Latency, limit: rate.NewLimiter(rate.Inf, 0)}
 	g, dueAt := w.cardGateway(), w.start.Add(2*week).Truncate(time.Minute)
 	g.SetQuirks()
 	stuckAt := dueAt
 	w.run(func() {
 		w.each(b.Renewals, callers, func(i int) {
-			card := w.register(&subscriber{name: fmt.Sprint("member-", i)})
+			card := w.registerCard(&subscriber{name: fmt.Sprint("member-", i)})
 			create := `{"reference":%[1]q,"cardId":%[1]q,"amount":%d,"orderName":"감귤 클럽","interval":"month","startsAt":%q}`
 			w.post(subscribeRoute, "", fmt.Sprintf(create, card.CardID, price, dueAt.Format(time.RFC3339)), 0)
 		})
@@ -66,7 +66,7 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 		// running.
 		w.sleep(dueAt.Sub(w.now) - time.Minute)
 		w.each(b.Stuck, callers, func(i int) {
-			s := w.order(i, "")
+			s := w.createOrder(i, "")
 			if w.cardPayer(s, g, w.prepare(s, g))().status == http.StatusOK {
 				w.violate("G4", s.OrderNo, "the confirm was meant to die")
 			}
@@ -78,8 +78,8 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 		w.load.limit = rate.NewLimiter(rate.Limit(b.CallsPerSecond), b.CallsPerSecond)
 		w.sleep(dueAt.Sub(w.now))
 		for len(g.Entries("")) < b.ledgerEntries() && w.now.Sub(dueAt) < giveUpAfter && ctx.Err() == nil {
-			w.after(0, w.reconcile)
-			w.after(maxSkew, w.bill) // a run whose clock is behind would find nothing due yet
+			w.after(0, w.runReconcile)
+			w.after(maxSkew, w.runBilling) // a run whose clock is behind would find nothing due yet
 			w.sleep(time.Minute)
 		}
 	})

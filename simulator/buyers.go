@@ -30,12 +30,12 @@ func (w *world) authenticationOf(paymentKey string) *authentication {
 	return nil
 }
 
-// buyer tries to pay up to three times, and may give up at any point.
-func (w *world) buyer(s *sale) {
+// actAsBuyer tries to pay up to three times, and may give up at any point.
+func (w *world) actAsBuyer(s *sale) {
 	for range 3 {
 		g := w.anyGateway()
 		if w.chance(0.1) { // a double click on the button that prepares
-			w.actor(between(w.rng, 0, 100*time.Millisecond), func() { w.prepare(s, g) })
+			w.startActor(between(w.rng, 0, 100*time.Millisecond), func() { w.prepare(s, g) })
 		}
 		win := w.prepare(s, g)
 		if win.pgOrderID == "" || w.chance(0.03) {
@@ -45,15 +45,15 @@ func (w *world) buyer(s *sale) {
 		fields := w.authenticate(s, g, win, w.anyMethod(g), true)
 		confirm := w.confirmer(s, g, fields)
 		if w.troubles != nil && w.chance(0.45) {
-			w.unanswered[win.pgOrderID] = true // the buyer leaves at once, so the payment may have to go back
+			w.diesAfterApproval[win.pgOrderID] = true // the buyer leaves at once, so the payment may have to go back
 			confirm()
 			return
 		}
 		for range pick(w.rng, 0, 0, 0, 1, 3) { // double clicks
-			w.actor(between(w.rng, 0, 300*time.Millisecond), func() { confirm() })
+			w.startActor(between(w.rng, 0, 300*time.Millisecond), func() { confirm() })
 		}
 		// Some buyers try again even though they have paid, or do not know whether they have.
-		if got := w.insist(w.patience(), confirm); got.status != http.StatusPaymentRequired && w.chance(0.8) {
+		if got := w.untilFinal(w.somePatience(), confirm); got.status != http.StatusPaymentRequired && w.chance(0.8) {
 			return
 		}
 		w.sleep(between(w.rng, 0, time.Minute))
@@ -75,7 +75,7 @@ func (w *world) prepare(s *sale, g *fakepg.Gateway) (win window) {
 		route: prepareRoute, credential: s.Token, id: s.OrderNo,
 		body: fmt.Sprintf(`{"orderNo":%q,"gateway":%q,"abandonDeposit":%t}`, s.OrderNo, g.Name(), w.chance(0.7)),
 	}
-	got := w.insist(patient, func() answer { return w.send(r) })
+	got := w.untilFinal(patient, func() answer { return w.send(r) })
 	if got.status != http.StatusOK {
 		return win
 	}
@@ -103,7 +103,7 @@ func keyInWindow(address string) string {
 func (w *world) authenticate(s *sale, g *fakepg.Gateway, win window, method fakepg.Method, mayTamper bool) (fields map[string]string) {
 	purchase, auth := win.purchase(s, method), &authentication{gateway: g, key: win.key}
 	if w.cash != nil && mayTamper {
-		w.cash.choose(g, &purchase)
+		w.cash.chooseInWindow(g, &purchase)
 	}
 	switch {
 	case !mayTamper:
@@ -124,10 +124,10 @@ func (w *world) authenticate(s *sale, g *fakepg.Gateway, win window, method fake
 		_, _ = g.Approve(auth.key, "", purchase.Amount) // it was just authenticated
 	case auth.foreign || !mayTamper:
 	case method == fakepg.VirtualAccount:
-		w.actor(0, func() { w.depositor(s, auth) })
+		w.startActor(0, func() { w.actAsDepositor(s, auth) })
 	}
 	if mayTamper && !auth.foreign && w.chance(0.06) {
-		w.actor(between(w.rng, 0, 15*time.Minute), func() {
+		w.startActor(between(w.rng, 0, 15*time.Minute), func() {
 			_, _ = g.ConsoleRefund(auth.key, pick(w.rng, 1500, 3000, s.amount)) // refused unless paid
 		})
 	}
@@ -161,8 +161,9 @@ func (w *world) tamper(auth *authentication, purchase fakepg.Purchase) map[strin
 // sessionOutlived is longer than any gateway keeps a payment that was begun.
 const sessionOutlived = 16 * time.Minute
 
-// misuseSession is tamper for a gateway whose payment begins with a call by prepare, which fixes its key and its amounts.
-// A buyer can still come back too late, or with another payment's authorization.
+// misuseSession takes the place of tamper at a gateway whose payment begins with a call by prepare. That call fixes the
+// payment's key and amounts, but a buyer can still come back too late, or with another payment's authorization. It returns
+// the body of the confirm request.
 func (w *world) misuseSession(g *fakepg.Gateway, purchase fakepg.Purchase) (fields map[string]string) {
 	percentile := w.rng.IntN(100)
 	if percentile == 0 { // leaves the window open
@@ -182,10 +183,10 @@ func (w *world) misuseSession(g *fakepg.Gateway, purchase fakepg.Purchase) (fiel
 	return fields
 }
 
-// depositor pays into a virtual account, and sometimes has the bank undo the deposit. A buyer can learn the
+// actAsDepositor pays into a virtual account, and sometimes has the bank undo the deposit. A buyer can learn the
 // account number from the gateway's text message, so the deposit does not depend on what confirm answered. The
 // gateway refuses a deposit that is not possible.
-func (w *world) depositor(s *sale, auth *authentication) {
+func (w *world) actAsDepositor(s *sale, auth *authentication) {
 	for w.chance(0.8) {
 		w.sleep(between(w.rng, time.Second, pick(w.rng, time.Minute, 10*time.Minute, accountLife+time.Minute)))
 		sum := s.amount
@@ -197,7 +198,7 @@ func (w *world) depositor(s *sale, auth *authentication) {
 		}
 		undoneAfter := between(w.rng, time.Second, pick(w.rng, 2*time.Minute, 2*time.Minute, time.Hour))
 		if w.chance(0.3) { // the shop refunds just then
-			w.actor(undoneAfter-between(w.rng, 0, 5*time.Second), func() { w.refund(s, pick(w.rng, 3000, s.amount), false, w.patience()) })
+			w.startActor(undoneAfter-between(w.rng, 0, 5*time.Second), func() { w.refund(s, pick(w.rng, 3000, s.amount), false, w.somePatience()) })
 		}
 		w.sleep(undoneAfter)
 		_, _ = auth.gateway.ReverseDeposit(auth.key)

@@ -12,9 +12,9 @@ import (
 
 // The operator of a cash world reads the gateway's console, which shows its receipts and escrows. So each finding is true.
 
-// mostRounds is how often the operator goes through the cases once the faults have stopped. One case can lead to another:
+// mostOperatorRounds is how often the operator goes through the cases once the faults have stopped. One case can lead to another:
 // a receipt whose key was lost is first found, then cancelled by hand, and then issued again.
-const mostRounds = 5
+const mostOperatorRounds = 5
 
 var (
 	slipInCase   = regexp.MustCompile(`order id ([\w-]+)`)
@@ -49,7 +49,7 @@ func (w *cashWorld) workCashCases() (found bool) {
 
 func (w *cashWorld) workCashCase(p casePage) {
 	s, a := cmp.Or(w.saleOf(p.OrderNo), &sale{OrderNo: p.OrderNo}), *p.order.attempt(p.PGOrderID)
-	cover, finding := w.coveringOf(p.OrderNo, a), ""
+	cover, finding := w.coverageOf(p.OrderNo, a), ""
 	switch p.Assessment.Situation {
 	case "receipt_unknown":
 		finding = w.findingOnReceiptCall(p, cover)
@@ -78,7 +78,7 @@ func (w *cashWorld) workCashCase(p casePage) {
 
 // findingOnReceiptCall says whether the gateway has carried out the call that a case asks about. The API does not show
 // a call's id, so the operator takes it from the stored case.
-func (w *cashWorld) findingOnReceiptCall(p casePage, cover covering) string {
+func (w *cashWorld) findingOnReceiptCall(p casePage, cover coverage) string {
 	if strings.Contains(p.Detail, "a restore may have lost") {
 		return w.findingOnLostReceipts(p, cover)
 	}
@@ -103,34 +103,34 @@ func (w *cashWorld) findingOnReceiptCall(p casePage, cover covering) string {
 }
 
 // findingOnLostReceipts cancels whatever a restore has lost, so that hanbeon can issue the receipt anew.
-func (w *cashWorld) findingOnLostReceipts(p casePage, cover covering) string {
+func (w *cashWorld) findingOnLostReceipts(p casePage, cover coverage) string {
 	for _, receipt := range cover.own {
 		if standing, _ := receipt.Standing(); standing > 0 {
 			_, _ = cover.g.ConsoleCancelReceipt(receipt.Key, standing) // it stands for that much
-			w.tell("lost receipts cancelled in the console")
+			w.tallyCash("lost receipts cancelled in the console")
 		}
 	}
-	if own := w.coveringOf(p.OrderNo, *p.order.attempt(p.PGOrderID)).own; own.Standing() > 0 || !w.troubleOver {
+	if own := w.coverageOf(p.OrderNo, *p.order.attempt(p.PGOrderID)).own; own.Standing() > 0 || !w.troubleOver {
 		return "" // the tax office may still reject a cancel
 	}
 	return "not_done"
 }
 
-func (w *cashWorld) cancelOwnInConsole(p casePage, cover covering) (finding string) {
+func (w *cashWorld) cancelOwnInConsole(p casePage, cover coverage) (finding string) {
 	if !w.troubleOver {
 		return "" // the tax office may still reject this cancel, and the case cannot say so
 	}
 	for _, receipt := range cover.own {
 		if receipt.OrderID == slipInCase.FindStringSubmatch(p.Detail)[1] {
-			_, _ = cover.g.ConsoleCancelReceipt(receipt.Key, number(amountInCase.FindStringSubmatch(p.Detail)[1])) // refused if less stands
+			_, _ = cover.g.ConsoleCancelReceipt(receipt.Key, parseWon(amountInCase.FindStringSubmatch(p.Detail)[1])) // refused if less stands
 		}
 	}
 	return "done"
 }
 
 // cancelGatewaysInConsole cancels what the case asks for. The case then closes by itself, unless the gateway hides its cancels.
-func (w *cashWorld) cancelGatewaysInConsole(p casePage, cover covering) (finding string) {
-	excess := cover.ofGateway.Standing() - number(cashInCase.FindStringSubmatch(p.Detail)[1])
+func (w *cashWorld) cancelGatewaysInConsole(p casePage, cover coverage) (finding string) {
+	excess := cover.ofGateway.Standing() - parseWon(cashInCase.FindStringSubmatch(p.Detail)[1])
 	if excess <= 0 && cover.ofGateway.Pending() {
 		return "" // the tax office may still reject the cancel
 	} else if excess <= 0 {
@@ -154,7 +154,7 @@ func (w *cashWorld) issueAgain(s *sale, p casePage) (finding string) {
 		}
 	}
 	r := w.newReceiptRequest(s)
-	if got := w.insist(patient, func() answer { return w.sendReceiptRequest(s, r) }); strings.Contains(got.body, "too_many_receipts") {
+	if got := w.untilFinal(patient, func() answer { return w.sendReceiptRequest(s, r) }); strings.Contains(got.body, "too_many_receipts") {
 		return "noted"
 	}
 	return ""

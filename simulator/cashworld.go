@@ -32,7 +32,7 @@ type cashWorld struct {
 	// receiptRequests and parcels hold what the callers have asked for, by orderNo.
 	receiptRequests map[string][]*receiptRequest
 	parcels         map[string][]*parcel
-	sent            []sentRequest
+	shopLog         []sentRequest
 	// buyersNumbers holds the digits of every number that a buyer has given.
 	buyersNumbers []string
 	// receiptIntents holds the ref of each issue and cancel whose intent has been stored. receiptWriters holds the
@@ -57,14 +57,14 @@ func (w *world) addCash() *cashWorld {
 	return w.cash
 }
 
-func (w *cashWorld) tell(what string) { w.report.Cash[what]++ }
+func (w *cashWorld) tallyCash(what string) { w.report.Cash[what]++ }
 
 // someTime draws a delay within the story. Short delays are the likeliest, since they make the races.
 func (w *cashWorld) someTime() time.Duration {
 	return between(w.rng, 0, pick(w.rng, 2*time.Second, time.Minute, 20*time.Minute, 3*time.Hour, cashStoryLasts))
 }
 
-func (w *cashWorld) play() {
+func (w *cashWorld) playCash() {
 	until := w.start.Add(cashStoryLasts)
 	if !w.calm {
 		w.startRandomFaults()
@@ -72,25 +72,25 @@ func (w *cashWorld) play() {
 	w.closesBooks = true
 	rowsWithin := w.addSettlementQuirks()
 	w.run(func() {
-		w.tell("worlds")
+		w.tallyCash("worlds")
 		for i := range salesPerCashWorld {
-			w.actor(between(w.rng, 0, arrivalSpan), func() { w.sell(i) })
+			w.startActor(between(w.rng, 0, arrivalSpan), func() { w.sell(i) })
 		}
 		if w.chance(0.5) {
-			w.actor(0, func() { w.operateUntil(until) })
+			w.startActor(0, func() { w.operateUntil(until) })
 		}
 		w.skipAhead(until.Add(8*week), w.actorsAreDone)
-		w.settle()
+		w.settleCash()
 		w.judgeStatements(rowsWithin)
 	})
 }
 
 // sell starts a sale. What follows a payment is timed from the moment when the gateway has the money.
 func (w *cashWorld) sell(i int) {
-	s := w.order(i, "")
-	w.actor(0, func() { w.buyer(s) })
+	s := w.createOrder(i, "")
+	w.startActor(0, func() { w.actAsBuyer(s) })
 	if w.chance(0.1) { // too early
-		w.actor(between(w.rng, 0, time.Minute), func() { w.askForReceipt(s) })
+		w.startActor(between(w.rng, 0, time.Minute), func() { w.askForReceipt(s) })
 	}
 	if !w.awaitMoney(s) {
 		return
@@ -98,7 +98,7 @@ func (w *cashWorld) sell(i int) {
 	w.planReceipts(s)
 	w.planEscrow(s)
 	for range pick(w.rng, 0, 1, 1, 2, 3) {
-		w.actor(w.someTime(), func() { w.refundSomehow(s) })
+		w.startActor(w.someTime(), func() { w.refundSomehow(s) })
 	}
 }
 
@@ -111,8 +111,8 @@ func (w *cashWorld) awaitMoney(s *sale) (came bool) {
 	return false
 }
 
-// choose adds what the buyer chooses in the payment window.
-func (w *cashWorld) choose(g *fakepg.Gateway, purchase *fakepg.Purchase) {
+// chooseInWindow adds what the buyer chooses in the payment window.
+func (w *cashWorld) chooseInWindow(g *fakepg.Gateway, purchase *fakepg.Purchase) {
 	if !g.Traits().IssuesReceipts {
 		return
 	}
@@ -133,13 +133,13 @@ func (w *cashWorld) refundSomehow(s *sale) {
 	amount := pick(w.rng, 1500, 3000, 3000, 4000, s.amount)
 	switch pick(w.rng, "api", "api", "api", "console", "manual", "mistyped") {
 	case "api":
-		w.refund(s, amount, false, w.patience())
+		w.refund(s, amount, false, w.somePatience())
 	case "console":
-		if g, p := w.paymentOf(s.OrderNo); g != nil {
+		if g, p := w.latestPayment(s.OrderNo); g != nil {
 			_, _ = g.ConsoleRefund(p.Key, amount) // refused if less is left, or by the escrow
 		}
 	case "manual":
-		if id, send := w.refunder(s, refundPlan{amount: amount, manual: true}); w.insistOnRefund(s, id, send) {
+		if id, send := w.refunder(s, refundPlan{amount: amount, manual: true}); w.refundIsPaid(s, id, send) {
 			w.transfer(transfer{orderNo: s.OrderNo, refundID: id, amount: amount})
 		}
 	case "mistyped":
@@ -147,8 +147,8 @@ func (w *cashWorld) refundSomehow(s *sale) {
 	}
 }
 
-// paymentOf returns the order's latest payment that has held money. g is nil if there is none.
-func (w *cashWorld) paymentOf(orderNo string) (g *fakepg.Gateway, p fakepg.Payment) {
+// latestPayment returns the order's latest payment that has held money. g is nil if there is none.
+func (w *cashWorld) latestPayment(orderNo string) (g *fakepg.Gateway, p fakepg.Payment) {
 	for _, e := range w.entries(orderNo) {
 		if holder := w.gatewayWith(e.Key); e.Amount > 0 && e.At.After(p.PaidAt) {
 			g = holder
@@ -158,9 +158,9 @@ func (w *cashWorld) paymentOf(orderNo string) (g *fakepg.Gateway, p fakepg.Payme
 	return g, p
 }
 
-// settle stops the faults, and judges the world twice: as hanbeon leaves it alone, and after an operator has worked on
+// settleCash stops the faults, and judges the world twice: as hanbeon leaves it alone, and after an operator has worked on
 // every case. The books are updated in between, so that later changes have to reach them.
-func (w *cashWorld) settle() {
+func (w *cashWorld) settleCash() {
 	w.stopFaults()
 	for _, g := range w.gateways {
 		g.Heal() // drops the tax office's rejections that have not struck yet
@@ -169,12 +169,12 @@ func (w *cashWorld) settle() {
 		w.updateBooks()
 	}
 	w.restAndAudit()
-	w.judgeCash(w.records(), false)
+	w.judgeCash(w.readOrders(), false)
 	if w.closesBooks {
 		w.updateBooks()
 	}
 
-	for round := 0; round < mostRounds && w.workCashCases(); round++ {
+	for round := 0; round < mostOperatorRounds && w.workCashCases(); round++ {
 		w.restAndAudit()
 	}
 	if w.restores == nil {
@@ -182,8 +182,8 @@ func (w *cashWorld) settle() {
 	} else {
 		w.restores.judgeAtRest()
 	}
-	w.judgeCash(w.records(), true)
-	w.countCash()
+	w.judgeCash(w.readOrders(), true)
+	w.countReceipts()
 	w.countEscrows()
 }
 
@@ -195,35 +195,35 @@ func (w *cashWorld) restAndAudit() {
 	w.differences = w.auditDays(disputed)
 }
 
-// countCash counts from the gateways' ledgers, so that a test can see that each kind of trouble has really happened.
-func (w *cashWorld) countCash() {
+// countReceipts counts from the gateways' ledgers, so that a test can see that each kind of trouble has really happened.
+func (w *cashWorld) countReceipts() {
 	for _, name := range gatewayNames {
 		for _, receipt := range w.gateways[name].Receipts("") {
 			issuer := "hanbeon's receipts"
 			if receipt.ByGateway() {
 				issuer = "the gateways' receipts"
 			}
-			w.tell(issuer)
+			w.tallyCash(issuer)
 			if receipt.ShownAt.After(receipt.Issue().At) {
-				w.tell(issuer + ": shown late")
+				w.tallyCash(issuer + ": shown late")
 			}
 			for _, row := range receipt.Rows {
 				switch rejected := row.Answer == fakepg.TaxRejected; {
 				case !row.Cancel && rejected:
-					w.tell(issuer + ": issues rejected")
+					w.tallyCash(issuer + ": issues rejected")
 				case row.Cancel && rejected && receipt.Issue().Answer != fakepg.TaxRejected:
-					w.tell(issuer + ": cancels rejected")
+					w.tallyCash(issuer + ": cancels rejected")
 				case row.Cancel && row.Ref == fakepg.ConsoleRef:
-					w.tell(issuer + ": cancels in the console")
+					w.tallyCash(issuer + ": cancels in the console")
 				case row.Cancel:
-					w.tell(issuer + ": cancels")
+					w.tallyCash(issuer + ": cancels")
 				}
 			}
 		}
 	}
 	for _, call := range w.calls {
 		if isCashCall(call.op) && call.fault != noFault {
-			w.tell("faults at " + string(call.op))
+			w.tallyCash("faults at " + string(call.op))
 		}
 	}
 }
@@ -239,7 +239,7 @@ func isReceiptCall(op fakepg.Op) bool {
 func (w *cashWorld) countEscrows() {
 	for _, auth := range w.authentications {
 		if p, _ := auth.gateway.Payment(auth.key); p.Held.Key != "" {
-			w.tell("escrows at the end: " + string(p.Held.Status))
+			w.tallyCash("escrows at the end: " + string(p.Held.Status))
 			w.report.Cash["deliveries"] += len(p.Held.Deliveries)
 		}
 	}

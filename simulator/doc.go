@@ -11,7 +11,7 @@
 //   - subscriberworld.go: two years of a few members
 //   - restoreworld.go: a backup, a lost interval and a restore
 //   - cashworld.go: cash receipts and escrow
-//   - exhaustive.go: one short flow, with scripted faults in place of random faults
+//   - exhaustive.go: one short flow of flows.go, with scripted faults in place of random faults
 //   - backlog.go: much work that is due at once, with no faults
 //
 // # How a world runs

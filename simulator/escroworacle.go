@@ -24,7 +24,7 @@ func (w *cashWorld) checkEscrowRefund(g *fakepg.Gateway, call fakepg.Call, refun
 }
 
 // judgeEscrow compares the order's escrow with the gateway's, at rest.
-func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
+func (w *cashWorld) judgeEscrow(r orderJSON, a attemptJSON) {
 	g := w.gateways[a.Gateway]
 	p, _ := g.Payment(a.PaymentKey)
 	if a.Status != "COMPLETED" {
@@ -38,7 +38,7 @@ func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
 	case !g.Traits().TracksEscrow && p.Balance > 0:
 		want = "UNTRACKED"
 	}
-	if r.Escrow.Status != want && !r.alarmed("ambiguous_refund", a.PGOrderID) {
+	if r.Escrow.Status != want && !r.hasOpenCase("ambiguous_refund", a.PGOrderID) {
 		w.violate("G9", r.OrderNo, "the order's escrow is %q, and the gateway's is %q", r.Escrow.Status, want)
 	}
 	for _, product := range p.Held.Products {
@@ -55,9 +55,9 @@ func (w *cashWorld) judgeEscrow(r record, a attemptJSON) {
 		w.violate("G9", r.OrderNo, "the order shows the parcel %q, and the gateway has %q", r.Escrow.TrackingNumber, p.Held.Deliveries[0].TrackingNumber)
 	}
 	switch {
-	case want == "CANCEL_REQUESTED" && !r.reported("escrow_cancel_requested", a.PGOrderID):
+	case want == "CANCEL_REQUESTED" && !r.toldPerson("escrow_cancel_requested", a.PGOrderID):
 		w.violate("G4", r.OrderNo, "the buyer has asked to cancel the escrow, and nobody was told")
-	case want == "IN_PROGRESS" && len(p.Held.Undelivered()) > 0 && !r.reported("escrow_undelivered", a.PGOrderID):
+	case want == "IN_PROGRESS" && len(p.Held.Undelivered()) > 0 && !r.toldPerson("escrow_undelivered", a.PGOrderID):
 		w.violate("G4", r.OrderNo, "the escrow has had no delivery for weeks, and nobody was told")
 	}
 }

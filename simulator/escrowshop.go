@@ -17,21 +17,21 @@ type parcel struct {
 
 // planEscrow has the shop ship and the buyer answer. Some shops forget to ship.
 func (w *cashWorld) planEscrow(s *sale) {
-	g, p := w.paymentOf(s.OrderNo)
+	g, p := w.latestPayment(s.OrderNo)
 	if g == nil || !p.Escrow {
 		return
 	}
 	if w.chance(0.85) {
-		w.actor(w.someTime(), func() {
-			w.ship(s, w.patience())
+		w.startActor(w.someTime(), func() {
+			w.ship(s, w.somePatience())
 			if w.chance(0.3) { // the tracking number was wrong
 				w.sleep(w.someTime())
-				w.ship(s, w.patience())
+				w.ship(s, w.somePatience())
 			}
 		})
 	}
 	// The gateway refuses whatever the escrow's state does not allow.
-	w.actor(w.someTime()+w.someTime(), func() {
+	w.startActor(w.someTime()+w.someTime(), func() {
 		if w.chance(0.7) {
 			_, _ = g.ConfirmEscrow(p.Key)
 		} else if _, err := g.RequestEscrowCancel(p.Key); err == nil {
@@ -57,9 +57,9 @@ func (w *cashWorld) ship(s *sale, patience time.Duration) {
 		return got
 	}
 	if w.chance(0.3) {
-		w.actor(between(w.rng, 0, 300*time.Millisecond), func() { send() })
+		w.startActor(between(w.rng, 0, 300*time.Millisecond), func() { send() })
 	}
-	if g, p := w.paymentOf(s.OrderNo); strings.Contains(w.insist(patience, send).body, "register_at_gateway") {
+	if g, p := w.latestPayment(s.OrderNo); strings.Contains(w.untilFinal(patience, send).body, "register_at_gateway") {
 		_, _ = g.ConsoleDelivery(p.Key) // refused if it has a delivery
 	}
 }

@@ -39,17 +39,17 @@ const (
 	slowCancelling Fault = "cancel in progress"
 )
 
-// site is a kind of call, and the faults that can be injected into it.
-type site struct {
+// callSite is a kind of call, and the faults that can be injected into it.
+type callSite struct {
 	name   string
 	faults []Fault
 }
 
 // writes reports whether the call changes the store or a gateway. Only such a call can take effect late.
-func (s site) writes() bool { return slices.Contains(s.faults, lateArrival) }
+func (s callSite) writes() bool { return slices.Contains(s.faults, lateArrival) }
 
 // distinctFaults leaves out each fault that the simulation carries out exactly as it does another.
-func (s site) distinctFaults() []Fault {
+func (s callSite) distinctFaults() []Fault {
 	return slices.DeleteFunc(slices.Clone(s.faults), func(fault Fault) bool {
 		// A throttled store call is a lost request. A gateway with no code for "later" throttles instead.
 		return fault == throttling && s.name == "store" || fault == toldLater && twinOf(s.name).Protocol.Codes().Later == ""
@@ -57,11 +57,11 @@ func (s site) distinctFaults() []Fault {
 }
 
 var (
-	storeRead  = site{"store", []Fault{lostRequest, throttling, stallAfter, deathBefore}}
-	storeWrite = site{"store", []Fault{
+	storeRead  = callSite{"store", []Fault{lostRequest, throttling, stallAfter, deathBefore}}
+	storeWrite = callSite{"store", []Fault{
 		lostRequest, lostReply, lateArrival, stallBefore, stallAfter, deathBefore, deathAfter, throttling, conflict, staleIndex,
 	}}
-	shopCall = site{"shop", []Fault{lostRequest, lostReply, deathBefore, deathAfter}}
+	shopCall = callSite{"shop", []Fault{lostRequest, lostReply, deathBefore, deathAfter}}
 
 	lookUpFaults = []Fault{lostRequest, timeout, stallAfter, deathAfter, garbage, throttling, keysRefused, errorBefore}
 	moneyFaults  = []Fault{
@@ -72,13 +72,13 @@ var (
 
 // faultSource decides the fault of each call.
 type faultSource interface {
-	at(s site, now time.Time) Fault
+	at(s callSite, now time.Time) Fault
 }
 
 // noFaults injects nothing. A world switches to it for its final phase, in which everything must settle.
 type noFaults struct{}
 
-func (noFaults) at(site, time.Time) Fault { return noFault }
+func (noFaults) at(callSite, time.Time) Fault { return noFault }
 
 // randomFaults injects faults into random calls, and takes whole services down for hours.
 type randomFaults struct {
@@ -103,7 +103,7 @@ func newRandomFaults(rng *rand.Rand, start time.Time) *randomFaults {
 	return s
 }
 
-func (s *randomFaults) at(site site, now time.Time) Fault {
+func (s *randomFaults) at(site callSite, now time.Time) Fault {
 	if s.outages[site.name].contains(now) {
 		return outage
 	}
@@ -123,13 +123,13 @@ func (s *randomFaults) end() (last time.Time) {
 	return last
 }
 
-// script injects faults into chosen calls, which are numbered from 0. It also records every call.
-type script struct {
+// scriptedFaults injects faults into chosen calls, which are numbered from 0. It also records every call.
+type scriptedFaults struct {
 	strikes map[int]Fault
-	calls   []site
+	calls   []callSite
 }
 
-func (s *script) at(site site, _ time.Time) Fault {
+func (s *scriptedFaults) at(site callSite, _ time.Time) Fault {
 	s.calls = append(s.calls, site)
 	return s.strikes[len(s.calls)-1]
 }

@@ -10,7 +10,7 @@ import (
 
 // This file has the questions that the oracles ask about a payment's lines in a gateway's ledger.
 
-func is(kind fakepg.Kind) func(fakepg.Entry) bool {
+func ofKind(kind fakepg.Kind) func(fakepg.Entry) bool {
 	return func(e fakepg.Entry) bool { return e.Kind == kind }
 }
 

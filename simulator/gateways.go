@@ -125,7 +125,7 @@ func (w *world) gatewayPayment(a attemptJSON) fakepg.Payment {
 
 // hadDepositUndone reports whether a bank has undone a deposit of the order.
 func (w *world) hadDepositUndone(orderNo string) bool {
-	return slices.ContainsFunc(w.entries(orderNo), is(fakepg.DepositReversal))
+	return slices.ContainsFunc(w.entries(orderNo), ofKind(fakepg.DepositReversal))
 }
 
 // sendWebhook delivers a webhook with a random delay, so webhooks can be reordered. It may also lose or repeat
@@ -135,7 +135,7 @@ func (w *world) sendWebhook(gateway string, hook fakepg.Webhook) {
 		return
 	}
 	for range pick(w.rng, 1, 1, 1, 2) {
-		w.actor(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 10*time.Minute)), func() {
+		w.startActor(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 10*time.Minute)), func() {
 			w.send(request{route: webhookRoute, id: gateway, header: hook.Header, body: string(hook.Body)})
 		})
 	}

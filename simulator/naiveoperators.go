@@ -34,12 +34,12 @@ func (w *world) naiveOperators(until time.Time) {
 		w.syncOrResend()
 		for _, listed := range w.openCases() {
 			for range pick(w.rng, 0, 0, 0, 1, 1, 2) { // two people can pick up the same case
-				w.actor(between(w.rng, 0, 2*time.Second), func() { w.workNaively(listed) })
+				w.startActor(between(w.rng, 0, 2*time.Second), func() { w.workNaively(listed) })
 			}
 		}
 		if len(w.sales) > 0 && w.chance(0.1) {
 			s := pick(w.rng, w.sales...)
-			w.actor(0, func() { w.mistypeRefund(s) })
+			w.startActor(0, func() { w.mistypeRefund(s) })
 		}
 	}
 	w.returnToStrayMoney(w.workNaively)
@@ -95,11 +95,11 @@ func (w *world) cancelInConsole(a attemptJSON) {
 // command line, it sends the refunded amount that the page showed.
 func (w *world) refundAgain(p casePage) {
 	s := w.saleOf(p.OrderNo)
-	failed := p.order.Refunds[slices.IndexFunc(p.order.Refunds, p.names)]
+	failed := p.order.Refunds[slices.IndexFunc(p.order.Refunds, p.namesRefund)]
 	plan := refundPlan{amount: p.Assessment.OwedAmount, manual: w.chance(0.5), expected: strconv.FormatInt(p.order.RefundedAmount, 10)}
 	id, send := w.refunder(s, plan)
 	s.retryOf[id] = s.firstTry(failed.RefundID)
-	if !w.insistOnRefund(s, id, send) {
+	if !w.refundIsPaid(s, id, send) {
 		return
 	}
 	w.report.Operator["refund again"]++
@@ -112,7 +112,7 @@ func (w *world) refundAgain(p casePage) {
 func (w *world) mistypeRefund(s *sale) {
 	id, send := w.refunder(s, refundPlan{amount: pick(w.rng, 300, 3000, 3000, s.amount), manual: true})
 	s.mistyped = append(s.mistyped, id)
-	if !w.insistOnRefund(s, id, send) {
+	if !w.refundIsPaid(s, id, send) {
 		return
 	}
 	w.sleep(between(w.rng, 0, pick(w.rng, time.Minute, 2*time.Hour)))
@@ -120,7 +120,7 @@ func (w *world) mistypeRefund(s *sale) {
 		route: "POST /orders/{orderNo}/refunds/take-back", credential: apiKey, id: s.OrderNo,
 		body: fmt.Sprintf(`{"refundId":%q,"operator":"naive","reason":"mistyped"}`, id),
 	}
-	if w.insist(untilAnswered, func() answer { return w.send(takeBack) }).status == http.StatusOK {
+	if w.untilFinal(untilAnswered, func() answer { return w.send(takeBack) }).status == http.StatusOK {
 		w.report.Operator["take back"]++
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"hanbeon/shared/payments/payment"
 )
 
-// atGateway maps the faults that happen inside a gateway to the simulated gateway's own fault kinds.
-var atGateway = map[Fault]fakepg.FaultKind{
+// faultsInGateway maps the faults that happen inside a gateway to the simulated gateway's own fault kinds.
+var faultsInGateway = map[Fault]fakepg.FaultKind{
 	garbage: fakepg.Garbage, throttling: fakepg.Throttle, toldLater: fakepg.Throttle, refusal: fakepg.Decline, keysRefused: fakepg.RefuseKeys,
 	errorBefore: fakepg.Fail, errorAfter: fakepg.FailAfter,
 }
@@ -39,26 +39,26 @@ func (p *process) RoundTrip(req *http.Request) (*http.Response, error) {
 	if p.alive() {
 		p.checkCall(g, call, refund, body)
 	}
-	fault := p.fault(gatewaySite(g, call.Op), call.OrderID, string(call.Op))
+	fault := p.drawFault(gatewaySite(g, call.Op), call.OrderID, string(call.Op))
 	if p.troubles != nil && !p.troubleOver && fault == noFault {
-		fault = p.trouble(g, &call, req, body)
+		fault = p.lastingTrouble(g, &call, req, body)
 	}
 	p.noteCall(g, call, fault)
 	if refund != nil && p.alive() {
 		p.checkResend(g, call, refund, fault)
 		if !g.Traits().KeepsCancelReason {
-			call.Do = labelling(g, call, refund.Reason)
+			call.Do = withReasonInLedger(g, call, refund.Reason)
 		}
 	}
 	cutOff, _ := req.Context().Deadline()
 	return p.callGateway(g, call, fault, cutOff.Sub(p.Now()))
 }
 
-func gatewaySite(g *fakepg.Gateway, op fakepg.Op) site {
+func gatewaySite(g *fakepg.Gateway, op fakepg.Op) callSite {
 	if slices.Contains(readOps, op) {
-		return site{g.Name(), lookUpFaults}
+		return callSite{g.Name(), lookUpFaults}
 	}
-	return site{g.Name(), moneyFaults}
+	return callSite{g.Name(), moneyFaults}
 }
 
 // checkCall shows the oracle a call that is about to be sent. refund is the refund that a cancel is for, or nil.
@@ -77,7 +77,7 @@ func (p *process) checkCall(g *fakepg.Gateway, call fakepg.Call, refund *payment
 
 // callGateway carries out a call with its fault. wait is how long the caller waits for a reply.
 func (p *process) callGateway(g *fakepg.Gateway, call fakepg.Call, fault Fault, wait time.Duration) (*http.Response, error) {
-	inGateway := fakepg.Fault{Kind: atGateway[fault]}
+	inGateway := fakepg.Fault{Kind: faultsInGateway[fault]}
 	if fault == toldLater && g.Codes().Later != "" {
 		inGateway = fakepg.Fault{Kind: fakepg.Fail, Code: g.Codes().Later}
 	}
@@ -88,7 +88,7 @@ func (p *process) callGateway(g *fakepg.Gateway, call fakepg.Call, fault Fault, 
 		finish = g.Receive(call, inGateway)
 	}
 	var reply fakepg.Reply
-	err := p.cross(fault, 300*time.Millisecond, wait, func() {
+	err := p.overNetwork(fault, 300*time.Millisecond, wait, func() {
 		if finish == nil {
 			finish = g.Receive(call, inGateway)
 		}
@@ -97,7 +97,7 @@ func (p *process) callGateway(g *fakepg.Gateway, call fakepg.Call, fault Fault, 
 			p.noteCharge(call.OrderID, reply)
 		}
 		if p.tracing {
-			p.note(call.OrderID, "%s: %s %s → HTTP %d %s", p.name, g.Name(), call.Op, reply.Status, gist(reply.Body))
+			p.note(call.OrderID, "%s: %s %s → HTTP %d %s", p.name, g.Name(), call.Op, reply.Status, codeIn(reply.Body))
 		}
 	})
 	if err != nil {

@@ -19,7 +19,7 @@ func (w *world) returnToStrayMoney(work func(caseJSON)) {
 	}
 	for _, listed := range stray {
 		for range 2 { // two people can pick up the same case
-			w.actor(between(w.rng, 0, time.Minute), func() { work(listed) })
+			w.startActor(between(w.rng, 0, time.Minute), func() { work(listed) })
 		}
 	}
 }
@@ -48,7 +48,7 @@ func (w *world) openCases() []caseJSON {
 // casePage is a case and its order, as the API showed them at one moment.
 type casePage struct {
 	caseJSON
-	order record
+	order orderJSON
 }
 
 // openPage reads a case. isOpen is false if the case is closed, or if the request failed.
@@ -65,7 +65,7 @@ func (w *world) openPage(c caseJSON) (_ casePage, isOpen bool) {
 // that request can no longer arrive.
 func (w *world) readLater(orderNo string) answer {
 	w.sleep(2 * longestLag)
-	return w.insist(untilAnswered, func() answer { return w.send(request{route: orderRoute, credential: apiKey, id: orderNo}) })
+	return w.untilFinal(untilAnswered, func() answer { return w.send(request{route: orderRoute, credential: apiKey, id: orderNo}) })
 }
 
 // pageIn finds a case in an answer that holds its order.
@@ -87,7 +87,7 @@ func (w *world) newOperatorName(kind string) string {
 func (w *world) resolve(p casePage, finding, operator string) (stored bool) {
 	w.vouchedFor[p.OrderNo] = w.vouchedFor[p.OrderNo] || finding == "returned"
 	sentAt, sends := w.now, 0
-	got := w.insist(patient, func() answer {
+	got := w.untilFinal(patient, func() answer {
 		sends++
 		return w.send(request{
 			route: "POST /orders/{orderNo}/cases/{number}/resolve", credential: apiKey, id: p.OrderNo, number: strconv.Itoa(p.Number),

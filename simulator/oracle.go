@@ -13,7 +13,7 @@ import (
 
 // evidence is what the oracle has gathered.
 type evidence struct {
-	history
+	callLog
 	sales           []*sale
 	authentications []*authentication
 	// delivered holds the ids of the events that reached the shop.
@@ -37,7 +37,6 @@ type evidence struct {
 	cardLostAt map[string]time.Time
 	// chargeErrors holds the error codes with which the gateway has answered each charge, by its pgOrderId.
 	chargeErrors map[string][]string
-	oneOffs      int
 	// intents holds the stored intents of each charge, by its pgOrderId.
 	intents map[string]*chargeIntents
 	// cancelIntents holds the attempts for which an intent to cancel in full has ever been stored.
@@ -52,14 +51,14 @@ func newEvidence() evidence {
 		vouchedFor: map[string]bool{}, manualRefunds: map[refundKey]bool{},
 		intents: map[string]*chargeIntents{}, cancelIntents: map[string]bool{}, refundSends: map[refundKey]refundSend{},
 		cardLostAt: map[string]time.Time{}, chargeErrors: map[string][]string{},
-		history: history{visits: map[visitKey]visit{}},
+		callLog: callLog{visits: map[visitKey]visit{}},
 	}
 }
 
-// records reads every order through the API. Only the list of order numbers comes from the store.
-func (w *world) records() (records []record) {
+// readOrders reads every order through the API. Only the list of order numbers comes from the store.
+func (w *world) readOrders() (records []orderJSON) {
 	for order := range w.store.All {
-		records = append(records, record{OrderNo: order.OrderNo})
+		records = append(records, orderJSON{OrderNo: order.OrderNo})
 	}
 	for i, r := range records {
 		w.read(orderRoute, r.OrderNo, &records[i])
@@ -70,10 +69,10 @@ func (w *world) records() (records []record) {
 // judge checks a world at rest. Before the audit, it checks only what must hold without an audit: no outcome
 // is unknown, and the gateway holds no money that should have been returned.
 func (w *world) judge(afterAudit bool) {
-	records := w.records()
+	records := w.readOrders()
 	w.judgeNoneLost(records)
 	for _, r := range records {
-		w.checkEntries(r)
+		w.judgeEntriesUnchanged(r)
 		w.judgeSettled(r)
 	}
 	w.judgeMoney(records, afterAudit)
@@ -103,29 +102,29 @@ func (w *world) judge(afterAudit bool) {
 
 // judgeNoneLost requires a record of every order that the shop created. The other checks start from the records,
 // so they would not notice a missing order.
-func (w *world) judgeNoneLost(records []record) {
+func (w *world) judgeNoneLost(records []orderJSON) {
 	for _, s := range w.sales {
-		if !slices.ContainsFunc(records, func(r record) bool { return r.OrderNo == s.OrderNo }) {
+		if !slices.ContainsFunc(records, func(r orderJSON) bool { return r.OrderNo == s.OrderNo }) {
 			w.violate("G4", s.OrderNo, "the order was created, and is no longer stored")
 		}
 	}
 }
 
 // judgeSettled checks G4: with no caller, each unknown outcome has been settled or has a case.
-func (w *world) judgeSettled(r record) {
+func (w *world) judgeSettled(r orderJSON) {
 	for _, a := range r.Attempts {
 		unsettled := a.Status == "IN_PROGRESS" || a.Status == "NET_CANCELING" || a.Status == "WAITING_FOR_DEPOSIT" ||
 			a.Reversal != nil && a.Reversal.Status == "PENDING"
-		if unsettled && !r.alarmed("stray_money", a.PGOrderID) {
+		if unsettled && !r.hasOpenCase("stray_money", a.PGOrderID) {
 			w.violate("G4", r.OrderNo, "%s is still %s, with no alarm", a.PGOrderID, a.Status)
 		}
 	}
 	// judgeAlarms checks that each of these cases has a cause.
 	reported := func(a attemptJSON) bool {
 		sentOnce := !w.gateways[a.Gateway].Traits().DeduplicatesCancels
-		return a.Status == "COMPLETED" && (r.alarmed("ambiguous_refund", a.PGOrderID) || sentOnce && r.alarmed("overdue", a.PGOrderID))
+		return a.Status == "COMPLETED" && (r.hasOpenCase("ambiguous_refund", a.PGOrderID) || sentOnce && r.hasOpenCase("overdue", a.PGOrderID))
 	}
-	if r.refunding() && !slices.ContainsFunc(r.Attempts, reported) {
+	if r.hasUnknownRefund() && !slices.ContainsFunc(r.Attempts, reported) {
 		w.violate("G4", r.OrderNo, "a refund is still unknown, with no alarm")
 	}
 	if r.Status == "OPEN" {

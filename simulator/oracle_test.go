@@ -28,7 +28,7 @@ type scene struct {
 	t   *testing.T
 	g   *fakepg.Gateway
 	key string
-	r   record
+	r   orderJSON
 }
 
 func newScene(t *testing.T, gateway string, method fakepg.Method) *scene {
@@ -38,7 +38,7 @@ func newScene(t *testing.T, gateway string, method fakepg.Method) *scene {
 	s.g.Notify = nil
 	s.g.SetQuirks()
 	s.key = s.pay(sceneAttempt, method)
-	s.r = record{OrderNo: sceneOrder, Status: "PAID", Amount: price, Attempts: []attemptJSON{
+	s.r = orderJSON{OrderNo: sceneOrder, Status: "PAID", Amount: price, Attempts: []attemptJSON{
 		{PGOrderID: sceneAttempt, Status: "COMPLETED", Gateway: gateway, PaymentKey: s.key},
 	}}
 	return s
@@ -255,7 +255,7 @@ func TestOracle_Refunds(t *testing.T) {
 
 func TestOracle_Money(t *testing.T) {
 	t.Parallel()
-	judgeEach(t, func(s *scene) { s.judgeMoney([]record{s.r}, true) }, []planted{
+	judgeEach(t, func(s *scene) { s.judgeMoney([]orderJSON{s.r}, true) }, []planted{
 		{"paid", "toss", byCard, func(*scene) {}, ""},
 		{"failed and charged, and the gateway was never asked", "nicepay", byCard, func(s *scene) {
 			s.g.SetQuirks(fakenicepay.ShowsUnapprovedAsFailed)
@@ -276,7 +276,7 @@ func TestOracle_Records(t *testing.T) {
 			s.judge(false)
 		}, "no longer stored"},
 		{"a paid attempt is lost", "toss", byCard, func(s *scene) {
-			s.judgePromises(&sale{approved: []string{sceneAttempt}}, record{OrderNo: sceneOrder})
+			s.judgePromises(&sale{approved: []string{sceneAttempt}}, orderJSON{OrderNo: sceneOrder})
 		}, "the buyer was told"},
 		{"a refund is unknown on an order that is no longer paid", "toss", byCard, func(s *scene) {
 			s.r.Attempts[0].Status = "FAILED"
@@ -362,7 +362,7 @@ func TestOracle_UnpaidPeriods(t *testing.T) {
 			t.Parallel()
 			w := newWorld(1, 1)
 			w.gatewayDown = c.down
-			w.judgeUnpaid(&membership{id: "sub_1"}, found, []record{{SubscriptionID: "sub_1", Cases: []caseJSON{{Detail: c.reported}}}})
+			w.judgeUnpaid(&membership{id: "sub_1"}, found, []orderJSON{{SubscriptionID: "sub_1", Cases: []caseJSON{{Detail: c.reported}}}})
 			requireViolation(t, w, c.want)
 		})
 	}
@@ -375,7 +375,7 @@ func TestOracle_OnlyDisturbedTriesProlongAnOutage(t *testing.T) {
 	s.calls(3, fakepg.OpLookUp, lostRequest)
 	s.call(fakepg.OpLookUp, noFault)
 	s.call(fakepg.OpLookUp, lostRequest)
-	require.Equal(t, 10*time.Minute, s.prolonged(down, s.r.Attempts).to.Sub(down.to))
+	require.Equal(t, 10*time.Minute, s.prolongOutage(down, s.r.Attempts).to.Sub(down.to))
 }
 
 func TestOracle_ASubscriberWorldNeedsACaseForAnAuditDifference(t *testing.T) {

@@ -60,10 +60,10 @@ func (w *world) checkRefund(s *sale, r request, got answer) {
 
 // judgePromises checks that the record agrees with what callers were told. It then replays each request that
 // had an outcome, and requires the same answer.
-func (w *world) judgePromises(s *sale, r record) {
+func (w *world) judgePromises(s *sale, r orderJSON) {
 	for _, id := range s.approved {
 		// A virtual account may go unfunded, so only a charge in the gateway's ledger must stay COMPLETED.
-		if a := r.attempt(id); a == nil || a.Status != "COMPLETED" && slices.ContainsFunc(w.entries(id), is(fakepg.Charge)) {
+		if a := r.attempt(id); a == nil || a.Status != "COMPLETED" && slices.ContainsFunc(w.entries(id), ofKind(fakepg.Charge)) {
 			w.violate("G1", r.OrderNo, "the buyer was told that %s was paid, and the record does not say so", id)
 		}
 	}

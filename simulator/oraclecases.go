@@ -10,7 +10,7 @@ import (
 // judgeAlarms counts the cases that reached a person, and requires a cause for each. The gateway's ledger or
 // the injected faults must confirm the cause. Without this check, hanbeon could pass by opening a case for
 // everything that it fails to settle.
-func (w *world) judgeAlarms(r record) {
+func (w *world) judgeAlarms(r orderJSON) {
 	for _, c := range r.Cases {
 		if c.reachedPerson() {
 			w.report.Alarms[c.Kind]++
@@ -25,7 +25,7 @@ func (w *world) judgeAlarms(r record) {
 }
 
 // hasCause reports whether the gateway's ledger or the injected faults explain a case.
-func (w *world) hasCause(c caseJSON, r record) bool {
+func (w *world) hasCause(c caseJSON, r orderJSON) bool {
 	if c.Kind == "undelivered_event" {
 		return w.outages["shop"].length() > 3*day
 	}
@@ -34,7 +34,7 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 		return false
 	}
 	if isCashCase(c) {
-		return w.cash != nil && w.cash.hasCause(c, r, *a)
+		return w.cash != nil && w.cash.cashCaseHasCause(c, r, *a)
 	}
 	if c.Kind == "overdue" {
 		// The faults have stopped by the time that a world is judged, so the case must be closed, unless only a
@@ -46,7 +46,7 @@ func (w *world) hasCause(c caseJSON, r record) bool {
 }
 
 // paymentExplains is the part of hasCause for the cases about a payment's money.
-func (w *world) paymentExplains(c caseJSON, r record, a attemptJSON, auth *authentication) bool {
+func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *authentication) bool {
 	p, _ := auth.gateway.Payment(auth.key)
 	ledger, traits := ledgerOf(auth.gateway, p), auth.gateway.Traits()
 	anyRefund := func(match func(refundJSON) bool) bool { return slices.ContainsFunc(r.Refunds, match) }
@@ -70,7 +70,7 @@ func (w *world) paymentExplains(c caseJSON, r record, a attemptJSON, auth *authe
 		return anyRefund(func(f refundJSON) bool {
 			paidAfterAll := f.endedUnpaid() && slices.ContainsFunc(p.Cancels, sentFor(f.RefundID))
 			mayBeInSum := f.endedUnpaid() && hiddenInSum(f, auth.gateway, p, c.OpenedAt)
-			confusedWithConsole := !traits.AlwaysTagsCancels && (overtaken(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || mistakable(f, p))
+			confusedWithConsole := !traits.AlwaysTagsCancels && (paidAfterLookalike(f, p.Cancels) && w.whyLookalikePassed(r, f) != "" || hasLaterLookalike(f, p))
 			return paidAfterAll || mayBeInSum || confusedWithConsole
 		})
 	case "refund_failed":
@@ -79,7 +79,7 @@ func (w *world) paymentExplains(c caseJSON, r record, a attemptJSON, auth *authe
 			// Where a partial refund is sent only once, an error leaves it unknown. So it also fails with a case, and with no
 			// fault, if other cancels have left too little and no look-up has shown them yet.
 			tooLittleLeft := !traits.DeduplicatesCancels && balanceAt(p, c.OpenedAt) < f.Amount
-			return c.names(f) && f.Status == "FAILED" && (tooLittleLeft || w.disturbedDuring(a, unknown) || w.troubledDuring(a, unknown))
+			return c.namesRefund(f) && f.Status == "FAILED" && (tooLittleLeft || w.disturbedDuring(a, unknown) || w.troubledDuring(a, unknown))
 		})
 	case "short_refund":
 		// A full refund that names no amount takes whatever another cancel has left.
@@ -92,15 +92,15 @@ func (w *world) paymentExplains(c caseJSON, r record, a attemptJSON, auth *authe
 	case "balance_mismatch":
 		// An operator reported a refund as paid, and the gateway had not paid it.
 		if anyRefund(func(f refundJSON) bool {
-			return c.names(f) && r.vouched(f) && !paidBefore(p, f, c.OpenedAt.Add(-longestLag))
+			return c.namesRefund(f) && r.vouched(f) && !paidBefore(p, f, c.OpenedAt.Add(-longestLag))
 		}) {
 			return true
 		}
 		// Money was paid back by hand, and the console or the bank returned it too. Or the operator paid the
 		// order's amount for a payment that the buyer had made for less.
 		// A take-back may have corrected the record since.
-		byHand := r.sum(a.PGOrderID, func(e entryJSON) bool { return !r.shownByGateway(e) && e.Amount < 0 })
-		return byHand < 0 && (p.Balance+byHand < 0 || p.Amount != r.Amount || slices.ContainsFunc(ledger, is(fakepg.DepositReversal)))
+		byHand := r.sumEntries(a.PGOrderID, func(e entryJSON) bool { return !r.shownByGateway(e) && e.Amount < 0 })
+		return byHand < 0 && (p.Balance+byHand < 0 || p.Amount != r.Amount || slices.ContainsFunc(ledger, ofKind(fakepg.DepositReversal)))
 	default:
 		return false
 	}
@@ -127,16 +127,16 @@ func heldMoneyAround(ledger fakepg.Entries, at time.Time) bool {
 	return balance > 0
 }
 
-// overtaken reports whether a console refund of the same amount was taken for the refund, and the refund's own
+// paidAfterLookalike reports whether a console refund of the same amount was taken for the refund, and the refund's own
 // cancel then arrived too.
-func overtaken(f refundJSON, cancels []fakepg.Entry) bool {
+func paidAfterLookalike(f refundJSON, cancels []fakepg.Entry) bool {
 	console := slices.IndexFunc(cancels, func(e fakepg.Entry) bool { return fromConsole(e) && f.paidAt(e) })
 	return f.Source == "api" && console >= 0 && slices.ContainsFunc(cancels[console+1:], sentFor(f.RefundID))
 }
 
-// mistakable reports whether a refund ended unpaid, and a later console refund looks like its cancel: the
+// hasLaterLookalike reports whether a refund ended unpaid, and a later console refund looks like its cancel: the
 // console refund has the same amount, or it emptied a payment that the refund would have emptied.
-func mistakable(f refundJSON, p fakepg.Payment) bool {
+func hasLaterLookalike(f refundJSON, p fakepg.Payment) bool {
 	return f.endedUnpaid() && slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
 		emptied := f.Amount == p.Amount && p.Balance == 0 && e.ID == p.Cancels[len(p.Cancels)-1].ID
 		return fromConsole(e) && (e.Amount == -f.Amount || emptied)

@@ -4,7 +4,7 @@ import "hanbeon/sandbox/fakepg"
 
 // judgeEvents checks G8. Each change has one event, and no event reports something that did not happen. Every
 // event was delivered, and the last event agrees with the order.
-func (w *world) judgeEvents(r record) {
+func (w *world) judgeEvents(r orderJSON) {
 	emitted := map[string]int{}
 	for i, e := range r.Events {
 		emitted[e.Type]++
@@ -23,7 +23,7 @@ func (w *world) judgeEvents(r record) {
 }
 
 // eventsAddUp reports whether the number of events of each type fits the record and the gateway's ledger.
-func eventsAddUp(emitted map[string]int, r record, entries fakepg.Entries) bool {
+func eventsAddUp(emitted map[string]int, r orderJSON, entries fakepg.Entries) bool {
 	refunds := func(status string) int {
 		return count(r.Refunds, func(f refundJSON) bool { return f.Status == status })
 	}
@@ -33,12 +33,12 @@ func eventsAddUp(emitted map[string]int, r record, entries fakepg.Entries) bool 
 	if r.Status == "CANCELED" || r.Status == "EXPIRED" {
 		closed = 1
 	}
-	return emitted["payment.completed"]-emitted["payment.deposit_reversed"] == r.attempts("COMPLETED") &&
-		emitted["payment.deposit_reversed"] <= count(entries, is(fakepg.DepositReversal)) &&
-		emitted["payment.completed"] <= count(entries, is(fakepg.Charge))+count(entries, is(fakepg.Deposit)) &&
-		emitted["payment.failed"] == r.attempts("FAILED") &&
-		emitted["payment.net_canceled"] == r.attempts("NET_CANCELED") &&
-		emitted["payment.abandoned"] <= r.attempts("NET_CANCELED")+r.attempts("NET_CANCELING") &&
+	return emitted["payment.completed"]-emitted["payment.deposit_reversed"] == r.attemptCount("COMPLETED") &&
+		emitted["payment.deposit_reversed"] <= count(entries, ofKind(fakepg.DepositReversal)) &&
+		emitted["payment.completed"] <= count(entries, ofKind(fakepg.Charge))+count(entries, ofKind(fakepg.Deposit)) &&
+		emitted["payment.failed"] == r.attemptCount("FAILED") &&
+		emitted["payment.net_canceled"] == r.attemptCount("NET_CANCELED") &&
+		emitted["payment.abandoned"] <= r.attemptCount("NET_CANCELED")+r.attemptCount("NET_CANCELING") &&
 		emitted["refund.completed"] == refunds("COMPLETED")+takenBack &&
 		emitted["refund.failed"] == refunds("FAILED")-takenBack &&
 		emitted["refund.taken_back"] == takenBack &&
@@ -46,6 +46,6 @@ func eventsAddUp(emitted map[string]int, r record, entries fakepg.Entries) bool 
 }
 
 // givenUp reports whether an event's retries ran out in the shop's outage, and a case told a person so.
-func (w *world) givenUp(r record, e eventJSON) bool {
-	return r.reported("undelivered_event", "") && e.Timestamp.Before(w.outages["shop"].to)
+func (w *world) givenUp(r orderJSON, e eventJSON) bool {
+	return r.toldPerson("undelivered_event", "") && e.Timestamp.Before(w.outages["shop"].to)
 }

@@ -22,8 +22,8 @@ const (
 	mostRefusedResends = 3
 )
 
-// history is the log of gateway calls and injected faults.
-type history struct {
+// callLog is the log of gateway calls and injected faults.
+type callLog struct {
 	calls []gatewayCall
 	// visits holds what happened when an invocation worked on an order.
 	visits map[visitKey]visit
@@ -89,7 +89,7 @@ func (call gatewayCall) servesReceiptOrDelivery() bool {
 }
 
 // callsAbout returns the gateway calls about an attempt that were sent in a span of time.
-func (h *history) callsAbout(a attemptJSON, during span) (calls []gatewayCall) {
+func (h *callLog) callsAbout(a attemptJSON, during span) (calls []gatewayCall) {
 	for _, call := range h.calls {
 		if call.isAbout(a) && during.contains(call.at) {
 			calls = append(calls, call)
@@ -102,7 +102,7 @@ func (h *history) callsAbout(a attemptJSON, during span) (calls []gatewayCall) {
 func (w *world) disturbed(by *process, a attemptJSON) bool {
 	// If the buyer brought another order's payment key, the visit to the gateway is noted under that other order.
 	atGateway := slices.ContainsFunc(w.calls, func(call gatewayCall) bool {
-		return call.by == by && call.fault != noFault && (call.isAbout(a) || w.isControl(call, a))
+		return call.by == by && call.fault != noFault && (call.isAbout(a) || w.isControlLookUp(call, a))
 	})
 	struck := func(subject string) bool { return subject != "" && w.visits[visitKey{by, subject}].struck }
 	// A read of the claim on a payment key is noted under that key.
@@ -123,10 +123,10 @@ func (w *world) struckInPlanChange(by *process) bool {
 	return false
 }
 
-// isControl reports whether a call is the adapter's look-up of a made-up key. The adapter sends it to learn which error
+// isControlLookUp reports whether a call is the adapter's look-up of a made-up key. The adapter sends it to learn which error
 // the attempt's gateway gives for an unknown payment. Where a payment begins with a call, no buyer can bring a made-up
 // key, so each look-up that matches no order is of this kind.
-func (w *world) isControl(call gatewayCall, a attemptJSON) bool {
+func (w *world) isControlLookUp(call gatewayCall, a attemptJSON) bool {
 	return call.gateway == a.Gateway && call.op == fakepg.OpLookUp && call.orderID == "" && w.gateways[a.Gateway].Traits().Begins
 }
 
@@ -182,7 +182,7 @@ func (w *world) missedConsoleCancel(by *process, a attemptJSON) bool {
 
 // faultsPreventedTries reports whether a fault explains why the gateway was not asked about an attempt at all.
 func (w *world) faultsPreventedTries(a attemptJSON, during span) bool {
-	return w.disturbedDuring(a, during) || w.outages["store"].overlaps(during) || w.stopped.overlaps(during)
+	return w.disturbedDuring(a, during) || w.outages["store"].overlaps(during) || w.schedulesDown.overlaps(during)
 }
 
 // disturbedDuring reports whether a fault disturbed any invocation that worked on the attempt's order in a span of time.
@@ -195,9 +195,9 @@ func (w *world) disturbedDuring(a attemptJSON, during span) bool {
 	return false
 }
 
-// prolonged extends an outage over the tries at the given attempts that followed it, for as long as faults
+// prolongOutage extends an outage over the tries at the given attempts that followed it, for as long as faults
 // disturbed every one. After a long outage the tries are six hours apart, so a few faults can cost days.
-func (w *world) prolonged(outage span, attempts []attemptJSON) span {
+func (w *world) prolongOutage(outage span, attempts []attemptJSON) span {
 	if outage.length() == 0 {
 		return outage
 	}

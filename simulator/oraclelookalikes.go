@@ -30,8 +30,8 @@ func (w *world) lookalikeOf(f refundJSON, entries fakepg.Entries) int {
 	return -1
 }
 
-// vouchedInSum reports whether a look-up could show only a sum of console cancels that covers a refund.
-func (w *world) vouchedInSum(r record, f refundJSON) bool {
+// mayBeInConsoleSum reports whether a look-up could show only a sum of console cancels that covers a refund.
+func (w *world) mayBeInConsoleSum(r orderJSON, f refundJSON) bool {
 	return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool {
 		g := w.gateways[a.Gateway]
 		p, _ := g.Payment(a.PaymentKey)
@@ -57,7 +57,7 @@ func cancelsSince(f refundJSON, p fakepg.Payment, until time.Time) fakepg.Entrie
 
 // whyLookalikePassed returns the known limit under which another cancel may have been recorded as a refund, or
 // "" if there is none. In every other situation, hanbeon could have found out by resending the refund.
-func (w *world) whyLookalikePassed(r record, f refundJSON) string {
+func (w *world) whyLookalikePassed(r orderJSON, f refundJSON) string {
 	entries := w.untaggedEntries(r.OrderNo)
 	i := w.lookalikeOf(f, entries)
 	if i < 0 {

@@ -8,7 +8,7 @@ import (
 )
 
 // judgeMoney checks G1, G3 and G6 for each payment at the gateways.
-func (w *world) judgeMoney(records []record, afterAudit bool) {
+func (w *world) judgeMoney(records []orderJSON, afterAudit bool) {
 	for _, r := range records {
 		w.judgePaidOnce(r)
 	}
@@ -23,14 +23,14 @@ func (w *world) judgeMoney(records []record, afterAudit bool) {
 }
 
 // judgePaidOnce checks part of G1: an order has at most one COMPLETED attempt.
-func (w *world) judgePaidOnce(r record) {
-	if n := r.attempts("COMPLETED"); n > 1 {
+func (w *world) judgePaidOnce(r orderJSON) {
+	if n := r.attemptCount("COMPLETED"); n > 1 {
 		w.violate("G1", r.OrderNo, "%d attempts are COMPLETED", n)
 	}
 }
 
 // judgeOwnPayment compares a payment with each attempt that has its key. A buyer can bring one key to several orders.
-func (w *world) judgeOwnPayment(auth *authentication, p fakepg.Payment, records []record, afterAudit bool) {
+func (w *world) judgeOwnPayment(auth *authentication, p fakepg.Payment, records []orderJSON, afterAudit bool) {
 	var recordedBalance int64
 	paidAnOrder, mayDiffer := false, false
 	for _, r := range records {
@@ -40,12 +40,12 @@ func (w *world) judgeOwnPayment(auth *authentication, p fakepg.Payment, records 
 			}
 			w.judgeAttemptOutcome(r, a, p)
 			// Money that an operator has paid back by hand stays at the gateway. judgeLedger checks those amounts.
-			if r.alarmed("stray_money", a.PGOrderID) || r.alarmed("ambiguous_refund", a.PGOrderID) || w.returnedByHand(a.PGOrderID) > 0 {
+			if r.hasOpenCase("stray_money", a.PGOrderID) || r.hasOpenCase("ambiguous_refund", a.PGOrderID) || w.returnedByHand(a.PGOrderID) > 0 {
 				mayDiffer = true
 			}
 			if a.Status == "COMPLETED" {
 				paidAnOrder = true
-				recordedBalance += r.Amount + r.sum(a.PGOrderID, func(e entryJSON) bool { return e.RefundID != "" && r.shownByGateway(e) })
+				recordedBalance += r.Amount + r.sumEntries(a.PGOrderID, func(e entryJSON) bool { return e.RefundID != "" && r.shownByGateway(e) })
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func (w *world) judgeOwnPayment(auth *authentication, p fakepg.Payment, records 
 }
 
 // judgeAttemptOutcome checks G3: a COMPLETED attempt was paid by its own payment, and a FAILED attempt was not charged.
-func (w *world) judgeAttemptOutcome(r record, a attemptJSON, p fakepg.Payment) {
+func (w *world) judgeAttemptOutcome(r orderJSON, a attemptJSON, p fakepg.Payment) {
 	switch a.Status {
 	case "COMPLETED":
 		if p.OrderID != a.PGOrderID || p.Amount != r.Amount {
@@ -81,7 +81,7 @@ func (w *world) judgeAttemptOutcome(r record, a attemptJSON, p fakepg.Payment) {
 }
 
 // holderOf returns the first order that has an attempt with the payment key, or "".
-func holderOf(records []record, key string) string {
+func holderOf(records []orderJSON, key string) string {
 	for _, r := range records {
 		if slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.PaymentKey == key }) {
 			return r.OrderNo

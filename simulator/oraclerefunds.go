@@ -11,7 +11,7 @@ import (
 // This file checks that a buyer gets each refund once, however often it fails and whatever an operator says.
 
 // judgeRefunds checks G7 against the cancels in the gateways' ledgers.
-func (w *world) judgeRefunds(r record) {
+func (w *world) judgeRefunds(r orderJSON) {
 	entries := w.entries(r.OrderNo)
 	// A late_refund case reports a cancel only if the case had not been closed before that cancel was made.
 	reportedLate := func(f refundJSON) bool {
@@ -52,7 +52,7 @@ func (w *world) judgeRefunds(r record) {
 	}
 	// After a bank undoes a deposit, the order can be paid and refunded again. Only manual refunds can precede
 	// that, since a bank cannot undo a deposit that has a cancel.
-	ofUndoneDeposits := min(r.refunded("manual"), r.Amount*int64(count(entries, is(fakepg.DepositReversal))))
+	ofUndoneDeposits := min(r.refunded("manual"), r.Amount*int64(count(entries, ofKind(fakepg.DepositReversal))))
 	if total := r.refunded("api", "manual"); total > r.Amount+ofUndoneDeposits {
 		w.violate("G7", r.OrderNo, "the shop was let refund %d of %d", total, r.Amount)
 	}
@@ -81,7 +81,7 @@ func (s *sale) firstTry(refundID string) string {
 }
 
 // judgeRetries checks the refunds that operators made, mistyped and took back.
-func (w *world) judgeRetries(s *sale, r record) {
+func (w *world) judgeRetries(s *sale, r orderJSON) {
 	// A refund can be repeated in parts, if a mistyped refund holds some of the balance until it is taken back.
 	// So this counts won, by the id of the first try.
 	entries, owed := w.entries(r.OrderNo), map[string]int64{}
@@ -106,14 +106,14 @@ func (w *world) judgeRetries(s *sale, r record) {
 
 // judgeOwed checks G4 for a refund that failed after its outcome was unknown. The buyer has been refunded
 // since, or a case is open, or an operator has chosen the finding that drops the refund.
-func (w *world) judgeOwed(r record) {
+func (w *world) judgeOwed(r orderJSON) {
 	for i, f := range r.Refunds {
 		if f.Status != "FAILED" || f.Source != "api" || w.refusedAtOnce(r, i) {
 			continue
 		}
 		repeated := slices.ContainsFunc(r.Refunds[i+1:], func(later refundJSON) bool { return later.Status == "COMPLETED" && later.Amount == f.Amount })
 		nothingLeft := r.RefundedAmount >= r.Amount || w.hadDepositUndone(r.OrderNo)
-		reported := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "refund_failed" && c.names(f) && c.reachedPerson() })
+		reported := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "refund_failed" && c.namesRefund(f) && c.reachedPerson() })
 		if !repeated && !nothingLeft && !reported {
 			w.violate("G4", r.OrderNo, "%s failed after its outcome was unknown, and no case says that the buyer is owed", f.RefundID)
 		}
@@ -122,7 +122,7 @@ func (w *world) judgeOwed(r record) {
 
 // refusedAtOnce reports whether the i-th refund may have failed by the answer to its only send. Its caller got
 // that answer, so the refund needs no case.
-func (w *world) refusedAtOnce(r record, i int) bool {
+func (w *world) refusedAtOnce(r orderJSON, i int) bool {
 	sends := count(w.calls, func(call gatewayCall) bool {
 		return orderNoIn(call.ref) == r.OrderNo && strings.Contains(call.ref+"-", "_r"+strconv.Itoa(i+1)+"-")
 	})
@@ -131,14 +131,14 @@ func (w *world) refusedAtOnce(r record, i int) bool {
 
 // judgeVouched checks a refund that an operator wrongly reported as paid by the gateway. A case must be open,
 // unless a console refund of the same amount has passed for it.
-func (w *world) judgeVouched(r record, f refundJSON) {
+func (w *world) judgeVouched(r orderJSON, f refundJSON) {
 	confirmed := slices.ContainsFunc(r.Entries, func(e entryJSON) bool { return e.RefundID == f.RefundID && r.shownByGateway(e) })
 	switch {
-	case confirmed && w.vouchedInSum(r, f):
+	case confirmed && w.mayBeInConsoleSum(r, f):
 		w.report.Limits["refund reported as paid, and taken out of a larger sum of cancels"]++
 	case confirmed && slices.ContainsFunc(w.entries(r.OrderNo), cancelOf(f.Amount)):
 		w.report.Limits["refund reported as paid, and matched to another cancel of its amount"]++
-	case !slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.names(f) && c.isOpen() }):
+	case !slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.namesRefund(f) && c.isOpen() }):
 		w.violate("G7", r.OrderNo, "%s is COMPLETED on an operator's word, moved no money, and has no open case", f.RefundID)
 	}
 }

@@ -61,9 +61,9 @@ func (w *world) checkResend(g *fakepg.Gateway, call fakepg.Call, r *payment.Refu
 	w.refundSends[id] = sent
 }
 
-// labelling returns a stand-in for call.Do that writes the refund's reason into the ledger. The oracle finds a
+// withReasonInLedger returns a stand-in for call.Do that writes the refund's reason into the ledger. The oracle finds a
 // refund's cancel by that reason, which some gateways do not take.
-func labelling(g *fakepg.Gateway, call fakepg.Call, reason string) func() fakepg.Reply {
+func withReasonInLedger(g *fakepg.Gateway, call fakepg.Call, reason string) func() fakepg.Reply {
 	return func() fakepg.Reply {
 		before, _ := g.Payment(call.PaymentKey)
 		reply := call.Do()

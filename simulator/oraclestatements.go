@@ -82,7 +82,7 @@ type orderFacts struct {
 
 func (w *world) readOrderFacts() orderFacts {
 	facts := orderFacts{sold: map[string]bool{}, ambiguous: map[string]bool{}, unshown: map[string]bool{}}
-	for _, r := range w.records() {
+	for _, r := range w.readOrders() {
 		for _, f := range r.Refunds {
 			if f.Status == "IN_PROGRESS" {
 				facts.refundsUnknownSince = append(facts.refundsUnknownSince, f.RequestedAt)
@@ -95,7 +95,7 @@ func (w *world) readOrderFacts() orderFacts {
 			if a.Status == "COMPLETED" {
 				facts.sold[a.PaymentKey] = true
 			}
-			if r.alarmed("ambiguous_refund", a.PGOrderID) {
+			if r.hasOpenCase("ambiguous_refund", a.PGOrderID) {
 				facts.ambiguous[a.PaymentKey] = true
 			}
 			if facts.ambiguous[a.PaymentKey] && !w.gateways[a.Gateway].Traits().ListsSettlements {
@@ -113,8 +113,8 @@ func (w *world) addStatedShares(stated map[paymentMonth]share, month string, mad
 		if e["class"] == "undone" || e["byHand"] != "false" || orders.unshown[e["entryId"]] {
 			continue
 		}
-		amount, at := number(e["amount"]), paymentMonth{e["paymentKey"], month}
-		stated[at] = stated[at].plus(amount, number(e["fee"]), number(e["payout"]))
+		amount, at := parseWon(e["amount"]), paymentMonth{e["paymentKey"], month}
+		stated[at] = stated[at].plus(amount, parseWon(e["fee"]), parseWon(e["payout"]))
 		if amount > 0 && orders.sold[at.key] != (e["class"] == "sale") {
 			w.violate("G9", e["orderNo"], "the statement counts %s as %s", e["entryId"], e["class"])
 		}
@@ -128,9 +128,9 @@ func (w *world) judgeTotals(month string, made madeStatement, opening int64) {
 	for _, e := range made.entries {
 		switch e["class"] {
 		case "sale":
-			charged += number(e["amount"])
+			charged += parseWon(e["amount"])
 		case "refund":
-			refunded -= number(e["amount"])
+			refunded -= parseWon(e["amount"])
 		}
 	}
 	totals, r := made.report.Totals, made.report.Receivable
@@ -250,7 +250,7 @@ func totalOut(shares map[paymentMonth]share, key string) (total int64) {
 	return total
 }
 
-func number(cell string) int64 {
+func parseWon(cell string) int64 {
 	n, _ := strconv.ParseInt(cell, 10, 64) // an empty cell is a figure that is not known
 	return n
 }
@@ -266,8 +266,8 @@ func (w *world) isHiddenDeposit(g *fakepg.Gateway, p fakepg.Payment) bool {
 	}
 	ledger := ledgerOf(g, p)
 	early := func(e fakepg.Entry) bool { return e.Kind == fakepg.Deposit && e.At.Sub(ledger[0].At) <= overdueAfter }
-	neverSeenOpen := func(r record) bool {
+	neverSeenOpen := func(r orderJSON) bool {
 		return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.PaymentKey == p.Key && a.Status == "NET_CANCELED" })
 	}
-	return slices.ContainsFunc(ledger, early) && slices.ContainsFunc(w.records(), neverSeenOpen)
+	return slices.ContainsFunc(ledger, early) && slices.ContainsFunc(w.readOrders(), neverSeenOpen)
 }

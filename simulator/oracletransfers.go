@@ -13,7 +13,7 @@ func (w *world) returnedByHand(pgOrderID string) (sum int64) {
 }
 
 // judgeTransfers checks G9 against the bank's ledger and the gateways' together.
-func (w *world) judgeTransfers(r record) {
+func (w *world) judgeTransfers(r orderJSON) {
 	for _, t := range w.bank {
 		if t.orderNo != r.OrderNo {
 			continue

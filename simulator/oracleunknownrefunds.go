@@ -28,7 +28,7 @@ func (w *world) waitsForPerson(f refundJSON, a attemptJSON, at time.Time) bool {
 
 // overdueForPerson reports whether a refund that waits for a person explains an overdue case. An open case must be
 // about a refund that is still unknown, and that the gateway could still pay.
-func (w *world) overdueForPerson(c caseJSON, r record, a attemptJSON) bool {
+func (w *world) overdueForPerson(c caseJSON, r orderJSON, a attemptJSON) bool {
 	held := w.gatewayPayment(a)
 	return slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
 		if c.isOpen() {
@@ -41,7 +41,7 @@ func (w *world) overdueForPerson(c caseJSON, r record, a attemptJSON) bool {
 
 // judgeNotGivenUp checks G4 for a refund that is sent once, and whose send got no answer. The gateway may pay it at any
 // time, so only an operator or too low a balance may fail it.
-func (w *world) judgeNotGivenUp(r record) {
+func (w *world) judgeNotGivenUp(r orderJSON) {
 	decided := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Resolution != nil && c.Resolution.Finding == "not_returned" })
 	for _, f := range r.Refunds {
 		sent := w.refundSends[refundKey{r.OrderNo, f.RefundID}]

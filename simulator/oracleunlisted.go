@@ -41,7 +41,7 @@ func recordedBy(paidAt, canceledAt time.Time) time.Time {
 // gateways' payments in the console. Nothing else looks those payments up.
 func (w *world) followLateCancels(lastAge int) {
 	var sales []attemptJSON
-	for _, r := range w.records() {
+	for _, r := range w.readOrders() {
 		i := slices.IndexFunc(r.Attempts, func(a attemptJSON) bool { return a.Status == "COMPLETED" && isSilent(w.gateways[a.Gateway]) })
 		if i >= 0 && !slices.ContainsFunc(r.Cases, caseJSON.isOpen) {
 			sales = append(sales, r.Attempts[i])
@@ -52,9 +52,9 @@ func (w *world) followLateCancels(lastAge int) {
 		return
 	}
 	for _, a := range sales {
-		w.actor(between(w.rng, 0, lastCancel.Sub(w.now)), func() { w.cancelLate(a) })
+		w.startActor(between(w.rng, 0, lastCancel.Sub(w.now)), func() { w.cancelLate(a) })
 	}
-	for w.busy > 0 {
+	for !w.actorsAreDone() {
 		run := fakepg.DayOf(w.now.Add(-morning)).AddDate(0, 0, 1).Add(morning)
 		w.sleep(run.Sub(w.now))
 		w.runDaily()
@@ -70,9 +70,9 @@ func (w *world) cancelLate(a attemptJSON) {
 		return // nothing is left
 	}
 	w.sleep(recordedBy(p.PaidAt, w.now).Sub(w.now))
-	var r record
+	var r orderJSON
 	w.read(orderRoute, orderNoIn(a.PGOrderID), &r)
-	if entered := r.sum(a.PGOrderID, r.shownByGateway); entered != p.Balance {
+	if entered := r.sumEntries(a.PGOrderID, r.shownByGateway); entered != p.Balance {
 		w.violate("G9", a.PGOrderID, "a console cancel left %d, and when it was due the entries add up to %d", p.Balance, entered)
 	}
 	w.report.Books["late console cancels recorded in time"]++
@@ -103,7 +103,7 @@ func (w *world) judgeUnlisted(report statement.Report, ended, hasAmbiguousRefund
 	// judgeStatedDifferences judges each row with no entry. Once the faults are over, an outcome can stay unknown
 	// only while a person has been asked about it.
 	askedAbout := func(orderNo string) bool {
-		return slices.ContainsFunc(w.records(), func(r record) bool { return r.OrderNo == orderNo && slices.ContainsFunc(r.Cases, caseJSON.isOpen) })
+		return slices.ContainsFunc(w.readOrders(), func(r orderJSON) bool { return r.OrderNo == orderNo && slices.ContainsFunc(r.Cases, caseJSON.isOpen) })
 	}
 	mayWait = mayWait || report.UnmatchedRows > 0 || slices.ContainsFunc(report.UnknownOutcomes, askedAbout)
 	switch {

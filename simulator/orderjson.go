@@ -10,8 +10,8 @@ import (
 // This file has the API's JSON of an order. The oracle declares these types itself, with plain strings for states, so
 // that it reads an order as a shop does.
 
-// record is an order as GET /orders/{orderNo} returns it.
-type record struct {
+// orderJSON is an order as GET /orders/{orderNo} returns it.
+type orderJSON struct {
 	OrderNo, Status, SubscriptionID string
 	Amount, RefundedAmount          int64
 	Attempts                        []attemptJSON
@@ -69,8 +69,8 @@ type assessmentJSON struct {
 
 type resolutionJSON struct{ Finding, Operator string }
 
-// names reports whether the case's text names a refund.
-func (c caseJSON) names(f refundJSON) bool {
+// namesRefund reports whether the case's text names a refund.
+func (c caseJSON) namesRefund(f refundJSON) bool {
 	return strings.Contains(c.Detail, strconv.Quote(f.RefundID))
 }
 
@@ -90,24 +90,24 @@ type eventJSON struct {
 	}
 }
 
-// alarmed reports whether an attempt has an open case of that kind.
-func (r record) alarmed(kind, pgOrderID string) bool {
+// hasOpenCase reports whether an attempt has an open case of that kind.
+func (r orderJSON) hasOpenCase(kind, pgOrderID string) bool {
 	return slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == kind && c.PGOrderID == pgOrderID && c.isOpen() })
 }
 
-// reported is like alarmed, but also counts a case that an operator has resolved.
-func (r record) reported(kind, pgOrderID string) bool {
+// toldPerson is like hasOpenCase, but also counts a case that an operator has resolved.
+func (r orderJSON) toldPerson(kind, pgOrderID string) bool {
 	return slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == kind && c.PGOrderID == pgOrderID && c.reachedPerson() })
 }
 
-func (r record) attempt(pgOrderID string) *attemptJSON {
+func (r orderJSON) attempt(pgOrderID string) *attemptJSON {
 	if i := slices.IndexFunc(r.Attempts, func(a attemptJSON) bool { return a.PGOrderID == pgOrderID }); i >= 0 {
 		return &r.Attempts[i]
 	}
 	return nil
 }
 
-func (r record) refund(refundID string) *refundJSON {
+func (r orderJSON) refund(refundID string) *refundJSON {
 	if i := slices.IndexFunc(r.Refunds, func(f refundJSON) bool { return f.RefundID == refundID }); i >= 0 {
 		return &r.Refunds[i]
 	}
@@ -115,34 +115,36 @@ func (r record) refund(refundID string) *refundJSON {
 }
 
 // resolvedAs reports whether an operator resolved a case that names the refund with that finding.
-func (r record) resolvedAs(finding string, f refundJSON) bool {
-	return slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.names(f) && c.Resolution != nil && c.Resolution.Finding == finding })
+func (r orderJSON) resolvedAs(finding string, f refundJSON) bool {
+	return slices.ContainsFunc(r.Cases, func(c caseJSON) bool {
+		return c.namesRefund(f) && c.Resolution != nil && c.Resolution.Finding == finding
+	})
 }
 
 // vouched reports whether a refund was first recorded as paid on an operator's word.
-func (r record) vouched(f refundJSON) bool {
+func (r orderJSON) vouched(f refundJSON) bool {
 	return slices.ContainsFunc(r.Entries, func(e entryJSON) bool { return e.RefundID == f.RefundID && e.Unconfirmed })
 }
 
-func (r record) attempts(status string) int {
+func (r orderJSON) attemptCount(status string) int {
 	return count(r.Attempts, func(a attemptJSON) bool { return a.Status == status })
 }
 
-func (r record) refunding() bool {
+func (r orderJSON) hasUnknownRefund() bool {
 	return slices.ContainsFunc(r.Refunds, func(f refundJSON) bool { return f.Status == "IN_PROGRESS" })
 }
 
 // shownByGateway reports whether the record says that the gateway has shown an entry's money. It is false for
 // money paid by hand, for an operator's word that no look-up has confirmed, and for the corrections of both.
-func (r record) shownByGateway(e entryJSON) bool {
+func (r orderJSON) shownByGateway(e entryJSON) bool {
 	if i := slices.IndexFunc(r.Entries, func(wrong entryJSON) bool { return wrong.EntryID == e.Reverses }); i >= 0 && e.Kind == "correction" {
 		e = r.Entries[i]
 	}
 	return e.Via == "gateway" && !e.Unconfirmed
 }
 
-// sum adds up the entries of an attempt that match.
-func (r record) sum(pgOrderID string, match func(entryJSON) bool) (total int64) {
+// sumEntries adds up the entries of an attempt that match.
+func (r orderJSON) sumEntries(pgOrderID string, match func(entryJSON) bool) (total int64) {
 	for _, e := range r.Entries {
 		if e.PGOrderID == pgOrderID && match(e) {
 			total += e.Amount
@@ -152,7 +154,7 @@ func (r record) sum(pgOrderID string, match func(entryJSON) bool) (total int64) 
 }
 
 // refunded sums the COMPLETED refunds from those sources.
-func (r record) refunded(sources ...string) (sum int64) {
+func (r orderJSON) refunded(sources ...string) (sum int64) {
 	for _, f := range r.Refunds {
 		if f.Status == "COMPLETED" && slices.Contains(sources, f.Source) {
 			sum += f.Amount
@@ -162,7 +164,7 @@ func (r record) refunded(sources ...string) (sum int64) {
 }
 
 // endedAt returns when hanbeon recorded a refund's outcome, or otherwise if it has none.
-func (r record) endedAt(f refundJSON, otherwise time.Time) time.Time {
+func (r orderJSON) endedAt(f refundJSON, otherwise time.Time) time.Time {
 	for _, e := range r.Events {
 		if (e.Type == "refund.completed" || e.Type == "refund.failed") && e.Data.RefundID == f.RefundID {
 			return e.Timestamp
@@ -172,9 +174,9 @@ func (r record) endedAt(f refundJSON, otherwise time.Time) time.Time {
 }
 
 // recordOf finds an order. It returns the zero value if the order is not among the records.
-func recordOf(records []record, orderNo string) record {
-	if i := slices.IndexFunc(records, func(r record) bool { return r.OrderNo == orderNo }); i >= 0 {
+func recordOf(records []orderJSON, orderNo string) orderJSON {
+	if i := slices.IndexFunc(records, func(r orderJSON) bool { return r.OrderNo == orderNo }); i >= 0 {
 		return records[i]
 	}
-	return record{}
+	return orderJSON{}
 }

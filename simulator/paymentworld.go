@@ -22,8 +22,8 @@ func (w *world) playPayments(payments int, naive bool) {
 		until = until.Add(3 * time.Hour) // some cases open only once the gateway answers again
 	}
 	w.play(func() {
-		w.crowd(payments)
-		w.actor(0, func() { operator(until) })
+		w.startRandomSales(payments)
+		w.startActor(0, func() { operator(until) })
 	}, until)
 }
 
@@ -32,12 +32,12 @@ func (w *world) playPayments(payments int, naive bool) {
 func (w *world) play(story func(), faultsUntil time.Time) {
 	w.run(func() {
 		story()
-		for w.busy > 0 || w.now.Before(faultsUntil) {
+		for !w.actorsAreDone() || w.now.Before(faultsUntil) {
 			w.tick()
 		}
 		w.stopFaults()
 		if w.now.Sub(w.start) > day {
-			w.runFor(slowestPoll)
+			w.runFor(slowestPoll) // after a long outage, the next look-up can be that far off
 		}
 		lastDay := w.now.Add(settleWithin)
 		w.comeToRest(settleWithin)
@@ -64,14 +64,15 @@ func (w *world) play(story func(), faultsUntil time.Time) {
 func (w *world) comeToRest(within time.Duration) {
 	const clearWithin = 20 * time.Minute
 	limit := w.now.Add(within)
-	for quietSince := w.now; w.now.Before(limit) && w.now.Sub(quietSince) < clearWithin; w.tick() {
+	quietSince := w.now
+	for w.now.Before(limit) && w.now.Sub(quietSince) < clearWithin {
 		due := w.nextDueWithoutPerson()
-		if w.busy == 0 && (due.IsZero() || !due.Before(limit)) {
-			continue
+		if isQuiet := w.actorsAreDone() && (due.IsZero() || !due.Before(limit)); !isQuiet {
+			if idle := due.Sub(w.now); w.actorsAreDone() && idle > clearWithin {
+				w.sleep(idle - time.Minute) // nothing happens until then
+			}
+			quietSince = w.now
 		}
-		if idle := due.Sub(w.now); w.busy == 0 && idle > clearWithin {
-			w.sleep(idle - time.Minute) // nothing happens until then
-		}
-		quietSince = w.now
+		w.tick()
 	}
 }

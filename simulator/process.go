@@ -8,7 +8,7 @@ import (
 	"hanbeon/shared/app"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/engine"
-	enginerecord "hanbeon/shared/engine/record"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/store/memory"
 	"hanbeon/shared/web/wire"
 )
@@ -98,9 +98,9 @@ func (p *process) stall() {
 	p.sleep(frozen)
 }
 
-// cross makes one call over the network, and plays its fault. effect is what happens at the far end. wait is how long
+// overNetwork makes one call over the network, and plays its fault. effect is what happens at the far end. wait is how long
 // the caller waits for a reply that never comes.
-func (p *process) cross(fault Fault, latency, wait time.Duration, effect func()) error {
+func (p *process) overNetwork(fault Fault, latency, wait time.Duration, effect func()) error {
 	switch fault {
 	case deathBefore:
 		p.killed = true
@@ -149,13 +149,13 @@ func (p *process) cross(fault Fault, latency, wait time.Duration, effect func())
 	return nil
 }
 
-// fault draws the fault of the next call. A dead process makes no calls.
-func (p *process) fault(s site, subject, what string) Fault {
+// drawFault draws the fault of the next call. A dead process makes no calls.
+func (p *process) drawFault(s callSite, subject, what string) Fault {
 	if !p.alive() {
 		return deathBefore
 	}
 	fault := p.faults.at(s, p.now)
-	p.tally(fault)
+	p.tallyCall(fault)
 	p.noteVisit(subject, fault)
 	if fault != noFault {
 		p.note(subject, "%s: FAULT %s at %s %s", p.name, fault, s.name, what)
@@ -164,16 +164,16 @@ func (p *process) fault(s site, subject, what string) Fault {
 }
 
 // deliver is the shop's receiver of events.
-func (p *process) deliver(_ context.Context, event enginerecord.Event) error {
+func (p *process) deliver(_ context.Context, event record.Event) error {
 	meta := event.Meta()
-	return p.cross(p.fault(shopCall, meta.RecordID, "event"), 100*time.Millisecond, engine.DeliveryTimeout, func() {
+	return p.overNetwork(p.drawFault(shopCall, meta.RecordID, "event"), 100*time.Millisecond, engine.DeliveryTimeout, func() {
 		p.delivered[meta.ID()] = true
 		if p.cash != nil {
 			p.cash.checkNoNumber(meta.RecordID, "an event", jsonOf(wire.FromEvent(event)))
 		}
 		if p.restores != nil {
 			p.restores.receive(event)
-		} else if m := p.membership(meta.RecordID); m != nil {
+		} else if m := p.membershipOf(meta.RecordID); m != nil {
 			p.receiveFor(m, event)
 		}
 	})

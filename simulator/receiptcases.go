@@ -11,10 +11,10 @@ func isCashCase(c caseJSON) bool {
 	return strings.HasPrefix(c.Kind, "receipt_") || strings.HasPrefix(c.Kind, "escrow_")
 }
 
-// hasCause reports whether the gateway's ledgers or the injected faults explain a case about a receipt or an escrow.
+// cashCaseHasCause reports whether the gateway's ledgers or the injected faults explain a case about a receipt or an escrow.
 // Without this check, hanbeon could keep G11 by opening a case for every receipt.
-func (w *cashWorld) hasCause(c caseJSON, r record, a attemptJSON) bool {
-	cover := w.coveringOf(r.OrderNo, a)
+func (w *cashWorld) cashCaseHasCause(c caseJSON, r orderJSON, a attemptJSON) bool {
+	cover := w.coverageOf(r.OrderNo, a)
 	rejected := func(receipts fakepg.Receipts, cancel bool) bool {
 		return slices.ContainsFunc(receipts, func(receipt fakepg.Receipt) bool {
 			return slices.ContainsFunc(receipt.Rows, func(row fakepg.ReceiptRow) bool { return row.Cancel == cancel && row.Answer == fakepg.TaxRejected })

@@ -64,8 +64,8 @@ func (w *cashWorld) receiptsFor(orderNo string, r *receiptRequest) fakepg.Receip
 	return slices.DeleteFunc(w.receiptsOf(orderNo), func(receipt fakepg.Receipt) bool { return receipt.Number != r.digits })
 }
 
-// covering is one payment's receipts, and the cash that they must cover.
-type covering struct {
+// coverage is one payment's receipts, and the cash that they must cover.
+type coverage struct {
 	g       *fakepg.Gateway
 	payment fakepg.Payment
 	// own are the receipts that hanbeon has issued.
@@ -77,8 +77,8 @@ type covering struct {
 	paidByHand bool
 }
 
-func (w *cashWorld) coveringOf(orderNo string, a attemptJSON) covering {
-	c := covering{g: w.gateways[a.Gateway], cash: []int64{0}}
+func (w *cashWorld) coverageOf(orderNo string, a attemptJSON) coverage {
+	c := coverage{g: w.gateways[a.Gateway], cash: []int64{0}}
 	c.payment, _ = c.g.Payment(a.PaymentKey)
 	for _, receipt := range c.g.Receipts(orderNo) {
 		if receipt.ByGateway() && receipt.PaymentKey == a.PaymentKey {
@@ -104,15 +104,15 @@ func (w *cashWorld) coveringOf(orderNo string, a attemptJSON) covering {
 	return c
 }
 
-func (c covering) mostCash() int64 { return c.cash[len(c.cash)-1] }
+func (c coverage) mostCash() int64 { return c.cash[len(c.cash)-1] }
 
-func (c covering) standing() int64 { return c.own.Standing() + c.ofGateway.Standing() }
+func (c coverage) standing() int64 { return c.own.Standing() + c.ofGateway.Standing() }
 
 // stands reports whether any of a receipt's amount is neither cancelled nor rejected.
 func stands(r fakepg.Receipt) bool { return fakepg.Receipts{r}.Standing() > 0 }
 
 // judgeCash checks a world at rest. Once the operator has worked on every case, no case may be left to excuse anything.
-func (w *cashWorld) judgeCash(records []record, operated bool) {
+func (w *cashWorld) judgeCash(records []orderJSON, operated bool) {
 	for _, r := range records {
 		for _, a := range r.Attempts {
 			w.judgeReceipts(r, a)
@@ -126,16 +126,16 @@ func (w *cashWorld) judgeCash(records []record, operated bool) {
 	}
 }
 
-func (w *cashWorld) judgeReceipts(r record, a attemptJSON) {
+func (w *cashWorld) judgeReceipts(r orderJSON, a attemptJSON) {
 	// While a refund is ambiguous, the cancels that could be that refund are not entered yet.
-	if r.alarmed("ambiguous_refund", a.PGOrderID) {
+	if r.hasOpenCase("ambiguous_refund", a.PGOrderID) {
 		return
 	}
-	c := w.coveringOf(r.OrderNo, a)
+	c := w.coverageOf(r.OrderNo, a)
 	wrong := cmp.Or(w.wrongAmount(r, a, c), w.brokenPromise(r, a, c), wronglyShown(r, a, c))
 	switch limit := w.receiptLimit(a, c); {
 	case wrong == "" && len(c.own)+len(c.ofGateway) > 0:
-		w.tell("checks that a payment's receipts passed")
+		w.tallyCash("checks that a payment's receipts passed")
 	case wrong == "":
 	case limit != "":
 		w.report.Limits[limit]++
@@ -145,12 +145,12 @@ func (w *cashWorld) judgeReceipts(r record, a attemptJSON) {
 }
 
 // hasReceiptCase reports whether the attempt has an open case of that kind, or a call of unknown outcome that waits for a person.
-func hasReceiptCase(r record, a attemptJSON, kind string) bool {
-	return r.alarmed(kind, a.PGOrderID) || r.alarmed("receipt_unknown", a.PGOrderID)
+func hasReceiptCase(r orderJSON, a attemptJSON, kind string) bool {
+	return r.hasOpenCase(kind, a.PGOrderID) || r.hasOpenCase("receipt_unknown", a.PGOrderID)
 }
 
 // wrongAmount compares the receipts with the cash. Like the two functions below, it returns what is wrong, or "".
-func (w *cashWorld) wrongAmount(r record, a attemptJSON, c covering) string {
+func (w *cashWorld) wrongAmount(r orderJSON, a attemptJSON, c coverage) string {
 	switch own, ofGateway := c.own.Standing(), c.ofGateway.Standing(); {
 	case hasReceiptCase(r, a, "receipt_too_large"):
 	case count(c.own, stands) > 1 || own > 0 && ofGateway > 0:
@@ -165,8 +165,8 @@ func (w *cashWorld) wrongAmount(r record, a attemptJSON, c covering) string {
 }
 
 // brokenPromise compares the receipts with what each caller was told.
-func (w *cashWorld) brokenPromise(r record, a attemptJSON, c covering) string {
-	hadCase := r.reported("receipt_failed", a.PGOrderID) || r.reported("receipt_too_small", a.PGOrderID) || r.alarmed("receipt_unknown", a.PGOrderID)
+func (w *cashWorld) brokenPromise(r orderJSON, a attemptJSON, c coverage) string {
+	hadCase := r.toldPerson("receipt_failed", a.PGOrderID) || r.toldPerson("receipt_too_small", a.PGOrderID) || r.hasOpenCase("receipt_unknown", a.PGOrderID)
 	requests := w.receiptRequests[r.OrderNo]
 	for i, asked := range requests {
 		// If a later request for another receipt was refused, that refusal has told the caller.
@@ -193,7 +193,7 @@ func taxFreeOf(receipts fakepg.Receipts) (total int64) {
 
 // taxFreeIsInDoubt reports whether somebody else has chosen a tax-free part: a buyer who tampered, or a person who
 // cancelled a part of the receipt in the console.
-func (w *cashWorld) taxFreeIsInDoubt(c covering) bool {
+func (w *cashWorld) taxFreeIsInDoubt(c coverage) bool {
 	tampered := slices.ContainsFunc(w.authentications, func(auth *authentication) bool { return auth.key == c.payment.Key && auth.wrongTaxFree })
 	return tampered || slices.ContainsFunc(c.own, func(receipt fakepg.Receipt) bool {
 		return stands(receipt) && slices.ContainsFunc(receipt.Rows, func(row fakepg.ReceiptRow) bool { return row.Ref == fakepg.ConsoleRef })
@@ -201,14 +201,14 @@ func (w *cashWorld) taxFreeIsInDoubt(c covering) bool {
 }
 
 // wronglyShown compares the order's cashReceipt with the receipt that stands at the gateway.
-func wronglyShown(r record, a attemptJSON, c covering) string {
+func wronglyShown(r orderJSON, a attemptJSON, c coverage) string {
 	if a.Status != "COMPLETED" || hasReceiptCase(r, a, "receipt_too_large") {
 		return ""
 	}
 	shown, all := r.CashReceipt, slices.Concat(c.own, c.ofGateway)
 	i := slices.IndexFunc(all, stands)
 	if i < 0 {
-		if shown.Status == "ISSUED" || shown.Status == "PENDING" && !r.alarmed("receipt_too_small", a.PGOrderID) {
+		if shown.Status == "ISSUED" || shown.Status == "PENDING" && !r.hasOpenCase("receipt_too_small", a.PGOrderID) {
 			return fmt.Sprintf("the order shows %+v, and no receipt stands", shown)
 		}
 		return ""
@@ -228,7 +228,7 @@ func wronglyShown(r record, a attemptJSON, c covering) string {
 }
 
 // receiptLimit names the known limit that keeps hanbeon from seeing the truth about a payment's receipts, or is "".
-func (w *cashWorld) receiptLimit(a attemptJSON, c covering) string {
+func (w *cashWorld) receiptLimit(a attemptJSON, c coverage) string {
 	changed := func(receipt fakepg.Receipt) bool { return slices.ContainsFunc(receipt.Rows, isRejectedOrByHand) }
 	switch traits := c.g.Traits(); {
 	case w.restores != nil && !traits.ListsReceipts && w.restores.lostReceiptCall(a) && !w.restores.issuedAgain(c.own):

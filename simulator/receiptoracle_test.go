@@ -145,7 +145,7 @@ func TestCashOracle(t *testing.T) {
 			s := newCashScene(t)
 			s.wait(time.Minute)
 			c.plant(s)
-			s.cash.judgeCash([]record{s.r}, false)
+			s.cash.judgeCash([]orderJSON{s.r}, false)
 			s.judgeAlarms(s.r)
 			requireViolation(t, s.world, c.want)
 		})

@@ -40,17 +40,17 @@ type receiptRequest struct {
 // planReceipts starts the requests for an order's receipt, and the trouble that they meet.
 func (w *cashWorld) planReceipts(s *sale) {
 	for range pick(w.rng, 0, 1, 1, 1, 2, 3) {
-		w.actor(w.someTime(), func() {
+		w.startActor(w.someTime(), func() {
 			if r := w.askForReceipt(s); w.chance(0.25) { // the number was wrong
 				w.sleep(w.someTime())
-				w.cancelReceipt(s, r, w.patience())
+				w.cancelReceipt(s, r, w.somePatience())
 				if w.chance(0.8) {
 					w.askForReceipt(s)
 				}
 			}
 		})
 	}
-	g, _ := w.paymentOf(s.OrderNo)
+	g, _ := w.latestPayment(s.OrderNo)
 	if w.calm || g == nil {
 		return
 	}
@@ -77,9 +77,9 @@ func (w *cashWorld) askForReceipt(s *sale) *receiptRequest {
 	r.by = pick(w.rng, actor.Actor{}, actor.Actor{}, actor.Staff("staff@shop.example", actor.Support), actor.Buyer(s.Token))
 	send := func() answer { return w.sendReceiptRequest(s, r) }
 	for range pick(w.rng, 0, 0, 1, 2) {
-		w.actor(between(w.rng, 0, pick(w.rng, 300*time.Millisecond, 300*time.Millisecond, time.Hour)), func() { send() })
+		w.startActor(between(w.rng, 0, pick(w.rng, 300*time.Millisecond, 300*time.Millisecond, time.Hour)), func() { send() })
 	}
-	w.insist(w.patience(), send)
+	w.untilFinal(w.somePatience(), send)
 	return r
 }
 
@@ -146,21 +146,21 @@ type sentRequest struct {
 // noteSent logs a request unless its answer says that it was not taken.
 func (w *cashWorld) noteSent(s *sale, r *receiptRequest, cancel bool, got answer) {
 	if got.status == http.StatusOK || !got.final() || strings.Contains(got.body, "needs_review") || strings.Contains(got.body, "receipt_refused") {
-		w.sent = append(w.sent, sentRequest{s, r, cancel, w.now})
+		w.shopLog = append(w.shopLog, sentRequest{s, r, cancel, w.now})
 	}
 }
 
-// reenter sends each request since the backup again, in the same order, as the runbook of a restore says.
-func (w *cashWorld) reenter(since time.Time) {
-	for _, line := range w.sent {
+// reenterReceipts sends each request since the backup again, in the same order, as the runbook of a restore says.
+func (w *cashWorld) reenterReceipts(since time.Time) {
+	for _, line := range w.shopLog {
 		switch {
 		case line.at.Before(since):
 			continue
 		case line.cancel:
 			w.cancelReceipt(line.sale, line.request, day)
 		default:
-			w.insist(day, func() answer { return w.sendReceiptRequest(line.sale, line.request) })
+			w.untilFinal(day, func() answer { return w.sendReceiptRequest(line.sale, line.request) })
 		}
-		w.tell("requests entered again after a restore")
+		w.tallyCash("requests entered again after a restore")
 	}
 }

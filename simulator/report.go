@@ -102,8 +102,8 @@ func (r *Report) Add(other Report) {
 	addCounts(r.Limits, other.Limits)
 }
 
-// tally counts a call and its fault, and hashes the call's time into the digest with one FNV-1a step.
-func (w *world) tally(fault Fault) {
+// tallyCall counts a call and its fault, and hashes the call's time into the digest with one FNV-1a step.
+func (w *world) tallyCall(fault Fault) {
 	const prime = 1099511628211
 	w.report.Calls++
 	w.report.Digest = (w.report.Digest ^ uint64(w.now.UnixNano())) * prime
@@ -113,7 +113,7 @@ func (w *world) tally(fault Fault) {
 }
 
 // countAttempts adds an order's attempts to the report.
-func (w *world) countAttempts(r record) {
+func (w *world) countAttempts(r orderJSON) {
 	for _, a := range r.Attempts {
 		w.report.Attempts[a.Status]++
 		if a.Status == "COMPLETED" {

@@ -81,7 +81,7 @@ func (w *world) send(r request) answer {
 		got = answer{}
 	}
 	if w.tracing {
-		w.note(r.id, "%s answered %d %s", r.route, got.status, gist([]byte(got.body)))
+		w.note(r.id, "%s answered %d %s", r.route, got.status, codeIn([]byte(got.body)))
 	}
 	return got
 }
@@ -124,19 +124,19 @@ const (
 
 // How long callers keep retrying.
 const (
-	// patient is longer than STUCK_AFTER, as the return page's patience is.
+	// patient is the patience of the return page, which waits longer than STUCK_AFTER.
 	patient = 200 * time.Second
 	// untilAnswered outlasts every outage of the store.
 	untilAnswered = 6 * longestOutage
-	// throughTheHold is the patience of a caller that retries from a queue. It outlasts most holds after a restore.
+	// throughTheHold is the patience of a caller that retries from a queue.
 	throughTheHold = 3 * day
 	// stubborn outlasts every outage of a subscriber world. It is for a caller that must get an answer.
 	stubborn = 2 * longestBillingOutage
 )
 
-// insist retries a request with backoff, as the API's retry rule says, until the answer is final or patience
+// untilFinal retries a request with backoff, as the API's retry rule says, until the answer is final or patience
 // has run out.
-func (w *world) insist(patience time.Duration, send func() answer) answer {
+func (w *world) untilFinal(patience time.Duration, send func() answer) answer {
 	giveUp := w.now.Add(patience)
 	for pause := time.Second; ; pause = min(pause*2, max(40*time.Second, patience/40)) {
 		if got := send(); got.final() || !w.now.Before(giveUp) {
@@ -148,20 +148,20 @@ func (w *world) insist(patience time.Duration, send func() answer) answer {
 
 // post sends a request with the shop's key, and retries it for as long as patience allows.
 func (w *world) post(route, id, body string, patience time.Duration) answer {
-	return w.insist(patience, func() answer { return w.send(request{route: route, credential: apiKey, id: id, body: body}) })
+	return w.untilFinal(patience, func() answer { return w.send(request{route: route, credential: apiKey, id: id, body: body}) })
 }
 
-// insistWithCopy is insist for a caller who sometimes sends a second copy of the request, as with a double tap.
-func (w *world) insistWithCopy(patience time.Duration, send func() answer) (got answer) {
-	if _, isScripted := w.faults.(*script); isScripted || !w.chance(0.25) {
-		return w.insist(patience, send)
+// untilFinalWithCopy is like untilFinal, for a caller who sometimes sends a second copy of the request, as with a double tap.
+func (w *world) untilFinalWithCopy(patience time.Duration, send func() answer) (got answer) {
+	if _, isScripted := w.faults.(*scriptedFaults); isScripted || !w.chance(0.25) {
+		return w.untilFinal(patience, send)
 	}
-	w.together(func() { got = w.insist(patience, send) }, func() { send() })
+	w.together(func() { got = w.untilFinal(patience, send) }, func() { send() })
 	return got
 }
 
-// patience draws how long a caller keeps retrying.
-func (w *world) patience() time.Duration { return pick(w.rng, 0, 10*time.Second, patient, patient) }
+// somePatience draws how long a caller keeps retrying.
+func (w *world) somePatience() time.Duration { return pick(w.rng, 0, 10*time.Second, patient, patient) }
 
 func jsonOf(value any) string { return string(fakepg.JSON(0, value).Body) }
 

@@ -35,7 +35,7 @@ type memberCard struct {
 	// deletionAsked is set once the shop has asked to delete the card.
 	deletionAsked bool
 	// deleted is the first 200 to the card's deletion.
-	deleted receipt
+	deleted acknowledgement
 }
 
 // memberPlan is one subscription, as the shop has asked for it.
@@ -47,15 +47,15 @@ type memberPlan struct {
 	amount         int64
 	// cancel is the "when" of a cancel that has not been taken back, and canceled is the first 200 to it.
 	cancel   string
-	canceled receipt
+	canceled acknowledgement
 	// changedAt has the time of the latest change that was accepted, for each of "cancel", "card" and "price".
 	changedAt map[string]time.Time
 	// troubled is set once the plan has had a card that was declined or deleted.
 	troubled bool
 }
 
-// receipt says when a request was answered with 200, and which table the stack used when the request was sent.
-type receipt struct {
+// acknowledgement says when a request was answered with 200, and which table the stack used when the request was sent.
+type acknowledgement struct {
 	at    time.Time
 	table int
 }
@@ -64,15 +64,17 @@ func (w *restoreWorld) startMember(delay time.Duration) {
 	if w.cash != nil {
 		return // members pay by card
 	}
-	w.actor(delay, func() {
+	w.startActor(delay, func() {
 		m := &member{name: w.unique("member")}
 		w.customers = append(w.customers, m)
 		for range pick(w.rng, 1, 1, 2, 3) {
-			w.join(m)
+			w.startPlan(m)
 			w.sleep(between(w.rng, 0, pick(w.rng, time.Second, day)))
 		}
-		for w.sleep(between(w.rng, 0, week)); !w.closing; w.sleep(between(w.rng, 0, week)) {
+		w.sleep(between(w.rng, 0, week))
+		for !w.closing {
 			w.actAs(m)
+			w.sleep(between(w.rng, 0, week))
 		}
 	})
 }
@@ -86,7 +88,7 @@ func (w *restoreWorld) saveCard(m *member) *memberCard {
 	card := new(memberCard)
 	created.into(card)
 	confirm := w.authorizeCard(&card.savedCard, fakepg.Card)
-	if w.insist(day, func() answer { return w.send(confirm) }).status != http.StatusOK {
+	if w.untilFinal(day, func() answer { return w.send(confirm) }).status != http.StatusOK {
 		return nil
 	}
 	m.cards = append(m.cards, card)
@@ -102,8 +104,8 @@ func (w *restoreWorld) someCard(m *member, chanceOfNew float64) *memberCard {
 	return pick(w.rng, usable...)
 }
 
-// join starts a plan. All members choose from the same two names, as in a real shop.
-func (w *restoreWorld) join(m *member) {
+// startPlan starts a plan. All members choose from the same two names, as in a real shop.
+func (w *restoreWorld) startPlan(m *member) {
 	card := w.someCard(m, 0.2)
 	if card == nil {
 		return
@@ -140,19 +142,19 @@ func (w *restoreWorld) actAs(m *member) {
 	}
 	w.report.Members[act]++
 	if act == "join" {
-		w.join(m)
+		w.startPlan(m)
 		return
 	}
 	p := pick(w.rng, m.plans...)
 	switch card := p.card; act {
 	case "low funds":
-		m.trouble()
+		m.markTroubled()
 		for _, code := range []string{lowFunds, ""} {
 			w.declineWith(&card.savedCard, code)
 			w.sleep(between(w.rng, 0, 8*day))
 		}
 	case "deletion":
-		m.trouble()
+		m.markTroubled()
 		w.inTurn(m, func() { w.deleteCard(card) })
 		fallthrough
 	case "new card":
@@ -171,13 +173,13 @@ func (w *restoreWorld) actAs(m *member) {
 		if s := w.newSale(m.name); s != nil {
 			w.planRefunds(s)
 			charge := request{route: chargeRoute, credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(`{"chargeId":"first","cardId":%q}`, card.CardID)}
-			w.insist(pick(w.rng, patient, throughTheHold), w.payer(charge))
+			w.untilFinal(pick(w.rng, patient, throughTheHold), w.payer(charge))
 		}
 	}
 }
 
-// trouble marks all of the member's plans as troubled, since a restore can move a plan back to an earlier card.
-func (m *member) trouble() {
+// markTroubled marks all of the member's plans as troubled, since a restore can move a plan back to an earlier card.
+func (m *member) markTroubled() {
 	for _, p := range m.plans {
 		p.troubled = true
 	}
@@ -193,30 +195,30 @@ func (w *restoreWorld) inTurn(m *member, change func()) {
 	m.changing = false
 }
 
-// change retries a request until its answer is final. The result is zero unless that answer is 200.
-func (w *restoreWorld) change(route, id, body string) (r receipt) {
-	got := w.insist(stubborn, func() answer {
+// postChange retries a request until its answer is final. The result is zero unless that answer is 200.
+func (w *restoreWorld) postChange(route, id, body string) (r acknowledgement) {
+	got := w.untilFinal(stubborn, func() answer {
 		r.table = w.store.table.number
 		return w.send(request{route: route, credential: apiKey, id: id, body: body})
 	})
 	r.at = w.now
 	if got.status != http.StatusOK {
-		return receipt{}
+		return acknowledgement{}
 	}
 	return r
 }
 
 // changePlan posts to one of a subscription's routes. topic is the key of changedAt that a success sets.
-func (w *restoreWorld) changePlan(p *memberPlan, action, topic, body string) receipt {
-	r := w.change("POST /subscriptions/{subscriptionId}/"+action, p.SubscriptionID, body)
-	if r != (receipt{}) {
+func (w *restoreWorld) changePlan(p *memberPlan, action, topic, body string) acknowledgement {
+	r := w.postChange("POST /subscriptions/{subscriptionId}/"+action, p.SubscriptionID, body)
+	if r != (acknowledgement{}) {
 		p.changedAt[topic] = w.now
 	}
 	return r
 }
 
 func (w *restoreWorld) cancelPlan(p *memberPlan, when string) {
-	if r := w.changePlan(p, "cancel", "cancel", fmt.Sprintf(`{"when":%q}`, when)); r != (receipt{}) {
+	if r := w.changePlan(p, "cancel", "cancel", fmt.Sprintf(`{"when":%q}`, when)); r != (acknowledgement{}) {
 		p.canceled = cmp.Or(p.canceled, r)
 		if p.cancel != "now" {
 			p.cancel = when
@@ -229,8 +231,8 @@ func (w *restoreWorld) resumePlan(p *memberPlan) {
 		return
 	}
 	before := p.canceled
-	p.canceled = receipt{} // the resume can take effect long before it is answered
-	if w.changePlan(p, "resume", "cancel", "") != (receipt{}) {
+	p.canceled = acknowledgement{} // the resume can take effect long before it is answered
+	if w.changePlan(p, "resume", "cancel", "") != (acknowledgement{}) {
 		p.cancel = ""
 	} else {
 		p.canceled = before
@@ -238,20 +240,20 @@ func (w *restoreWorld) resumePlan(p *memberPlan) {
 }
 
 func (w *restoreWorld) moveToCard(p *memberPlan, card *memberCard) {
-	if w.changePlan(p, "card", "card", fmt.Sprintf(`{"cardId":%q}`, card.CardID)) != (receipt{}) {
+	if w.changePlan(p, "card", "card", fmt.Sprintf(`{"cardId":%q}`, card.CardID)) != (acknowledgement{}) {
 		p.card = card
 	}
 }
 
 func (w *restoreWorld) reprice(p *memberPlan, amount int64) {
-	if w.changePlan(p, "price", "price", fmt.Sprintf(`{"amount":%d,"consentedAt":%q}`, amount, w.now.Format(time.RFC3339))) != (receipt{}) {
+	if w.changePlan(p, "price", "price", fmt.Sprintf(`{"amount":%d,"consentedAt":%q}`, amount, w.now.Format(time.RFC3339))) != (acknowledgement{}) {
 		p.amount = amount
 	}
 }
 
 func (w *restoreWorld) deleteCard(card *memberCard) {
 	card.deletionAsked = true
-	card.deleted = cmp.Or(card.deleted, w.change(deleteCardRoute, card.CardID, ""))
+	card.deleted = cmp.Or(card.deleted, w.postChange(deleteCardRoute, card.CardID, ""))
 	card.deletedAt = w.now
 }
 

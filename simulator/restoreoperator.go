@@ -57,7 +57,7 @@ func (w *restoreWorld) operate(patience time.Duration) {
 	for checks := 0; w.now.Before(giveUp); checks++ {
 		switch checks {
 		case checksUnderFaults:
-			w.tell("holds that outlasted the faults")
+			w.tallyRestore("holds that outlasted the faults")
 			w.faults = noFaults{}
 		case checksUnderFaults + checksWithoutFaults:
 			subject := ""
@@ -73,7 +73,7 @@ func (w *restoreWorld) operate(patience time.Duration) {
 		}
 		decisions.Payments = unnamed()
 		decisions.Payments = decisions.Payments[:min(len(decisions.Payments), namedAtOnce)]
-		if !w.check(decisions, &status) {
+		if !w.runCheck(decisions, &status) {
 			continue
 		}
 		named = append(named, decisions.Payments...)
@@ -114,7 +114,7 @@ func (w *restoreWorld) liftHold(status restoreJSON) (lifted bool) {
 	}
 	w.report.Restores["lost payments adopted"] += status.Adopted
 	if w.cash != nil {
-		w.cash.reenter(status.BackupAt)
+		w.cash.reenterReceipts(status.BackupAt)
 	}
 	return true
 }
@@ -136,11 +136,11 @@ func (w *restoreWorld) paymentsInConsoles(status restoreJSON) (payments []paymen
 	return payments
 }
 
-// check reports whether it got an answer. Sometimes a second check overlaps, as after a timeout of the API.
-func (w *restoreWorld) check(decisions decisionsJSON, status *restoreJSON) (answered bool) {
+// runCheck reports whether it got an answer. Sometimes a second check overlaps, as after a timeout of the API.
+func (w *restoreWorld) runCheck(decisions decisionsJSON, status *restoreJSON) (answered bool) {
 	r := request{route: "POST /restore/check", credential: apiKey, body: jsonOf(decisions)}
 	if w.chance(0.1) {
-		w.actor(between(w.rng, 0, time.Second), func() { w.send(r) })
+		w.startActor(between(w.rng, 0, time.Second), func() { w.send(r) })
 	}
 	got := w.send(r)
 	if got.status == http.StatusOK {
@@ -157,21 +157,21 @@ func (w *restoreWorld) decide(p unrecordedJSON, decisions *decisionsJSON) {
 	w.note(p.PGOrderID, "the check shows %s as %s: %s %v", p.PGOrderID, p.State, p.Detail, p.Candidates)
 	orderNo := orderNoIn(p.PGOrderID)
 	renewed, chosen := w.renewed[orderNo], decisions.Renewals[p.PGOrderID]
-	twin := slices.IndexFunc(p.Candidates, func(c struct{ SubscriptionID string }) bool { return w.areTwins(c.SubscriptionID, renewed) })
+	twin := slices.IndexFunc(p.Candidates, func(c struct{ SubscriptionID string }) bool { return w.areNamesakes(c.SubscriptionID, renewed) })
 	switch {
 	case strings.Contains(p.Detail, "resolve that case") || strings.Contains(p.Detail, "a case needs a person"):
 		for _, c := range w.openCases() {
 			if c.OrderNo == orderNo && (c.Kind == "ambiguous_refund" || c.Assessment.Situation == "refund_unknown") {
-				w.tell("decisions: a refund of unknown outcome")
+				w.tallyRestore("decisions: a refund of unknown outcome")
 				w.workKnowingly(c)
 			}
 		}
 	case p.State != "needs_decision" && p.State != "needs_refund" || slices.Contains(decisions.OneOff, p.PGOrderID):
 	case p.State == "needs_decision" && (w.ordered[orderNo] || renewed != "" && w.isGone(renewed)):
-		w.tell("decisions: not a renewal")
+		w.tallyRestore("decisions: not a renewal")
 		decisions.OneOff = append(decisions.OneOff, p.PGOrderID)
 	case p.State == "needs_decision" && renewed != "" && chosen == "":
-		w.tell("decisions: a renewal")
+		w.tallyRestore("decisions: a renewal")
 		decisions.Renewals[p.PGOrderID] = renewed
 	case p.State == "needs_decision" && chosen != "" && !strings.Contains(p.Detail, chosen):
 		// An overlapping check, which lacked the decision, has stored this answer.
@@ -183,7 +183,7 @@ func (w *restoreWorld) decide(p unrecordedJSON, decisions *decisionsJSON) {
 		g := w.gateways[p.Gateway]
 		held, _ := g.Payment(p.PaymentKey)
 		if _, err := g.ConsoleRefund(p.PaymentKey, held.Balance); err == nil {
-			w.tell("decisions: refunded in the console")
+			w.tallyRestore("decisions: refunded in the console")
 			if chosen != "" {
 				w.report.Limits["a renewal that hanbeon would not adopt was refunded in the console"]++
 			}
@@ -192,8 +192,8 @@ func (w *restoreWorld) decide(p unrecordedJSON, decisions *decisionsJSON) {
 	}
 }
 
-// areTwins reports whether two subscriptions are one member's, and have the same name.
-func (w *restoreWorld) areTwins(a, b string) bool {
+// areNamesakes reports whether two subscriptions are one member's, and have the same name.
+func (w *restoreWorld) areNamesakes(a, b string) bool {
 	return slices.ContainsFunc(w.customers, func(m *member) bool {
 		return m.plan(a) != nil && m.plan(b) != nil && m.plan(a).orderName == m.plan(b).orderName
 	})
@@ -201,7 +201,7 @@ func (w *restoreWorld) areTwins(a, b string) bool {
 
 func (w *restoreWorld) isGone(subscriptionID string) bool {
 	read := request{route: subscriptionRoute, credential: apiKey, id: subscriptionID}
-	return w.insist(stubborn, func() answer { return w.send(read) }).status == http.StatusNotFound
+	return w.untilFinal(stubborn, func() answer { return w.send(read) }).status == http.StatusNotFound
 }
 
 // reenter sends again what the shop has asked for since the backup.
@@ -211,7 +211,7 @@ func (w *restoreWorld) reenter(since time.Time) {
 			continue
 		}
 		// A refund that the gateway has not paid must wait for the hold to be lifted, and its answer says so.
-		got := w.insist(day, func() answer {
+		got := w.untilFinal(day, func() answer {
 			got := w.sendRefund(f)
 			if strings.Contains(got.body, "hanbeon restore") {
 				got.status = http.StatusLocked
@@ -219,7 +219,7 @@ func (w *restoreWorld) reenter(since time.Time) {
 			return got
 		})
 		if got.status == http.StatusOK {
-			w.tell("refund ids entered again")
+			w.tallyRestore("refund ids entered again")
 		}
 	}
 	for _, m := range w.customers {
@@ -229,7 +229,7 @@ func (w *restoreWorld) reenter(since time.Time) {
 			}
 			for _, card := range m.cards {
 				if card.deletedAt.After(since) {
-					w.tell("deletions entered again")
+					w.tallyRestore("deletions entered again")
 					w.deleteCard(card)
 				}
 			}
@@ -241,14 +241,14 @@ func (w *restoreWorld) reenterPlan(p *memberPlan, since time.Time) {
 	last := w.latest[p.SubscriptionID]
 	switch shown := last.Data.Subscription; {
 	case shown != nil && shown.Status == "ENDED" && last.Timestamp.After(since):
-		w.tell("cancels entered again")
+		w.tallyRestore("cancels entered again")
 		w.cancelPlan(p, "now")
 	case !p.changedAt["cancel"].After(since):
 	case p.cancel != "":
-		w.tell("cancels entered again")
+		w.tallyRestore("cancels entered again")
 		w.cancelPlan(p, p.cancel)
 	default:
-		w.tell("resumes entered again")
+		w.tallyRestore("resumes entered again")
 		w.resumePlan(p)
 	}
 	if p.changedAt["card"].After(since) {

@@ -10,7 +10,7 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/engine"
-	enginerecord "hanbeon/shared/engine/record"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 )
@@ -64,10 +64,10 @@ func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call
 	records := []string{orderNo}
 	switch {
 	case call.Op == fakepg.OpApprove:
-		w.reach(midConfirm)
+		w.noteMoment(midConfirm)
 		w.checkNewAttempt(from, pgOrderID)
 	case call.Op == fakepg.OpCharge:
-		w.reach(midCharge)
+		w.noteMoment(midCharge)
 		w.checkNewAttempt(from, pgOrderID)
 		records = append(records, w.origins[orderNo].subscriptionID)
 		if _, card := w.cardWith(string(customerKeyPattern.FindSubmatch(body)[1])); card != nil {
@@ -75,13 +75,13 @@ func (w *restoreWorld) noteSend(from *table, g *fakepg.Gateway, call fakepg.Call
 		}
 	case refund != nil:
 		refundID := refund.RefundID
-		w.reach(midRefund)
+		w.noteMoment(midRefund)
 		w.refundOfRef[call.Ref] = cmp.Or(w.refundOfRef[call.Ref], refundID)
 		if w.refundOfRef[call.Ref] != refundID {
 			w.violate("G7", orderNo, "%s was sent under %s, which the gateway knows from %s", refundID, call.Ref, w.refundOfRef[call.Ref])
 		}
 	case call.Op == fakepg.OpNetCancel || call.Op == fakepg.OpCancel && p.Method != fakepg.VirtualAccount:
-		w.reach(midNetCancel)
+		w.noteMoment(midNetCancel)
 	default:
 		return // beginning a payment, issuing or deleting a billing key, or closing an account, moves no money
 	}
@@ -109,7 +109,7 @@ func (e restoreErrors) Handle(ctx context.Context, line slog.Record) error {
 	for attr := range line.Attrs {
 		err, _ := attr.Value.Any().(error)
 		if errors.Is(err, engine.ErrNotFound) && line.Message == "due work failed" && e.w.now.Before(e.w.store.table.since.Add(handOverWithin)) {
-			e.w.restores.tell("errors logged for work that was handed over during a move")
+			e.w.restores.tallyRestore("errors logged for work that was handed over during a move")
 			return nil
 		}
 	}
@@ -138,7 +138,7 @@ type planState struct {
 	SubscriptionID, Status, CardID, Cancel, PaidThrough string
 }
 
-func (w *restoreWorld) receive(event enginerecord.Event) {
+func (w *restoreWorld) receive(event record.Event) {
 	w.receiveBody(jsonOf(wire.FromEvent(event)))
 }
 

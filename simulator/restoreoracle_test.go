@@ -105,7 +105,7 @@ func TestRestoreOracle_Money(t *testing.T) {
 			}
 		}
 	}
-	judgeRestores(t, func(s restoreScene) { s.w.judgePayments([]record{s.r}, false); s.w.judgeRefundIDs() }, map[string]plantedRestore{
+	judgeRestores(t, func(s restoreScene) { s.w.judgePayments([]orderJSON{s.r}, false); s.w.judgeRefundIDs() }, map[string]plantedRestore{
 		"a true record":        {"toss", refunded(1), ""},
 		"a lost payment":       {"toss", func(s restoreScene) { s.pay(sceneOrder+"_2", byCard) }, "no record has that payment"},
 		"a lost refund":        {"toss", func(s restoreScene) { s.ownCancel(3000) }, "add up to 10000"},
@@ -134,7 +134,7 @@ func TestRestoreOracle_Periods(t *testing.T) {
 		}
 	}
 	stopped := func(at time.Time) func(restoreScene) {
-		return func(s restoreScene) { s.w.judgeNotAfter(receipt{at: at}, charge, "a cancel") }
+		return func(s restoreScene) { s.w.judgeNotAfter(acknowledgement{at: at}, charge, "a cancel") }
 	}
 	judgeRestores(t, func(restoreScene) {}, map[string]plantedRestore{
 		"paid once":               {"toss", period(true, charge), ""},
@@ -155,7 +155,7 @@ func TestRestoreOracle_Events(t *testing.T) {
 			}
 		}
 	}
-	judgeRestores(t, func(s restoreScene) { s.w.judgeReceiver([]record{s.r}) }, map[string]plantedRestore{
+	judgeRestores(t, func(s restoreScene) { s.w.judgeReceiver([]orderJSON{s.r}) }, map[string]plantedRestore{
 		"a higher sequence":   {"toss", receives("2 CANCELED", "9 PAID"), ""},
 		"a lower sequence":    {"toss", receives("2 CANCELED", "1 PAID"), `the shop has "CANCELED"`},
 		"a repeated event":    {"toss", receives("1 PAID", "1 PAID"), ""},

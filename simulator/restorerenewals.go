@@ -39,7 +39,7 @@ func (w *restoreWorld) judgeService() {
 }
 
 // judgeCharges checks G10 for each member.
-func (w *restoreWorld) judgeCharges(records []record) {
+func (w *restoreWorld) judgeCharges(records []orderJSON) {
 	for _, m := range w.customers {
 		charges := slices.DeleteFunc(w.cardGateway().Charges(), func(p fakepg.Payment) bool {
 			owner, _ := w.cardWith(p.CustomerKey)
@@ -54,7 +54,7 @@ func (w *restoreWorld) judgeCharges(records []record) {
 				w.judgeNotAfter(p.canceled, charge, "its subscription's cancel")
 			}
 			// Money that waits to be returned has a case, and pays for no period.
-			if p := w.planPaidBy(m, charge, r); p != nil && !r.alarmed("stray_money", charge.OrderID) {
+			if p := w.planPaidBy(m, charge, r); p != nil && !r.hasOpenCase("stray_money", charge.OrderID) {
 				byPlan[p] = append(byPlan[p], charge)
 			}
 		}
@@ -70,7 +70,7 @@ func (w *restoreWorld) judgeCharges(records []record) {
 // withoutSwapped allows for a known limit. A member has two plans of one name, and a restore has matched this plan's period
 // to the other plan's charge. This plan's own charge is then recorded as a one-off, and is left out here. The member has
 // paid once for each plan, and planPaidBy has counted the limit.
-func (w *restoreWorld) withoutSwapped(p *memberPlan, charges []fakepg.Payment, records []record) []fakepg.Payment {
+func (w *restoreWorld) withoutSwapped(p *memberPlan, charges []fakepg.Payment, records []orderJSON) []fakepg.Payment {
 	return slices.DeleteFunc(slices.Clone(charges), func(own fakepg.Payment) bool {
 		return recordOf(records, orderNoIn(own.OrderID)).SubscriptionID == "" && slices.ContainsFunc(charges, func(other fakepg.Payment) bool {
 			return w.origins[orderNoIn(other.OrderID)].subscriptionID != p.SubscriptionID && p.periodOfOrder(other) == p.periodOfOrder(own)
@@ -80,14 +80,14 @@ func (w *restoreWorld) withoutSwapped(p *memberPlan, charges []fakepg.Payment, r
 
 // planPaidBy returns the plan that a charge was made for, or nil. A gateway's ledger cannot tell apart a member's
 // plans of one name, so among those the record's choice stands.
-func (w *restoreWorld) planPaidBy(m *member, charge fakepg.Payment, r record) *memberPlan {
+func (w *restoreWorld) planPaidBy(m *member, charge fakepg.Payment, r orderJSON) *memberPlan {
 	created := w.origins[orderNoIn(charge.OrderID)]
 	meant, recorded := m.plan(created.subscriptionID), m.plan(r.SubscriptionID)
 	switch {
 	case r.SubscriptionID == "":
 	case r.SubscriptionID == created.subscriptionID:
 		if r.wasAdopted() {
-			w.tell("renewals matched")
+			w.tallyRestore("renewals matched")
 		}
 	case recorded != nil && recorded.orderName == charge.OrderName:
 		w.report.Limits["renewal matched to the same member's other plan of that name"]++
@@ -99,12 +99,12 @@ func (w *restoreWorld) planPaidBy(m *member, charge fakepg.Payment, r record) *m
 }
 
 // wasAdopted reports whether a lost charge pays the order. It is used only for the counts.
-func (r record) wasAdopted() bool {
+func (r orderJSON) wasAdopted() bool {
 	return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.Status == "COMPLETED" && strings.HasPrefix(a.ChargeID, "restored") })
 }
 
 // judgeNotAfter refuses a charge that was kept, although it was made after a cancel or a deletion had answered 200.
-func (w *restoreWorld) judgeNotAfter(stop receipt, charge fakepg.Payment, what string) {
+func (w *restoreWorld) judgeNotAfter(stop acknowledgement, charge fakepg.Payment, what string) {
 	sentFrom := w.attemptSentFrom[charge.OrderID]
 	switch {
 	case stop.at.IsZero() || charge.Balance == 0 || !charge.PaidAt.After(stop.at):

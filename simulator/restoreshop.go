@@ -48,12 +48,12 @@ type shopRefund struct {
 
 func (w *restoreWorld) startSales(n int, within time.Duration) {
 	for range n {
-		w.actor(between(w.rng, 0, within), func() {
+		w.startActor(between(w.rng, 0, within), func() {
 			if s := w.newSale(""); s != nil {
 				w.sleep(between(w.rng, 0, pick(w.rng, time.Second, time.Second, 3*time.Minute)))
 				w.planRefunds(s)
 				if w.cash != nil {
-					w.actor(0, func() {
+					w.startActor(0, func() {
 						if w.cash.awaitMoney(s) {
 							w.cash.planReceipts(s)
 						}
@@ -89,26 +89,26 @@ func (w *restoreWorld) buy(s *sale) {
 		method := w.anyMethod(g)
 		purchase := win.purchase(s, method)
 		if w.cash != nil {
-			w.cash.choose(g, &purchase)
+			w.cash.chooseInWindow(g, &purchase)
 		}
 		p := g.Authenticate(purchase)
 		if method == fakepg.VirtualAccount && w.chance(0.8) {
-			w.actor(between(w.rng, time.Second, accountLife), func() { _, _ = g.Deposit(p.Key) }) // refused unless the account is open
+			w.startActor(between(w.rng, time.Second, accountLife), func() { _, _ = g.Deposit(p.Key) }) // refused unless the account is open
 		}
 		if w.chance(0.05) {
-			w.actor(between(w.rng, 0, pick(w.rng, time.Hour, week)), func() { _, _ = g.ConsoleRefund(p.Key, pick[int64](w.rng, 1500, 3000)) })
+			w.startActor(between(w.rng, 0, pick(w.rng, time.Hour, week)), func() { _, _ = g.ConsoleRefund(p.Key, pick[int64](w.rng, 1500, 3000)) })
 		}
 		leaves := w.troubles != nil && w.chance(0.3)
 		if leaves {
-			w.unanswered[win.pgOrderID] = true
+			w.diesAfterApproval[win.pgOrderID] = true
 		}
 		confirm := w.payer(request{route: confirmRoute, credential: s.Token, id: s.OrderNo, body: jsonOf(g.Callback(p))})
 		if w.chance(0.2) { // the return page is opened again
-			w.actor(between(w.rng, 0, pick(w.rng, time.Second, 2*time.Hour, week)), func() { confirm() })
+			w.startActor(between(w.rng, 0, pick(w.rng, time.Second, 2*time.Hour, week)), func() { confirm() })
 		}
 		if leaves {
 			confirm()
-		} else if got := w.insist(pick(w.rng, 0, 0, patient, throughTheHold), confirm); got.status == http.StatusOK && w.chance(0.8) {
+		} else if got := w.untilFinal(pick(w.rng, 0, 0, patient, throughTheHold), confirm); got.status == http.StatusOK && w.chance(0.8) {
 			return
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Minute, 10*time.Minute)))
@@ -130,13 +130,13 @@ func (w *restoreWorld) payer(r request) func() answer {
 
 func (w *restoreWorld) planRefunds(s *sale) {
 	for range pick(w.rng, 0, 0, 1, 2, 3) {
-		w.actor(between(w.rng, 10*time.Second, pick(w.rng, 3*time.Minute, 3*time.Minute, 3*time.Hour, 2*week)), func() {
+		w.startActor(between(w.rng, 10*time.Second, pick(w.rng, 3*time.Minute, 3*time.Minute, 3*time.Hour, 2*week)), func() {
 			f := &shopRefund{orderNo: s.OrderNo, id: w.unique("refund") + ".", amount: pick(w.rng, 3000, 3000, 4000, s.amount)}
 			w.refunds = append(w.refunds, f)
-			w.insist(pick(w.rng, 0, patient, throughTheHold), func() answer { return w.sendRefund(f) })
+			w.untilFinal(pick(w.rng, 0, patient, throughTheHold), func() answer { return w.sendRefund(f) })
 			if w.chance(0.5) && !f.refused { // the shop's queue delivers the job again
 				w.sleep(between(w.rng, 0, pick(w.rng, 3*time.Hour, 3*week)))
-				w.insist(patient, func() answer { return w.sendRefund(f) })
+				w.untilFinal(patient, func() answer { return w.sendRefund(f) })
 			}
 		})
 	}

@@ -13,7 +13,7 @@ import (
 // This file checks the payments, the refunds and the events of a restore world at rest.
 
 func (w *restoreWorld) judgeAtRest() {
-	records := w.records()
+	records := w.readOrders()
 	w.judgePayments(records, true)
 	w.judgeDifferences(records)
 	w.judgeRefundIDs()
@@ -45,7 +45,7 @@ func (w *restoreWorld) payments() (all []fakepg.Payment) {
 
 // paidByEarlier reports whether the payment of an earlier attempt than p's pays the order. That attempt had been given
 // up in the lost interval, and its money had not gone back yet. Its approval may have landed after p's.
-func paidByEarlier(r record, p fakepg.Payment, payments []fakepg.Payment) bool {
+func paidByEarlier(r orderJSON, p fakepg.Payment, payments []fakepg.Payment) bool {
 	return slices.ContainsFunc(payments, func(kept fakepg.Payment) bool {
 		a := r.attempt(kept.OrderID)
 		return a != nil && a.Status == "COMPLETED" && attemptNumber(kept) < attemptNumber(p)
@@ -60,7 +60,7 @@ func attemptNumber(p fakepg.Payment) int {
 
 // judgePayments checks G1, G3, G6 and G9 for each payment at the gateways. Only the audit finds a console refund
 // whose webhook was lost, so before the audit the balance of such a payment is not compared.
-func (w *restoreWorld) judgePayments(records []record, afterAudit bool) {
+func (w *restoreWorld) judgePayments(records []orderJSON, afterAudit bool) {
 	payments := w.payments()
 	for _, p := range payments {
 		r := recordOf(records, orderNoIn(p.OrderID))
@@ -68,9 +68,9 @@ func (w *restoreWorld) judgePayments(records []record, afterAudit bool) {
 		known := a != nil && a.PaymentKey == p.Key
 		inConsole := slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool { return e.Ref == "" })
 		hasCase := func(kinds ...string) bool {
-			return slices.ContainsFunc(kinds, func(kind string) bool { return r.alarmed(kind, p.OrderID) })
+			return slices.ContainsFunc(kinds, func(kind string) bool { return r.hasOpenCase(kind, p.OrderID) })
 		}
-		switch entered := r.sum(p.OrderID, r.shownByGateway); {
+		switch entered := r.sumEntries(p.OrderID, r.shownByGateway); {
 		case w.toldPaid[p.Key] && (!known || a.Status != "COMPLETED") && p.Balance == 0 && paidByEarlier(r, p, payments):
 			w.report.Limits["of an order's two payments, the earlier was kept, and the one that the buyer was told of was returned"]++
 		case w.toldPaid[p.Key] && returnedUnasked(p):
@@ -134,7 +134,7 @@ func (w *restoreWorld) readIfStored(route, id string, into any) bool {
 }
 
 // judgeReceiver checks G8: the event with the highest sequence shows its record's true state.
-func (w *restoreWorld) judgeReceiver(records []record) {
+func (w *restoreWorld) judgeReceiver(records []orderJSON) {
 	for _, r := range records {
 		last := w.latest[r.OrderNo].Data
 		if r.Status != "PROCESSING" && (last.OrderStatus != r.Status || last.RefundedAmount != r.RefundedAmount) {

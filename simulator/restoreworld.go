@@ -59,26 +59,26 @@ func newRestoreWorld(seed uint64, number int) *restoreWorld {
 	w.backedUpAt = map[*memory.Store]time.Time{}
 	w.restores, w.store = w, newWorldStore(memory.New(), &table{released: true})
 	w.log = slog.New(restoreErrors{internalErrors{w.world}})
-	w.openBilling()
+	w.setUpBilling()
 	return w
 }
 
-func (w *restoreWorld) tell(what string) { w.report.Restores[what]++ }
+func (w *restoreWorld) tallyRestore(what string) { w.report.Restores[what]++ }
 
-func (w *restoreWorld) play() {
+func (w *restoreWorld) playRestore() {
 	w.startRandomFaults()
 	if w.chance(0.3) {
 		// Cancels that are refused or slow for hours leave money on its way back when the stack moves.
 		w.enableCancelTrouble()
 	}
 	w.run(func() {
-		w.tell("worlds")
-		w.actor(0, w.plot)
+		w.tallyRestore("worlds")
+		w.startActor(0, w.plot)
 		w.skipAhead(w.now.Add(365*day), w.actorsAreDone)
 		if w.cash != nil {
-			w.cash.settle()
+			w.cash.settleCash()
 		} else {
-			w.heal()
+			w.settleRestore()
 		}
 	})
 }
@@ -94,17 +94,17 @@ func (w *restoreWorld) plot() {
 	w.loseInterval(backup)
 	switch pick(w.rng, "once", "once", "once", "once", "same backup", "backup in the hold", "later backup") {
 	case "same backup":
-		w.tell("second restores, of the same backup")
+		w.tallyRestore("second restores, of the same backup")
 		w.operate(pick(w.rng, time.Hour, neverGiveUp))
 		w.loseInterval(backup)
 	case "backup in the hold":
-		w.tell("second restores, of a backup from the hold")
-		w.actor(between(w.rng, 0, pick(w.rng, 10*time.Second, time.Hour)), func() { backup = w.copyTable() })
+		w.tallyRestore("second restores, of a backup from the hold")
+		w.startActor(between(w.rng, 0, pick(w.rng, 10*time.Second, time.Hour)), func() { backup = w.copyTable() })
 		w.operate(pick(w.rng, time.Hour, neverGiveUp))
 		w.sleep(time.Hour)
 		w.loseInterval(backup)
 	case "later backup":
-		w.tell("second restores, of a later backup")
+		w.tallyRestore("second restores, of a later backup")
 		w.operate(neverGiveUp)
 		w.sleep(between(w.rng, 0, pick(w.rng, time.Hour, week)))
 		w.loseInterval(w.backUp())
@@ -117,8 +117,8 @@ func (w *restoreWorld) plot() {
 
 func (w *restoreWorld) backUp() (backup *memory.Store) {
 	// Reconcile's heartbeat dates the backup. The schedule skips idle runs to save time, so run one here.
-	w.reconcile()
-	w.tell("backups at " + string(w.await(func() { backup = w.copyTable() })))
+	w.runReconcile()
+	w.tallyRestore("backups at " + string(w.atSomeMoment(func() { backup = w.copyTable() })))
 	return backup
 }
 
@@ -137,11 +137,11 @@ func (w *restoreWorld) loseInterval(backup *memory.Store) {
 		w.startMember(between(w.rng, 0, lost))
 	}
 	w.sleep(lost)
-	w.await(func() {
+	w.atSomeMoment(func() {
 		w.store = newWorldStore(backup.Copy(), &table{number: w.store.table.number + 1, since: w.now})
 		w.lostSince = append(w.lostSince, w.backedUpAt[backup])
 		w.holds = append(w.holds, span{from: w.now})
-		w.tell("restores")
+		w.tallyRestore("restores")
 		w.note(everyTimeline, "THE STACK MOVES to %s", w.store.table.name())
 	})
 	w.startSales(2, time.Hour)
@@ -150,9 +150,9 @@ func (w *restoreWorld) loseInterval(backup *memory.Store) {
 	}
 }
 
-// await draws a kind of call, and runs do in the middle of the next such call. If none comes in time, it runs do anyway.
-// It returns the moment at which do ran.
-func (w *restoreWorld) await(do func()) moment {
+// atSomeMoment draws a kind of call, and runs do in the middle of the next such call. If no such call comes in time,
+// it runs do anyway. It returns the moment at which do ran.
+func (w *restoreWorld) atSomeMoment(do func()) moment {
 	wanted, done := pick(w.rng, anyMoment, midConfirm, midRefund, midCharge, midNetCancel), false
 	if next := w.nextRenewal(); wanted == midCharge && !next.IsZero() {
 		w.sleep(next.Sub(w.now) - time.Minute)
@@ -173,28 +173,28 @@ func (w *restoreWorld) await(do func()) moment {
 	return wanted
 }
 
-// reach is called as each call that can move money is sent.
-func (w *restoreWorld) reach(m moment) {
+// noteMoment is called as each call that can move money is sent. It starts onMoment if such a call is awaited.
+func (w *restoreWorld) noteMoment(m moment) {
 	if w.awaited == m {
 		w.awaited = ""
 		w.after(between(w.rng, 0, 400*time.Millisecond), w.onMoment) // before or after the call takes effect
 	}
 }
 
-// heal stops the faults, ends the subscriptions, and judges the world once it is at rest.
-func (w *restoreWorld) heal() {
+// settleRestore stops the faults, ends the subscriptions, and judges the world once it is at rest.
+func (w *restoreWorld) settleRestore() {
 	w.stopFaults()
 	w.runFor(8 * time.Hour)
 	w.judgeService()
 	for _, m := range w.customers {
 		for _, p := range m.plans {
-			w.actor(0, func() { w.cancelPlan(p, "now") })
+			w.startActor(0, func() { w.cancelPlan(p, "now") })
 		}
 	}
 	const restWithin = 5 * week
 	w.requireRest(restWithin)
 	// The audit finds lost money too, so it would hide a restore that missed some.
-	w.judgePayments(w.records(), false)
+	w.judgePayments(w.readOrders(), false)
 
 	// A gateway with no list shows a console cancel only when the payment reaches its next age for a look-up.
 	if slices.ContainsFunc(w.entries(""), func(e fakepg.Entry) bool { return fromConsole(e) && isSilent(w.gatewayWith(e.Key)) }) {

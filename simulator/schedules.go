@@ -15,14 +15,14 @@ import (
 
 // tick runs the schedules for one minute.
 func (w *world) tick() {
-	w.fire(w.nextDue(), w.reconcile)
-	w.fire(w.nextBillingDue(), w.bill)
+	w.startIfDue(w.nextDue(), w.runReconcile)
+	w.startIfDue(w.nextBillingDue(), w.runBilling)
 	w.sleep(time.Minute)
 }
 
-// fire starts a scheduled function at a random time in the next minute, and sometimes starts it twice. To save
+// startIfDue starts a scheduled function at a random time in the next minute, and sometimes starts it twice. To save
 // time, it skips a run that would find nothing due.
-func (w *world) fire(due time.Time, run func()) {
+func (w *world) startIfDue(due time.Time, run func()) {
 	if !due.IsZero() && due.Before(w.now.Add(time.Minute)) {
 		for range pick(w.rng, 1, 1, 1, 1, 2) {
 			w.after(between(w.rng, 0, pick(w.rng, time.Second, time.Minute)), run)
@@ -30,7 +30,7 @@ func (w *world) fire(due time.Time, run func()) {
 	}
 }
 
-func (w *world) reconcile() { w.invokeReconcile(reconcilefn.Event{}) }
+func (w *world) runReconcile() { w.invokeReconcile(reconcilefn.Event{}) }
 
 func (w *world) startReconcile(_ context.Context, event reconcilefn.Event) error {
 	w.after(between(w.rng, 0, time.Second), func() { w.invokeReconcile(event) })
@@ -43,7 +43,7 @@ func (w *world) invokeReconcile(event reconcilefn.Event) {
 	})
 }
 
-func (w *world) bill() {
+func (w *world) runBilling() {
 	w.invoke("billing", billingTimeout, func(ctx context.Context, core app.Core) { _, _ = billingfn.Service(core).RunDue(ctx) })
 }
 
@@ -63,9 +63,9 @@ func (w *world) nextBillingDue() (first time.Time) {
 func (w *world) skipAhead(limit time.Time, done func() bool) {
 	for w.now.Before(limit) && !done() {
 		next := clock.Earliest(clock.Earliest(w.nextDue(), w.nextBillingDue()), limit)
-		isStopped := w.stopped.contains(w.now)
+		isStopped := w.schedulesDown.contains(w.now)
 		if isStopped {
-			next = clock.Earliest(w.stopped.to, limit)
+			next = clock.Earliest(w.schedulesDown.to, limit)
 		}
 		if len(w.queue) > 0 && !isStopped {
 			next = clock.Earliest(next, w.queue[0].at)
@@ -80,9 +80,6 @@ func (w *world) skipAhead(limit time.Time, done func() bool) {
 
 // runFor runs the schedules for a fixed time.
 func (w *world) runFor(d time.Duration) { w.skipAhead(w.now.Add(d), func() bool { return false }) }
-
-// actorsAreDone reports whether every actor has finished.
-func (w *world) actorsAreDone() bool { return w.busy == 0 }
 
 // isAtRest reports whether no work is left, except on the orders that wait for a person.
 func (w *world) isAtRest() bool {

@@ -36,18 +36,18 @@ type sale struct {
 	mistyped []string
 }
 
-// crowd starts n sales. Each gets a random mix of buyers, cancels and refunds.
-func (w *world) crowd(n int) {
+// startRandomSales starts n sales. Each gets a random mix of buyers, cancels and refunds.
+func (w *world) startRandomSales(n int) {
 	for i := range n {
-		w.actor(between(w.rng, 0, arrivalSpan), func() {
-			s := w.order(i, "")
+		w.startActor(between(w.rng, 0, arrivalSpan), func() {
+			s := w.createOrder(i, "")
 			s.guardsRefunds = w.chance(0.2)
 			for range pick(w.rng, 1, 1, 1, 1, 1, 2) { // tabs
-				w.actor(between(w.rng, 0, 2*time.Second), func() { w.buyer(s) })
+				w.startActor(between(w.rng, 0, 2*time.Second), func() { w.actAsBuyer(s) })
 			}
 			if w.chance(0.08) {
-				w.actor(between(w.rng, 0, pick(w.rng, 3*time.Second, 10*time.Minute)), func() {
-					w.insist(w.patience(), func() answer {
+				w.startActor(between(w.rng, 0, pick(w.rng, 3*time.Second, 10*time.Minute)), func() {
+					w.untilFinal(w.somePatience(), func() answer {
 						return w.send(request{route: cancelOrderRoute, credential: apiKey, id: s.OrderNo})
 					})
 				})
@@ -58,26 +58,26 @@ func (w *world) crowd(n int) {
 				refunds = pick(w.rng, 1, 1, 2)
 			}
 			for range refunds {
-				w.actor(refundAt+pick(w.rng, 0, time.Second, time.Minute), func() {
+				w.startActor(refundAt+pick(w.rng, 0, time.Second, time.Minute), func() {
 					amount := pick(w.rng, 3000, 3000, 4000, s.amount)
 					w.raceInConsole(s, amount)
-					w.refund(s, amount, w.chance(0.1), w.patience())
+					w.refund(s, amount, w.chance(0.1), w.somePatience())
 				})
 			}
 		})
 	}
 }
 
-// order creates the i-th order, and retries until that succeeds. Sometimes it sends a duplicate request too.
-func (w *world) order(i int, customerID string) *sale {
+// createOrder creates the i-th order, and retries until that succeeds. Sometimes it sends a duplicate request too.
+func (w *world) createOrder(i int, customerID string) *sale {
 	s := &sale{amount: price, taxFree: pick[int64](w.rng, 0, 0, 0, 3000), retryOf: map[string]string{}}
 	create := request{route: createOrderRoute, credential: apiKey, body: fmt.Sprintf(
 		`{"reference":"ref-%d","customerId":%q,"amount":%d,"taxFreeAmount":%d,"orderName":"감귤","expiresInSeconds":%d}`,
 		i, customerID, s.amount, s.taxFree, orderLife/time.Second)}
 	if w.chance(0.1) {
-		w.actor(0, func() { w.send(create) })
+		w.startActor(0, func() { w.send(create) })
 	}
-	got := w.insist(2*longestOutage, func() answer { return w.send(create) })
+	got := w.untilFinal(2*longestOutage, func() answer { return w.send(create) })
 	if got.status != http.StatusCreated {
 		panic(fmt.Sprintf("creating an order: %d %s", got.status, got.body))
 	}
@@ -95,9 +95,9 @@ func (w *world) refund(s *sale, amount int64, manual bool, patience time.Duratio
 	}
 	_, send := w.refunder(s, plan)
 	if patience > 0 && w.chance(0.2) {
-		w.actor(between(w.rng, 0, time.Second), func() { send() })
+		w.startActor(between(w.rng, 0, time.Second), func() { send() })
 	}
-	w.insist(patience, send)
+	w.untilFinal(patience, send)
 }
 
 type refundPlan struct {
@@ -134,12 +134,12 @@ func (w *world) saleOf(orderNo string) *sale {
 	return nil
 }
 
-// insistOnRefund sends a refund, and reports whether it is recorded as paid.
-func (w *world) insistOnRefund(s *sale, id string, send func() answer) bool {
-	if got := w.insist(patient, send); got.status == http.StatusOK {
+// refundIsPaid sends a refund, and reports whether it is recorded as paid.
+func (w *world) refundIsPaid(s *sale, id string, send func() answer) bool {
+	if got := w.untilFinal(patient, send); got.status == http.StatusOK {
 		return true
 	}
-	var order record
+	var order orderJSON
 	w.readLater(s.OrderNo).into(&order)
 	return slices.ContainsFunc(order.Refunds, func(f refundJSON) bool { return f.RefundID == id && f.Status == "COMPLETED" })
 }
@@ -154,7 +154,7 @@ func (w *world) raceInConsole(s *sale, amount int64) {
 			parts = pick(w.rng, parts, parts, []int64{amount / 2, amount / 2}, []int64{1000})
 		}
 		for _, part := range parts {
-			w.actor(between(w.rng, 0, pick(w.rng, time.Second, 30*time.Second)), func() {
+			w.startActor(between(w.rng, 0, pick(w.rng, time.Second, 30*time.Second)), func() {
 				_, _ = g.ConsoleRefund(key, part) // refused unless that much is left
 			})
 		}

@@ -17,9 +17,9 @@ const (
 	naiveEvery          = 12
 )
 
-// explained runs a world. If that finds a violation, it runs the world again with tracing, to get the
+// playWithTimeline runs a world. If that finds a violation, it runs the world again with tracing, to get the
 // timeline.
-func explained(where string, play func(tracing bool) *world) Report {
+func playWithTimeline(where string, play func(tracing bool) *world) Report {
 	if w := play(false); w.report.Violation == nil {
 		return w.report
 	}
@@ -32,7 +32,7 @@ func explained(where string, play func(tracing bool) *world) Report {
 // World runs a single world of a seed, with at most that many payments.
 // Every twelfth world has naive operators and lasting trouble. Half of the others have a knowing operator.
 func World(seed uint64, number, payments int) Report {
-	return explained(fmt.Sprintf("seed %d, world %d", seed, number), func(tracing bool) *world {
+	return playWithTimeline(fmt.Sprintf("seed %d, world %d", seed, number), func(tracing bool) *world {
 		w := newWorld(seed, uint64(number))
 		w.tracing = tracing
 		w.playPayments(min(payments, paymentsPerWorld), number%naiveEvery == 0)
@@ -54,7 +54,7 @@ func RunNaive(ctx context.Context, seed uint64, payments int, progress func(int)
 
 // SubscriberWorld runs a single subscriber world of a seed, with at most that many subscribers.
 func SubscriberWorld(seed uint64, number, subscribers int) Report {
-	return explained(fmt.Sprintf("seed %d, subscriber world %d", seed, number), func(tracing bool) *world {
+	return playWithTimeline(fmt.Sprintf("seed %d, subscriber world %d", seed, number), func(tracing bool) *world {
 		w := newWorld(seed, ^uint64(number))
 		w.tracing = tracing
 		w.playSubscribers(min(subscribers, subscribersPerWorld))
@@ -70,10 +70,10 @@ func RunSubscribers(ctx context.Context, seed uint64, subscribers int, progress 
 
 // RestoreWorld runs a single restore world of a seed.
 func RestoreWorld(seed uint64, number int) Report {
-	return explained(fmt.Sprintf("seed %d, restore world %d", seed, number), func(tracing bool) *world {
+	return playWithTimeline(fmt.Sprintf("seed %d, restore world %d", seed, number), func(tracing bool) *world {
 		w := newRestoreWorld(seed, number)
 		w.tracing = tracing
-		w.play()
+		w.playRestore()
 		return w.world
 	})
 }
@@ -85,19 +85,19 @@ func RunRestores(ctx context.Context, seed uint64, worlds int, progress func(int
 
 // CashWorld runs a single cash world of a seed.
 func CashWorld(seed uint64, number int) Report {
-	return explained(fmt.Sprintf("seed %d, cash world %d", seed, number), func(tracing bool) *world {
+	return playWithTimeline(fmt.Sprintf("seed %d, cash world %d", seed, number), func(tracing bool) *world {
 		// The offset keeps these worlds' random numbers apart from those of the seed's other worlds.
 		const offset = 1 << 61
 		if number%restoredEvery == restoredEvery-1 {
 			w := newRestoreWorld(seed, offset+number)
 			w.tracing = tracing
-			w.addCash().tell("worlds with a restore")
-			w.play()
+			w.addCash().tallyCash("worlds with a restore")
+			w.playRestore()
 			return w.world
 		}
 		w := newWorld(seed, offset+uint64(number)).addCash()
 		w.tracing, w.calm = tracing, number%calmEvery == 0
-		w.play()
+		w.playCash()
 		return w.world
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"hanbeon/shared/billing"
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/engine"
-	enginerecord "hanbeon/shared/engine/record"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/receipts"
@@ -33,7 +33,7 @@ func newWorldStore(store *memory.Store, t *table) worldStore {
 }
 
 // All yields each stored order with its entry in the Due index. The orders must not be changed.
-func (s worldStore) All(yield func(*payment.Order, enginerecord.Due) bool) {
+func (s worldStore) All(yield func(*payment.Order, record.Due) bool) {
 	memory.All(s.Store, orders.Kind)(yield)
 }
 
@@ -47,11 +47,11 @@ func (s worldStore) order(orderNo string) *payment.Order {
 	return nil
 }
 
-func (s worldStore) AllCards(yield func(*billing.Card, enginerecord.Due) bool) {
+func (s worldStore) AllCards(yield func(*billing.Card, record.Due) bool) {
 	memory.All(s.Store, autopay.CardKind)(yield)
 }
 
-func (s worldStore) AllSubscriptions(yield func(*billing.Subscription, enginerecord.Due) bool) {
+func (s worldStore) AllSubscriptions(yield func(*billing.Subscription, record.Due) bool) {
 	memory.All(s.Store, autopay.SubscriptionKind)(yield)
 }
 
@@ -72,12 +72,12 @@ func (s worldStore) BillingEvents(ctx context.Context, id string) ([]billing.Eve
 
 var documentKinds = []string{"HEALTH", "PAUSE", "RECONCILE", "AUDIT", "STATEMENT", "SALES"}
 
-func read[T any](p *process, subject string, get func() (T, error)) (value T, err error) {
-	fault := p.fault(storeRead, subject, "read")
+func readOverNetwork[T any](p *process, subject string, get func() (T, error)) (value T, err error) {
+	fault := p.drawFault(storeRead, subject, "read")
 	if fault == throttling {
 		fault = lostRequest
 	}
-	if netErr := p.cross(fault, storeLatency, storeTimeout, func() { value, err = get() }); netErr != nil {
+	if netErr := p.overNetwork(fault, storeLatency, storeTimeout, func() { value, err = get() }); netErr != nil {
 		return *new(T), netErr
 	}
 	return value, err
@@ -88,15 +88,15 @@ func (p *process) Get(ctx context.Context, key engine.Key) (engine.Stored, error
 		return p.store.Get(ctx, key)
 	}
 	p.readReceipts = p.readReceipts || key.Kind == receipts.Kind.Name
-	return read(p, key.Name, func() (engine.Stored, error) { return p.store.Get(ctx, key) })
+	return readOverNetwork(p, key.Name, func() (engine.Stored, error) { return p.store.Get(ctx, key) })
 }
 
 func (p *process) Children(ctx context.Context, parent engine.Key, which engine.ChildRange) ([]engine.Stored, error) {
-	return read(p, parent.Name, func() ([]engine.Stored, error) { return p.store.Children(ctx, parent, which) })
+	return readOverNetwork(p, parent.Name, func() ([]engine.Stored, error) { return p.store.Children(ctx, parent, which) })
 }
 
 func (p *process) DueItems(ctx context.Context, listPrefix string, dueBy time.Time) ([]engine.DueItem, error) {
-	return read(p, "", func() ([]engine.DueItem, error) { return p.store.DueItems(ctx, listPrefix, dueBy) })
+	return readOverNetwork(p, "", func() ([]engine.DueItem, error) { return p.store.DueItems(ctx, listPrefix, dueBy) })
 }
 
 func (p *process) Commit(ctx context.Context, tx engine.Transaction) error {
@@ -104,7 +104,7 @@ func (p *process) Commit(ctx context.Context, tx engine.Transaction) error {
 	if slices.Contains(documentKinds, first.Key.Kind) {
 		return p.store.Commit(ctx, tx)
 	}
-	fault := p.fault(storeWrite, first.Key.Name, "write")
+	fault := p.drawFault(storeWrite, first.Key.Name, "write")
 	switch fault {
 	case conflict:
 		return engine.ErrContended
@@ -113,7 +113,7 @@ func (p *process) Commit(ctx context.Context, tx engine.Transaction) error {
 	default:
 	}
 	var err error
-	if netErr := p.cross(fault, storeLatency, storeTimeout, func() { err = p.apply(tx, fault) }); netErr != nil {
+	if netErr := p.overNetwork(fault, storeLatency, storeTimeout, func() { err = p.apply(tx, fault) }); netErr != nil {
 		return netErr
 	}
 	return err

@@ -23,8 +23,8 @@ type savedCard struct {
 	deletedAt time.Time
 }
 
-// register saves a card. If the registration fails, the member goes through the card window again.
-func (w *world) register(s *subscriber) *savedCard {
+// registerCard saves a card. If the registration fails, the member goes through the card window again.
+func (w *world) registerCard(s *subscriber) *savedCard {
 	for {
 		card := new(savedCard)
 		create := fmt.Sprintf(`{"reference":"%s-%d","customerId":%q}`, s.name, len(s.cards), s.name)
@@ -40,9 +40,9 @@ func (w *world) register(s *subscriber) *savedCard {
 func (w *world) confirmCard(s *subscriber, card *savedCard) bool {
 	confirm := w.authorizeCard(card, pick(w.rng, fakepg.Card, fakepg.Card, fakepg.Card, fakepg.Transfer))
 	if w.chance(0.2) {
-		w.actor(between(w.rng, 0, time.Second), func() { w.send(confirm) })
+		w.startActor(between(w.rng, 0, time.Second), func() { w.send(confirm) })
 	}
-	registered := w.insist(stubborn, func() answer { return w.send(confirm) }).status == http.StatusOK
+	registered := w.untilFinal(stubborn, func() answer { return w.send(confirm) }).status == http.StatusOK
 	if registered {
 		s.cards = append(s.cards, card)
 	}
@@ -101,7 +101,7 @@ func (w *world) meetUnclearErrors(s *subscriber) {
 // meetKeyErrors has the gateway deny a good billing key from now until an hour after the next charge is due.
 func (w *world) meetKeyErrors(s *subscriber) {
 	w.declineWith(s.card(), memberoracle.UnknownKey)
-	w.awaitWork(w.look(s.current))
+	w.awaitWork(w.readSubscription(s.current))
 	w.declineFor(s, memberoracle.UnknownKey, time.Hour)
 }
 
@@ -112,8 +112,8 @@ func (w *world) stopCard(s *subscriber) {
 
 // switchCard has the card ready beforehand, so that the change can race the next renewal.
 func (w *world) switchCard(s *subscriber) {
-	next := w.register(s)
-	w.awaitWork(w.look(s.current))
+	next := w.registerCard(s)
+	w.awaitWork(w.readSubscription(s.current))
 	w.changeCard(s.current, next)
 }
 
@@ -143,9 +143,9 @@ func (w *world) notifyDeletion(s *subscriber, change func(*fakepg.SavedCard)) {
 
 func (w *world) replaceCard(s *subscriber, after time.Duration) {
 	w.sleep(after)
-	w.changeCard(s.current, w.register(s))
+	w.changeCard(s.current, w.registerCard(s))
 }
 
 func (w *world) changeCard(m *membership, card *savedCard) {
-	w.ask(m, m.request("card", memberoracle.Request{Action: memberoracle.ChangeCard, CardID: card.CardID}, object{"cardId": card.CardID}), stubborn)
+	w.sendChange(m, m.request("card", memberoracle.Request{Action: memberoracle.ChangeCard, CardID: card.CardID}, object{"cardId": card.CardID}), stubborn)
 }

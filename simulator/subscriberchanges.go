@@ -13,16 +13,16 @@ func (m *membership) request(action string, change memberoracle.Request, body ob
 	return request{route: "POST /subscriptions/{subscriptionId}/" + action, credential: apiKey, id: m.id, body: jsonOf(body), change: &change}
 }
 
-// look reads a subscription, as the shop does before it shows a page.
-func (w *world) look(m *membership) (shown subscriptionJSON) {
-	w.insist(stubborn, func() answer { return w.send(request{route: subscriptionRoute, credential: apiKey, id: m.id}) }).into(&shown)
+// readSubscription reads a subscription, as the shop does before it shows a page.
+func (w *world) readSubscription(m *membership) (shown subscriptionJSON) {
+	w.untilFinal(stubborn, func() answer { return w.send(request{route: subscriptionRoute, credential: apiKey, id: m.id}) }).into(&shown)
 	m.Answers = append(m.Answers, shown.State)
 	return shown
 }
 
-// ask sends a change of a subscription, and has the oracle check each answer.
-func (w *world) ask(m *membership, r request, patience time.Duration) answer {
-	return w.insistWithCopy(patience, func() answer {
+// sendChange sends a change of a subscription, and has the oracle check each answer.
+func (w *world) sendChange(m *membership, r request, patience time.Duration) answer {
+	return w.untilFinalWithCopy(patience, func() answer {
 		got := w.send(r)
 		switch {
 		case r.change == nil:
@@ -36,29 +36,29 @@ func (w *world) ask(m *membership, r request, patience time.Duration) answer {
 	})
 }
 
-func (w *world) cancel(m *membership, when string) {
-	got := w.ask(m, m.request("cancel", memberoracle.Request{Action: memberoracle.Cancel, When: when}, object{"when": when}), stubborn)
+func (w *world) cancelSubscription(m *membership, when string) {
+	got := w.sendChange(m, m.request("cancel", memberoracle.Request{Action: memberoracle.Cancel, When: when}, object{"when": when}), stubborn)
 	if got.status != http.StatusOK {
 		w.violate("G10", m.id, "a cancel answered %d %s", got.status, got.body)
 	}
 }
 
-func (w *world) resume(m *membership) {
-	w.ask(m, m.request("resume", memberoracle.Request{Action: memberoracle.Resume}, object{}), stubborn)
+func (w *world) resumeSubscription(m *membership) {
+	w.sendChange(m, m.request("resume", memberoracle.Request{Action: memberoracle.Resume}, object{}), stubborn)
 }
 
 func (w *world) leave(s *subscriber) {
 	if w.chance(0.5) {
-		w.cancel(s.current, pick(w.rng, "now", "period_end"))
+		w.cancelSubscription(s.current, pick(w.rng, "now", "period_end"))
 	}
 }
 
 // resumeLater cancels at the period's end and then resumes, sometimes after the subscription has ended.
 func (w *world) resumeLater(s *subscriber) {
 	w.sleep(between(w.rng, 0, day))
-	w.cancel(s.current, "period_end")
+	w.cancelSubscription(s.current, "period_end")
 	w.sleep(between(w.rng, 0, pick(w.rng, time.Hour, time.Hour, 5*day)))
-	w.resume(s.current)
+	w.resumeSubscription(s.current)
 }
 
 // someConsent returns when the buyer agreed to a higher price. Some consents are too old to cover the rise.
@@ -70,16 +70,17 @@ func (w *world) someConsent() time.Time {
 func (w *world) changePrice(s *subscriber) {
 	m := s.current
 	change := memberoracle.Request{Action: memberoracle.ChangePlan, ConsentedAt: w.someConsent()}
-	change.Plan.Price = w.look(m).Price
+	change.Plan.Price = w.readSubscription(m).Price
 	change.Plan.Amount = max(change.Plan.Amount+pick[int64](w.rng, 300, 300, 300, -100, -100, 0), change.Plan.TaxFree)
-	w.ask(m, m.request("price", change, object{"amount": change.Plan.Amount, "taxFreeAmount": change.Plan.TaxFree, "consentedAt": timeField(change.ConsentedAt)}), stubborn)
+	body := object{"amount": change.Plan.Amount, "taxFreeAmount": change.Plan.TaxFree, "consentedAt": timeField(change.ConsentedAt)}
+	w.sendChange(m, m.request("price", change, body), stubborn)
 	w.maybeDisturbTheChange(s)
 }
 
 // maybeDisturbTheChange sometimes delays the notice of a scheduled change, moves its date, or replaces it.
 func (w *world) maybeDisturbTheChange(s *subscriber) {
 	if w.chance(0.5) {
-		w.awaitWork(w.look(s.current))
+		w.awaitWork(w.readSubscription(s.current))
 		pick(w.rng, w.runLowOnFunds, w.runLowOnFunds, w.giveFreeTime, w.pauseAWhile, w.changePrice)(s)
 	}
 }
@@ -116,15 +117,15 @@ func (w *world) otherPlan(s *subscriber, shown subscriptionJSON) memberoracle.Pl
 
 func (w *world) changePlanLater(s *subscriber) {
 	m := s.current
-	w.ask(m, m.planRequest(memberoracle.ChangePlan, w.otherPlan(s, w.look(m)), w.someConsent()), stubborn)
+	w.sendChange(m, m.planRequest(memberoracle.ChangePlan, w.otherPlan(s, w.readSubscription(m)), w.someConsent()), stubborn)
 	w.maybeDisturbTheChange(s)
 }
 
 // changePlanNow changes the plan while something else happens to the subscription, or to the order that is credited.
 func (w *world) changePlanNow(s *subscriber) {
 	m := s.current
-	shown := w.look(m)
-	refund := func() { w.refundPeriod(shown, pick(w.rng, 500, 500, 3000, shown.Amount), w.patience()) }
+	shown := w.readSubscription(m)
+	refund := func() { w.refundPeriod(shown, pick(w.rng, 500, 500, 3000, shown.Amount), w.somePatience()) }
 	if w.chance(0.4) {
 		// A credit is lowered only by a partial refund that has been paid by the time of the change.
 		w.refundPeriod(shown, pick(w.rng, int64(500), 500, 3000), patient)
@@ -135,7 +136,7 @@ func (w *world) changePlanNow(s *subscriber) {
 	}
 	purchase := func() { w.purchase(m, w.otherPlan(s, shown)) }
 	w.together(purchase, pick(w.rng, func() {}, refund, refund, refund, purchase, purchase,
-		func() { w.cancel(m, "period_end"); w.resume(m) }, func() { w.pauseAWhile(s) }, func() { w.giveFreeTime(s) }, func() { w.changePlanLater(s) }))
+		func() { w.cancelSubscription(m, "period_end"); w.resumeSubscription(m) }, func() { w.pauseAWhile(s) }, func() { w.giveFreeTime(s) }, func() { w.changePlanLater(s) }))
 	if w.chance(0.3) {
 		refund()
 	}
@@ -156,7 +157,7 @@ func (w *world) purchase(m *membership, plan memberoracle.Plan) {
 		}
 		change.ExpectedCharge = preview.Charge
 	}
-	w.ask(m, m.planRequestFor(change), pick(w.rng, 0, patient, patient, 2*time.Hour))
+	w.sendChange(m, m.planRequestFor(change), pick(w.rng, 0, patient, patient, 2*time.Hour))
 }
 
 // refundPeriod refunds a part or all of the subscription's latest order.
@@ -177,28 +178,28 @@ func (w *world) pauseAWhile(s *subscriber) {
 	m := s.current
 	for range pick(w.rng, 1, 1, 2) {
 		var until time.Time
-		if shown := w.look(m); w.chance(0.6) {
+		if shown := w.readSubscription(m); w.chance(0.6) {
 			until = later(shown.PaidThrough, w.now).Add(between(w.rng, 0, 40*day)).Truncate(time.Second)
 		}
-		got := w.ask(m, m.request("pause", memberoracle.Request{Action: memberoracle.Pause, Date: until}, object{"until": timeField(until)}), stubborn)
+		got := w.sendChange(m, m.request("pause", memberoracle.Request{Action: memberoracle.Pause, Date: until}, object{"until": timeField(until)}), stubborn)
 		if got.status != http.StatusOK || !until.IsZero() && w.chance(0.6) {
 			return
 		}
 		if w.chance(0.7) {
-			w.awaitWork(w.look(m))
+			w.awaitWork(w.readSubscription(m))
 		}
 		w.sleep(between(w.rng, 0, pick(w.rng, 0, 20*day)))
 	}
 	if w.chance(0.15) {
 		w.changePlanNow(s)
 	}
-	w.resume(m)
+	w.resumeSubscription(m)
 }
 
 func (w *world) giveFreeTime(s *subscriber) {
 	m := s.current
-	to := later(w.look(m).NextChargeAt, w.now).Add(between(w.rng, -time.Hour, pick(w.rng, 3*day, 30*day))).Truncate(time.Second)
-	w.ask(m, m.request("extend", memberoracle.Request{Action: memberoracle.Extend, Date: to}, object{"to": timeField(to)}), stubborn)
+	to := later(w.readSubscription(m).NextChargeAt, w.now).Add(between(w.rng, -time.Hour, pick(w.rng, 3*day, 30*day))).Truncate(time.Second)
+	w.sendChange(m, m.request("extend", memberoracle.Request{Action: memberoracle.Extend, Date: to}, object{"to": timeField(to)}), stubborn)
 }
 
 func (m *membership) retryRequest() request {
@@ -210,26 +211,26 @@ func (m *membership) retryRequest() request {
 // retryByHand has a renewal declined. The member then retries, often just as hanbeon does, until they have the funds.
 func (w *world) retryByHand(s *subscriber) {
 	m, card := s.current, s.card()
-	retry := func() { w.ask(m, m.retryRequest(), w.patience()) }
+	retry := func() { w.sendChange(m, m.retryRequest(), w.somePatience()) }
 	w.declineWith(card, lowFunds)
-	w.awaitWork(w.look(m))
+	w.awaitWork(w.readSubscription(m))
 	for range w.rng.IntN(5) {
 		w.together(retry, pick(w.rng, func() {}, retry))
-		if shown := w.look(m); shown.Status == "PAST_DUE" && w.chance(0.4) {
+		if shown := w.readSubscription(m); shown.Status == "PAST_DUE" && w.chance(0.4) {
 			w.awaitWork(shown)
 		} else {
 			w.sleep(between(w.rng, 0, pick(w.rng, time.Minute, day)))
 		}
 	}
 	w.declineWith(card, "")
-	w.together(retry, pick(w.rng, func() {}, retry, func() { w.giveFreeTime(s) }, func() { w.changeCard(m, w.register(s)) }))
+	w.together(retry, pick(w.rng, func() {}, retry, func() { w.giveFreeTime(s) }, func() { w.changeCard(m, w.registerCard(s)) }))
 }
 
 // repeatOldRequest sends earlier changes of plan and retries again, as a shop's job queue can.
 func (w *world) repeatOldRequest(s *subscriber) {
 	if m := s.current; len(m.repeatable) > 0 {
 		for range 3 {
-			w.ask(m, pick(w.rng, m.repeatable...), patient)
+			w.sendChange(m, pick(w.rng, m.repeatable...), patient)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/billing"
 	"hanbeon/shared/engine"
-	enginerecord "hanbeon/shared/engine/record"
+	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 	"hanbeon/simulator/memberoracle"
@@ -44,7 +44,7 @@ type receivedSubscriptionEvent struct {
 	lastAt time.Time
 }
 
-func (w *world) membership(id string) *membership {
+func (w *world) membershipOf(id string) *membership {
 	if i := slices.IndexFunc(w.memberships, func(m *membership) bool { return m.id == id }); i >= 0 {
 		return w.memberships[i]
 	}
@@ -58,7 +58,7 @@ func (p *process) noteMemberships(tx engine.Transaction) {
 			if item.Version == 1 {
 				p.noteCreated(s)
 			}
-			p.noteStep(p.membership(s.SubscriptionID), s, tx)
+			p.noteStep(p.membershipOf(s.SubscriptionID), s, tx)
 		}
 	}
 	p.checkOneLiveSubscription()
@@ -147,7 +147,7 @@ func (w *world) checkOneLiveSubscription() {
 }
 
 // receiveFor is the shop's receiver of a subscription's events. It reads the JSON that hanbeon would post.
-func (w *world) receiveFor(m *membership, event enginerecord.Event) {
+func (w *world) receiveFor(m *membership, event record.Event) {
 	body, sequence := jsonOf(wire.FromEvent(event)), event.Meta().Sequence
 	got, known := m.received[sequence]
 	if !known {
@@ -174,7 +174,7 @@ func (w *world) noteCharge(orderID string, reply fakepg.Reply) {
 	}
 	code := g.ChargeFor(orderID).DeclineCode // a look-up can show this although a fault has garbled the reply
 	if reply.Status != http.StatusOK && code == "" {
-		code = gist(reply.Body)
+		code = codeIn(reply.Body)
 	}
 	if intents := w.intents[orderID]; intents != nil && code != "" {
 		w.chargeErrors[orderID] = append(w.chargeErrors[orderID], code)

@@ -31,8 +31,8 @@ func (w *world) join(s *subscriber) {
 		w.report.Members[how]++
 		terms := w.termsFor(s, how)
 		if terms.product != "" && w.chance(0.3) { // two tabs
-			w.together(func() { w.create(s, terms) }, func() { w.create(s, terms) })
-		} else if w.create(s, terms).status == http.StatusGone && len(s.cards) > 0 {
+			w.together(func() { w.createSubscription(s, terms) }, func() { w.createSubscription(s, terms) })
+		} else if w.createSubscription(s, terms).status == http.StatusGone && len(s.cards) > 0 {
 			return // another of their subscriptions has the product
 		}
 		if how == "hosted join" && s.current != before && !w.joinOnPage(s.current) {
@@ -53,7 +53,7 @@ func (w *world) termsFor(s *subscriber, how string) *joinTerms {
 		terms.CardID = w.importCard(s).CardID
 		terms.PaidThrough, terms.BillingDay = w.importedUntil(terms.Interval)
 	default:
-		terms.CardID = w.register(s).CardID
+		terms.CardID = w.registerCard(s).CardID
 	}
 	switch how {
 	case "join with a trial":
@@ -78,7 +78,7 @@ func (w *world) joinOnPage(m *membership) bool {
 		}
 		w.declineWith(card, lowFunds)
 		w.sleep(5 * time.Minute)
-		if w.look(m).Entitled { // in a trial, or the charge was faster
+		if w.readSubscription(m).Entitled { // in a trial, or the charge was faster
 			w.declineWith(card, "")
 			return true
 		}
@@ -91,7 +91,7 @@ func (w *world) openCardWindow(m *membership) *savedCard {
 	const page = " /subscriptions/{subscriptionId}/page"
 	var view struct{ Stamp, WindowURL string }
 	call := func(method, body string) {
-		got := w.insistWithCopy(time.Hour, func() answer {
+		got := w.untilFinalWithCopy(time.Hour, func() answer {
 			return w.send(request{route: method + page, credential: m.joinToken, id: m.id, body: body})
 		})
 		if got.status == http.StatusOK {
@@ -132,8 +132,8 @@ func (w *world) importedUntil(interval string) (paidThrough time.Time, billingDa
 	return w.now.Add(between(w.rng, time.Minute, 45*day)).Truncate(time.Second), 0
 }
 
-// create asks for a subscription under a new reference, until the answer is final.
-func (w *world) create(s *subscriber, terms *joinTerms) answer {
+// createSubscription asks for a subscription under a new reference, until the answer is final.
+func (w *world) createSubscription(s *subscriber, terms *joinTerms) answer {
 	terms.customer = s
 	body := planFields(terms.Plan)
 	body["reference"], body["cardId"], body["product"], body["billingDay"] = s.newID("join"), terms.CardID, terms.product, terms.BillingDay
@@ -142,12 +142,12 @@ func (w *world) create(s *subscriber, terms *joinTerms) answer {
 		body["customerId"], body["returnUrl"], body["trialDays"] = s.name, "https://shop.example/club", terms.TrialDays
 	}
 	r, askedAt := request{route: subscribeRoute, credential: apiKey, body: jsonOf(body), terms: terms}, w.now
-	got := w.insistWithCopy(stubborn, func() answer { return w.send(r) })
+	got := w.untilFinalWithCopy(stubborn, func() answer { return w.send(r) })
 	w.checkNotLockedOut(s, got, askedAt)
 	if got.status == http.StatusCreated {
 		var created subscriptionJSON
 		got.into(&created)
-		w.membership(created.SubscriptionID).joinToken = path.Base(created.URL)
+		w.membershipOf(created.SubscriptionID).joinToken = path.Base(created.URL)
 	}
 	return got
 }
@@ -157,16 +157,22 @@ func (w *world) create(s *subscriber, terms *joinTerms) answer {
 func (w *world) joinAgain(s *subscriber) {
 	m := s.current
 	join := func() {
-		w.create(s, &joinTerms{Terms: memberoracle.Terms{Plan: s.plan(price, "month"), CardID: s.card().CardID}, product: product})
+		w.createSubscription(s, &joinTerms{Terms: memberoracle.Terms{Plan: s.plan(price, "month"), CardID: s.card().CardID}, product: product})
 	}
 	if m.product != "" {
 		join()
 		return
 	}
-	w.together(func() { w.sleep(pick(w.rng, 0, time.Hour, time.Hour)); join() }, func() {
+	joinLater := func() {
+		w.sleep(pick(w.rng, 0, time.Hour, time.Hour))
+		join()
+	}
+	setProduct := func() {
 		askedAt := w.now
-		w.checkNotLockedOut(s, w.ask(m, m.request("product", memberoracle.Request{Action: memberoracle.SetProduct}, object{"product": product}), stubborn), askedAt)
-	})
+		got := w.sendChange(m, m.request("product", memberoracle.Request{Action: memberoracle.SetProduct}, object{"product": product}), stubborn)
+		w.checkNotLockedOut(s, got, askedAt)
+	}
+	w.together(joinLater, setProduct)
 }
 
 func planFields(p memberoracle.Plan) object {

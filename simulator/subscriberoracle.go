@@ -33,7 +33,7 @@ type subscriptionJSON struct {
 
 // judgeBilling checks the cards, the charge ids and the subscribers of a world at rest.
 func (w *world) judgeBilling() {
-	records := w.records()
+	records := w.readOrders()
 	for _, r := range records {
 		for _, a := range r.Attempts {
 			if a.ChargeID != "" && count(r.Attempts, func(other attemptJSON) bool { return other.ChargeID == a.ChargeID }) > 1 {
@@ -43,7 +43,7 @@ func (w *world) judgeBilling() {
 	}
 	charges := w.cardGateway().Charges()
 	for _, m := range w.memberships {
-		w.judgeMembership(m, charges, slices.DeleteFunc(slices.Clone(records), func(r record) bool { return r.SubscriptionID != m.id }))
+		w.judgeMembership(m, charges, slices.DeleteFunc(slices.Clone(records), func(r orderJSON) bool { return r.SubscriptionID != m.id }))
 	}
 	for _, s := range w.subscribers {
 		w.judgeCards(s, charges)
@@ -56,7 +56,7 @@ func (w *world) judgeBilling() {
 }
 
 // judgeMembership checks one subscription. records are its orders.
-func (w *world) judgeMembership(m *membership, charges []fakepg.Payment, records []record) {
+func (w *world) judgeMembership(m *membership, charges []fakepg.Payment, records []orderJSON) {
 	var shown subscriptionJSON
 	w.read(subscriptionRoute, m.id, &shown)
 	m.Answers, m.Periods, m.CardLostAt = append(m.Answers, shown.State), shown.Periods, w.cardLostAt
@@ -64,7 +64,7 @@ func (w *world) judgeMembership(m *membership, charges []fakepg.Payment, records
 	for _, card := range m.customer.cards {
 		m.CardDeletedAt[card.CardID] = card.deletedAt
 	}
-	m.Stopped, m.GatewayDown = []memberoracle.Span{w.stopped.forOracle(), w.outages["store"].forOracle()}, w.gatewayDown.forOracle()
+	m.Stopped, m.GatewayDown = []memberoracle.Span{w.schedulesDown.forOracle(), w.outages["store"].forOracle()}, w.gatewayDown.forOracle()
 	w.addReceivedEvents(m)
 	w.addLedger(m, charges)
 	found, broken := memberoracle.Judge(m.History)
@@ -113,7 +113,7 @@ func (w *world) addLedger(m *membership, charges []fakepg.Payment) {
 	for id, c := range m.charges {
 		c.Codes = w.chargeErrors[id]
 		if m.customer.hasImported(c.CardID) && slices.ContainsFunc(c.Codes, isKeyError) {
-			w.judgeImportedKey(c, charges)
+			w.classifyKeyError(c, charges)
 		} else if len(slices.Compact(slices.Clone(c.Codes))) == 1 && w.allSendsWereHeard(id) {
 			c.Heard = c.Codes[0]
 		}
@@ -130,9 +130,9 @@ func isKeyError(code string) bool {
 	return code == memberoracle.UnknownKey || code == memberoracle.RemovedKey
 }
 
-// judgeImportedKey decides what a key error on an imported card means. Until some imported key has paid, the import may
+// classifyKeyError decides what a key error on an imported card means. Until some imported key has paid, the import may
 // have used the wrong merchant account. The error then counts as a hold-up, and not as a decline.
-func (w *world) judgeImportedKey(c *memberoracle.Charge, charges []fakepg.Payment) {
+func (w *world) classifyKeyError(c *memberoracle.Charge, charges []fakepg.Payment) {
 	proves := func(p fakepg.Payment) bool {
 		return strings.HasPrefix(p.CustomerKey, importedKey) && p.Status == fakepg.Paid && p.PaidAt.Before(c.LastSentAt.Add(time.Hour))
 	}
@@ -146,7 +146,7 @@ var missedPattern = regexp.MustCompile(`periods (\d+) to (\d+)`)
 
 // judgeUnpaid requires an outage for each period that went by with no payment and no decline. It also requires that
 // the missed_periods cases name exactly the periods that were skipped.
-func (w *world) judgeUnpaid(m *membership, found memberoracle.Findings, records []record) {
+func (w *world) judgeUnpaid(m *membership, found memberoracle.Findings, records []orderJSON) {
 	var attempts []attemptJSON
 	var reported []int
 	for _, r := range records {
@@ -176,7 +176,7 @@ func (w *world) judgeUnpaid(m *membership, found memberoracle.Findings, records 
 // which to charge. A day is enough for several tries, since the longest backoff is six hours.
 // attempts are those of the subscription's orders.
 func (w *world) outagesFill(period span, attempts []attemptJSON) bool {
-	stopped, gatewayDown := period.intersect(w.prolonged(w.stopped, attempts)), period.intersect(w.prolonged(w.gatewayDown, attempts))
+	stopped, gatewayDown := period.intersect(w.prolongOutage(w.schedulesDown, attempts)), period.intersect(w.prolongOutage(w.gatewayDown, attempts))
 	return period.length()-stopped.length()-gatewayDown.length()+stopped.intersect(gatewayDown).length() < day
 }
 

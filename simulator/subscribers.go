@@ -38,15 +38,15 @@ func (s *subscriber) plan(amount int64, interval string) memberoracle.Plan {
 	return memberoracle.Plan{Price: memberoracle.Price{Amount: amount}, Name: s.newID("plan"), Interval: interval}
 }
 
-// members starts n subscribers. Each joins, and then acts at random times until the given time.
-func (w *world) members(n int, until time.Time) {
+// startSubscribers starts n subscribers. Each joins, and then acts at random times until the given time.
+func (w *world) startSubscribers(n int, until time.Time) {
 	for i := range n {
-		w.actor(between(w.rng, 0, pick(w.rng, time.Minute, 60*day)), func() {
+		w.startActor(between(w.rng, 0, pick(w.rng, time.Minute, 60*day)), func() {
 			s := w.newSubscriber(fmt.Sprintf("member-%d", i))
 			w.join(s)
 			w.sleep(between(w.rng, 0, 2*week))
 			for w.now.Before(until) {
-				if shown := w.look(s.current); shown.Status != "ENDED" {
+				if shown := w.readSubscription(s.current); shown.Status != "ENDED" {
 					w.act(s, shown, until)
 				} else if w.chance(0.3) {
 					w.join(s)
@@ -113,19 +113,19 @@ func (w *world) awaitWork(shown subscriptionJSON) {
 // with it.
 func (w *world) oneOff(s *subscriber) {
 	w.oneOffs++
-	card, sale := s.card(), w.order(w.oneOffs, s.name)
+	card, sale := s.card(), w.createOrder(w.oneOffs, s.name)
 	for range pick(w.rng, 1, 2, 3) {
 		charge := w.charger(sale, card, pick(w.rng, "first", "first", "second"))
-		w.actor(between(w.rng, 0, pick(w.rng, 0, time.Second, time.Minute)), func() { w.insist(pick(w.rng, 0, patient, time.Hour), charge) })
+		w.startActor(between(w.rng, 0, pick(w.rng, 0, time.Second, time.Minute)), func() { w.untilFinal(pick(w.rng, 0, patient, time.Hour), charge) })
 	}
 	if w.chance(0.5) {
-		w.actor(0, func() { w.buyer(sale) })
+		w.startActor(0, func() { w.actAsBuyer(sale) })
 	}
 	if w.chance(0.2) {
-		w.actor(between(w.rng, 0, time.Second), func() { w.post(cancelOrderRoute, sale.OrderNo, "", w.patience()) })
+		w.startActor(between(w.rng, 0, time.Second), func() { w.post(cancelOrderRoute, sale.OrderNo, "", w.somePatience()) })
 	}
 	if w.chance(0.3) {
-		w.actor(between(w.rng, time.Second, time.Minute), func() { w.refund(sale, 3000, false, w.patience()) })
+		w.startActor(between(w.rng, time.Second, time.Minute), func() { w.refund(sale, 3000, false, w.somePatience()) })
 	}
 }
 

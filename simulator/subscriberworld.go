@@ -21,12 +21,12 @@ const (
 // playSubscribers plays and judges a subscriber world.
 func (w *world) playSubscribers(subscribers int) {
 	w.startRandomFaults()
-	w.stopped = w.maybeLongOutage()
+	w.schedulesDown = w.maybeLongOutage()
 	w.gatewayDown = w.maybeLongOutage()
 	w.outages[cardGatewayName] = w.gatewayDown
-	w.openBilling()
+	w.setUpBilling()
 	until := w.start.Add(subscribedFor)
-	w.playLong(func() { w.members(subscribers, until) }, until)
+	w.playLong(func() { w.startSubscribers(subscribers, until) }, until)
 	w.report.Payments = 0 // the subscribers' orders are not among the payments that were asked for
 }
 
@@ -44,11 +44,11 @@ func (w *world) maybeLongOutage() span {
 func (w *world) playLong(story func(), faultsUntil time.Time) {
 	w.run(func() {
 		story()
-		w.skipAhead(faultsUntil.Add(subscribedFor), func() bool { return w.busy == 0 && !w.now.Before(faultsUntil) })
+		w.skipAhead(faultsUntil.Add(subscribedFor), func() bool { return w.actorsAreDone() && !w.now.Before(faultsUntil) })
 		w.faults = noFaults{}
 		w.runFor(8 * time.Hour)
 		for _, m := range w.memberships {
-			w.actor(0, func() { w.cancel(m, "now") })
+			w.startActor(0, func() { w.cancelSubscription(m, "now") })
 		}
 		// An unpaid order for a yearly period takes that year to expire.
 		w.skipAhead(w.now.Add(400*day), w.isAtRest)
@@ -63,8 +63,8 @@ func (w *world) playLong(story func(), faultsUntil time.Time) {
 // mendAfterOutages follows the runbook: it resends the events whose delivery was given up, and runs audits. It
 // returns the days whose audit found a difference.
 func (w *world) mendAfterOutages() (disputedDays []string) {
-	for _, order := range w.records() {
-		if order.alarmed("undelivered_event", "") {
+	for _, order := range w.readOrders() {
+		if order.hasOpenCase("undelivered_event", "") {
 			w.post(resendRoute, order.OrderNo, "", 0)
 		}
 	}
@@ -74,9 +74,9 @@ func (w *world) mendAfterOutages() (disputedDays []string) {
 	return w.findDisputedDays(sample)
 }
 
-// openBilling gives the gateway that saves cards random billing quirks and, in half of the worlds, separate keys for
+// setUpBilling gives the gateway that saves cards random billing quirks and, in half of the worlds, separate keys for
 // billing.
-func (w *world) openBilling() {
+func (w *world) setUpBilling() {
 	g, name := w.cardGateway(), payment.GatewayName(cardGatewayName)
 	addQuirks(g, w.someOf(g.Quirks().Billing, 0.5)...)
 	if w.chance(0.5) {

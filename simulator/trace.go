@@ -62,8 +62,8 @@ func (t *trace) noteWrite(by string, order *payment.Order, tx engine.Transaction
 	t.note(order.OrderNo, "%s", strings.Join(parts, "; "))
 }
 
-// gist returns the code or status in a JSON body.
-func gist(body []byte) string {
+// codeIn returns the code or status in a JSON body.
+func codeIn(body []byte) string {
 	var said struct {
 		Code, ResultCode string
 		ErrorCode        json.Number `json:"error_code"`

@@ -28,7 +28,7 @@ type cancelTrouble struct {
 }
 
 func (w *world) enableCancelTrouble() {
-	w.troubles, w.unanswered = map[string]*cancelTrouble{}, map[string]bool{}
+	w.troubles, w.diesAfterApproval = map[string]*cancelTrouble{}, map[string]bool{}
 }
 
 // addTrouble turns cancel trouble on, and may add a long outage.
@@ -48,11 +48,11 @@ func (w *world) addTrouble() {
 	}
 }
 
-// trouble returns the lasting trouble, if any, of a gateway call that met no other fault.
-func (p *process) trouble(g *fakepg.Gateway, call *fakepg.Call, req *http.Request, body []byte) (fault Fault) {
+// lastingTrouble returns the lasting trouble, if any, of a gateway call that met no other fault.
+func (p *process) lastingTrouble(g *fakepg.Gateway, call *fakepg.Call, req *http.Request, body []byte) (fault Fault) {
 	if call.Op == fakepg.OpCancel {
 		fault = p.troubleCancel(g, call, req, body)
-	} else if call.Op == fakepg.OpApprove && p.unanswered[call.OrderID] {
+	} else if call.Op == fakepg.OpApprove && p.diesAfterApproval[call.OrderID] {
 		fault = deathAfter
 	}
 	if fault != noFault {
@@ -78,7 +78,7 @@ func (w *world) troubleCancel(g *fakepg.Gateway, call *fakepg.Call, req *http.Re
 		case w.chance(0.5):
 			t.during = span{w.now.Add(-time.Second), w.now.Add(lasts)}
 		case w.chance(0.6) && isSlow && canceler.ShowsSlowCancels(g) && p.Method == fakepg.Card:
-			call.Do = w.slowly(g, t, *call, req, body, lasts)
+			call.Do = w.acceptSlowCancel(g, t, *call, req, body, lasts)
 			return slowCancelling
 		}
 	}
@@ -88,12 +88,12 @@ func (w *world) troubleCancel(g *fakepg.Gateway, call *fakepg.Call, req *http.Re
 	return noFault
 }
 
-// slowly returns a stand-in for call.Do that only accepts the cancel. The cancel is paid or aborted later.
-func (w *world) slowly(g *fakepg.Gateway, t *cancelTrouble, call fakepg.Call, req *http.Request, body []byte, lasts time.Duration) func() fakepg.Reply {
+// acceptSlowCancel returns a stand-in for call.Do that only accepts the cancel. The cancel is paid or aborted later.
+func (w *world) acceptSlowCancel(g *fakepg.Gateway, t *cancelTrouble, call fakepg.Call, req *http.Request, body []byte, lasts time.Duration) func() fakepg.Reply {
 	return func() fakepg.Reply {
 		accepted, reply := g.Protocol.(fakepg.SlowCanceler).AcceptCancel(g, req, body)
 		t.during, t.slow = span{w.now.Add(-time.Second), w.now.Add(lasts)}, &accepted
-		w.actor(lasts, func() {
+		w.startActor(lasts, func() {
 			t.slow.Aborted = true // unless the cancel is paid below
 			if w.chance(0.7) && call.Do().Status == http.StatusOK {
 				t.slow = nil

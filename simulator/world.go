@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	// arrivalSpan is the time within which a world's buyers arrive.
 	arrivalSpan   = 20 * time.Minute
 	longestOutage = 4 * time.Hour
 	// maxSkew lets two machines' clocks differ by a second.
@@ -47,18 +48,18 @@ type world struct {
 	// streamOn and webhookLoss differ between worlds, so that one recovery path cannot hide a bug in another.
 	streamOn    bool
 	webhookLoss float64
-	// stopped is an outage of the schedules, and gatewayDown an outage of the gateway that saves cards.
-	stopped, gatewayDown span
+	// schedulesDown is an outage of the schedules, and gatewayDown an outage of the gateway that saves cards.
+	schedulesDown, gatewayDown span
 	// troubleOver is set once the faults have stopped. No cancel is troubled after that.
 	troubleOver bool
-	// unanswered holds the attempts whose confirm dies right after the approval.
-	unanswered map[string]bool
+	// diesAfterApproval holds the attempts whose confirm dies right after the approval.
+	diesAfterApproval map[string]bool
 	// closesBooks is set if the monthly statements are made and checked at the end.
 	closesBooks bool
 	// books is the bucket. It is nil until the books are first updated.
 	books *memory.Files
 	// load is set in a [Backlog]. It replaces the network to the gateways, and no faults are injected there.
-	load *load
+	load *loadedGateway
 	// restores is set in a restore world, which has an oracle of its own.
 	restores *restoreWorld
 	// cash is set if the buyers ask for cash receipts and escrow.
@@ -70,6 +71,8 @@ type world struct {
 	busy int
 	// operators counts the operators' names that have been given out.
 	operators int
+	// oneOffs counts the orders that the shop has charged to a saved card, so that each has a reference of its own.
+	oneOffs int
 }
 
 func newWorld(seed, number uint64) *world {
@@ -91,11 +94,15 @@ func newWorld(seed, number uint64) *world {
 	return w
 }
 
-// actor starts a task after a delay. The faults do not stop until every such task has finished.
-func (w *world) actor(delay time.Duration, do func()) {
+// startActor starts an actor after a delay. An actor is a task for a caller, such as a buyer or a webhook. The faults do
+// not stop until every actor has finished.
+func (w *world) startActor(delay time.Duration, do func()) {
 	w.busy++
 	w.after(delay, func() { do(); w.busy-- })
 }
+
+// actorsAreDone reports whether every actor has finished.
+func (w *world) actorsAreDone() bool { return w.busy == 0 }
 
 // together runs several things within about a second, and waits for them all.
 func (w *world) together(things ...func()) {
