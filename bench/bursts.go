@@ -14,22 +14,10 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/billing/autopay"
+	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
 )
-
-// savedCards registers n cards, and returns their ids.
-func (r *rig) savedCards(ctx context.Context, n int) []string {
-	ids := make([]string, n)
-	clock.Real{}.Each(n, 4, func(i int) {
-		var card wire.Card
-		must(r.shop.Do(ctx, http.MethodPost, "/cards", map[string]any{"reference": rand.Text(), "customerId": rand.Text()[:12]}, &card))
-		fields := map[string]any{"authKey": r.toss.AuthorizeCard(card.Window.CustomerKey, fakepg.Card).AuthKey, "customerKey": card.Window.CustomerKey}
-		must(r.shop.Do(ctx, http.MethodPost, "/cards/"+card.CardID+"/confirm", fields, &card))
-		ids[i] = card.CardID
-	})
-	return ids
-}
 
 // join starts a subscription whose first charge is due at once.
 func (r *rig) join(ctx context.Context, cardID string) {
@@ -42,12 +30,11 @@ func renewalProcessorTime(ctx context.Context) {
 	const runs, renewals = 5, 600
 	r := newRig(ctx, sandbox.Options{NoStream: true, NoWebhooks: true}, nil, nil)
 	defer r.Close()
-	c := newCloud(ctx, r)
+	c := newCloud(ctx, r, toss.Name)
 	defer c.close()
 	// With a receiver, each event is also queued. Dispatch would post it, so nothing is sent to this address.
 	c.env["BILLING_RATE"], c.env["EVENTS_URL"] = strconv.Itoa(testkit.Template().Parameters["BillingRate"].MaxValue), r.URL+"/events"
-	c.env["GOGC"], c.env["GOMEMLIMIT"] = "400", "1400MiB" // the template's
-	function := c.start(ctx, c.build(ctx, "billing"))
+	function := c.startFunction(ctx, "billing")
 	defer function.Stop()
 
 	var each []float64
@@ -66,7 +53,7 @@ func renewalProcessorTime(ctx context.Context) {
 // a small quota. A buyer pays all the while.
 func burstOfJoins(ctx context.Context) {
 	const joins, callers, quota = 10_000, 16, 40
-	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 2 * callers
+	keepConnections(2 * callers)
 	r := newRig(ctx, sandbox.Options{ReconcileEvery: time.Minute, NoWebhooks: true, Concurrency: quota}, nil, nil)
 	defer r.Close()
 	cards := r.savedCards(ctx, joins/10)

@@ -4,48 +4,54 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/rsa"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
+	"encoding/json"
 	"fmt"
-	"io"
-	"log"
 	"maps"
-	"net"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
-	"sync/atomic"
-	"time"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"hanbeon/sandbox"
-	"hanbeon/sandbox/faketoss"
+	"hanbeon/shared/gateway/gateways"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/tests/testkit"
 )
 
 // systemRoots is the bundle of root certificates on Debian and Ubuntu.
 const systemRoots = "/etc/ssl/certs/ca-certificates.crt"
 
-// cloud is what a deployed function finds around it: DynamoDB, Secrets Manager and the gateway, each on its own
-// address and behind TLS, with the keys in Secrets Manager.
+// cloud is what a deployed function finds around it: DynamoDB, Secrets Manager and the gateways, each on its own
+// address and behind TLS, with the keys in Secrets Manager. The tables and the gateways are a rig's.
 type cloud struct {
 	// dir holds the certificates and the binaries.
-	dir                        string
-	env                        map[string]string
-	dynamoDB, secrets, gateway *tlsProxy
+	dir string
+	// env is the environment that all functions share.
+	env               map[string]string
+	dynamoDB, secrets *tlsProxy
+	gateways          map[payment.GatewayName]*tlsProxy
 }
 
-func newCloud(ctx context.Context, r *rig) *cloud {
-	c := &cloud{dir: must(os.MkdirTemp("", "bench")), env: r.environment()}
+// newCloud sets up only the named gateways.
+func newCloud(ctx context.Context, r *rig, names ...payment.GatewayName) *cloud {
 	root, chain := newCertificates()
-	c.dynamoDB, c.secrets, c.gateway = newTLSProxy(sandbox.EmulatorURL(), chain), newTLSProxy(sandbox.EmulatorURL(), chain), newTLSProxy(c.env["TOSS_API_URL"], chain)
+	c := &cloud{
+		dir:      must(os.MkdirTemp("", "bench")),
+		env:      testkit.Template().Environment(map[string]string{"AttemptsTable": r.store.Attempts, "LocksTable": r.store.Locks}),
+		dynamoDB: newTLSProxy(sandbox.EmulatorURL(), chain), secrets: newTLSProxy(sandbox.EmulatorURL(), chain),
+		gateways: map[payment.GatewayName]*tlsProxy{},
+	}
+	gatewayKeys := map[string]*string{}
+	for _, driver := range gateways.All {
+		if config := r.Settings.Gateways[driver.Name()]; slices.Contains(names, driver.Name()) {
+			urlSetting, keys := driver.Settings(&config)
+			c.gateways[driver.Name()] = newTLSProxy(config.URL, chain)
+			c.env[urlSetting] = c.gateways[driver.Name()].URL
+			maps.Copy(gatewayKeys, keys)
+		}
+	}
 	write := func(name string, content []byte) string {
 		try(os.WriteFile(filepath.Join(c.dir, name), content, 0o600))
 		return filepath.Join(c.dir, name)
@@ -54,11 +60,11 @@ func newCloud(ctx context.Context, r *rig) *cloud {
 		"SSL_CERT_FILE":       write("bundle.pem", append(must(os.ReadFile(systemRoots)), root...)),
 		"NODE_EXTRA_CA_CERTS": write("root.pem", root),
 
-		"AWS_ENDPOINT_URL_DYNAMODB": c.dynamoDB.URL, "AWS_ENDPOINT_URL_SECRETS_MANAGER": c.secrets.URL, "TOSS_API_URL": c.gateway.URL,
-		"STATEMENTS_BUCKET": r.Settings.StatementsBucket,
+		"AWS_ENDPOINT_URL_DYNAMODB":        c.dynamoDB.URL,
+		"AWS_ENDPOINT_URL_SECRETS_MANAGER": c.secrets.URL,
+		"STATEMENTS_BUCKET":                r.Settings.StatementsBucket,
 
-		"TOSS_CLIENT_KEY": "", "TOSS_SECRET_KEY": "",
-		"GATEWAY_SECRET_ID":   newSecret(ctx, fmt.Sprintf(`{"TOSS_CLIENT_KEY":%q,"TOSS_SECRET_KEY":%q}`, faketoss.ClientKey, faketoss.SecretKey)),
+		"GATEWAY_SECRET_ID":   newSecret(ctx, string(must(json.Marshal(gatewayKeys)))),
 		"API_KEY_SECRET_ID":   newSecret(ctx, sandbox.APIKey),
 		"BUYER_KEY_SECRET_ID": newSecret(ctx, sandbox.BuyerKey),
 		"EVENTS_SECRET_ID":    newSecret(ctx, sandbox.EventsSecret),
@@ -69,17 +75,42 @@ func newCloud(ctx context.Context, r *rig) *cloud {
 func (c *cloud) close() {
 	c.dynamoDB.Close()
 	c.secrets.Close()
-	c.gateway.Close()
+	for _, gateway := range c.gateways {
+		gateway.Close()
+	}
 	try(os.RemoveAll(c.dir))
 }
 
-func (c *cloud) build(ctx context.Context, function string) string {
-	return must(testkit.BuildBootstrap(ctx, ".", function, c.dir))
+// program is a function's command line, and the variables that it has beside those that all functions share.
+type program struct {
+	command []string
+	env     map[string]string
 }
 
-// start runs a command as a function. Its log goes to a pipe, as on Lambda.
-func (c *cloud) start(ctx context.Context, command ...string) *testkit.Process {
-	return must(testkit.StartProcess(ctx, sandbox.EmulatorURL(), c.env, errorsOnly{}, command...))
+// build compiles one of the template's functions, and reads its own variables, such as GOGC, from the template.
+func (c *cloud) build(ctx context.Context, function string) program {
+	var properties struct {
+		Environment struct{ Variables map[string]string }
+	}
+	logicalID := strings.ToUpper(function[:1]) + function[1:] + "Function"
+	try(json.Unmarshal(testkit.Template().Resources[logicalID].Properties, &properties))
+	return program{[]string{must(testkit.BuildBootstrap(ctx, ".", function, c.dir))}, properties.Environment.Variables}
+}
+
+// start runs a program as a function. Its log goes to a pipe, as on Lambda.
+func (c *cloud) start(ctx context.Context, p program) *testkit.Process {
+	env := maps.Clone(c.env)
+	maps.Copy(env, p.env)
+	return must(testkit.StartProcess(ctx, sandbox.EmulatorURL(), env, errorsOnly{}, p.command...))
+}
+
+func (c *cloud) startFunction(ctx context.Context, function string) *testkit.Process {
+	return c.start(ctx, c.build(ctx, function))
+}
+
+// streamEvent is the event with which the table's stream reports a write of one item.
+func streamEvent(pk, sk string) []byte {
+	return fmt.Appendf(nil, `{"Records":[{"dynamodb":{"Keys":{"pk":{"S":%q},"sk":{"S":%q}}}}]}`, pk, sk)
 }
 
 // errorsOnly prints the parts of a function's log that contain an error.
@@ -97,54 +128,4 @@ func newSecret(ctx context.Context, value string) (id string) {
 	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), nil))
 	must(secrets.CreateSecret(ctx, &secretsmanager.CreateSecretInput{Name: &id, SecretString: &value}))
 	return id
-}
-
-// tlsProxy serves a plain HTTP server over TLS, and counts the calls.
-type tlsProxy struct {
-	*httptest.Server
-	calls atomic.Int64
-}
-
-func newTLSProxy(target string, chain tls.Certificate) *tlsProxy {
-	quiet := log.New(io.Discard, "", 0) // a process that is stopped may leave a handshake or a call unfinished
-	p, proxy := new(tlsProxy), httputil.NewSingleHostReverseProxy(must(url.Parse(target)))
-	proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 256}
-	proxy.ErrorLog = quiet
-	p.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		p.calls.Add(1)
-		// The server closes a request's body when the answer begins. If the proxy were still reading that body, it
-		// would cut the answer short.
-		body, _ := io.ReadAll(r.Body) // a caller that has gone needs no answer
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		proxy.ServeHTTP(w, r)
-	}))
-	p.TLS = &tls.Config{Certificates: []tls.Certificate{chain}, MinVersion: tls.VersionTLS12}
-	p.Config.ErrorLog = quiet
-	p.StartTLS()
-	return p
-}
-
-// newCertificates returns a root in PEM, and a chain for loopback under it. As on the public internet, the chain
-// has an intermediate, and the keys are RSA.
-func newCertificates() (root []byte, chain tls.Certificate) {
-	var issuer *x509.Certificate
-	var issuerKey *rsa.PrivateKey
-	for _, name := range []string{"root", "intermediate", "server"} {
-		key := must(rsa.GenerateKey(rand.Reader, 2048))
-		template := &x509.Certificate{
-			Subject: pkix.Name{CommonName: "benchmark " + name}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
-			BasicConstraintsValid: true, IsCA: name != "server", IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		}
-		if name == "root" {
-			issuer, issuerKey = template, key
-		}
-		signed := must(x509.CreateCertificate(rand.Reader, template, issuer, key.Public(), issuerKey))
-		if name == "root" {
-			root = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
-		} else {
-			chain = tls.Certificate{Certificate: append([][]byte{signed}, chain.Certificate...), PrivateKey: key}
-		}
-		issuer, issuerKey = must(x509.ParseCertificate(signed)), key
-	}
-	return root, chain
 }

@@ -20,8 +20,7 @@ import (
 func importMembers(ctx context.Context) {
 	dir := must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(dir)
-	program, file := filepath.Join(dir, "hanbeon"), filepath.Join(dir, "members.csv")
-	try(exec.CommandContext(ctx, "go", "build", "-o", program, "./cmd/hanbeon").Run())
+	program, file := buildCommand(ctx, dir), filepath.Join(dir, "members.csv")
 	for _, size := range []struct {
 		rows int
 		runs []string
@@ -36,7 +35,7 @@ func importMembers(ctx context.Context) {
 			try(json.Unmarshal(must(command.Output()), &report))
 			check(run == "import" && report.Imported == rows || run != "import" && report.AlreadyImported == rows, "%s: %+v", run, report)
 			fmt.Printf("%d rows, %s: %.1f s; processor time %.1f s in the command and %.1f s in the sandbox\n", rows, run, time.Since(start).Seconds(),
-				(command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), (processorTimeOf(server.Process.Pid) - serverBefore).Seconds())
+				processorTimeOfEnded(command).Seconds(), (processorTimeOf(server.Process.Pid) - serverBefore).Seconds())
 		}
 		try(server.Process.Kill())
 		_ = server.Wait() // it was killed

@@ -17,7 +17,7 @@ import (
 // load keeps a sandbox as busy as it can be. Every tenth buyer double-clicks.
 func load(ctx context.Context) {
 	const duration, buyers = time.Minute, 32
-	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 2 * buyers
+	keepConnections(2 * buyers)
 	r := newRig(ctx, sandbox.Options{ReconcileEvery: 10 * time.Second}, nil, nil)
 	defer r.Close()
 

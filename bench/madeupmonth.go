@@ -80,7 +80,7 @@ func (m madeUpMonth) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 type attributes = map[string]struct{ S string }
 
-// events puts all of them in the first shard.
+// events answers a query of the list of events. Each order has one event, and all are in the first shard.
 func (m madeUpMonth) events(w io.Writer, body []byte) {
 	var query struct {
 		ExpressionAttributeValues, ExclusiveStartKey attributes

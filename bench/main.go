@@ -1,8 +1,7 @@
 // Bench measures hanbeon, beside a Node handler on AWS Powertools idempotency,
 // and prints the figures of docs/performance.md. Run it from the project's
-// root, on Linux, with Node and npm installed. Name parts to run only those:
-//
-//	go run ./bench [flags] [peer] [features] [writes] [account] [drain] [renewals] [processor] [joins] [restore] [import] [subscriptions] [idle] [console] [load] [statement]
+// root, on Linux, with Node and npm installed. Name parts to run only those, as in
+// `go run ./bench peer features`. An unknown name prints the list of parts.
 package main
 
 import (
@@ -10,34 +9,47 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 )
 
-var parts = []struct {
-	name string
-	run  func(context.Context)
-}{
-	{"peer", besidePeer}, {"features", timeFeatures}, {"writes", writeUnits}, {"account", waitingAccount}, {"drain", drain}, {"renewals", renewals},
-	{"processor", renewalProcessorTime}, {"joins", burstOfJoins}, {"restore", restoreLostPayments},
-	{"import", importMembers}, {"subscriptions", idleBesideSubscriptions}, {"idle", idleAndAudit}, {"console", consoleCalls}, {"load", load}, {"statement", monthlyStatement},
+var parts = map[string]func(context.Context){
+	"peer":          besidePeer,
+	"features":      timeFeatures,
+	"restore":       restoreLostPayments,
+	"writes":        writeUnits,
+	"statement":     monthlyStatement,
+	"import":        importMembers,
+	"drain":         drainStuckAttempts,
+	"renewals":      drainRenewals,
+	"joins":         burstOfJoins,
+	"processor":     renewalProcessorTime,
+	"subscriptions": idleBesideSubscriptions,
+	"idle":          idleAndAudit,
+	"console":       consoleCalls,
+	"load":          load,
 }
 
 func main() {
 	flag.Parse()
+	all, chosen := slices.Sorted(maps.Keys(parts)), flag.Args()
+	if len(chosen) == 0 {
+		chosen = all
+	}
+	if slices.ContainsFunc(chosen, func(name string) bool { return parts[name] == nil }) {
+		fmt.Fprintln(os.Stderr, "the parts are", strings.Join(all, ", "))
+		os.Exit(2)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	ran := false
-	for _, part := range parts {
-		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
-			fmt.Printf("\n== %s\n", part.name)
-			part.run(ctx)
-			ran = true
-		}
+	for _, name := range chosen {
+		fmt.Printf("\n== %s\n", name)
+		parts[name](ctx)
 	}
-	check(ran, "the parts are peer, features, writes, account, drain, renewals, processor, joins, restore, import, subscriptions, idle, console, load and statement")
 }
 
 // A benchmark that went wrong has no figure to give, so these panic.

@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"hanbeon/sandbox"
+	"hanbeon/shared/gateway/toss"
 	"hanbeon/tests/testkit"
 )
 
@@ -33,7 +34,7 @@ const (
 
 // contender is one side of the comparison: hanbeon, the peer, or the peer with priming.
 type contender struct {
-	command []string
+	program program
 	// figures holds the samples of each row of the table.
 	figures map[string][]float64
 }
@@ -55,8 +56,8 @@ const (
 	rowCallsOfReplay = "DynamoDB calls of a replay"
 )
 
-// duel runs the contenders turn about, on one emulator and one gateway.
-type duel struct {
+// comparison runs the contenders in turn, on one emulator and one gateway.
+type comparison struct {
 	*rig
 	cloud      *cloud
 	contenders []*contender
@@ -74,13 +75,13 @@ func buildPeer(ctx context.Context) {
 
 func besidePeer(ctx context.Context) {
 	buildPeer(ctx)
-	d := &duel{rig: newRig(ctx, sandbox.Options{NoWebhooks: true, NoStream: true}, nil, nil)}
+	d := &comparison{rig: newRig(ctx, sandbox.Options{NoWebhooks: true, NoStream: true}, nil, nil)}
 	defer d.Close()
-	d.cloud = newCloud(ctx, d.rig)
+	d.cloud = newCloud(ctx, d.rig, toss.Name)
 	defer d.cloud.close()
 	node, peer := must(exec.LookPath("node")), must(filepath.Abs("bench/peer/node_modules/.peer/peer.cjs"))
-	for _, command := range [][]string{{d.cloud.build(ctx, "confirm")}, {node, peer}, {node, peer, "primed"}} {
-		d.contenders = append(d.contenders, &contender{command, map[string][]float64{}})
+	for _, p := range []program{d.cloud.build(ctx, "confirm"), {command: []string{node, peer}}, {command: []string{node, peer, "primed"}}} {
+		d.contenders = append(d.contenders, &contender{p, map[string][]float64{}})
 	}
 	for _, name := range []string{"PEER_KEYS_TABLE", "PEER_ATTEMPTS_TABLE"} {
 		d.cloud.env[name] = name
@@ -108,7 +109,7 @@ func besidePeer(ctx context.Context) {
 }
 
 // newEvents returns confirms that any contender could act on.
-func (d *duel) newEvents(ctx context.Context, n int) (confirms [][]byte) {
+func (d *comparison) newEvents(ctx context.Context, n int) (confirms [][]byte) {
 	for range n {
 		c := d.newCheckout(ctx)
 		attempt := must(attributevalue.MarshalMap(map[string]any{"pk": c.body["orderId"], "phase": "READY", "amount": price, "checkoutToken": c.token}))
@@ -134,9 +135,9 @@ func confirm(p *testkit.Process, confirms ...[]byte) float64 {
 }
 
 // runYoungProcess measures a process from its start. In a small shop, few processes serve many more requests.
-func (d *duel) runYoungProcess(ctx context.Context, c *contender) {
+func (d *comparison) runYoungProcess(ctx context.Context, c *contender) {
 	confirms := d.newEvents(ctx, youngRequests+1)
-	p := d.cloud.start(ctx, c.command...)
+	p := d.cloud.start(ctx, c.program)
 	defer p.Stop()
 	start := millis(processorTimeOf(p.PID()))
 	first := confirm(p, confirms[0])
@@ -144,26 +145,27 @@ func (d *duel) runYoungProcess(ctx context.Context, c *contender) {
 	c.add(rowFirst, first)
 	c.add(rowCold, start+handlerSlowdown*first)
 	c.add(rowYoung, confirm(p, confirms[1:youngRequests]...))
-	d.cloud.gateway.CloseClientConnections()
+	d.cloud.gateways[toss.Name].CloseClientConnections()
 	c.add(rowReconnect, confirm(p, confirms[youngRequests]))
 	c.add(rowYoungMemory, peakMiBOf(p.PID()))
 }
 
 // runLong measures processes that have had time to settle, which matters to Node's compiler.
-func (d *duel) runLong(ctx context.Context) {
+func (d *comparison) runLong(ctx context.Context) {
 	const batch = 50
 	var processes []*testkit.Process
 	for _, c := range d.contenders {
-		processes = append(processes, d.cloud.start(ctx, c.command...))
+		processes = append(processes, d.cloud.start(ctx, c.program))
 	}
 	for done := 0; done < *longRun; done += batch {
 		for i, c := range d.contenders {
 			confirms := d.newEvents(ctx, batch)
-			for _, rows := range [][2]string{{rowSettled, rowCalls}, {rowReplay, rowCallsOfReplay}} {
+			// The second pass sends the same events again, so each is a replay.
+			for _, pass := range []struct{ timeRow, callsRow string }{{rowSettled, rowCalls}, {rowReplay, rowCallsOfReplay}} {
 				d.cloud.dynamoDB.calls.Store(0)
 				if took := confirm(processes[i], confirms...); done >= *longRun/2 {
-					c.add(rows[0], took)
-					c.add(rows[1], float64(d.cloud.dynamoDB.calls.Load())/batch)
+					c.add(pass.timeRow, took)
+					c.add(pass.callsRow, float64(d.cloud.dynamoDB.calls.Load())/batch)
 				}
 			}
 		}

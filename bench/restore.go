@@ -3,33 +3,35 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
-	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox"
-	"hanbeon/shared/base/clock"
+	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/web/wire"
 )
 
-// restoreLostPayments times the checks of a restored table that has lost every order, as `hanbeon restore` repeats them.
+// restoreLostPayments measures `hanbeon restore` on a restored table that has lost every order.
 func restoreLostPayments(ctx context.Context) {
-	for _, payments := range []int{1000, 10_000} {
-		options := sandbox.Options{NoStream: true, NoWebhooks: true, RealTiming: true}
-		lost := newRig(ctx, options, nil, nil)
-		clock.Real{}.Each(payments, 8, func(int) {
-			c := lost.newCheckout(ctx)
-			must(client.Client{URL: lost.URL, Credential: c.token}.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))
+	for _, payments := range []int{*smallStack, 10 * *smallStack} {
+		lost := newRig(ctx, sandbox.Options{NoStream: true, NoWebhooks: true}, nil, nil)
+		lost.seedPaid(ctx, 0, payments)
+		restored := newMeteredStack(ctx, map[string]string{
+			"TABLE_IS_ADOPTED": "true", "TOSS_API_URL": lost.Settings.Gateways[toss.Name].URL,
+			// The hold cannot be lifted until WATCH_FOR has passed, which is an hour in production.
+			"GATEWAY_TIMEOUT": "5s", "LOCK_LEASE": "6s", "STUCK_AFTER": "7s", "WATCH_FOR": "7s",
 		})
+		restored.deploy(toss.Name)
+		time.Sleep(restored.Settings.Timing.WatchFor)
 
-		r := newRig(ctx, options, map[string]string{"TABLE_IS_ADOPTED": "true", "TOSS_API_URL": lost.URL + "/sandbox/toss"}, nil)
-		start, checks, status := time.Now(), 0, wire.Restore{Working: true}
-		for ; status.Working; checks++ {
-			must(r.shop.Do(ctx, http.MethodPost, "/restore/check", nil, &status))
-		}
-		check(status.Adopted == payments && status.Unrecorded.Count == 0, "%d of %d payments were recorded", status.Adopted, payments)
-		fmt.Printf("%d lost payments recorded in %s, by %d checks and %d DynamoDB calls\n", payments, time.Since(start).Round(100*time.Millisecond), checks, r.calls.Load())
-		r.Close()
+		start := time.Now()
+		spent := restored.measureCommand("restore", "--finish", "--operator=support", "--yes")
+		took := time.Since(start)
+		var status wire.Restore
+		restored.get("/restore", &status)
+		check(status.Adopted == payments, "%d of %d payments were recorded", status.Adopted, payments)
+		fmt.Printf("%d lost payments recorded in %.1f s; processor time %.0f ms in the functions and %.0f ms in the command; %.0f DynamoDB calls\n",
+			payments, took.Seconds(), spent.functions, spent.caller, spent.calls)
+		restored.close()
 		lost.Close()
 	}
 }

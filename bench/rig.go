@@ -8,14 +8,13 @@ import (
 	"maps"
 	"net/http"
 	"os/exec"
-	"strings"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/dynamo"
@@ -38,7 +37,7 @@ type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
-// newRig passes each request's body to watch, if that is set.
+// newRig starts a sandbox with the settings in env. If watch is set, it gets the body of each request to AWS.
 func newRig(ctx context.Context, options sandbox.Options, env map[string]string, watch func(body []byte)) *rig {
 	r := new(rig)
 	settings := map[string]string{"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h"}
@@ -83,25 +82,14 @@ func (r *rig) newCheckoutWith(ctx context.Context, method payment.Method, buyer 
 	return checkout{order.OrderNo, order.CheckoutToken, map[string]any{"orderId": prepared.PGOrderID, "paymentKey": key, "amount": price}}
 }
 
-// environment is the template's, for a real binary that shares the rig's tables.
-func (r *rig) environment() map[string]string {
-	env := testkit.Template().Environment(map[string]string{"AttemptsTable": r.store.Attempts, "LocksTable": r.store.Locks})
-	maps.Copy(env, map[string]string{
-		"TOSS_API_URL": r.Settings.Gateways[toss.Name].URL, "TOSS_CLIENT_KEY": faketoss.ClientKey, "TOSS_SECRET_KEY": faketoss.SecretKey,
-		"GATEWAY_SECRET_ID": "", "AWS_LAMBDA_FUNCTION_TIMEOUT": "900",
-	})
-	return env
+// keepConnections lets that many concurrent callers of the sandbox reuse their connections.
+func keepConnections(callers int) {
+	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = callers
 }
 
-func runtimeEmulator(ctx context.Context) string {
-	return strings.TrimSpace(string(must(exec.CommandContext(ctx, "go", "tool", "-modfile=tools.mod", "-n", "aws-lambda-rie").Output())))
-}
-
-// openPage follows redirects to a page, which must answer 200.
-func openPage(ctx context.Context, browser *http.Client, address string) (text, arrivedAt string) {
-	resp, err := browser.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil)))
-	try(err)
-	defer resp.Body.Close()
-	check(resp.StatusCode == http.StatusOK, "%s answered %s", address, resp.Status)
-	return string(must(io.ReadAll(resp.Body))), resp.Request.URL.String()
+// buildCommand builds the hanbeon command into a folder, and returns its path.
+func buildCommand(ctx context.Context, dir string) string {
+	path := filepath.Join(dir, "hanbeon")
+	try(exec.CommandContext(ctx, "go", "build", "-o", path, "./cmd/hanbeon").Run())
+	return path
 }

@@ -16,6 +16,7 @@ import (
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/finance/statement"
+	"hanbeon/shared/gateway/toss"
 	"hanbeon/tests/testkit"
 )
 
@@ -25,9 +26,7 @@ var statementEntries = flag.Int("entries", 0, "the size of the statement's month
 // every order and every settlement row of the month, and then writes the files. A new process then makes the
 // statement again from the books, as a stack does that has kept its books every morning.
 func monthlyStatement(ctx context.Context) {
-	dir := must(os.MkdirTemp("", "bench"))
-	defer os.RemoveAll(dir)
-	binary, month := must(testkit.BuildBootstrap(ctx, ".", "audit", dir)), books.MonthOf(time.Now()).Previous()
+	month := books.MonthOf(time.Now()).Previous()
 	sizes := []int{100_000, 1_000_000}
 	if *statementEntries > 0 {
 		sizes = []int{*statementEntries}
@@ -35,22 +34,22 @@ func monthlyStatement(ctx context.Context) {
 	for _, entries := range sizes {
 		r := newRig(ctx, sandbox.Options{NoWebhooks: true}, nil, nil)
 		server := httptest.NewServer(newMadeUpMonth(ctx, r, month, entries))
-		env, tmp := r.environment(), must(os.MkdirTemp(dir, "tmp"))
-		env["AWS_ENDPOINT_URL_DYNAMODB"], env["TOSS_API_URL"], env["STATEMENTS_BUCKET"], env["TMPDIR"] = server.URL, server.URL, r.Settings.StatementsBucket, tmp
-		env["GOGC"], env["GOMEMLIMIT"] = "250", "1400MiB" // the template's
+		c := newCloud(ctx, r, toss.Name)
+		tmp := must(os.MkdirTemp(c.dir, "tmp"))
+		c.env["AWS_ENDPOINT_URL_DYNAMODB"], c.env["TOSS_API_URL"], c.env["TMPDIR"] = server.URL, server.URL, tmp
 
 		// The two requests have one time, so the second finds every list already read.
 		requested := time.Now()
 		for _, run := range []string{"first statement", "from the books"} {
-			function := must(testkit.StartRuntime(ctx, runtimeEmulator(ctx), sandbox.EmulatorURL(), env, nil, binary))
+			function := c.startFunction(ctx, "audit")
 			try(statement.Archive{Documents: testkit.TablesOver(r.store)}.SaveRequest(ctx, month, statement.Request{ID: run, At: requested}))
 			disk, stop := watchDisk(tmp)
 			start := time.Now()
-			must(function.Invoke(ctx, fmt.Appendf(nil, `{"Records":[{"dynamodb":{"Keys":{"pk":{"S":%q},"sk":{"S":%q}}}}]}`, statement.Kind, statement.RequestPart+string(month))))
+			must(function.Invoke(statementRequested(month)))
 			took := time.Since(start)
 			stop()
 			fmt.Printf("%7d entries, %s: %.1f s, %.1f s of processor time, %.0f MiB, %d MiB of disk\n",
-				entries, run, took.Seconds(), processorTime(function).Seconds(), peakMiB(function), disk.Load()>>20)
+				entries, run, took.Seconds(), processorTimeOf(function.PID()).Seconds(), peakMiBOf(function.PID()), disk.Load()>>20)
 			function.Stop()
 
 			var report statement.Report
@@ -58,11 +57,17 @@ func monthlyStatement(ctx context.Context) {
 			must(r.shop.Do(ctx, http.MethodGet, "/statements/"+string(month), nil, &report))
 			check(report.Final && report.Entries == entries && report.Totals.Net == money.Won(entries*price), "the statement is %+v", report)
 		}
+		c.close()
 		server.Close()
 		r.Close()
 	}
 }
 
+func statementRequested(month books.Month) []byte {
+	return streamEvent(statement.Kind, statement.RequestPart+string(month))
+}
+
+// watchDisk keeps the largest size that a folder has had, until stop is called.
 func watchDisk(dir string) (peak *atomic.Int64, stop func()) {
 	peak = new(atomic.Int64)
 	ticker, done := time.NewTicker(200*time.Millisecond), make(chan struct{})

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"time"
-
-	"hanbeon/tests/testkit"
 )
 
 // threadFiles returns the content of one file of /proc for each thread of a process.
@@ -50,14 +49,15 @@ func processorTimeFor(pid int, do func()) float64 {
 	return millis(processorTimeOf(pid) - before)
 }
 
+// processorTimeOfEnded returns how long a command ran, in user and kernel mode.
+func processorTimeOfEnded(command *exec.Cmd) time.Duration {
+	return command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+}
+
 // peakMiBOf returns the most memory that a process has had resident.
 func peakMiBOf(pid int) float64 {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
 	return must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
 }
-
-func processorTime(r *testkit.Runtime) time.Duration { return processorTimeOf(must(r.Function()).Pid) }
-
-func peakMiB(r *testkit.Runtime) float64 { return peakMiBOf(must(r.Function()).Pid) }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -15,7 +15,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"hanbeon/sandbox"
-	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
@@ -23,13 +22,16 @@ import (
 
 type item = map[string]types.AttributeValue
 
+// writeCost is the write units of one request.
+type writeCost struct{ tables, indexes int }
+
 // meter applies DynamoDB's billing rules to the writes that it is shown.
 type meter struct {
 	mu      sync.Mutex
 	indexes []types.GlobalSecondaryIndex
 	stored  map[string]item
-	// units has an entry for each write: the table's, and the indexes'.
-	units   [][2]int
+	// units has an entry for each write.
+	units   []writeCost
 	largest int
 	reads   int
 }
@@ -47,8 +49,8 @@ func (m *meter) watch(body []byte) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 
-	var total [2]int
-	add := func(w *write, cost int) {
+	var total writeCost
+	add := func(w *write, unitsPerKB int) {
 		var after item
 		key := w.Key
 		if w.Item != nil {
@@ -58,7 +60,8 @@ func (m *meter) watch(body []byte) {
 		id := fmt.Sprint(w.TableName, k["pk"], k["sk"])
 		before := m.stored[id]
 		size := max(testkit.ItemSize(before), testkit.ItemSize(after))
-		total[0], total[1] = total[0]+cost*((size+1023)/1024), total[1]+m.indexUnits(before, after)
+		total.tables += unitsPerKB * ((size + 1023) / 1024)
+		total.indexes += m.indexUnits(before, after)
 		m.stored[id], m.largest = after, max(m.largest, size)
 	}
 	// The heartbeat, the audits, the count of sales and the backfill are written whatever the orders do.
@@ -70,14 +73,14 @@ func (m *meter) watch(body []byte) {
 	if request.Item != nil {
 		add(&request.write, 1)
 	}
-	for _, each := range request.TransactItems {
+	for _, each := range request.TransactItems { // a transaction costs twice as much
 		if each.Put != nil {
 			add(each.Put, 2)
 		} else {
 			add(each.Delete, 2)
 		}
 	}
-	if total[0] > 0 {
+	if total.tables > 0 {
 		m.units = append(m.units, total)
 	} else {
 		m.reads++
@@ -124,38 +127,18 @@ func paidOrderWrites(ctx context.Context, method payment.Method, buyer wire.Buye
 
 func (m *meter) total() (total int) {
 	for _, units := range m.units {
-		total += units[0] + units[1]
+		total += units.tables + units.indexes
 	}
 	return total
 }
-
-var sampleBuyer = wire.Buyer{Name: "홍길동", Phone: "010-0000-1234", Email: "gildong@example.com"}
 
 func writeUnits(ctx context.Context) {
 	m := paidOrderWrites(ctx, "", wire.Buyer{})
 	steps := []string{"create", "prepare", "phase 1", "phase 2", "event delivered"}
 	check(len(m.units) == len(steps), "a paid order took %d writes", len(m.units))
 	for i, units := range m.units {
-		fmt.Printf("%-16s %2d in the tables, %d in the indexes\n", steps[i], units[0], units[1])
+		fmt.Printf("%-16s %2d in the tables, %d in the indexes\n", steps[i], units.tables, units.indexes)
 	}
 	fmt.Printf("%d write units and %d reads; the largest item has %d bytes\n", m.total(), m.reads, m.largest)
 	fmt.Printf("%d write units with a buyer's name, phone number and e-mail address\n", paidOrderWrites(ctx, "", sampleBuyer).total())
-}
-
-// waitingAccount follows an order whose virtual account is never funded, from its creation until it is at rest.
-func waitingAccount(ctx context.Context) {
-	m := newMeter()
-	shop := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	defer shop.Close()
-	r := newRig(ctx, sandbox.Options{RealTiming: true}, map[string]string{"EVENTS_URL": shop.URL}, m.watch)
-	defer r.Close()
-
-	m.units = nil // the sandbox has added its staff
-	c := r.newCheckout(ctx)
-	c.body["paymentKey"] = r.toss.Authenticate(fakepg.Purchase{OrderID: c.body["orderId"].(string), Amount: price, Method: fakepg.VirtualAccount}).Key
-	must(r.shop.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))
-	try(r.MoveClock(ctx, r.Now().AddDate(0, 0, 8)))
-	order := must(testkit.TablesOver(r.store).Orders.Get(ctx, c.orderNo))
-	check(order.Status() == payment.OrderExpired && order.Due().At().IsZero(), "the order is %s, or not at rest", order.Status())
-	fmt.Printf("%d write units in %d writes, and %d calls to the gateway; the largest item has %d bytes\n", m.total(), len(m.units), len(r.toss.Calls(c.orderNo)), m.largest)
 }
