@@ -80,9 +80,9 @@ func idleAndAudit(ctx context.Context) {
 	defer c.close()
 	function := c.startFunction(ctx, "audit")
 	defer function.Stop()
-	day, start := clock.DayOf(time.Now()), time.Now()
-	must(function.Invoke(fmt.Appendf(nil, `{"day":%q}`, day)))
+	day := clock.DayOf(time.Now())
+	took := processorTimeFor(function.PID(), func() { must(function.Invoke(fmt.Appendf(nil, `{"day":%q}`, day))) })
 	result := must(audit.Archive{Documents: testkit.TablesOver(r.store)}.Result(ctx, day))
 	check(result.Status == audit.Clean, "the audit found %+v", result)
-	fmt.Printf("audit of %d movements: %s, %.0f MiB\n", result.Gateways[0].Matched, time.Since(start).Round(100*time.Millisecond), peakMiBOf(function.PID()))
+	fmt.Printf("audit of %d movements: %.1f s of processor time, %.0f MiB\n", result.Gateways[0].Matched, took/1000, peakMiBOf(function.PID()))
 }

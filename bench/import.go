@@ -16,26 +16,27 @@ import (
 	"hanbeon/shared/base/clock"
 )
 
+type importReport struct{ Imported, AlreadyImported int }
+
 // importMembers times `hanbeon import` against a new `hanbeon sandbox` with its default settings, for each size.
 func importMembers(ctx context.Context) {
 	dir := must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(dir)
 	program, file := buildCommand(ctx, dir), filepath.Join(dir, "members.csv")
-	for _, size := range []struct {
-		rows int
-		runs []string
-	}{{10_000, []string{"import", "the same file again"}}, {100_000, []string{"import"}}} {
-		rows := size.rows
+	for _, rows := range []int{2000, 20_000} {
 		try(os.WriteFile(file, []byte(madeUpMembers(rows)), 0o600))
 		server := exec.CommandContext(ctx, program, "sandbox", "--listen", "127.0.0.1:0")
 		url := startSandboxProgram(server)
-		for _, run := range size.runs {
-			command, start, serverBefore := exec.CommandContext(ctx, program, "import", file, "--url", url, "--yes", "--json"), time.Now(), processorTimeOf(server.Process.Pid)
-			var report struct{ Imported, AlreadyImported int }
-			try(json.Unmarshal(must(command.Output()), &report))
-			check(run == "import" && report.Imported == rows || run != "import" && report.AlreadyImported == rows, "%s: %+v", run, report)
-			fmt.Printf("%d rows, %s: %.1f s; processor time %.1f s in the command and %.1f s in the sandbox\n", rows, run, time.Since(start).Seconds(),
-				processorTimeOfEnded(command).Seconds(), (processorTimeOf(server.Process.Pid) - serverBefore).Seconds())
+		for _, run := range []struct {
+			name string
+			want importReport
+		}{{"import", importReport{Imported: rows}}, {"the same file again", importReport{AlreadyImported: rows}}} {
+			command := exec.CommandContext(ctx, program, "import", file, "--url", url, "--yes", "--json")
+			var report importReport
+			inSandbox := processorTimeFor(server.Process.Pid, func() { try(json.Unmarshal(must(command.Output()), &report)) })
+			check(report == run.want, "%s: %+v", run.name, report)
+			fmt.Printf("%d rows, %s: processor time %.1f s in the command and %.1f s in the sandbox\n",
+				rows, run.name, processorTimeOfEnded(command).Seconds(), inSandbox/1000)
 		}
 		try(server.Process.Kill())
 		_ = server.Wait() // it was killed
