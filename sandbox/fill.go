@@ -24,7 +24,7 @@ var supportMember = actor.Staff(AccountOf(actor.Support), actor.Support)
 // filler plays a month of a small shop through the real use cases, and keeps the first error.
 type filler struct {
 	*Sandbox
-	api    ordersfn.API
+	api    *ordersfn.API
 	random *rand.Rand
 	err    error
 	// paid holds the card payments of today that nothing else has happened to.

@@ -40,15 +40,17 @@ func DayOf(t time.Time) time.Time {
 
 // Settled returns a settlement for each entry that moved money. It leaves out a deposit that was undone, and an
 // escrow that the buyer has not confirmed.
-func (g *Gateway) Settled() (all []Settlement) {
-	var moved Entries
-	for _, e := range g.Entries("") {
+func (g *Gateway) Settled() []Settlement {
+	entries := g.Entries("")
+	moved := make(Entries, 0, len(entries))
+	for _, e := range entries {
 		if e.Kind == DepositReversal {
 			moved = slices.DeleteFunc(moved, func(deposit Entry) bool { return deposit.Key == e.Key })
 		} else if e.Amount != 0 {
 			moved = append(moved, e)
 		}
 	}
+	all := make([]Settlement, 0, len(moved))
 	for _, e := range moved {
 		if p, _ := g.Payment(e.Key); !p.Escrow || !p.Held.ConfirmedAt.IsZero() {
 			all = append(all, g.settle(p, e))

@@ -37,7 +37,8 @@ func New(core app.Core) func(context.Context, Event) (any, error) {
 
 // Serve returns the part of the handler that serves HTTP requests.
 func Serve(core app.Core) httpapi.Function {
-	return core.Serve(api{Billing: Service(core), Restore: Restore(core), PublicURL: core.Settings.PublicURL}.routes())
+	handlers := &api{Billing: Service(core), Restore: Restore(core), PublicURL: core.Settings.PublicURL}
+	return core.Serve(handlers.routes())
 }
 
 // Service builds the use cases of cards, charges and subscriptions.

@@ -18,7 +18,7 @@ func cardReply(outcome autopay.CardOutcome, err error) (httpapi.Response, error)
 	return httpapi.ReplyOrReplay(http.StatusOK, wire.FromCard(outcome.Card), outcome.Replayed)
 }
 
-func (a api) createCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) createCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateCard
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -34,12 +34,12 @@ func (a api) createCard(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	return httpapi.ReplyOrReplay(http.StatusCreated, shown, outcome.Replayed)
 }
 
-func (a api) getCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) getCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	card, err := a.Billing.ReadAndExpireCard(ctx, r.Actor, r.Path("cardId"))
 	return cardReply(autopay.CardOutcome{Card: card}, err)
 }
 
-func (a api) listCards(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) listCards(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	query, span, err := r.ReadQuery(a.Billing.Orders.Host.Now(), "customerId")
 	if err != nil {
 		return httpapi.Response{}, err
@@ -55,7 +55,7 @@ func (a api) listCards(ctx context.Context, r *httpapi.Request) (httpapi.Respons
 	return httpapi.Reply(http.StatusOK, body)
 }
 
-func (a api) confirmCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) confirmCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.ConfirmCard
 	if err := r.Decode(&body, httpapi.IgnoreOthers); err != nil {
 		return httpapi.Response{}, err
@@ -63,6 +63,6 @@ func (a api) confirmCard(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	return cardReply(a.Billing.ConfirmCard(ctx, r.Actor, r.Path("cardId"), billing.Authorization(body)))
 }
 
-func (a api) deleteCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) deleteCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return cardReply(a.Billing.DeleteCard(ctx, r.Actor, r.Path("cardId")))
 }

@@ -10,7 +10,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a api) charge(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) charge(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.Charge
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

@@ -11,7 +11,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a api) importCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) importCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.ImportCard
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -24,7 +24,7 @@ func (a api) importCard(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	return httpapi.ReplyOrReplay(http.StatusCreated, wire.FromCard(outcome.Card), outcome.Replayed)
 }
 
-func (a api) checkImport(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) checkImport(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CheckImport
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

@@ -9,7 +9,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a api) createLink(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) createLink(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateLink
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -18,7 +18,7 @@ func (a api) createLink(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 }
 
 // createProductLink makes a link to the member's page for a shop that keeps no subscription's id.
-func (a api) createProductLink(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) createProductLink(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateProductLink
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -31,7 +31,7 @@ func (a api) createProductLink(ctx context.Context, r *httpapi.Request) (httpapi
 	return a.replyWithNewLink(ctx, r, s.SubscriptionID, body.CreateLink)
 }
 
-func (a api) replyWithNewLink(ctx context.Context, r *httpapi.Request, subscriptionID string, terms wire.CreateLink) (httpapi.Response, error) {
+func (a *api) replyWithNewLink(ctx context.Context, r *httpapi.Request, subscriptionID string, terms wire.CreateLink) (httpapi.Response, error) {
 	link, err := a.Billing.CreateLink(ctx, r.Actor, subscriptionID, billing.LinkTerms(terms))
 	if err != nil {
 		return httpapi.Response{}, err

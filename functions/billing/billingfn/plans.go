@@ -15,7 +15,7 @@ func priceRequest(body wire.ChangePrice) (billing.PriceRequest, error) {
 	return billing.PriceRequest{Amount: money.Won(body.Amount), TaxFree: optionalWon(body.TaxFree), ConsentedAt: consentedAt}, err
 }
 
-func (a api) changePrice(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) changePrice(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.ChangePrice
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -39,7 +39,7 @@ func readPlanRequest(r *httpapi.Request) (billing.PlanRequest, error) {
 	}, err
 }
 
-func (a api) changePlan(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) changePlan(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	req, err := readPlanRequest(r)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -47,7 +47,7 @@ func (a api) changePlan(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	return subscriptionReply(a.Billing.ChangePlan(ctx, r.Actor, r.Path("subscriptionId"), req))
 }
 
-func (a api) previewPlan(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) previewPlan(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	req, err := readPlanRequest(r)
 	if err != nil {
 		return httpapi.Response{}, err

@@ -16,11 +16,11 @@ func Restore(core app.Core) restore.Service {
 	return restore.Service{Settler: core.Settler, Billing: core.Billing, Prefix: core.Settings.OrderPrefix}
 }
 
-func (a api) getRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) getRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return restoreReply(a.Restore.Status(ctx, r.Actor))
 }
 
-func (a api) checkRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) checkRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CheckRestore
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -28,7 +28,7 @@ func (a api) checkRestore(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 	return restoreReply(a.Restore.Check(ctx, r.Actor, body.Decisions()))
 }
 
-func (a api) finishRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) finishRestore(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.FinishRestore
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

@@ -13,7 +13,7 @@ import (
 
 // returnPage changes nothing, because a browser's prefetch or a link scanner must not register a card. The
 // page's script sends the confirm request.
-func (a api) returnPage(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) returnPage(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	page := returnpage.NewForCard(a.Billing.Gateways.BillingDriver(), r.Path("cardId"), r.Path("token"), r.FormFields())
 	switch card, err := a.Billing.Card(ctx, actor.Buyer(page.Token), page.CardID); {
 	case err == nil:
@@ -28,7 +28,7 @@ func (a api) returnPage(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	return page.Response(http.StatusOK)
 }
 
-func (a api) getNotice(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) getNotice(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	card, err := a.Billing.Card(ctx, r.Actor, r.Path("cardId"))
 	if err != nil {
 		return httpapi.Response{}, err
@@ -36,6 +36,6 @@ func (a api) getNotice(ctx context.Context, r *httpapi.Request) (httpapi.Respons
 	return httpapi.Reply(http.StatusOK, a.notice(card, returnpage.ArrivalOf(r.FormFields())))
 }
 
-func (a api) notice(card *billing.Card, arrival returnpage.Arrival) returnpage.Notice {
+func (a *api) notice(card *billing.Card, arrival returnpage.Arrival) returnpage.Notice {
 	return returnpage.CardNotice(card, arrival, a.Billing.Gateways.BillingDriver().BuyerCanceled(arrival.Code), a.Billing.Orders.Host.Now())
 }

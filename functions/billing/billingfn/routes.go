@@ -15,7 +15,7 @@ type api struct {
 }
 
 // routes is the function's route table.
-func (a api) routes() httpapi.Routes {
+func (a *api) routes() httpapi.Routes {
 	return httpapi.Routes{
 		"POST /cards":                                       {Handle: a.createCard},
 		"POST /cards/import":                                {Handle: a.importCard},

@@ -22,7 +22,7 @@ func subscriptionReply(outcome autopay.SubscriptionOutcome, err error) (httpapi.
 	return httpapi.ReplyOrReplay(http.StatusOK, wire.FromSubscription(outcome.Subscription), outcome.Replayed)
 }
 
-func (a api) createSubscription(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) createSubscription(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateSubscription
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -52,12 +52,12 @@ func (a api) createSubscription(ctx context.Context, r *httpapi.Request) (httpap
 	return httpapi.ReplyOrReplay(http.StatusCreated, shown, outcome.Replayed)
 }
 
-func (a api) getSubscription(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) getSubscription(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	s, err := a.Billing.Subscription(ctx, r.Actor, actor.Viewer, r.Path("subscriptionId"))
 	return subscriptionReply(autopay.SubscriptionOutcome{Subscription: s}, err)
 }
 
-func (a api) listSubscriptions(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) listSubscriptions(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	query, span, err := r.ReadQuery(a.Billing.Orders.Host.Now(), "customerId", "reference", "status")
 	if err != nil {
 		return httpapi.Response{}, err
@@ -79,7 +79,7 @@ func (a api) listSubscriptions(ctx context.Context, r *httpapi.Request) (httpapi
 	})
 }
 
-func (a api) cancel(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) cancel(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CancelSubscription
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -87,11 +87,11 @@ func (a api) cancel(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	return subscriptionReply(a.Billing.CancelSubscription(ctx, r.Actor, r.Path("subscriptionId"), body.When))
 }
 
-func (a api) resume(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) resume(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return subscriptionReply(a.Billing.ResumeSubscription(ctx, r.Actor, r.Path("subscriptionId")))
 }
 
-func (a api) changeCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) changeCard(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.ChangeCard
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -99,7 +99,7 @@ func (a api) changeCard(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	return subscriptionReply(a.Billing.ChangeCard(ctx, r.Actor, r.Path("subscriptionId"), body.CardID))
 }
 
-func (a api) setProduct(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) setProduct(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.SetProduct
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -107,7 +107,7 @@ func (a api) setProduct(ctx context.Context, r *httpapi.Request) (httpapi.Respon
 	return subscriptionReply(a.Billing.SetProduct(ctx, r.Actor, r.Path("subscriptionId"), body.Product))
 }
 
-func (a api) pause(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) pause(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.PauseSubscription
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -119,7 +119,7 @@ func (a api) pause(ctx context.Context, r *httpapi.Request) (httpapi.Response, e
 	return subscriptionReply(a.Billing.PauseSubscription(ctx, r.Actor, r.Path("subscriptionId"), until))
 }
 
-func (a api) extend(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) extend(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.ExtendSubscription
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -133,7 +133,7 @@ func (a api) extend(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	return subscriptionReply(a.Billing.ExtendSubscription(ctx, r.Actor, r.Path("subscriptionId"), to))
 }
 
-func (a api) retry(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *api) retry(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.RetrySubscription
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

@@ -12,7 +12,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a API) listCases(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) listCases(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	_, span, err := r.ReadQuery(a.Support.Orders.Host.Now())
 	if err != nil {
 		return httpapi.Response{}, err
@@ -35,7 +35,7 @@ func readResolution(r *httpapi.Request) (number int, _ record.Resolution, _ erro
 	return number, record.Resolution(body), err
 }
 
-func (a API) resolveOrderCase(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) resolveOrderCase(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	number, res, err := readResolution(r)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -43,7 +43,7 @@ func (a API) resolveOrderCase(ctx context.Context, r *httpapi.Request) (httpapi.
 	return orderReply(a.Support.Resolve(ctx, r.Actor, r.Path("orderNo"), number, res))
 }
 
-func (a API) resolveCardCase(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) resolveCardCase(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	number, res, err := readResolution(r)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -56,7 +56,7 @@ func (a API) resolveCardCase(ctx context.Context, r *httpapi.Request) (httpapi.R
 	return httpapi.ReplyOrReplay(http.StatusOK, wire.FromCard(outcome.Card), outcome.Replayed)
 }
 
-func (a API) resolveSubscriptionCase(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) resolveSubscriptionCase(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	number, res, err := readResolution(r)
 	if err != nil {
 		return httpapi.Response{}, err

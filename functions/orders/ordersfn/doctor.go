@@ -8,7 +8,7 @@ import (
 	"hanbeon/shared/web/httpapi"
 )
 
-func (a API) doctor(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) doctor(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	doctor := a.Support
 	doctor.BaseURL = r.BaseURL(a.PublicURL)
 	checks, err := doctor.Examine(ctx, r.Actor)

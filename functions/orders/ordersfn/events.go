@@ -41,19 +41,19 @@ func eventsPage[R engine.Record[R]](ctx context.Context, r *httpapi.Request, tab
 	})
 }
 
-func (a API) orderEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) orderEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return eventsPage(ctx, r, a.Support.Orders.Table, func() (*payment.Order, error) {
 		return a.Support.Orders.ReadAndExpire(ctx, r.Actor, actor.Viewer, r.Path("orderNo"))
 	})
 }
 
-func (a API) subscriptionEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) subscriptionEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return eventsPage(ctx, r, a.Billing.Subscriptions, func() (*billing.Subscription, error) {
 		return a.Billing.Subscription(ctx, r.Actor, actor.Viewer, r.Path("subscriptionId"))
 	})
 }
 
-func (a API) resend(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) resend(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.Resend
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -62,7 +62,7 @@ func (a API) resend(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	return orderReply(orders.Outcome{Order: order}, err)
 }
 
-func (a API) resendSubscriptionEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) resendSubscriptionEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.Resend
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -74,7 +74,7 @@ func (a API) resendSubscriptionEvents(ctx context.Context, r *httpapi.Request) (
 	return httpapi.Reply(http.StatusOK, wire.FromSubscription(s))
 }
 
-func (a API) listEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) listEvents(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	_, span, err := r.ReadQuery(a.Support.Orders.Host.Now())
 	if err != nil {
 		return httpapi.Response{}, err

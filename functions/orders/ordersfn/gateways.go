@@ -15,7 +15,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a API) listGateways(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) listGateways(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	states, err := a.gatewayReports(ctx, r.Actor)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -27,7 +27,7 @@ func (a API) listGateways(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 	return httpapi.Reply(http.StatusOK, all)
 }
 
-func (a API) gatewayReports(ctx context.Context, by actor.Actor) ([]support.GatewayReport, error) {
+func (a *API) gatewayReports(ctx context.Context, by actor.Actor) ([]support.GatewayReport, error) {
 	summary, err := a.Sales.Recent(ctx, by, true) // the answers are the same in both modes
 	if err != nil {
 		return nil, err
@@ -35,15 +35,15 @@ func (a API) gatewayReports(ctx context.Context, by actor.Actor) ([]support.Gate
 	return a.Support.GatewayReports(ctx, by, summary.LastAnswers)
 }
 
-func (a API) pauseGateway(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) pauseGateway(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return a.setPaused(ctx, r, true)
 }
 
-func (a API) resumeGateway(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) resumeGateway(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return a.setPaused(ctx, r, false)
 }
 
-func (a API) setPaused(ctx context.Context, r *httpapi.Request, paused bool) (httpapi.Response, error) {
+func (a *API) setPaused(ctx context.Context, r *httpapi.Request, paused bool) (httpapi.Response, error) {
 	var body wire.PauseGateway
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

@@ -9,7 +9,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a API) listMerchantAccounts(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) listMerchantAccounts(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	all, err := a.Support.Merchants.List(ctx, r.Actor, a.Support.Gateways)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -17,7 +17,7 @@ func (a API) listMerchantAccounts(ctx context.Context, r *httpapi.Request) (http
 	return httpapi.Reply(http.StatusOK, wire.FromMerchants(all))
 }
 
-func (a API) takeBackSameAccount(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) takeBackSameAccount(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.TakeBackSameAccount
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

@@ -25,7 +25,7 @@ var lookups = map[string]orders.Field{
 	"buyer": orders.FieldBuyerName, "cashReceipt": support.FieldMissingReceipt,
 }
 
-func (a API) listOrders(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) listOrders(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	names := append(slices.Collect(maps.Keys(lookups)), "amount", "status", "by", "gateway", "method", "gatewayCode")
 	query, span, err := r.ReadQuery(a.Support.Orders.Host.Now(), names...)
 	if err != nil {

@@ -30,7 +30,7 @@ func seconds(given *wire.Whole, otherwise time.Duration) time.Duration {
 	return time.Duration(min(max(*given, -1), 1<<32)) * time.Second
 }
 
-func (a API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateOrder
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -50,21 +50,21 @@ func (a API) createOrder(ctx context.Context, r *httpapi.Request) (httpapi.Respo
 	return httpapi.ReplyOrReplay(http.StatusCreated, order, outcome.Replayed)
 }
 
-func (a API) getOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) getOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	order, err := a.Support.Orders.ReadAndExpire(ctx, r.Actor, actor.Viewer, r.Path("orderNo"))
 	return orderReply(orders.Outcome{Order: order}, err)
 }
 
-func (a API) closeOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) closeOrder(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return orderReply(a.Checkout.CloseOrder(ctx, r.Actor, r.Path("orderNo")))
 }
 
-func (a API) sync(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) sync(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	order, err := a.Support.Sync(ctx, r.Actor, r.Path("orderNo"))
 	return orderReply(orders.Outcome{Order: order}, err)
 }
 
-func (a API) refund(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) refund(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CreateRefund
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -83,7 +83,7 @@ func (a API) refund(ctx context.Context, r *httpapi.Request) (httpapi.Response, 
 	return httpapi.ReplyOrReplay(http.StatusOK, wire.FromRefund(outcome.Order.Refund(req.RefundID)), outcome.Replayed)
 }
 
-func (a API) takeBackRefund(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) takeBackRefund(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.TakeBack
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -91,7 +91,7 @@ func (a API) takeBackRefund(ctx context.Context, r *httpapi.Request) (httpapi.Re
 	return orderReply(a.Refunds.TakeBack(ctx, r.Actor, r.Path("orderNo"), payment.TakeBack(body)))
 }
 
-func (a API) registerDelivery(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) registerDelivery(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.RegisterDelivery
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

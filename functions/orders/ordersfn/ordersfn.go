@@ -20,8 +20,8 @@ import (
 func New(core app.Core) httpapi.Function { return core.Serve(NewAPI(core).routes()) }
 
 // NewAPI builds the use cases behind the routes.
-func NewAPI(core app.Core) API {
-	return API{
+func NewAPI(core app.Core) *API {
+	return &API{
 		Checkout:   checkout.Checkout{Settler: core.Settler, Prefix: core.Settings.OrderPrefix, BuyerKeys: core.BuyerKeys},
 		Refunds:    refunds.Refunds{Settler: core.Settler},
 		Receipts:   receipts.Receipts{Settler: core.Settler},

@@ -16,7 +16,7 @@ func receiptReply(outcome receipts.Outcome, err error) (httpapi.Response, error)
 	return httpapi.ReplyOrReplay(http.StatusOK, wire.FromReceipt(&outcome.Receipt), outcome.Replayed)
 }
 
-func (a API) issueReceipt(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) issueReceipt(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.IssueReceipt
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err
@@ -24,7 +24,7 @@ func (a API) issueReceipt(ctx context.Context, r *httpapi.Request) (httpapi.Resp
 	return receiptReply(a.Receipts.Issue(ctx, r.Actor, r.Path("orderNo"), receipts.Request(body)))
 }
 
-func (a API) cancelReceipt(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) cancelReceipt(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	var body wire.CancelReceipt
 	if err := r.Decode(&body, httpapi.KnownOnly); err != nil {
 		return httpapi.Response{}, err

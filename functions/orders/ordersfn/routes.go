@@ -14,7 +14,7 @@ import (
 )
 
 // API holds the use cases that the handlers call. It is exported because the console and the sandbox call the
-// same use cases.
+// same use cases. Its methods take a pointer, since each route would otherwise hold its own copy of this large struct.
 type API struct {
 	Checkout   checkout.Checkout
 	Refunds    refunds.Refunds
@@ -30,7 +30,7 @@ type API struct {
 }
 
 // routes is the function's route table. Every route has the default access, [httpapi.ShopOnly].
-func (a API) routes() httpapi.Routes {
+func (a *API) routes() httpapi.Routes {
 	return httpapi.Routes{
 		"POST /orders":                         {Handle: a.createOrder},
 		"GET /orders":                          {Handle: a.listOrders},

@@ -10,7 +10,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a API) search(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) search(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	query, span, err := r.ReadQuery(a.Support.Orders.Host.Now(), "q")
 	if err != nil {
 		return httpapi.Response{}, err

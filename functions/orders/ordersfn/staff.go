@@ -10,7 +10,7 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func (a API) listStaff(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) listStaff(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	members, err := a.Staff.List(ctx, r.Actor)
 	if err != nil {
 		return httpapi.Response{}, err
@@ -22,17 +22,17 @@ func (a API) listStaff(ctx context.Context, r *httpapi.Request) (httpapi.Respons
 	return httpapi.Reply(http.StatusOK, body)
 }
 
-func (a API) addMember(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) addMember(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return changeMember(r, func(c staff.Change, role actor.Role) (*staff.Member, error) {
 		return a.Staff.SetRole(ctx, r.Actor, c, role)
 	})
 }
 
-func (a API) removeMember(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) removeMember(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return changeMember(r, func(c staff.Change, _ actor.Role) (*staff.Member, error) { return a.Staff.Remove(ctx, r.Actor, c) })
 }
 
-func (a API) signMemberOut(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
+func (a *API) signMemberOut(ctx context.Context, r *httpapi.Request) (httpapi.Response, error) {
 	return changeMember(r, func(c staff.Change, _ actor.Role) (*staff.Member, error) { return a.Staff.EndSessions(ctx, r.Actor, c) })
 }
 

@@ -16,10 +16,12 @@ type BankAccount struct {
 	Holder string `store:"holder"`
 }
 
+var withoutSeparators = strings.NewReplacer("-", "", " ", "")
+
 // NewBankAccount normalises an account as people type it. It removes hyphens and spaces from the number, and
 // cleans up the holder's name.
 func NewBankAccount(bank, number, holder string) *BankAccount {
-	return &BankAccount{Bank: bank, Number: strings.NewReplacer("-", "", " ", "").Replace(text.OneLine(number)), Holder: text.OneLine(holder)}
+	return &BankAccount{Bank: bank, Number: withoutSeparators.Replace(text.OneLine(number)), Holder: text.OneLine(holder)}
 }
 
 // KnownBank returns the account's bank. A stored refund may name a bank that is not in the table. Its text is
