@@ -93,6 +93,13 @@ func TestMemberPage_ReplacesAnOverLimitCardThoughTheLinkExpiresInTheWindow(t *te
 	m.hasStatusAndCharges("ACTIVE", "03-14", "04-14")
 }
 
+func TestHostedPages_ShowTheShopsName(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	require.Equal(t, "한번상점", w.joiner().sees(memberpage.StateJoin).Shop)
+	require.Equal(t, "한번상점", w.member().visit().sees(memberpage.StateActive).Shop)
+}
+
 func TestMemberPage_PausesAndResumes(t *testing.T) {
 	t.Parallel()
 	m := start(t, "toss").member()

@@ -37,7 +37,7 @@ func New(core app.Core) func(context.Context, Event) (any, error) {
 
 // Serve returns the part of the handler that serves HTTP requests.
 func Serve(core app.Core) httpapi.Function {
-	handlers := &api{Billing: Service(core), Restore: Restore(core), PublicURL: core.Settings.PublicURL}
+	handlers := &api{Billing: Service(core), Restore: Restore(core), PublicURL: core.Settings.PublicURL, ShopName: core.Settings.ShopName}
 	return core.Serve(handlers.routes())
 }
 

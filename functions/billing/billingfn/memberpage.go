@@ -65,7 +65,7 @@ func (a *api) viewReply(ctx context.Context, who autopay.Visitor, browser member
 	if err != nil {
 		return httpapi.Response{}, err
 	}
-	return httpapi.Reply(http.StatusOK, memberpage.Describe(m, browser))
+	return httpapi.Reply(http.StatusOK, memberpage.Describe(m, browser, a.ShopName))
 }
 
 // actAsMember answers with the view, also if the page was stale. The view then says that nothing was done.

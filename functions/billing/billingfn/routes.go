@@ -12,6 +12,7 @@ type api struct {
 	Restore restore.Service
 	// PublicURL is the base of return URLs. If it is empty, the request's own host is used.
 	PublicURL string
+	ShopName  string
 }
 
 // routes is the function's route table.

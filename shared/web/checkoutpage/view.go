@@ -117,10 +117,9 @@ func lastAttempt(order *payment.Order) *payment.Attempt {
 // Describe decides what the page shows.
 func Describe(s returnpage.Situation, stack Stack) View {
 	o := s.Order
-	host, appScheme := readReturnURL(o.ReturnURL)
 	v := View{
-		Notice: returnpage.CheckoutNotice(s, len(stack.Offers) > 0), State: StateNotice, AppScheme: appScheme,
-		Shop: cmp.Or(stack.ShopName, host), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
+		Notice: returnpage.CheckoutNotice(s, len(stack.Offers) > 0), State: StateNotice, AppScheme: appSchemeOf(o.ReturnURL),
+		Shop: pagekit.ShopLabel(stack.ShopName, o.ReturnURL), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
 		EscrowChosen: checkout.AskedForEscrow(s.Attempt), DepositHours: depositHours(o.DepositWithin),
 	}
 	v.Remarks, _ = s.Remarks()
@@ -155,14 +154,11 @@ func depositHours(within time.Duration) int {
 	return max(1, int(within/time.Hour))
 }
 
-// readReturnURL returns the host of a site's returnUrl, or the scheme of an app's.
-func readReturnURL(returnURL string) (host, appScheme string) {
-	switch u, err := url.Parse(returnURL); {
-	case err != nil || u.Scheme == "":
-		return "", ""
-	case u.Scheme == "https" || u.Scheme == "http":
-		return u.Hostname(), ""
-	default:
-		return "", u.Scheme + "://"
+// appSchemeOf returns the scheme of a returnUrl that leads to an app, and "" for a site's.
+func appSchemeOf(returnURL string) string {
+	u, err := url.Parse(returnURL)
+	if err != nil || u.Scheme == "" || u.Scheme == "https" || u.Scheme == "http" {
+		return ""
 	}
+	return u.Scheme + "://"
 }

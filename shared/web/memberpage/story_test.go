@@ -137,5 +137,5 @@ func (s *story) member() *story   { return s.card().pays() }
 func (s *story) pastDue() *story  { return s.member().at("04-14 09:00").declined() }
 
 func (s *story) view() View {
-	return Describe(autopay.Membership{Visit: s.visit(), CardInUse: s.cards[s.CardID], Paid: s.paid}, s.browser)
+	return Describe(autopay.Membership{Visit: s.visit(), CardInUse: s.cards[s.CardID], Paid: s.paid}, s.browser, "")
 }

@@ -63,7 +63,7 @@ const (
 type View struct {
 	State State `json:"state"`
 	Tone  Tone  `json:"tone"`
-	// Shop is the host of the returnUrl. Test is true if no real money is charged.
+	// Shop is the shop's name, or else the host of the returnUrl. Test is true if no real money is charged.
 	Shop string `json:"shop,omitempty"`
 	Test bool   `json:"test,omitempty"`
 	// Banner is news that stands above everything else, such as the outcome of an action.
@@ -160,7 +160,7 @@ func BrowserOf(query url.Values, driver gateway.Driver) Browser {
 }
 
 // Describe decides what a page says. It is based on the present state, so a reload or a second tab says the same.
-func Describe(m autopay.Membership, b Browser) View {
+func Describe(m autopay.Membership, b Browser, shopName string) View {
 	var v View
 	switch {
 	case m.Expired:
@@ -185,10 +185,7 @@ func Describe(m autopay.Membership, b Browser) View {
 	if v.Leave == "" {
 		v.Leave = returnpage.Stay
 	}
-	if shop, err := url.Parse(m.ReturnURL); err == nil && (shop.Scheme == "https" || shop.Scheme == "http") {
-		v.Shop = shop.Hostname()
-	}
-	v.Test, v.ReturnURL = !m.Livemode, returnURL(m)
+	v.Shop, v.Test, v.ReturnURL = pagekit.ShopLabel(shopName, m.ReturnURL), !m.Livemode, returnURL(m)
 	return v
 }
 

@@ -32,3 +32,12 @@ func ReturnURL(shopURL string, namesAndValues ...string) string {
 	}
 	return address
 }
+
+// ShopLabel returns what a hosted page calls the shop: its name, or else the host of its returnUrl. A returnUrl that
+// leads to an app has no host to show.
+func ShopLabel(shopName, returnURL string) string {
+	if u, err := url.Parse(returnURL); shopName == "" && err == nil && (u.Scheme == "https" || u.Scheme == "http") {
+		return u.Hostname()
+	}
+	return shopName
+}
