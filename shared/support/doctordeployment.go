@@ -21,6 +21,7 @@ type Deployment struct {
 	Stack
 	ShopName         string
 	BillingRate      int
+	OrderPrefix      string
 	HasDefaultPrefix bool
 	// GatewaySecretNames lists the names in the gateway secret.
 	GatewaySecretNames func(ctx context.Context) ([]string, error)
@@ -49,6 +50,9 @@ func (d Deployment) checkEnvironment(livemode *bool) Check {
 	case forTests && d.HasDefaultPrefix:
 		return warning(name, "the stack "+d.Name+" has the default order prefix, so another stack or a sandbox on the same merchant account can take its orders for its own",
 			"Deploy this stack with a prefix of its own, such as OrderPrefix=TEST.")
+	case forLive && d.OrderPrefix == "TEST":
+		return warning(name, "the stack "+d.Name+" has the order prefix TEST, so buyers see that word in their order numbers",
+			"Before the first real order, deploy this stack with a prefix of its own, such as OrderPrefix=SHOP.")
 	}
 	return healthy(name, "the keys of the stack "+d.Name+" are of the mode that its name says")
 }

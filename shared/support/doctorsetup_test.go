@@ -37,6 +37,7 @@ func TestExamine_FindsMistakesOfGoingLive(t *testing.T) {
 		return func(_ *testkit.InMemory, d *support.Support) { d.Deployment.Name = name }
 	}
 	defaultPrefix := func(_ *testkit.InMemory, d *support.Support) { d.Deployment.HasDefaultPrefix = true }
+	testPrefix := func(_ *testkit.InMemory, d *support.Support) { d.Deployment.OrderPrefix = "TEST" }
 	methods := func(setting string) change {
 		return func(s *testkit.InMemory, d *support.Support) {
 			d.Gateways.Contracts = s.Gateways.ReadContracts(setting)
@@ -91,6 +92,7 @@ func TestExamine_FindsMistakesOfGoingLive(t *testing.T) {
 		"live keys in the live stack":    {[]change{named("hanbeon-live"), liveKeys, defaultPrefix}, "environment", support.Healthy, "hanbeon-live"},
 		"test keys in the test stack":    {[]change{named("hanbeon-test")}, "environment", support.Healthy, "hanbeon-test"},
 		"a test stack's default prefix":  {[]change{named("hanbeon-test"), defaultPrefix}, "environment", support.Warning, "OrderPrefix=TEST"},
+		"a live stack's test prefix":     {[]change{named("hanbeon-live"), liveKeys, testPrefix}, "environment", support.Warning, "prefix TEST"},
 		"a name that only contains live": {[]change{named("olive-delivery")}, "environment", support.Skipped, "neither"},
 		"a name that says both":          {[]change{named("live-commerce-test")}, "environment", support.Skipped, "neither"},
 		"mixed modes":                    {[]change{named("hanbeon-live"), keys("toss", "live_ck_a", "live_sk_a", "")}, "environment", support.Skipped, "mode first"},

@@ -48,7 +48,8 @@ func deployment(core app.Core) support.Deployment {
 	settings := core.Settings
 	return support.Deployment{
 		Stack:    support.Stack{Name: settings.StackName, ID: settings.StackID(), PublicURL: settings.PublicURL, DomainURL: settings.DomainURL},
-		ShopName: settings.ShopName, BillingRate: settings.BillingRate, HasDefaultPrefix: settings.OrderPrefix == app.Defaults().OrderPrefix,
+		ShopName: settings.ShopName, BillingRate: settings.BillingRate,
+		OrderPrefix: settings.OrderPrefix, HasDefaultPrefix: settings.OrderPrefix == app.Defaults().OrderPrefix,
 		GatewaySecretNames: core.GatewaySecretNames,
 	}
 }
