@@ -5,7 +5,7 @@
 # The argument is an environment of samconfig.toml. The script only reads from AWS. It sets:
 #
 #   STACK_ENV, STACK                the environment and its stack's name, for sam and aws
-#   AWS_REGION                      the stack's Region
+#   AWS_REGION, AWS_DEFAULT_REGION  the stack's Region
 #   HANBEON_URL, HANBEON_API_KEY    for the hanbeon command, once the stack exists
 #   output NAME                     a function that prints one of the stack's outputs
 
@@ -38,7 +38,7 @@ use_stack() {
     return 1
   fi
   STACK_ENV=$1 STACK=$name
-  export AWS_REGION="$region"
+  export AWS_REGION="$region" AWS_DEFAULT_REGION="$region" # version 1 of the AWS CLI reads only the second
 
   if url=$(output ApiUrl) && secret=$(output ApiKeySecretArn) && [ "${url#https://}" != "$url" ] &&
     key=$(aws secretsmanager get-secret-value --secret-id "$secret" --query SecretString --output text); then

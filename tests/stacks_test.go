@@ -153,7 +153,7 @@ func TestDocs_EveryCommandActsOnTheChosenStack(t *testing.T) {
 const fakeAWS = `aws() {
   case "$*" in
     *"--stack-name hanbeon-test "*) echo "Stack with id hanbeon-test does not exist" >&2; return 254 ;;
-    *ApiUrl*) echo "https://$4.$AWS_REGION.example" ;;
+    *ApiUrl*) echo "https://$4.$AWS_REGION.example"; [ "$AWS_DEFAULT_REGION" = "$AWS_REGION" ] ;;
     *ApiKeySecretArn*) echo "$4-secret" ;;
     *get-secret-value*) echo "old-key key-in-$4" ;;
   esac
