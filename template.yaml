@@ -1,4 +1,4 @@
-# The whole hanbeon stack. docs/deployment.md says how to deploy it, and how to change this file.
+# The whole hanbeon stack. docs/deployment.md says how to deploy it.
 #
 #   1. Parameters             what a shop chooses
 #   2. Function defaults      the runtime, timeout and environment of every function
