@@ -16,7 +16,7 @@ import (
 func (w *world) published(metric telemetry.Metric) int {
 	w.t.Helper()
 	w.Wait()
-	return int(emitted(w.t, w.lines(), metricRef{telemetry.Namespace, string(metric), []struct{ Name, Value string }{{telemetry.Dimension, "hanbeon"}}}))
+	return int(metricSum(w.t, w.lines(), metricRef{telemetry.Namespace, string(metric), []struct{ Name, Value string }{{telemetry.Dimension, "hanbeon"}}}))
 }
 
 func TestAlarms_NoBuyerCanPageAnybodyAboutSetUp(t *testing.T) {
@@ -27,9 +27,9 @@ func TestAlarms_NoBuyerCanPageAnybodyAboutSetUp(t *testing.T) {
 		c := w.order().authenticate()
 		c.confirmWith(c.withPaymentKey(w.order().authenticate().key)).is(http.StatusPaymentRequired)
 		// Others bring another shop's payment, or choose a method that the contract lacks.
-		for _, code := range map[bool][]string{true: {"NOT_FOUND_MERCHANT", "NOT_FOUND_TERMINAL_ID"}, false: {"A122", "3012", "4127"}}[w.isToss()] {
+		for _, code := range perGateway(w, []string{"NOT_FOUND_MERCHANT", "NOT_FOUND_TERMINAL_ID"}, []string{"A122", "3012", "4127"}) {
 			c := w.order().authenticate()
-			w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: code})
+			w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: code})
 			require.Equal(t, code, c.confirm().is(http.StatusPaymentRequired).Problem().GatewayCode)
 		}
 		w.pass(watchFor)
@@ -46,7 +46,7 @@ func TestAlarms_EachNewCaseAndEachRefusedRefundCountsOnce(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	for n := 1; n <= 2; n++ {
-		c := w.order().authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+		c := w.order().authenticate(withWrongTaxFree)
 		c.confirm().is(http.StatusOK)
 		c.inject(fakepg.Decline, fakepg.OpCancel)
 		for range 2 {
@@ -77,7 +77,7 @@ func TestAlarms_AMistypedRefundAccountCanWaitAndAnUnknownChargeCannot(t *testing
 	bounced := w.waiting()
 	w.succeedsAtGateway(w.gateway.Deposit(bounced.key))
 	bounced.sync().is(http.StatusOK)
-	bounced.refund("r1", price, object{"reason": faketoss.Bounces, "refundAccount": object{"bank": "88", "accountNumber": "1", "holderName": "예금주"}}).is(http.StatusOK)
+	bounced.refund("r1", price, withAccount.with(object{"reason": faketoss.Bounces})).is(http.StatusOK)
 	w.passInSteps(2*time.Hour, 30*time.Minute)
 	bounced.sync().is(http.StatusOK)
 	require.True(t, bounced.read().Refunds[0].Bounced)

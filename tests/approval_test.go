@@ -23,18 +23,17 @@ import (
 const (
 	firstRequest  = "/approval?number=1"
 	doNotTransfer = "승인되기 전에는 송금하지 마세요"
-	refundAccount = "1002123456789"
 )
 
-var accountFields = []string{"bank", "우리은행", "number", "1002-123-456789", "holder", "예금주"}
+var accountFields = []string{"bank", "우리은행", "number", "110-222-333444", "holder", "예금주"}
 
 // asks has a member ask for approval of a refund of 12,000 won, and returns the request's page.
-func (c *clerk) asks(order *card, pairs ...string) screen {
+func (c *clerk) asks(order *attempt, pairs ...string) screen {
 	c.t.Helper()
 	return c.refunds(order, 0, "ask", append([]string{"amount", "12000"}, pairs...)...).followed()
 }
 
-func (c *clerk) decides(order *card, decision string, pairs ...string) screen {
+func (c *clerk) decides(order *attempt, decision string, pairs ...string) screen {
 	c.t.Helper()
 	return c.post(order.path(firstRequest), append(pairs, "decision", decision)...)
 }
@@ -108,7 +107,7 @@ func TestApproval_OfAManualRefundSaysWhenToTransfer(t *testing.T) {
 	w := start(t, "toss")
 	trainee, support := w.limited(), w.staff(actor.Support)
 	approved, rejected, withdrawn, overtaken := w.paid(), w.paid(), w.paid(), w.paid()
-	for _, c := range []*card{approved, rejected, withdrawn, overtaken} {
+	for _, c := range []*attempt{approved, rejected, withdrawn, overtaken} {
 		trainee.asks(c, "manual", "on").says(doNotTransfer)
 		trainee.get(c.path("")).says(doNotTransfer)
 	}
@@ -120,7 +119,7 @@ func TestApproval_OfAManualRefundSaysWhenToTransfer(t *testing.T) {
 	trainee.decides(withdrawn, "decline").followed().says("취소했습니다", "송금하지 마세요")
 	overtaken.refund("r1", 1000).is(http.StatusOK)
 	support.get("/approvals").says(overtaken.OrderNo, "승인할 수 없음", "최근에 끝난 요청")
-	for _, c := range []*card{rejected, withdrawn, overtaken} {
+	for _, c := range []*attempt{rejected, withdrawn, overtaken} {
 		w.staff(actor.Finance).decides(c, "approve").is(http.StatusConflict).says("송금하지 마세요")
 		require.Less(t, c.read().Refunded, money.Won(12_000))
 	}
@@ -132,24 +131,24 @@ func TestApproval_ProtectsTheAccountAndLeavesOnlyItsLastDigits(t *testing.T) {
 	w := start(t, "toss")
 	c, trainee := w.deposited(), w.limited()
 	trainee.asks(c, accountFields...)
-	require.True(t, w.stores(refundAccount))
-	w.staff(actor.Accountant).get(c.path(firstRequest)).says("우리은행 ****6789").neverSays(refundAccount + "|예금주")
-	w.staff(actor.Support).get(c.path(firstRequest)).says("우리은행 "+refundAccount+" 예금주").press("approve", "decision", "approve").followed().says("환불했습니다")
+	require.True(t, w.stores(refundAccountNumber))
+	w.staff(actor.Accountant).get(c.path(firstRequest)).says("우리은행 ****3444").neverSays(refundAccountNumber + "|예금주")
+	w.staff(actor.Support).get(c.path(firstRequest)).says("우리은행 "+refundAccountNumber+" 예금주").press("approve", "decision", "approve").followed().says("환불했습니다")
 	c.ends("PARTIALLY_REFUNDED", price, -12_000)
-	require.False(t, w.stores(refundAccount))
-	trainee.get(c.path("")).says("환불 계좌 우리은행 ****6789")
-	require.Equal(t, &wire.MaskedAccount{Bank: "우리은행", LastDigits: "6789"}, c.read().Refunds[0].Account)
-	answer := c.refund("r2", 1000, object{"refundAccount": object{"bank": "88", "accountNumber": "110123454321", "holderName": "예금주"}}).is(http.StatusOK)
+	require.False(t, w.stores(refundAccountNumber))
+	trainee.get(c.path("")).says("환불 계좌 우리은행 ****3444")
+	require.Equal(t, &wire.MaskedAccount{Bank: "우리은행", LastDigits: "3444"}, c.read().Refunds[0].Account)
+	answer := c.refund("r2", 1000, toAccount("88", "110123454321", "예금주")).is(http.StatusOK)
 	require.Nil(t, decode[wire.Refund](answer).Account, "the answer to a refund never changes")
 	require.Equal(t, "4321", c.read().Refunds[1].Account.LastDigits)
 
 	forgotten := w.deposited()
 	trainee.asks(forgotten, accountFields...)
 	w.pass(approval.Life + time.Minute)
-	require.False(t, w.stores(refundAccount))
+	require.False(t, w.stores(refundAccountNumber))
 	w.staff(actor.Support).decides(forgotten, "approve").is(http.StatusConflict).says("기한 안에 승인되지 않았습니다")
 	forgotten.ends("PAID", price)
-	require.NotContains(t, fmt.Sprint(w.lines()), refundAccount)
+	require.NotContains(t, fmt.Sprint(w.lines()), refundAccountNumber)
 }
 
 func TestApproval_ARefundThatTheGatewayRefusesIsNotCalledMade(t *testing.T) {
@@ -183,7 +182,7 @@ func TestApproval_OfACaseThatIsPaidByHand(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	byHand, returned := w.order().authenticate(byAccount), w.order().authenticate(byAccount)
-	for _, c := range []*card{byHand, returned} {
+	for _, c := range []*attempt{byHand, returned} {
 		c.inject(fakepg.Crash, fakepg.OpApprove)
 		c.confirm().is(http.StatusInternalServerError)
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
@@ -191,7 +190,7 @@ func TestApproval_OfACaseThatIsPaidByHand(t *testing.T) {
 	w.passInSteps(2*stuckAfter, stuckAfter)
 	w.passInSteps(4*day, day) // until then, the bank may undo the deposit
 	trainee, support := w.limited(), w.staff(actor.Support)
-	for _, c := range []*card{byHand, returned} {
+	for _, c := range []*attempt{byHand, returned} {
 		trainee.get(c.path("/cases/1")).says(doNotTransfer).press("resolve", "finding", "paid_by_hand", "reason", "이체").followed().says("승인 대기", doNotTransfer)
 		c.recorded("charge 15000 no sale")
 	}

@@ -15,6 +15,7 @@ import (
 	"hanbeon/tests/testkit"
 )
 
+// today is the day on which the fake clock starts, at 09:00 in Korea.
 const today, tomorrow = "2090-03-14", "2090-03-15"
 
 // audit reruns a day, and returns its report with this gateway's summary.
@@ -23,11 +24,11 @@ func (w *world) audit(day string) (audit.Report, audit.Summary) {
 	w.call(post, "/audits/"+day, nil).is(http.StatusAccepted)
 	w.Wait()
 	report := decode[audit.Report](w.call(get, "/audits/"+day, nil).is(http.StatusOK))
-	return report, report.Gateways[map[bool]int{true: 0, false: 1}[w.isToss()]]
+	return report, report.Gateways[perGateway(w, 0, 1)]
 }
 
 // rewrite changes the stored order directly, without going through any function.
-func (c *card) rewrite(change func(*payment.Order)) {
+func (c *attempt) rewrite(change func(*payment.Order)) {
 	c.t.Helper()
 	order, err := testkit.TablesOver(c.store).Orders.Get(c.t.Context(), c.OrderNo)
 	require.NoError(c.t, err)
@@ -45,7 +46,7 @@ func TestAudit_ACleanDay(t *testing.T) {
 		funded := w.waiting()
 		w.succeedsAtGateway(w.gateway.Deposit(funded.key))
 		w.pass(time.Minute)
-		w.paid().refund("by hand", 1000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		w.paid().refund("by hand", 1000, paidByHand).is(http.StatusOK)
 		w.succeedsAtGateway(w.gateway.Approve(w.gateway.Authenticate(fakepg.Purchase{OrderID: "LEGACY-1", Amount: 777}).Key, "", 777))
 
 		w.clock.Advance(14*time.Hour + 56*time.Minute)
@@ -61,7 +62,7 @@ func TestAudit_ACleanDay(t *testing.T) {
 		totals := audit.Totals{Movements: 5, Charged: 4 * price, Returned: price}
 		require.Equal(t, audit.Summary{
 			Gateway: summary.Gateway, Here: totals, AtGateway: totals, Matched: 5, ForeignRows: 1,
-			NoMoneyRows: map[bool]int{true: 3, false: 1}[w.isToss()],
+			NoMoneyRows: perGateway(w, 3, 1),
 		}, summary)
 		require.Equal(t, audit.Clean, report.Status)
 
@@ -85,7 +86,7 @@ func TestAudit_FindsEachKindAndHealsWhatItCan(t *testing.T) {
 		// Two differences that only a bug in hanbeon could cause, and a payment with no order.
 		wrong, invented := w.paid(), w.paid()
 		wrong.rewrite(func(o *payment.Order) { o.Amount, o.Entries[0].Amount = price+1, price+1 })
-		invented.refund("r1", 3000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		invented.refund("r1", 3000, paidByHand).is(http.StatusOK)
 		invented.rewrite(func(o *payment.Order) { o.Entries[1].ByHand = false })
 		const unknownID = "SHOP-900314090000-0000_1"
 		w.succeedsAtGateway(w.gateway.Approve(w.gateway.Authenticate(fakepg.Purchase{OrderID: unknownID, Amount: 500}).Key, "", 500))
@@ -124,11 +125,15 @@ func TestAudit_FollowsPagingOnBothSides(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		const foreign, unknown = 5100, 450
 		for i := range foreign + unknown {
-			orderID := payment.NewOrderNo(map[bool]string{true: "OTHER", false: "SHOP"}[i < foreign], w.clock.Now(), uint16(i)) + "_1"
+			prefix := "SHOP"
+			if i < foreign {
+				prefix = "OTHER"
+			}
+			orderID := payment.NewOrderNo(prefix, w.clock.Now(), uint16(i)) + "_1"
 			_, err := w.gateway.Approve(w.gateway.Authenticate(fakepg.Purchase{OrderID: orderID, Amount: 100}).Key, "", 100)
 			require.NoError(t, err)
 		}
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Throttle, Op: fakepg.OpList})
+		w.injectFault(fakepg.Throttle, fakepg.OpList)
 		report, summary := w.audit(today)
 		require.Equal(t, foreign, summary.ForeignRows)
 		require.Equal(t, unknown, summary.Differences)
@@ -144,7 +149,7 @@ func TestAudit_FollowsPagingOnBothSides(t *testing.T) {
 			report = decode[audit.Report](w.call(get, "/audits/"+today+"?cursor="+*report.NextCursor, nil).is(http.StatusOK))
 		}
 		require.Len(t, seen, unknown)
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Garbage, Op: fakepg.OpList})
+		w.injectFault(fakepg.Garbage, fakepg.OpList)
 		w.audit(today)
 		w.call(get, "/audits/"+today+"?cursor="+firstCursor, nil).is(http.StatusBadRequest)
 	})
@@ -154,7 +159,7 @@ func TestAudit_AListThatFailsIsNeverClean(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		w.paid()
 		for _, kind := range []fakepg.FaultKind{fakepg.Fail, fakepg.Decline, fakepg.Garbage, fakepg.LostReply} {
-			w.gateway.Inject(fakepg.Fault{Kind: kind, Op: fakepg.OpList, Times: fakepg.Always})
+			w.injectFaultAlways(kind, fakepg.OpList)
 			report, summary := w.audit(today)
 			require.Equal(t, audit.Incomplete, report.Status)
 			require.Zero(t, len(report.Differences))

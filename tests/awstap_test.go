@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 
 	"hanbeon/tests/testkit"
 )
@@ -24,6 +25,15 @@ type awsCall struct {
 
 func (c awsCall) writes() bool {
 	return c.operation == "PutItem" || c.operation == "TransactWriteItems"
+}
+
+func anyCall(awsCall) bool { return true }
+
+func readsSecret(c awsCall) bool { return c.operation == "GetSecretValue" }
+
+// madeBy matches the calls of one function.
+func madeBy(function string) func(awsCall) bool {
+	return func(c awsCall) bool { return c.function == function }
 }
 
 // writing matches a write whose request body contains the text, such as a status.
@@ -43,6 +53,7 @@ type awsRule struct {
 // awsTap records the functions' calls to AWS, and injects faults. It is the SDK's HTTP transport, so the SDK's
 // own retries are tested too.
 type awsTap struct {
+	t *testing.T
 	// onDenial is told of each call that the function's role does not allow. The call then fails as it would on AWS.
 	onDenial func(error)
 
@@ -51,51 +62,61 @@ type awsTap struct {
 	rules []*awsRule
 }
 
+// newAWSTap returns a tap that fails the test if a function makes a call that its role denies.
+func newAWSTap(t *testing.T) *awsTap {
+	return &awsTap{t: t, onDenial: func(err error) { t.Error(err) }}
+}
+
 const always = 1 << 30
 
 // inject applies a fault to the next calls that match, at most that many times. The function that it returns
-// counts how often the fault has fired.
-func (t *awsTap) inject(times int, matches func(awsCall) bool, fault awsFault) (struck func() int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+// counts how often the fault has fired. The test fails at its end if that count is zero.
+func (tap *awsTap) inject(times int, matches func(awsCall) bool, fault awsFault) (struck func() int) {
+	tap.t.Helper()
+	tap.t.Cleanup(func() {
+		tap.t.Helper()
+		if !tap.t.Failed() && !tap.t.Skipped() && struck() == 0 {
+			tap.t.Error("this fault never fired")
+		}
+	})
+	tap.mu.Lock()
+	defer tap.mu.Unlock()
 	rule := &awsRule{matches, times, fault}
-	t.rules = append(t.rules, rule)
+	tap.rules = append(tap.rules, rule)
 	return func() int {
-		t.mu.Lock()
-		defer t.mu.Unlock()
+		tap.mu.Lock()
+		defer tap.mu.Unlock()
 		return times - rule.times
 	}
 }
 
-func (t *awsTap) heal() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.rules = nil
+func (tap *awsTap) heal() {
+	tap.mu.Lock()
+	defer tap.mu.Unlock()
+	tap.rules = nil
 }
 
 // count returns how many calls have been made so far.
-func (t *awsTap) count() int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return len(t.calls)
+func (tap *awsTap) count() int {
+	tap.mu.Lock()
+	defer tap.mu.Unlock()
+	return len(tap.calls)
 }
 
 // all returns the calls that have been made so far.
-func (t *awsTap) all() []awsCall {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.calls)
+func (tap *awsTap) all() []awsCall {
+	tap.mu.Lock()
+	defer tap.mu.Unlock()
+	return slices.Clone(tap.calls)
 }
 
 // during returns the calls that are made while do runs.
-func (t *awsTap) during(do func()) []awsCall {
-	t.mu.Lock()
-	before := len(t.calls)
-	t.mu.Unlock()
+func (tap *awsTap) during(do func()) []awsCall {
+	before := tap.count()
 	do()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.calls[before:])
+	tap.mu.Lock()
+	defer tap.mu.Unlock()
+	return slices.Clone(tap.calls[before:])
 }
 
 func operations(calls []awsCall) (names []string) {
@@ -105,25 +126,35 @@ func operations(calls []awsCall) (names []string) {
 	return names
 }
 
-func writes(calls []awsCall) int {
-	return len(slices.DeleteFunc(calls, func(c awsCall) bool { return !c.writes() }))
+// matching returns the calls that match.
+func matching(calls []awsCall, matches func(awsCall) bool) (found []awsCall) {
+	for _, call := range calls {
+		if matches(call) {
+			found = append(found, call)
+		}
+	}
+	return found
 }
+
+// writes counts the calls that write.
+func writes(calls []awsCall) int { return len(matching(calls, awsCall.writes)) }
 
 type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
-func (t *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper {
+// wrap returns the transport for one function. Its signature is that of sandbox.Options.WrapAWS.
+func (tap *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper {
 	return roundTripFunc(func(req *http.Request) (*http.Response, error) {
 		body, err := io.ReadAll(cmp.Or[io.ReadCloser](req.Body, http.NoBody))
 		if err = errors.Join(err, req.Context().Err()); err != nil {
 			return nil, err
 		}
 		_, operation, _ := strings.Cut(req.Header.Get("X-Amz-Target"), ".")
-		operation = cmp.Or(operation, req.URL.Query().Get("x-id")) // S3 names it there
+		operation = cmp.Or(operation, req.URL.Query().Get("x-id")) // S3 names the operation in the query
 		if operation == "" {
 			form, _ := url.ParseQuery(string(body))
-			operation = form.Get("Action") // and SNS in its form
+			operation = form.Get("Action") // SNS names the operation in its form
 		}
 		call := awsCall{function, operation, body}
 		// A real request that has been sent takes effect even if its sender stops waiting, so ignore
@@ -135,9 +166,9 @@ func (t *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper {
 			}
 			return testkit.Transport{}.RoundTrip(onItsWay)
 		}
-		fault := t.record(call)
+		fault := tap.record(call)
 		if err := authorize(call); err != nil {
-			t.onDenial(err)
+			tap.onDenial(err)
 			fault = denied
 		}
 		if fault != nil {
@@ -147,11 +178,11 @@ func (t *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper {
 	})
 }
 
-func (t *awsTap) record(call awsCall) awsFault {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.calls = append(t.calls, call)
-	for _, rule := range t.rules {
+func (tap *awsTap) record(call awsCall) awsFault {
+	tap.mu.Lock()
+	defer tap.mu.Unlock()
+	tap.calls = append(tap.calls, call)
+	for _, rule := range tap.rules {
 		if rule.times > 0 && rule.matches(call) {
 			rule.times--
 			return rule.fault
@@ -199,9 +230,10 @@ func conflicted(call awsCall, _ func() (*http.Response, error)) (*http.Response,
 
 // hold delays the next matching call before it reaches the emulator. arrival waits until the call is being held.
 // release lets the call continue, and waits until the emulator has answered.
-func (t *awsTap) hold(matches func(awsCall) bool) (arrival, release func()) {
+func (tap *awsTap) hold(matches func(awsCall) bool) (arrival, release func()) {
+	tap.t.Helper()
 	arrived, released, landed := make(chan struct{}), make(chan struct{}), make(chan struct{})
-	t.inject(1, matches, func(_ awsCall, send func() (*http.Response, error)) (*http.Response, error) {
+	tap.inject(1, matches, func(_ awsCall, send func() (*http.Response, error)) (*http.Response, error) {
 		close(arrived)
 		<-released
 		defer close(landed)
@@ -215,4 +247,20 @@ func (c awsCall) items() int {
 	var tx struct{ TransactItems []json.RawMessage }
 	_ = json.Unmarshal(c.body, &tx) // any other call has none
 	return len(tx.TransactItems)
+}
+
+func isBillingWrite(c awsCall) bool { return c.function == "billing" && c.writes() }
+
+// faultBillingWrite lets n writes of the billing function pass, and applies a fault to the next write. The fault
+// fires three times, so that it outlasts the SDK's own retries.
+func (tap *awsTap) faultBillingWrite(n int, fault awsFault) (struck func() int) {
+	tap.t.Helper()
+	seen := 0
+	return tap.inject(3, func(c awsCall) bool {
+		if !isBillingWrite(c) {
+			return false
+		}
+		seen++
+		return seen > n
+	}, fault)
 }

@@ -82,7 +82,7 @@ func (w *world) aBadDayOfPayments() {
 	require.EqualValues(w.t, "payment_key_used", other.confirmWith(other.withPaymentKey(c.key)).Problem().Code)
 
 	refusedKeys := w.order().authenticate()
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: "API_KEY_ACCESS_DENIED"})
+	w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: "API_KEY_ACCESS_DENIED"})
 	refusedKeys.confirm().is(http.StatusPaymentRequired)
 	w.stuck().injectAlways(fakepg.Fail, "")
 	again := w.stuck()
@@ -107,11 +107,11 @@ func (w *world) aBadDayOfPayments() {
 	w.call(post, "/doctor", nil).is(http.StatusOK)
 	w.call(post, "/gateways/nicepay/pause", nil).is(http.StatusOK)
 	w.order().prepare(object{"gateway": "auto"}).is(http.StatusOK)
-	w.aws.inject(5, func(c awsCall) bool { return c.function == "orders" }, denied)
+	w.aws.inject(5, madeBy("orders"), denied)
 	for range 5 {
 		w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
 	}
-	w.Gateways["nicepay"].Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpList, Times: fakepg.Always})
+	w.at("nicepay").injectFaultAlways(fakepg.Decline, fakepg.OpList)
 	w.gateway.Heal()
 	w.audit(today)
 	w.Gateways["nicepay"].Heal()
@@ -160,7 +160,7 @@ func (w *world) aBadDayOfLostCharges() {
 		func(*sale) { w.pass(0) },
 	} {
 		w.injectFault(fakepg.LostReply, fakepg.OpCharge)
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Op: fakepg.OpLookUp, Times: fakepg.Always})
+		w.injectFaultAlways(fakepg.LostRequest, fakepg.OpLookUp)
 		charged := card.subscribe().latest()
 		charged.ends("PROCESSING", fee)
 		w.gateway.Heal()

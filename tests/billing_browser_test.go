@@ -2,7 +2,6 @@ package tests
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -26,8 +25,8 @@ func (b tab) openCardWindow(c *savedCard) {
 
 func TestBrowser_SavedCards(t *testing.T) {
 	t.Parallel()
-	shopPage := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>shop</title>") })
-	play(openBrowser(t), t, map[string]scene{
+	shopPage := serveShopPage(t)
+	play(t, map[string]scene{
 		"a reload during the issue, and then a deletion": func(t *testing.T, b tab, w *world) {
 			c, slow := w.newCard(), w.injectFault(fakepg.Late, fakepg.OpIssue)
 			b.openCardWindow(c)
@@ -64,14 +63,14 @@ func TestBrowser_SavedCards(t *testing.T) {
 			require.Contains(t, b.shows("failed registration_failed"), "등록되지 않았습니다")
 		},
 		"support finds a member and cancels": func(_ *testing.T, b tab, w *world) {
-			m := w.member(object{"orderName": hostile})
+			m := w.member(object{"orderName": hostileText})
 			b.enterConsole(w, actor.Support, "/subscriptions")
-			b.isSound()
+			b.passesPageChecks()
 			b.run(chromedp.Navigate(w.URL + "/console/customer?id=" + customerID))
-			b.isSound()
+			b.passesPageChecks()
 			b.click(`a[href$="` + m.id + `"]`)
-			b.reads("h1", hostile)
-			b.isSound()
+			b.reads("h1", hostileText)
+			b.passesPageChecks()
 			b.click("#cancel", "#at-period-end")
 			b.reads("#outlook", "더 청구되지 않습니다")
 			w.tick(31 * 24 * time.Hour)

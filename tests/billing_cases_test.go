@@ -3,7 +3,6 @@ package tests
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"sync/atomic"
 	"testing"
 
@@ -100,13 +99,12 @@ func TestCardCase_ClosesWhenTheCardIsDeleted(t *testing.T) {
 func TestSubscriptionCase_AnUndeliveredEventIsRetriedUntilTheShopTakesIt(t *testing.T) {
 	t.Parallel()
 	var accepting atomic.Bool
-	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	receiverURL := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		if !accepting.Load() {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
-	}))
-	t.Cleanup(receiver.Close)
-	w := start(t, "toss", env("EVENTS_URL", receiver.URL))
+	})
+	w := start(t, "toss", env("EVENTS_URL", receiverURL))
 	m := w.member()
 	w.tickAt("03-17 08:00")
 	require.Empty(t, w.openCasesOf(m.id))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -29,25 +30,42 @@ type tab struct {
 	ctx context.Context
 }
 
-func openBrowser(t *testing.T) context.Context {
+// chromium is the one browser of all tests, because starting a browser is slow. Each tab has its own cookies, storage
+// and cache.
+var chromium struct {
+	once sync.Once
+	ctx  context.Context
+	err  error
+	// stop is nil until a test has started the browser. TestMain calls it.
+	stop func()
+}
+
+// needBrowser skips the test, unless the browser tests are to run. It returns the browser's path.
+func needBrowser(t *testing.T) string {
 	t.Helper()
 	short.SkipOutsideCI(t, "runs Chromium")
 	path, err := exec.LookPath(cmp.Or(os.Getenv("HANBEON_TEST_CHROMIUM"), "chromium"))
 	testkit.Need(t, "chromium", err == nil)
+	return path
+}
+
+func startChromium(path string) {
 	// Only localhost resolves, so that no page can reach the internet.
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"))
-	allocator, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), flags...)
+	allocator, stopProcess := chromedp.NewExecAllocator(context.Background(), flags...)
 	browser, closeBrowser := chromedp.NewContext(allocator)
-	t.Cleanup(func() { closeBrowser(); stopBrowser() })
-	require.NoError(t, chromedp.Do(browser))
-	return browser
+	chromium.ctx, chromium.stop = browser, func() { closeBrowser(); stopProcess() }
+	chromium.err = chromedp.Do(browser)
 }
 
-func openTab(browser context.Context, t *testing.T) tab {
+func openTab(t *testing.T) tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
+	path := needBrowser(t)
+	chromium.once.Do(func() { startChromium(path) })
+	require.NoError(t, chromium.err)
+	ctx, closeTab := chromedp.NewContext(chromium.ctx, chromedp.WithNewBrowserContext())
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	t.Cleanup(func() { closeTab(); cancel() })
 	require.NoError(t, chromedp.Do(ctx))
@@ -114,11 +132,12 @@ func (b tab) setOffline(pattern string, offline bool) {
 	if offline {
 		conditions = append(conditions, &network.Conditions{URLPattern: pattern, Offline: true, DownloadThroughput: -1, UploadThroughput: -1})
 	}
-	call(b, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: conditions})
-	call(b, network.OverrideNetworkState, network.OverrideNetworkStateParams{Offline: offline, DownloadThroughput: -1, UploadThroughput: -1})
+	devTools(b, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: conditions})
+	devTools(b, network.OverrideNetworkState, network.OverrideNetworkStateParams{Offline: offline, DownloadThroughput: -1, UploadThroughput: -1})
 }
 
-func call[P, R any](b tab, command cdp.Command[P, R], params P) {
+// devTools sends a command of the DevTools protocol to the tab.
+func devTools[P, R any](b tab, command cdp.Command[P, R], params P) {
 	b.t.Helper()
 	_, err := chromedp.Call(b.ctx, command, params)
 	require.NoError(b.t, err)
@@ -131,7 +150,7 @@ func (b tab) isAccessible() {
 		b := tab{t, b.ctx}
 		b.run(chromedp.Evaluate[chromedp.Void](readFile(t, npmFile(t, "axe-core/axe.min.js"))))
 		for _, theme := range []string{"dark", "light"} {
-			call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}})
+			devTools(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}})
 			const violations = `axe.run({ iframes: false }).then((found) => found.violations.flatMap((v) => v.nodes.map((n) => v.id + " " + n.html)))`
 			found, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]string](violations, chromedp.EvalAwaitPromise))
 			require.NoError(t, err)
@@ -143,15 +162,22 @@ func (b tab) isAccessible() {
 // scene is a browser test that runs in its own tab.
 type scene func(t *testing.T, b tab, w *world)
 
-// play runs scenes in one browser, at each of the gateways.
-func play(browser context.Context, t *testing.T, scenes map[string]scene, gateways ...string) {
+// play runs each scene at each of the gateways.
+func play(t *testing.T, scenes map[string]scene, firstGateway string, otherGateways ...string) {
 	t.Helper()
+	needBrowser(t)
 	for name, scene := range scenes {
-		for _, gateway := range gateways {
+		for _, gateway := range append([]string{firstGateway}, otherGateways...) {
 			t.Run(name+"/"+gateway, func(t *testing.T) {
 				t.Parallel()
-				scene(t, openTab(browser, t), start(t, gateway, withWebhooks))
+				scene(t, openTab(t), start(t, gateway, withWebhooks))
 			})
 		}
 	}
+}
+
+// serveShopPage returns the URL of an empty page, which stands for the shop that a buyer returns to.
+func serveShopPage(t *testing.T) string {
+	t.Helper()
+	return serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>shop</title>") })
 }

@@ -50,11 +50,6 @@ func requireNext(t *testing.T, values <-chan string, want string) {
 	}
 }
 
-// holdAll keeps every gateway call of that kind waiting, until the fault is released.
-func (w *world) holdAll(op fakepg.Op) *fakepg.Injected {
-	return w.gateway.Inject(fakepg.Fault{Kind: fakepg.Late, Op: op, Times: fakepg.Always})
-}
-
 // join starts n subscriptions from four callers, on the cards in turn. It does not wait for their charges.
 func (w *world) join(n int, cards ...*savedCard) {
 	const callers = 4
@@ -96,7 +91,7 @@ func TestBurst_OfJoinsDelaysNoConfirm(t *testing.T) {
 	// The quota is a new account's. Four callers, one shard and four runs leave one invocation for a buyer.
 	w := start(t, "toss", shop, concurrency(10), onOneShard)
 	cards := []*savedCard{w.registered(), w.registered(), w.registered()}
-	held := w.holdAll(fakepg.OpCharge)
+	held := w.injectFaultAlways(fakepg.Late, fakepg.OpCharge)
 	w.join(joins, cards...)
 	<-held.Struck
 	for range 3 {
@@ -127,20 +122,20 @@ func TestDispatch_AHangingGatewayDelaysNoOtherOrdersEvents(t *testing.T) {
 	t.Parallel()
 	shop, paid := paidOrders(t)
 	w := start(t, "toss", shop, onOneShard, withWebhooks)
-	var deposits []*card
+	var deposits []*attempt
 	for range 5 {
 		deposits = append(deposits, w.waiting())
 	}
-	atNicepay := w.order().at("nicepay").authenticate(func(p *fakepg.Purchase) { p.Method = fakepg.VirtualAccount })
+	atNicepay := w.order().at("nicepay").authenticate(byAccount)
 	atNicepay.confirm().is(http.StatusOK)
 	w.Wait()
 	before := w.Usage("dispatch", sandbox.ByEvent).Started
-	deposit := func(gateway string, c *card) {
+	deposit := func(gateway string, c *attempt) {
 		_, err := w.Gateways[gateway].Deposit(c.key)
 		require.NoError(t, err)
 	}
 
-	held := w.holdAll(fakepg.OpLookUp)
+	held := w.injectFaultAlways(fakepg.Late, fakepg.OpLookUp)
 	for _, c := range deposits {
 		deposit("toss", c)
 	}
@@ -169,7 +164,7 @@ func TestSandbox_ThrottlesAsLambdaDoes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := start(t, "toss", concurrency(1), withoutStream)
-			arrival, release := w.aws.hold(func(call awsCall) bool { return call.function == "audit" })
+			arrival, release := w.aws.hold(madeBy("audit"))
 			var runs sync.WaitGroup
 			runs.Go(func() { assert.NoError(t, w.CountSales()) })
 			arrival()
@@ -207,7 +202,7 @@ func TestSandbox_AShardWaitsForItsBatchAndThenSendsUpToBatchSize(t *testing.T) {
 			t.Parallel()
 			shop, _ := paidOrders(t)
 			w := start(t, "toss", shop, onOneShard)
-			arrival, release := w.aws.hold(func(call awsCall) bool { return call.function == function })
+			arrival, release := w.aws.hold(madeBy(function))
 			c.change(w, 0)
 			arrival()
 			for i := 1; i < c.changes; i++ {
@@ -226,7 +221,7 @@ func TestSandbox_ItemsWithOnePartitionKeyCanBeHandledAtOnce(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	release := make(chan struct{})
-	w.aws.inject(always, func(call awsCall) bool { return call.function == "audit" }, func(call awsCall, _ func() (*http.Response, error)) (*http.Response, error) {
+	w.aws.inject(always, madeBy("audit"), func(call awsCall, _ func() (*http.Response, error)) (*http.Response, error) {
 		<-release
 		return denied(call, nil)
 	})

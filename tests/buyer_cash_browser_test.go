@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 
@@ -25,8 +24,8 @@ const losesReceiptReplies = `((send, now) => {
 
 func TestBrowser_EscrowAndCashReceipt(t *testing.T) {
 	t.Parallel()
-	shopPage := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>shop</title>") })
-	play(openBrowser(t), t, map[string]scene{
+	shopPage := serveShopPage(t)
+	play(t, map[string]scene{
 		"a transfer in escrow, and a receipt after a typing mistake, a double click and a lost reply": func(t *testing.T, b tab, w *world) {
 			s := w.order(object{"returnUrl": shopPage + "/done?own=a%20b"})
 			b.run(chromedp.Navigate(s.CheckoutURL))

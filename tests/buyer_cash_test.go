@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/web/checkoutpage"
 	"hanbeon/shared/web/pagekit"
 	"hanbeon/shared/web/returnpage"
@@ -18,18 +17,14 @@ import (
 const typedMobile, anyPartOfMobile = "+82 10-4827-5936", `010-?4827|4827.?5936|\*-5936`
 
 // paysOnCheckout taps a method on the hosted checkout, and pays at the world's gateway.
-func (w *world) paysOnCheckout(s *sale, method fakepg.Method, escrow bool) *card {
+func (w *world) paysOnCheckout(s *sale, method fakepg.Method, escrow bool) *attempt {
 	w.t.Helper()
 	tap := object{"escrow": escrow}
 	if !w.isToss() {
 		tap["skip"] = []string{"toss"}
 	}
 	id := decode[struct{ Prepared wire.Prepared }](s.tapOn(string(method), tap).is(http.StatusOK)).Prepared.PGOrderID
-	p := w.gateway.Authenticate(fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), Method: method, Escrow: escrow})
-	c := &card{sale: s, id: id, key: p.Key, fields: object{}}
-	for name, value := range w.gateway.Callback(p) {
-		c.fields[name] = value
-	}
+	c := s.throughWindow(fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), Method: method, Escrow: escrow})
 	c.confirm().is(http.StatusOK)
 	w.Wait()
 	return c
@@ -48,7 +43,7 @@ func (s *sale) checkoutView() checkoutpage.View {
 
 // bothPagesSay asserts one fact on the return page and on the hosted checkout, and when they offer a cash receipt. An
 // empty value means that the fact or the offer is absent. It returns the return page's notice.
-func (c *card) bothPagesSay(label, value string, offer returnpage.OfferTime) returnpage.Notice {
+func (c *attempt) bothPagesSay(label, value string, offer returnpage.OfferTime) returnpage.Notice {
 	c.t.Helper()
 	c.Wait()
 	notice := decode[returnpage.Notice](c.asBuyer(get, "/payments/"+c.id+"/notice", nil).is(http.StatusOK))
@@ -170,15 +165,15 @@ func TestBuyerReceipt_IsOfferedOnlyWhereItCanBeIssued(t *testing.T) {
 	c.askForReceipt("r1", object{"type": "unidentified", "number": ""}).is(http.StatusBadRequest)
 	require.Empty(t, w.gateway.Receipts(""))
 
-	own := w.order().authenticate(func(p *fakepg.Purchase) { p.Method = fakepg.Transfer })
+	own := w.order().authenticate(byTransfer)
 	own.confirm().is(http.StatusOK)
 	require.Equal(t, returnpage.LeaveNow, own.bothPagesSay("현금영수증", "", returnpage.OfferNow).Leave, "a shop's own page gets its buyer back at once")
 
-	inWindow := w.order().authenticate(func(p *fakepg.Purchase) { p.Method, p.CashReceipt = fakepg.Transfer, true })
+	inWindow := w.order().authenticate(byTransfer, withWindowReceipt)
 	inWindow.confirm().is(http.StatusOK)
 	inWindow.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "")
 
-	widget := w.redeployed(env("TOSS_CLIENT_KEY", faketoss.WidgetClientKey), env("TOSS_SECRET_KEY", faketoss.WidgetSecretKey))
+	widget := w.redeployed(widgetKeys.forPayments)
 	widget.paysOnCheckout(widget.order(), fakepg.Transfer, false).bothPagesSay("현금영수증", "", "")
 }
 

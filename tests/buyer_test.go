@@ -37,7 +37,7 @@ func TestBuyer_IsFoundHoweverTypedAndStoredOnlyMasked(t *testing.T) {
 			require.Equal(t, []string{field + " " + c.OrderNo}, w.search(text), text)
 		}
 	}
-	require.Equal(t, []string{c.OrderNo}, w.listed("buyer="+url.QueryEscape("+82 10 2468 1357")))
+	require.Equal(t, []string{c.OrderNo}, w.listOneByOne("buyer="+url.QueryEscape("+82 10 2468 1357")))
 
 	again := orderBody().with(object{"reference": "cart-1", "buyer": object{"name": "홍 길동", "phone": "+821024681357", "email": "GILDONG@example.com"}})
 	require.Equal(t, c.OrderNo, decode[wire.Order](w.call(post, "/orders", again).is(http.StatusCreated)).OrderNo)
@@ -61,7 +61,6 @@ func TestBuyer_IsFoundHoweverTypedAndStoredOnlyMasked(t *testing.T) {
 func TestBuyer_KeyIsReadOnlyForABuyerAndCanBeRotated(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", env("BUYER_KEY_SECRET_ID", newSecret(t, "BuyerKeySecret", "first")))
-	readsSecret := func(c awsCall) bool { return c.operation == "GetSecretValue" }
 	require.False(t, slices.ContainsFunc(w.aws.during(func() { w.paid() }), readsSecret))
 
 	// While the key cannot be read, sales go on, and a search does not claim that there is no such buyer.
@@ -143,17 +142,8 @@ func TestSearch_FindsASubscriptionAndACustomerWithNoOrder(t *testing.T) {
 	require.Equal(t, []string{customerID}, find(customerID).CustomerIDs)
 }
 
-// listed returns the order numbers of a list. It reads pages of one order, to show that pagination repeats none.
-func (w *world) listed(query string) (orderNos []string) {
+// listOneByOne is list with one order on each page, to show that pagination repeats no order.
+func (w *world) listOneByOne(query string) []string {
 	w.t.Helper()
-	for cursor := ""; ; {
-		page := decode[wire.Orders](w.call(get, "/orders?limit=1&"+query+"&cursor="+cursor, nil).is(http.StatusOK))
-		for _, order := range page.Orders {
-			orderNos = append(orderNos, order.OrderNo)
-		}
-		if page.NextCursor == nil {
-			return orderNos
-		}
-		cursor = *page.NextCursor
-	}
+	return w.list("limit=1&" + query)
 }

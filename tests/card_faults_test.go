@@ -31,7 +31,7 @@ func TestRenewal_AnUnclearErrorIsUnknownForHalfAnHour(t *testing.T) {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
 			m := start(t, "toss").member()
-			m.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: code, Times: fakepg.Always})
+			m.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: code, Times: fakepg.Always})
 			m.tickAt("04-14 09:00")
 			m.tickAt("04-14 09:29")
 			m.hasStatusAndCharges("ACTIVE", "03-14")
@@ -49,7 +49,7 @@ func TestRenewal_AnUnclearErrorIsUnknownForHalfAnHour(t *testing.T) {
 func TestRenewal_AChargeThatLandedBehindAnIssuersErrorIsKept(t *testing.T) {
 	t.Parallel()
 	m := start(t, "toss").member()
-	m.gateway.Inject(fakepg.Fault{Kind: fakepg.FailAfter, Op: fakepg.OpCharge, Code: issuerError})
+	m.addFault(fakepg.Fault{Kind: fakepg.FailAfter, Op: fakepg.OpCharge, Code: issuerError})
 	m.tickAt("04-14 09:00")
 	m.hasStatusAndCharges("ACTIVE", "03-14", "04-14")
 	m.emitted("renewed", "renewed")
@@ -60,7 +60,7 @@ func TestRenewal_AFailureThatOnlyALookUpShows(t *testing.T) {
 	for code, then := range map[string][2]string{
 		"A_CODE_THAT_NO_LIST_HAS":  {"PAST_DUE", "ACTIVE"},
 		unknownKey:                 {"PAST_DUE", "ACTIVE"},
-		stopped:                    {"PAST_DUE", "FAILED"},
+		stoppedCard:                {"PAST_DUE", "FAILED"},
 		"NOT_MATCHES_CUSTOMER_KEY": {"ACTIVE", "ACTIVE"},
 	} {
 		t.Run(code, func(t *testing.T) {
@@ -80,7 +80,7 @@ func TestRenewal_AFailureThatOnlyALookUpShows(t *testing.T) {
 func TestRenewal_AnHourOfUnknownKeysCostsOneTry(t *testing.T) {
 	t.Parallel()
 	m := start(t, "toss").member()
-	m.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: unknownKey, Times: fakepg.Always})
+	m.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: unknownKey, Times: fakepg.Always})
 	m.tickAt("04-14 09:00")
 	m.hasStatusAndCharges("PAST_DUE", "03-14")
 	m.card.is("ACTIVE")
@@ -145,7 +145,7 @@ func TestPeriodsOrder_ShowsItsCredit(t *testing.T) {
 	t.Parallel()
 	m := start(t, "toss").member()
 	old := m.latest()
-	m.until("03-24 09:00")
+	m.jumpTo("03-24 09:00")
 	m.change("/plan", object{"changeId": "up", "when": "now", "amount": 19_900, "consentedAt": m.clock.Now().Format(time.RFC3339)}).is(http.StatusOK)
 
 	// 21 of the period's 31 days are unused, which is 6,707 of 9,900 won.

@@ -39,9 +39,9 @@ func TestImportedKey_APaymentThatReconcileFindsProvesTheImport(t *testing.T) {
 	wrong.card.emitted()
 	w.staff(actor.Support).get("/cards/" + wrong.card.CardID + "/delete").says("가져온 뒤 아직 결제된 적이 없는")
 
-	w.until("03-17 10:00")
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostReply, Op: fakepg.OpCharge, Times: 2})
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Op: fakepg.OpLookUp, Times: fakepg.Always})
+	w.jumpTo("03-17 10:00")
+	w.addFault(fakepg.Fault{Kind: fakepg.LostReply, Op: fakepg.OpCharge, Times: 2})
+	w.injectFaultAlways(fakepg.LostRequest, fakepg.OpLookUp)
 	w.tick(0)
 	require.NotEmpty(t, right.read().OpenCharge)
 	w.gateway.Heal()

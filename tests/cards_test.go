@@ -212,7 +212,7 @@ func TestBillingKey_IsInNoAnswerPageOrLog(t *testing.T) {
 	m := w.member()
 	quoting := fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: "NO_" + m.card.atGateway().BillingKey}
 	for _, fault := range []fakepg.Fault{quoting, {Kind: fakepg.LostRequest, Op: fakepg.OpCharge}, {Kind: fakepg.LostReply, Op: fakepg.OpCharge}} {
-		s, injected := m.card.bill(), w.gateway.Inject(fault)
+		s, injected := m.card.bill(), w.addFault(fault)
 		s.charge("first", m.card)
 		<-injected.Struck
 		w.tickInSteps(time.Hour, 20*time.Minute)

@@ -30,7 +30,7 @@ func TestOverdue_ClosesWhenTheGatewayAnswers(t *testing.T) {
 }
 
 // refusedForAnHour returns stray money whose every cancel is refused, once no earlier cancel can still arrive.
-func (w *world) refusedForAnHour() *card {
+func (w *world) refusedForAnHour() *attempt {
 	w.t.Helper()
 	c, land := w.landLate()
 	land()
@@ -94,13 +94,9 @@ func TestStrayMoney_OffersNoTransferAfterACancelWithNoReply(t *testing.T) {
 			c := w.refusedForAnHour()
 			require.Equal(t, "return_refused", c.latestSituation())
 			w.gateway.Heal()
-			injected := w.gateway.Inject(fakepg.Fault{Kind: fault, Op: fakepg.OpCancel, OrderID: c.OrderNo, Times: fakepg.Always})
+			injected := c.injectAlways(fault, fakepg.OpCancel)
 			c.sync()
-			select {
-			case <-injected.Struck:
-			default:
-				require.Fail(t, "no cancel met the fault", fault)
-			}
+			requireStruck(t, injected)
 			require.Equal(t, "return_in_doubt", c.latestSituation(), fault)
 			require.Empty(t, c.read().Cases[0].Findings, fault)
 			w.gateway.Heal()
@@ -109,7 +105,7 @@ func TestStrayMoney_OffersNoTransferAfterACancelWithNoReply(t *testing.T) {
 }
 
 // overdue makes the gateway silent about the order until it has a case.
-func (c *card) overdue() {
+func (c *attempt) silenceUntilOverdue() {
 	c.injectAlways(fakepg.LostRequest, "")
 	c.pass(stuckAfter)
 	c.pass(watchFor)
@@ -119,7 +115,7 @@ func (c *card) overdue() {
 func TestOverdue_APaymentThatTheOperatorSawNoMoneyForIsStillWatched(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		c := w.stuck()
-		c.overdue()
+		c.silenceUntilOverdue()
 		c.resolve("noted").is(http.StatusOK)
 		c.confirm().is(http.StatusPaymentRequired, "payment_net_canceled")
 		w.gateway.Heal()
@@ -130,10 +126,7 @@ func TestOverdue_APaymentThatTheOperatorSawNoMoneyForIsStillWatched(t *testing.T
 
 func TestOverdue_ARefundMadeInTheConsoleInsteadCountsOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.paid()
-		c.inject(fakepg.LostRequest, fakepg.OpCancel)
-		c.refund("r1", 3000).is(http.StatusGatewayTimeout)
-		c.overdue()
+		c := w.overdueRefund(3000)
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 3000))
 		c.resolve("returned").is(http.StatusOK)
 		w.gateway.Heal()
@@ -151,7 +144,7 @@ func TestRefundOfADeposit_IsFollowedUntilItReachesTheBuyer(t *testing.T) {
 		c := w.waiting()
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
 		w.pass(time.Minute)
-		c.refund("r1", price, object{"reason": reason, "refundAccount": object{"bank": "88", "accountNumber": "1", "holderName": "예금주"}}).is(http.StatusOK)
+		c.refund("r1", price, withAccount.with(object{"reason": reason})).is(http.StatusOK)
 		for range 3 {
 			w.pass(29 * time.Minute)
 		}

@@ -22,22 +22,8 @@ const (
 	taxOfficeTime = fakepg.TaxOfficeDelay + 7*time.Hour
 )
 
-var paidByHand = object{"manual": true, "operator": "ops"}
-
-func payByTransfer(p *fakepg.Purchase) { p.Method = fakepg.Transfer }
-func askInWindow(p *fakepg.Purchase)   { p.CashReceipt = true }
-
-func requireStruck(t *testing.T, fault *fakepg.Injected) {
-	t.Helper()
-	select {
-	case <-fault.Struck:
-	default:
-		require.Fail(t, "the fault never fired")
-	}
-}
-
 // confirmedWith pays the order as the buyer chooses in the window, and waits for the background work.
-func (s *sale) confirmedWith(choices ...func(*fakepg.Purchase)) *card {
+func (s *sale) confirmedWith(choices ...func(*fakepg.Purchase)) *attempt {
 	s.t.Helper()
 	c := s.authenticate(choices...)
 	c.confirm().is(http.StatusOK)
@@ -46,9 +32,9 @@ func (s *sale) confirmedWith(choices ...func(*fakepg.Purchase)) *card {
 }
 
 // receiptedTransfer creates an order that is paid by transfer, and has a receipt with the id "c1".
-func (w *world) receiptedTransfer(changes ...object) *card {
+func (w *world) receiptedTransfer(changes ...object) *attempt {
 	w.t.Helper()
-	c := w.order(changes...).confirmedWith(payByTransfer)
+	c := w.order(changes...).confirmedWith(byTransfer)
 	c.issueReceipt("c1").is(http.StatusOK)
 	w.Wait()
 	return c
@@ -84,7 +70,7 @@ func (s *sale) receiptsStand(shown string, amounts ...int64) {
 func TestCashReceipt_IsIssuedOnceAndFollowsEveryKindOfRefund(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().confirmedWith(payByTransfer)
+		c := w.order().confirmedWith(byTransfer)
 		c.refund("r0", 1000).is(http.StatusOK)
 		w.Wait()
 		for _, r := range together(4, func(int) reply { return c.issueReceipt("c1") }) {
@@ -124,14 +110,14 @@ func TestCashReceipt_IsIssuedOnceAndFollowsEveryKindOfRefund(t *testing.T) {
 func TestCashReceipt_IsOnlyForCashThatHasNoReceipt(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		byWallet := w.order().confirmedWith(func(p *fakepg.Purchase) { p.Method = fakepg.EasyPay })
-		refunded := w.order().confirmedWith(payByTransfer)
+		refunded := w.order().confirmedWith(byTransfer)
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(refunded.key, price))
 		for _, s := range []*sale{w.order(), w.paid().sale, w.waiting().sale, byWallet.sale, refunded.sale} {
 			s.issueReceipt("c1").is(http.StatusUnprocessableEntity, "not_cash")
 			s.receiptsStand("")
 		}
 
-		late := w.order().confirmedWith(payByTransfer, askInWindow, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 60 })
+		late := w.order().confirmedWith(byTransfer, withWindowReceipt, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 60 })
 		w.clock.Advance(time.Minute)
 		down := late.inject(fakepg.Fail, fakepg.OpLookUp)
 		late.issueReceipt("c1").is(http.StatusServiceUnavailable)
@@ -145,7 +131,7 @@ func TestCashReceipt_IsOnlyForCashThatHasNoReceipt(t *testing.T) {
 
 func TestCashReceipt_GivesWayToTheGatewaysOwn(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.order().confirmedWith(payByTransfer, askInWindow, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 300 })
+		c := w.order().confirmedWith(byTransfer, withWindowReceipt, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 300 })
 		c.issueReceipt("c1").is(http.StatusOK)
 		c.receiptsStand("hanbeon PENDING 15000", price, price)
 		w.pass(10 * time.Minute)
@@ -158,7 +144,7 @@ func TestCashReceipt_GivesWayToTheGatewaysOwn(t *testing.T) {
 
 func TestCashReceipt_OfTheGatewayGetsACaseUntilSomebodyCancelsAManualRefundsPart(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().confirmedWith(payByTransfer, askInWindow)
+		c := w.order().confirmedWith(byTransfer, withWindowReceipt)
 		w.pass(taxOfficeTime)
 		c.refund("r1", 2000).is(http.StatusOK)
 		w.pass(taxOfficeTime)
@@ -179,7 +165,7 @@ func TestCashReceipt_OfTheGatewayGetsACaseUntilSomebodyCancelsAManualRefundsPart
 func TestCashReceipt_ThatTheGatewayKeepsAfterItsRefundGetsACase(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		w.gateway.SetQuirks(fakepg.KeepsReceiptOnRefund)
-		c := w.order().confirmedWith(payByTransfer, askInWindow)
+		c := w.order().confirmedWith(byTransfer, withWindowReceipt)
 		w.passInSteps(3*24*time.Hour, 24*time.Hour)
 		c.refund("r1", 2000).is(http.StatusOK)
 		w.passInSteps(4*time.Hour, 2*time.Hour)
@@ -191,7 +177,7 @@ func TestCashReceipt_ThatTheGatewayKeepsAfterItsRefundGetsACase(t *testing.T) {
 func TestCashReceipt_AFindingCountsOnlyForTheAmountThatItsCaseNamed(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c := w.order().confirmedWith(payByTransfer)
+	c := w.order().confirmedWith(byTransfer)
 	done := func(number string) reply {
 		return c.call(post, c.path("/cases/"+number+"/resolve"), object{"finding": "done", "operator": "support", "reason": "확인함"})
 	}
@@ -263,9 +249,9 @@ func TestCashReceipt_FollowsAnUndoneDeposit(t *testing.T) {
 }
 
 // depositedTwice returns an order whose buyer asked for a receipt in the window, and whose first deposit was undone.
-func (w *world) depositedTwice() *card {
+func (w *world) depositedTwice() *attempt {
 	w.t.Helper()
-	c := w.order().confirmedWith(byAccount, askInWindow)
+	c := w.order().confirmedWith(byAccount, withWindowReceipt)
 	for _, step := range []func(string) (fakepg.Payment, error){w.gateway.Deposit, w.gateway.ReverseDeposit, w.gateway.Deposit} {
 		w.clock.Advance(time.Hour)
 		w.succeedsAtGateway(step(c.key))
@@ -295,8 +281,8 @@ func TestCashReceipt_OfAnUndoneDepositGetsACaseIfItStandsBesideTheNext(t *testin
 
 func TestCashReceipt_ThatTheTaxOfficeRejectsCanBeReplaced(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order(object{"amount": 100_000}).confirmedWith(payByTransfer)
-		w.order(object{"amount": 99_999}).confirmedWith(payByTransfer)
+		c := w.order(object{"amount": 100_000}).confirmedWith(byTransfer)
+		w.order(object{"amount": 99_999}).confirmedWith(byTransfer)
 		w.paid(object{"amount": 100_000})
 		require.Equal(t, []string{c.OrderNo}, w.list("cashReceipt=missing"))
 		require.Equal(t, w.Now().In(c.read().CashReceiptDueBy.Location()).AddDate(0, 0, 5).Format(time.DateOnly)+" 23:59:59", c.read().CashReceiptDueBy.Format(time.DateTime))
@@ -319,7 +305,7 @@ func TestCashReceipt_ThatTheTaxOfficeRejectsCanBeReplaced(t *testing.T) {
 func TestCashReceipt_AfterALostCall(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		for _, kind := range []fakepg.FaultKind{fakepg.LostRequest, fakepg.LostReply, fakepg.Crash} {
-			c := w.order().confirmedWith(payByTransfer)
+			c := w.order().confirmedWith(byTransfer)
 			issue := c.inject(kind, fakepg.OpReceiptIssue)
 			require.GreaterOrEqual(t, c.issueReceipt("c1").Status, http.StatusInternalServerError)
 			w.pass(stuckAfter)
@@ -347,7 +333,7 @@ func TestCashReceipt_AfterALostCall(t *testing.T) {
 
 func TestCashReceipt_IsNotIssuedTwiceAfterARestore(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().confirmedWith(payByTransfer)
+		c := w.order().confirmedWith(byTransfer)
 		saved := w.backUp()
 		c.issueReceipt("c1").is(http.StatusOK)
 		w.clock.Advance(48 * time.Hour)
@@ -366,7 +352,7 @@ func TestCashReceipt_OneReadingOfADaysListServesManyPolls(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	const receipts = 100
-	var last *card
+	var last *attempt
 	for range receipts {
 		last = w.receiptedTransfer()
 	}
@@ -384,13 +370,12 @@ func TestCashReceipt_OneReadingOfADaysListServesManyPolls(t *testing.T) {
 func TestCashReceipt_AWidgetKeyNeedsASecondKey(t *testing.T) {
 	t.Parallel()
 	first := start(t, "toss")
-	widget := []option{env("TOSS_CLIENT_KEY", faketoss.WidgetClientKey), env("TOSS_SECRET_KEY", faketoss.WidgetSecretKey)}
-	w := first.redeployed(widget...)
-	c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+	w := first.redeployed(widgetKeys.forPayments)
+	c := w.order().confirmedWith(byTransfer, inEscrow)
 	require.Contains(t, c.issueReceipt("c1").is(http.StatusUnprocessableEntity, "receipt_refused").Problem().Detail, "TOSS_API_SECRET_KEY")
 	c.registerDelivery("CJ", "123456789").is(http.StatusUnprocessableEntity, "register_at_gateway")
 
-	c = c.in(first.redeployed(append(widget, env("TOSS_API_SECRET_KEY", faketoss.SecretKey))...))
+	c = c.in(first.redeployed(widgetKeys.forPayments, env("TOSS_API_SECRET_KEY", faketoss.SecretKey)))
 	c.issueReceipt("c1").is(http.StatusOK)
 	c.registerDelivery("CJ", "123456789").is(http.StatusOK)
 	c.receiptsStand("hanbeon PENDING 15000", price)
@@ -398,12 +383,12 @@ func TestCashReceipt_AWidgetKeyNeedsASecondKey(t *testing.T) {
 
 // rollBackReceiptsAndEscrow is a scenario of TestRollback. The released code would refund without cancelling our receipt.
 func rollBackReceiptsAndEscrow(_ *testing.T, w *world, rollBack func() *releasedStack) {
-	ours, inEscrow := w.receiptedTransfer(), w.order().confirmedWith(payByTransfer, chooseEscrow)
-	theirs := w.order().confirmedWith(payByTransfer, askInWindow)
+	ours, escrow := w.receiptedTransfer(), w.order().confirmedWith(byTransfer, inEscrow)
+	theirs := w.order().confirmedWith(byTransfer, withWindowReceipt)
 
 	old := rollBack()
 	ours.in(old.world).refund("r1", 1000).is(http.StatusServiceUnavailable)
-	inEscrow.in(old.world).refund("r1", price).is(http.StatusServiceUnavailable)
+	escrow.in(old.world).refund("r1", price).is(http.StatusServiceUnavailable)
 	theirs.in(old.world).refund("r1", 1000).is(http.StatusOK)
 
 	old.rollForward()

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -76,22 +77,15 @@ func TestCharge_ThatRacesAConfirmAChargeOrACancelLeavesOnePayment(t *testing.T) 
 	}
 }
 
-// underEachBillingQuirk runs a test plainly, and unless -short is set with each answer to what Toss leaves open.
+// underEachBillingQuirk runs a test with no quirk. Unless -short is set, it also runs the test under each of Toss's
+// billing quirks.
 func underEachBillingQuirk(t *testing.T, test func(t *testing.T, w *world)) {
 	t.Helper()
-	t.Parallel()
-	quirks := []fakepg.Quirk{"plain"}
+	var quirkSets [][]fakepg.Quirk
 	if !testing.Short() {
-		quirks = append(quirks, faketoss.Protocol{}.Quirks().Billing...)
+		quirkSets = slices.Collect(slices.Chunk(faketoss.Protocol{}.Quirks().Billing, 1))
 	}
-	for _, quirk := range quirks {
-		t.Run(string(quirk), func(t *testing.T) {
-			t.Parallel()
-			w := start(t, "toss", withWebhooks, withBillingAccount)
-			w.gateway.SetQuirks(quirk)
-			test(t, w)
-		})
-	}
+	underQuirks(t, "toss", quirkSets, test, withWebhooks, withBillingAccount)
 }
 
 func TestCharge_ThatLandedIsKeptWhateverBecameOfItsReply(t *testing.T) {
@@ -197,7 +191,7 @@ func TestBillingAccount_ServesRefundsTheAuditAndTheStatement(t *testing.T) {
 		report, summary := w.audit(today)
 		require.Equal(t, audit.Clean, report.Status)
 		require.Equal(t, 4, summary.Matched)
-		w.morning("04-10")
+		w.runDailyJobOn("04-10")
 		month := w.statement("2090-03")
 		require.Len(t, entriesOf(t, month), 4)
 		for _, entry := range entriesOf(t, month) {
@@ -208,14 +202,7 @@ func TestBillingAccount_ServesRefundsTheAuditAndTheStatement(t *testing.T) {
 
 func TestBillingAccount_IsCheckedByTheDoctor(t *testing.T) {
 	t.Parallel()
-	health := func(w *world) (found support.Health) {
-		for _, check := range decode[struct{ Checks []support.Check }](w.call(post, "/doctor", nil).is(http.StatusOK)).Checks {
-			if check.Name == "billing" {
-				found = check.Health
-			}
-		}
-		return found
-	}
+	health := func(w *world) support.Health { return w.doctorsCheck("billing").Health }
 	require.Equal(t, support.Skipped, health(start(t, "toss")))
 	require.Equal(t, support.Healthy, health(start(t, "toss", withBillingAccount)))
 	require.Equal(t, support.Failing, health(start(t, "toss", withBillingAccount, env("TOSS_BILLING_SECRET_KEY", "test_sk_wrong"))))

@@ -44,13 +44,13 @@ func (b tab) standInForGateways(bodies map[string]string) {
 			}
 		}
 	}()
-	call(b, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "https://*"}}})
+	devTools(b, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "https://*"}}})
 }
 
 // withTossSDK returns a stack whose Toss keys are not the sandbox's, so that its pages ask for Toss's script.
 func (w *world) withTossSDK() *world {
 	w.t.Helper()
-	return w.redeployed(env("TOSS_CLIENT_KEY", "test_ck_a"), env("TOSS_SECRET_KEY", "test_sk_a"), env("PAYMENT_METHODS", "card,tosspay"))
+	return w.redeployed(realLookingKeys.forPayments, env("PAYMENT_METHODS", "card,tosspay"))
 }
 
 const tossScript = "https://js.tosspayments.com/v2/standard"
@@ -70,14 +70,13 @@ const sdkStandIn = `window.TossPayments = () => ({ payment: () => ({ requestPaym
 
 func TestBrowser_Checkout(t *testing.T) {
 	t.Parallel()
-	browser := openBrowser(t)
-	shopPage := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>shop</title>") })
-	play(browser, t, map[string]scene{
+	shopPage := serveShopPage(t)
+	play(t, map[string]scene{
 		"pays after a double tap, Back, a cancel, a lost connection and a decline": func(t *testing.T, b tab, w *world) {
-			s := w.order(object{"returnUrl": shopPage + "/done?own=a%20b", "orderName": hostile})
+			s := w.order(object{"returnUrl": shopPage + "/done?own=a%20b", "orderName": hostileText})
 			b.run(chromedp.Navigate(s.CheckoutURL))
 			text := b.reaches("open")
-			require.Contains(t, text, hostile)
+			require.Contains(t, text, hostileText)
 			require.NotContains(t, text, "Apple Pay")
 			b.fitsAPhone()
 
@@ -111,7 +110,7 @@ func TestBrowser_Checkout(t *testing.T) {
 
 		"a payment link is paid by a redirect on a phone, and the other windows follow": func(t *testing.T, b tab, w *world) {
 			s := w.order()
-			desktop, own := openTab(browser, t), openTab(browser, t)
+			desktop, own := openTab(t), openTab(t)
 			own.openWindow(s, fakepg.Card)
 			own.click("[value=decline]", "#pay")
 			own.shows("failed payment_failed")
@@ -120,8 +119,8 @@ func TestBrowser_Checkout(t *testing.T) {
 			desktop.click("#quit")
 			desktop.reads("#alert", "결제를 취소하셨습니다")
 
-			call(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "iPhone"})
-			call(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `window.ApplePaySession = { canMakePayments: () => true }`})
+			devTools(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "iPhone"})
+			devTools(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `window.ApplePaySession = { canMakePayments: () => true }`})
 			b.run(chromedp.Navigate(s.CheckoutURL + "."))
 			require.Contains(t, b.reaches("open"), "Apple Pay")
 			b.choose("kakaopay")
@@ -154,7 +153,7 @@ func TestBrowser_Checkout(t *testing.T) {
 		},
 
 		"gives up a virtual account, and the order expires": func(t *testing.T, b tab, w *world) {
-			s, stale := w.order(object{"returnUrl": shopPage}), openTab(browser, t)
+			s, stale := w.order(object{"returnUrl": shopPage}), openTab(t)
 			b.run(chromedp.Navigate(s.CheckoutURL))
 			stale.run(chromedp.Navigate(s.CheckoutURL))
 			stale.await(`Object.defineProperty(document, "hidden", { value: true })`) // a hidden tab does not follow the order

@@ -47,7 +47,7 @@ func TestCheckoutPage_ChangesNothingAndShowsNothingPrivate(t *testing.T) {
 	other.asBuyer(get, "/checkout/"+s.OrderNo, nil).is(http.StatusUnauthorized)
 	other.asBuyer(post, "/checkout/"+s.OrderNo, object{"method": "card", "tapId": "tap"}).is(http.StatusUnauthorized)
 
-	struck := w.aws.inject(1, func(awsCall) bool { return true }, denied)
+	struck := w.aws.inject(1, anyCall, denied)
 	require.Contains(t, string(s.loadCheckout().is(http.StatusOK).Body), s.CheckoutToken, "the script must be able to retry")
 	require.Equal(t, 1, struck())
 }

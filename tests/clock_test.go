@@ -33,7 +33,7 @@ func TestClock_DoesTheWorkThatFallsDueOnTheWay(t *testing.T) {
 	t.Parallel()
 	// The sandbox's own timing, under which nothing of the calendar may shrink.
 	w := start(t, "nicepay", env("GATEWAY_TIMEOUT", ""), env("LOCK_LEASE", ""), env("STUCK_AFTER", ""), env("WATCH_FOR", ""))
-	unpaid, stuck, account, undone := w.order(), w.stuck(), w.waiting(), w.funded()
+	unpaid, stuck, account, undone := w.order(), w.stuck(), w.waiting(), w.deposited()
 	began := w.Now()
 	require.Equal(t, 5*time.Minute, undone.events().Events[1].Data.ReversibleUntil.Sub(began))
 
@@ -61,7 +61,7 @@ func TestClock_WaitsForNoCallInRealTime(t *testing.T) {
 	w := start(t, "toss")
 	hanging, late := w.stuck(), w.paid()
 	hanging.injectAlways(fakepg.Hang, fakepg.OpLookUp)
-	held := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Late, Op: fakepg.OpCancel, OrderID: late.OrderNo, DelayMS: int(time.Hour.Milliseconds())})
+	held := w.addFault(fakepg.Fault{Kind: fakepg.Late, Op: fakepg.OpCancel, OrderID: late.OrderNo, DelayMS: int(time.Hour.Milliseconds())})
 	refunded := inBackground(func() reply { return late.refund("r1", 1000) })
 	<-held.Struck
 

@@ -86,7 +86,7 @@ func TestConfirm_TwoAttemptsTogetherChargeOnce(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		for range 5 {
 			s := w.order()
-			cards := []*card{s.authenticate(), s.at("toss").authenticate(), s.at("nicepay").authenticate()}
+			cards := []*attempt{s.authenticate(), s.at("toss").authenticate(), s.at("nicepay").authenticate()}
 			together(6, func(i int) reply { return cards[i%3].confirm() })
 			s.ends("PAID", price)
 		}
@@ -129,7 +129,7 @@ func TestConfirm_DeclinedHereThenPaidThere(t *testing.T) {
 		require.NotEmpty(t, declined.Problem().GatewayMessage)
 		c.ends("OPEN")
 
-		c.at(map[bool]string{true: "nicepay", false: "toss"}[w.isToss()]).authenticate().confirm().is(http.StatusOK)
+		c.at(w.otherGateway()).authenticate().confirm().is(http.StatusOK)
 		again := c.confirm().is(http.StatusPaymentRequired)
 		require.Equal(t, declined.Body, again.Body)
 		require.True(t, again.Replayed())
@@ -142,8 +142,8 @@ func TestConfirm_DeclinedHereThenPaidThere(t *testing.T) {
 func TestConfirm_RacingACancelOrAnExpiry(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(_ *testing.T, w *world) {
-		cancel := func(c *card) func() reply { return func() reply { return w.call(post, c.path("/cancel"), nil) } }
-		read := func(c *card) func() reply { return func() reply { return w.call(get, c.path(""), nil) } }
+		cancel := func(c *attempt) func() reply { return func() reply { return w.call(post, c.path("/cancel"), nil) } }
+		read := func(c *attempt) func() reply { return func() reply { return w.call(get, c.path(""), nil) } }
 		race := func(loser func() reply, loserWrites string, winner func()) reply {
 			arrival, release := w.aws.hold(writing(loserWrites))
 			answer := inBackground(loser)

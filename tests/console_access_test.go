@@ -45,7 +45,7 @@ func leastRole(pattern string) actor.Role {
 
 // everyRoute makes each request that needs a sign-in, filled in so that it would act if it were let through.
 func (w *world) everyRoute(visit func(pattern string, send func(*clerk) screen)) {
-	c := w.order(object{"customerId": "member-1"}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+	c := w.order(object{"customerId": "member-1"}).authenticate(withWrongTaxFree)
 	c.confirm().is(http.StatusOK)
 	c.refund("r1", 1000, object{"manual": true, "operator": "kim", "taxFreeAmount": 0}).is(http.StatusOK)
 	w.limited().refunds(c, 1, "ask", "amount", "11000", "taxFree", "0").is(http.StatusSeeOther)
@@ -88,8 +88,11 @@ func TestConsole_EveryRouteAgainstEveryRole(t *testing.T) {
 			require.NotContains(t, []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusServiceUnavailable}, s.status, pattern)
 			require.Equal(t, pattern == "POST /sign-out", strings.HasPrefix(s.header.Get("Location"), signInPage), pattern)
 		})
-		// The order starts with a manual refund of 1,000 won, which stays at the gateway when the rest is refunded.
-		require.Equal(t, map[bool]int64{true: price, false: 1000}[!slices.Contains(includes, actor.Support)], w.gateway.Entries("").Net(), role)
+		held := int64(price)
+		if slices.Contains(includes, actor.Support) {
+			held = 1000 // the order starts with a manual refund of this much, which stays at the gateway when the rest is refunded
+		}
+		require.Equal(t, held, w.gateway.Entries("").Net(), role)
 	}
 }
 

@@ -30,19 +30,19 @@ func (b tab) types(selector, text string) {
 	b.await(fmt.Sprintf(`((e) => e && document.body.dataset.ready && (e.value = %q, e.dispatchEvent(new Event("input")), true))(document.querySelector(%q))`, text, selector))
 }
 
-// isSound checks a page with axe, and that it has its style and fits a phone.
-func (b tab) isSound() {
+// passesPageChecks checks a page with axe, and that it has its style and fits a phone.
+func (b tab) passesPageChecks() {
 	b.t.Helper()
 	b.await(`document.body.dataset.ready && getComputedStyle(document.body).margin === "0px"`)
 	b.isAccessible()
-	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 360, Height: 740, DeviceScaleFactor: 1})
+	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 360, Height: 740, DeviceScaleFactor: 1})
 	require.Equal(b.t, "fits", b.await(`document.documentElement.scrollWidth > 360 ? location.pathname + " is too wide" : "fits"`))
-	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 800, DeviceScaleFactor: 1})
+	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 800, DeviceScaleFactor: 1})
 }
 
 func TestBrowser_Console(t *testing.T) {
 	t.Parallel()
-	play(openBrowser(t), t, map[string]scene{
+	play(t, map[string]scene{
 		"finds an order, and refunds it once through a double click, a reload and Back": func(_ *testing.T, b tab, w *world) {
 			c := w.paid(object{"taxFreeAmount": 3000})
 			b.enterConsole(w, actor.Support, "/orders")
@@ -72,26 +72,26 @@ func TestBrowser_Console(t *testing.T) {
 			w.call(post, "/staff", object{"email": sandbox.AccountOf(actor.Support), "role": "support", "refundLimit": 1000}).is(http.StatusOK)
 			b.enterConsole(w, actor.Support, c.path(""))
 			b.click("#refund")
-			for field, text := range map[string]string{"#amount": "5,000", "#reason": "파손", "#bank": "우리은행", "#number": refundAccount, "#holder": "예금주"} {
+			for field, text := range map[string]string{"#amount": "5,000", "#reason": "파손", "#bank": "우리은행", "#number": refundAccountNumber, "#holder": "예금주"} {
 				b.types(field, text)
 			}
 			for _, goBack := range []string{`history.back()`, `document.querySelector("#edit").click()`, `location.reload()`} {
 				b.click("#review")
 				b.reads(".facts", "5,000원")
-				b.reads(".facts", "우리은행 "+refundAccount+" 예금주")
+				b.reads(".facts", "우리은행 "+refundAccountNumber+" 예금주")
 				b.await(`document.body.dataset.ready && (` + goBack + `, true)`)
-				b.await(`document.querySelector("#part")?.checked && document.querySelector("#number").value === "` + refundAccount + `"`)
-				require.NotContains(t, b.await(`location.href + JSON.stringify([sessionStorage, localStorage])`), refundAccount)
+				b.await(`document.querySelector("#part")?.checked && document.querySelector("#number").value === "` + refundAccountNumber + `"`)
+				require.NotContains(t, b.await(`location.href + JSON.stringify([sessionStorage, localStorage])`), refundAccountNumber)
 			}
 			b.click("#review")
 			b.reads("#needs-approval", "승인")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#ask")
 			b.reads("#state", "승인을 기다립니다")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("nav a[href$=approvals]")
 			b.reads("#pending", "5,000원")
-			b.isSound()
+			b.passesPageChecks()
 			w.staff(actor.Finance).decides(c, "approve").followed()
 			c.ends("PARTIALLY_REFUNDED", price, -5000)
 		},
@@ -101,27 +101,27 @@ func TestBrowser_Console(t *testing.T) {
 			b.enterConsole(w, actor.Support, "")
 			b.click("#pause-toss")
 			b.reads("#lost", "토스페이")
-			b.isSound()
+			b.passesPageChecks()
 			b.types("#reason", "결제창 장애")
 			b.click("#confirm")
 			b.reads("#gateways", "결제창 장애")
-			b.isSound()
+			b.passesPageChecks()
 			b.run(chromedp.Navigate(w.URL + "/console" + s.path("")))
 			b.click("#payment-link")
 			require.Equal(t, s.CheckoutURL, b.await(`document.querySelector("#url")?.value`))
-			b.isSound()
+			b.passesPageChecks()
 		},
 
 		"takes a mistyped manual refund back": func(_ *testing.T, b tab, w *world) {
 			c := w.paid()
-			c.refund("r1", 5000, object{"manual": true, "operator": "kim"}).is(http.StatusOK)
+			c.refund("r1", 5000, paidByHand).is(http.StatusOK)
 			b.enterConsole(w, actor.Finance, c.path(""))
 			b.click(".take-back", "#unpaid")
-			b.isSound()
+			b.passesPageChecks()
 			b.types("#reason", "오타")
 			b.click("#confirm")
 			b.reads("#notice", "철회했습니다")
-			b.isSound()
+			b.passesPageChecks()
 			c.ends("PAID", price)
 		},
 
@@ -134,7 +134,7 @@ func TestBrowser_Console(t *testing.T) {
 			b.enterConsole(w, actor.Support, m.path(""))
 			b.click("#retry")
 			b.reads(".effects", "9,900원을 청구합니다")
-			b.isSound()
+			b.passesPageChecks()
 			// The end of a double click that began on the previous page.
 			require.Equal(t, "ignored", b.await(`document.querySelector("#confirm").dispatchEvent(new MouseEvent("click", {detail: 2, cancelable: true})) ? "pressed" : "ignored"`))
 			b.click("#confirm")
@@ -148,31 +148,31 @@ func TestBrowser_Console(t *testing.T) {
 
 			b.click("#extend")
 			b.types("#date", "2090-06-01")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#review", "#confirm")
 			b.reads("#notice", "2090-06-01 10:00까지 무료")
 			b.click("#link", "#confirm")
 			link := b.await(`document.querySelector("#url")?.value`)
-			b.isSound()
+			b.passesPageChecks()
 			b.run(chromedp.Navigate(link))
 			b.reads("#page", "감귤 클럽")
 		},
 
 		"issues a receipt once, cancels it, and registers a delivery": func(_ *testing.T, b tab, w *world) {
-			c := w.bankSale(object{"amount": 120_000}, func(p *fakepg.Purchase) { p.Escrow = true })
+			c := w.order(object{"amount": 120_000}).confirmedWith(byTransfer, inEscrow)
 			b.enterConsole(w, actor.Support, "/missing-receipts")
-			b.isSound()
+			b.passesPageChecks()
 			b.click(".brand")
 			b.reads("#month", "30일")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#missing-receipts li a")
 			b.reads("#cash-receipt", "의무발행")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#issue-receipt", "#business")
 			b.types("#number", "010 2345 6789")
 			b.click("#confirm")
 			b.reads("#notice", "휴대폰 번호입니다")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#personal")
 			b.await(`((e) => (e.click(), e.click(), true))(document.querySelector("#confirm"))`)
 			b.reads("#notice", "010-****-6789 앞으로")
@@ -180,16 +180,16 @@ func TestBrowser_Console(t *testing.T) {
 			b.click("#delivery")
 			b.types("#courier", "CJ")
 			b.types("#trackingNumber", "6891 2345 6789")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#confirm")
 			b.reads("#escrow", "689123456789")
 			c.hasParcels("CJ 689123456789")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#refund")
 			b.reads("#escrow-limit", "전액만")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("main form a.button", "#cancel-receipt", "#agreed")
-			b.isSound()
+			b.passesPageChecks()
 			b.click("#confirm")
 			b.reads("#notice", "취소됐습니다")
 			c.hasReceiptsFor(0, "01023456789")
@@ -199,13 +199,13 @@ func TestBrowser_Console(t *testing.T) {
 			c := w.stuck()
 			b.enterConsole(w, actor.Viewer, c.path(""))
 			b.reads("#money", "아직 알 수 없습니다")
-			b.isSound()
+			b.passesPageChecks()
 			w.pass(stuckAfter)
 			b.reads("#money", "15,000원은 돌려줬습니다")
 		},
 
 		"cancels, resolves and signs out, in English": func(_ *testing.T, b tab, w *world) {
-			waiting, c := w.waiting(), w.order().authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+			waiting, c := w.waiting(), w.order().authenticate(withWrongTaxFree)
 			c.confirm().is(http.StatusOK)
 			b.enterConsole(w, actor.Support, waiting.path(""))
 			b.click(".language")
@@ -219,12 +219,12 @@ func TestBrowser_Console(t *testing.T) {
 			c.hasOpenCases()
 			b.click("footer button")
 			b.reads("h1", "Payments console")
-			b.isSound()
+			b.passesPageChecks()
 		},
 
 		"every page is sound": func(_ *testing.T, b tab, w *world) {
 			first, _ := w.chargedTwice()
-			deposit, c := w.waiting(), w.order(object{"customerId": "member-1", "metadata": object{"cart": "7"}}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+			deposit, c := w.waiting(), w.order(object{"customerId": "member-1", "metadata": object{"cart": "7"}}).authenticate(withWrongTaxFree)
 			c.confirm().is(http.StatusOK)
 			w.succeedsAtGateway(w.gateway.Deposit(deposit.key))
 			w.gateway.Notify = nil
@@ -238,12 +238,12 @@ func TestBrowser_Console(t *testing.T) {
 				"/audits", "/audits/" + today, "/statements", "/log", "/nowhere", "/sales", "/guides/console", deposit.path("/refund"), first.path("/refund"),
 			} {
 				b.run(chromedp.Navigate(w.URL + "/console" + path))
-				b.isSound()
+				b.passesPageChecks()
 			}
 			b.types("#reason", "파손")
 			b.click("#review")
 			b.reads("#effect", "전액 환불")
-			b.isSound()
+			b.passesPageChecks()
 		},
 	}, "toss")
 }

@@ -11,13 +11,8 @@ import (
 	"hanbeon/shared/base/actor"
 )
 
-func (w *world) bankSaleInEscrow() *card {
-	w.t.Helper()
-	return w.bankSale(nil, func(p *fakepg.Purchase) { p.Escrow = true })
-}
-
 // hasParcels asserts the deliveries that the gateway has for the payment's escrow.
-func (c *card) hasParcels(want ...string) {
+func (c *attempt) hasParcels(want ...string) {
 	c.t.Helper()
 	p, _ := c.gateway.Payment(c.key)
 	var got []string
@@ -30,7 +25,7 @@ func (c *card) hasParcels(want ...string) {
 func TestConsoleDelivery_RegistersOnceAndCorrectsOnlyWhatWasSeen(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	c, by := w.order().confirmedWith(byTransfer, inEscrow), w.staff(actor.Support)
 	form := by.get(c.path("")).says("에스크로 구매 확정 전", "배송을 등록하세요").opens("delivery")
 	form.press("confirm", "trackingNumber", "689123456789").is(http.StatusBadRequest).says("택배사를 고르세요")
 	form.press("confirm", "courier", "CJ", "otherCourier", "HJ", "trackingNumber", "689123456789").is(http.StatusBadRequest).says("비우세요")
@@ -61,7 +56,7 @@ func TestConsoleDelivery_RegistersOnceAndCorrectsOnlyWhatWasSeen(t *testing.T) {
 func TestConsoleRefund_InEscrowIsOnlyInFull(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	c, by := w.order().confirmedWith(byTransfer, inEscrow), w.staff(actor.Support)
 	w.succeedsAtGateway(w.gateway.RequestEscrowCancel(c.key))
 	form := by.post(c.path("/sync")).followed().says("구매자의 에스크로 취소 요청", "상품을 보내지 마세요").opens("refund").says("전액만 환불")
 	form.press("review", "scope", "part", "amount", "5000", "reason", "파손").says("일부 환불은 거절됩니다").press("confirm", "step", "confirm").says("환불하지 않았습니다")
@@ -74,7 +69,7 @@ func TestConsoleRefund_InEscrowIsOnlyInFull(t *testing.T) {
 func TestConsoleRefund_ByHandInEscrowIsWarnedOfAndLeavesAWayOut(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	c, by := w.order().confirmedWith(byTransfer, inEscrow), w.staff(actor.Support)
 	by.get(c.path("")).opens("refund").press("review", "scope", "part", "amount", "3000", "reason", "배송비", "manual", "on").
 		says("구매자가 그 돈을 두 번 받습니다").press("confirm", "step", "confirm").followed()
 	w.Wait()
@@ -96,7 +91,7 @@ func TestConsoleRefund_ByHandInEscrowIsWarnedOfAndLeavesAWayOut(t *testing.T) {
 func TestConsoleDelivery_OfAnUntrackedEscrowIsLeftToTheGatewaysConsole(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c, by := w.bankSaleInEscrow(), w.staff(actor.Support)
+	c, by := w.order().confirmedWith(byTransfer, inEscrow), w.staff(actor.Support)
 	by.get(c.path("")).offers("issue-receipt").says("PG사 관리자 화면에서 배송을 등록").opens("refund").says("전액만 환불할 수 있습니다", "직접 송금하고")
 	by.post(c.path("/delivery"), "courier", "CJ", "trackingNumber", "689123456789").says("이 에스크로의 배송은 PG사 관리자 화면에서")
 	c.hasParcels()

@@ -61,7 +61,7 @@ func TestGateways_ShowWhatWasLastSeen(t *testing.T) {
 func TestGateways_AreNeverAnsweringBesideACaseThatWaitsForThem(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	w.stuck().overdue()
+	w.stuck().silenceUntilOverdue()
 	w.gatewayIs("failing", "응답 없음", "응답을 기다리는 확인 필요 건")
 	w.staff(actor.Viewer).get("").says("청구됐는지 알 수 없는 결제", "토스페이먼츠", "결과를 확인 중인", "토스페이먼츠", "PG사 상태")
 	w.clock.Advance(2 * time.Hour)
@@ -94,23 +94,23 @@ func (w *world) aBadMidnight() {
 	for _, code := range []string{"REJECT_CARD_PAYMENT", "REJECT_CARD_PAYMENT", "INVALID_STOPPED_CARD"} {
 		retried := w.order()
 		c := retried.authenticate()
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, OrderID: c.OrderNo, Code: code})
+		w.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, OrderID: c.OrderNo, Code: code})
 		c.confirm().is(http.StatusPaymentRequired)
 		retried.authenticate().confirm().is(http.StatusOK)
 	}
 	abandoned := w.stuck()
-	abandoned.overdue()
+	abandoned.silenceUntilOverdue()
 	w.gateway.Heal()
-	unconfirmed := w.refundNeverAnswered()
+	unconfirmed := w.overdueRefund(5000)
 	unconfirmed.resolve("returned").is(http.StatusOK)
 
 	w.clock.Advance(testkit.Epoch.Add(39*time.Hour - time.Second).Sub(w.Now())) // to 23:59:59 on the second day
 	undone, again, late := w.waiting(), w.waiting(), w.waiting()
-	for _, c := range []*card{undone, again} {
+	for _, c := range []*attempt{undone, again} {
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
 		c.sync().is(http.StatusOK)
 	}
-	undone.refund("r1", 3000, object{"manual": true, "operator": "kim"}).is(http.StatusOK)
+	undone.refund("r1", 3000, paidByHand).is(http.StatusOK)
 	w.stuck()
 
 	w.clock.Advance(time.Second)
@@ -120,7 +120,7 @@ func (w *world) aBadMidnight() {
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(undone.key))
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(again.key))
 	w.succeedsAtGateway(w.gateway.Deposit(late.key))
-	for _, c := range []*card{unconfirmed, undone, again, late} {
+	for _, c := range []*attempt{unconfirmed, undone, again, late} {
 		c.sync().is(http.StatusOK)
 	}
 	require.False(w.t, unconfirmed.read().Refunds[0].Unconfirmed)
@@ -128,7 +128,7 @@ func (w *world) aBadMidnight() {
 	m.card.declines(lowFunds)
 	m.card.bill().charge("declined", m.card).is(http.StatusPaymentRequired)
 	w.passInSteps(watchFor, watchFor/4)
-	w.stuck().overdue()
+	w.stuck().silenceUntilOverdue()
 }
 
 var (

@@ -47,7 +47,7 @@ func exportedRows(t *testing.T, file []byte) (lines []string) {
 // exported follows the page's export link, and returns the file's rows.
 func (s screen) exported() []string {
 	s.t.Helper()
-	file := s.get(s.is(http.StatusOK).linkOf("export")).is(http.StatusOK)
+	file := s.is(http.StatusOK).opens("export").is(http.StatusOK)
 	require.Regexp(s.t, `^attachment; filename=hanbeon-[a-z-]+-\d{8}-\d{4}\.xlsx$`, file.header.Get("Content-Disposition"))
 	return exportedRows(s.t, []byte(file.html))
 }
@@ -66,8 +66,8 @@ func TestConsoleRefunds_AddUpToHome(t *testing.T) {
 
 	// The total of a range that has several pages.
 	for i := range 26 {
-		first.refund(fmt.Sprint("more-", i), 10, object{"manual": true, "operator": "kim"}).is(http.StatusOK)
-		second.refund(fmt.Sprint("more-", i), 10, object{"manual": true, "operator": "kim"}).is(http.StatusOK)
+		first.refund(fmt.Sprint("more-", i), 10, paidByHand).is(http.StatusOK)
+		second.refund(fmt.Sprint("more-", i), 10, paidByHand).is(http.StatusOK)
 	}
 	by.get("/refunds?from=yesterday").says("환불 합계 8,020원 이 페이지")
 	long := by.get("/refunds").says("이 페이지", "전체 합계를 보려면")
@@ -152,7 +152,7 @@ func TestConsoleExport_OfEachOtherList(t *testing.T) {
 	w := start(t, "toss")
 	m := w.member()
 	m.giveCases()
-	cash, by := w.bankSale(object{"amount": 120_000}), w.staff(actor.Viewer)
+	cash, by := w.order(object{"amount": 120_000}).confirmedWith(byTransfer), w.staff(actor.Viewer)
 	for path, want := range map[string]string{
 		"/subscriptions": m.id, "/cases": m.id, "/customer?id=" + customerID: m.latest().OrderNo, "/log": "로그인", "/missing-receipts": cash.OrderNo,
 	} {

@@ -12,16 +12,6 @@ import (
 	"hanbeon/shared/base/money"
 )
 
-// refundNeverAnswered returns a paid order with an overdue refund of 5,000 won, which never reached the gateway.
-func (w *world) refundNeverAnswered() *card {
-	w.t.Helper()
-	c := w.paid()
-	c.inject(fakepg.LostRequest, fakepg.OpCancel)
-	c.refund("r1", 5000).is(http.StatusGatewayTimeout)
-	c.overdue()
-	return c
-}
-
 func (s screen) neverSays(pattern string) {
 	s.t.Helper()
 	require.NotRegexp(s.t, pattern, s.text())
@@ -31,7 +21,7 @@ func TestConsoleCases_AChargeThatNobodyHasSeenIsNeverCounted(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	c := w.stuck()
-	c.overdue()
+	c.silenceUntilOverdue()
 	by := w.staff(actor.Support)
 	const counted = "한 번 청구|청구된 금액이 없|구매자가 낸 돈|PG사에 남은 돈|직접 송금합니다|망취소됨"
 	by.get(c.path("/cases/1")).says("청구됐는지 알 수 없는 결제", "송금하지 마세요").neverSays(counted)
@@ -55,7 +45,7 @@ func TestConsoleAndReturnPage_NameADepositOfTheWrongSum(t *testing.T) {
 func TestConsole_ARefundWronglyResolvedAsPaidIsNeverCalledRefunded(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.refundNeverAnswered()
+	c := w.overdueRefund(5000)
 	by := w.staff(actor.Support)
 	const refunded = "환불했습니다|환불됨|환불 완료|부분 환불|직접 송금한|직접 송금으로"
 	by.post(c.path("/cases/1"), "finding", "returned", "reason", "확인").followed().says("송금하지 마세요", "환불 미확인").neverSays(refunded)
@@ -78,8 +68,8 @@ func TestConsole_ARefundWronglyResolvedAsPaidIsNeverCalledRefunded(t *testing.T)
 func TestConsoleTakeBack_CorrectsHomeAndAMonthThatWasFiled(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid()
-		c.refund("r:1", 11_000, object{"manual": true, "operator": "kim"}).is(http.StatusOK)
-		w.until("04-02 09:00")
+		c.refund("r:1", 11_000, paidByHand).is(http.StatusOK)
+		w.jumpTo("04-02 09:00")
 		require.NoError(t, w.CountSales())
 		filed := w.statement("2090-03")
 		require.Equal(t, money.Won(4000), filed.Totals.Net)
@@ -98,7 +88,7 @@ func TestConsoleTakeBack_CorrectsHomeAndAMonthThatWasFiled(t *testing.T) {
 		require.Equal(t, []string{"15,000원", "0원", "15,000원"}, by.todayOnHome())
 		by.get("").says("오늘 순매출 0원")
 
-		w.morning("04-03")
+		w.runDailyJobOn("04-03")
 		march := w.statement("2090-03")
 		require.Equal(t, filed.Revision+1, march.Revision)
 		require.Equal(t, money.Won(15_000), march.Totals.Net)
@@ -113,7 +103,7 @@ func TestConsoleTakeBack_CorrectsHomeAndAMonthThatWasFiled(t *testing.T) {
 func TestConsoleTakeBack_StopsIfTheGatewayHasPaidAfterAll(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.refundNeverAnswered()
+	c := w.overdueRefund(5000)
 	c.resolve("returned").is(http.StatusOK)
 	w.Wait()
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 5000))
@@ -126,7 +116,7 @@ func TestConsoleRefund_AllThatIsLeftDoesNotGrowAfterItWasShown(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	c, by := w.paid(), w.staff(actor.Finance)
-	c.refund("r1", 5000, object{"manual": true, "operator": "kim"}).is(http.StatusOK)
+	c.refund("r1", 5000, paidByHand).is(http.StatusOK)
 	require.Contains(t, by.refunds(c, 1, "", "scope", "all", "amount", "").says("10,000원을 돌려줍니다").html, `name="refunded" value="5000"`)
 	by.post(c.path("/take-back?refund=r1"), "reason", "오타", "unpaid", "on").followed()
 	w.Wait()
@@ -137,12 +127,12 @@ func TestConsoleRefund_AllThatIsLeftDoesNotGrowAfterItWasShown(t *testing.T) {
 func TestStatement_AnUnconfirmedRefundIsTheGatewaysAndMatchesItsRow(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.refundNeverAnswered()
+	c := w.overdueRefund(5000)
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 5000))
 	c.resolve("returned").is(http.StatusOK)
 	w.gateway.Heal()
 	c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
-	w.until("04-02 09:00")
+	w.jumpTo("04-02 09:00")
 
 	march := w.statement("2090-03")
 	require.Equal(t, money.Won(5000), march.Totals.Refunded)
@@ -161,14 +151,14 @@ func TestStatement_AReturnOnAnOperatorsWordMovesToTheMonthInWhichItWasPaid(t *te
 	c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
 	w.pass(5 * time.Minute)
 	c.resolve("returned").is(http.StatusOK)
-	w.until("04-02 09:00")
+	w.jumpTo("04-02 09:00")
 	filed := w.statement("2090-03")
 	require.Zero(t, filed.Totals.NoSale)
 
 	w.gateway.Heal()
 	w.passInSteps(time.Hour, 15*time.Minute)
 	c.ends("EXPIRED", price, -price)
-	w.morning("04-03")
+	w.runDailyJobOn("04-03")
 	march := w.statement("2090-03")
 	require.Equal(t, filed.Revision+1, march.Revision)
 	require.Equal(t, money.Won(15_000), march.Totals.NoSale)

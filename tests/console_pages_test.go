@@ -17,7 +17,7 @@ import (
 )
 
 // chargedTwice returns the two cards of a buyer who paid again after a crash.
-func (w *world) chargedTwice() (first, second *card) {
+func (w *world) chargedTwice() (first, second *attempt) {
 	w.t.Helper()
 	first = w.stuck()
 	w.pass(stuckAfter)
@@ -27,7 +27,7 @@ func (w *world) chargedTwice() (first, second *card) {
 	return first, second
 }
 
-func (c *card) approvalNumber() string {
+func (c *attempt) approvalNumber() string {
 	c.t.Helper()
 	p, err := c.gateway.Payment(c.key)
 	require.NoError(c.t, err)
@@ -45,7 +45,7 @@ func TestConsoleOrder_AnswersIWasChargedTwice(t *testing.T) {
 		require.NotContains(t, shown.html, `id="refund"`)
 
 		by.get("/language?to=en&next="+first.path("")).followed().says("The buyer was charged 2 times", "₩15,000 that did not pay for the order has been returned")
-		require.True(t, by.get(w.stuck().path("")).says("may have been charged", "It is not known yet whether the buyer was charged").follows())
+		require.True(t, by.get(w.stuck().path("")).says("may have been charged", "It is not known yet whether the buyer was charged").refreshesItself())
 		by.get(w.waiting().path("")).says("has yet to deposit", "Until 2090-03-21 09:03")
 	})
 }
@@ -55,9 +55,9 @@ func TestConsole_TheShopsAndTheGatewaysTextStaysText(t *testing.T) {
 	const text = `"><script>alert(1)</script>`
 	w := start(t, "toss")
 	by, s := w.staff(actor.Finance), w.order(object{"reference": text, "customerId": text, "orderName": text, "metadata": object{text: text}})
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, Code: text})
+	w.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, Code: text})
 	s.authenticate().confirm().is(http.StatusPaymentRequired)
-	c := s.authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+	c := s.authenticate(withWrongTaxFree)
 	c.confirm().is(http.StatusOK)
 	by.refunds(c, 0, "confirm", "reason", text, "taxFree", "0").followed()
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 1000))
@@ -124,7 +124,7 @@ func TestConsoleAuditsAndStatements(t *testing.T) {
 	viewer.get("").says("마지막 대사", today, "차이 있음")
 	viewer.get("/audits/2090-03-15").is(http.StatusBadRequest)
 
-	require.True(t, finance.get("/statements?month=2090년+3월").followed().says("만드는 중").follows())
+	require.True(t, finance.get("/statements?month=2090년+3월").followed().says("만드는 중").refreshesItself())
 	w.Wait()
 	require.NotContains(t, finance.get("/statements/2090-03").says("토스페이먼츠 15,000원 2,000원 13,000원").html, "X-Amz")
 	require.Contains(t, string(download(t, finance.get("/statements/2090-03/csv").header.Get("Location"))), c.OrderNo)
@@ -152,7 +152,7 @@ func TestConsoleHome_SalesAreThoseOfTheStatement(t *testing.T) {
 		w.clock.Advance(time.Hour)
 		require.NoError(t, w.CountSales())
 		w.clock.Advance(23 * time.Hour)
-		for _, c := range []*card{refunded, undone, late} {
+		for _, c := range []*attempt{refunded, undone, late} {
 			c.sync().is(http.StatusOK)
 		}
 		w.paid()

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/functions/console/consolefn"
-	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/tests/testkit"
 )
@@ -27,14 +26,14 @@ const overflowing = `document.body.dataset.ready && (document.querySelectorAll("
 // The pages come from the console's route table, so a new page cannot be left out.
 func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
 	t.Parallel()
-	b, w := openTab(openBrowser(t), t), start(t, "toss")
+	b, w := openTab(t), start(t, "toss")
 	w.aBadMidnight()
 	long := strings.Repeat("W", 60)
-	huge := w.order(object{"amount": 987_654_321, "orderName": long, "reference": long, "customerId": long[:50]}).authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+	huge := w.order(object{"amount": 987_654_321, "orderName": long, "reference": long, "customerId": long[:50]}).authenticate(withWrongTaxFree)
 	huge.confirm().is(http.StatusOK)
 	huge.refund("r1", 123_456_789, object{"manual": true, "operator": long, "taxFreeAmount": 0}).is(http.StatusOK)
 	w.limited().refunds(huge, 1, "ask", "amount", "500000000", "taxFree", "0", "manual", "on").followed().says("승인 대기")
-	cash, m := w.bankSale(object{"amount": 120_000}, func(p *fakepg.Purchase) { p.Escrow = true }), w.member()
+	cash, m := w.order(object{"amount": 120_000}).confirmedWith(byTransfer, inEscrow), w.member()
 	m.giveCases()
 	w.call(post, "/gateways/nicepay/pause", object{"reason": long}).is(http.StatusOK)
 	w.clock.Advance(time.Hour)
@@ -53,7 +52,7 @@ func TestBrowser_EveryConsolePageFitsAPhoneInBothLanguages(t *testing.T) {
 	}
 
 	b.enterConsole(w, actor.Finance, "")
-	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 844, DeviceScaleFactor: 1})
+	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 844, DeviceScaleFactor: 1})
 	for _, language := range []string{"ko", "en"} {
 		b.run(chromedp.Navigate(w.URL + "/console/language?to=" + language))
 		for _, path := range paths {

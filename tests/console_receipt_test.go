@@ -11,30 +11,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/support"
 	"hanbeon/tests/testkit/short"
 )
 
-// bankSale returns an order that was paid by bank transfer.
-func (w *world) bankSale(order object, purchase ...func(*fakepg.Purchase)) *card {
-	w.t.Helper()
-	c := w.order(order).authenticate(append(purchase, func(p *fakepg.Purchase) { p.Method = fakepg.Transfer })...)
-	c.confirm().is(http.StatusOK)
-	return c
-}
-
 // opens follows the link with that id.
 func (s screen) opens(id string) screen {
 	s.t.Helper()
-	link := regexp.MustCompile(`id="` + id + `" href="([^"]+)"`).FindStringSubmatch(s.html)
-	require.NotNil(s.t, link, "%s in: %s", id, s.text())
-	return s.request(get, s.URL+link[1], nil)
+	link := s.linkOf(id)
+	if link == "" {
+		require.FailNow(s.t, "no such link", "%s in: %s", id, s.text())
+	}
+	return s.get(link)
 }
 
 // hasReceiptsFor asserts the number of each receipt in the gateway's ledger, and the sum that they stand for.
-func (c *card) hasReceiptsFor(standing int64, numbers ...string) {
+func (c *attempt) hasReceiptsFor(standing int64, numbers ...string) {
 	c.t.Helper()
 	c.Wait()
 	var got []string
@@ -47,7 +40,7 @@ func (c *card) hasReceiptsFor(standing int64, numbers ...string) {
 
 func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c, by := w.bankSale(object{"amount": 120_000}), w.staff(actor.Support)
+		c, by := w.order(object{"amount": 120_000}).confirmedWith(byTransfer), w.staff(actor.Support)
 		w.staff(actor.Viewer).get(c.path("")).offers().says("현금영수증 없음", "2090-03-19 23:59까지", "의무발행 업종")
 		form := by.get(c.path("")).opens("issue-receipt").says("120,000원의 현금영수증")
 
@@ -89,7 +82,7 @@ func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 func TestConsoleReceipt_TwoColleaguesAtOnceLearnWhoseNumberWasUsed(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, numbers := w.bankSale(nil), [2]string{"01011112222", "01033334444"}
+	c, numbers := w.order().confirmedWith(byTransfer), [2]string{"01011112222", "01033334444"}
 	var clicks sync.WaitGroup
 	var forms, answers [2]screen
 	for i, role := range []actor.Role{actor.Support, actor.Finance} {
@@ -115,7 +108,7 @@ func TestConsoleReceipt_TwoColleaguesAtOnceLearnWhoseNumberWasUsed(t *testing.T)
 func TestConsoleReceipt_AFormFromBeforeAnotherRequestIssuesNothing(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.bankSale(nil)
+	c := w.order().confirmedWith(byTransfer)
 	form := w.staff(actor.Support).get(c.path("")).opens("issue-receipt")
 	c.call(post, c.path("/cash-receipt"), object{"receiptId": "shop", "type": "personal", "number": "01011112222"}).is(http.StatusOK)
 	c.call(post, c.path("/cash-receipt/cancel"), object{"receiptId": "shop"}).is(http.StatusOK)
@@ -126,7 +119,7 @@ func TestConsoleReceipt_AFormFromBeforeAnotherRequestIssuesNothing(t *testing.T)
 func TestConsoleReceipt_NamesTheCauseAndKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by, inEnglish := w.bankSale(nil), w.staff(actor.Support), w.staff(actor.Finance)
+	c, by, inEnglish := w.order().confirmedWith(byTransfer), w.staff(actor.Support), w.staff(actor.Finance)
 	inEnglish.get("/language?to=en")
 	form, englishForm := by.get(c.path("")).opens("issue-receipt"), inEnglish.get(c.path("")).opens("issue-receipt")
 	for _, typed := range [][4]string{
@@ -163,13 +156,13 @@ func TestConsoleReceipt_NamesTheCauseAndKeepsWhatWasTyped(t *testing.T) {
 func TestConsoleReceipt_TellsAnUnknownOutcomeAsUnknown(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.bankSale(nil), w.staff(actor.Support)
+	c, by := w.order().confirmedWith(byTransfer), w.staff(actor.Support)
 	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
 	s := by.get(c.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("발급됐는지 아직 알 수 없습니다", "결과 확인 중")
 	<-lost.Struck
-	require.True(t, s.follows())
+	require.True(t, s.refreshesItself())
 	w.passInSteps(3*time.Minute, time.Minute)
-	require.False(t, by.get(c.path("")).says("국세청 확인 중").follows())
+	require.False(t, by.get(c.path("")).says("국세청 확인 중").refreshesItself())
 
 	lost = c.inject(fakepg.LostRequest, fakepg.OpReceiptCancel)
 	by.get(c.path("")).opens("cancel-receipt").press("confirm", "agreed", "on").followed().offers().says("취소했는지 아직 알 수 없습니다", "취소 확인 중")
@@ -184,7 +177,7 @@ func TestConsoleReceipt_TellsAnUnknownOutcomeAsUnknown(t *testing.T) {
 func TestConsoleReceipt_ACaseNamesWhatToLookForAtTheGateway(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c, by := w.bankSale(nil), w.staff(actor.Support)
+	c, by := w.order().confirmedWith(byTransfer), w.staff(actor.Support)
 	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
 	by.get(c.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("알 수 없습니다")
 	<-lost.Struck
@@ -205,7 +198,7 @@ func TestConsoleReceipt_ACaseNamesWhatToLookForAtTheGateway(t *testing.T) {
 func TestConsoleRefund_SaysWhatHappensToTheReceipt(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	own, ofGateway, by := w.bankSale(nil), w.bankSale(nil, func(p *fakepg.Purchase) { p.CashReceipt = true }), w.staff(actor.Support)
+	own, ofGateway, by := w.order().confirmedWith(byTransfer), w.order().confirmedWith(byTransfer, withWindowReceipt), w.staff(actor.Support)
 	by.get(own.path("")).opens("refund").neverSays("현금영수증")
 	by.get(own.path("")).opens("issue-receipt").press("confirm", "type", "unidentified")
 	part := []string{"scope", "part", "amount", "5000", "reason", "파손", "manual", "on"}
@@ -221,16 +214,16 @@ func TestConsoleRefund_SaysWhatHappensToTheReceipt(t *testing.T) {
 func TestConsoleHome_ListsMissingReceiptsByUrgency(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	sell := func(name, paidAt string) *card {
-		w.until(paidAt)
-		return w.bankSale(object{"amount": 100_000, "orderName": name})
+	sell := func(name, paidAt string) *attempt {
+		w.jumpTo(paidAt)
+		return w.order(object{"amount": 100_000, "orderName": name}).confirmedWith(byTransfer)
 	}
 	sell("too old", "03-15 23:58")
 	sell("thirty days over", "03-16 00:01")
 	sell("just over", "04-14 23:58")
 	lastDay := sell("last day", "04-15 00:01")
 	sell("fresh", "04-20 09:00")
-	w.bankSale(object{"amount": 99_999, "orderName": "small"})
+	w.order(object{"amount": 99_999, "orderName": "small"}).confirmedWith(byTransfer)
 	w.paid(object{"amount": 100_000, "orderName": "by card"})
 
 	by := w.staff(actor.Support)
@@ -248,7 +241,7 @@ func TestConsoleHome_ReadsNoMoreForManyMissingReceipts(t *testing.T) {
 	by := w.staff(actor.Viewer)
 	callsAfter := func(sales int) int {
 		for range sales {
-			w.bankSale(object{"amount": 100_000})
+			w.order(object{"amount": 100_000}).confirmedWith(byTransfer)
 		}
 		w.Wait()
 		return len(w.aws.during(func() { require.Equal(t, 5, strings.Count(by.get("").says("더 있습니다").text(), "23:59까지")) }))
@@ -260,28 +253,23 @@ func TestConsoleHome_ReadsNoMoreForManyMissingReceipts(t *testing.T) {
 	require.Equal(t, 2, strings.Count(by.get(next[1]).text(), "23:59까지"))
 }
 
-// withOnlyWidgetKeys returns the same stack with Toss keys that can neither issue a receipt nor read an escrow.
-func (w *world) withOnlyWidgetKeys() *world {
-	return w.redeployed(env("TOSS_CLIENT_KEY", faketoss.WidgetClientKey), env("TOSS_SECRET_KEY", faketoss.WidgetSecretKey))
-}
-
 func TestConsoleReceipt_SaysWhenTheKeysCannotIssue(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	require.Equal(t, support.Healthy, w.doctorsCheck("receipts").Health)
-	w = w.withOnlyWidgetKeys()
+	w = w.redeployed(widgetKeys.forPayments)
 	check := w.doctorsCheck("receipts")
 	require.Equal(t, support.Warning, check.Health)
 	require.Contains(t, check.Fix, "TOSS_API_SECRET_KEY")
 	require.NotContains(t, check.Fix, "was sent")
-	c := w.bankSale(nil, func(p *fakepg.Purchase) { p.Escrow = true })
+	c := w.order().confirmedWith(byTransfer, inEscrow)
 	w.staff(actor.Support).get(c.path("")).offers().says("PG사 관리자 화면에서 배송을 등록", "현금영수증을 발급할 수 없습니다")
 }
 
 func TestConsoleReceipt_WithAnUnknownOutcomeLeadsOnlyToItsCase(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c := w.order().confirmedWith(payByTransfer)
+	c := w.order().confirmedWith(byTransfer)
 	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
 	c.askForReceipt("r1").is(http.StatusGatewayTimeout)
 	requireStruck(t, lost)

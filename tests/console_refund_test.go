@@ -16,7 +16,7 @@ import (
 )
 
 // refunds sends the form that was opened when the order had that many refunds.
-func (c *clerk) refunds(order *card, after int, step string, pairs ...string) screen {
+func (c *clerk) refunds(order *attempt, after int, step string, pairs ...string) screen {
 	c.t.Helper()
 	return c.post(order.path("/refund?after="+strconv.Itoa(after)), append([]string{"step", step, "scope", "part", "amount", "₩5,000", "reason", "파손"}, pairs...)...)
 }
@@ -104,12 +104,12 @@ func TestConsoleRefund_AnUnknownOutcomeIsShownAsThatAndARefusalToo(t *testing.T)
 		c.injectAlways(fakepg.LostRequest, fakepg.OpCancel)
 		sent := by.refunds(c, 0, "confirm")
 		unknown := sent.followed().says("결과를 아직 알 수 없습니다", "다시 환불하지 마세요", "다음 조회")
-		require.True(t, unknown.follows())
+		require.True(t, unknown.refreshesItself())
 		require.NotContains(t, unknown.html, `id="refund"`)
 		by.get("").says("결과를 확인 중인 결제와 환불", "제주 감귤", "환불 5,000원")
 		w.gateway.Heal()
 		w.pass(time.Minute)
-		require.False(t, sent.followed().says("5,000원을 환불했습니다").follows())
+		require.False(t, sent.followed().says("5,000원을 환불했습니다").refreshesItself())
 
 		c.inject(fakepg.Decline, fakepg.OpCancel)
 		by.refunds(c, 1, "confirm").followed().says("환불이 실패했습니다", "모의 결제사")
@@ -152,7 +152,7 @@ func TestConsole_LogsAnActionInTheSameWriteAsItsChange(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", env("EVENTS_URL", newShop(t).url))
 	by, unpaid, waiting := w.staff(actor.Support), w.order(), w.waiting()
-	c := w.order().authenticate(func(p *fakepg.Purchase) { p.TaxFree = 1000 })
+	c := w.order().authenticate(withWrongTaxFree)
 	c.confirm().is(http.StatusOK)
 	for _, action := range []struct {
 		logged string
@@ -193,7 +193,7 @@ func TestConsoleLog_ShowsWhatBecameOfEachRefundAndReceipt(t *testing.T) {
 	c, by := w.paid(), w.staff(actor.Finance)
 	step := func(s screen) { s.followed(); w.clock.Advance(time.Second) }
 	step(by.refunds(c, 0, "confirm", "amount", "1000"))
-	receipted := w.bankSale(nil)
+	receipted := w.order().confirmedWith(byTransfer)
 	issue := func() screen {
 		return by.get(receipted.path("")).opens("issue-receipt").press("confirm", "type", "unidentified")
 	}

@@ -39,7 +39,7 @@ func TestConsoleSubscription_ACancelBesideAnOpenChargeIsStoredAndLogged(t *testi
 	w.injectFault(fakepg.LostRequest, fakepg.OpCharge)
 	w.tickAt("04-14 09:00")
 	page := w.staff(actor.Support).get(m.path("/cancel")).press("at-once").followed().is(http.StatusOK)
-	require.True(t, page.says("해지를 접수했습니다", "청구됐을 수 있습니다", sandbox.AccountOf(actor.Support)).follows())
+	require.True(t, page.says("해지를 접수했습니다", "청구됐을 수 있습니다", sandbox.AccountOf(actor.Support)).refreshesItself())
 	w.tickAt("04-14 09:01")
 	w.tickAt("04-14 09:31")
 	m.hasStatusAndCharges("ENDED canceled", "03-14")

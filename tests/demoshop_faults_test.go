@@ -33,7 +33,7 @@ func (b tab) showsNoAPIText() {
 
 func TestBrowser_DemoShopsUsability(t *testing.T) {
 	t.Parallel()
-	play(openBrowser(t), t, map[string]scene{
+	play(t, map[string]scene{
 		"Enter buys, and leaves the previous order's account open": func(t *testing.T, b tab, w *world) {
 			b.openShop(w)
 			b.click("[value=virtual_account]", "#buy", "#pay")
@@ -50,7 +50,7 @@ func TestBrowser_DemoShopsUsability(t *testing.T) {
 			orderNo := b.await(`document.getElementById("order").textContent`)
 
 			// The page is reloaded while the refund is at the gateway, so it never gets the answer.
-			slow := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Late, Op: fakepg.OpCancel})
+			slow := w.injectFault(fakepg.Late, fakepg.OpCancel)
 			b.click("#refund", "#refund-yes")
 			<-slow.Struck
 			b.run(chromedp.Reload())
@@ -60,7 +60,7 @@ func TestBrowser_DemoShopsUsability(t *testing.T) {
 			b.reads("#attempts", "Refund 5,000원")
 			require.NotContains(t, b.await("record.innerText"), "no final answer")
 
-			refused := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCancel})
+			refused := w.injectFault(fakepg.Decline, fakepg.OpCancel)
 			b.click("#refund", "#refund-yes")
 			<-refused.Struck
 			assert.Regexp(t, `^The gateway refused the refund\.`, b.await(`record.querySelector(".error").textContent`))

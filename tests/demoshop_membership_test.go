@@ -28,7 +28,7 @@ func (b tab) joinOnPage() {
 
 func TestBrowser_DemoShopsMembership(t *testing.T) {
 	t.Parallel()
-	play(openBrowser(t), t, map[string]scene{
+	play(t, map[string]scene{
 		"a dead card, a cancel and joining again": func(t *testing.T, b tab, w *world) {
 			b.run(chromedp.Navigate(w.URL + "/shop/membership.html"))
 			b.abandonJoin()
@@ -37,7 +37,7 @@ func TestBrowser_DemoShopsMembership(t *testing.T) {
 			b.joinOnPage()
 			b.reads("#entitled", "yes")
 			b.run(chromedp.Reload())
-			b.click("[value=" + stopped + "]")
+			b.click("[value=" + stoppedCard + "]")
 			b.await(`gateway.ariaBusy !== "true"`)
 			b.click("#month")
 			b.reads("#story", "The card is dead")
@@ -61,7 +61,7 @@ func TestBrowser_DemoShopsMembership(t *testing.T) {
 			b.click("[value=over_limit]", "#pay")
 			b.reaches(memberpage.StateJoinDeclined)
 			b.joinOnPage()
-			w.until("03-24 15:00")
+			w.jumpTo("03-24 15:00")
 			b.click("#upgrade")
 			b.reads("#quote", "6,388원을 빼고 지금 13,512원을 결제합니다. 2090-04-24부터")
 			b.isAccessible()

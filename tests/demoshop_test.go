@@ -32,8 +32,7 @@ func (b tab) openShop(w *world) {
 
 func TestBrowser_DemoShop(t *testing.T) {
 	t.Parallel()
-	browser := openBrowser(t)
-	play(browser, t, map[string]scene{
+	play(t, map[string]scene{
 		"one press shows a net-cancel on a phone": func(t *testing.T, b tab, w *world) {
 			b.run(chromedp.EmulateViewport(375, 667))
 			b.openShop(w)
@@ -60,7 +59,7 @@ func TestBrowser_DemoShop(t *testing.T) {
 			b.reads("#story", "Nothing has been deposited")
 		},
 		"a reload during confirm": func(t *testing.T, b tab, w *world) {
-			slow := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Late, Op: fakepg.OpApprove})
+			slow := w.injectFault(fakepg.Late, fakepg.OpApprove)
 			b.openShop(w)
 			b.click("#buy", "#pay")
 			<-slow.Struck
@@ -72,7 +71,7 @@ func TestBrowser_DemoShop(t *testing.T) {
 		},
 	}, "toss", "nicepay")
 
-	play(browser, t, map[string]scene{
+	play(t, map[string]scene{
 		"an account, and refunds": func(t *testing.T, b tab, w *world) {
 			b.openShop(w)
 			b.isAccessible()
@@ -89,7 +88,7 @@ func TestBrowser_DemoShop(t *testing.T) {
 			b.isAccessible()
 
 			// The page is reloaded while a refund is under way, and sends it again.
-			slow := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Late, Op: fakepg.OpCancel})
+			slow := w.injectFault(fakepg.Late, fakepg.OpCancel)
 			b.click("#refund", "#refund-yes")
 			<-slow.Struck
 			b.run(chromedp.Reload())
@@ -127,7 +126,7 @@ func TestBrowser_DemoShop(t *testing.T) {
 			b.books("PARTIALLY_REFUNDED 10,000원 10,000원")
 			b.await("stopped.hidden")
 
-			w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCancel})
+			w.injectFault(fakepg.Decline, fakepg.OpCancel)
 			b.click("#refund", "#refund-yes")
 			b.reads("#record .error", "refused")
 			b.click("#console-refund")
@@ -142,7 +141,7 @@ func TestBrowser_DemoShop(t *testing.T) {
 
 	t.Run("with no webhook, it promises no look-up", func(t *testing.T) {
 		t.Parallel()
-		b, w := openTab(browser, t), start(t, "toss")
+		b, w := openTab(t), start(t, "toss")
 		b.openShop(w)
 		b.click("#buy", "#pay", "#console-refund")
 		b.reads("#story", "no look-up is planned")
@@ -153,8 +152,7 @@ func TestBrowser_DemoShop(t *testing.T) {
 
 func TestBrowser_DemoShopsHostedCheckout(t *testing.T) {
 	t.Parallel()
-	browser := openBrowser(t)
-	play(browser, t, map[string]scene{
+	play(t, map[string]scene{
 		"a decline, a reload, and a wallet that pays with a mix": func(t *testing.T, b tab, w *world) {
 			b.run(chromedp.Navigate(w.URL))
 			b.click("#buy", "[data-method=card]", "[value=decline]", "#pay")
@@ -171,7 +169,7 @@ func TestBrowser_DemoShopsHostedCheckout(t *testing.T) {
 		},
 	}, "toss")
 
-	play(browser, t, map[string]scene{
+	play(t, map[string]scene{
 		"a cancel, wallet money, and a console refund with no webhook": func(t *testing.T, b tab, w *world) {
 			b.run(chromedp.Navigate(w.URL))
 			b.click("#buy", "[data-method=kakaopay]", "#quit", "[data-method=kakaopay]", "[value=money]", "#pay", "#console-refund")

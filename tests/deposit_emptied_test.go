@@ -13,7 +13,7 @@ import (
 )
 
 // depositAndEmpty deposits into the card's account and refunds the deposit in the console, with no look-up between.
-func (c *card) depositAndEmpty(amount int64) {
+func (c *attempt) depositAndEmpty(amount int64) {
 	c.t.Helper()
 	c.clock.Advance(time.Minute)
 	c.succeedsAtGateway(c.gateway.DepositOf(c.key, amount))
@@ -21,8 +21,8 @@ func (c *card) depositAndEmpty(amount int64) {
 	c.succeedsAtGateway(c.gateway.ConsoleRefund(c.key, amount))
 }
 
-// issuedUnseen returns a card whose account was issued by a confirm that then died.
-func (w *world) issuedUnseen() *card {
+// issuedUnseen returns an attempt whose account was issued by a confirm that then died.
+func (w *world) issuedUnseen() *attempt {
 	c := w.order().authenticate(byAccount)
 	c.inject(fakepg.Crash, fakepg.OpApprove)
 	c.confirm()
@@ -52,7 +52,7 @@ func TestDeposit_RefundedInTheConsoleBeforeAnyLookUpIsRecorded(t *testing.T) {
 		canceled.recorded("charge 15000 no sale", "return -15000 no sale")
 		canceled.ends("CANCELED", price, -price)
 		w.auditsClean()
-		for _, c := range []*card{exact, short, canceled} {
+		for _, c := range []*attempt{exact, short, canceled} {
 			c.hasOpenCases()
 		}
 	})
@@ -60,13 +60,13 @@ func TestDeposit_RefundedInTheConsoleBeforeAnyLookUpIsRecorded(t *testing.T) {
 
 func TestDeposit_UndoneBeforeItsAccountIsClosedIsNoRefund(t *testing.T) {
 	onEveryVariant(t, func(_ *testing.T, w *world) {
-		seen, unseen, neverFunded := w.funded(), w.waiting(), w.waiting()
+		seen, unseen, neverFunded := w.deposited(), w.waiting(), w.waiting()
 		w.clock.Advance(time.Minute)
 		w.succeedsAtGateway(w.gateway.Deposit(unseen.key))
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(unseen.key))
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(seen.key))
 		w.clock.Advance(time.Minute)
-		for _, c := range []*card{seen, unseen, neverFunded} {
+		for _, c := range []*attempt{seen, unseen, neverFunded} {
 			w.succeedsAtGateway(w.gateway.Cancel(c.key, fakepg.CancelRequest{Reason: "관리자 취소"}))
 		}
 		w.pass(20 * time.Minute)
@@ -76,7 +76,7 @@ func TestDeposit_UndoneBeforeItsAccountIsClosedIsNoRefund(t *testing.T) {
 		seen.recorded("charge 15000", "deposit_reversal -15000")
 		unseen.recorded()
 		neverFunded.recorded()
-		for _, c := range []*card{seen, unseen, neverFunded} {
+		for _, c := range []*attempt{seen, unseen, neverFunded} {
 			c.hasOpenCases()
 		}
 	})

@@ -12,12 +12,13 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-const day = 24 * time.Hour
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+)
 
-var withAccount = object{"refundAccount": object{"bank": "88", "accountNumber": refundAccountNumber, "holderName": "예금주"}}
-
-// funded returns a card whose deposit hanbeon has seen, a minute after the account was issued.
-func (w *world) funded() *card {
+// deposited returns an attempt whose deposit hanbeon has seen, a minute after the account was issued.
+func (w *world) deposited() *attempt {
 	w.t.Helper()
 	c := w.waiting()
 	w.clock.Advance(time.Minute)
@@ -49,7 +50,7 @@ func TestAbandonDeposit_TheNewAttemptHasTimeOfItsOwn(t *testing.T) {
 
 func TestDeposit_IsWatchedForThreeDays(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		soon, late, kept := w.funded(), w.funded(), w.funded()
+		soon, late, kept := w.deposited(), w.deposited(), w.deposited()
 		w.passInSteps(6*time.Minute, time.Minute)
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(soon.key))
 		w.passInSteps(10*time.Minute, time.Minute)
@@ -68,7 +69,7 @@ func TestDeposit_IsWatchedForThreeDays(t *testing.T) {
 
 func TestDeposit_ThatWasUndoneIsNeverReportedRefunded(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
-		c := w.funded()
+		c := w.deposited()
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
 		c.injectAlways(fakepg.Fail, fakepg.OpLookUp)
 		c.refund("r1", price, withAccount).is(http.StatusServiceUnavailable)
@@ -77,7 +78,7 @@ func TestDeposit_ThatWasUndoneIsNeverReportedRefunded(t *testing.T) {
 		c.refund("r1", price, withAccount).is(http.StatusGone, "awaiting_deposit")
 
 		// This one is undone after the look-up, with the refund on its way.
-		c = w.funded()
+		c = w.deposited()
 		late := c.inject(fakepg.Late, fakepg.OpCancel)
 		refund := inBackground(func() reply { return c.refund("r1", price, withAccount) })
 		<-late.Struck
@@ -91,10 +92,10 @@ func TestDeposit_ThatWasUndoneIsNeverReportedRefunded(t *testing.T) {
 
 func TestAudit_CountsOnlyTheDepositThatStands(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
-		seen, unseen, undone, neverSeen := w.funded(), w.funded(), w.funded(), w.waiting()
+		seen, unseen, undone, neverSeen := w.deposited(), w.deposited(), w.deposited(), w.waiting()
 		w.clock.Advance(time.Minute)
 		w.succeedsAtGateway(w.gateway.Deposit(neverSeen.key))
-		for _, c := range []*card{seen, unseen, undone, neverSeen} {
+		for _, c := range []*attempt{seen, unseen, undone, neverSeen} {
 			w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
 		}
 		seen.sync().is(http.StatusOK)
@@ -116,7 +117,7 @@ func TestAudit_CountsOnlyTheDepositThatStands(t *testing.T) {
 func TestDepositWithinSeconds_BoundsWhatTheBrowserAskedFor(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		for90Days := func(p *fakepg.Purchase) { p.Method, p.ValidSeconds = fakepg.VirtualAccount, 90*24*3600 }
-		isClosed := func(c *card) {
+		isClosed := func(c *attempt) {
 			_, err := w.gateway.Deposit(c.key)
 			require.Error(t, err, "the account still takes money")
 		}

@@ -10,8 +10,8 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// underpaid returns a card whose account has just received 12,000 won instead of 15,000.
-func (w *world) underpaid() *card {
+// underpaid returns an attempt whose account has just received 12,000 won instead of 15,000.
+func (w *world) underpaid() *attempt {
 	w.t.Helper()
 	c := w.waiting()
 	w.clock.Advance(time.Minute)
@@ -20,7 +20,7 @@ func (w *world) underpaid() *card {
 	return c
 }
 
-func (c *card) latestSituation() string {
+func (c *attempt) latestSituation() string {
 	cases := c.read().Cases
 	return string(cases[len(cases)-1].Assessment.Situation)
 }
@@ -61,7 +61,7 @@ func TestDeposit_OfAnotherSumOutlastsEightDaysOfSilence(t *testing.T) {
 		w.gateway.Heal()
 		w.pass(day)
 		mistaken.recorded("charge 12000 no sale", "return -12000 no sale", "correction 12000 no sale")
-		for _, c := range []*card{leftOpen, mistaken} {
+		for _, c := range []*attempt{leftOpen, mistaken} {
 			c.hasOpenCases("stray_money")
 			w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 12_000))
 		}
@@ -74,7 +74,7 @@ func TestDeposit_OfAnotherSumOutlastsEightDaysOfSilence(t *testing.T) {
 
 func TestDeposit_MadeAgainWithAnotherSumNoLongerPaysTheOrder(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.funded()
+		c := w.deposited()
 		w.pass(10 * time.Minute)
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
 		w.succeedsAtGateway(w.gateway.DepositOf(c.key, 1000))

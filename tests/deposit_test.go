@@ -12,10 +12,8 @@ import (
 	"hanbeon/tests/testkit"
 )
 
-func byAccount(p *fakepg.Purchase) { p.Method = fakepg.VirtualAccount }
-
-// waiting returns a card whose virtual account has been issued.
-func (w *world) waiting() *card {
+// waiting returns an attempt whose virtual account has been issued.
+func (w *world) waiting() *attempt {
 	w.t.Helper()
 	c := w.order().authenticate(byAccount)
 	c.confirm().is(http.StatusOK)
@@ -66,7 +64,7 @@ func TestDeposit_IsFoundAtOnceByWebhook(t *testing.T) {
 
 func TestAccount_Closes(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
-		closed := func(c *card, status, code string) {
+		closed := func(c *attempt, status, code string) {
 			_, err := w.gateway.Deposit(c.key)
 			require.Error(t, err, "the account still takes money")
 			c.is("FAILED")
@@ -133,7 +131,7 @@ func TestDeposit_RefundNeedsAnAccountThatIsThenErased(t *testing.T) {
 		w.pass(time.Minute)
 		require.Contains(t, c.refund("r1", 5000).is(http.StatusBadRequest).Problem().Detail, "refundAccount")
 
-		account := object{"refundAccount": object{"bank": "88", "accountNumber": "110-222-333444", "holderName": "예금주"}}
+		account := toAccount("88", "110-222-333444", "예금주")
 		c.inject(fakepg.LostRequest, fakepg.OpCancel)
 		c.refund("r1", 5000, account).is(http.StatusGatewayTimeout)
 		require.NotContains(t, string(w.call(get, c.path(""), nil).Body), "333444")
@@ -154,7 +152,7 @@ func TestDeposit_ARefundPaidAfterItWasGivenUpRaisesAnAlarm(t *testing.T) {
 		w.pass(time.Minute)
 		late := c.inject(fakepg.Late, fakepg.OpCancel)
 		refund := inBackground(func() reply {
-			return c.refund("r1", 5000, object{"refundAccount": object{"bank": "88", "accountNumber": "1", "holderName": "예금주"}})
+			return c.refund("r1", 5000, withAccount)
 		})
 		<-late.Struck
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
@@ -174,7 +172,7 @@ func TestDeposit_ARefundPaidAfterItWasGivenUpRaisesAnAlarm(t *testing.T) {
 // NICEPAY then shows the account as cancelled, as it does one that was never funded.
 func TestDeposit_MadeAgainAndEmptiedByALateRefundIsRecorded(t *testing.T) {
 	onEveryVariant(t, func(_ *testing.T, w *world) {
-		c := w.funded()
+		c := w.deposited()
 		late := c.inject(fakepg.Late, fakepg.OpCancel)
 		refund := inBackground(func() reply { return c.refund("r1", price, withAccount) })
 		<-late.Struck

@@ -80,10 +80,10 @@ func TestDoctor_SaysToDeployOnlyIfThatHelps(t *testing.T) {
 func TestDoctor_ChecksThatMembersCanJoinAndBeCharged(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	require.Equal(t, support.Skipped, w.withOnlyWidgetKeys().doctorsCheck("memberships").Health, "a shop with no members needs no keys for cards")
+	require.Equal(t, support.Skipped, w.redeployed(widgetKeys.forPayments).doctorsCheck("memberships").Health, "a shop with no members needs no keys for cards")
 	older := w.member()
 	require.Equal(t, support.Healthy, w.doctorsCheck("memberships").Health, "a shop that does not use the hosted join needs no product")
-	require.Equal(t, support.Failing, w.withOnlyWidgetKeys().doctorsCheck("memberships").Health)
+	require.Equal(t, support.Failing, w.redeployed(widgetKeys.forPayments).doctorsCheck("memberships").Health)
 	require.Contains(t, w.redeployed(env("BILLING_RATE", "0")).doctorsCheck("memberships").Fix, "BillingRate")
 
 	w.member(object{"product": "club"})

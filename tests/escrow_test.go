@@ -11,30 +11,23 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-func chooseEscrow(p *fakepg.Purchase) { p.Escrow = true }
-
 func (s *sale) registerDelivery(courier, trackingNumber string) reply {
 	s.t.Helper()
 	return s.call(post, s.path("/delivery"), object{"courier": courier, "trackingNumber": trackingNumber})
 }
 
 // escrowIs asserts the status of the order's escrow, and the parcels that the gateway has for it.
-func (c *card) escrowIs(status string, parcels ...string) {
+func (c *attempt) escrowIs(status string, parcels ...string) {
 	c.t.Helper()
 	c.Wait()
 	require.EqualValues(c.t, status, c.read().Escrow.Status)
-	p, _ := c.gateway.Payment(c.key)
-	var got []string
-	for _, d := range p.Held.Deliveries {
-		got = append(got, d.Courier+" "+d.TrackingNumber)
-	}
-	require.Equal(c.t, parcels, got)
+	c.hasParcels(parcels...)
 }
 
 func TestEscrow_IsDeliveredOnceForEachProductAndThenConfirmed(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.order().confirmedWith(payByTransfer, chooseEscrow, func(p *fakepg.Purchase) { p.EscrowProducts = 2 })
+	c := w.order().confirmedWith(byTransfer, inEscrow, func(p *fakepg.Purchase) { p.EscrowProducts = 2 })
 	require.True(t, c.read().Attempts[0].Details.Escrow)
 	require.False(t, decode[wire.Confirmed](c.confirm()).Details.Escrow, "confirm's answer gains no field")
 	c.refund("r1", 1000).is(http.StatusUnprocessableEntity, "escrow_forbids_refund")
@@ -63,9 +56,9 @@ func TestEscrow_IsDeliveredOnceForEachProductAndThenConfirmed(t *testing.T) {
 }
 
 // partlyDelivered returns an escrow of three products, of which only the first has its delivery.
-func (w *world) partlyDelivered() *card {
+func (w *world) partlyDelivered() *attempt {
 	w.t.Helper()
-	c := w.order().confirmedWith(payByTransfer, chooseEscrow, func(p *fakepg.Purchase) { p.EscrowProducts = 3 })
+	c := w.order().confirmedWith(byTransfer, inEscrow, func(p *fakepg.Purchase) { p.EscrowProducts = 3 })
 	lost := c.inject(fakepg.LostReply, fakepg.OpDelivery)
 	c.registerDelivery("CJ", "689123456789").is(http.StatusGatewayTimeout)
 	requireStruck(w.t, lost)
@@ -95,7 +88,7 @@ func TestEscrow_AParcelThatCannotBeCorrectedHoldsUpNoOtherProduct(t *testing.T) 
 
 func TestEscrow_ThatIsNetCancelledWaitsForNoSettlementRow(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().authenticate(payByTransfer, chooseEscrow)
+		c := w.order().authenticate(byTransfer, inEscrow)
 		crash := c.inject(fakepg.Crash, fakepg.OpApprove)
 		c.confirm()
 		requireStruck(t, crash)
@@ -103,7 +96,7 @@ func TestEscrow_ThatIsNetCancelledWaitsForNoSettlementRow(t *testing.T) {
 		c.ends("OPEN", price, -price)
 		require.True(t, c.read().Attempts[0].Details.Escrow)
 
-		c = w.order().authenticate(payByTransfer, chooseEscrow)
+		c = w.order().authenticate(byTransfer, inEscrow)
 		crash = c.inject(fakepg.Crash, fakepg.OpApprove)
 		c.confirm()
 		requireStruck(t, crash)
@@ -116,7 +109,7 @@ func TestEscrow_ThatIsNetCancelledWaitsForNoSettlementRow(t *testing.T) {
 func TestEscrow_ABuyersRequestToCancelIsAcceptedByARefund(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", withWebhooks)
-	c := w.order().confirmedWith(byAccount, chooseEscrow)
+	c := w.order().confirmedWith(byAccount, inEscrow)
 	c.escrowIs("AWAITING_DEPOSIT")
 	c.registerDelivery("CJ", "689123456789").is(http.StatusGone, "awaiting_deposit")
 	w.succeedsAtGateway(w.gateway.Deposit(c.key))
@@ -135,7 +128,7 @@ func TestEscrow_ABuyersRequestToCancelIsAcceptedByARefund(t *testing.T) {
 func TestEscrow_WithNoDeliveryForAWeekIsListedForAPerson(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+	c := w.order().confirmedWith(byTransfer, inEscrow)
 	w.pass(6 * 24 * time.Hour)
 	c.hasOpenCases()
 	w.pass(25 * time.Hour)
@@ -148,7 +141,7 @@ func TestEscrow_WithNoDeliveryForAWeekIsListedForAPerson(t *testing.T) {
 func TestEscrow_ThatTheAPICannotReachIsLeftToTheGatewaysConsole(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+	c := w.order().confirmedWith(byTransfer, inEscrow)
 	c.escrowIs("UNTRACKED")
 	c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "register_at_gateway")
 	c.refund("r1", 1000).is(http.StatusUnprocessableEntity, "escrow_forbids_refund")
@@ -160,7 +153,7 @@ func TestEscrow_ThatTheAPICannotReachIsLeftToTheGatewaysConsole(t *testing.T) {
 func TestEscrow_IsReadFromTheGatewaysReply(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		w.gateway.SetQuirks(fakepg.EscrowNotContracted)
-		c := w.order().confirmedWith(payByTransfer, chooseEscrow)
+		c := w.order().confirmedWith(byTransfer, inEscrow)
 		require.Nil(t, c.read().Escrow)
 		c.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "not_escrow")
 		c.refund("r1", 1000).is(http.StatusOK)

@@ -68,13 +68,13 @@ func (s *shop) reject(which func(receiver.State) bool) {
 	s.rejects = which
 }
 
-func (s *shop) knows(c *card) (status string, posts int) {
+func (s *shop) knows(c *attempt) (status string, posts int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.orders[c.OrderNo].OrderStatus, len(s.posts)
 }
 
-func (s *shop) mustKnow(c *card, status string, posts int) {
+func (s *shop) mustKnow(c *attempt, status string, posts int) {
 	c.t.Helper()
 	c.Wait()
 	gotStatus, gotPosts := s.knows(c)
@@ -87,16 +87,10 @@ func TestEvents_ArriveAtOnceAndDispatchThenStops(t *testing.T) {
 	t.Parallel()
 	shop := newShop(t)
 	w := start(t, "toss", env("EVENTS_URL", shop.url))
-	var c *card
+	var c *attempt
 	calls := w.aws.during(func() { c = w.paid(); w.Wait() })
 	shop.mustKnow(c, "PAID", 1)
-	var dispatch []awsCall
-	for _, call := range calls {
-		if call.function == "dispatch" {
-			dispatch = append(dispatch, call)
-		}
-	}
-	require.Equal(t, []string{"GetItem", "Query", "PutItem"}, operations(dispatch), "dispatch woke itself")
+	require.Equal(t, []string{"GetItem", "Query", "PutItem"}, operations(matching(calls, madeBy("dispatch"))), "dispatch woke itself")
 	require.Zero(t, w.pass(time.Hour).Due)
 }
 

@@ -228,7 +228,7 @@ func (s *exampleShop) runsAMembership() {
 	s.shows(order + "; entitled")
 	s.as("another", post, "/club/manage", object{}).is(http.StatusConflict, "not_found")
 
-	card.declines(stopped)
+	card.declines(stoppedCard)
 	s.tick(31 * day)
 	s.shows(order + "; entitled")
 	s.registerOnPage(s.club("manage"))
@@ -250,7 +250,7 @@ func (s *exampleShop) runsAMembership() {
 
 func (s *exampleShop) worksInABrowser() {
 	s.t.Run("in a browser", func(t *testing.T) {
-		b, before := openTab(openBrowser(t), t), s.gateway.Entries("").Net()
+		b, before := openTab(t), s.gateway.Entries("").Net()
 		b.run(chromedp.Navigate(s.url))
 		b.click("#tea", "[data-method=card]", "#pay")
 		b.reads("#orders", "PAID · 발송됨")

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"os"
 	"testing"
 	"time"
 
@@ -42,11 +41,10 @@ type released struct {
 }
 
 // upgrade puts the release's items into w's tables, and returns its orders.
-func (w *world) upgrade() (released, map[string]*card) {
+func (w *world) loadFirstRelease() (released, map[string]*attempt) {
 	w.t.Helper()
 	var old released
-	fixture, err := os.ReadFile("testdata/format1-" + w.gateway.Name() + ".json")
-	require.NoError(w.t, err)
+	fixture := []byte(readFile(w.t, "testdata/format1-"+w.gateway.Name()+".json"))
 	require.NoError(w.t, json.Unmarshal(fixture, &old))
 	w.clock.Advance(old.At.Sub(w.clock.Now()))
 	w.gateway.Load(old.GatewayPayments, old.GatewayLedger)
@@ -58,18 +56,18 @@ func (w *world) upgrade() (released, map[string]*card) {
 			require.NoError(w.t, err)
 		}
 	}
-	cards := map[string]*card{}
+	cards := map[string]*attempt{}
 	for reference, stored := range old.Orders {
 		s := &sale{world: w}
 		require.NoError(w.t, json.Unmarshal(stored.Order, &s.Order))
 		s.CheckoutToken = stored.CheckoutToken
-		cards[reference] = &card{sale: s, id: s.Attempts[0].PGOrderID, key: s.Attempts[0].PaymentKey, fields: stored.Confirm}
+		cards[reference] = &attempt{sale: s, id: s.Attempts[0].PGOrderID, key: s.Attempts[0].PaymentKey, fields: stored.Confirm}
 	}
 	return old, cards
 }
 
-// includes asserts that got has all that want has. It may have more fields.
-func includes(t *testing.T, want, got any, path string) {
+// requireIncludes asserts that got has every field and element of want. got may have more.
+func requireIncludes(t *testing.T, want, got any, path string) {
 	t.Helper()
 	switch want := want.(type) {
 	case map[string]any:
@@ -78,7 +76,7 @@ func includes(t *testing.T, want, got any, path string) {
 			if name == "findings" {
 				continue // not stored: the findings that are safe are worked out on each read
 			}
-			includes(t, value, got.(map[string]any)[name], path+"."+name)
+			requireIncludes(t, value, got.(map[string]any)[name], path+"."+name)
 		}
 	case []any:
 		require.GreaterOrEqual(t, len(got.([]any)), len(want), path)
@@ -87,7 +85,7 @@ func includes(t *testing.T, want, got any, path string) {
 			return
 		}
 		for i := range want {
-			includes(t, want[i], got.([]any)[i], path)
+			requireIncludes(t, want[i], got.([]any)[i], path)
 		}
 	default:
 		require.Equal(t, want, got, path)
@@ -106,7 +104,7 @@ func (old released) replays(w *world) {
 func TestFormat1_OpensWholeAndIsNotWrittenByReading(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		old, cards := w.upgrade()
+		old, cards := w.loadFirstRelease()
 		entries := map[string][]string{
 			"paid": {"charge 15000"}, "refund not sent": {"charge 15000"}, "refund unanswered": {"charge 15000"}, "refund given up": {"charge 15000"},
 			"refunded":           {"charge 15000", "refund -15000"},
@@ -127,7 +125,7 @@ func TestFormat1_OpensWholeAndIsNotWrittenByReading(t *testing.T) {
 				if reference == "account closed" {
 					delete(want.(map[string]any)["attempts"].([]any)[0].(map[string]any)["reversal"].(map[string]any), "returnedAt")
 				}
-				includes(t, want, decode[any](w.call(get, c.path(""), nil).is(http.StatusOK)), reference)
+				requireIncludes(t, want, decode[any](w.call(get, c.path(""), nil).is(http.StatusOK)), reference)
 				c.recorded(entries[reference]...)
 				require.Len(t, c.events().Events, c.Sequence)
 				require.Equal(t, []string{c.OrderNo}, w.list("reference="+url.QueryEscape(reference)))
@@ -139,7 +137,7 @@ func TestFormat1_OpensWholeAndIsNotWrittenByReading(t *testing.T) {
 
 func TestFormat1_SettlesAndRefunds(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		old, cards := w.upgrade()
+		old, cards := w.loadFirstRelease()
 		before := map[string][]wire.Entry{}
 		for reference, c := range cards {
 			before[reference] = c.read().Entries

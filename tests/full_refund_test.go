@@ -11,17 +11,10 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// onNicePay runs a test with a gateway that echoes a cancel's reason, and one that does not.
+// onNicePay runs a test with a NICEPAY that echoes a cancel's reason, and again with a NICEPAY that hides the reason.
 func onNicePay(t *testing.T, test func(t *testing.T, w *world)) {
 	t.Helper()
-	t.Parallel()
-	for name, quirks := range map[string][]fakepg.Quirk{"tagged": nil, "untagged": {fakenicepay.HidesReason}} {
-		t.Run(name, func(t *testing.T) {
-			w := start(t, "nicepay")
-			w.gateway.SetQuirks(quirks...)
-			test(t, w)
-		})
-	}
+	underQuirks(t, "nicepay", [][]fakepg.Quirk{{fakenicepay.HidesReason}}, test)
 }
 
 func TestFullRefund_NamesNoAmount(t *testing.T) {
@@ -41,7 +34,7 @@ func TestFullRefund_WaitsForALookUp(t *testing.T) {
 		c := w.paid()
 		for _, fault := range []fakepg.Fault{{Kind: fakepg.LostRequest}, {Kind: fakepg.Garbage}, {Kind: fakepg.Fail, Code: "U107"}} {
 			fault.Op = fakepg.OpLookUp
-			w.gateway.Inject(fault)
+			w.addFault(fault)
 			c.refund("all", price).is(http.StatusServiceUnavailable, "unavailable")
 		}
 		require.Zero(t, c.calls(fakepg.OpCancel))
@@ -73,7 +66,7 @@ func TestFullRefund_KeepsItsFormWhenItIsResent(t *testing.T) {
 func TestFullRefund_IsOnlyForAnUntouchedPayment(t *testing.T) {
 	onNicePay(t, func(_ *testing.T, w *world) {
 		c := w.paid()
-		c.refund("by hand", 5000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		c.refund("by hand", 5000, paidByHand).is(http.StatusOK)
 		c.refund("the rest", 10_000).is(http.StatusOK)
 		c.ends("REFUNDED", price, -10_000)
 
@@ -86,8 +79,8 @@ func TestFullRefund_IsOnlyForAnUntouchedPayment(t *testing.T) {
 
 func TestFullRefund_ThatAConsoleRefundOvertakesRecordsWhatMoved(t *testing.T) {
 	onNicePay(t, func(t *testing.T, w *world) {
-		overtaken := map[string]func(c *card, console func()){
-			"its reply arrives": func(c *card, console func()) {
+		overtaken := map[string]func(c *attempt, console func()){
+			"its reply arrives": func(c *attempt, console func()) {
 				slow := c.inject(fakepg.Late, fakepg.OpCancel)
 				answer := inBackground(func() reply { return c.refund("all", price) })
 				<-slow.Struck
@@ -95,7 +88,7 @@ func TestFullRefund_ThatAConsoleRefundOvertakesRecordsWhatMoved(t *testing.T) {
 				slow.Release()
 				answer().is(http.StatusOK)
 			},
-			"it lands after a look-up": func(c *card, console func()) {
+			"it lands after a look-up": func(c *attempt, console func()) {
 				slow := c.inject(fakepg.Late, fakepg.OpCancel)
 				answer := inBackground(func() reply { return c.refund("all", price) })
 				<-slow.Struck
@@ -104,7 +97,7 @@ func TestFullRefund_ThatAConsoleRefundOvertakesRecordsWhatMoved(t *testing.T) {
 				answer().is(http.StatusGatewayTimeout)
 				slow.Release()
 			},
-			"it is resent": func(c *card, console func()) {
+			"it is resent": func(c *attempt, console func()) {
 				c.inject(fakepg.LostRequest, fakepg.OpCancel)
 				c.refund("all", price).is(http.StatusGatewayTimeout)
 				console()

@@ -26,7 +26,7 @@ var (
 )
 
 // confirmThrough confirms into a fault, and lets a silent gateway time out.
-func (c *card) confirmThrough(fault *fakepg.Injected) reply {
+func (c *attempt) confirmThrough(fault *fakepg.Injected) reply {
 	answer := inBackground(c.confirm)
 	<-fault.Struck
 	if fault.Kind == fakepg.Hang || fault.Kind == fakepg.Timeout || fault.Kind == fakepg.Late {
@@ -36,7 +36,7 @@ func (c *card) confirmThrough(fault *fakepg.Injected) reply {
 }
 
 // retry follows the rule, as a patient buyer does.
-func (c *card) retry(r reply) reply {
+func (c *attempt) retry(r reply) reply {
 	for try := 0; !r.Final() && try < 5; try++ {
 		c.clock.Advance(lockLease)
 		r = c.confirm()
@@ -75,11 +75,11 @@ func TestApprovalFaults(t *testing.T) {
 	for _, row := range rows {
 		t.Run(fmt.Sprint(row.fault.Kind, row.fault.Code, row.fault.Status), func(t *testing.T) {
 			onEveryVariant(t, func(t *testing.T, w *world) {
-				want := map[bool]ending{true: row.toss, false: row.nicepay}[w.isToss()]
+				want := perGateway(w, row.toss, row.nicepay)
 				c := w.order(object{"expiresInSeconds": 86400}).authenticate()
 				fault := row.fault
 				fault.Op = fakepg.OpApprove
-				last := c.retry(c.confirmThrough(w.gateway.Inject(fault))).is(want.status)
+				last := c.retry(c.confirmThrough(w.addFault(fault))).is(want.status)
 
 				w.pass(watchFor)
 				c.ends(want.order, want.ledger...)
@@ -109,7 +109,7 @@ func TestToss_ResendsOnlyWhenALookUpSaysNotApprovedYet(t *testing.T) {
 	c.inject(fakepg.LostRequest, fakepg.OpApprove)
 	c.confirm().is(http.StatusGatewayTimeout, "outcome_unknown")
 	for _, code := range []string{"NOT_FOUND", "NOT_FOUND_MERCHANT", "UNAUTHORIZED_KEY"} {
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpLookUp, Code: code})
+		w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpLookUp, Code: code})
 		c.confirm().is(http.StatusGatewayTimeout)
 	}
 	c.sync().is(http.StatusOK)
@@ -117,7 +117,7 @@ func TestToss_ResendsOnlyWhenALookUpSaysNotApprovedYet(t *testing.T) {
 	require.Zero(t, c.calls(fakepg.OpApprove), "something other than a cleared retry sent an approval")
 
 	// A resend's refusal says nothing about the first send.
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.FailAfter, Op: fakepg.OpApprove, Code: "REJECT_CARD_PAYMENT"})
+	w.addFault(fakepg.Fault{Kind: fakepg.FailAfter, Op: fakepg.OpApprove, Code: "REJECT_CARD_PAYMENT"})
 	c.confirm().is(http.StatusOK)
 	c.ends("PAID", price)
 }
@@ -186,8 +186,7 @@ func TestNetCancel_SurvivesEachFaultOfItsOwn(t *testing.T) {
 		t.Run(string(kind), func(t *testing.T) {
 			onEveryVariant(t, func(_ *testing.T, w *world) {
 				c := w.stuck()
-				c.inject(kind, fakepg.OpCancel)
-				c.inject(kind, fakepg.OpNetCancel)
+				c.inject(kind, perGateway(w, fakepg.OpCancel, fakepg.OpNetCancel))
 				for range 3 {
 					w.clock.Advance(5 * time.Minute)
 					_, _ = w.Reconcile() // a crash kills the run
@@ -230,9 +229,9 @@ func TestLock_AStaleHolderRecordsNothing(t *testing.T) {
 	})
 }
 
-// landLate returns a card whose attempt has closed with its approval still on the way.
-func (w *world) landLate(tamper ...func(*fakepg.Purchase)) (c *card, land func()) {
-	c = w.order().authenticate(tamper...)
+// landLate returns an attempt whose attempt has closed with its approval still on the way.
+func (w *world) landLate(choices ...func(*fakepg.Purchase)) (c *attempt, land func()) {
+	c = w.order().authenticate(choices...)
 	late := c.inject(fakepg.Late, fakepg.OpApprove)
 	c.confirmThrough(late)
 	w.pass(stuckAfter)
@@ -270,7 +269,7 @@ func TestWhosePayment_AnotherSystemsIsNeverCancelled(t *testing.T) {
 			foreign := w.gateway.Authenticate(fakepg.Purchase{OrderID: "LEGACY-" + string(fault), Amount: price})
 			w.succeedsAtGateway(w.gateway.Approve(foreign.Key, "", price))
 			c := w.order().authenticate()
-			w.gateway.Inject(fakepg.Fault{Kind: fault, Op: fakepg.OpApprove})
+			w.injectFault(fault, fakepg.OpApprove)
 			c.confirmWith(c.withPaymentKey(foreign.Key))
 			w.pass(stuckAfter)
 			w.pass(watchFor)

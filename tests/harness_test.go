@@ -6,6 +6,7 @@ package tests
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -69,7 +70,7 @@ func withoutStream(s *setup) { s.NoStream = true }
 
 func start(t *testing.T, gateway string, options ...option) *world {
 	t.Helper()
-	w := &world{t: t, clock: new(testkit.Clock), store: testkit.NewStore(t), aws: &awsTap{onDenial: func(err error) { t.Error(err) }}, log: new(syncBuffer)}
+	w := &world{t: t, clock: new(testkit.Clock), store: testkit.NewStore(t), aws: newAWSTap(t), log: new(syncBuffer)}
 	s := setup{Options: sandbox.Options{NoWebhooks: true, Host: w.clock, Log: w.log, WrapAWS: w.aws.wrap}, env: map[string]string{
 		"AWS_ENDPOINT_URL_DYNAMODB": testkit.Endpoint(), "ATTEMPTS_TABLE": w.store.Attempts, "LOCKS_TABLE": w.store.Locks,
 		"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h",
@@ -150,7 +151,24 @@ func onEveryVariant(t *testing.T, test func(t *testing.T, w *world), options ...
 	}, options...)
 }
 
+// at returns the same stack, with another default gateway.
+func (w *world) at(gateway string) *world {
+	other := *w
+	other.gateway = w.Gateways[gateway]
+	return &other
+}
+
 func (w *world) isToss() bool { return w.gateway.Name() == "toss" }
+
+// perGateway returns the value for the world's default gateway, in a test that runs at Toss and at NICEPAY.
+func perGateway[T any](w *world, atToss, atNicePay T) T {
+	if w.isToss() {
+		return atToss
+	}
+	return atNicePay
+}
+
+func (w *world) otherGateway() string { return perGateway(w, "nicepay", "toss") }
 
 // pass waits for background work to finish, advances the clock by d, and runs reconcile once.
 func (w *world) pass(d time.Duration) engine.Report {
@@ -262,10 +280,10 @@ func together(n int, do func(i int) reply) []reply {
 }
 
 // inBackground starts a call, and returns the function that waits for its answer.
-func inBackground(do func() reply) func() reply {
-	done := make(chan reply, 1)
+func inBackground[T any](do func() T) (wait func() T) {
+	done := make(chan T, 1)
 	go func() { done <- do() }()
-	return func() reply { return <-done }
+	return func() T { return <-done }
 }
 
 // object is a JSON body in a test.
@@ -318,4 +336,18 @@ func aheadBy(c *testkit.Clock, d time.Duration) *testkit.Clock {
 	ahead := new(testkit.Clock)
 	ahead.Advance(c.Now().Sub(testkit.Epoch) + d)
 	return ahead
+}
+
+// underQuirks runs a test against one gateway, once with no quirk and once under each set of quirks.
+func underQuirks(t *testing.T, gateway string, quirkSets [][]fakepg.Quirk, test func(t *testing.T, w *world), options ...option) {
+	t.Helper()
+	t.Parallel()
+	for _, quirks := range append(quirkSets, nil) {
+		t.Run(fmt.Sprint(quirks), func(t *testing.T) {
+			t.Parallel()
+			w := start(t, gateway, options...)
+			w.gateway.SetQuirks(quirks...)
+			test(t, w)
+		})
+	}
 }

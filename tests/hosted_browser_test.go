@@ -2,7 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"net/http"
 	"testing"
 	"time"
 
@@ -31,24 +30,24 @@ func (b tab) tap(selectors ...string) {
 // fitsAPhone checks that the page is accessible, and no wider than a small phone.
 func (b tab) fitsAPhone() {
 	b.t.Helper()
-	call(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 320, Height: 640, DeviceScaleFactor: 1})
+	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 320, Height: 640, DeviceScaleFactor: 1})
 	require.Equal(b.t, "fits", b.await(`document.documentElement.scrollWidth > 320 ? "too wide" : "fits"`))
 	b.isAccessible()
 }
 
 func TestBrowser_HostedPages(t *testing.T) {
 	t.Parallel()
-	shopPage := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>shop</title>") })
-	play(openBrowser(t), t, map[string]scene{
+	shopPage := serveShopPage(t)
+	play(t, map[string]scene{
 		"joins after a decline, through a reload": func(t *testing.T, b tab, w *world) {
-			v := w.joiner(object{"returnUrl": shopPage + "/done", "orderName": hostile})
+			v := w.joiner(object{"returnUrl": shopPage + "/done", "orderName": hostileText})
 			b.run(chromedp.Navigate(v.address))
-			require.Contains(t, b.reaches(memberpage.StateJoin), hostile)
+			require.Contains(t, b.reaches(memberpage.StateJoin), hostileText)
 			b.tap("#card")
 			b.reads("#consent-missing", "동의")
 			b.fitsAPhone()
 
-			w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCharge, Code: lowFunds})
+			w.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCharge, Code: lowFunds})
 			b.tap("#consent", "#card")
 			b.click("#pay")
 			require.Contains(t, b.reaches(memberpage.StateJoinDeclined), "사유: ")
@@ -123,7 +122,7 @@ func TestBrowser_HostedPages(t *testing.T) {
 		},
 		"the gateway's script fails to load, and then its window is closed": func(t *testing.T, b tab, w *world) {
 			// With keys that are not the sandbox's, the page loads the real SDK, whose host this browser cannot resolve.
-			v := w.redeployed(env("TOSS_CLIENT_KEY", "test_ck_a"), env("TOSS_SECRET_KEY", "test_sk_a")).joiner()
+			v := w.redeployed(realLookingKeys.forPayments).joiner()
 			b.run(chromedp.Navigate(v.address))
 			b.tap("#consent", "#card")
 			b.reads("#message", "불러오지 못했습니다")

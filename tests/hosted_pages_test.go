@@ -20,7 +20,7 @@ func TestJoinPage_ADeclineOffersAnotherCardAndTheMemberPaysOnce(t *testing.T) {
 
 	first, back := v.enterCard()
 	back.sees(memberpage.StateRegistering)
-	v.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCharge, Code: lowFunds})
+	v.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpCharge, Code: lowFunds})
 	first.confirm().is(http.StatusOK)
 	require.Contains(t, back.sees(memberpage.StateJoinDeclined).ReturnURL, "result=failed&code=payment_failed")
 	require.False(t, v.read().Entitled)

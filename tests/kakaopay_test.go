@@ -17,15 +17,7 @@ import (
 // onKakaoPay runs a test with no quirk, and again under each set of quirks.
 func onKakaoPay(t *testing.T, test func(t *testing.T, w *world), quirkSets ...[]fakepg.Quirk) {
 	t.Helper()
-	t.Parallel()
-	for _, quirks := range append(quirkSets, nil) {
-		t.Run(asJSON(t, quirks), func(t *testing.T) {
-			t.Parallel()
-			w := start(t, "kakaopay")
-			w.gateway.SetQuirks(quirks...)
-			test(t, w)
-		})
-	}
+	underQuirks(t, "kakaopay", quirkSets, test)
 }
 
 // The answers under which a refund is hardest to recognise, and a second send would pay twice.
@@ -96,7 +88,7 @@ func TestKakaoPay_PrepareThatLosesItsLockShowsNoWindow(t *testing.T) {
 func TestKakaoPay_ApprovalFaults(t *testing.T) {
 	short.Skip(t, "repeats one flow many times")
 	onKakaoPay(t, func(t *testing.T, w *world) {
-		endings := map[*card]ending{}
+		endings := map[*attempt]ending{}
 		for kind, want := range map[fakepg.FaultKind]ending{
 			fakepg.Decline: neverPaid, fakepg.LostRequest: neverPaid, fakepg.Fail: neverPaid, fakepg.RefuseKeys: neverPaid,
 			fakepg.LostReply: paidOnce, fakepg.Garbage: paidOnce, fakepg.FailAfter: paidOnce,

@@ -12,18 +12,24 @@ import (
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/telemetry"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/tests/testkit"
 )
 
-// The simulated Toss has two merchant accounts. Buyers pay one-off payments at the first.
+// keyPair is a pair of Toss keys.
 type keyPair struct{ client, secret string }
 
 var (
+	// The simulated Toss has two merchant accounts. By default, a stack has the keys of the first.
 	firstAccount  = keyPair{faketoss.ClientKey, faketoss.SecretKey}
 	secondAccount = keyPair{faketoss.BillingClientKey, faketoss.BillingSecretKey}
+	// widgetKeys can neither issue a receipt, read an escrow nor save a card.
+	widgetKeys = keyPair{faketoss.WidgetClientKey, faketoss.WidgetSecretKey}
+	// realLookingKeys are not the sandbox's, so a page asks for Toss's own script instead of the simulated window.
+	realLookingKeys = keyPair{"test_ck_a", "test_sk_a"}
 
+	// withBillingAccount gives saved cards the second account.
+	withBillingAccount = secondAccount.forCards
+	// withOnlyAnotherAccount replaces the keys of the first account with those of the second.
 	withOnlyAnotherAccount = secondAccount.forPayments
 )
 
@@ -64,7 +70,7 @@ func (w *world) takeBackSameAccount(change object, overrides ...object) reply {
 }
 
 // neverApproved is an attempt whose approval never reached the gateway. The gateway then has no such payment.
-func (w *world) neverApproved() *card {
+func (w *world) neverApproved() *attempt {
 	w.t.Helper()
 	w.gateway.SetQuirks(faketoss.HidesUnapproved)
 	c := w.order().authenticate()
@@ -76,12 +82,9 @@ func (w *world) neverApproved() *card {
 // aBadDayOfKeys makes reconcile search for a payment of keys that are no longer configured.
 func (w *world) aBadDayOfKeys() {
 	w.t.Helper()
-	stuck, orders := w.stuck(), testkit.TablesOver(w.store).Orders
+	stuck := w.stuck()
 	w.Wait()
-	order, err := orders.Get(w.t.Context(), stuck.OrderNo)
-	require.NoError(w.t, err)
-	order.Attempts[0].Merchant, order.Version = "earlier-keys", order.Version+1
-	require.NoError(w.t, orders.Commit(w.t.Context(), engine.Write[*payment.Order]{Record: order}))
+	stuck.rewrite(func(o *payment.Order) { o.Attempts[0].Merchant = "earlier-keys" })
 	w.pass(stuckAfter)
 }
 
@@ -149,7 +152,7 @@ func TestKeys_ARecordIsServedByItsOwnAccount(t *testing.T) {
 			oldCharge.ends("PARTIALLY_REFUNDED", fee, -900)
 
 			w.succeedsAtGateway(w.gateway.ConsoleRefund(oneOff.key, 1000))
-			after.notify(oneOff.notices()...)
+			after.notify(oneOff.webhooks()...)
 			after.pass(time.Minute)
 			oneOff.ends("PARTIALLY_REFUNDED", price, -1000)
 
@@ -182,7 +185,7 @@ func TestKeys_ALookUpWithNoAnswerDecidesNothing(t *testing.T) {
 	w := start(t, "toss")
 	m := w.member()
 	rotated := w.redeployed(firstAccount.rotated(1).forPayments)
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Op: fakepg.OpLookUp, Times: fakepg.Always})
+	w.injectFaultAlways(fakepg.LostRequest, fakepg.OpLookUp)
 	rotated.tickAt("04-14 09:00")
 	rotated.tick(15 * day)
 	m.hasStatusAndCharges("ACTIVE", "03-14")
@@ -201,7 +204,7 @@ func TestKeys_ALookUpThatOnlyGetsErrorsOpensACaseAndFailsNoCard(t *testing.T) {
 	w := start(t, "toss")
 	m := w.member()
 	rotated := w.redeployed(firstAccount.rotated(1).forPayments)
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpLookUp, Times: fakepg.Always})
+	w.injectFaultAlways(fakepg.Fail, fakepg.OpLookUp)
 	rotated.tickAt("04-14 09:00")
 	rotated.tick(day)
 	rotated.tick(15 * day)
@@ -291,7 +294,7 @@ func TestKeys_APaidChargeTurnsSameAccountIntoProof(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	m, stolen := w.member(onTrial), w.registered()
-	stolen.declines(stopped)
+	stolen.declines(stoppedCard)
 	rotated := w.redeployed(firstAccount.rotated(1).forPayments)
 	stolen.in(rotated).bill().charge("first", stolen).is(http.StatusGone, "needs_review")
 	rotated.resolveAt(stolen.path(""), 1, "same_account").is(http.StatusOK)

@@ -123,7 +123,7 @@ func startsEachFunction(t *testing.T, dir string) {
 	env["TOSS_API_URL"], env["NICEPAY_API_URL"], env["KAKAOPAY_API_URL"] = gateway, gateway, gateway
 	target, err := url.Parse(testkit.Endpoint())
 	require.NoError(t, err)
-	tap := &awsTap{onDenial: func(err error) { t.Error(err) }}
+	tap := newAWSTap(t)
 	initOf := func(function string) []awsCall {
 		proxy := httputil.NewSingleHostReverseProxy(target)
 		proxy.Transport = tap.wrap(function, nil)
@@ -139,7 +139,7 @@ func startsEachFunction(t *testing.T, dir string) {
 		require.Zero(t, writes(initOf(f.Name)), f.Name)
 	}
 	require.ElementsMatch(t, []string{"GetItem", "GetSecretValue", "GetSecretValue"}, operations(initOf("confirm")))
-	refusals := tap.inject(always, func(awsCall) bool { return true }, denied)
+	refusals := tap.inject(always, anyCall, denied)
 	initOf("confirm")
 	require.Equal(t, 3, refusals())
 }
@@ -269,7 +269,7 @@ func repairsDeaths(t *testing.T, dir string) {
 	// The functions are separate processes on the real clock, so this loop invokes reconcile in real time.
 	for _, orderNo := range orderNos {
 		told := func() bool {
-			status, _ := shop.knows(&card{sale: &sale{Order: wire.Order{OrderNo: orderNo}}})
+			status, _ := shop.knows(&attempt{sale: &sale{Order: wire.Order{OrderNo: orderNo}}})
 			return status == "OPEN"
 		}
 		for ticks, n := time.Tick(250*time.Millisecond), 0; !told(); n++ {

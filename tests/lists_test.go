@@ -26,11 +26,11 @@ func TestAudit_OutlastsARefusedCursor(t *testing.T) {
 // At a fee of 3%, 10,000 won paid and 3,000 refunded cost 210 and pay out 6,790.
 func TestNicePay_ACancelMayBeReportedUnderItsOwnID(t *testing.T) {
 	t.Parallel()
-	for name, refund := range map[string]func(c *card){
-		"our refund": func(c *card) { c.refund("r1", 3000).is(http.StatusOK) },
-		"a console refund": func(c *card) {
+	for name, refund := range map[string]func(c *attempt){
+		"our refund": func(c *attempt) { c.refund("r1", 3000).is(http.StatusOK) },
+		"a console refund": func(c *attempt) {
 			c.succeedsAtGateway(c.gateway.ConsoleRefund(c.key, 3000))
-			c.notify(c.notices()...)
+			c.notify(c.webhooks()...)
 			c.pass(time.Minute)
 		},
 	} {
@@ -45,7 +45,7 @@ func TestNicePay_ACancelMayBeReportedUnderItsOwnID(t *testing.T) {
 				return rows
 			})
 			c := w.paid(object{"amount": 10_000})
-			w.until("03-17 12:00")
+			w.jumpTo("03-17 12:00")
 			refund(c)
 			require.EqualValues(t, 3000, c.read().Refunded)
 
@@ -53,7 +53,7 @@ func TestNicePay_ACancelMayBeReportedUnderItsOwnID(t *testing.T) {
 			require.Equal(t, audit.Clean, report.Status)
 			require.Equal(t, [2]int{1, 0}, [2]int{summary.Matched, summary.ForeignRows})
 
-			w.morning("04-01")
+			w.runDailyJobOn("04-01")
 			month := w.statement("2090-03")
 			require.Equal(t, totals(10_000, 3000, 210, 6790), month.Totals)
 			require.True(t, month.Final)

@@ -49,8 +49,8 @@ func TestList_ByStatusAndTime(t *testing.T) {
 	for range 4 {
 		for _, make := range []struct {
 			status string
-			order  func() *card
-		}{{"PAID", func() *card { return w.paid() }}, {"OPEN", func() *card { return w.order().authenticate() }}, {"PROCESSING", w.stuck}} {
+			order  func() *attempt
+		}{{"PAID", func() *attempt { return w.paid() }}, {"OPEN", func() *attempt { return w.order().authenticate() }}, {"PROCESSING", w.stuck}} {
 			orderNo := make.order().OrderNo
 			want[make.status], want[""] = slices.Insert(want[make.status], 0, orderNo), slices.Insert(want[""], 0, orderNo)
 			w.clock.Advance(time.Second)

@@ -32,6 +32,9 @@ func TestMain(m *testing.M) {
 		_ = flag.Set("test.run", "^("+strings.Join(names, "|")+")$") // the flag exists, and takes any text
 	}
 	m.Run()
+	if chromium.stop != nil {
+		chromium.stop()
+	}
 }
 
 // mainFlow marks a test that CI runs a second time, on moto. The embedded emulator accepts requests that

@@ -11,24 +11,18 @@ import (
 
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/web/wire"
 )
 
 const (
-	fee        = 9_900
-	customerID = "member-1"
-	lowFunds   = "REJECT_CARD_PAYMENT"
-	stopped    = "INVALID_STOPPED_CARD"
+	fee         = 9_900
+	customerID  = "member-1"
+	lowFunds    = "REJECT_CARD_PAYMENT"
+	stoppedCard = "INVALID_STOPPED_CARD"
 	// periodsOrder is in each write of a period's order, and so first in the one that creates it.
 	periodsOrder = `"period":`
 )
-
-// withBillingAccount gives saved cards the simulated merchant's second account.
-func withBillingAccount(s *setup) {
-	s.env["TOSS_BILLING_CLIENT_KEY"], s.env["TOSS_BILLING_SECRET_KEY"] = faketoss.BillingClientKey, faketoss.BillingSecretKey
-}
 
 // savedCard is a card whose buyer has been through the gateway's window.
 type savedCard struct {
@@ -107,11 +101,6 @@ func (w *world) sent(op fakepg.Op) int {
 	return len(slices.DeleteFunc(w.gateway.Calls(""), func(r fakepg.Received) bool { return r.Op != op }))
 }
 
-// injectFault applies a fault to the next gateway call of that kind, for any order.
-func (w *world) injectFault(kind fakepg.FaultKind, op fakepg.Op) *fakepg.Injected {
-	return w.gateway.Inject(fakepg.Fault{Kind: kind, Op: op})
-}
-
 // tick moves the clock on, and runs both schedules once.
 func (w *world) tick(d time.Duration) {
 	w.t.Helper()
@@ -130,7 +119,7 @@ func (w *world) tickInSteps(total, step time.Duration) {
 // tickAt runs both schedules at a time in Korea, and not before it.
 func (w *world) tickAt(when string) {
 	w.t.Helper()
-	w.until(when)
+	w.jumpTo(when)
 	w.tick(0)
 }
 

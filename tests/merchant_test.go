@@ -17,10 +17,8 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-// withClientKey gives Toss another client key. The simulated one checks only the secret key.
-func withClientKey(key string) option {
-	return func(s *setup) { s.env["TOSS_CLIENT_KEY"], s.env["TOSS_SECRET_KEY"] = key, faketoss.SecretKey }
-}
+// withClientKey gives Toss another client key. The simulated Toss checks only the secret key.
+func withClientKey(key string) option { return keyPair{key, faketoss.SecretKey}.forPayments }
 
 func withGatewaySecret(t *testing.T, tossClientKey, tossSecretKey string) option {
 	t.Helper()
@@ -69,15 +67,8 @@ func TestMerchant_AnothersSecretKeyAloneCannotSayItEither(t *testing.T) {
 func TestMerchant_AnOperatorDeclaresARotatedKeyTheSameAccount(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	w.gateway.SetQuirks(faketoss.HidesUnapproved)
-	neverSent := func() *card {
-		c := w.order().authenticate()
-		c.inject(fakepg.LostRequest, fakepg.OpApprove)
-		c.confirm().is(http.StatusGatewayTimeout)
-		return c
-	}
 	// No payment of the old keys was ever approved, so no look-up can prove the account.
-	charged, first, second := w.stuck(), neverSent(), neverSent()
+	charged, first, second := w.stuck(), w.neverApproved(), w.neverApproved()
 	rotated := w.redeployed(withClientKey("test_ck_rotated"))
 	rotated.pass(stuckAfter)
 	charged.ends("OPEN", price, -price)
@@ -86,7 +77,7 @@ func TestMerchant_AnOperatorDeclaresARotatedKeyTheSameAccount(t *testing.T) {
 
 	first.in(rotated).resolve("same_account").is(http.StatusOK)
 	rotated.pass(time.Minute)
-	for _, c := range []*card{first, second} {
+	for _, c := range []*attempt{first, second} {
 		c.is("NET_CANCELED")
 		c.hasOpenCases()
 	}
@@ -117,7 +108,7 @@ func TestMerchant_AnAccountWhoseKeysAreGoneCanBeGivenUpForGood(t *testing.T) {
 	w.pass(left.in(w).read().Attempts[0].Account.DueAt.Sub(w.Now()))
 	w.passInSteps(3*time.Hour, time.Hour)
 
-	for status, c := range map[string]*card{"CANCELED": canceled.in(w), "EXPIRED": left.in(w)} {
+	for status, c := range map[string]*attempt{"CANCELED": canceled.in(w), "EXPIRED": left.in(w)} {
 		c.hasOpenCases("overdue")
 		c.resolve("noted").is(http.StatusOK)
 		c.ends(status)

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -11,10 +10,6 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 )
-
-func (w *world) otherGateway() string {
-	return map[bool]string{true: "nicepay", false: "toss"}[w.isToss()]
-}
 
 func TestOutage_TheBuyerMayPayAgainWhileTheNetCancelHangs(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
@@ -75,15 +70,14 @@ func TestOutage_AHangingGatewayHoldsUpNoEventOfItsOwnOrders(t *testing.T) {
 	t.Parallel()
 	var accepting atomic.Bool
 	delivered := make(chan struct{}, 1)
-	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	shopURL := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		if !accepting.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		delivered <- struct{}{}
-	}))
-	defer shop.Close()
-	w := start(t, "toss", env("EVENTS_URL", shop.URL))
+	})
+	w := start(t, "toss", env("EVENTS_URL", shopURL))
 
 	// This order has a look-up due at Toss, and after that an event to retry.
 	c := w.waiting()

@@ -18,7 +18,7 @@ func (s *sale) declined(code string, method payment.Method) *sale {
 	s.clock.Advance(time.Second)
 	prepared := decode[wire.Prepared](s.prepare(object{"method": method}).is(http.StatusOK))
 	p := s.gateway.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: int64(s.Amount)})
-	s.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, OrderID: s.OrderNo, Code: code})
+	s.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, OrderID: s.OrderNo, Code: code})
 	s.call(post, "/payments/confirm", s.gateway.Callback(p)).is(http.StatusPaymentRequired)
 	return s
 }
@@ -49,7 +49,7 @@ func TestListOrders_ByFailedAt(t *testing.T) {
 
 		"method=tosspay&gatewayCode=REJECT_CARD_PAYMENT": nil,
 	} {
-		require.Equal(t, want, w.listed("by=failedAt&"+query), query)
+		require.Equal(t, want, w.listOneByOne("by=failedAt&"+query), query)
 	}
 	for _, query := range []string{"gateway=toss", "by=failedAt&gateway=tos", "by=failedAt&method=cash", "by=failed&amount=7000"} {
 		w.call(get, "/orders?"+query, nil).is(http.StatusBadRequest)
@@ -57,16 +57,15 @@ func TestListOrders_ByFailedAt(t *testing.T) {
 }
 
 // refundsOfTwoDays makes refunds of every kind. Those of the first day add up to 7,000 won, and those of the second to 500.
-func (w *world) refundsOfTwoDays() (first, second *card) {
+func (w *world) refundsOfTwoDays() (first, second *attempt) {
 	w.t.Helper()
 	w.clock.Advance(-24 * time.Hour)
 	first, second = w.paid(object{"customerId": "kim"}), w.paid()
 	w.clock.Advance(24 * time.Hour)
-	manual := object{"manual": true, "operator": "finance"}
 	first.refund("api", 1000).is(http.StatusOK)
-	first.refund("never-paid", 800, manual).is(http.StatusOK)
+	first.refund("never-paid", 800, paidByHand).is(http.StatusOK)
 	w.clock.Advance(time.Second)
-	first.refund("manual", 2000, manual).is(http.StatusOK)
+	first.refund("manual", 2000, paidByHand).is(http.StatusOK)
 	w.clock.Advance(time.Second)
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(second.key, 4000))
 	first.inject(fakepg.Decline, fakepg.OpCancel)
@@ -97,11 +96,11 @@ func TestListOrders_ByRefundedAtAndNoFilterIsIgnored(t *testing.T) {
 		"by=failedAt&paymentKey=" + first.key:             nil,
 		"status=PARTIALLY_REFUNDED&pgOrderId=" + first.id: {first.OrderNo},
 	} {
-		require.Equal(t, want, w.listed(query), query)
+		require.Equal(t, want, w.listOneByOne(query), query)
 	}
 	w.order()
-	require.Empty(t, w.listed("by=paidAt&amount=15000&from=today"))
-	require.Len(t, w.listed("amount=15000&from=today"), 1)
+	require.Empty(t, w.listOneByOne("by=paidAt&amount=15000&from=today"))
+	require.Len(t, w.listOneByOne("amount=15000&from=today"), 1)
 }
 
 // rollForwardLists is a scenario of TestRollback.
@@ -122,10 +121,10 @@ func rollForwardLists(t *testing.T, w *world, rollBack func() *releasedStack) {
 	require.Equal(t, named.OrderNo, w.order(body).OrderNo)
 	require.Equal(t, []string{"buyerName " + named.OrderNo}, w.search("홍길동"))
 
-	require.Empty(t, w.listed("by=refundedAt"))
+	require.Empty(t, w.listOneByOne("by=refundedAt"))
 	w.clock.Advance(timeToSettle)
 	require.NoError(t, w.CountSales())
-	require.Equal(t, []string{named.OrderNo}, w.listed("by=refundedAt"))
-	require.Equal(t, []string{declined.OrderNo}, w.listed("by=failedAt"))
+	require.Equal(t, []string{named.OrderNo}, w.listOneByOne("by=refundedAt"))
+	require.Equal(t, []string{declined.OrderNo}, w.listOneByOne("by=failedAt"))
 	require.Equal(t, []string{"accountNumber " + waiting.OrderNo}, w.search(account))
 }

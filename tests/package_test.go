@@ -39,7 +39,7 @@ func asJSON(t *testing.T, value any) string {
 	return string(encoded)
 }
 
-func compile(t *testing.T, dir string, files ...string) {
+func compileTypeScript(t *testing.T, dir string, files ...string) {
 	t.Helper()
 	tsc := []string{npmFile(t, ".bin/tsc"), "--strict", "--target", "es2022", "--module", "nodenext", "--typeRoots", npmFile(t, "@types"), "--types", "node"}
 	runIn(t, dir, append(tsc, files...)...)
@@ -47,8 +47,8 @@ func compile(t *testing.T, dir string, files ...string) {
 
 func isAPIKey(scheme openapi3.SecurityRequirement) bool { return scheme["apiKey"] != nil }
 
-// consume compiles a file of types/consumer in dir, and runs it against a new stack. It returns the money that moved.
-func consume(t *testing.T, dir, name string) []int64 {
+// runConsumer compiles a file of types/consumer in dir, and runs it against a new stack. It returns the money that moved.
+func runConsumer(t *testing.T, dir, name string) []int64 {
 	t.Helper()
 	pings := make(chan object, 1)
 	w := start(t, "toss", env("EVENTS_URL", serve(t, func(_ http.ResponseWriter, r *http.Request) {
@@ -76,7 +76,7 @@ func consume(t *testing.T, dir, name string) []int64 {
 		}
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(dir, name+".mts"), []byte(readFile(t, "types/consumer/"+name+".ts")), 0o600))
-	compile(t, dir, name+".mts")
+	compileTypeScript(t, dir, name+".mts")
 	runIn(t, dir, "HANBEON_URL="+w.URL, "HANBEON_API_KEY="+sandbox.APIKey, "EVENTS_SECRET="+sandbox.EventsSecret,
 		"SIGNED_EVENT="+asJSON(t, ping), "OPERATIONS="+asJSON(t, operations), "node", name+".mjs")
 	return w.amounts()
@@ -93,13 +93,13 @@ func TestPackage_WorksWhenPackedAndInstalledInAnEmptyFolder(t *testing.T) {
 	packed, err := filepath.Glob(dir + "/*.tgz")
 	require.NoError(t, err)
 	runIn(t, dir, append([]string{"npm", "install", "--offline", "--no-audit", "--prefix", dir}, packed...)...)
-	require.Equal(t, []int64{price, -5000}, consume(t, dir, "package"))
+	require.Equal(t, []int64{price, -5000}, runConsumer(t, dir, "package"))
 
 	for _, guide := range []string{"integration", "subscriptions", "saved-cards"} {
 		code := "declare const savePayment: Function, saveAndShipOnce: Function, saveSubscription: Function;\n" + strings.Join(codeBlocks(t, "../docs/"+guide+".md", "ts"), "")
 		require.NoError(t, os.WriteFile(filepath.Join(dir, guide+".mts"), []byte(code), 0o600))
 	}
-	compile(t, dir, "integration.mts", "subscriptions.mts", "saved-cards.mts")
+	compileTypeScript(t, dir, "integration.mts", "subscriptions.mts", "saved-cards.mts")
 	require.Equal(t, "function\n", runIn(t, dir, "node", "--print", `typeof require("hanbeon/server").connect`))
 }
 
@@ -112,7 +112,7 @@ func TestPackage_AClientGeneratedFromOpenAPIWorks(t *testing.T) {
 	defer os.RemoveAll(dir)
 	runIn(t, ".", generator, "../docs/openapi.yaml", "--output", dir+"/schema.d.ts")
 	require.Equal(t, readFile(t, dir+"/schema.d.ts"), readFile(t, "../browser/openapi.d.ts"), "run npm run generate in tests/types")
-	require.Equal(t, []int64{price}, consume(t, dir, "generated"))
+	require.Equal(t, []int64{price}, runConsumer(t, dir, "generated"))
 }
 
 // recordingSDKs stand in for the gateways' scripts. The buyer closes each window.
@@ -132,7 +132,7 @@ const recordingSDKs = `window.calls = [];
 
 func TestBrowser_OpenWindowCallsTheSDKOfWhicheverGatewayWasPrepared(t *testing.T) {
 	t.Parallel()
-	w, b := start(t, "toss"), openTab(openBrowser(t), t)
+	b, w := openTab(t), start(t, "toss")
 	s, card := w.order(), w.newCard().Window
 	withKey := func(key string, answer []byte) string {
 		return strings.NewReplacer("test_ck_hanbeon_sandbox", key, "S2_hanbeon_sandbox", key).Replace(string(answer))

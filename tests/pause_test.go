@@ -2,7 +2,6 @@ package tests
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"sync/atomic"
 	"testing"
 
@@ -51,13 +50,12 @@ func TestExtend_GivesFreeTimeAfterAnImport(t *testing.T) {
 func TestTrial_WhoseNoticeIsNotDeliveredHasACaseBeforeItsCharge(t *testing.T) {
 	t.Parallel()
 	var down atomic.Bool
-	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	shopURL := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		if down.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
-	}))
-	t.Cleanup(shop.Close)
-	w := start(t, "toss", env("EVENTS_URL", shop.URL))
+	})
+	w := start(t, "toss", env("EVENTS_URL", shopURL))
 	m := w.member(object{"startsAt": "2090-03-24 09:00"})
 	down.Store(true)
 	w.tickAt("03-17 09:00")

@@ -25,7 +25,7 @@ func TestPrepare_AutoAvoidsAGatewayThatIsNotAnswering(t *testing.T) {
 	}
 	require.Equal(t, "toss", chosen(), "a decline is an answer")
 
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Times: fakepg.Always})
+	w.addFault(fakepg.Fault{Kind: fakepg.LostRequest, Times: fakepg.Always})
 	for _, want := range []string{"toss", "toss", "nicepay"} {
 		w.order().authenticate().confirm().is(http.StatusGatewayTimeout)
 		require.Equal(t, want, chosen())

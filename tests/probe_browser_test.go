@@ -94,10 +94,10 @@ func (p personAtProbe) finish(t *testing.T, w *world) probe.Report {
 
 func TestBrowser_GuidesAPersonThroughTheProbe(t *testing.T) {
 	t.Parallel()
-	browser := openBrowser(t)
+	needBrowser(t)
 	for _, name := range []string{"toss", "nicepay"} {
 		w := start(t, name)
-		person := startProbe(t, w, openTab(browser, t))
+		person := startProbe(t, w, openTab(t))
 		person.shows("by virtual account")
 		person.click("#go", "#pay")
 		person.shows("Make a test deposit")
@@ -108,7 +108,7 @@ func TestBrowser_GuidesAPersonThroughTheProbe(t *testing.T) {
 	}
 
 	w := start(t, "kakaopay")
-	person := startProbe(t, w, openTab(browser, t))
+	person := startProbe(t, w, openTab(t))
 	person.shows("Payment 4")
 	person.click("#go", "#pay")
 	person.shows("cancel there without paying")

@@ -23,7 +23,7 @@ func TestReplies_InAnotherSpellingAreRead(t *testing.T) {
 		c := w.paid()
 		c.refund("r1", 5000).is(http.StatusOK)
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 1000))
-		require.Contains(t, string(c.notices()[0].Body), "15000.0")
+		require.Contains(t, string(c.webhooks()[0].Body), "15000.0")
 		require.EqualValues(t, 6000, c.read().Refunded, "the webhook was not read")
 		_, summary := w.audit(today)
 		require.Empty(t, summary.Error)
@@ -69,13 +69,13 @@ func TestRefusals_AreToldAtOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		for _, code := range codes[w.gateway.Name()].approve {
 			c := w.order().authenticate()
-			w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: code})
+			w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: code})
 			require.Equal(t, code, c.confirm().is(http.StatusPaymentRequired, "payment_failed").Problem().GatewayCode)
 			c.ends("OPEN")
 		}
 		c := w.paid()
 		for _, code := range codes[w.gateway.Name()].cancel {
-			w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: code})
+			w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: code})
 			require.Equal(t, code, c.refund(code, 1000).is(http.StatusUnprocessableEntity, "refund_refused").Problem().GatewayCode)
 		}
 		c.ends("PAID", price)
@@ -87,7 +87,7 @@ func TestAnUnlistedCode_IsGivenWhenTheAttemptEndsUnpaid(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
 		for _, kind := range []fakepg.FaultKind{fakepg.Fail, fakepg.Decline} {
 			c := w.order().authenticate()
-			said := c.retry(c.confirmThrough(w.gateway.Inject(fakepg.Fault{Kind: kind, Op: fakepg.OpApprove, Code: code}))).is(http.StatusPaymentRequired)
+			said := c.retry(c.confirmThrough(w.addFault(fakepg.Fault{Kind: kind, Op: fakepg.OpApprove, Code: code}))).is(http.StatusPaymentRequired)
 			require.Equal(t, code, said.Problem().GatewayCode)
 			require.Equal(t, code, c.read().Attempts[0].GatewayCode)
 			require.NotEmpty(t, said.Problem().GatewayMessage)
@@ -95,7 +95,7 @@ func TestAnUnlistedCode_IsGivenWhenTheAttemptEndsUnpaid(t *testing.T) {
 		}
 
 		c := w.order().authenticate()
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.FailAfter, Op: fakepg.OpApprove, Code: code})
+		w.addFault(fakepg.Fault{Kind: fakepg.FailAfter, Op: fakepg.OpApprove, Code: code})
 		c.confirm().is(http.StatusOK)
 		require.Empty(t, c.read().Attempts[0].GatewayCode, "a paid attempt shows an error")
 	})
@@ -104,7 +104,7 @@ func TestAnUnlistedCode_IsGivenWhenTheAttemptEndsUnpaid(t *testing.T) {
 func TestAnUnlistedCode_IsGivenWhenTheRefundEndsUnpaid(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid()
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: "N999"})
+		w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: "N999"})
 		c.refund("r1", 9000).is(http.StatusGatewayTimeout)
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 10_000))
 		require.Equal(t, "N999", c.refund("r1", 9000).is(http.StatusUnprocessableEntity, "refund_refused").Problem().GatewayCode)
@@ -143,7 +143,7 @@ func TestToss_ARefundThatIsToldLaterIsSentLater(t *testing.T) {
 			w := start(t, "toss")
 			w.gateway.SetQuirks(quirks...)
 			c := w.paid()
-			w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: code, Times: 6})
+			w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: code, Times: 6})
 			for range 3 {
 				c.refund("r1", 5000).is(http.StatusGatewayTimeout, "outcome_unknown")
 				w.pass(5 * time.Minute)
@@ -163,7 +163,7 @@ func TestToss_ARefundKeepsItsKeyWhileASendIsUnaccountedFor(t *testing.T) {
 	w.gateway.SetQuirks(fakepg.ForgetsThrottling)
 	c := w.paid()
 	c.inject(fakepg.LostRequest, fakepg.OpCancel)
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: w.gateway.Codes().Later, Times: 4})
+	w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCancel, Code: w.gateway.Codes().Later, Times: 4})
 	for range 5 {
 		c.refund("r1", 5000).is(http.StatusGatewayTimeout)
 	}
@@ -228,7 +228,7 @@ func TestOrderName_ReachesTheWindowReadable(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		for _, name := range []string{strings.Repeat(" ", 40) + "감귤 3kg", "\u200b\t감귤\r\n\u3000 3kg ", "\u1100\u1161\u11b7\u1100\u1172\u11af 3kg"} {
 			request := decode[wire.Prepared](w.order(object{"orderName": name}).prepare().is(http.StatusOK)).Window.Request.(map[string]any)
-			require.Equal(t, "감귤 3kg", request[map[bool]string{true: "orderName", false: "goodsName"}[w.isToss()]])
+			require.Equal(t, "감귤 3kg", request[perGateway(w, "orderName", "goodsName")])
 		}
 	})
 }

@@ -42,7 +42,7 @@ func TestDetails_AreTheSameAtEitherGateway(t *testing.T) {
 
 func TestDeposit_BringsItsCashReceiptAndItsTime(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().authenticate(func(p *fakepg.Purchase) { p.Method, p.CashReceipt = fakepg.VirtualAccount, true })
+		c := w.order().authenticate(byAccount, withWindowReceipt)
 		first := c.confirm().is(http.StatusOK).Body
 		require.Zero(t, c.read().PaidAt)
 

@@ -5,32 +5,33 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/telemetry"
 	"hanbeon/shared/engine"
-	"hanbeon/tests/testkit"
 )
 
-// reconcileInBackground returns the function that waits for the run's report.
-func (w *world) reconcileInBackground() func() engine.Report {
-	done := make(chan engine.Report, 1)
-	go func() {
+// reconcileInBackground starts a run of reconcile, and returns the function that waits for its report.
+func (w *world) reconcileInBackground() (wait func() engine.Report) {
+	return inBackground(func() engine.Report {
 		report, err := w.Reconcile()
 		assert.NoError(w.t, err)
-		done <- report
-	}()
-	return func() engine.Report { return <-done }
+		return report
+	})
+}
+
+// billInBackground starts a run of billing, and returns the function that waits for its end.
+func (w *world) billInBackground() (wait func()) {
+	result := inBackground(w.Bill)
+	return func() { assert.NoError(w.t, result()) }
 }
 
 func TestReconcile_OverlappingRunsCancelOnce(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		var cards []*card
+		var cards []*attempt
 		for range 10 {
 			cards = append(cards, w.stuck())
 		}
@@ -67,32 +68,24 @@ func TestReconcile_ABadOrderHoldsUpNoOther(t *testing.T) {
 
 // damage gives the stored order a format that no release knows.
 func (s *sale) damage() {
-	t, w := s.t, s.world
-	t.Helper()
-	text := func(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }
-	stored, err := testkit.Client().GetItem(t.Context(), &dynamodb.GetItemInput{
-		TableName: &w.store.Attempts, Key: map[string]types.AttributeValue{"pk": text("ORDER#" + s.OrderNo), "sk": text("ORDER")},
-	})
-	require.NoError(t, err)
-	stored.Item["format"] = &types.AttributeValueMemberN{Value: "99"}
-	_, err = testkit.Client().PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &w.store.Attempts, Item: stored.Item})
-	require.NoError(t, err)
+	s.t.Helper()
+	s.setFormat("ORDER", s.OrderNo, 99)
 }
 
 func TestReconcile_ADeadGatewayHoldsUpNoOtherAndTheRunEndsInTime(t *testing.T) {
 	t.Parallel()
 	const workers = 64
 	w := start(t, "toss")
-	var dead []*card
+	var dead []*attempt
 	for range 2*workers + 2 {
 		dead = append(dead, w.stuck())
 	}
 	w.clock.Advance(time.Second) // so that the other gateway's order is last in line
-	other := (&sale{world: w}).at("nicepay").stuck()
+	other := w.at("nicepay").stuck()
 	hang := func() (waitForAll func()) {
 		var faults []*fakepg.Injected
 		for range workers {
-			faults = append(faults, w.gateway.Inject(fakepg.Fault{Kind: fakepg.Hang}))
+			faults = append(faults, w.addFault(fakepg.Fault{Kind: fakepg.Hang}))
 		}
 		return func() {
 			for _, fault := range faults {
@@ -122,7 +115,7 @@ func TestReconcile_ADeadGatewayHoldsUpNoOtherAndTheRunEndsInTime(t *testing.T) {
 func TestReconcile_BacksOffWhenThrottled(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		c := w.stuck()
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.Throttle, Times: 3})
+		w.addFault(fakepg.Fault{Kind: fakepg.Throttle, Times: 3})
 		w.pass(stuckAfter)
 		c.ends("OPEN", price, -price)
 

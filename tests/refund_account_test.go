@@ -11,21 +11,8 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-func toAccount(bank, number, holder string) object {
-	return object{"refundAccount": object{"bank": bank, "accountNumber": number, "holderName": holder}}
-}
-
-// deposited returns a card whose virtual account has been funded.
-func (w *world) deposited() *card {
-	w.t.Helper()
-	c := w.waiting()
-	w.succeedsAtGateway(w.gateway.Deposit(c.key))
-	c.sync().is(http.StatusOK)
-	return c
-}
-
 // lastRefundBank is the bank code that the gateway was last given.
-func (c *card) lastRefundBank() string {
+func (c *attempt) lastRefundBank() string {
 	entries := c.gateway.Entries(c.id)
 	return entries[len(entries)-1].Bank
 }
@@ -41,7 +28,7 @@ func TestRefundAccount_TakesABankByNameOrByEitherCode(t *testing.T) {
 		} {
 			for _, bank := range spellings {
 				c.refund("to "+want[0]+strings.Repeat(".", len(c.read().Refunds)), 100, toAccount(bank, refundAccountNumber, "예금주")).is(http.StatusOK)
-				require.Equal(t, want[map[bool]int{true: 0, false: 1}[w.isToss()]], c.lastRefundBank(), bank)
+				require.Equal(t, perGateway(w, want[0], want[1]), c.lastRefundBank(), bank)
 			}
 		}
 		for _, bank := range []string{"우라은행", "999", "은행"} {

@@ -12,11 +12,9 @@ import (
 
 func expectingRefunded(total int) object { return object{"expectedRefundedAmount": total} }
 
-var paidByTransfer = object{"manual": true, "operator": "finance"}
-
 func TestExpectedRefundedAmount_YieldsToARefundWhoseWebhookWasLost(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		for _, kind := range []object{{}, paidByTransfer} {
+		for _, kind := range []object{{}, paidByHand} {
 			c := w.paid()
 			w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 5000))
 			c.refund("r1", 5000, kind, expectingRefunded(0)).is(http.StatusUnprocessableEntity, "refunded_meanwhile")
@@ -56,7 +54,7 @@ func TestManualRefund_LooksUpFirst(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		c := w.paid()
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 10_000))
-		c.refund("r1", 10_000, paidByTransfer).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
+		c.refund("r1", 10_000, paidByHand).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
 		c.recorded("charge 15000", "refund -10000")
 	})
 }
@@ -66,7 +64,7 @@ func TestManualRefund_IsRecordedWithoutAnAnswerAndCheckedLater(t *testing.T) {
 		c := w.paid()
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 10_000))
 		c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
-		c.refund("r1", 10_000, paidByTransfer, expectingRefunded(0)).is(http.StatusOK)
+		c.refund("r1", 10_000, paidByHand, expectingRefunded(0)).is(http.StatusOK)
 		w.pass(time.Minute)
 		c.recorded("charge 15000", "refund -10000 by hand")
 

@@ -13,13 +13,14 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-// overdueRefund returns a paid card whose refund r1 of 3,000 never reached a silent gateway.
-func (w *world) overdueRefund() *card {
+// overdueRefund returns a paid attempt whose refund r1 never reached the gateway, and has an overdue case. The
+// gateway stays silent until it is healed.
+func (w *world) overdueRefund(amount int) *attempt {
 	w.t.Helper()
 	c := w.paid()
 	c.inject(fakepg.LostRequest, fakepg.OpCancel)
-	c.refund("r1", 3000).is(http.StatusGatewayTimeout)
-	c.overdue()
+	c.refund("r1", amount).is(http.StatusGatewayTimeout)
+	c.silenceUntilOverdue()
 	return c
 }
 
@@ -48,7 +49,7 @@ func TestEntries_NameEachMovementOnce(t *testing.T) {
 
 func TestRefund_WronglyResolvedAsReturnedTakesNoLaterCancelForItsOwn(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
-		c := w.overdueRefund()
+		c := w.overdueRefund(3000)
 		c.resolve("returned").is(http.StatusOK)
 		w.gateway.Heal()
 		c.refund("r2", 3000).is(http.StatusOK)
@@ -66,15 +67,15 @@ func TestRefund_WronglyResolvedAsReturnedTakesNoLaterCancelForItsOwn(t *testing.
 
 func TestRefund_ThatIsUnknownIsPaidByHandOnlyAfterItHasFailedForGood(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c, byHand := w.overdueRefund(), object{"manual": true, "operator": "finance"}
+		c := w.overdueRefund(3000)
 		c.resolve("paid_by_hand").is(http.StatusBadRequest)
 		c.resolve("not_returned").is(http.StatusOK)
-		c.refund("r2", 3000, byHand).is(http.StatusGone, "needs_review")
+		c.refund("r2", 3000, paidByHand).is(http.StatusGone, "needs_review")
 		w.gateway.Heal()
 		w.passInSteps(2*watchFor, watchFor)
 		c.hasOpenCases("refund_failed")
 
-		c.refund("r2", 3000, byHand).is(http.StatusOK)
+		c.refund("r2", 3000, paidByHand).is(http.StatusOK)
 		c.hasOpenCases()
 		c.recorded("charge 15000", "refund -3000 by hand")
 		c.ends("PARTIALLY_REFUNDED", price)
@@ -83,7 +84,7 @@ func TestRefund_ThatIsUnknownIsPaidByHandOnlyAfterItHasFailedForGood(t *testing.
 
 func TestRefund_IsNotResolvedAsReturnedAgainstTheGatewaysWord(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.overdueRefund()
+		c := w.overdueRefund(3000)
 		w.gateway.Heal()
 		require.Contains(t, c.resolve("returned").is(http.StatusBadRequest).Problem().Detail, "shows no cancel")
 		w.pass(watchFor)
@@ -94,12 +95,12 @@ func TestRefund_IsNotResolvedAsReturnedAgainstTheGatewaysWord(t *testing.T) {
 
 func TestRefund_ThatWasGivenUpBlocksWhatCouldBeItsRetry(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.overdueRefund()
+		c := w.overdueRefund(3000)
 		c.resolve("not_returned").is(http.StatusOK)
 		w.gateway.Heal()
 		sent := c.calls(fakepg.OpCancel)
 		c.refund("r2", 3000).is(http.StatusGone, "needs_review")
-		c.refund("r2", 3000, object{"manual": true, "operator": "finance"}).is(http.StatusGone, "needs_review")
+		c.refund("r2", 3000, paidByHand).is(http.StatusGone, "needs_review")
 		require.Equal(t, sent, c.calls(fakepg.OpCancel))
 		c.refund("another", 1000).is(http.StatusOK)
 
@@ -116,7 +117,7 @@ func TestRefund_NeedsItsTaxFreePartWhileThatIsAmbiguous(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid(object{"amount": 47_000, "taxFreeAmount": 20_000})
 		require.Contains(t, c.refund("r1", 20_000).is(http.StatusBadRequest).Problem().Detail, "taxFreeAmount")
-		c.refund("r1", 20_000, object{"manual": true, "operator": "finance"}).is(http.StatusBadRequest)
+		c.refund("r1", 20_000, paidByHand).is(http.StatusBadRequest)
 		c.refund("r1", 47_001).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")
 		c.refund("r1", 20_000, object{"taxFreeAmount": 20_000}).is(http.StatusOK)
 		require.True(t, c.refund("r1", 20_000).is(http.StatusOK).Replayed())
@@ -188,7 +189,7 @@ func TestResolve_ThatStallsWhileReconcileReturnsTheMoneyIsRefused(t *testing.T) 
 func TestRefund_BeyondTheBalanceOfATaxableOrderHasNoTaxFreePart(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid()
-		c.refund("by hand", 12_000, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
+		c.refund("by hand", 12_000, paidByHand).is(http.StatusOK)
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 5000))
 		refunds := decode[wire.Order](c.sync().is(http.StatusOK)).Refunds
 		require.Equal(t, 5000, int(refunds[1].Amount))

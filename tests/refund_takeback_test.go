@@ -20,12 +20,9 @@ func (s *sale) takeRefundBack(refundID string) reply {
 
 // wronglyRefunded returns an order whose full refund r1 never reached the gateway, and which an operator has
 // resolved as returned. The gateway answers again.
-func (w *world) wronglyRefunded() *card {
+func (w *world) wronglyRefunded() *attempt {
 	w.t.Helper()
-	c := w.paid()
-	c.inject(fakepg.LostRequest, fakepg.OpCancel)
-	c.refund("r1", 15_000).is(http.StatusGatewayTimeout)
-	c.overdue()
+	c := w.overdueRefund(price)
 	c.resolve("returned").is(http.StatusOK)
 	w.gateway.Heal()
 	c.ends("REFUNDED", 15_000)
@@ -99,7 +96,7 @@ func TestTakeBack_OfAManualRefundHappensOnceWhateverItsID(t *testing.T) {
 	w := start(t, "toss")
 	for _, id := range []string{"반품 2090/03/14?#%2F", ".."} {
 		c := w.paid()
-		c.refund(id, 5000, paidByTransfer).is(http.StatusOK)
+		c.refund(id, 5000, paidByHand).is(http.StatusOK)
 		for _, click := range together(3, func(int) reply { return c.takeRefundBack(id) }) {
 			click.is(http.StatusOK)
 		}
@@ -117,7 +114,7 @@ func TestBouncedRefund_IsReportedOnceAndShownUntilItsCaseIsResolved(t *testing.T
 	c := w.waiting()
 	w.succeedsAtGateway(w.gateway.Deposit(c.key))
 	w.pass(time.Minute)
-	bouncing := object{"reason": faketoss.Bounces, "refundAccount": object{"bank": "88", "accountNumber": "1", "holderName": "예금주"}}
+	bouncing := withAccount.with(object{"reason": faketoss.Bounces})
 	first := c.refund("r1", 15_000, bouncing).is(http.StatusOK)
 	w.passInSteps(2*time.Hour, 30*time.Minute)
 	c.sync().is(http.StatusOK)
@@ -138,7 +135,7 @@ func TestTakeBack_DoesNotEnlargeAFullRefundThatIsBeingConfirmed(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	c, by := w.paid(), w.staff(actor.Support)
-	c.refund("r1", 5000, paidByTransfer).is(http.StatusOK)
+	c.refund("r1", 5000, paidByHand).is(http.StatusOK)
 	submit := func(step, amount string) screen {
 		return by.post(c.path("/refund?after=1"), "step", step, "scope", "all", "amount", amount, "reason", "파손")
 	}

@@ -108,7 +108,7 @@ func TestRefund_KeepsTaxableAndTaxFreeApart(t *testing.T) {
 	})
 }
 
-func TestApproval_WithAnotherTaxFreePartIsPaidAndFlagged(t *testing.T) {
+func TestConfirm_WithAnotherTaxFreePartIsPaidAndFlagged(t *testing.T) {
 	t.Parallel()
 	c := start(t, "toss").order().authenticate(func(p *fakepg.Purchase) { p.TaxFree = 9000 })
 	c.confirm().is(http.StatusOK)
@@ -201,7 +201,7 @@ func TestRefund_TwoCancelsThatCouldBeOursNeedAPerson(t *testing.T) {
 func TestRefund_ManualOnlyRecords(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid()
-		said := decode[wire.Refund](c.refund("r1", 10_000, object{"manual": true, "operator": "finance"}).is(http.StatusOK))
+		said := decode[wire.Refund](c.refund("r1", 10_000, paidByHand).is(http.StatusOK))
 		require.Equal(t, "manual", string(said.Source))
 		require.Equal(t, "finance", said.Operator)
 		c.refund("r2", 5001).is(http.StatusUnprocessableEntity, "refund_exceeds_balance")

@@ -15,7 +15,7 @@ import (
 var reportedFailures = map[string]func(t *testing.T, m *membership){
 	// https://github.com/Automattic/woocommerce-payments/issues/5615
 	"eight runs of one renewal": func(t *testing.T, m *membership) {
-		m.until("04-14 09:00")
+		m.jumpTo("04-14 09:00")
 		together(8, func(int) reply { _ = m.Bill(); return reply{} })
 		m.tick(chargeLease)
 		m.hasStatusAndCharges("ACTIVE", "03-14", "04-14")
@@ -25,9 +25,9 @@ var reportedFailures = map[string]func(t *testing.T, m *membership){
 	// https://github.com/Automattic/woocommerce-payments/issues/4788
 	"two schedulers": func(_ *testing.T, m *membership) {
 		other := m.redeployed()
-		m.until("04-14 09:00")
+		m.jumpTo("04-14 09:00")
 		arrival, release := m.aws.hold(writing(periodsOrder))
-		renewed := inBackground(func() reply { _ = m.Bill(); return reply{} })
+		renewed := m.billInBackground()
 		arrival()
 		other.tick(0)
 		release()
@@ -37,12 +37,12 @@ var reportedFailures = map[string]func(t *testing.T, m *membership){
 	// https://github.com/FOSSBilling/FOSSBilling/issues/3106
 	"one payment that is heard of three times": func(t *testing.T, m *membership) {
 		m.injectFault(fakepg.Crash, fakepg.OpCharge)
-		m.until("04-14 09:00")
+		m.jumpTo("04-14 09:00")
 		require.Error(t, m.Bill())
 		paid := m.gateway.Entries("")[1]
 		m.clock.Advance(chargeLease)
-		period := &card{sale: m.latest(), id: paid.OrderID, key: paid.Key}
-		m.notify(period.notices()...)
+		period := &attempt{sale: m.latest(), id: paid.OrderID, key: paid.Key}
+		m.notify(period.webhooks()...)
 		m.tick(0)
 		period.sync().is(http.StatusOK)
 		require.Equal(t, "05-14 09:00", inKorea(m.read().PaidThrough))
@@ -54,9 +54,9 @@ var reportedFailures = map[string]func(t *testing.T, m *membership){
 		m.tickAt("04-14 09:00")
 		m.card.declines("")
 		next := m.registered()
-		m.until("04-15 09:00")
+		m.jumpTo("04-15 09:00")
 		slow := m.injectFault(fakepg.Late, fakepg.OpCharge)
-		retried := inBackground(func() reply { _ = m.Bill(); return reply{} })
+		retried := m.billInBackground()
 		<-slow.Struck
 		m.call(post, m.path("/card"), object{"cardId": next.CardID}).is(http.StatusOK)
 		slow.Release()
@@ -111,7 +111,7 @@ var reportedFailures = map[string]func(t *testing.T, m *membership){
 	},
 	// https://techchat.tosspayments.com/m/1446738433341919364
 	"a customer key that is refused": func(t *testing.T, m *membership) {
-		m.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: "NOT_MATCHES_CUSTOMER_KEY", Times: fakepg.Always})
+		m.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: "NOT_MATCHES_CUSTOMER_KEY", Times: fakepg.Always})
 		m.tickAt("04-14 09:00")
 		m.tickInSteps(12*day, 12*time.Hour)
 		// That is no fault of the card, so it uses up no try, ends nothing, and rings.

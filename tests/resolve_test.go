@@ -29,7 +29,7 @@ func TestResolve_PaysNobodyForAChargeThatItCannotSee(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	c := w.stuck()
-	c.overdue()
+	c.silenceUntilOverdue()
 	require.Equal(t, []record.Finding{"noted"}, c.read().Cases[0].Findings)
 	c.resolve("returned").is(http.StatusBadRequest)
 	c.resolve("paid_by_hand").is(http.StatusBadRequest)
@@ -86,7 +86,7 @@ func TestAbandonDeposit_DoesNotKeepAnOrderAliveForEver(t *testing.T) {
 		deadline := c.read().Attempts[0].Account.DueAt
 		w.pass(deadline.Sub(w.Now()) - time.Hour)
 		c.prepare(object{"abandonDeposit": true}).is(http.StatusOK)
-		c.authenticate(func(p *fakepg.Purchase) { p.Method = fakepg.VirtualAccount }).confirm().is(http.StatusOK)
+		c.authenticate(byAccount).confirm().is(http.StatusOK)
 		require.WithinDuration(t, deadline, c.read().Attempts[2].Account.DueAt, 0)
 		w.pass(time.Hour)
 		c.ends("EXPIRED")
@@ -97,7 +97,7 @@ func TestAbandonDeposit_DoesNotKeepAnOrderAliveForEver(t *testing.T) {
 func TestResolve_FirstRecordsAPaymentThatTheGatewayHasReturned(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		c := w.stuck()
-		c.overdue()
+		c.silenceUntilOverdue()
 		w.gateway.Heal()
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, price))
 

@@ -68,7 +68,7 @@ func TestRestore_RecordsAnAccountThatWasEmptiedInTheLostInterval(t *testing.T) {
 		w.clock.Advance(time.Minute)
 		w.succeedsAtGateway(w.gateway.Deposit(refunded.key))
 		refunded.sync().is(http.StatusOK)
-		toBank := object{"refundAccount": object{"bank": "20", "accountNumber": "1234567890", "holderName": "예금주"}}
+		toBank := toAccount("20", "1234567890", "예금주")
 		refunded.refund("r1", price, toBank).is(http.StatusOK)
 		w.restoreFrom(saved)
 
@@ -165,7 +165,7 @@ func TestRestore_AFailedChargeDoesNotEndAJoinThatWasPaidInTheLostInterval(t *tes
 	t.Parallel()
 	w := start(t, "toss")
 	card := w.registered()
-	lost := w.gateway.Inject(fakepg.Fault{Kind: fakepg.LostRequest, Op: fakepg.OpCharge, Times: fakepg.Always})
+	lost := w.injectFaultAlways(fakepg.LostRequest, fakepg.OpCharge)
 	m := card.subscribe()
 	<-lost.Struck
 	require.NotEmpty(t, m.read().OpenCharge)

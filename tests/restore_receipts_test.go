@@ -13,7 +13,7 @@ import (
 func TestRestore_AdoptsTheReceiptsOfTheLostInterval(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	reduced, issued := w.receiptedTransfer(), w.order().confirmedWith(payByTransfer)
+	reduced, issued := w.receiptedTransfer(), w.order().confirmedWith(byTransfer)
 	saved := w.backUp()
 	w.clock.Advance(24 * time.Hour)
 	reduced.refund("r1", 2000).is(http.StatusOK)
@@ -24,7 +24,7 @@ func TestRestore_AdoptsTheReceiptsOfTheLostInterval(t *testing.T) {
 	w.checkRestore()
 
 	w.tickInSteps(watchFor, watchFor/2)
-	fault := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpReceiptList, Times: fakepg.Always})
+	fault := w.injectFaultAlways(fakepg.Fail, fakepg.OpReceiptList)
 	w.checkRestore()
 	requireStruck(t, fault)
 	require.Contains(t, w.tryToFinishRestore().is(http.StatusGone, "needs_review").Problem().Detail, "cash receipts")
@@ -49,7 +49,7 @@ func TestRestore_IsNotBlockedByAContractWithNoReceipts(t *testing.T) {
 	w.paid()
 	w.restoreFrom(w.backUp())
 	w.checkRestore()
-	fault := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpReceiptList, Times: fakepg.Always, Code: "FORBIDDEN_REQUEST", Status: http.StatusForbidden})
+	fault := w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpReceiptList, Times: fakepg.Always, Code: "FORBIDDEN_REQUEST", Status: http.StatusForbidden})
 	w.finishRestore()
 	requireStruck(t, fault)
 }
@@ -57,10 +57,10 @@ func TestRestore_IsNotBlockedByAContractWithNoReceipts(t *testing.T) {
 func TestRestore_AsksAPersonBeforeAReceiptThatNoListCanRuleOut(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	receipted, bare := w.order().confirmedWith(payByTransfer), w.order().confirmedWith(payByTransfer)
+	receipted, bare := w.order().confirmedWith(byTransfer), w.order().confirmedWith(byTransfer)
 	saved := w.backUp()
 	// The lost receipt is _c2, so the gateway would not know a new _c1 as a repeat.
-	fault := w.gateway.Inject(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpReceiptIssue})
+	fault := w.injectFault(fakepg.Decline, fakepg.OpReceiptIssue)
 	receipted.issueReceipt("c1").is(http.StatusUnprocessableEntity, "receipt_refused")
 	requireStruck(t, fault)
 	receipted.issueReceipt("c2").is(http.StatusOK)
@@ -69,7 +69,7 @@ func TestRestore_AsksAPersonBeforeAReceiptThatNoListCanRuleOut(t *testing.T) {
 	w.finishRestore()
 
 	for _, step := range []struct {
-		c       *card
+		c       *attempt
 		finding string
 	}{{receipted, "done"}, {bare, "not_done"}} {
 		sent := step.c.calls(fakepg.OpReceiptIssue)

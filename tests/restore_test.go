@@ -111,7 +111,7 @@ func TestRestore_RecordsThePaymentsOfTheLostInterval(t *testing.T) {
 		status := w.checkRestore()
 		require.Empty(t, status.Unrecorded.First)
 		require.Equal(t, 3, status.Adopted)
-		for _, c := range []*card{prepared, secondTry, lost} {
+		for _, c := range []*attempt{prepared, secondTry, lost} {
 			c.ends("PAID", price)
 			require.Greater(t, c.read().Sequence, 1_000_000_000)
 		}
@@ -306,7 +306,7 @@ func TestRestore_AGatewayThatDoesNotAnswerKeepsTheHold(t *testing.T) {
 	w.restoreFrom(saved)
 	w.clock.Advance(watchFor)
 
-	w.Gateways["nicepay"].Inject(fakepg.Fault{Kind: fakepg.LostRequest, Op: fakepg.OpList, Times: fakepg.Always})
+	w.at("nicepay").injectFaultAlways(fakepg.LostRequest, fakepg.OpList)
 	atToss.inject(fakepg.LostRequest, fakepg.OpLookUp)
 	status := w.checkRestore()
 	require.Equal(t, "waiting", string(status.Unrecorded.First[0].State))

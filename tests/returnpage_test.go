@@ -17,15 +17,14 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-const hostile = `<img src=x onerror=alert(1)></script>"'&amp;{{data}}`
+const hostileText = `<img src=x onerror=alert(1)></script>"'&amp;{{data}}`
 
 // paymentsAPI matches the calls that the return page makes.
 const paymentsAPI = "*://*:*/payments/*"
 
 func TestBrowser_ReturnPage(t *testing.T) {
 	t.Parallel()
-	browser := openBrowser(t)
-	shopPage := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>shop</title>") })
+	shopPage := serveShopPage(t)
 	toShop := func(w *world) *sale {
 		return w.order(object{"returnUrl": shopPage + "/done?own=a%20b", "reference": "A&B=1 #2"})
 	}
@@ -42,7 +41,7 @@ func TestBrowser_ReturnPage(t *testing.T) {
 			s := toShop(w)
 			b.openWindow(s, fakepg.Card)
 			b.click("#quit")
-			require.Equal(t, "failed "+map[bool]string{true: "PAY_PROCESS_CANCELED", false: "I002"}[w.isToss()], b.landed(s))
+			require.Equal(t, "failed "+perGateway(w, "PAY_PROCESS_CANCELED", "I002"), b.landed(s))
 			s.ends("OPEN")
 		},
 		"decline, pay, then back to the declined one": func(t *testing.T, b tab, w *world) {
@@ -84,16 +83,16 @@ func TestBrowser_ReturnPage(t *testing.T) {
 			}
 		},
 		"text stays text": func(t *testing.T, b tab, w *world) {
-			s := w.order(object{"orderName": hostile})
+			s := w.order(object{"orderName": hostileText})
 			b.run(chromedp.Navigate(w.URL + "/return/" + w.gateway.Name() + "/" + s.authenticate().id + "/" + s.CheckoutToken +
-				"?" + url.Values{"code": {"constructor"}, "message": {"<b>" + hostile}, "returnUrl": {shopPage},
-				"authResultCode": {"constructor"}, "authResultMsg": {"<b>" + hostile}}.Encode()))
-			require.Equal(t, 2, strings.Count(b.shows("failed constructor"), hostile))
+				"?" + url.Values{"code": {"constructor"}, "message": {"<b>" + hostileText}, "returnUrl": {shopPage},
+				"authResultCode": {"constructor"}, "authResultMsg": {"<b>" + hostileText}}.Encode()))
+			require.Equal(t, 2, strings.Count(b.shows("failed constructor"), hostileText))
 
 			b.openWindow(s, fakepg.VirtualAccount)
 			b.click("#pay")
 			text := b.shows("waiting")
-			require.Contains(t, text, hostile)
+			require.Contains(t, text, hostileText)
 			require.Contains(t, text, s.read().Attempts[1].Account.Number)
 			require.Equal(t, "none", b.await(`document.querySelector("img, b")?.outerHTML ?? "none"`))
 		},
@@ -104,7 +103,7 @@ func TestBrowser_ReturnPage(t *testing.T) {
 			b.click("#pay")
 			<-slow.Struck
 			// NICEPAY's fields came by POST, so the address alone carries none.
-			second := openTab(browser, t)
+			second := openTab(t)
 			second.run(chromedp.Navigate(b.await(`location.pathname.startsWith("/return/") && location.href`)))
 			second.shows("pending outcome_unknown")
 			slow.Release()
@@ -123,10 +122,10 @@ func TestBrowser_ReturnPage(t *testing.T) {
 			require.Equal(t, "failed payment_failed", b.landed(s))
 		},
 	}
-	play(browser, t, scenes, "toss", "nicepay")
+	play(t, scenes, "toss", "nicepay")
 
 	// What follows is the same at either gateway.
-	play(browser, t, map[string]scene{
+	play(t, map[string]scene{
 		"a receipt, and then a refund": func(t *testing.T, b tab, w *world) {
 			s := w.order()
 			b.openWindow(s, fakepg.Card)
@@ -190,7 +189,7 @@ func TestBrowser_ReturnPage(t *testing.T) {
 		"a display that throws": func(_ *testing.T, b tab, w *world) {
 			s := w.order()
 			const sabotage = `if (location.pathname.startsWith("/return/")) document.getElementById = () => { throw window.thrown = new Error() }`
-			call(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: sabotage})
+			devTools(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: sabotage})
 			b.openWindow(s, fakepg.Card)
 			b.click("#pay")
 			b.await(`window.thrown && performance.getEntriesByType("resource").some((request) => request.name.endsWith("/confirm"))`)
@@ -206,7 +205,7 @@ func TestBrowser_ReturnPage(t *testing.T) {
 	t.Run("a shop's own page", func(t *testing.T) {
 		t.Parallel()
 		w := start(t, "toss")
-		c, b := w.order().authenticate(), openTab(browser, t)
+		c, b := w.order().authenticate(), openTab(t)
 		c.inject(fakepg.LostRequest, fakepg.OpApprove)
 		b.run(chromedp.Navigate(shopPage), chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`void import("%[1]s/shop/hanbeon.js").then(async ({ checkout }) => {
 			const retries = [], api = checkout({ url: "%[1]s/", token: %[2]q, onRetry: ({ code }) => retries.push(code) });
@@ -220,7 +219,7 @@ func TestBrowser_ReturnPage(t *testing.T) {
 
 func TestReturnPage_ChangesNothingAndIsLockedDown(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order(object{"orderName": hostile}).authenticate()
+		c := w.order(object{"orderName": hostileText}).authenticate()
 		form := url.Values{}
 		for name, value := range c.fields {
 			form.Set(name, fmt.Sprint(value))
@@ -243,7 +242,7 @@ func TestReturnPage_ChangesNothingAndIsLockedDown(t *testing.T) {
 		require.Empty(t, w.gateway.Calls(""))
 
 		// The buyer has authenticated, so a store that is down must not strand them.
-		w.aws.inject(1, func(awsCall) bool { return true }, denied)
+		w.aws.inject(1, anyCall, denied)
 		require.Contains(t, string(w.callAs(client.Client{}, get, path+c.CheckoutToken+"?"+form.Encode(), nil).is(http.StatusOK).Body), c.key)
 	})
 }

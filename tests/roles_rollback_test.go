@@ -62,7 +62,7 @@ func underTodaysRoles(t *testing.T) (endpoint string, denials *denialList) {
 	emulator, err := url.Parse(testkit.Endpoint())
 	require.NoError(t, err)
 	denials = new(denialList)
-	tap := &awsTap{onDenial: denials.add}
+	tap := &awsTap{t: t, onDenial: denials.add}
 	t.Cleanup(func() {
 		assert.Empty(t, denials.take(), "calls of the released code")
 		assert.Positive(t, tap.count(), "no call was checked")
@@ -85,7 +85,7 @@ func releasedTakesPayments(_ *testing.T, w *world, rollBack func() *releasedStac
 	paid := old.order().authenticate()
 	paid.confirm().is(http.StatusOK)
 	paid.refund("r1", 4000).is(http.StatusOK)
-	old.notify(paid.notices()...)
+	old.notify(paid.webhooks()...)
 	old.advance(time.Second) // dispatch must have freed the lock
 	paid.sync().is(http.StatusOK)
 
@@ -102,7 +102,7 @@ func releasedTakesPayments(_ *testing.T, w *world, rollBack func() *releasedStac
 	old.advance(time.Second)
 	abandoned.prepare(object{"abandonDeposit": true, "gateway": "auto"}).is(http.StatusOK)
 	w.succeedsAtGateway(w.gateway.Deposit(deposited.key))
-	old.notify(deposited.notices()...)
+	old.notify(deposited.webhooks()...)
 
 	old.advance(day) // which includes an audit
 	paid.ends("PARTIALLY_REFUNDED", price, -4000)

@@ -43,8 +43,8 @@ func authorize(call awsCall) error {
 	return err
 }
 
-// starts lists the functions that each function invokes. The sandbox does that without AWS.
-var starts = map[string][]string{"dispatch": {"billing", "dispatch"}, "reconcile": {"reconcile"}}
+// invokes lists the functions that each function invokes. The sandbox does that without AWS.
+var invokes = map[string][]string{"dispatch": {"billing", "dispatch"}, "reconcile": {"reconcile"}}
 
 // requestsOf returns the requests that each function made in these calls, and its invocations of functions.
 func requestsOf(t *testing.T, calls []awsCall) map[string][]iam.Request {
@@ -55,7 +55,7 @@ func requestsOf(t *testing.T, calls []awsCall) map[string][]iam.Request {
 		require.NoError(t, err)
 		made[call.function] = append(made[call.function], requests...)
 	}
-	for function, started := range starts {
+	for function, started := range invokes {
 		for _, name := range started {
 			made[function] = append(made[function], iam.Request{Action: "lambda:InvokeFunction", Resource: logicalID(name)})
 		}
@@ -84,7 +84,10 @@ func unusedGrants(role iam.Role, requests []iam.Request) (unused []string) {
 			if !slices.ContainsFunc(requests, func(r iam.Request) bool {
 				return slices.Contains(s.Action, r.Action) && slices.ContainsFunc(r.Keys, func(key string) bool { return iam.Matches(pattern, key) })
 			}) {
-				verb := map[bool]string{false: "reads ", true: "writes "}[slices.Contains(s.Action, "dynamodb:PutItem")]
+				verb := "reads "
+				if slices.Contains(s.Action, "dynamodb:PutItem") {
+					verb = "writes "
+				}
 				unused = append(unused, verb+strings.TrimSuffix(pattern, "#*"))
 			}
 		}
@@ -272,7 +275,7 @@ func TestRoles_WhoMay(t *testing.T) {
 func TestRoles_ADeniedCallIsReportedAndFails(t *testing.T) {
 	t.Parallel()
 	var denials denialList
-	tap := &awsTap{onDenial: denials.add}
+	tap := &awsTap{t: t, onDenial: denials.add}
 	store := testkit.NewStore(t)
 	store.Client = dynamodb.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), tap.wrap("webhook", nil)))
 	_, err := store.Get(t.Context(), engine.Key{Kind: "ORDER", Name: "1"})

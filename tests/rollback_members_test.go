@@ -118,7 +118,7 @@ func rollBackNewFeatures(t *testing.T, w *world, rollBack func() *releasedStack)
 		assert.Empty(t, w.paidSince(dayZero.Add(2*day), name), "the released code charged %q", name)
 	}
 	(&sale{old.world, credited.Order}).refund("r1", fee).is(http.StatusServiceUnavailable)
-	require.Contains(t, old.log.String(), `"BrokenRecords":1`)
+	require.NotEmpty(t, old.brokenRecordAlarms())
 
 	old.rollForward()
 	w.tick(dayZero.Add(9 * day).Sub(w.clock.Now()))

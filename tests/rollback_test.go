@@ -28,11 +28,8 @@ import (
 // releasedCommit is the release that a failed update rolls back to.
 const releasedCommit = "ea9ce18"
 
-const (
-	// timeToSettle is long enough for the locks of a dead function to expire and for reconcile to take over.
-	timeToSettle = 10 * time.Minute
-	week         = 7 * day
-)
+// timeToSettle is long enough for the locks of a dead function to expire and for reconcile to take over.
+const timeToSettle = 10 * time.Minute
 
 // rollbackScenario starts some work with today's code in w, calls rollBack, and checks that the released
 // code finishes the work. To add a scenario, write one such function and list it in TestRollback.
@@ -145,7 +142,7 @@ func rollBackPaidOrder(t *testing.T, w *world, rollBack func() *releasedStack) {
 func rollBackDeadRenewal(t *testing.T, w *world, rollBack func() *releasedStack) {
 	m := w.member(object{"interval": "week"})
 	w.pass(week)
-	w.gateway.Inject(fakepg.Fault{Kind: fakepg.Crash, Op: fakepg.OpCharge})
+	w.injectFault(fakepg.Crash, fakepg.OpCharge)
 	require.Error(t, w.Bill(), "the billing function must die")
 	m.latest().ends("PROCESSING", fee)
 
@@ -163,7 +160,7 @@ func rollBackCardCase(t *testing.T, w *world, rollBack func() *releasedStack) {
 	m := w.member(object{"interval": "week"})
 	w.redeployed(withOnlyAnotherAccount).tick(week)
 	overdue := w.stuck()
-	overdue.overdue()
+	overdue.silenceUntilOverdue()
 	require.Equal(t, []string{"card_account"}, w.openCasesOf(m.card.CardID))
 
 	// The released code has the card's own keys again. It knows no cases of cards, and must still list the order's.

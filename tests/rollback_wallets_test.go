@@ -32,7 +32,7 @@ func rollBackKakaoPay(t *testing.T, w *world, rollBack func() *releasedStack) {
 	inOld.sale = inOld.at("toss")
 	inOld.ends("OPEN", price, -price)
 	require.Equal(t, []string{ordinary.OrderNo}, old.list(""))
-	for _, c := range []*card{stuck, paid, refunding, switchedCard} {
+	for _, c := range []*attempt{stuck, paid, refunding, switchedCard} {
 		old.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
 		c.in(old.world).refund("r2", 1000).is(http.StatusServiceUnavailable)
 	}
@@ -47,7 +47,7 @@ func rollBackKakaoPay(t *testing.T, w *world, rollBack func() *releasedStack) {
 	require.True(t, refunding.refund("r1", 4000).is(http.StatusOK).Replayed())
 	require.Equal(t, 1, refunding.calls(fakepg.OpCancel))
 	require.JSONEq(t, string(answer.Body), string(paid.confirm().is(http.StatusOK).Body), "the replayed answer")
-	for _, c := range []*card{paid, switchedCard} {
+	for _, c := range []*attempt{paid, switchedCard} {
 		c.refund("r2", price).is(http.StatusOK)
 		c.ends("REFUNDED", price, -price)
 	}
@@ -56,10 +56,8 @@ func rollBackKakaoPay(t *testing.T, w *world, rollBack func() *releasedStack) {
 // An order's methods and a wallet's split only describe it, so the released code may drop both.
 func rollBackWalletPayment(t *testing.T, w *world, rollBack func() *releasedStack) {
 	terms := object{"methods": []string{"naverpay", "card"}}
-	byWallet := func(p *fakepg.Purchase) {
-		p.Method, p.Wallet, p.Funding = fakepg.EasyPay, fakepg.NaverPay, fakepg.FundedByMoney
-	}
-	paid, stuck := w.order(terms).authenticate(byWallet), w.order(terms).authenticate(byWallet)
+	byNaverPay := byWallet(fakepg.NaverPay, fakepg.FundedByMoney)
+	paid, stuck := w.order(terms).authenticate(byNaverPay), w.order(terms).authenticate(byNaverPay)
 	answer := paid.confirm().is(http.StatusOK)
 	require.EqualValues(t, price, paid.read().Attempts[0].Details.WalletAmount)
 	require.Len(t, paid.read().Methods, 2)
@@ -78,6 +76,6 @@ func rollBackWalletPayment(t *testing.T, w *world, rollBack func() *releasedStac
 	paid.refund("r2", price-4000).is(http.StatusOK)
 	paid.ends("REFUNDED", price, -4000, -11_000)
 	paid.recorded("charge 15000", "refund -4000", "refund -11000")
-	stuck.authenticate(byWallet).confirm().is(http.StatusOK)
+	stuck.authenticate(byNaverPay).confirm().is(http.StatusOK)
 	stuck.ends("PAID", price, -price, price)
 }

@@ -44,7 +44,7 @@ func alternateOverPayment(t *testing.T, w *world, rollBack func() *releasedStack
 		c.in(second).refund("r2", 1000).is(http.StatusOK)
 		c.refund("r3", 10_000).is(http.StatusOK)
 		require.Equal(t, 1, c.calls(fakepg.OpApprove))
-		for _, c := range []*card{c, c.in(second)} {
+		for _, c := range []*attempt{c, c.in(second)} {
 			c.ends("REFUNDED", price, -4000, -1000, -10_000)
 			c.recorded("charge 15000", "refund -4000", "refund -1000", "refund -10000")
 			c.emitted("payment.completed", "refund.completed", "refund.completed", "refund.completed")
@@ -192,7 +192,7 @@ func rollBackNewerFormat(t *testing.T, w *world, rollBack func() *releasedStack)
 	// The newer records are the older ones too, so they come first in every queue.
 	newerMember, member := w.member(object{"interval": "week"}), w.member(object{"interval": "week"})
 	newer := w.stuck()
-	newer.overdue()
+	newer.silenceUntilOverdue()
 	w.gateway.Heal()
 	ordinary := w.stuck()
 	w.Wait()

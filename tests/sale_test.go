@@ -35,7 +35,7 @@ func (w *world) order(changes ...object) *sale {
 }
 
 // paid creates an order, pays it by card, and returns the attempt.
-func (w *world) paid(changes ...object) *card {
+func (w *world) paid(changes ...object) *attempt {
 	w.t.Helper()
 	c := w.order(changes...).authenticate()
 	c.confirm().is(http.StatusOK)
@@ -44,7 +44,7 @@ func (w *world) paid(changes ...object) *card {
 
 // stuck creates an order whose confirm function dies just after the gateway has charged the card. It returns the
 // attempt.
-func (w *world) stuck() *card {
+func (w *world) stuck() *attempt {
 	w.t.Helper()
 	c := w.order().authenticate()
 	c.inject(fakepg.Crash, fakepg.OpApprove)
@@ -63,11 +63,7 @@ func (s *sale) prepare(changes ...object) reply {
 }
 
 // at returns the same sale, with a buyer who pays at another gateway.
-func (s *sale) at(gateway string) *sale {
-	w := *s.world
-	w.gateway = w.Gateways[gateway]
-	return &sale{&w, s.Order}
-}
+func (s *sale) at(gateway string) *sale { return &sale{s.world.at(gateway), s.Order} }
 
 func (s *sale) path(rest string) string { return "/orders/" + s.OrderNo + rest }
 
@@ -79,6 +75,16 @@ func (s *sale) read() wire.Order {
 func (s *sale) refund(id string, amount int, changes ...object) reply {
 	s.t.Helper()
 	return s.call(post, s.path("/refunds"), object{"refundId": id, "amount": amount, "reason": "고객 요청"}.with(changes...))
+}
+
+// paidByHand makes a refund a manual one: hanbeon only records that the shop has transferred the money.
+var paidByHand = object{"manual": true, "operator": "finance"}
+
+// withAccount gives a refund the bank account that the refund of a deposit needs.
+var withAccount = toAccount("88", refundAccountNumber, "예금주")
+
+func toAccount(bank, number, holder string) object {
+	return object{"refundAccount": object{"bank": bank, "accountNumber": number, "holderName": holder}}
 }
 
 func (s *sale) sync() reply {
@@ -94,17 +100,6 @@ func (s *sale) resolve(finding string) reply {
 func (s *sale) resolveCase(number int, finding string) reply {
 	s.t.Helper()
 	return s.resolveAt(s.path(""), number, finding)
-}
-
-// inject applies a fault to this order's next gateway call of that kind.
-func (s *sale) inject(kind fakepg.FaultKind, op fakepg.Op) *fakepg.Injected {
-	return s.gateway.Inject(fakepg.Fault{Kind: kind, Op: op, OrderID: s.OrderNo})
-}
-
-// injectAlways applies a fault to all of this order's gateway calls of that kind, until the gateway's Heal is
-// called.
-func (s *sale) injectAlways(kind fakepg.FaultKind, op fakepg.Op) {
-	s.gateway.Inject(fakepg.Fault{Kind: kind, Op: op, OrderID: s.OrderNo, Times: fakepg.Always})
 }
 
 // calls counts this order's calls of these kinds that reached the gateway.
@@ -177,37 +172,53 @@ func (s *sale) hasOpenCases(kinds ...string) {
 	require.Equal(s.t, kinds, s.openCasesOf(s.OrderNo))
 }
 
-// card is an attempt whose buyer has been through the payment window.
-type card struct {
+// attempt is a payment attempt whose buyer has been through the payment window.
+type attempt struct {
 	*sale
 	id, key string
 	fields  object
 }
 
-func (s *sale) authenticate(tamper ...func(*fakepg.Purchase)) *card {
+// These are the choices that a buyer can make in the payment window. Without any, the buyer pays by card.
+func byTransfer(p *fakepg.Purchase)        { p.Method = fakepg.Transfer }
+func byAccount(p *fakepg.Purchase)         { p.Method = fakepg.VirtualAccount }
+func inEscrow(p *fakepg.Purchase)          { p.Escrow = true }
+func withWindowReceipt(p *fakepg.Purchase) { p.CashReceipt = true }
+
+// withWrongTaxFree makes the gateway approve a tax-free part that the order does not have. The payment succeeds, and
+// opens a tax_free_mismatch case. That is the quickest way to get an order with a case.
+func withWrongTaxFree(p *fakepg.Purchase) { p.TaxFree = 1000 }
+
+// authenticate prepares a new attempt, and takes the buyer through its payment window. It does not confirm.
+func (s *sale) authenticate(choices ...func(*fakepg.Purchase)) *attempt {
 	s.t.Helper()
 	id := decode[wire.Prepared](s.prepare().is(http.StatusOK)).PGOrderID
 	purchase := fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), TaxFree: int64(s.TaxFree), Method: fakepg.Card}
-	for _, change := range tamper {
+	for _, change := range choices {
 		change(&purchase)
 	}
+	return s.throughWindow(purchase)
+}
+
+// throughWindow authenticates a purchase at the gateway, for an attempt that has been prepared.
+func (s *sale) throughWindow(purchase fakepg.Purchase) *attempt {
 	p := s.gateway.Authenticate(purchase)
-	c := &card{sale: s, id: id, key: p.Key, fields: object{}}
+	c := &attempt{sale: s, id: purchase.OrderID, key: p.Key, fields: object{}}
 	for name, value := range s.gateway.Callback(p) {
 		c.fields[name] = value
 	}
 	return c
 }
 
-func (c *card) confirm() reply { return c.confirmWith(nil) }
+func (c *attempt) confirm() reply { return c.confirmWith(nil) }
 
-func (c *card) confirmWith(change object) reply {
+func (c *attempt) confirmWith(change object) reply {
 	c.t.Helper()
 	return c.asBuyer(post, "/payments/confirm", c.fields.with(change))
 }
 
 // withPaymentKey returns a change to the confirm request that replaces its payment key.
-func (c *card) withPaymentKey(key string) object {
+func (c *attempt) withPaymentKey(key string) object {
 	if c.isToss() {
 		return object{"paymentKey": key}
 	}
@@ -215,10 +226,10 @@ func (c *card) withPaymentKey(key string) object {
 }
 
 // in returns the same attempt, with helpers that call another stack.
-func (c *card) in(w *world) *card { return &card{&sale{w, c.Order}, c.id, c.key, c.fields} }
+func (c *attempt) in(w *world) *attempt { return &attempt{&sale{w, c.Order}, c.id, c.key, c.fields} }
 
 // is asserts the attempt's status, as its buyer reads it.
-func (c *card) is(status string) {
+func (c *attempt) is(status string) {
 	c.t.Helper()
 	require.Equal(c.t, status, string(decode[wire.Payment](c.asBuyer(get, "/payments/"+c.id, nil).is(http.StatusOK)).Status))
 }

@@ -97,7 +97,7 @@ func TestList_ByApprovalNumberHasTheChargeThatWasReturned(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
 		first, second := w.chargedTwice()
-		for _, c := range []*card{first, second} {
+		for _, c := range []*attempt{first, second} {
 			require.Equal(t, []string{c.OrderNo}, w.list("approvalNumber="+c.approvalNumber()))
 		}
 	})
@@ -134,7 +134,7 @@ func TestFormat1_IsFoundByItsIDsAndAfterAMorningByAmount(t *testing.T) {
 	mainFlow(t)
 	t.Parallel()
 	w := start(t, "toss")
-	_, cards := w.upgrade()
+	_, cards := w.loadFirstRelease()
 	for reference, c := range cards {
 		require.Contains(t, w.search(`"`+strings.ToUpper(reference)+`"`), "reference "+c.OrderNo)
 	}
@@ -148,7 +148,9 @@ func TestFormat1_IsFoundByItsIDsAndAfterAMorningByAmount(t *testing.T) {
 		if order := c.read(); len(order.Entries) > 0 {
 			require.Equal(t, 1, strings.Count(strings.Join(w.list("limit=2&amount="+order.Amount.Grouped()), " "), c.OrderNo), c.Reference)
 			for _, e := range order.Entries {
-				net += map[bool]int64{true: int64(e.Amount)}[e.Sale]
+				if e.Sale {
+					net += int64(e.Amount)
+				}
 			}
 		}
 	}

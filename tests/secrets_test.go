@@ -66,7 +66,6 @@ func TestSecrets_RotateWithNoDeployAndOutliveAnOutage(t *testing.T) {
 	accepts := func(key string) bool {
 		return w.callAs(client.Client{Credential: key}, get, "/cases", nil).Status == http.StatusOK
 	}
-	readsSecret := func(c awsCall) bool { return c.operation == "GetSecretValue" }
 	require.True(t, accepts("old-key"))
 
 	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), testkit.Transport{}))

@@ -35,7 +35,7 @@ func TestSettlements_EachNewDifferenceRingsOnce(t *testing.T) {
 		})
 		rung := func(day string) int {
 			before := w.published(telemetry.SettlementDifferences)
-			w.morning(day)
+			w.runDailyJobOn(day)
 			return w.published(telemetry.SettlementDifferences) - before
 		}
 		require.Equal(t, 1, rung("03-15"), "the wrong amount")
@@ -67,9 +67,9 @@ func TestSettlements_ARowThatWasRewrittenByAnUnheardRefundDiffers(t *testing.T) 
 	w := start(t, "nicepay")
 	w.gateway.SetQuirks(fakenicepay.ListsOneRowPerTID)
 	c := w.paid()
-	w.until("04-02 12:00")
+	w.jumpTo("04-02 12:00")
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, price))
-	w.morning("04-04")
+	w.runDailyJobOn("04-04")
 	require.Equal(t, 1, w.statement("2090-03").Differences)
 	require.Equal(t, 1, w.published(telemetry.SettlementDifferences))
 	c.sync().is(http.StatusOK)
@@ -84,7 +84,7 @@ func TestSettlements_FindTheOrderThatConfirmedTheirKey(t *testing.T) {
 	confirming.confirmWith(confirming.withPaymentKey(named.key)).is(http.StatusPaymentRequired)
 	confirming.recorded("charge 15000 no sale", "return -15000 no sale")
 	named.ends("OPEN", price, -price)
-	w.until("04-01 12:00")
+	w.jumpTo("04-01 12:00")
 	report := w.statement("2090-03")
 	require.True(t, report.Final)
 	require.Zero(t, report.Differences)
@@ -92,13 +92,13 @@ func TestSettlements_FindTheOrderThatConfirmedTheirKey(t *testing.T) {
 
 func TestSettlements_OfOtherSystemsAreCountedApartOnEveryPage(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		others := map[bool]int{true: 5001, false: 501}[w.isToss()]
+		others := perGateway(w, 5001, 501)
 		for i := range others {
 			p := w.gateway.Authenticate(fakepg.Purchase{OrderID: fmt.Sprintf("OTHER-900314090000-%04X_1", i), Amount: 1000})
 			w.succeedsAtGateway(w.gateway.Approve(p.Key, "", 1000))
 		}
 		w.paid()
-		w.until("03-15 12:00")
+		w.jumpTo("03-15 12:00")
 		report := w.statement("2090-03")
 		require.Equal(t, totals(price, 0, 495, 14_505), report.Totals)
 		require.Equal(t, others, report.Gateways[0].OtherSystemsRows)
@@ -111,8 +111,8 @@ func TestSettlements_ThatCannotBeReadLeaveFeesUnknown(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		w.gateway.SetQuirks(fakepg.HasNoSettlements)
 		w.paid()
-		w.morning("04-01")
-		w.morning("04-30")
+		w.runDailyJobOn("04-01")
+		w.runDailyJobOn("04-30")
 		report := w.statement("2090-03")
 		require.False(t, report.Final)
 		require.Equal(t, statement.Totals{Charged: price, Net: price}, report.Totals)
@@ -122,7 +122,7 @@ func TestSettlements_ThatCannotBeReadLeaveFeesUnknown(t *testing.T) {
 		// After a list has worked once, its failure raises an alarm, and the rows already read are kept.
 		w.gateway.SetQuirks()
 		require.Equal(t, totals(price, 0, 495, 14_505), w.remade("2090-03").Totals)
-		w.gateway.Inject(fakepg.Fault{Kind: fakepg.RefuseKeys, Op: fakepg.OpSettlements, Times: fakepg.Always})
+		w.injectFaultAlways(fakepg.RefuseKeys, fakepg.OpSettlements)
 		require.Equal(t, totals(price, 0, 495, 14_505), w.remade("2090-03").Totals)
 		require.Equal(t, 1, w.published(telemetry.AuditsIncomplete))
 		w.paid()
@@ -136,8 +136,8 @@ func TestSettlements_OutlastAnotherMerchantsKeysButNotAnUndoneDeposit(t *testing
 	t.Parallel()
 	w := start(t, "toss")
 	w.paid()
-	deposit := w.funded()
-	w.morning("03-15")
+	deposit := w.deposited()
+	w.runDailyJobOn("03-15")
 	require.Equal(t, totals(2*price, 0, 495+440, 29_065), w.statement("2090-03").Totals)
 
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(deposit.key))

@@ -35,7 +35,7 @@ func everyDelivery(events, soFar []receiver.State, n int, try func([]receiver.St
 func TestReceiver_ShipsOnceWhateverTheOrderAndRepetition(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	partlyRefunded, refunded, depositedTwice, neverPaid := w.paid(), w.paid(), w.funded(), w.waiting()
+	partlyRefunded, refunded, depositedTwice, neverPaid := w.paid(), w.paid(), w.deposited(), w.waiting()
 	partlyRefunded.refund("r1", 3000).is(http.StatusOK)
 	partlyRefunded.refund("r2", 1000).is(http.StatusOK)
 	refunded.refund("r1", price).is(http.StatusOK)
@@ -46,7 +46,7 @@ func TestReceiver_ShipsOnceWhateverTheOrderAndRepetition(t *testing.T) {
 	w.call(post, neverPaid.path("/cancel"), nil).is(http.StatusOK)
 
 	// An order that was paid and then refunded ships only if the shop heard of the payment first.
-	for c, allowed := range map[*card][]int{partlyRefunded: {1}, depositedTwice: {1}, refunded: {0, 1}, neverPaid: {0}} {
+	for c, allowed := range map[*attempt][]int{partlyRefunded: {1}, depositedTwice: {1}, refunded: {0, 1}, neverPaid: {0}} {
 		events, status, tried := c.states(), string(c.read().Status), 0
 		require.Greater(t, len(events), 1)
 		everyDelivery(events, nil, len(events)+3, func(deliveries []receiver.State) {

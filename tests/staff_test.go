@@ -188,7 +188,7 @@ func (s screen) says(texts ...string) screen {
 	return s
 }
 
-func (s screen) follows() bool {
+func (s screen) refreshesItself() bool {
 	return regexp.MustCompile(`<main data-follow="/console`).MatchString(s.html)
 }
 

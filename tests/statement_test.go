@@ -34,8 +34,8 @@ func (w *world) remade(month string) statement.Report {
 	return w.statement(month)
 }
 
-// until moves the clock to a time in Korea, with no work done on the way.
-func (w *world) until(when string) {
+// jumpTo moves the clock to a time in Korea, with no work done on the way.
+func (w *world) jumpTo(when string) {
 	w.t.Helper()
 	w.Wait()
 	to, err := time.ParseInLocation("2006-01-02 15:04", "2090-"+when, clock.KST)
@@ -44,9 +44,9 @@ func (w *world) until(when string) {
 }
 
 // morning runs the daily schedule on a day.
-func (w *world) morning(day string) {
+func (w *world) runDailyJobOn(day string) {
 	w.t.Helper()
-	w.until(day + " 06:00")
+	w.jumpTo(day + " 06:00")
 	require.NoError(w.t, w.Audit())
 	w.Wait()
 }
@@ -99,26 +99,26 @@ func totals(charged, refunded, fees, payout money.Won) statement.Totals {
 
 // aMonthOfTrade makes March's payments. unheard has a console refund that hanbeon does not know of yet, and
 // mixed is partly tax-free.
-func (w *world) aMonthOfTrade() (unheard, mixed *card) {
+func (w *world) aMonthOfTrade() (unheard, mixed *attempt) {
 	w.t.Helper()
 	unheard, mixed = w.paid(object{"orderName": "=HYPERLINK(\"http://x\")", "reference": "0012"}), w.paid(object{"amount": 47_000, "taxFreeAmount": 20_000})
-	transfer := w.order(object{"amount": 11_000}).authenticate(func(p *fakepg.Purchase) { p.Method, p.CashReceipt = fakepg.Transfer, true })
+	transfer := w.order(object{"amount": 11_000}).authenticate(byTransfer, withWindowReceipt)
 	transfer.confirm().is(http.StatusOK)
-	undone := w.funded()
+	undone := w.deposited()
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(undone.key))
 	w.stuck()
 	w.pass(10 * time.Minute)
 
-	w.until("03-15 12:00")
+	w.jumpTo("03-15 12:00")
 	mixed.refund("r1", 10_000, object{"taxFreeAmount": 0}).is(http.StatusOK)
-	w.until("03-16 12:00")
+	w.jumpTo("03-16 12:00")
 	mixed.refund("r2", 15_000, object{"taxFreeAmount": 5000}).is(http.StatusOK)
-	transfer.refund("r1", 1100, object{"manual": true, "operator": "finance"}).is(http.StatusOK)
-	w.until("03-30 12:00")
+	transfer.refund("r1", 1100, paidByHand).is(http.StatusOK)
+	w.jumpTo("03-30 12:00")
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(unheard.key, 4000))
-	w.until("03-31 23:59")
+	w.jumpTo("03-31 23:59")
 	last := w.paid(object{"amount": 33_000})
-	w.until("04-01 00:01")
+	w.jumpTo("04-01 00:01")
 	last.refund("r1", 33_000).is(http.StatusOK)
 	return unheard, mixed
 }
@@ -128,16 +128,16 @@ func TestStatement_AMonthWorkedOutByHand(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
 		unheard, mixed := w.aMonthOfTrade()
-		w.morning("04-01")
+		w.runDailyJobOn("04-01")
 		early := decode[statement.Report](w.call(get, "/statements/2090-03", nil).is(http.StatusOK))
 		require.Equal(t, 1, early.Revision)
 		require.Equal(t, 1, early.Differences)
 		require.Equal(t, money.Won(26_100), early.Totals.Refunded)
 
-		w.until("04-02 12:00")
+		w.jumpTo("04-02 12:00")
 		mixed.refund("r3", 22_000).is(http.StatusOK)
 		unheard.sync().is(http.StatusOK)
-		w.morning("04-03")
+		w.runDailyJobOn("04-03")
 		march := decode[statement.Report](w.call(get, "/statements/2090-03", nil).is(http.StatusOK))
 		require.True(t, march.Final)
 		require.Equal(t, 2, march.Revision)
@@ -153,7 +153,7 @@ func TestStatement_AMonthWorkedOutByHand(t *testing.T) {
 			"확정 (2차)", "합계|106,000|30,100|75,900|4|4\n", "계좌이체|11,000|1,100|9,900|1|1\n", "신용카드|46,364|4,636|15,000|66,000\n",
 			"현금영수증|10,000|1,000|0|11,000\n", "기타|-1,000|-100|0|-1,100\n", // nobody has cancelled the receipt for the manual refund
 			"기말 미수금|29,000\n", "2090-03-30|0|4,000|-4,000|0|1\n", "2090-03-31|33,000|0|33,000|1|0\n",
-			map[bool]string{true: "토스페이먼츠|2,541|231|74,459|", false: "나이스페이|2,541|알 수 없음|74,459|"}[w.isToss()],
+			perGateway(w, "토스페이먼츠|2,541|231|74,459|", "나이스페이|2,541|알 수 없음|74,459|"),
 		} {
 			require.Contains(t, summary, row)
 		}
@@ -168,7 +168,7 @@ func TestStatement_AMonthWorkedOutByHand(t *testing.T) {
 		require.Equal(t, statement.VAT{Supply: -36_364, VAT: -3000 - 636, TaxFree: -15_000}, april.VAT)
 		require.Equal(t, statement.Receivable{Opening: 29_000, Refunds: 55_000, Fees: -858, Payout: -25_142}, april.Receivable)
 
-		w.morning("04-20")
+		w.runDailyJobOn("04-20")
 		require.Equal(t, 2, w.statement("2090-03").Revision, "nothing has changed")
 		require.Equal(t, 2, w.remade("2090-03").Revision, "nothing has changed")
 	})
@@ -186,7 +186,7 @@ func TestStatement_IsStartedOnceAndOnlyForARealMonth(t *testing.T) {
 	require.Contains(t, running.Files.XLSX, "X-Amz-Expires=300")
 	require.Equal(t, totals(0, 0, 0, 0), w.statement("2090-02").Totals)
 
-	w.until("04-01 00:00")
+	w.jumpTo("04-01 00:00")
 	require.True(t, w.statement("2090-03").Final, "the draft was returned after the month had ended")
 	for _, month := range []string{"2090-05", "daily"} {
 		w.call(get, "/statements/"+month, nil).is(http.StatusBadRequest)
@@ -202,10 +202,10 @@ func TestStatement_HasMoneyThatCameWithNoEvent(t *testing.T) {
 	w.call(post, c.path("/cancel"), nil).is(http.StatusGatewayTimeout)
 	w.passInSteps(2*watchFor, watchFor/2)
 	c.resolve("noted").is(http.StatusOK)
-	w.morning("03-15")
+	w.runDailyJobOn("03-15")
 
 	events := len(c.events().Events)
-	w.until("03-16 12:00")
+	w.jumpTo("03-16 12:00")
 	w.succeedsAtGateway(w.gateway.Deposit(c.key))
 	c.sync()
 	require.Len(t, c.events().Events, events)
@@ -234,7 +234,7 @@ func TestStatement_IsNotFinalWithoutAnOrderThatCannotBeRead(t *testing.T) {
 	damaged := w.paid()
 	w.gateway.EditSettlements(func(rows []fakepg.Settlement) []fakepg.Settlement { return rows[:min(1, len(rows))] })
 	damaged.damage()
-	w.until("04-02 12:00")
+	w.jumpTo("04-02 12:00")
 	report := w.statement("2090-03")
 	require.False(t, report.Final)
 	require.Equal(t, 1, report.Differences)
@@ -243,7 +243,7 @@ func TestStatement_IsNotFinalWithoutAnOrderThatCannotBeRead(t *testing.T) {
 
 func TestStatement_IncludesOrdersOfTheFirstRelease(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		_, cards := w.upgrade()
+		_, cards := w.loadFirstRelease()
 		w.pass(time.Hour)
 		var paid []string
 		var charged, refunded money.Won
@@ -253,7 +253,7 @@ func TestStatement_IncludesOrdersOfTheFirstRelease(t *testing.T) {
 				paid, charged, refunded = append(paid, order.OrderNo), charged+order.Amount, refunded+order.Refunded
 			}
 		}
-		w.until("04-02 12:00")
+		w.jumpTo("04-02 12:00")
 		report := w.statement("2090-03")
 		require.Equal(t, charged, report.Totals.Charged)
 		require.Equal(t, refunded, report.Totals.Refunded)
@@ -277,16 +277,16 @@ func TestList_CanGoByTheTimeOfPayment(t *testing.T) {
 	mainFlow(t)
 	t.Parallel()
 	w := start(t, "toss")
-	deposit, undone := w.waiting(), w.funded()
+	deposit, undone := w.waiting(), w.deposited()
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(undone.key))
 	w.paid()
 	w.stuck()
-	w.until("03-15 10:00")
+	w.jumpTo("03-15 10:00")
 	refunded := w.paid()
 	refunded.refund("r1", price).is(http.StatusOK)
-	w.until("03-15 23:59")
+	w.jumpTo("03-15 23:59")
 	w.succeedsAtGateway(w.gateway.Deposit(deposit.key))
-	w.until("03-18 12:00")
+	w.jumpTo("03-18 12:00")
 	w.pass(0)
 
 	require.Equal(t, []string{deposit.OrderNo, refunded.OrderNo}, w.list("by=paidAt&from=2090-03-15&to=2090-03-15&limit=1"))

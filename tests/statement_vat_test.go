@@ -28,7 +28,7 @@ func byEvidence(report statement.Report) (net [3]money.Won) {
 // marchOn returns March's statement as the daily run of that morning leaves it.
 func (w *world) marchOn(day string) statement.Report {
 	w.t.Helper()
-	w.morning(day)
+	w.runDailyJobOn(day)
 	return decode[statement.Report](w.call(get, "/statements/2090-03", nil).is(http.StatusOK))
 }
 
@@ -73,12 +73,12 @@ func TestStatement_SplitsAWalletsPaymentAndShowsMembershipsApart(t *testing.T) {
 
 func TestStatement_CountsOnlyTheReceiptsThatStand(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		w.until("03-31 23:00")
+		w.jumpTo("03-31 23:00")
 		rejected := w.order(object{"amount": 11_000})
 		require.NoError(t, w.gateway.RejectReceipt(fakepg.Rejection{OrderID: rejected.OrderNo}))
-		rejected.confirmedWith(payByTransfer, askInWindow)
-		late := w.order(object{"amount": 22_000}).confirmedWith(payByTransfer, askInWindow, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 60 })
-		own := w.order(object{"amount": 44_000}).confirmedWith(payByTransfer)
+		rejected.confirmedWith(byTransfer, withWindowReceipt)
+		late := w.order(object{"amount": 22_000}).confirmedWith(byTransfer, withWindowReceipt, func(p *fakepg.Purchase) { p.ReceiptDelaySeconds = 60 })
+		own := w.order(object{"amount": 44_000}).confirmedWith(byTransfer)
 		own.issueReceipt("c1").is(http.StatusOK)
 
 		waiting := w.marchOn("04-01")
@@ -99,7 +99,7 @@ func TestStatement_CountsOnlyTheReceiptsThatStand(t *testing.T) {
 
 func TestStatement_AManualRefundLeavesTheGatewaysReceiptUntilSomebodyCancelsIt(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order(object{"amount": 11_000}).confirmedWith(payByTransfer, askInWindow)
+		c := w.order(object{"amount": 11_000}).confirmedWith(byTransfer, withWindowReceipt)
 		c.refund("r1", 11_000, paidByHand).is(http.StatusOK)
 		c.hasOpenCases("receipt_too_large")
 		w.pass(25 * time.Hour)
@@ -123,7 +123,7 @@ func TestStatement_AManualRefundLeavesTheGatewaysReceiptUntilSomebodyCancelsIt(t
 func TestStatement_StaysFinalWhileALaterRefundsReceiptIsIssuedAgain(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.order(object{"taxFreeAmount": 5000}).confirmedWith(payByTransfer)
+	c := w.order(object{"taxFreeAmount": 5000}).confirmedWith(byTransfer)
 	c.issueReceipt("c1").is(http.StatusOK)
 	w.passInSteps(36*time.Hour, 12*time.Hour)
 	filed := w.marchOn("04-01")
@@ -167,7 +167,7 @@ func TestStatement_IsNotFinalWhileAChargeHasNoKnownOutcome(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	w.paid(object{"amount": 10_000})
-	w.until("03-31 23:59")
+	w.jumpTo("03-31 23:59")
 	unknown := w.chargeWithNoAnswer(50_000)
 	// The charge's row is not listed yet, so only the unknown outcome holds the month up.
 	w.gateway.EditSettlements(func(rows []fakepg.Settlement) []fakepg.Settlement {
@@ -221,7 +221,7 @@ func TestStatement_LearnsAPaymentKeyThatCameWithNoEvent(t *testing.T) {
 	}
 	key := s.read().Attempts[0].PaymentKey
 	setKey("")
-	w.until("04-01 01:00")
+	w.jumpTo("04-01 01:00")
 	early := w.statement("2090-03")
 	require.Equal(t, money.Won(330), *early.Totals.Fees)
 	require.False(t, early.Final)
@@ -242,7 +242,7 @@ func TestStatement_HasAChargeThatShowsUpAfterItWasResolvedByHand(t *testing.T) {
 	w.passInSteps(3*watchFor, watchFor/2)
 	s.hasOpenCases("overdue")
 	s.resolve("noted").is(http.StatusOK)
-	w.until("04-01 01:00")
+	w.jumpTo("04-01 01:00")
 	early := w.statement("2090-03")
 	require.Equal(t, money.Won(330), *early.Totals.Fees)
 	require.False(t, early.Final, "the charge's row has no entry")
@@ -290,9 +290,9 @@ func TestStatement_TheRefundOfAnUndoneDepositIsALoss(t *testing.T) {
 func TestConsoleHome_FollowsALedgerEntryThatHadNoEvent(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.funded()
+	c := w.deposited()
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
-	w.until("03-15 12:00")
+	w.jumpTo("03-15 12:00")
 	w.succeedsAtGateway(w.gateway.Deposit(c.key))
 	events := len(c.events().Events)
 	c.sync().is(http.StatusOK)
@@ -310,9 +310,9 @@ func TestStatement_MoneyInEscrowIsNotALateSettlement(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	w.paid() // its row shows that the list works, and that the contract is not monthly
-	held, canceled := w.order().confirmedWith(payByTransfer, chooseEscrow), w.order().confirmedWith(payByTransfer, chooseEscrow)
+	held, canceled := w.order().confirmedWith(byTransfer, inEscrow), w.order().confirmedWith(byTransfer, inEscrow)
 	canceled.refund("r1", price).is(http.StatusOK)
-	w.morning("03-20")
+	w.runDailyJobOn("03-20")
 	waiting := w.marchOn("04-25")
 	require.Zero(t, waiting.Differences)
 	require.Equal(t, 1, waiting.EntriesWithoutRow)
@@ -337,7 +337,7 @@ func TestStatement_MoneyInEscrowIsNotALateSettlement(t *testing.T) {
 func TestStatement_FindsAnEscrowsRowInTheOldListOfItsSale(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	held, soldOn := w.order().confirmedWith(payByTransfer, chooseEscrow), fakepg.DayOf(w.Now())
+	held, soldOn := w.order().confirmedWith(byTransfer, inEscrow), fakepg.DayOf(w.Now())
 	require.False(t, w.marchOn("04-25").Final)
 	w.succeedsAtGateway(w.gateway.ConsoleDelivery(held.key))
 	w.succeedsAtGateway(w.gateway.ConfirmEscrow(held.key))

@@ -107,7 +107,7 @@ func TestTheLogCheck_FindsASecretWhereverItStands(t *testing.T) {
 
 func TestStoreFaults_ACashReceiptIsStoredWithItsOrderBeforeItIsSent(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().confirmedWith(payByTransfer)
+		c := w.order().confirmedWith(byTransfer)
 		struck := w.aws.inject(always, writing("RECEIPT#"), denied)
 		require.False(t, c.issueReceipt("c1").Final())
 		require.Positive(t, struck())

@@ -74,7 +74,7 @@ func TestSubscription_APeriodIsAnOrderThatOnlyItMayPayOrClose(t *testing.T) {
 func TestSubscription_ADeadCardIsNotTriedAgainAndANewOneIsAtOnce(t *testing.T) {
 	t.Parallel()
 	for name, kill := range map[string]func(*savedCard){
-		"stopped": func(c *savedCard) { c.declines(stopped) },
+		"stopped": func(c *savedCard) { c.declines(stoppedCard) },
 		"deleted": func(c *savedCard) { c.delete().is(http.StatusOK) },
 	} {
 		w := start(t, "toss")
@@ -109,7 +109,7 @@ func TestSubscription_CanceledAtThePeriodsEndCanBeResumedUntilThen(t *testing.T)
 	w.tickAt("04-14 09:00")
 
 	m.cancel("period_end").is(http.StatusOK)
-	w.until("05-14 09:00")
+	w.jumpTo("05-14 09:00")
 	m.change("/resume", nil).is(http.StatusGone, "subscription_ended")
 	w.tick(0)
 	m.hasStatusAndCharges("ENDED canceled", "03-14", "04-14")
@@ -131,9 +131,9 @@ func TestSubscription_ATrialIsAnnouncedAndCanBeLeftUnpaid(t *testing.T) {
 
 func TestSubscription_ACancelThatRacesItsChargeKeepsOnlyWhatWasSent(t *testing.T) {
 	t.Parallel()
-	renewing := func(w *world) (wait func() reply) {
-		w.until("04-14 09:00")
-		return inBackground(func() reply { _ = w.Bill(); return reply{} })
+	renewing := func(w *world) (wait func()) {
+		w.jumpTo("04-14 09:00")
+		return w.billInBackground()
 	}
 	t.Run("the cancel is stored first", func(t *testing.T) {
 		for _, write := range []string{periodsOrder, "IN_PROGRESS"} {
@@ -239,26 +239,15 @@ func TestSubscription_SurvivesAFaultAtEachOfItsWrites(t *testing.T) {
 		m.emitted("renewed", "upcoming", "updated", "upcoming", "renewed", "ended")
 		c.emitted("card.registered", "card.deleted")
 	}
-	ofBilling := func(c awsCall) bool { return c.function == "billing" && c.writes() }
-	plain, total := start(t, "toss"), 0
-	for _, call := range plain.aws.during(func() { story(plain) }) {
-		if ofBilling(call) {
-			total++
-		}
-	}
+	plain := start(t, "toss")
+	total := len(matching(plain.aws.during(func() { story(plain) }), isBillingWrite))
 	require.Greater(t, total, 15)
 	for name, fault := range map[string]awsFault{"reply lost": appliedButUnanswered, "conflict": conflicted} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for n := range total {
-				// Three strikes outlast the SDK's own retries.
-				w, seen := start(t, "toss"), 0
-				struck := w.aws.inject(3, func(c awsCall) bool {
-					if ofBilling(c) {
-						seen++
-					}
-					return ofBilling(c) && seen > n
-				}, fault)
+				w := start(t, "toss")
+				struck := w.aws.faultBillingWrite(n, fault)
 				story(w)
 				require.Equal(t, 3, struck(), "write %d", n)
 			}

@@ -82,13 +82,13 @@ func TestSync_AsksFirstAboutAnOlderAttemptThatPaid(t *testing.T) {
 
 func TestOutage_OpensNoCaseForAnOrderThatIsPaid(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		byCard, byDeposit := w.paid(), w.funded()
-		for _, c := range []*card{byCard, byDeposit} {
+		byCard, byDeposit := w.paid(), w.deposited()
+		for _, c := range []*attempt{byCard, byDeposit} {
 			c.injectAlways(fakepg.LostRequest, "")
 			c.sync().is(http.StatusGatewayTimeout, "outcome_unknown")
 		}
 		w.passInSteps(6*day, 6*time.Hour)
-		for _, c := range []*card{byCard, byDeposit} {
+		for _, c := range []*attempt{byCard, byDeposit} {
 			c.hasOpenCases()
 			require.NotZero(t, c.read().Attempts[0].NextLookAt)
 		}

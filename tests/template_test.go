@@ -102,7 +102,7 @@ func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 // With no EventInvokeConfig, Lambda keeps a throttled event for six hours, and then starts the whole pile at once.
 func TestTemplate_EachAsynchronousFunctionLimitsItsRetriesAndTheAgeOfItsEvents(t *testing.T) {
 	t.Parallel()
-	invoked := slices.Concat(slices.Collect(maps.Values(starts))...)
+	invoked := slices.Concat(slices.Collect(maps.Values(invokes))...)
 	configs := map[string]stack.AsyncConfig{}
 	for _, f := range testkit.Template().Functions {
 		if len(f.Schedules) > 0 || slices.Contains(invoked, f.Name) {
@@ -198,8 +198,8 @@ type metricRef struct {
 	Dimensions            []struct{ Name, Value string }
 }
 
-// emitted sums what the log's embedded-format lines publish under a metric.
-func emitted(t *testing.T, lines []object, metric metricRef) (sum float64) {
+// metricSum sums what the log's embedded-format lines publish under a metric.
+func metricSum(t *testing.T, lines []object, metric metricRef) (sum float64) {
 	t.Helper()
 	for _, line := range lines {
 		var envelope telemetry.Envelope
@@ -284,7 +284,7 @@ func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.
 				ofAWS[key] = append(ofAWS[key], metric.Dimensions[0].Value)
 				slices.Sort(ofAWS[key])
 			} else {
-				require.Greater(t, emitted(t, lines, metric), threshold, name)
+				require.Greater(t, metricSum(t, lines, metric), threshold, name)
 			}
 		}
 		if alarm.MetricName != "" {
@@ -308,7 +308,7 @@ func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.
 	for _, widget := range dashboard.Widgets {
 		for _, m := range widget.Properties.Metrics {
 			if m[0] != "AWS/ApiGateway" {
-				require.Positive(t, emitted(t, lines, metricRef{m[0], m[1], []struct{ Name, Value string }{{m[2], strings.Trim(m[3], "${}")}}}), m[1])
+				require.Positive(t, metricSum(t, lines, metricRef{m[0], m[1], []struct{ Name, Value string }{{m[2], strings.Trim(m[3], "${}")}}}), m[1])
 			}
 		}
 	}

@@ -97,8 +97,8 @@ func storedMembers() map[string]storedMember {
 		"ended":                 {joinsAt: -2 * day, steps: []memberStep{cancels(-day, "now", http.StatusOK)}, state: "ENDED", want: "ENDED canceled"},
 		"declined, and paid":    {joinsAt: -9 * day, steps: []memberStep{cardAnswers(-3*day, lowFunds), cardAnswers(healed, "")}, state: "PAST_DUE", want: "1:9900 5:9900 12:9900 ACTIVE"},
 		"declined to the end":   {joinsAt: -9 * day, steps: []memberStep{cardAnswers(-3*day, lowFunds)}, state: "PAST_DUE", want: "ENDED payment_failed"},
-		"a stopped card":        {joinsAt: -9 * day, steps: []memberStep{cardAnswers(-3*day, stopped)}, state: "PAST_DUE", want: "ENDED payment_failed"},
-		"a stopped card, a new": {joinsAt: -9 * day, steps: []memberStep{cardAnswers(-3*day, stopped), getsNewCard(2 * day)}, state: "PAST_DUE", want: "2:9900 5:9900 12:9900 ACTIVE"},
+		"a stopped card":        {joinsAt: -9 * day, steps: []memberStep{cardAnswers(-3*day, stoppedCard)}, state: "PAST_DUE", want: "ENDED payment_failed"},
+		"a stopped card, a new": {joinsAt: -9 * day, steps: []memberStep{cardAnswers(-3*day, stoppedCard), getsNewCard(2 * day)}, state: "PAST_DUE", want: "2:9900 5:9900 12:9900 ACTIVE"},
 		"a renewal held up":     {joinsAt: -8 * day, steps: []memberStep{cardAnswers(-3*day, noBillingContract), cardAnswers(healed, "")}, state: "ACTIVE", want: "0:9900 6:9900 13:9900 ACTIVE"},
 		"a resume after upgrade": {joinsAt: -2 * day, state: "ACTIVE", want: "5:9900 12:9900 ACTIVE", steps: []memberStep{
 			cancels(-day, "period_end", http.StatusOK), {2 * day, func(m *membership) { m.change("/resume", nil).is(http.StatusOK) }},
@@ -194,7 +194,11 @@ func upgradeStoredMembers(t *testing.T, binary string) {
 		c.playUntil(upgradeAt)
 		for name, stored := range storedMembers() {
 			s := c.member(name).read()
-			require.Equal(t, stored.state, string(s.Status)+map[bool]string{true: " open"}[s.OpenCharge != ""], name)
+			state := string(s.Status)
+			if s.OpenCharge != "" {
+				state += " open"
+			}
+			require.Equal(t, stored.state, state, name)
 		}
 	}
 

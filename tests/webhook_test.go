@@ -14,7 +14,7 @@ import (
 )
 
 // notices returns what the gateway sends about the card's latest ledger entry.
-func (c *card) notices() []fakepg.Webhook {
+func (c *attempt) webhooks() []fakepg.Webhook {
 	p, _ := c.gateway.Payment(c.key)
 	entries := c.gateway.Entries(c.id)
 	return c.gateway.Webhooks(c.gateway, p, entries[len(entries)-1])
@@ -33,7 +33,7 @@ func TestWebhook_EveryShapeIsAcknowledgedAndWritesNothing(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid()
 		require.Zero(t, writes(w.aws.during(func() {
-			w.notify(c.notices()...) // the ordinary notice of a payment that we know of
+			w.notify(c.webhooks()...) // the ordinary notice of a payment that we know of
 			for _, body := range []string{
 				``, `{`, `[]`, `{"eventType":"SOMETHING_NEW","data":[1]}`, `{"eventType":"BILLING_DELETED","billingKey":"b","reason":"r"}`,
 				`{"eventType":"CANCEL_STATUS_CHANGED","data":{"transactionKey":"t","cancelStatus":"DONE"}}`, `{"eventType":"payout.changed","entityBody":{}}`,
@@ -52,7 +52,7 @@ func TestWebhook_ALieChangesNothing(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.waiting()
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
-		stale := c.notices()
+		stale := c.webhooks()
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
 		w.notify(stale...)
 		w.Wait()
@@ -66,7 +66,7 @@ func TestWebhook_AWrongSignatureOrSecretIsIgnored(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.waiting()
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
-		genuine := c.notices()[0]
+		genuine := c.webhooks()[0]
 		require.Zero(t, writes(w.aws.during(func() {
 			w.notify(fakepg.Webhook{Header: genuine.Header, Body: bytes.Replace(genuine.Body, []byte("15000"), []byte("15001"), 1)})
 			w.notify(faketoss.Sign(w.clock.Now(), object{"orderId": c.id, "secret": "guess", "status": "DONE"}))
@@ -81,7 +81,7 @@ func TestWebhook_AFloodCostsLittle(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		c := w.paid()
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 1000))
-		hook := c.notices()[0]
+		hook := c.webhooks()[0]
 		calls := w.aws.during(func() {
 			for range 100 {
 				w.notify(hook)
@@ -95,7 +95,7 @@ func TestWebhook_AFloodCostsLittle(t *testing.T) {
 
 		// What was put off is not dropped.
 		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 2000))
-		w.notify(c.notices()...)
+		w.notify(c.webhooks()...)
 		w.pass(time.Minute)
 		require.EqualValues(t, 3000, c.read().Refunded)
 	})
@@ -127,6 +127,6 @@ func TestWebhook_ThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 		c := w.waiting()
 		w.succeedsAtGateway(w.gateway.Deposit(c.key))
 		w.aws.inject(always, awsCall.writes, denied)
-		w.callAs(client.Client{}, post, "/webhooks/"+w.gateway.Name(), c.notices()[0].Body).is(http.StatusServiceUnavailable)
+		w.callAs(client.Client{}, post, "/webhooks/"+w.gateway.Name(), c.webhooks()[0].Body).is(http.StatusServiceUnavailable)
 	})
 }
