@@ -12,32 +12,25 @@ import (
 	"hanbeon/shared/base/telemetry"
 )
 
-// published sums what the stack has published under a metric so far.
-func (w *world) published(metric telemetry.Metric) int {
-	w.t.Helper()
-	w.Wait()
-	return int(metricSum(w.t, w.lines(), metricRef{telemetry.Namespace, string(metric), []struct{ Name, Value string }{{telemetry.Dimension, "hanbeon"}}}))
-}
-
 func TestAlarms_NoBuyerCanPageAnybodyAboutSetUp(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		// One buyer authenticates less than the price, and another brings a second order's key.
 		cheap := w.order().authenticate()
 		cheap.confirmWith(cheap.withPaymentKey(w.gateway.Authenticate(fakepg.Purchase{OrderID: cheap.id, Amount: 100}).Key)).is(http.StatusPaymentRequired)
-		c := w.order().authenticate()
-		c.confirmWith(c.withPaymentKey(w.order().authenticate().key)).is(http.StatusPaymentRequired)
+		a := w.order().authenticate()
+		a.confirmWith(a.withPaymentKey(w.order().authenticate().key)).is(http.StatusPaymentRequired)
 		// Others bring another shop's payment, or choose a method that the contract lacks.
 		for _, code := range perGateway(w, []string{"NOT_FOUND_MERCHANT", "NOT_FOUND_TERMINAL_ID"}, []string{"A122", "3012", "4127"}) {
-			c := w.order().authenticate()
+			a := w.order().authenticate()
 			w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: code})
-			require.Equal(t, code, c.confirm().is(http.StatusPaymentRequired).Problem().GatewayCode)
+			require.Equal(t, code, a.confirm().is(http.StatusPaymentRequired).Problem().GatewayCode)
 		}
 		w.pass(watchFor)
 		require.Zero(t, w.published(telemetry.GatewayRefusedSetup))
 
-		c = w.order().authenticate()
-		c.inject(fakepg.RefuseKeys, fakepg.OpApprove)
-		c.confirm().is(http.StatusPaymentRequired)
+		a = w.order().authenticate()
+		a.inject(fakepg.RefuseKeys, fakepg.OpApprove)
+		a.confirm().is(http.StatusPaymentRequired)
 		require.Equal(t, 1, w.published(telemetry.GatewayRefusedSetup))
 	})
 }
@@ -46,11 +39,11 @@ func TestAlarms_EachNewCaseAndEachRefusedRefundCountsOnce(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	for n := 1; n <= 2; n++ {
-		c := w.order().authenticate(withWrongTaxFree)
-		c.confirm().is(http.StatusOK)
-		c.inject(fakepg.Decline, fakepg.OpCancel)
+		a := w.order().authenticate(withWrongTaxFree)
+		a.confirm().is(http.StatusOK)
+		a.inject(fakepg.Decline, fakepg.OpCancel)
 		for range 2 {
-			c.refund("r1", 1000, object{"taxFreeAmount": 0}).is(http.StatusUnprocessableEntity)
+			a.refund("r1", 1000, object{"taxFreeAmount": 0}).is(http.StatusUnprocessableEntity)
 			w.pass(time.Hour)
 		}
 		require.Equal(t, n, w.published(telemetry.CasesOpened))

@@ -3,13 +3,10 @@ package tests
 import (
 	"fmt"
 	"net/http"
-	"net/url"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox"
@@ -27,7 +24,7 @@ const (
 
 var accountFields = []string{"bank", "우리은행", "number", "110-222-333444", "holder", "예금주"}
 
-// asks has a member ask for approval of a refund of 12,000 won, and returns the request's page.
+// asks sends a request for approval of a refund of 12,000 won, and returns the request's page.
 func (c *clerk) asks(order *attempt, pairs ...string) screen {
 	c.t.Helper()
 	return c.refunds(order, 0, "ask", append([]string{"amount", "12000"}, pairs...)...).followed()
@@ -38,47 +35,35 @@ func (c *clerk) decides(order *attempt, decision string, pairs ...string) screen
 	return c.post(order.path(firstRequest), append(pairs, "decision", decision)...)
 }
 
-// stores reports whether any item of the table has that text.
-func (w *world) stores(text string) bool {
-	for _, stored := range w.backUp() {
-		var item object
-		require.NoError(w.t, attributevalue.UnmarshalMap(stored, &item))
-		if strings.Contains(fmt.Sprint(item), text) {
-			return true
-		}
-	}
-	return false
-}
-
 func TestApproval_RefundsOnceHoweverManyApprove(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		c, trainee, support, finance := w.paid(), w.limited(), w.staff(actor.Support), w.staff(actor.Finance)
-		trainee.refunds(c, 0, "confirm", "amount", "12000").is(http.StatusForbidden).says("한도를 넘어 환불하지 않았습니다", "12,000원 승인 요청하기")
-		review := trainee.refunds(c, 0, "", "amount", "12000").says("다른 직원이 승인해야")
+		a, trainee, support, finance := w.paid(), w.limited(), w.staff(actor.Support), w.staff(actor.Finance)
+		trainee.refunds(a, 0, "confirm", "amount", "12000").is(http.StatusForbidden).says("한도를 넘어 환불하지 않았습니다", "12,000원 승인 요청하기")
+		review := trainee.refunds(a, 0, "", "amount", "12000").says("다른 직원이 승인해야")
 		for range 2 {
 			require.NotContains(t, review.press("ask", "step", "ask").followed().says("승인 대기", "아직 환불되지 않았습니다").html, `id="approve"`)
 		}
-		trainee.decides(c, "approve").is(http.StatusForbidden).says("자신의 요청은 승인할 수 없습니다")
-		support.get(c.path("")).says("승인을 기다립니다")
-		support.get(c.path("/refund?after=0")).says("승인을 기다립니다")
+		trainee.decides(a, "approve").is(http.StatusForbidden).says("자신의 요청은 승인할 수 없습니다")
+		support.get(a.path("")).says("승인을 기다립니다")
+		support.get(a.path("/refund?after=0")).says("승인을 기다립니다")
 		require.Contains(t, support.get("").html, `href="/console/approvals"`)
-		w.staff(actor.Viewer).get("/approvals").says("12,000원", c.OrderNo, sandbox.LimitedAccount, "승인 대기")
-		c.ends("PAID", price)
+		w.staff(actor.Viewer).get("/approvals").says("12,000원", a.OrderNo, sandbox.LimitedAccount, "승인 대기")
+		a.ends("PAID", price)
 
 		var clicks sync.WaitGroup
 		for i := range 6 {
-			clicks.Go(func() { []*clerk{support, finance}[i%2].decides(c, "approve") })
+			clicks.Go(func() { []*clerk{support, finance}[i%2].decides(a, "approve") })
 		}
 		clicks.Wait()
-		c.ends("PARTIALLY_REFUNDED", price, -12_000)
+		a.ends("PARTIALLY_REFUNDED", price, -12_000)
 		statuses := map[int]screen{}
-		for _, again := range []screen{support.decides(c, "approve"), finance.decides(c, "approve")} {
+		for _, again := range []screen{support.decides(a, "approve"), finance.decides(a, "approve")} {
 			statuses[again.status] = again
 		}
 		statuses[http.StatusSeeOther].followed().says("승인됨", "12,000원을 환불했습니다")
 		statuses[http.StatusConflict].hasNotice("bad").says("방금 누른 것은 처리하지 않았습니다")
-		c.ends("PARTIALLY_REFUNDED", price, -12_000)
+		a.ends("PARTIALLY_REFUNDED", price, -12_000)
 		require.Regexp(t, `환불 요청 환불 완료 12,000원 · 파손 · 요청 trainee@shop.example, 승인 (support|finance)@shop.example`, support.get("/log").text())
 		support.get("/approvals").says("기다리는 요청이 없습니다", "승인됨")
 	})
@@ -87,16 +72,16 @@ func TestApproval_RefundsOnceHoweverManyApprove(t *testing.T) {
 func TestApproval_SplittingARefundDoesNotAvoidIt(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, trainee := w.paid(), w.limited()
-	trainee.refunds(c, 0, "confirm").followed().says("5,000원을 환불했습니다")
-	trainee.refunds(c, 1, "confirm", "manual", "on").followed().says("기록했습니다")
-	trainee.refunds(c, 2, "confirm", "amount", "1").is(http.StatusForbidden)
-	trainee.refunds(c, 2, "confirm", "amount", "1", "manual", "on").is(http.StatusForbidden).says(doNotTransfer)
+	a, trainee := w.paid(), w.limited()
+	trainee.refunds(a, 0, "confirm").followed().says("5,000원을 환불했습니다")
+	trainee.refunds(a, 1, "confirm", "manual", "on").followed().says("기록했습니다")
+	trainee.refunds(a, 2, "confirm", "amount", "1").is(http.StatusForbidden)
+	trainee.refunds(a, 2, "confirm", "amount", "1", "manual", "on").is(http.StatusForbidden).says(doNotTransfer)
 	require.EqualValues(t, price-5000, w.gateway.Entries("").Net())
 
 	lifted := w.call(post, "/staff", object{"email": sandbox.LimitedAccount, "role": "support", "noRefundLimit": true}).is(http.StatusOK)
 	require.Nil(t, decode[wire.Member](lifted).RefundLimit)
-	trainee.refunds(c, 2, "confirm").followed().says("5,000원을 환불했습니다")
+	trainee.refunds(a, 2, "confirm").followed().says("5,000원을 환불했습니다")
 	w.call(post, "/staff", object{"email": sandbox.LimitedAccount, "role": "support", "refundLimit": 0}).is(http.StatusOK)
 	trainee.refunds(w.paid(), 0, "confirm", "amount", "1").is(http.StatusForbidden)
 	trainee.get("/log").says("환불 한도 0원")
@@ -107,9 +92,9 @@ func TestApproval_OfAManualRefundSaysWhenToTransfer(t *testing.T) {
 	w := start(t, "toss")
 	trainee, support := w.limited(), w.staff(actor.Support)
 	approved, rejected, withdrawn, overtaken := w.paid(), w.paid(), w.paid(), w.paid()
-	for _, c := range []*attempt{approved, rejected, withdrawn, overtaken} {
-		trainee.asks(c, "manual", "on").says(doNotTransfer)
-		trainee.get(c.path("")).says(doNotTransfer)
+	for _, a := range []*attempt{approved, rejected, withdrawn, overtaken} {
+		trainee.asks(a, "manual", "on").says(doNotTransfer)
+		trainee.get(a.path("")).says(doNotTransfer)
 	}
 	support.decides(approved, "approve").followed().says("아직 송금하지 않았다면 요청한 trainee@shop.example 님이 한 번만 송금하세요")
 	approved.recorded("charge 15000", "refund -12000 by hand")
@@ -119,9 +104,9 @@ func TestApproval_OfAManualRefundSaysWhenToTransfer(t *testing.T) {
 	trainee.decides(withdrawn, "decline").followed().says("취소했습니다", "송금하지 마세요")
 	overtaken.refund("r1", 1000).is(http.StatusOK)
 	support.get("/approvals").says(overtaken.OrderNo, "승인할 수 없음", "최근에 끝난 요청")
-	for _, c := range []*attempt{rejected, withdrawn, overtaken} {
-		w.staff(actor.Finance).decides(c, "approve").is(http.StatusConflict).says("송금하지 마세요")
-		require.Less(t, c.read().Refunded, money.Won(12_000))
+	for _, a := range []*attempt{rejected, withdrawn, overtaken} {
+		w.staff(actor.Finance).decides(a, "approve").is(http.StatusConflict).says("송금하지 마세요")
+		require.Less(t, a.read().Refunded, money.Won(12_000))
 	}
 	require.EqualValues(t, 4*price-1000, w.gateway.Entries("").Net())
 }
@@ -129,18 +114,18 @@ func TestApproval_OfAManualRefundSaysWhenToTransfer(t *testing.T) {
 func TestApproval_ProtectsTheAccountAndLeavesOnlyItsLastDigits(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, trainee := w.deposited(), w.limited()
-	trainee.asks(c, accountFields...)
+	a, trainee := w.deposited(), w.limited()
+	trainee.asks(a, accountFields...)
 	require.True(t, w.stores(refundAccountNumber))
-	w.staff(actor.Accountant).get(c.path(firstRequest)).says("우리은행 ****3444").neverSays(refundAccountNumber + "|예금주")
-	w.staff(actor.Support).get(c.path(firstRequest)).says("우리은행 "+refundAccountNumber+" 예금주").press("approve", "decision", "approve").followed().says("환불했습니다")
-	c.ends("PARTIALLY_REFUNDED", price, -12_000)
+	w.staff(actor.Accountant).get(a.path(firstRequest)).says("우리은행 ****3444").neverSays(refundAccountNumber + "|예금주")
+	w.staff(actor.Support).get(a.path(firstRequest)).says("우리은행 "+refundAccountNumber+" 예금주").press("approve", "decision", "approve").followed().says("환불했습니다")
+	a.ends("PARTIALLY_REFUNDED", price, -12_000)
 	require.False(t, w.stores(refundAccountNumber))
-	trainee.get(c.path("")).says("환불 계좌 우리은행 ****3444")
-	require.Equal(t, &wire.MaskedAccount{Bank: "우리은행", LastDigits: "3444"}, c.read().Refunds[0].Account)
-	answer := c.refund("r2", 1000, toAccount("88", "110123454321", "예금주")).is(http.StatusOK)
+	trainee.get(a.path("")).says("환불 계좌 우리은행 ****3444")
+	require.Equal(t, &wire.MaskedAccount{Bank: "우리은행", LastDigits: "3444"}, a.read().Refunds[0].Account)
+	answer := a.refund("r2", 1000, toAccount("88", "110123454321", "예금주")).is(http.StatusOK)
 	require.Nil(t, decode[wire.Refund](answer).Account, "the answer to a refund never changes")
-	require.Equal(t, "4321", c.read().Refunds[1].Account.LastDigits)
+	require.Equal(t, "4321", a.read().Refunds[1].Account.LastDigits)
 
 	forgotten := w.deposited()
 	trainee.asks(forgotten, accountFields...)
@@ -154,13 +139,13 @@ func TestApproval_ProtectsTheAccountAndLeavesOnlyItsLastDigits(t *testing.T) {
 func TestApproval_ARefundThatTheGatewayRefusesIsNotCalledMade(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.paid()
-	w.limited().asks(c)
-	refusal := c.inject(fakepg.Decline, fakepg.OpCancel)
-	w.staff(actor.Support).decides(c, "approve").followed().says("승인됨", "환불이 실패했습니다")
+	a := w.paid()
+	w.limited().asks(a)
+	refusal := a.inject(fakepg.Decline, fakepg.OpCancel)
+	w.staff(actor.Support).decides(a, "approve").followed().says("승인됨", "환불이 실패했습니다")
 	<-refusal.Struck
-	w.staff(actor.Finance).decides(c, "approve").is(http.StatusConflict)
-	c.ends("PAID", price)
+	w.staff(actor.Finance).decides(a, "approve").is(http.StatusConflict)
+	a.ends("PAID", price)
 }
 
 func TestApproval_OfAPeriodsRefundAlsoCancelsItsSubscription(t *testing.T) {
@@ -182,17 +167,17 @@ func TestApproval_OfACaseThatIsPaidByHand(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	byHand, returned := w.order().authenticate(byAccount), w.order().authenticate(byAccount)
-	for _, c := range []*attempt{byHand, returned} {
-		c.inject(fakepg.Crash, fakepg.OpApprove)
-		c.confirm().is(http.StatusInternalServerError)
-		w.succeedsAtGateway(w.gateway.Deposit(c.key))
+	for _, a := range []*attempt{byHand, returned} {
+		a.inject(fakepg.Crash, fakepg.OpApprove)
+		a.confirm().is(http.StatusInternalServerError)
+		w.succeedsAtGateway(w.gateway.Deposit(a.key))
 	}
 	w.passInSteps(2*stuckAfter, stuckAfter)
 	w.passInSteps(4*day, day) // until then, the bank may undo the deposit
 	trainee, support := w.limited(), w.staff(actor.Support)
-	for _, c := range []*attempt{byHand, returned} {
-		trainee.get(c.path("/cases/1")).says(doNotTransfer).press("resolve", "finding", "paid_by_hand", "reason", "이체").followed().says("승인 대기", doNotTransfer)
-		c.recorded("charge 15000 no sale")
+	for _, a := range []*attempt{byHand, returned} {
+		trainee.get(a.path("/cases/1")).says(doNotTransfer).press("resolve", "finding", "paid_by_hand", "reason", "이체").followed().says("승인 대기", doNotTransfer)
+		a.recorded("charge 15000 no sale")
 	}
 	for range 2 {
 		support.decides(byHand, "approve").followed().says("15,000원을 직접 송금", "trainee@shop.example 님이 한 번만")
@@ -206,45 +191,17 @@ func TestApproval_OfACaseThatIsPaidByHand(t *testing.T) {
 	require.NotContains(t, support.get(returned.path("")).text(), "직접 송금하는 것으로 기록")
 }
 
-// rollBackStaff is a scenario of TestRollback.
-func rollBackStaff(t *testing.T, w *world, rollBack func() *releasedStack) {
-	c, trainee, accountant, support := w.paid(), w.limited(), w.staff(actor.Accountant), w.staff(actor.Support)
-	trainee.asks(c)
-
-	old := rollBack()
-	refund := func(by *clerk) int {
-		form := url.Values{"step": {"confirm"}, "scope": {"part"}, "amount": {"12000"}, "reason": {"파손"}}
-		req, err := http.NewRequestWithContext(t.Context(), post, old.URL+"/console"+c.path("/refund?after=0"), strings.NewReader(form.Encode()))
-		require.NoError(t, err)
-		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		req.AddCookie(&http.Cookie{Name: sessionCookie, Value: by.cookies[sessionCookie]})
-		resp, err := http.DefaultTransport.RoundTrip(req)
-		require.NoError(t, err)
-		require.NoError(t, resp.Body.Close())
-		return resp.StatusCode
-	}
-	require.Equal(t, http.StatusServiceUnavailable, refund(trainee))
-	require.Equal(t, http.StatusUnauthorized, refund(accountant))
-	c.in(old.world).ends("PAID", price)
-	require.Equal(t, http.StatusSeeOther, refund(support), "the same request works for a member whom the release knows")
-
-	old.rollForward()
-	w.staff(actor.Finance).decides(c, "approve").is(http.StatusConflict)
-	c.ends("PARTIALLY_REFUNDED", price, -12_000)
-	trainee.refunds(w.paid(), 0, "confirm", "amount", "12000").is(http.StatusForbidden)
-}
-
 func TestApproval_ARequestFromABackupCannotBeApprovedAgain(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.paid()
-	w.limited().asks(c, "manual", "on")
+	a := w.paid()
+	w.limited().asks(a, "manual", "on")
 	w.pass(time.Minute)
 	saved := w.backUp()
-	w.staff(actor.Support).decides(c, "approve").followed().says("한 번만 송금하세요")
+	w.staff(actor.Support).decides(a, "approve").followed().says("한 번만 송금하세요")
 
 	w.restoreFrom(saved)
 	w.finishRestore()
-	w.staff(actor.Finance).decides(c, "approve").is(http.StatusConflict).says("복구하기 전의 요청", "송금하지 마세요")
-	c.recorded("charge 15000")
+	w.staff(actor.Finance).decides(a, "approve").is(http.StatusConflict).says("복구하기 전의 요청", "송금하지 마세요")
+	a.recorded("charge 15000")
 }

@@ -9,32 +9,17 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/engine"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/tests/testkit"
 )
 
-// today is the day on which the fake clock starts, at 09:00 in Korea.
-const today, tomorrow = "2090-03-14", "2090-03-15"
-
-// audit reruns a day, and returns its report with this gateway's summary.
+// audit runs the audit of a day. It returns the report, and the summary for the world's gateway.
 func (w *world) audit(day string) (audit.Report, audit.Summary) {
 	w.t.Helper()
 	w.call(post, "/audits/"+day, nil).is(http.StatusAccepted)
 	w.Wait()
 	report := decode[audit.Report](w.call(get, "/audits/"+day, nil).is(http.StatusOK))
 	return report, report.Gateways[perGateway(w, 0, 1)]
-}
-
-// rewrite changes the stored order directly, without going through any function.
-func (c *attempt) rewrite(change func(*payment.Order)) {
-	c.t.Helper()
-	order, err := testkit.TablesOver(c.store).Orders.Get(c.t.Context(), c.OrderNo)
-	require.NoError(c.t, err)
-	change(order)
-	order.Version++
-	require.NoError(c.t, testkit.TablesOver(c.store).Orders.Commit(c.t.Context(), engine.Write[*payment.Order]{Record: order}))
 }
 
 func TestAudit_ACleanDay(t *testing.T) {
@@ -75,7 +60,7 @@ func TestAudit_ACleanDay(t *testing.T) {
 func TestAudit_FindsEachKindAndHealsWhatItCan(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		// An approval that lands after the watch has ended, and a console refund.
+		// An approval lands after hanbeon has stopped watching for it, and another payment is refunded in the console.
 		late, _ := w.landLate()
 		w.pass(watchFor)
 		w.clock.Advance(-watchFor) // the gateway would refuse so old an authentication
@@ -162,7 +147,7 @@ func TestAudit_AListThatFailsIsNeverClean(t *testing.T) {
 			w.injectFaultAlways(kind, fakepg.OpList)
 			report, summary := w.audit(today)
 			require.Equal(t, audit.Incomplete, report.Status)
-			require.Zero(t, len(report.Differences))
+			require.Empty(t, report.Differences)
 			require.NotEmpty(t, summary.Error)
 			w.gateway.Heal()
 		}
@@ -189,19 +174,18 @@ func TestAudit_ReadingADayStartsIt(t *testing.T) {
 func TestAudit_ARefundBeforeMidnightHidesNoneAfterIt(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
 		w.clock.Advance(14*time.Hour + 52*time.Minute)
-		c := w.paid()
-		c.refund("r1", 3000).is(http.StatusOK)
+		a := w.paid()
+		a.refund("r1", 3000).is(http.StatusOK)
 		w.clock.Advance(11 * time.Minute)
-		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 3000))
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 3000))
 		_, summary := w.audit(tomorrow)
 		require.Zero(t, summary.Matched)
 		require.Equal(t, 1, summary.Differences)
-		require.EqualValues(t, 6000, c.read().Refunded)
+		require.EqualValues(t, 6000, a.read().Refunded)
 	})
 }
 
-// Whether the list has a row for each movement or one for each tid, each day
-// has the same totals.
+// A gateway's list may have a row for each movement, or a row for each tid. The totals of each day must be the same.
 func TestAudit_ChargesAndTheirCancelsInAnyShapeOfList(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
 		sameDay, nextDay, inParts := w.paid(), w.paid(), w.paid()

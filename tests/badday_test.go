@@ -12,10 +12,11 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support/approval"
 )
 
-// trace is what the stacks of a bad day left behind.
+// trace holds the AWS calls, log lines and stored items of all the stacks in badDay.
 type trace struct {
 	calls []awsCall
 	lines []object
@@ -28,8 +29,8 @@ func (all *trace) add(w *world) {
 	all.calls, all.lines, all.items = append(all.calls, w.aws.all()...), append(all.lines, w.lines()...), append(all.items, items...)
 }
 
-// badDay takes every function through all of its kinds of work, on stacks that read their secrets as a deployed
-// one does.
+// badDay takes every function through all of its kinds of work. Its stacks read their secrets from Secrets Manager, as
+// a deployed stack does.
 func badDay(t *testing.T) (all trace) {
 	t.Helper()
 	failingShop := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
@@ -66,20 +67,20 @@ func badDay(t *testing.T) (all trace) {
 
 func (w *world) aBadDayOfPayments() {
 	w.t.Helper()
-	c := w.waiting()
-	w.call(post, "/payments/prepare", object{"orderNo": c.OrderNo, "abandonDeposit": true}).is(http.StatusOK)
-	c = w.order().authenticate()
-	w.call(post, "/payments/confirm", c.fields).is(http.StatusOK)
+	a := w.waiting()
+	w.call(post, "/payments/prepare", object{"orderNo": a.OrderNo, "abandonDeposit": true}).is(http.StatusOK)
+	a = w.order().authenticate()
+	w.call(post, "/payments/confirm", a.fields).is(http.StatusOK)
 	w.Wait()
-	c.refund("r1", 1000).is(http.StatusOK)
+	a.refund("r1", 1000).is(http.StatusOK)
 	w.Wait()
-	c.inject(fakepg.Decline, fakepg.OpCancel)
-	c.refund("r2", 1000).is(http.StatusUnprocessableEntity)
+	a.inject(fakepg.Decline, fakepg.OpCancel)
+	a.refund("r2", 1000).is(http.StatusUnprocessableEntity)
 	w.Wait()
 
-	w.call(get, "/orders?reference="+c.Reference, nil).is(http.StatusOK)
+	w.call(get, "/orders?reference="+a.Reference, nil).is(http.StatusOK)
 	other := w.order().authenticate()
-	require.EqualValues(w.t, "payment_key_used", other.confirmWith(other.withPaymentKey(c.key)).Problem().Code)
+	require.EqualValues(w.t, "payment_key_used", other.confirmWith(other.withPaymentKey(a.key)).Problem().Code)
 
 	refusedKeys := w.order().authenticate()
 	w.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpApprove, Code: "API_KEY_ACCESS_DENIED"})
@@ -103,13 +104,13 @@ func (w *world) aBadDayOfPayments() {
 	w.list("status=PARTIALLY_REFUNDED")
 	w.order(object{"buyer": gildong})
 	w.search("홍길동")
-	c.events()
+	a.events()
 	w.call(post, "/doctor", nil).is(http.StatusOK)
 	w.call(post, "/gateways/nicepay/pause", nil).is(http.StatusOK)
 	w.order().prepare(object{"gateway": "auto"}).is(http.StatusOK)
 	w.aws.inject(5, madeBy("orders"), denied)
 	for range 5 {
-		w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
+		w.call(get, a.path(""), nil).is(http.StatusServiceUnavailable)
 	}
 	w.at("nicepay").injectFaultAlways(fakepg.Decline, fakepg.OpList)
 	w.gateway.Heal()
@@ -121,16 +122,16 @@ func (w *world) aBadDayOfPayments() {
 	w.statement("2090-03")
 	require.NoError(w.t, w.CountSales())
 	finance := w.staff(actor.Finance)
-	for _, path := range []string{"", c.path(""), "/search?q=15000", "/search?q=nothing", "/refunds", "/statements/2090-03", "/subscriptions"} {
+	for _, path := range []string{"", a.path(""), "/search?q=15000", "/search?q=nothing", "/refunds", "/statements/2090-03", "/subscriptions"} {
 		finance.get(path).is(http.StatusOK)
 	}
-	for _, path := range []string{c.path("/sync"), "/audits/" + today, "/statements/2090-03"} {
+	for _, path := range []string{a.path("/sync"), "/audits/" + today, "/statements/2090-03"} {
 		finance.post(path).followed()
 	}
 	finance.post("/gateways/nicepay/resume").is(http.StatusSeeOther)
 	finance.get("/log").is(http.StatusOK)
-	c.damage()
-	w.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
+	a.damage()
+	w.call(get, a.path(""), nil).is(http.StatusServiceUnavailable)
 }
 
 func (w *world) aBadDayOfBilling() {
@@ -187,4 +188,29 @@ func (w *world) aBadDayOfLostCharges() {
 func tossWebhook(pgOrderID, paymentKey string) fakepg.Webhook {
 	data := object{"orderId": pgOrderID, "paymentKey": paymentKey, "status": "CANCELED"}
 	return fakepg.Webhook{Body: fakepg.JSON(0, object{"eventType": "PAYMENT_STATUS_CHANGED", "data": data}).Body}
+}
+
+// aBadDayOfReceipts has the API issue a receipt, dispatch reduce it, and the console and reconcile poll it.
+func (w *world) aBadDayOfReceipts(all *trace) {
+	w.t.Helper()
+	a := w.receiptedTransfer()
+	a.issueReceipt("c1").is(http.StatusOK)
+	a.refund("r1", 1000).is(http.StatusOK)
+	w.Wait()
+	w.gateway.AnswerReceipts(a.OrderNo)
+	w.staff(actor.Support).post(a.path("/sync")).followed()
+	// With a stream, dispatch could make the poll before reconcile does, and reconcile's grant would go unused.
+	polling := w.redeployed(withoutStream)
+	polling.pass(7 * time.Hour)
+	all.add(polling)
+	a.receiptsStand("hanbeon ISSUED 14000", 14000)
+}
+
+// aBadDayOfKeys makes reconcile search for a payment of keys that are no longer configured.
+func (w *world) aBadDayOfKeys() {
+	w.t.Helper()
+	stuck := w.stuck()
+	w.Wait()
+	stuck.rewrite(func(o *payment.Order) { o.Attempts[0].Merchant = "earlier-keys" })
+	w.pass(stuckAfter)
 }

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"fmt"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -10,49 +9,9 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
-	"hanbeon/shared/base/clock"
-	"hanbeon/shared/engine"
-	"hanbeon/shared/engine/record"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
 )
-
-// openCasesOf returns the kinds of the open cases that GET /cases lists for an order, a card or a subscription.
-func (w *world) openCasesOf(id string) (kinds []string) {
-	w.t.Helper()
-	for _, c := range decode[wire.Cases](w.call(get, "/cases", nil).is(http.StatusOK)).Cases {
-		if c.RecordID() == id {
-			kinds = append(kinds, string(c.Kind))
-		}
-	}
-	return kinds
-}
-
-// resolveAt resolves a case of the record at that path.
-func (w *world) resolveAt(path string, number int, finding string) reply {
-	w.t.Helper()
-	return w.call(post, fmt.Sprintf("%s/cases/%d/resolve", path, number), object{"finding": finding, "operator": "on-call", "reason": "은행 이체 내역 확인"})
-}
-
-// giveCases stores a case on the subscription and another on its card, for a test of who may resolve them.
-func (m *membership) giveCases() {
-	m.t.Helper()
-	m.Wait()
-	tables := testkit.TablesOver(m.store)
-	giveCase(m.t, tables.Subscriptions, m.id)
-	giveCase(m.t, tables.Cards, m.card.CardID)
-}
-
-func giveCase[R engine.Record[R]](t *testing.T, table *engine.Table[R], id string) {
-	t.Helper()
-	r, err := table.Get(t.Context(), id)
-	require.NoError(t, err)
-	_, err = table.Update(t.Context(), r, engine.Options{}, func(r R, at clock.Moment) error {
-		r.Head().Cases.Open(record.Case{Kind: record.CaseUndeliveredEvent, OpenedAt: at.Now})
-		return nil
-	})
-	require.NoError(t, err)
-}
 
 func TestCardCase_IsResolvedOnceAndOpensAgainForAnotherOrder(t *testing.T) {
 	t.Parallel()

@@ -24,10 +24,10 @@ func (w *world) paysOnCheckout(s *sale, method fakepg.Method, escrow bool) *atte
 		tap["skip"] = []string{"toss"}
 	}
 	id := decode[struct{ Prepared wire.Prepared }](s.tapOn(string(method), tap).is(http.StatusOK)).Prepared.PGOrderID
-	c := s.throughWindow(fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), Method: method, Escrow: escrow})
-	c.confirm().is(http.StatusOK)
+	a := s.throughWindow(fakepg.Purchase{OrderID: id, Amount: int64(s.Amount), Method: method, Escrow: escrow})
+	a.confirm().is(http.StatusOK)
 	w.Wait()
-	return c
+	return a
 }
 
 // askForReceipt sends what the hosted pages' form sends.
@@ -43,20 +43,20 @@ func (s *sale) checkoutView() checkoutpage.View {
 
 // bothPagesSay asserts one fact on the return page and on the hosted checkout, and when they offer a cash receipt. An
 // empty value means that the fact or the offer is absent. It returns the return page's notice.
-func (c *attempt) bothPagesSay(label, value string, offer returnpage.OfferTime) returnpage.Notice {
-	c.t.Helper()
-	c.Wait()
-	notice := decode[returnpage.Notice](c.asBuyer(get, "/payments/"+c.id+"/notice", nil).is(http.StatusOK))
-	for _, n := range []returnpage.Notice{notice, c.checkoutView().Notice} {
+func (a *attempt) bothPagesSay(label, value string, offer returnpage.OfferTime) returnpage.Notice {
+	a.t.Helper()
+	a.Wait()
+	notice := decode[returnpage.Notice](a.asBuyer(get, "/payments/"+a.id+"/notice", nil).is(http.StatusOK))
+	for _, n := range []returnpage.Notice{notice, a.checkoutView().Notice} {
 		facts := map[string]string{}
 		for _, fact := range n.Facts {
 			facts[fact.Label] = fact.Value
 		}
-		require.Equal(c.t, value, facts[label], label)
+		require.Equal(a.t, value, facts[label], label)
 		if offer == "" {
-			require.Nil(c.t, n.CashReceiptOffer)
+			require.Nil(a.t, n.CashReceiptOffer)
 		} else {
-			require.Equal(c.t, &returnpage.CashReceiptOffer{OrderNo: c.OrderNo, When: offer}, n.CashReceiptOffer)
+			require.Equal(a.t, &returnpage.CashReceiptOffer{OrderNo: a.OrderNo, When: offer}, n.CashReceiptOffer)
 		}
 	}
 	return notice
@@ -64,89 +64,89 @@ func (c *attempt) bothPagesSay(label, value string, offer returnpage.OfferTime) 
 
 func TestBuyerReceipt_IsIssuedOnceAndShowsNoNumber(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
-		require.Equal(t, returnpage.LeaveAfterReading, c.bothPagesSay("현금영수증", "", returnpage.OfferNow).Leave)
-		mistyped := c.askForReceipt("r0", object{"type": "business", "number": "123-45-67890"}).is(http.StatusBadRequest)
+		a := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+		require.Equal(t, returnpage.LeaveAfterReading, a.bothPagesSay("현금영수증", "", returnpage.OfferNow).Leave)
+		mistyped := a.askForReceipt("r0", object{"type": "business", "number": "123-45-67890"}).is(http.StatusBadRequest)
 		require.Contains(t, mistyped.Problem().Detail, "올바른 사업자등록번호가 아닙니다")
 
-		for _, r := range together(3, func(int) reply { return c.askForReceipt("r1") }) {
+		for _, r := range together(3, func(int) reply { return a.askForReceipt("r1") }) {
 			require.Contains(t, []int{http.StatusOK, http.StatusConflict}, r.Status)
 		}
-		require.JSONEq(t, `{"status":"PENDING","amount":15000}`, string(c.askForReceipt("r1").is(http.StatusOK).Body))
-		second := c.askForReceipt("r2", object{"number": "010-1111-2222"}).is(http.StatusGone, "receipt_exists")
+		require.JSONEq(t, `{"status":"PENDING","amount":15000}`, string(a.askForReceipt("r1").is(http.StatusOK).Body))
+		second := a.askForReceipt("r2", object{"number": "010-1111-2222"}).is(http.StatusGone, "receipt_exists")
 		require.Contains(t, second.Problem().Detail, "이번 번호로는 신청하지 않았습니다")
-		c.asBuyer(post, c.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusUnauthorized)
+		a.asBuyer(post, a.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusUnauthorized)
 
-		issued := w.gateway.Receipts(c.OrderNo)
+		issued := w.gateway.Receipts(a.OrderNo)
 		require.Len(t, issued, 1)
 		require.Equal(t, "01048275936", issued[0].Number)
 		require.EqualValues(t, price, issued.Standing())
-		require.Equal(t, returnpage.LeaveNow, c.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "").Leave)
+		require.Equal(t, returnpage.LeaveNow, a.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "").Leave)
 
-		w.gateway.AnswerReceipts(c.OrderNo)
-		c.sync().is(http.StatusOK)
-		c.bothPagesSay("현금영수증", "15,000원 발급 완료", "")
-		for _, r := range []reply{c.loadCheckout(), c.askForReceipt("r1"), c.asBuyer(get, "/payments/"+c.id, nil), c.asBuyer(get, "/payments/"+c.id+"/notice", nil)} {
+		w.gateway.AnswerReceipts(a.OrderNo)
+		a.sync().is(http.StatusOK)
+		a.bothPagesSay("현금영수증", "15,000원 발급 완료", "")
+		for _, r := range []reply{a.loadCheckout(), a.askForReceipt("r1"), a.asBuyer(get, "/payments/"+a.id, nil), a.asBuyer(get, "/payments/"+a.id+"/notice", nil)} {
 			require.NotRegexp(t, anyPartOfMobile+"|"+issued[0].Key+"|"+issued[0].IssueNumber(), string(r.is(http.StatusOK).Body))
 		}
 		require.NotRegexp(t, anyPartOfMobile, w.log.String())
 
 		// Whoever has the link must not be able to take a receipt that the shop has cancelled.
-		c.call(post, c.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusOK)
-		c.bothPagesSay("현금영수증", "취소됨 (다시 받으시려면 상점에 문의해 주세요)", "")
-		c.askForReceipt("r3").is(http.StatusGone, "receipt_exists")
-		require.Zero(t, w.gateway.Receipts(c.OrderNo).Standing())
+		a.call(post, a.path("/cash-receipt/cancel"), object{"receiptId": "buyer:r1"}).is(http.StatusOK)
+		a.bothPagesSay("현금영수증", "취소됨 (다시 받으시려면 상점에 문의해 주세요)", "")
+		a.askForReceipt("r3").is(http.StatusGone, "receipt_exists")
+		require.Zero(t, w.gateway.Receipts(a.OrderNo).Standing())
 
-		c.call(post, c.path("/cash-receipt"), object{"receiptId": "shop", "type": "unidentified"}).is(http.StatusOK)
-		c.bothPagesSay("현금영수증", "15,000원 자진발급 (본인 번호로 받으시려면 상점에 문의해 주세요)", "")
+		a.call(post, a.path("/cash-receipt"), object{"receiptId": "shop", "type": "unidentified"}).is(http.StatusOK)
+		a.bothPagesSay("현금영수증", "15,000원 자진발급 (본인 번호로 받으시려면 상점에 문의해 주세요)", "")
 	})
 }
 
 func TestBuyerReceipt_IsNotOfferedAgainAfterAnUndoneDeposit(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", withWebhooks)
-	c := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, false)
-	w.succeedsAtGateway(w.gateway.Deposit(c.key))
-	c.bothPagesSay("현금영수증", "", returnpage.OfferNow)
-	c.askForReceipt("r1").is(http.StatusOK)
-	w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
-	require.Equal(t, returnpage.Waiting, c.bothPagesSay("현금영수증", "", "").Result)
+	a := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, false)
+	w.succeedsAtGateway(w.gateway.Deposit(a.key))
+	a.bothPagesSay("현금영수증", "", returnpage.OfferNow)
+	a.askForReceipt("r1").is(http.StatusOK)
+	w.succeedsAtGateway(w.gateway.ReverseDeposit(a.key))
+	require.Equal(t, returnpage.Waiting, a.bothPagesSay("현금영수증", "", "").Result)
 }
 
 func TestBuyerReceipt_AfterALostReply(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
-		lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
-		c.askForReceipt("r1").is(http.StatusGatewayTimeout)
+		a := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+		lost := a.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+		a.askForReceipt("r1").is(http.StatusGatewayTimeout)
 		<-lost.Struck
-		c.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "")
-		c.askForReceipt("r2").is(http.StatusGone, "receipt_exists")
+		a.bothPagesSay("현금영수증", "15,000원 발급 신청됨", "")
+		a.askForReceipt("r2").is(http.StatusGone, "receipt_exists")
 
 		// NICEPAY cannot look up a receipt whose reply was lost.
-		if retry := c.askForReceipt("r1"); w.isToss() {
+		if retry := a.askForReceipt("r1"); w.isToss() {
 			retry.is(http.StatusOK)
 		} else {
 			require.Contains(t, retry.is(http.StatusGone, "needs_review").Problem().Detail, "다시 신청하지 않으셔도")
 		}
-		require.Len(t, w.gateway.Receipts(c.OrderNo), 1)
+		require.Len(t, w.gateway.Receipts(a.OrderNo), 1)
 	})
 }
 
 func TestBuyerReceipt_ARefusedBuyerMayAskThreeTimes(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
-	c.injectAlways(fakepg.Decline, fakepg.OpReceiptIssue)
-	refused := c.askForReceipt("r1").is(http.StatusUnprocessableEntity, "receipt_refused").Problem()
+	a := w.paysOnCheckout(w.order(), fakepg.Transfer, false)
+	a.injectAlways(fakepg.Decline, fakepg.OpReceiptIssue)
+	refused := a.askForReceipt("r1").is(http.StatusUnprocessableEntity, "receipt_refused").Problem()
 	require.Contains(t, refused.Detail, "발급하지 못했습니다")
 	require.Empty(t, refused.GatewayCode+refused.GatewayMessage)
-	c.bothPagesSay("현금영수증", "발급 실패 (다시 신청해 주세요)", returnpage.OfferNow)
+	a.bothPagesSay("현금영수증", "발급 실패 (다시 신청해 주세요)", returnpage.OfferNow)
 
-	c.askForReceipt("r2").is(http.StatusUnprocessableEntity)
-	c.askForReceipt("r3").is(http.StatusUnprocessableEntity)
-	c.bothPagesSay("현금영수증", "발급 실패 (상점에 문의해 주세요)", "")
-	c.askForReceipt("r4").is(http.StatusGone)
-	require.Equal(t, 3, c.calls(fakepg.OpReceiptIssue))
+	a.askForReceipt("r2").is(http.StatusUnprocessableEntity)
+	a.askForReceipt("r3").is(http.StatusUnprocessableEntity)
+	a.bothPagesSay("현금영수증", "발급 실패 (상점에 문의해 주세요)", "")
+	a.askForReceipt("r4").is(http.StatusGone)
+	require.Equal(t, 3, a.calls(fakepg.OpReceiptIssue))
 }
 
 func TestBuyerReceipt_IsOfferedOnlyWhereItCanBeIssued(t *testing.T) {
@@ -156,13 +156,13 @@ func TestBuyerReceipt_IsOfferedOnlyWhereItCanBeIssued(t *testing.T) {
 	byCard.bothPagesSay("현금영수증", "", "")
 	byCard.askForReceipt("r1").is(http.StatusUnprocessableEntity, "not_cash")
 
-	c := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, false)
-	c.bothPagesSay("현금영수증", "", returnpage.OfferAfterDeposit)
-	c.askForReceipt("r1").is(http.StatusUnprocessableEntity, "not_cash")
-	w.succeedsAtGateway(w.gateway.Deposit(c.key))
-	c.bothPagesSay("현금영수증", "", returnpage.OfferNow)
-	byCard.askForReceipt("r1", object{"orderNo": c.OrderNo}).is(http.StatusUnauthorized)
-	c.askForReceipt("r1", object{"type": "unidentified", "number": ""}).is(http.StatusBadRequest)
+	a := w.paysOnCheckout(w.order(), fakepg.VirtualAccount, false)
+	a.bothPagesSay("현금영수증", "", returnpage.OfferAfterDeposit)
+	a.askForReceipt("r1").is(http.StatusUnprocessableEntity, "not_cash")
+	w.succeedsAtGateway(w.gateway.Deposit(a.key))
+	a.bothPagesSay("현금영수증", "", returnpage.OfferNow)
+	byCard.askForReceipt("r1", object{"orderNo": a.OrderNo}).is(http.StatusUnauthorized)
+	a.askForReceipt("r1", object{"type": "unidentified", "number": ""}).is(http.StatusBadRequest)
 	require.Empty(t, w.gateway.Receipts(""))
 
 	own := w.order().authenticate(byTransfer)

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -158,70 +157,18 @@ func TestBillingDeleted_ProvesNothingUntilAChargeDoes(t *testing.T) {
 	gone.emitted("card.registered", "card.deletion_reported", "card.deleted")
 }
 
-func TestBilling_BadInputNamesItsField(t *testing.T) {
+func TestCard_ItsDeletionReachesItsSubscription(t *testing.T) {
 	t.Parallel()
-	w := start(t, "toss")
-	m := w.member(object{"startsAt": "2090-04-01T00:00:00+09:00", "taxFreeAmount": 900})
-	c, pending, long := m.card, w.newCard(), strings.Repeat("가", 1001)
-	unknown := "card_" + strings.Repeat("A", 26)
-	for _, route := range []struct {
-		path string
-		good object
-		bad  map[string][]any
-	}{
-		{"/cards", cardBody(), map[string][]any{
-			"reference": {nil, "", long, 7}, "customerId": {nil, " ", long}, "returnUrl": {"javascript:alert(1)", "/done"}, "cardNumber": {"4111"},
-		}},
-		{pending.path("/confirm"), object{"authKey": pending.authKey, "customerKey": pending.Window.CustomerKey}, map[string][]any{
-			"authKey": {nil, " ", long, "a b"}, "customerKey": {nil, "other"},
-		}},
-		{c.bill().path("/charge"), object{"chargeId": "first", "cardId": c.CardID}, map[string][]any{
-			"chargeId": {nil, "", long}, "cardId": {nil, "7", unknown, m.id}, "amount": {1},
-		}},
-		{"/subscriptions", c.terms(), map[string][]any{
-			"reference": {nil, long}, "cardId": {nil, unknown}, "amount": {nil, 0, 99, -fee, 9900.5, "많이", 1e12}, "taxFreeAmount": {-1, fee + 1},
-			"orderName": {nil, long}, "interval": {nil, "monthly", "day", 1}, "metadata": {"text", object{"a": long}},
-			"startsAt": {"tomorrow", "2090-03-13T00:00:00+09:00", "2099-01-01T00:00:00Z", "2090-02-30", "2090-05", 1}, "trialDays": {7},
-		}},
-		{m.path("/cancel"), object{}, map[string][]any{"when": {nil, "later", true}}},
-		{m.path("/card"), object{}, map[string][]any{"cardId": {nil, unknown, w.registered(object{"customerId": "another"}).CardID}}},
-		{m.path("/price"), object{"amount": fee + 1000, "taxFreeAmount": 0, "consentedAt": "2090-03-14T08:00:00+09:00"}, map[string][]any{
-			"amount": {nil, 99}, "taxFreeAmount": {nil, 2 * fee}, "consentedAt": {nil, "yes", "2090-03-20T00:00:00+09:00"},
-		}},
-	} {
-		for field, values := range route.bad {
-			for _, value := range values {
-				var r reply
-				require.Zero(t, writes(w.aws.during(func() { r = w.call(post, route.path, route.good.with(object{field: value})) })), "%s %v", field, value)
-				require.Contains(t, r.is(http.StatusBadRequest).Problem().Detail, field, "%s %.20v", route.path, value)
-			}
-		}
-	}
-	for path, field := range map[string]string{"/cards": "customerId", "/subscriptions?status=frozen": "status", "/subscriptions?customerId=": "customerId"} {
-		require.Contains(t, w.call(get, path, nil).is(http.StatusBadRequest).Problem().Detail, field)
-	}
-	w.call(get, "/cards/"+unknown, nil).is(http.StatusNotFound)
-	w.call(get, "/subscriptions/"+c.CardID, nil).is(http.StatusNotFound)
-	w.call(post, "/subscriptions", pending.terms()).is(http.StatusGone, "card_unusable")
-}
+	m := start(t, "toss").member()
+	m.notify(faketoss.BillingDeleted(m.card.atGateway().BillingKey, m.clock.Now()))
+	m.Wait()
+	m.card.emitted("card.registered", "card.deletion_reported")
+	require.Equal(t, "04-14 09:00", inKorea(m.read().NextChargeAt), "a report alone proves nothing")
 
-// The harness searches every answer and the log for the key.
-func TestBillingKey_IsInNoAnswerPageOrLog(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	m := w.member()
-	quoting := fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: "NO_" + m.card.atGateway().BillingKey}
-	for _, fault := range []fakepg.Fault{quoting, {Kind: fakepg.LostRequest, Op: fakepg.OpCharge}, {Kind: fakepg.LostReply, Op: fakepg.OpCharge}} {
-		s, injected := m.card.bill(), w.addFault(fault)
-		s.charge("first", m.card)
-		<-injected.Struck
-		w.tickInSteps(time.Hour, 20*time.Minute)
-		s.read()
-		s.events()
-		require.NotContains(t, w.staff("viewer").get(s.path("")).is(http.StatusOK).text(), fakepg.BillingKeyPrefix)
-	}
-	w.injectFault(fakepg.LostReply, fakepg.OpDeleteKey)
-	m.card.delete().is(http.StatusGatewayTimeout)
-	m.card.emitted("card.registered", "card.deleted")
-	require.Contains(t, w.log.String(), "NO_…")
+	m.card.delete().is(http.StatusOK)
+	shown := m.read()
+	require.Zero(t, shown.NextChargeAt)
+	require.Equal(t, "04-21 09:00", inKorea(shown.EndsAt))
+	m.tickAt("04-07 09:00")
+	m.emitted("renewed", "updated")
 }

@@ -13,77 +13,65 @@ import (
 
 func TestOverdue_ClosesWhenTheGatewayAnswers(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.stuck()
-		c.injectAlways(fakepg.LostRequest, "")
+		a := w.stuck()
+		a.injectAlways(fakepg.LostRequest, "")
 		w.pass(stuckAfter)
-		c.hasOpenCases()
-		require.Equal(t, []string{c.OrderNo}, w.list("status=PROCESSING"))
+		a.hasOpenCases()
+		require.Equal(t, []string{a.OrderNo}, w.list("status=PROCESSING"))
 		w.pass(watchFor)
-		c.hasOpenCases("overdue")
+		a.hasOpenCases("overdue")
 
 		w.gateway.Heal()
 		w.pass(5 * time.Minute)
-		c.hasOpenCases()
-		c.ends("EXPIRED", price, -price)
-		c.resolve("paid_by_hand").is(http.StatusUnprocessableEntity)
+		a.hasOpenCases()
+		a.ends("EXPIRED", price, -price)
+		a.resolve("paid_by_hand").is(http.StatusUnprocessableEntity)
 	})
-}
-
-// refusedForAnHour returns stray money whose every cancel is refused, once no earlier cancel can still arrive.
-func (w *world) refusedForAnHour() *attempt {
-	w.t.Helper()
-	c, land := w.landLate()
-	land()
-	c.injectAlways(fakepg.Decline, fakepg.OpCancel)
-	w.pass(5 * time.Minute)
-	w.pass(watchFor)
-	c.hasOpenCases("stray_money")
-	return c
 }
 
 func TestStrayMoney_ThatTheGatewayRefusesToReturn(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c, land := w.landLate()
+		a, land := w.landLate()
 		land()
-		c.injectAlways(fakepg.Decline, fakepg.OpCancel)
+		a.injectAlways(fakepg.Decline, fakepg.OpCancel)
 		w.pass(5 * time.Minute)
-		c.hasOpenCases("stray_money")
-		require.Contains(t, c.resolve("paid_by_hand").is(http.StatusBadRequest).Problem().Detail, "return_in_doubt")
-		tries := c.calls(fakepg.OpCancel)
+		a.hasOpenCases("stray_money")
+		require.Contains(t, a.resolve("paid_by_hand").is(http.StatusBadRequest).Problem().Detail, "return_in_doubt")
+		tries := a.calls(fakepg.OpCancel)
 		w.pass(48 * time.Hour)
-		require.Greater(t, c.calls(fakepg.OpCancel), tries, "it stopped trying")
-		c.hasOpenCases("stray_money")
+		require.Greater(t, a.calls(fakepg.OpCancel), tries, "it stopped trying")
+		a.hasOpenCases("stray_money")
 
-		c.resolve("noted").is(http.StatusBadRequest)
-		c.resolve("returned").is(http.StatusBadRequest)
-		require.False(t, c.resolve("paid_by_hand").is(http.StatusOK).Replayed())
-		require.True(t, c.resolve("paid_by_hand").is(http.StatusOK).Replayed())
-		c.hasOpenCases()
-		require.Equal(t, "on-call", c.read().Cases[0].Resolution.Operator)
+		a.resolve("noted").is(http.StatusBadRequest)
+		a.resolve("returned").is(http.StatusBadRequest)
+		require.False(t, a.resolve("paid_by_hand").is(http.StatusOK).Replayed())
+		require.True(t, a.resolve("paid_by_hand").is(http.StatusOK).Replayed())
+		a.hasOpenCases()
+		require.Equal(t, "on-call", a.read().Cases[0].Resolution.Operator)
 
 		// The operator has paid the buyer, so the gateway must not as well.
 		w.gateway.Heal()
 		w.pass(watchFor)
 		require.Zero(t, w.pass(watchFor).Due)
-		c.ends("EXPIRED", price)
-		c.emitted("payment.net_canceled", "order.expired", "payment.reversed")
+		a.ends("EXPIRED", price)
+		a.emitted("payment.net_canceled", "order.expired", "payment.reversed")
 
-		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, price))
-		c.sync().is(http.StatusOK)
-		c.hasOpenCases("balance_mismatch")
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, price))
+		a.sync().is(http.StatusOK)
+		a.hasOpenCases("balance_mismatch")
 	})
 }
 
 func TestStrayMoney_IsNotResolvedOnceTheGatewayHasReturnedIt(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.refusedForAnHour()
-		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, price))
+		a := w.refusedForAnHour()
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, price))
 
-		c.inject(fakepg.Fail, fakepg.OpLookUp)
-		c.resolve("paid_by_hand").is(http.StatusServiceUnavailable)
-		c.resolve("paid_by_hand").is(http.StatusUnprocessableEntity)
-		c.hasOpenCases()
-		c.ends("EXPIRED", price, -price)
+		a.inject(fakepg.Fail, fakepg.OpLookUp)
+		a.resolve("paid_by_hand").is(http.StatusServiceUnavailable)
+		a.resolve("paid_by_hand").is(http.StatusUnprocessableEntity)
+		a.hasOpenCases()
+		a.ends("EXPIRED", price, -price)
 	})
 }
 
@@ -91,49 +79,41 @@ func TestStrayMoney_IsNotResolvedOnceTheGatewayHasReturnedIt(t *testing.T) {
 func TestStrayMoney_OffersNoTransferAfterACancelWithNoReply(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		for _, fault := range []fakepg.FaultKind{fakepg.LostRequest, fakepg.Crash} {
-			c := w.refusedForAnHour()
-			require.Equal(t, "return_refused", c.latestSituation())
+			a := w.refusedForAnHour()
+			require.Equal(t, "return_refused", a.latestSituation())
 			w.gateway.Heal()
-			injected := c.injectAlways(fault, fakepg.OpCancel)
-			c.sync()
+			injected := a.injectAlways(fault, fakepg.OpCancel)
+			a.sync()
 			requireStruck(t, injected)
-			require.Equal(t, "return_in_doubt", c.latestSituation(), fault)
-			require.Empty(t, c.read().Cases[0].Findings, fault)
+			require.Equal(t, "return_in_doubt", a.latestSituation(), fault)
+			require.Empty(t, a.read().Cases[0].Findings, fault)
 			w.gateway.Heal()
 		}
 	})
 }
 
-// overdue makes the gateway silent about the order until it has a case.
-func (c *attempt) silenceUntilOverdue() {
-	c.injectAlways(fakepg.LostRequest, "")
-	c.pass(stuckAfter)
-	c.pass(watchFor)
-	c.hasOpenCases("overdue")
-}
-
 func TestOverdue_APaymentThatTheOperatorSawNoMoneyForIsStillWatched(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.stuck()
-		c.silenceUntilOverdue()
-		c.resolve("noted").is(http.StatusOK)
-		c.confirm().is(http.StatusPaymentRequired, "payment_net_canceled")
+		a := w.stuck()
+		a.silenceUntilOverdue()
+		a.resolve("noted").is(http.StatusOK)
+		a.confirm().is(http.StatusPaymentRequired, "payment_net_canceled")
 		w.gateway.Heal()
 		w.pass(time.Minute)
-		c.ends("EXPIRED", price, -price)
+		a.ends("EXPIRED", price, -price)
 	})
 }
 
 func TestOverdue_ARefundMadeInTheConsoleInsteadCountsOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.overdueRefund(3000)
-		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 3000))
-		c.resolve("returned").is(http.StatusOK)
+		a := w.overdueRefund(3000)
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 3000))
+		a.resolve("returned").is(http.StatusOK)
 		w.gateway.Heal()
 		w.pass(5 * time.Minute)
-		c.ends("PARTIALLY_REFUNDED", price, -3000)
-		require.EqualValues(t, 3000, c.read().Refunded)
-		c.hasOpenCases()
+		a.ends("PARTIALLY_REFUNDED", price, -3000)
+		require.EqualValues(t, 3000, a.read().Refunded)
+		a.hasOpenCases()
 	})
 }
 
@@ -141,38 +121,39 @@ func TestRefundOfADeposit_IsFollowedUntilItReachesTheBuyer(t *testing.T) {
 	t.Parallel()
 	for reason, cases := range map[string][]string{"파손": nil, "파손 " + faketoss.Bounces: {"refund_bounced"}} {
 		w := start(t, "toss")
-		c := w.waiting()
-		w.succeedsAtGateway(w.gateway.Deposit(c.key))
+		a := w.waiting()
+		w.succeedsAtGateway(w.gateway.Deposit(a.key))
 		w.pass(time.Minute)
-		c.refund("r1", price, withAccount.with(object{"reason": reason})).is(http.StatusOK)
+		a.refund("r1", price, withAccount.with(object{"reason": reason})).is(http.StatusOK)
 		for range 3 {
 			w.pass(29 * time.Minute)
 		}
-		c.hasOpenCases(cases...)
+		a.hasOpenCases(cases...)
 		w.pass(watchFor)
 		require.Zero(t, w.pass(watchFor).Due)
 	}
 }
 
-// An operator pays the buyer on a 200, so one is given only for what is stored.
+// An operator transfers the money to the buyer after a 200. So the API must answer 200 only if the resolution is
+// stored.
 func TestResolve_ThroughACrashAFailedWriteAndALostReply(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.refusedForAnHour()
-		c.inject(fakepg.Crash, fakepg.OpLookUp)
-		c.resolve("paid_by_hand").is(http.StatusInternalServerError)
-		c.hasOpenCases("stray_money")
+		a := w.refusedForAnHour()
+		a.inject(fakepg.Crash, fakepg.OpLookUp)
+		a.resolve("paid_by_hand").is(http.StatusInternalServerError)
+		a.hasOpenCases("stray_money")
 
 		w.clock.Advance(lockLease)
 		w.aws.inject(always, writing("byHand"), denied)
-		c.resolve("paid_by_hand").is(http.StatusGatewayTimeout, "outcome_unknown")
-		c.hasOpenCases("stray_money")
+		a.resolve("paid_by_hand").is(http.StatusGatewayTimeout, "outcome_unknown")
+		a.hasOpenCases("stray_money")
 
 		w.clock.Advance(lockLease)
 		w.aws.heal()
 		w.aws.inject(4, writing("byHand"), appliedButUnanswered)
-		require.False(t, c.resolve("paid_by_hand").is(http.StatusOK).Replayed())
-		c.hasOpenCases()
-		c.emitted("payment.net_canceled", "order.expired", "payment.reversed")
-		c.ends("EXPIRED", price)
+		require.False(t, a.resolve("paid_by_hand").is(http.StatusOK).Replayed())
+		a.hasOpenCases()
+		a.emitted("payment.net_canceled", "order.expired", "payment.reversed")
+		a.ends("EXPIRED", price)
 	})
 }

@@ -20,12 +20,6 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-// choose taps a method's button on the hosted checkout, once the buttons are on.
-func (b tab) choose(method string) {
-	b.t.Helper()
-	b.click(fmt.Sprintf(`[data-method=%s]:not([aria-disabled=true])`, method))
-}
-
 // standInForGateways answers every https request of the tab in the browser, so that none is sent. The map has the
 // body for each URL, and any other URL fails.
 func (b tab) standInForGateways(bodies map[string]string) {
@@ -217,16 +211,16 @@ func TestBrowser_Checkout(t *testing.T) {
 		},
 
 		"a script on the page can neither read the console nor act in it": func(t *testing.T, b tab, w *world) {
-			c, link := w.paid(), w.order()
-			b.enterConsole(w, actor.Finance, c.path(""))
-			b.reads("main", c.Reference)
+			a, link := w.paid(), w.order()
+			b.enterConsole(w, actor.Finance, a.path(""))
+			b.reads("main", a.Reference)
 			b.run(chromedp.Navigate(link.CheckoutURL))
 			b.reaches("open")
-			results, err := chromedp.Run(b.ctx, chromedp.Evaluate[map[string]string](fmt.Sprintf(consoleProbe, c.OrderNo, link.OrderNo), chromedp.EvalAwaitPromise))
+			results, err := chromedp.Run(b.ctx, chromedp.Evaluate[map[string]string](fmt.Sprintf(consoleProbe, a.OrderNo, link.OrderNo), chromedp.EvalAwaitPromise))
 			require.NoError(t, err)
 			require.Len(t, results, 6)
 			for way, seen := range results {
-				require.NotContains(t, seen, c.Reference, way)
+				require.NotContains(t, seen, a.Reference, way)
 				require.NotContains(t, seen, "formToken", way)
 			}
 			require.True(t, strings.HasPrefix(results["post"], "403 "), results["post"])

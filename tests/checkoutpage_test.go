@@ -117,9 +117,9 @@ func TestCheckoutPage_TapsOpenOnlyWhatTheyMay(t *testing.T) {
 	s.tapOn("card", object{"tapId": "another"}).is(http.StatusOK)
 	require.Len(t, s.read().Attempts, 1)
 
-	c := s.authenticate(byAccount)
-	c.confirm().is(http.StatusOK)
+	a := s.authenticate(byAccount)
+	a.confirm().is(http.StatusOK)
 	s.tapOn("card").is(http.StatusGone, "awaiting_deposit")
-	s.tapOn("card", object{"abandon": c.id}).is(http.StatusOK)
+	s.tapOn("card", object{"abandon": a.id}).is(http.StatusOK)
 	s.ends("OPEN")
 }

@@ -2,36 +2,18 @@ package tests
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/telemetry"
 )
 
-// moveClock returns the status, and the time that the sandbox then tells. A move answers once
-// all the work on the way is done, so it is sent without the API client's timeout.
-func (w *world) moveClock(to string) (int, time.Time) {
-	w.t.Helper()
-	move, err := http.NewRequestWithContext(w.t.Context(), post, w.URL+"/sandbox/clock", strings.NewReader(`{"to":"`+to+`"}`))
-	require.NoError(w.t, err)
-	moved, err := http.DefaultClient.Do(move)
-	require.NoError(w.t, err)
-	require.NoError(w.t, moved.Body.Close())
-
-	var told struct{ Now time.Time }
-	_, err = client.Client{URL: w.URL}.Do(w.t.Context(), get, "/sandbox/clock", nil, &told)
-	require.NoError(w.t, err)
-	return moved.StatusCode, told.Now
-}
-
 func TestClock_DoesTheWorkThatFallsDueOnTheWay(t *testing.T) {
 	t.Parallel()
-	// The sandbox's own timing, under which nothing of the calendar may shrink.
+	// Use the sandbox's own short timeouts. They must not shorten a period that counts in days.
 	w := start(t, "nicepay", env("GATEWAY_TIMEOUT", ""), env("LOCK_LEASE", ""), env("STUCK_AFTER", ""), env("WATCH_FOR", ""))
 	unpaid, stuck, account, undone := w.order(), w.stuck(), w.waiting(), w.deposited()
 	began := w.Now()

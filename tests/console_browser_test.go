@@ -1,12 +1,10 @@
 package tests
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
@@ -15,38 +13,13 @@ import (
 	"hanbeon/shared/base/actor"
 )
 
-// enterConsole asks for a page, and signs in on the way to it.
-func (b tab) enterConsole(w *world, role actor.Role, path string) {
-	b.t.Helper()
-	b.run(chromedp.Navigate(w.URL + "/console" + path))
-	b.click("#sign-in")
-	b.await(fmt.Sprintf(`((e) => e && (e.click(), true))(document.querySelector('button[value=%q]'))`, sandbox.AccountOf(role)))
-	b.reads("footer", sandbox.AccountOf(role))
-}
-
-// types puts text into a field, as a paste does.
-func (b tab) types(selector, text string) {
-	b.t.Helper()
-	b.await(fmt.Sprintf(`((e) => e && document.body.dataset.ready && (e.value = %q, e.dispatchEvent(new Event("input")), true))(document.querySelector(%q))`, text, selector))
-}
-
-// passesPageChecks checks a page with axe, and that it has its style and fits a phone.
-func (b tab) passesPageChecks() {
-	b.t.Helper()
-	b.await(`document.body.dataset.ready && getComputedStyle(document.body).margin === "0px"`)
-	b.isAccessible()
-	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 360, Height: 740, DeviceScaleFactor: 1})
-	require.Equal(b.t, "fits", b.await(`document.documentElement.scrollWidth > 360 ? location.pathname + " is too wide" : "fits"`))
-	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 1280, Height: 800, DeviceScaleFactor: 1})
-}
-
 func TestBrowser_Console(t *testing.T) {
 	t.Parallel()
 	play(t, map[string]scene{
 		"finds an order, and refunds it once through a double click, a reload and Back": func(_ *testing.T, b tab, w *world) {
-			c := w.paid(object{"taxFreeAmount": 3000})
+			a := w.paid(object{"taxFreeAmount": 3000})
 			b.enterConsole(w, actor.Support, "/orders")
-			b.types("[name=q]", "\u200b“"+c.approvalNumber()+"” ")
+			b.types("[name=q]", "\u200b“"+a.approvalNumber()+"” ")
 			b.click(".search button", "tbody a", "#refund")
 			refund := func() {
 				b.types("#amount", "₩5,000")
@@ -61,16 +34,16 @@ func TestBrowser_Console(t *testing.T) {
 			b.run(chromedp.Reload())
 			b.await(`(history.back(), true)`)
 			b.reads("#notice", noNewMoney)
-			c.ends("PARTIALLY_REFUNDED", price, -5000)
+			a.ends("PARTIALLY_REFUNDED", price, -5000)
 			b.click("#refund")
 			refund()
-			c.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
+			a.ends("PARTIALLY_REFUNDED", price, -5000, -5000)
 		},
 
 		"keeps what was typed through Back and a reload, and has the refund approved": func(t *testing.T, b tab, w *world) {
-			c := w.deposited()
+			a := w.deposited()
 			w.call(post, "/staff", object{"email": sandbox.AccountOf(actor.Support), "role": "support", "refundLimit": 1000}).is(http.StatusOK)
-			b.enterConsole(w, actor.Support, c.path(""))
+			b.enterConsole(w, actor.Support, a.path(""))
 			b.click("#refund")
 			for field, text := range map[string]string{"#amount": "5,000", "#reason": "파손", "#bank": "우리은행", "#number": refundAccountNumber, "#holder": "예금주"} {
 				b.types(field, text)
@@ -92,8 +65,8 @@ func TestBrowser_Console(t *testing.T) {
 			b.click("nav a[href$=approvals]")
 			b.reads("#pending", "5,000원")
 			b.passesPageChecks()
-			w.staff(actor.Finance).decides(c, "approve").followed()
-			c.ends("PARTIALLY_REFUNDED", price, -5000)
+			w.staff(actor.Finance).decides(a, "approve").followed()
+			a.ends("PARTIALLY_REFUNDED", price, -5000)
 		},
 
 		"pauses a gateway, and shows a payment link": func(t *testing.T, b tab, w *world) {
@@ -113,16 +86,16 @@ func TestBrowser_Console(t *testing.T) {
 		},
 
 		"takes a mistyped manual refund back": func(_ *testing.T, b tab, w *world) {
-			c := w.paid()
-			c.refund("r1", 5000, paidByHand).is(http.StatusOK)
-			b.enterConsole(w, actor.Finance, c.path(""))
+			a := w.paid()
+			a.refund("r1", 5000, paidByHand).is(http.StatusOK)
+			b.enterConsole(w, actor.Finance, a.path(""))
 			b.click(".take-back", "#unpaid")
 			b.passesPageChecks()
 			b.types("#reason", "오타")
 			b.click("#confirm")
 			b.reads("#notice", "철회했습니다")
 			b.passesPageChecks()
-			c.ends("PAID", price)
+			a.ends("PAID", price)
 		},
 
 		"retries a declined renewal once, gives free time, and makes a link": func(t *testing.T, b tab, w *world) {
@@ -135,7 +108,7 @@ func TestBrowser_Console(t *testing.T) {
 			b.click("#retry")
 			b.reads(".effects", "9,900원을 청구합니다")
 			b.passesPageChecks()
-			// The end of a double click that began on the previous page.
+			// This click is the second half of a double click that began on the previous page.
 			require.Equal(t, "ignored", b.await(`document.querySelector("#confirm").dispatchEvent(new MouseEvent("click", {detail: 2, cancelable: true})) ? "pressed" : "ignored"`))
 			b.click("#confirm")
 			<-lost.Struck
@@ -159,7 +132,7 @@ func TestBrowser_Console(t *testing.T) {
 		},
 
 		"issues a receipt once, cancels it, and registers a delivery": func(_ *testing.T, b tab, w *world) {
-			c := w.order(object{"amount": 120_000}).confirmedWith(byTransfer, inEscrow)
+			a := w.order(object{"amount": 120_000}).confirmedWith(byTransfer, inEscrow)
 			b.enterConsole(w, actor.Support, "/missing-receipts")
 			b.passesPageChecks()
 			b.click(".brand")
@@ -176,14 +149,14 @@ func TestBrowser_Console(t *testing.T) {
 			b.click("#personal")
 			b.await(`((e) => (e.click(), e.click(), true))(document.querySelector("#confirm"))`)
 			b.reads("#notice", "010-****-6789 앞으로")
-			c.hasReceiptsFor(120_000, "01023456789")
+			a.hasReceiptsFor(120_000, "01023456789")
 			b.click("#delivery")
 			b.types("#courier", "CJ")
 			b.types("#trackingNumber", "6891 2345 6789")
 			b.passesPageChecks()
 			b.click("#confirm")
 			b.reads("#escrow", "689123456789")
-			c.hasParcels("CJ 689123456789")
+			a.hasParcels("CJ 689123456789")
 			b.passesPageChecks()
 			b.click("#refund")
 			b.reads("#escrow-limit", "전액만")
@@ -192,12 +165,12 @@ func TestBrowser_Console(t *testing.T) {
 			b.passesPageChecks()
 			b.click("#confirm")
 			b.reads("#notice", "취소됐습니다")
-			c.hasReceiptsFor(0, "01023456789")
+			a.hasReceiptsFor(0, "01023456789")
 		},
 
 		"follows an unknown outcome": func(_ *testing.T, b tab, w *world) {
-			c := w.stuck()
-			b.enterConsole(w, actor.Viewer, c.path(""))
+			a := w.stuck()
+			b.enterConsole(w, actor.Viewer, a.path(""))
 			b.reads("#money", "아직 알 수 없습니다")
 			b.passesPageChecks()
 			w.pass(stuckAfter)
@@ -205,8 +178,8 @@ func TestBrowser_Console(t *testing.T) {
 		},
 
 		"cancels, resolves and signs out, in English": func(_ *testing.T, b tab, w *world) {
-			waiting, c := w.waiting(), w.order().authenticate(withWrongTaxFree)
-			c.confirm().is(http.StatusOK)
+			waiting, a := w.waiting(), w.order().authenticate(withWrongTaxFree)
+			a.confirm().is(http.StatusOK)
 			b.enterConsole(w, actor.Support, waiting.path(""))
 			b.click(".language")
 			b.reads("#status", "Awaiting deposit")
@@ -216,7 +189,7 @@ func TestBrowser_Console(t *testing.T) {
 			b.types("#reason", "Corrected")
 			b.click("#resolve")
 			b.reads("#timeline", "Case resolved")
-			c.hasOpenCases()
+			a.hasOpenCases()
 			b.click("footer button")
 			b.reads("h1", "Payments console")
 			b.passesPageChecks()
@@ -224,17 +197,17 @@ func TestBrowser_Console(t *testing.T) {
 
 		"every page is sound": func(_ *testing.T, b tab, w *world) {
 			first, _ := w.chargedTwice()
-			deposit, c := w.waiting(), w.order(object{"customerId": "member-1", "metadata": object{"cart": "7"}}).authenticate(withWrongTaxFree)
-			c.confirm().is(http.StatusOK)
+			deposit, a := w.waiting(), w.order(object{"customerId": "member-1", "metadata": object{"cart": "7"}}).authenticate(withWrongTaxFree)
+			a.confirm().is(http.StatusOK)
 			w.succeedsAtGateway(w.gateway.Deposit(deposit.key))
 			w.gateway.Notify = nil
-			w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 1000))
+			w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 1000))
 			w.clock.Advance(time.Hour)
 			w.audit(today)
 			b.enterConsole(w, actor.Finance, "/statements/2090-03")
 			b.reads("#xlsx", "엑셀") // the page has followed the statement's making
 			for _, path := range []string{
-				"/statements/2090-03", "", "/orders", first.path(""), c.path(""), "/customer?id=member-1", "/search?q=15000", "/search?q=nothing", "/cases", c.path("/cases/1"),
+				"/statements/2090-03", "", "/orders", first.path(""), a.path(""), "/customer?id=member-1", "/search?q=15000", "/search?q=nothing", "/cases", a.path("/cases/1"),
 				"/audits", "/audits/" + today, "/statements", "/log", "/nowhere", "/sales", "/guides/console", deposit.path("/refund"), first.path("/refund"),
 			} {
 				b.run(chromedp.Navigate(w.URL + "/console" + path))

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,64 +16,6 @@ import (
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/web/wire"
 )
-
-var (
-	postedForm  = regexp.MustCompile(`(?s)<form[^>]* method="post" action="([^"]+)">.*?</form>`)
-	hiddenField = regexp.MustCompile(`<input type="hidden" name="(\w+)" value="([^"]*)">`)
-	offered     = regexp.MustCompile(`<a class="button" id="([\w-]+)"`)
-)
-
-// press submits the form that has the button with that id, as a browser does. pairs are the fields that a person enters.
-func (s screen) press(id string, pairs ...string) screen {
-	s.t.Helper()
-	for _, form := range postedForm.FindAllStringSubmatch(s.html, -1) {
-		if !strings.Contains(form[0], `id="`+id+`"`) {
-			continue
-		}
-		fields := url.Values{}
-		for _, field := range hiddenField.FindAllStringSubmatch(form[0], -1) {
-			fields.Set(field[1], html.UnescapeString(field[2]))
-		}
-		for i := 0; i < len(pairs); i += 2 {
-			fields.Set(pairs[i], pairs[i+1])
-		}
-		return s.request(post, s.URL+html.UnescapeString(form[1]), fields)
-	}
-	require.FailNow(s.t, "no such button", "%s in: %s", id, s.text())
-	return s
-}
-
-// confirmThrice presses the confirm button three times at once, and returns the page that all three lead to.
-func (s screen) confirmThrice() screen {
-	s.t.Helper()
-	var answers [3]screen
-	var clicks sync.WaitGroup
-	for i := range answers {
-		clicks.Go(func() { answers[i] = s.press("confirm") })
-	}
-	clicks.Wait()
-	s.Wait()
-	for _, answer := range answers[1:] {
-		require.Equal(s.t, answers[0].header.Get("Location"), answer.is(http.StatusSeeOther).header.Get("Location"))
-	}
-	return answers[0].followed()
-}
-
-func (s screen) offers(want ...string) screen {
-	s.t.Helper()
-	var got []string
-	for _, found := range offered.FindAllStringSubmatch(s.html, -1) {
-		got = append(got, found[1])
-	}
-	require.Equal(s.t, want, got)
-	return s
-}
-
-// logged asserts how often the staff log has an action.
-func (c *clerk) logged(action string, times int) {
-	c.t.Helper()
-	require.Equal(c.t, times, strings.Count(c.get("/log").text(), action), action)
-}
 
 func TestConsoleChange_PausesAndResumesOnce(t *testing.T) {
 	t.Parallel()
@@ -247,23 +188,4 @@ func TestConsoleOrder_ShowsTheCreditOfAChangeOfPlanOnBothOrders(t *testing.T) {
 	by.get(old.path("/refund?after=0")).says("남은 금액 전부, 3,193원", "6,707원은 뺀").press("review", "reason", "불만").says("6,707원 말고는 모두").press("confirm", "step", "confirm")
 	require.Equal(t, []int64{fee, 92_293, -3193}, w.amounts())
 	require.NotContains(t, by.get(old.path("")).html, `id="refund"`)
-}
-
-func TestConsole_AScriptOfAnotherPageOnItsOriginCanNeitherReadNorAct(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	m, by := w.member(), w.staff(actor.Support)
-	cancel, colleague := by.get(m.path("/cancel")), w.staff(actor.Finance)
-	for _, token := range []string{"", colleague.formToken} {
-		w.isRefused(func() screen { return cancel.press("at-once", "formToken", token) }).is(http.StatusForbidden)
-	}
-
-	by.header.Set("Sec-Fetch-Dest", "empty")
-	before := by.get(m.path("")).is(http.StatusOK).html
-	require.Regexp(t, `^[0-9a-f]{64}$`, before)
-	require.Regexp(t, `^[0-9a-f]{64}$`, by.get(m.path("/cancel")).is(http.StatusForbidden).html)
-	w.isRefused(func() screen { return cancel.press("at-once") }).is(http.StatusForbidden)
-	require.Equal(t, before, by.get(m.path("")).html)
-	m.cancel("now").is(http.StatusOK)
-	require.NotEqual(t, before, by.get(m.path("")).html)
 }

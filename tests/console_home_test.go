@@ -15,73 +15,10 @@ import (
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
-	"hanbeon/shared/web/wire"
+	"hanbeon/shared/base/money"
 	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
-
-// gatewayIs asserts the default gateway's condition in the API, and then what its row on the home page says.
-func (w *world) gatewayIs(condition string, row ...string) wire.GatewayState {
-	w.t.Helper()
-	g := decode[wire.Gateways](w.call(get, "/gateways", nil).is(http.StatusOK)).Gateways[0]
-	require.Equal(w.t, condition, g.Condition)
-	home := w.staff(actor.Support).get("")
-	home.html = regexp.MustCompile(`(?s)id="gateways".*?</li>`).FindString(home.html)
-	home.says(append(row, "중지하기")...)
-	require.Equal(w.t, condition == "answering", strings.Contains(home.html, "badge good"))
-	return g
-}
-
-func TestGateways_ShowWhatWasLastSeen(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	w.gatewayIs("unseen", "토스페이먼츠 호출 기록 없음")
-	w.paid()
-	w.gatewayIs("answering", "마지막 응답 "+today+" 09:00", "정상")
-	w.clock.Advance(31 * time.Minute)
-	require.NoError(t, w.CountSales())
-	w.gatewayIs("quiet", "최근 호출 없음")
-
-	// A single order is below routing's threshold, and nothing calls the gateway afterwards.
-	refused := w.order().authenticate()
-	refused.injectAlways(fakepg.RefuseKeys, "")
-	require.NotEqual(t, http.StatusOK, refused.confirm().Status)
-	w.clock.Advance(2 * time.Hour)
-	g := w.gatewayIs("failing", "마지막 응답 "+today+" 09:00", "마지막 실패 "+today+" 09:31 · 키 거절", "호출 실패")
-	require.Equal(t, "keys_refused", g.LastFailure.Kind)
-	require.False(t, g.Answering)
-
-	// A decline is an answer, also if another process gets it.
-	declined := w.redeployed().order().authenticate()
-	declined.inject(fakepg.Decline, fakepg.OpApprove)
-	declined.confirm().is(http.StatusPaymentRequired)
-	w.gatewayIs("answering", "마지막 응답 "+today+" 11:31", "키 거절")
-}
-
-func TestGateways_AreNeverAnsweringBesideACaseThatWaitsForThem(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	w.stuck().silenceUntilOverdue()
-	w.gatewayIs("failing", "응답 없음", "응답을 기다리는 확인 필요 건")
-	w.staff(actor.Viewer).get("").says("청구됐는지 알 수 없는 결제", "토스페이먼츠", "결과를 확인 중인", "토스페이먼츠", "PG사 상태")
-	w.clock.Advance(2 * time.Hour)
-	w.paid()
-	require.True(t, w.gatewayIs("unsteady", "불안정").CaseWaits)
-
-	w.gateway.Heal()
-	w.redeployed().pass(time.Minute)
-	w.gatewayIs("answering", "정상")
-}
-
-func TestGateways_ShowAFailedChargeOfASavedCard(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	w.member()
-	refusal := w.injectFault(fakepg.RefuseKeys, fakepg.OpCharge)
-	w.tickAt("04-14 09:00")
-	<-refusal.Struck
-	w.gatewayIs("failing", "키 거절")
-}
 
 // aBadMidnight makes every kind of sale, refund and failure, some of which are begun before midnight and end after it.
 func (w *world) aBadMidnight() {
@@ -93,9 +30,9 @@ func (w *world) aBadMidnight() {
 	w.order()                                                     // the buyer never opens a window
 	for _, code := range []string{"REJECT_CARD_PAYMENT", "REJECT_CARD_PAYMENT", "INVALID_STOPPED_CARD"} {
 		retried := w.order()
-		c := retried.authenticate()
-		w.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, OrderID: c.OrderNo, Code: code})
-		c.confirm().is(http.StatusPaymentRequired)
+		a := retried.authenticate()
+		w.addFault(fakepg.Fault{Kind: fakepg.Decline, Op: fakepg.OpApprove, OrderID: a.OrderNo, Code: code})
+		a.confirm().is(http.StatusPaymentRequired)
 		retried.authenticate().confirm().is(http.StatusOK)
 	}
 	abandoned := w.stuck()
@@ -106,9 +43,9 @@ func (w *world) aBadMidnight() {
 
 	w.clock.Advance(testkit.Epoch.Add(39*time.Hour - time.Second).Sub(w.Now())) // to 23:59:59 on the second day
 	undone, again, late := w.waiting(), w.waiting(), w.waiting()
-	for _, c := range []*attempt{undone, again} {
-		w.succeedsAtGateway(w.gateway.Deposit(c.key))
-		c.sync().is(http.StatusOK)
+	for _, a := range []*attempt{undone, again} {
+		w.succeedsAtGateway(w.gateway.Deposit(a.key))
+		a.sync().is(http.StatusOK)
 	}
 	undone.refund("r1", 3000, paidByHand).is(http.StatusOK)
 	w.stuck()
@@ -120,8 +57,8 @@ func (w *world) aBadMidnight() {
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(undone.key))
 	w.succeedsAtGateway(w.gateway.ReverseDeposit(again.key))
 	w.succeedsAtGateway(w.gateway.Deposit(late.key))
-	for _, c := range []*attempt{unconfirmed, undone, again, late} {
-		c.sync().is(http.StatusOK)
+	for _, a := range []*attempt{unconfirmed, undone, again, late} {
+		a.sync().is(http.StatusOK)
 	}
 	require.False(w.t, unconfirmed.read().Refunds[0].Unconfirmed)
 	w.succeedsAtGateway(w.gateway.Deposit(again.key))
@@ -204,4 +141,106 @@ func TestConsoleHome_EveryFigureOfTheSampleMonthIsTheSumOfItsList(t *testing.T) 
 		delete(s.env, "LOCKS_TABLE")
 	})
 	require.Subset(t, w.staff(actor.Viewer).followsEveryFigure(""), []string{"/sales", "/refunds", "/failures"})
+}
+
+func TestConsoleHome_SalesAreThoseOfTheStatement(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		w.chargedTwice()
+		refunded, undone, late := w.paid(), w.waiting(), w.waiting()
+		refunded.refund("r1", 1000).is(http.StatusOK)
+		w.succeedsAtGateway(w.gateway.Deposit(undone.key))
+		undone.sync().is(http.StatusOK)
+		// hanbeon learns of these three movements only tomorrow. They must count for today.
+		w.succeedsAtGateway(w.gateway.ReverseDeposit(undone.key))
+		w.succeedsAtGateway(w.gateway.Deposit(late.key))
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(refunded.key, 2000))
+		w.clock.Advance(time.Hour)
+		require.NoError(t, w.CountSales())
+		w.clock.Advance(23 * time.Hour)
+		for _, a := range []*attempt{refunded, undone, late} {
+			a.sync().is(http.StatusOK)
+		}
+		w.paid()
+
+		by := w.staff(actor.Viewer)
+		for range 3 { // before they are counted, after, and after a count that finds nothing new
+			require.Equal(t, []string{"45,000원", "3,000원", "42,000원"}, by.todayOnHome())
+			by.get("").says("오늘 순매출 15,000원", "최근 30일 순매출 57,000원 결제 4건")
+			w.clock.Advance(time.Hour)
+			require.NoError(t, w.CountSales())
+		}
+		require.Equal(t, money.Won(57_000), w.statement("2090-03").Totals.Net)
+		require.Zero(t, writes(w.aws.during(func() { require.NoError(t, w.CountSales()) })))
+
+		w.clock.Advance(29 * 24 * time.Hour)
+		w.staff(actor.Viewer).get("").says("최근 30일 순매출 15,000원")
+	})
+}
+
+func TestConsoleHome_ACountThatDiesOrIsOvertakenLosesNothing(t *testing.T) {
+	mainFlow(t)
+	t.Parallel()
+	w := start(t, "toss")
+	by := w.staff(actor.Viewer)
+	sells := func() { w.paid(); w.clock.Advance(time.Hour) }
+	sells()
+	refused := w.aws.inject(1, writing("SALES"), denied)
+	require.Error(t, w.CountSales())
+	lost := w.aws.inject(1, writing("SALES"), appliedButUnanswered)
+	require.NoError(t, w.CountSales())
+	require.Equal(t, 1, refused())
+	require.Equal(t, 1, lost())
+
+	sells()
+	arrival, release := w.aws.hold(writing("SALES"))
+	stale := make(chan error)
+	go func() { stale <- w.CountSales() }()
+	arrival()
+	sells()
+	require.NoError(t, w.CountSales())
+	release()
+	require.Error(t, <-stale, "its invocation has run out meanwhile, though its write has landed")
+	require.NoError(t, w.CountSales())
+	require.Equal(t, "45,000원", by.todayOnHome()[2])
+}
+
+// go run ./bench console counts the same with 1,000 and 100,000 orders.
+func TestConsoleHomeAndSearch_CostTheSameHoweverManyOrdersThereAre(t *testing.T) {
+	short.Skip(t, "repeats one flow many times")
+	t.Parallel()
+	w := start(t, "toss")
+	by, calls := w.staff(actor.Viewer), [2][]int{}
+	for round := range calls {
+		for range []int{25, 102}[round] {
+			w.paid(object{"customerId": "member-1"})
+			w.clock.Advance(time.Second)
+		}
+		w.clock.Advance(time.Hour)
+		require.Equal(t, round == 1, strings.Contains(by.get("").text(), "까지 집계한"), "over 100 events are uncounted")
+		require.NoError(t, w.CountSales())
+		for _, path := range []string{"", "/search?q=15000", "/customer?id=member-1", "/search?q=nothing", "/orders?amount=15000"} {
+			calls[round] = append(calls[round], len(w.aws.during(func() { by.get(path).is(http.StatusOK) })))
+		}
+	}
+	require.Equal(t, calls[0], calls[1])
+	by.get("").says("결제 127건")
+}
+
+func TestConsoleHome_FollowsALedgerEntryThatHadNoEvent(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	a := w.deposited()
+	w.succeedsAtGateway(w.gateway.ReverseDeposit(a.key))
+	w.jumpTo("03-15 12:00")
+	w.succeedsAtGateway(w.gateway.Deposit(a.key))
+	events := len(a.events().Events)
+	a.sync().is(http.StatusOK)
+	require.Len(t, a.events().Events, events)
+	for range 2 { // before the change is counted, and after
+		by := w.staff(actor.Viewer)
+		require.Equal(t, []string{"0원", "0원", "0원"}, by.todayOnHome(), "the day of the undone deposit")
+		by.get("").says("오늘 순매출 15,000원", "최근 30일 순매출 15,000원 결제 1건")
+		w.clock.Advance(time.Hour)
+		require.NoError(t, w.CountSales())
+	}
 }

@@ -22,14 +22,6 @@ import (
 	"hanbeon/tests/testkit"
 )
 
-// linkOf returns the target of the link with that id, or "".
-func (s screen) linkOf(id string) string {
-	if found := regexp.MustCompile(`id="` + id + `" href="([^"]+)"`).FindStringSubmatch(s.html); found != nil {
-		return strings.TrimPrefix(html.UnescapeString(found[1]), "/console")
-	}
-	return ""
-}
-
 // exportedRows returns a workbook's rows without the headings, each as its cells joined by |.
 func exportedRows(t *testing.T, file []byte) (lines []string) {
 	t.Helper()
@@ -108,26 +100,26 @@ func TestConsoleFailures_ShowTheirReasons(t *testing.T) {
 func TestConsoleFailures_SayIfMoneyWasTaken(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.stuck(), w.staff(actor.Viewer)
-	c.injectAlways(fakepg.LostRequest, "")
+	a, by := w.stuck(), w.staff(actor.Viewer)
+	a.injectAlways(fakepg.LostRequest, "")
 	w.clock.Advance(stuckAfter)
-	c.prepare().is(http.StatusOK) // the buyer tries again, which abandons the first attempt
+	a.prepare().is(http.StatusOK) // the buyer tries again, which abandons the first attempt
 	w.Wait()
 	by.get("/failures").says("실패한 시도 1건", "NO_ANSWER 청구됐을 수 있음")
 
 	w.gateway.Heal()
 	w.pass(10 * time.Minute)
-	c.ends("OPEN", price, -price)
+	a.ends("OPEN", price, -price)
 	require.Contains(t, by.get("/failures").says("실패한 시도 1건", "청구 뒤 돌려줌").exported()[0], "|청구 뒤 돌려줌|")
 }
 
 func TestConsoleSearch_KeepsABuyerOutOfURLsAndTheStaffLog(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.paid(object{"buyer": gildong, "customerId": "member-7", "orderName": "=SUM(A1)", "reference": "0012345678901234567"})
+	a := w.paid(object{"buyer": gildong, "customerId": "member-7", "orderName": "=SUM(A1)", "reference": "0012345678901234567"})
 	by := w.staff(actor.Viewer)
 	sent := by.post("/search", "q", "010 2468 1357").leadsTo("/console/search?s=")
-	results := sent.followed().says(c.OrderNo, "member-7 · 홍*동 · 010-****-1357")
+	results := sent.followed().says(a.OrderNo, "member-7 · 홍*동 · 010-****-1357")
 	require.Contains(t, results.exported()[0], "|0012345678901234567|=SUM(A1)|15,000|결제 완료|member-7|홍*동|010-****-1357|gi***@example.com|")
 	w.staff(actor.Support).request(get, w.URL+sent.header.Get("Location"), nil).is(http.StatusBadRequest).says("다시 검색하세요")
 	by.post("/search", "q", "MEMBER-7").followed().leadsTo("/console/customer?id=member-7")

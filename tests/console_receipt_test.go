@@ -16,33 +16,23 @@ import (
 	"hanbeon/tests/testkit/short"
 )
 
-// opens follows the link with that id.
-func (s screen) opens(id string) screen {
-	s.t.Helper()
-	link := s.linkOf(id)
-	if link == "" {
-		require.FailNow(s.t, "no such link", "%s in: %s", id, s.text())
-	}
-	return s.get(link)
-}
-
 // hasReceiptsFor asserts the number of each receipt in the gateway's ledger, and the sum that they stand for.
-func (c *attempt) hasReceiptsFor(standing int64, numbers ...string) {
-	c.t.Helper()
-	c.Wait()
+func (a *attempt) hasReceiptsFor(standing int64, numbers ...string) {
+	a.t.Helper()
+	a.Wait()
 	var got []string
-	for _, r := range c.gateway.Receipts(c.OrderNo) {
+	for _, r := range a.gateway.Receipts(a.OrderNo) {
 		got = append(got, r.Number)
 	}
-	require.Equal(c.t, numbers, got)
-	require.Equal(c.t, standing, c.gateway.Receipts(c.OrderNo).Standing())
+	require.Equal(a.t, numbers, got)
+	require.Equal(a.t, standing, a.gateway.Receipts(a.OrderNo).Standing())
 }
 
 func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c, by := w.order(object{"amount": 120_000}).confirmedWith(byTransfer), w.staff(actor.Support)
-		w.staff(actor.Viewer).get(c.path("")).offers().says("현금영수증 없음", "2090-03-19 23:59까지", "의무발행 업종")
-		form := by.get(c.path("")).opens("issue-receipt").says("120,000원의 현금영수증")
+		a, by := w.order(object{"amount": 120_000}).confirmedWith(byTransfer), w.staff(actor.Support)
+		w.staff(actor.Viewer).get(a.path("")).offers().says("현금영수증 없음", "2090-03-19 23:59까지", "의무발행 업종")
+		form := by.get(a.path("")).opens("issue-receipt").says("120,000원의 현금영수증")
 
 		var clicks sync.WaitGroup
 		var answers [3]screen
@@ -57,45 +47,45 @@ func TestConsoleReceipt_IssuesOnceCancelsAndIssuesAgain(t *testing.T) {
 		form.press("confirm", "type", "personal", "number", "01023456789").followed().says("새로 발급된 영수증은 없습니다")
 		form.press("confirm", "type", "personal", "number", "010-2346-6789").followed().says("입력한 내용으로는 발급하지 않았습니다")
 		form.press("confirm", "type", "personal", "number", "010-9999-0000").followed().says("입력한 내용으로는 발급하지 않았습니다")
-		c.hasReceiptsFor(120_000, "01023456789")
+		a.hasReceiptsFor(120_000, "01023456789")
 
-		cancel := by.get(c.path("")).offers("cancel-receipt").opens("cancel-receipt").says("가산세", "010-****-6789")
+		cancel := by.get(a.path("")).offers("cancel-receipt").opens("cancel-receipt").says("가산세", "010-****-6789")
 		cancel.press("confirm").is(http.StatusBadRequest).says("표시하세요")
-		c.hasReceiptsFor(120_000, "01023456789")
+		a.hasReceiptsFor(120_000, "01023456789")
 		cancel.press("confirm", "agreed", "on").followed().says("현금영수증이 취소됐습니다")
 		form.press("confirm", "type", "personal", "number", "01023456789").followed().says("그 뒤에 현금영수증이 바뀌었습니다")
-		c.hasReceiptsFor(0, "01023456789")
+		a.hasReceiptsFor(0, "01023456789")
 
-		by.get(c.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("010-000-1234 앞으로", "자진발급")
+		by.get(a.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("010-000-1234 앞으로", "자진발급")
 		cancel.press("confirm", "agreed", "on").followed().says("그 영수증은 취소하지 않았습니다")
-		c.hasReceiptsFor(120_000, "01023456789", "0100001234")
+		a.hasReceiptsFor(120_000, "01023456789", "0100001234")
 
-		w.gateway.AnswerReceipts(c.OrderNo)
-		by.post(c.path("/sync")).followed().says("현금영수증 발급 완료", "현금영수증 발급 요청", "120,000원", "현금영수증 취소 요청", "현금영수증 발급 완료")
+		w.gateway.AnswerReceipts(a.OrderNo)
+		by.post(a.path("/sync")).followed().says("현금영수증 발급 완료", "현금영수증 발급 요청", "120,000원", "현금영수증 취소 요청", "현금영수증 발급 완료")
 		by.logged("현금영수증 발급 요청", 2)
 		by.logged("현금영수증 취소 요청", 1)
 		require.NotContains(t, w.log.String(), "23456789")
-		c.ends("PAID", 120_000)
+		a.ends("PAID", 120_000)
 	})
 }
 
 func TestConsoleReceipt_TwoColleaguesAtOnceLearnWhoseNumberWasUsed(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, numbers := w.order().confirmedWith(byTransfer), [2]string{"01011112222", "01033334444"}
+	a, numbers := w.order().confirmedWith(byTransfer), [2]string{"01011112222", "01033334444"}
 	var clicks sync.WaitGroup
 	var forms, answers [2]screen
 	for i, role := range []actor.Role{actor.Support, actor.Finance} {
 		by := w.staff(role)
 		by.get("/language?to=en")
-		forms[i] = by.get(c.path("")).opens("issue-receipt")
+		forms[i] = by.get(a.path("")).opens("issue-receipt")
 	}
 	for i := range forms {
 		clicks.Go(func() { answers[i] = forms[i].press("confirm", "type", "personal", "number", numbers[i]) })
 	}
 	clicks.Wait()
-	used := w.gateway.Receipts(c.OrderNo)[0].Number
-	c.hasReceiptsFor(price, used)
+	used := w.gateway.Receipts(a.OrderNo)[0].Number
+	a.hasReceiptsFor(price, used)
 	for i, answer := range answers {
 		if numbers[i] == used {
 			answer.followed().says("accepted a cash receipt of ₩15,000 for 010-****-" + used[7:])
@@ -108,20 +98,20 @@ func TestConsoleReceipt_TwoColleaguesAtOnceLearnWhoseNumberWasUsed(t *testing.T)
 func TestConsoleReceipt_AFormFromBeforeAnotherRequestIssuesNothing(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.order().confirmedWith(byTransfer)
-	form := w.staff(actor.Support).get(c.path("")).opens("issue-receipt")
-	c.call(post, c.path("/cash-receipt"), object{"receiptId": "shop", "type": "personal", "number": "01011112222"}).is(http.StatusOK)
-	c.call(post, c.path("/cash-receipt/cancel"), object{"receiptId": "shop"}).is(http.StatusOK)
+	a := w.order().confirmedWith(byTransfer)
+	form := w.staff(actor.Support).get(a.path("")).opens("issue-receipt")
+	a.call(post, a.path("/cash-receipt"), object{"receiptId": "shop", "type": "personal", "number": "01011112222"}).is(http.StatusOK)
+	a.call(post, a.path("/cash-receipt/cancel"), object{"receiptId": "shop"}).is(http.StatusOK)
 	form.press("confirm", "type", "unidentified").followed().says("입력한 내용으로는 발급하지 않았습니다")
-	c.hasReceiptsFor(0, "01011112222")
+	a.hasReceiptsFor(0, "01011112222")
 }
 
 func TestConsoleReceipt_NamesTheCauseAndKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by, inEnglish := w.order().confirmedWith(byTransfer), w.staff(actor.Support), w.staff(actor.Finance)
+	a, by, inEnglish := w.order().confirmedWith(byTransfer), w.staff(actor.Support), w.staff(actor.Finance)
 	inEnglish.get("/language?to=en")
-	form, englishForm := by.get(c.path("")).opens("issue-receipt"), inEnglish.get(c.path("")).opens("issue-receipt")
+	form, englishForm := by.get(a.path("")).opens("issue-receipt"), inEnglish.get(a.path("")).opens("issue-receipt")
 	for _, typed := range [][4]string{
 		{"personal", "", "번호를 입력하세요", "Give the number"},
 		{"personal", "220-81-62517", "사업자등록번호입니다", "That is a business number"},
@@ -139,13 +129,13 @@ func TestConsoleReceipt_NamesTheCauseAndKeepsWhatWasTyped(t *testing.T) {
 		englishForm.press("confirm", "type", typed[0], "number", typed[1]).is(http.StatusBadRequest).says(typed[3])
 	}
 
-	refusal := c.inject(fakepg.Decline, fakepg.OpReceiptIssue)
+	refusal := a.inject(fakepg.Decline, fakepg.OpReceiptIssue)
 	refused := form.press("confirm", "type", "business", "number", "220 81 62517").is(http.StatusUnprocessableEntity).says("발급되지 않았습니다")
 	<-refusal.Struck
 	require.Contains(t, refused.html, `value="220 81 62517"`)
-	by.get(c.path("")).says("현금영수증 발급 실패", "실패 사유")
+	by.get(a.path("")).says("현금영수증 발급 실패", "실패 사유")
 	refused.press("confirm", "type", "business", "number", "220 81 62517").followed().says("220-**-***17 앞으로")
-	c.hasReceiptsFor(price, "2208162517")
+	a.hasReceiptsFor(price, "2208162517")
 
 	byCard := w.paid()
 	by.get(byCard.path("")).neverSays("현금영수증")
@@ -156,43 +146,43 @@ func TestConsoleReceipt_NamesTheCauseAndKeepsWhatWasTyped(t *testing.T) {
 func TestConsoleReceipt_TellsAnUnknownOutcomeAsUnknown(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.order().confirmedWith(byTransfer), w.staff(actor.Support)
-	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
-	s := by.get(c.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("발급됐는지 아직 알 수 없습니다", "결과 확인 중")
+	a, by := w.order().confirmedWith(byTransfer), w.staff(actor.Support)
+	lost := a.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+	s := by.get(a.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("발급됐는지 아직 알 수 없습니다", "결과 확인 중")
 	<-lost.Struck
 	require.True(t, s.refreshesItself())
 	w.passInSteps(3*time.Minute, time.Minute)
-	require.False(t, by.get(c.path("")).says("국세청 확인 중").refreshesItself())
+	require.False(t, by.get(a.path("")).says("국세청 확인 중").refreshesItself())
 
-	lost = c.inject(fakepg.LostRequest, fakepg.OpReceiptCancel)
-	by.get(c.path("")).opens("cancel-receipt").press("confirm", "agreed", "on").followed().offers().says("취소했는지 아직 알 수 없습니다", "취소 확인 중")
+	lost = a.inject(fakepg.LostRequest, fakepg.OpReceiptCancel)
+	by.get(a.path("")).opens("cancel-receipt").press("confirm", "agreed", "on").followed().offers().says("취소했는지 아직 알 수 없습니다", "취소 확인 중")
 	<-lost.Struck
-	c.hasReceiptsFor(price, "0100001234")
+	a.hasReceiptsFor(price, "0100001234")
 	w.passInSteps(3*time.Minute, time.Minute)
-	by.get(c.path("")).offers("issue-receipt").says("현금영수증 취소됨")
-	c.hasReceiptsFor(0, "0100001234")
+	by.get(a.path("")).offers("issue-receipt").says("현금영수증 취소됨")
+	a.hasReceiptsFor(0, "0100001234")
 }
 
 // NICEPAY cannot look up a receipt whose reply was lost, so a person must.
 func TestConsoleReceipt_ACaseNamesWhatToLookForAtTheGateway(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c, by := w.order().confirmedWith(byTransfer), w.staff(actor.Support)
-	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
-	by.get(c.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("알 수 없습니다")
+	a, by := w.order().confirmedWith(byTransfer), w.staff(actor.Support)
+	lost := a.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+	by.get(a.path("")).opens("issue-receipt").press("confirm", "type", "unidentified").followed().says("알 수 없습니다")
 	<-lost.Struck
 	w.passInSteps(3*time.Minute, time.Minute)
-	slip := w.gateway.Receipts(c.OrderNo)[0].OrderID
-	by.get(c.path("/cases/1")).says("처리됐는지 알 수 없는 현금영수증", "현금영수증 15,000원의 발급", "영수증 주문번호 "+slip, "처리됐습니다", "처리되지 않았습니다", "두 번 발급")
-	by.post(c.path("/cases/1"), "finding", "done", "reason", "관리자 화면에 있음").followed()
+	slip := w.gateway.Receipts(a.OrderNo)[0].OrderID
+	by.get(a.path("/cases/1")).says("처리됐는지 알 수 없는 현금영수증", "현금영수증 15,000원의 발급", "영수증 주문번호 "+slip, "처리됐습니다", "처리되지 않았습니다", "두 번 발급")
+	by.post(a.path("/cases/1"), "finding", "done", "reason", "관리자 화면에 있음").followed()
 	w.pass(time.Minute)
-	c.hasOpenCases()
+	a.hasOpenCases()
 
-	c.refund("r1", 4000).is(http.StatusOK)
+	a.refund("r1", 4000).is(http.StatusOK)
 	w.pass(time.Minute)
-	by.get(c.path("")).says("11,000원으로 줄여야")
-	by.get(c.path("/cases/2")).says("현금영수증 4,000원의 취소", slip)
-	c.hasReceiptsFor(price, "0100001234")
+	by.get(a.path("")).says("11,000원으로 줄여야")
+	by.get(a.path("/cases/2")).says("현금영수증 4,000원의 취소", slip)
+	a.hasReceiptsFor(price, "0100001234")
 }
 
 func TestConsoleRefund_SaysWhatHappensToTheReceipt(t *testing.T) {
@@ -262,18 +252,18 @@ func TestConsoleReceipt_SaysWhenTheKeysCannotIssue(t *testing.T) {
 	require.Equal(t, support.Warning, check.Health)
 	require.Contains(t, check.Fix, "TOSS_API_SECRET_KEY")
 	require.NotContains(t, check.Fix, "was sent")
-	c := w.order().confirmedWith(byTransfer, inEscrow)
-	w.staff(actor.Support).get(c.path("")).offers().says("PG사 관리자 화면에서 배송을 등록", "현금영수증을 발급할 수 없습니다")
+	a := w.order().confirmedWith(byTransfer, inEscrow)
+	w.staff(actor.Support).get(a.path("")).offers().says("PG사 관리자 화면에서 배송을 등록", "현금영수증을 발급할 수 없습니다")
 }
 
 func TestConsoleReceipt_WithAnUnknownOutcomeLeadsOnlyToItsCase(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c := w.order().confirmedWith(byTransfer)
-	lost := c.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
-	c.askForReceipt("r1").is(http.StatusGatewayTimeout)
+	a := w.order().confirmedWith(byTransfer)
+	lost := a.inject(fakepg.LostReply, fakepg.OpReceiptIssue)
+	a.askForReceipt("r1").is(http.StatusGatewayTimeout)
 	requireStruck(t, lost)
-	c.askForReceipt("r1").is(http.StatusGone, "needs_review")
-	page := w.staff(actor.Support).get(c.path("")).says("그 건의 안내를 따르고")
+	a.askForReceipt("r1").is(http.StatusGone, "needs_review")
+	page := w.staff(actor.Support).get(a.path("")).says("그 건의 안내를 따르고")
 	require.NotRegexp(t, `id="(issue|cancel)-receipt"|자동으로 다시 확인`, page.html)
 }

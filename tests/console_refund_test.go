@@ -15,94 +15,81 @@ import (
 	"hanbeon/shared/base/actor"
 )
 
-// refunds sends the form that was opened when the order had that many refunds.
-func (c *clerk) refunds(order *attempt, after int, step string, pairs ...string) screen {
-	c.t.Helper()
-	return c.post(order.path("/refund?after="+strconv.Itoa(after)), append([]string{"step", step, "scope", "part", "amount", "₩5,000", "reason", "파손"}, pairs...)...)
-}
-
-// hasNotice asserts the colour of the page's notice.
-func (s screen) hasNotice(tone string) screen {
-	s.t.Helper()
-	require.Regexp(s.t, `class="notice `+tone+`" role="\w+" id="notice"`, s.html)
-	return s
-}
-
 const noNewMoney = "새로 나간 돈은 없습니다"
 
 func TestConsoleRefund_OnceHoweverOftenItIsSentAndTwiceIfThatIsMeant(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c, first, second := w.paid(), w.staff(actor.Support), w.staff(actor.Finance)
-		first.refunds(c, 0, "").is(http.StatusOK).says("5,000원을 돌려줍니다", "10,000원이 남습니다")
-		c.ends("PAID", price)
+		a, first, second := w.paid(), w.staff(actor.Support), w.staff(actor.Finance)
+		first.refunds(a, 0, "").is(http.StatusOK).says("5,000원을 돌려줍니다", "10,000원이 남습니다")
+		a.ends("PAID", price)
 
 		var clicks sync.WaitGroup
 		for i := range 6 {
-			clicks.Go(func() { []*clerk{first, second}[i%2].refunds(c, 0, "confirm", "reason", "파손 "+strconv.Itoa(i%3)) })
+			clicks.Go(func() { []*clerk{first, second}[i%2].refunds(a, 0, "confirm", "reason", "파손 "+strconv.Itoa(i%3)) })
 		}
 		clicks.Wait()
-		c.ends("PARTIALLY_REFUNDED", price, -5000)
-		made, winner, loser := c.read().Refunds[0], first, second
+		a.ends("PARTIALLY_REFUNDED", price, -5000)
+		made, winner, loser := a.read().Refunds[0], first, second
 		if made.Operator != sandbox.AccountOf(actor.Support) {
 			winner, loser = second, first
 		}
 		// A reload, Back to the confirmation, and Back to the form.
 		for _, again := range []screen{
-			winner.refunds(c, 0, "confirm", "reason", made.Reason), winner.refunds(c, 0, "", "reason", made.Reason), winner.get(c.path("/refund?after=0")),
+			winner.refunds(a, 0, "confirm", "reason", made.Reason), winner.refunds(a, 0, "", "reason", made.Reason), winner.get(a.path("/refund?after=0")),
 		} {
 			again.followed().hasNotice("plain").says("5,000원 환불이 이미 처리돼", noNewMoney)
 		}
 		// A colleague's forms, even an identical form, and the member's own other tab.
 		for _, lost := range []screen{
-			loser.refunds(c, 0, "confirm", "reason", made.Reason), loser.refunds(c, 0, "confirm", "amount", "7000"), loser.get(c.path("/refund?after=0")),
-			winner.refunds(c, 0, "confirm", "reason", made.Reason, "amount", "7000"), winner.refunds(c, 0, "confirm", "reason", made.Reason, "manual", "on"),
+			loser.refunds(a, 0, "confirm", "reason", made.Reason), loser.refunds(a, 0, "confirm", "amount", "7000"), loser.get(a.path("/refund?after=0")),
+			winner.refunds(a, 0, "confirm", "reason", made.Reason, "amount", "7000"), winner.refunds(a, 0, "confirm", "reason", made.Reason, "manual", "on"),
 		} {
 			lost.followed().hasNotice("bad").says("입력하신 환불은 처리되지 않았습니다", "5,000원", noNewMoney, made.Operator)
 		}
-		c.ends("PARTIALLY_REFUNDED", price, -5000)
+		a.ends("PARTIALLY_REFUNDED", price, -5000)
 
-		require.Contains(t, first.get(c.path("")).html, "/refund?after=1")
-		first.refunds(c, 1, "confirm").followed().says("5,000원을 환불했습니다")
-		first.refunds(c, 2, "confirm", "scope", "all", "amount", "").followed().says("전액 환불")
-		c.ends("REFUNDED", price, -5000, -5000, -5000)
+		require.Contains(t, first.get(a.path("")).html, "/refund?after=1")
+		first.refunds(a, 1, "confirm").followed().says("5,000원을 환불했습니다")
+		first.refunds(a, 2, "confirm", "scope", "all", "amount", "").followed().says("전액 환불")
+		a.ends("REFUNDED", price, -5000, -5000, -5000)
 		require.Equal(t, 3, strings.Count(first.get("/log").text(), "환불 요청"))
-		require.Equal(t, "support@shop.example", c.read().Refunds[1].Operator)
+		require.Equal(t, "support@shop.example", a.read().Refunds[1].Operator)
 	})
 }
 
 func TestConsoleRefund_TheSecondClickWaitsForTheFirst(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by, answers := w.paid(), w.staff(actor.Support), make(chan screen, 2)
-	slow := c.inject(fakepg.Late, fakepg.OpLookUp)
-	go func() { answers <- by.refunds(c, 0, "confirm") }()
+	a, by, answers := w.paid(), w.staff(actor.Support), make(chan screen, 2)
+	slow := a.inject(fakepg.Late, fakepg.OpLookUp)
+	go func() { answers <- by.refunds(a, 0, "confirm") }()
 	<-slow.Struck
-	// The second click's second try at the lock shows that it has met the first.
+	// The second click finds the order locked, and tries again. Let its first try at the lock pass, and hold its second.
 	w.aws.inject(1, writing("leaseEnd"), func(_ awsCall, send func() (*http.Response, error)) (*http.Response, error) { return send() })
 	arrival, release := w.aws.hold(writing("leaseEnd"))
-	go func() { answers <- by.refunds(c, 0, "confirm") }()
+	go func() { answers <- by.refunds(a, 0, "confirm") }()
 	arrival()
 	slow.Release()
 	(<-answers).followed().says("5,000원을 환불했습니다")
 	release()
 	(<-answers).followed().says(noNewMoney)
-	c.ends("PARTIALLY_REFUNDED", price, -5000)
+	a.ends("PARTIALLY_REFUNDED", price, -5000)
 }
 
 func TestConsoleRefund_YieldsToOneMadeAtTheGateway(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.paid()
-		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 5000))
-		w.staff(actor.Support).refunds(c, 0, "confirm").followed().says(noNewMoney, "PG사 관리자 화면에서 환불됨")
-		c.ends("PARTIALLY_REFUNDED", price, -5000)
+		a := w.paid()
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 5000))
+		w.staff(actor.Support).refunds(a, 0, "confirm").followed().says(noNewMoney, "PG사 관리자 화면에서 환불됨")
+		a.ends("PARTIALLY_REFUNDED", price, -5000)
 	})
 }
 
 func TestConsoleRefund_AnUnknownOutcomeIsShownAsThatAndARefusalToo(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c, by := w.paid(), w.staff(actor.Support)
-		c.injectAlways(fakepg.LostRequest, fakepg.OpCancel)
-		sent := by.refunds(c, 0, "confirm")
+		a, by := w.paid(), w.staff(actor.Support)
+		a.injectAlways(fakepg.LostRequest, fakepg.OpCancel)
+		sent := by.refunds(a, 0, "confirm")
 		unknown := sent.followed().says("결과를 아직 알 수 없습니다", "다시 환불하지 마세요", "다음 조회")
 		require.True(t, unknown.refreshesItself())
 		require.NotContains(t, unknown.html, `id="refund"`)
@@ -111,10 +98,10 @@ func TestConsoleRefund_AnUnknownOutcomeIsShownAsThatAndARefusalToo(t *testing.T)
 		w.pass(time.Minute)
 		require.False(t, sent.followed().says("5,000원을 환불했습니다").refreshesItself())
 
-		c.inject(fakepg.Decline, fakepg.OpCancel)
-		by.refunds(c, 1, "confirm").followed().says("환불이 실패했습니다", "모의 결제사")
-		c.ends("PARTIALLY_REFUNDED", price, -5000)
-		by.get(c.path("")).says("환불이 실패했습니다", "다시 환불하세요")
+		a.inject(fakepg.Decline, fakepg.OpCancel)
+		by.refunds(a, 1, "confirm").followed().says("환불이 실패했습니다", "모의 결제사")
+		a.ends("PARTIALLY_REFUNDED", price, -5000)
+		by.get(a.path("")).says("환불이 실패했습니다", "다시 환불하세요")
 		by.get(w.paid().path("?refund=console-9")).says("기록되지 않았고")
 	})
 }
@@ -152,16 +139,16 @@ func TestConsole_LogsAnActionInTheSameWriteAsItsChange(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss", env("EVENTS_URL", newShop(t).url))
 	by, unpaid, waiting := w.staff(actor.Support), w.order(), w.waiting()
-	c := w.order().authenticate(withWrongTaxFree)
-	c.confirm().is(http.StatusOK)
+	a := w.order().authenticate(withWrongTaxFree)
+	a.confirm().is(http.StatusOK)
 	for _, action := range []struct {
 		logged string
 		do     func() screen
 	}{
-		{"환불 요청 환불 완료 5,000원 · 파손", func() screen { return by.refunds(c, 0, "confirm", "taxFree", "0") }},
-		{"PG사 조회", func() screen { return by.post(c.path("/sync")) }},
-		{"알림 재전송", func() screen { return by.post(c.path("/resend")) }},
-		{"확인 처리 확인했고", func() screen { return by.post(c.path("/cases/1"), "finding", "noted", "reason", "수정함") }},
+		{"환불 요청 환불 완료 5,000원 · 파손", func() screen { return by.refunds(a, 0, "confirm", "taxFree", "0") }},
+		{"PG사 조회", func() screen { return by.post(a.path("/sync")) }},
+		{"알림 재전송", func() screen { return by.post(a.path("/resend")) }},
+		{"확인 처리 확인했고", func() screen { return by.post(a.path("/cases/1"), "finding", "noted", "reason", "수정함") }},
 		{"주문 취소 요청 " + unpaid.OrderNo, func() screen { return by.post(unpaid.path("/cancel")) }},
 		{"주문 취소 요청 " + waiting.OrderNo, func() screen { return by.post(waiting.path("/cancel")) }},
 	} {
@@ -182,17 +169,17 @@ func TestConsole_LogsAnActionInTheSameWriteAsItsChange(t *testing.T) {
 		require.Equal(t, 1, lost())
 		require.Equal(t, 1, strings.Count(by.get("/log").says("support@shop.example", action.logged).text(), action.logged))
 	}
-	c.ends("PARTIALLY_REFUNDED", price, -5000)
+	a.ends("PARTIALLY_REFUNDED", price, -5000)
 	waiting.ends("CANCELED")
-	by.post(c.path("/cancel")).is(http.StatusGone).says("이미 결제된 주문입니다")
+	by.post(a.path("/cancel")).is(http.StatusGone).says("이미 결제된 주문입니다")
 }
 
 func TestConsoleLog_ShowsWhatBecameOfEachRefundAndReceipt(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c, by := w.paid(), w.staff(actor.Finance)
+	a, by := w.paid(), w.staff(actor.Finance)
 	step := func(s screen) { s.followed(); w.clock.Advance(time.Second) }
-	step(by.refunds(c, 0, "confirm", "amount", "1000"))
+	step(by.refunds(a, 0, "confirm", "amount", "1000"))
 	receipted := w.order().confirmedWith(byTransfer)
 	issue := func() screen {
 		return by.get(receipted.path("")).opens("issue-receipt").press("confirm", "type", "unidentified")
@@ -207,10 +194,10 @@ func TestConsoleLog_ShowsWhatBecameOfEachRefundAndReceipt(t *testing.T) {
 	reads()
 	few := reads()
 
-	c.inject(fakepg.Decline, fakepg.OpCancel)
-	step(by.refunds(c, 1, "confirm", "amount", "2000"))
-	step(by.refunds(c, 2, "confirm", "amount", "3000", "manual", "on"))
-	step(by.post(c.path("/take-back?refund=console-3"), "unpaid", "on", "reason", "오기"))
+	a.inject(fakepg.Decline, fakepg.OpCancel)
+	step(by.refunds(a, 1, "confirm", "amount", "2000"))
+	step(by.refunds(a, 2, "confirm", "amount", "3000", "manual", "on"))
+	step(by.post(a.path("/take-back?refund=console-3"), "unpaid", "on", "reason", "오기"))
 	unknown := w.paid()
 	unknown.injectAlways(fakepg.LostRequest, fakepg.OpCancel)
 	step(by.refunds(unknown, 0, "confirm", "amount", "4000"))

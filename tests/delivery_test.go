@@ -24,7 +24,7 @@ func TestDelivery_RetryAfterIsHonouredButCannotPutOffTheCase(t *testing.T) {
 		}
 		w.WriteHeader(http.StatusServiceUnavailable)
 	})))
-	c := w.paid()
+	a := w.paid()
 	w.Wait()
 	for _, step := range []struct {
 		pass      time.Duration
@@ -33,7 +33,7 @@ func TestDelivery_RetryAfterIsHonouredButCannotPutOffTheCase(t *testing.T) {
 		w.pass(step.pass)
 		require.Equal(t, step.wantPosts, posts.Load())
 	}
-	c.hasOpenCases("undelivered_event")
+	a.hasOpenCases("undelivered_event")
 }
 
 // A function starts no delivery that it has no time to finish. With too short a timeout it would start none.

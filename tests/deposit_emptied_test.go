@@ -12,21 +12,22 @@ import (
 	"hanbeon/shared/finance/audit"
 )
 
-// depositAndEmpty deposits into the card's account and refunds the deposit in the console, with no look-up between.
-func (c *attempt) depositAndEmpty(amount int64) {
-	c.t.Helper()
-	c.clock.Advance(time.Minute)
-	c.succeedsAtGateway(c.gateway.DepositOf(c.key, amount))
-	c.clock.Advance(time.Minute)
-	c.succeedsAtGateway(c.gateway.ConsoleRefund(c.key, amount))
+// depositAndEmpty deposits into the attempt's virtual account, and refunds the deposit in the gateway's console. No
+// look-up runs in between.
+func (a *attempt) depositAndEmpty(amount int64) {
+	a.t.Helper()
+	a.clock.Advance(time.Minute)
+	a.succeedsAtGateway(a.gateway.DepositOf(a.key, amount))
+	a.clock.Advance(time.Minute)
+	a.succeedsAtGateway(a.gateway.ConsoleRefund(a.key, amount))
 }
 
 // issuedUnseen returns an attempt whose account was issued by a confirm that then died.
 func (w *world) issuedUnseen() *attempt {
-	c := w.order().authenticate(byAccount)
-	c.inject(fakepg.Crash, fakepg.OpApprove)
-	c.confirm()
-	return c
+	a := w.order().authenticate(byAccount)
+	a.inject(fakepg.Crash, fakepg.OpApprove)
+	a.confirm()
+	return a
 }
 
 func (w *world) auditsClean() {
@@ -52,8 +53,8 @@ func TestDeposit_RefundedInTheConsoleBeforeAnyLookUpIsRecorded(t *testing.T) {
 		canceled.recorded("charge 15000 no sale", "return -15000 no sale")
 		canceled.ends("CANCELED", price, -price)
 		w.auditsClean()
-		for _, c := range []*attempt{exact, short, canceled} {
-			c.hasOpenCases()
+		for _, a := range []*attempt{exact, short, canceled} {
+			a.hasOpenCases()
 		}
 	})
 }
@@ -66,8 +67,8 @@ func TestDeposit_UndoneBeforeItsAccountIsClosedIsNoRefund(t *testing.T) {
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(unseen.key))
 		w.succeedsAtGateway(w.gateway.ReverseDeposit(seen.key))
 		w.clock.Advance(time.Minute)
-		for _, c := range []*attempt{seen, unseen, neverFunded} {
-			w.succeedsAtGateway(w.gateway.Cancel(c.key, fakepg.CancelRequest{Reason: "관리자 취소"}))
+		for _, a := range []*attempt{seen, unseen, neverFunded} {
+			w.succeedsAtGateway(w.gateway.Cancel(a.key, fakepg.CancelRequest{Reason: "관리자 취소"}))
 		}
 		w.pass(20 * time.Minute)
 
@@ -76,8 +77,8 @@ func TestDeposit_UndoneBeforeItsAccountIsClosedIsNoRefund(t *testing.T) {
 		seen.recorded("charge 15000", "deposit_reversal -15000")
 		unseen.recorded()
 		neverFunded.recorded()
-		for _, c := range []*attempt{seen, unseen, neverFunded} {
-			c.hasOpenCases()
+		for _, a := range []*attempt{seen, unseen, neverFunded} {
+			a.hasOpenCases()
 		}
 	})
 }

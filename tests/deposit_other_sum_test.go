@@ -10,36 +10,21 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// underpaid returns an attempt whose account has just received 12,000 won instead of 15,000.
-func (w *world) underpaid() *attempt {
-	w.t.Helper()
-	c := w.waiting()
-	w.clock.Advance(time.Minute)
-	w.succeedsAtGateway(w.gateway.DepositOf(c.key, 12_000))
-	w.pass(time.Second)
-	return c
-}
-
-func (c *attempt) latestSituation() string {
-	cases := c.read().Cases
-	return string(cases[len(cases)-1].Assessment.Situation)
-}
-
 func TestDeposit_OfAnotherSumIsEnteredAndOwedAtOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.underpaid()
-		c.recorded("charge 12000 no sale")
-		c.emitted("payment.waiting_for_deposit", "payment.failed")
-		c.ends("OPEN", 12_000)
-		c.hasOpenCases("stray_money")
-		require.Equal(t, "DEPOSIT_AMOUNT_MISMATCH", c.read().Attempts[0].GatewayCode)
-		require.Equal(t, "return_in_doubt", c.latestSituation())
+		a := w.underpaid()
+		a.recorded("charge 12000 no sale")
+		a.emitted("payment.waiting_for_deposit", "payment.failed")
+		a.ends("OPEN", 12_000)
+		a.hasOpenCases("stray_money")
+		require.Equal(t, "DEPOSIT_AMOUNT_MISMATCH", a.read().Attempts[0].GatewayCode)
+		require.Equal(t, "return_in_doubt", a.latestSituation())
 
 		w.passInSteps(4*day, day)
-		require.Equal(t, "return_refused", c.latestSituation())
-		c.resolve("paid_by_hand").is(http.StatusOK)
-		c.recorded("charge 12000 no sale", "return -12000 by hand no sale")
-		c.hasOpenCases()
+		require.Equal(t, "return_refused", a.latestSituation())
+		a.resolve("paid_by_hand").is(http.StatusOK)
+		a.recorded("charge 12000 no sale", "return -12000 by hand no sale")
+		a.hasOpenCases()
 	})
 }
 
@@ -61,9 +46,9 @@ func TestDeposit_OfAnotherSumOutlastsEightDaysOfSilence(t *testing.T) {
 		w.gateway.Heal()
 		w.pass(day)
 		mistaken.recorded("charge 12000 no sale", "return -12000 no sale", "correction 12000 no sale")
-		for _, c := range []*attempt{leftOpen, mistaken} {
-			c.hasOpenCases("stray_money")
-			w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 12_000))
+		for _, a := range []*attempt{leftOpen, mistaken} {
+			a.hasOpenCases("stray_money")
+			w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 12_000))
 		}
 		w.pass(day)
 		leftOpen.recorded("charge 12000 no sale", "return -12000 no sale")
@@ -74,29 +59,15 @@ func TestDeposit_OfAnotherSumOutlastsEightDaysOfSilence(t *testing.T) {
 
 func TestDeposit_MadeAgainWithAnotherSumNoLongerPaysTheOrder(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.deposited()
+		a := w.deposited()
 		w.pass(10 * time.Minute)
-		w.succeedsAtGateway(w.gateway.ReverseDeposit(c.key))
-		w.succeedsAtGateway(w.gateway.DepositOf(c.key, 1000))
-		c.sync().is(http.StatusOK)
-		c.emitted("payment.waiting_for_deposit", "payment.completed", "payment.deposit_reversed", "payment.failed")
-		c.recorded("charge 15000", "deposit_reversal -15000", "charge 1000 no sale")
-		c.hasOpenCases("stray_money")
-		w.call(post, c.path("/cancel"), nil).is(http.StatusOK)
-		c.hasOpenCases("stray_money")
+		w.succeedsAtGateway(w.gateway.ReverseDeposit(a.key))
+		w.succeedsAtGateway(w.gateway.DepositOf(a.key, 1000))
+		a.sync().is(http.StatusOK)
+		a.emitted("payment.waiting_for_deposit", "payment.completed", "payment.deposit_reversed", "payment.failed")
+		a.recorded("charge 15000", "deposit_reversal -15000", "charge 1000 no sale")
+		a.hasOpenCases("stray_money")
+		w.call(post, a.path("/cancel"), nil).is(http.StatusOK)
+		a.hasOpenCases("stray_money")
 	})
-}
-
-func rollBackUnderpaidAccount(_ *testing.T, w *world, rollBack func() *releasedStack) {
-	c := w.underpaid()
-
-	old := rollBack()
-	c = c.in(old.world)
-	old.advance(timeToSettle)
-	c.hasOpenCases("stray_money")
-	c.recorded("charge 12000 no sale")
-	w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 12_000))
-	old.advance(timeToSettle)
-	c.recorded("charge 12000 no sale", "return -12000 no sale")
-	c.hasOpenCases()
 }

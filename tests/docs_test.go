@@ -2,7 +2,6 @@ package tests
 
 import (
 	"cmp"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -16,22 +15,6 @@ import (
 	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(data)
-}
-
-func codeBlocks(t *testing.T, path, language string) (blocks []string) {
-	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, path), -1) {
-		blocks = append(blocks, match[1])
-	}
-	require.NotEmpty(t, blocks)
-	return blocks
-}
 
 func TestDocs_TheCurlCommandsRunAsWritten(t *testing.T) {
 	short.Skip(t, "runs bash and curl")

@@ -38,7 +38,7 @@ type exampleShop struct {
 	url string
 
 	mu sync.Mutex
-	// events holds each that was posted, and lost the routes whose first reply was dropped.
+	// events holds every event that the stack has posted. lost holds the routes whose first reply has been dropped.
 	events []fakepg.Webhook
 	lost   map[string]bool
 	// holding keeps new events from the shop until repeatEvents posts them.
@@ -98,7 +98,7 @@ func (s *exampleShop) postEvent(event fakepg.Webhook) int {
 	return s.forward(s.url, req, event.Body).Status
 }
 
-// repeatEvents posts all that there have been again, newest first.
+// repeatEvents posts every event to the shop again, newest first.
 func (s *exampleShop) repeatEvents() {
 	s.Wait()
 	s.mu.Lock()

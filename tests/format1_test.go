@@ -22,13 +22,13 @@ import (
 // in every state. That release wrote the fixtures, so they never change.
 type released struct {
 	At time.Time
-	// Orders are by reference, which says what became of each.
+	// Orders holds the orders by reference. Each reference describes what happened to its order.
 	Orders map[string]struct {
 		// Order is what the release answered for it.
 		Order         json.RawMessage
 		CheckoutToken string
 		Confirm       object
-		// Decided holds the requests that had their outcome, with the very answers.
+		// Decided holds the requests that had a final outcome, with the exact answers that the release gave.
 		Decided []struct {
 			Path, Answer string
 			Request      object
@@ -40,7 +40,8 @@ type released struct {
 	Items           map[string][]json.RawMessage
 }
 
-// upgrade puts the release's items into w's tables, and returns its orders.
+// loadFirstRelease puts the first release's items into w's tables. It returns the fixture, and each order's first
+// attempt by reference.
 func (w *world) loadFirstRelease() (released, map[string]*attempt) {
 	w.t.Helper()
 	var old released
@@ -56,14 +57,14 @@ func (w *world) loadFirstRelease() (released, map[string]*attempt) {
 			require.NoError(w.t, err)
 		}
 	}
-	cards := map[string]*attempt{}
+	attempts := map[string]*attempt{}
 	for reference, stored := range old.Orders {
 		s := &sale{world: w}
 		require.NoError(w.t, json.Unmarshal(stored.Order, &s.Order))
 		s.CheckoutToken = stored.CheckoutToken
-		cards[reference] = &attempt{sale: s, id: s.Attempts[0].PGOrderID, key: s.Attempts[0].PaymentKey, fields: stored.Confirm}
+		attempts[reference] = &attempt{sale: s, id: s.Attempts[0].PGOrderID, key: s.Attempts[0].PaymentKey, fields: stored.Confirm}
 	}
-	return old, cards
+	return old, attempts
 }
 
 // requireIncludes asserts that got has every field and element of want. got may have more.
@@ -104,7 +105,7 @@ func (old released) replays(w *world) {
 func TestFormat1_OpensWholeAndIsNotWrittenByReading(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		old, cards := w.loadFirstRelease()
+		old, attempts := w.loadFirstRelease()
 		entries := map[string][]string{
 			"paid": {"charge 15000"}, "refund not sent": {"charge 15000"}, "refund unanswered": {"charge 15000"}, "refund given up": {"charge 15000"},
 			"refunded":           {"charge 15000", "refund -15000"},
@@ -116,19 +117,20 @@ func TestFormat1_OpensWholeAndIsNotWrittenByReading(t *testing.T) {
 			"vouched transfer":   {"charge 15000", "refund -3000 by hand"},
 			"vouched cancel":     {"charge 15000", "refund -3000 by hand"},
 		}
-		require.Len(t, cards, 21)
+		require.Len(t, attempts, 21)
 		require.Zero(t, writes(w.aws.during(func() {
-			for reference, c := range cards {
+			for reference, a := range attempts {
 				var want any
 				require.NoError(t, json.Unmarshal(old.Orders[reference].Order, &want))
-				// When an empty account was closed is no movement of money, and is in the order's events.
+				// The time at which an empty account was closed is no longer on the attempt, because no money moved. The order's
+				// events have that time.
 				if reference == "account closed" {
 					delete(want.(map[string]any)["attempts"].([]any)[0].(map[string]any)["reversal"].(map[string]any), "returnedAt")
 				}
-				requireIncludes(t, want, decode[any](w.call(get, c.path(""), nil).is(http.StatusOK)), reference)
-				c.recorded(entries[reference]...)
-				require.Len(t, c.events().Events, c.Sequence)
-				require.Equal(t, []string{c.OrderNo}, w.list("reference="+url.QueryEscape(reference)))
+				requireIncludes(t, want, decode[any](w.call(get, a.path(""), nil).is(http.StatusOK)), reference)
+				a.recorded(entries[reference]...)
+				require.Len(t, a.events().Events, a.Sequence)
+				require.Equal(t, []string{a.OrderNo}, w.list("reference="+url.QueryEscape(reference)))
 			}
 			old.replays(w)
 		})))
@@ -137,49 +139,49 @@ func TestFormat1_OpensWholeAndIsNotWrittenByReading(t *testing.T) {
 
 func TestFormat1_SettlesAndRefunds(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		old, cards := w.loadFirstRelease()
+		old, attempts := w.loadFirstRelease()
 		before := map[string][]wire.Entry{}
-		for reference, c := range cards {
-			before[reference] = c.read().Entries
+		for reference, a := range attempts {
+			before[reference] = a.read().Entries
 		}
 
-		// Its locks, references and claims hold.
-		cards["confirming"].confirm().is(http.StatusConflict)
+		// The first release's locks, references and claims on payment keys still apply.
+		attempts["confirming"].confirm().is(http.StatusConflict)
 		again := w.order(object{"reference": "paid"})
-		require.Equal(t, cards["paid"].OrderNo, again.OrderNo)
+		require.Equal(t, attempts["paid"].OrderNo, again.OrderNo)
 		thief := w.order().authenticate()
-		thief.confirmWith(thief.withPaymentKey(cards["paid"].key)).is(http.StatusUnprocessableEntity, "payment_key_used")
-		require.Equal(t, []string{cards["paid"].OrderNo}, w.list("paymentKey="+cards["paid"].key))
+		thief.confirmWith(thief.withPaymentKey(attempts["paid"].key)).is(http.StatusUnprocessableEntity, "payment_key_used")
+		require.Equal(t, []string{attempts["paid"].OrderNo}, w.list("paymentKey="+attempts["paid"].key))
 
-		cards["ready"].confirm().is(http.StatusOK)
-		cards["refund given up"].refund("r2", 3000).is(http.StatusGone, "needs_review")
-		w.succeedsAtGateway(w.gateway.Deposit(cards["waiting"].key))
+		attempts["ready"].confirm().is(http.StatusOK)
+		attempts["refund given up"].refund("r2", 3000).is(http.StatusGone, "needs_review")
+		w.succeedsAtGateway(w.gateway.Deposit(attempts["waiting"].key))
 		w.passInSteps(20*time.Minute, 5*time.Minute)
-		cards["confirming"].ends("OPEN", price, -price)
-		cards["overdue"].ends("EXPIRED", price, -price)
-		cards["waiting"].ends("PAID", price)
-		cards["account closing"].ends("CANCELED")
-		cards["refund not sent"].ends("PARTIALLY_REFUNDED", price, -3000)
-		cards["refund unanswered"].ends("PARTIALLY_REFUNDED", price, -3000)
-		cards["vouched cancel"].recorded("charge 15000", "refund -3000 by hand", "correction 3000 by hand", "refund -3000")
+		attempts["confirming"].ends("OPEN", price, -price)
+		attempts["overdue"].ends("EXPIRED", price, -price)
+		attempts["waiting"].ends("PAID", price)
+		attempts["account closing"].ends("CANCELED")
+		attempts["refund not sent"].ends("PARTIALLY_REFUNDED", price, -3000)
+		attempts["refund unanswered"].ends("PARTIALLY_REFUNDED", price, -3000)
+		attempts["vouched cancel"].recorded("charge 15000", "refund -3000 by hand", "correction 3000 by hand", "refund -3000")
 
-		cards["vouched transfer"].refund("r2", 3000).is(http.StatusOK)
-		cards["vouched transfer"].recorded("charge 15000", "refund -3000 by hand", "refund -3000")
-		cards["refunded in parts"].refund("r3", 8000).is(http.StatusOK)
-		cards["refunded in parts"].ends("REFUNDED", price, -1000, -2000, -8000)
-		cards["deposited twice"].refund("r1", 1000, withAccount).is(http.StatusOK)
+		attempts["vouched transfer"].refund("r2", 3000).is(http.StatusOK)
+		attempts["vouched transfer"].recorded("charge 15000", "refund -3000 by hand", "refund -3000")
+		attempts["refunded in parts"].refund("r3", 8000).is(http.StatusOK)
+		attempts["refunded in parts"].ends("REFUNDED", price, -1000, -2000, -8000)
+		attempts["deposited twice"].refund("r1", 1000, withAccount).is(http.StatusOK)
 
 		// The first release kept no note of a cancel with no reply, so one may be in flight for another hour.
-		cards["stray"].resolve("paid_by_hand").is(http.StatusBadRequest)
+		attempts["stray"].resolve("paid_by_hand").is(http.StatusBadRequest)
 		w.pass(watchFor)
-		cards["stray"].resolve("paid_by_hand").is(http.StatusOK)
+		attempts["stray"].resolve("paid_by_hand").is(http.StatusOK)
 
 		w.passInSteps(2*watchFor, watchFor)
-		for reference, c := range cards {
-			c.sync().is(http.StatusOK)
-			c.hasOpenCases()
+		for reference, a := range attempts {
+			a.sync().is(http.StatusOK)
+			a.hasOpenCases()
 			var held int64
-			for i, e := range c.read().Entries {
+			for i, e := range a.read().Entries {
 				if i < len(before[reference]) {
 					require.Equal(t, before[reference][i], e, reference)
 				}
@@ -187,11 +189,11 @@ func TestFormat1_SettlesAndRefunds(t *testing.T) {
 					held += int64(e.Amount)
 				}
 			}
-			require.Equal(t, w.gateway.Entries(c.OrderNo).Net(), held, reference)
+			require.Equal(t, w.gateway.Entries(a.OrderNo).Net(), held, reference)
 		}
 		old.replays(w)
 		report, _ := w.audit(today)
 		require.Equal(t, audit.Clean, report.Status, "%+v", report.Differences)
-		require.Zero(t, w.published(telemetry.BrokenRecords), "%+v", report.Differences)
+		require.Zero(t, w.published(telemetry.BrokenRecords))
 	})
 }

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -60,4 +61,44 @@ func (s *sale) inject(kind fakepg.FaultKind, op fakepg.Op) *fakepg.Injected {
 func (s *sale) injectAlways(kind fakepg.FaultKind, op fakepg.Op) *fakepg.Injected {
 	s.t.Helper()
 	return s.addFault(fakepg.Fault{Kind: kind, Op: op, OrderID: s.OrderNo, Times: fakepg.Always})
+}
+
+// confirmThrough sends a confirm that meets the fault. If the fault keeps the gateway silent, it advances the clock to
+// the timeout.
+func (a *attempt) confirmThrough(fault *fakepg.Injected) reply {
+	answer := inBackground(a.confirm)
+	<-fault.Struck
+	if fault.Kind == fakepg.Hang || fault.Kind == fakepg.Timeout || fault.Kind == fakepg.Late {
+		a.clock.Advance(gatewayTimeout)
+	}
+	return answer()
+}
+
+// retry sends the confirm again until its answer is final, as the integration guide says to.
+func (a *attempt) retry(r reply) reply {
+	for try := 0; !r.Final() && try < 5; try++ {
+		a.clock.Advance(lockLease)
+		r = a.confirm()
+	}
+	return r
+}
+
+// sent counts the calls of one kind that have reached the gateway.
+func (w *world) sent(op fakepg.Op) int {
+	return len(slices.DeleteFunc(w.gateway.Calls(""), func(r fakepg.Received) bool { return r.Op != op }))
+}
+
+// calls counts this order's calls of these kinds that reached the gateway.
+func (s *sale) calls(ops ...fakepg.Op) int {
+	return len(slices.DeleteFunc(s.gateway.Calls(s.OrderNo), func(r fakepg.Received) bool { return !slices.Contains(ops, r.Op) }))
+}
+
+// cancelIDs returns the distinct ids of this order's cancel requests that reached the gateway.
+func (s *sale) cancelIDs() (ids []string) {
+	for _, call := range s.gateway.Calls(s.OrderNo) {
+		if call.Op == fakepg.OpCancel && !slices.Contains(ids, call.Ref) {
+			ids = append(ids, call.Ref)
+		}
+	}
+	return ids
 }

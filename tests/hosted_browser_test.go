@@ -1,39 +1,15 @@
 package tests
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/web/memberpage"
 )
-
-// reaches waits for a hosted page to show a state, and returns the page's text.
-func (b tab) reaches(state memberpage.State) string {
-	b.t.Helper()
-	return b.await(fmt.Sprintf(`document.getElementById("page").dataset.state === %q && document.body.innerText`, state))
-}
-
-// tap presses elements of a hosted page, each once it can be pressed.
-func (b tab) tap(selectors ...string) {
-	b.t.Helper()
-	for _, selector := range selectors {
-		b.await(fmt.Sprintf(`((e) => e.checkVisibility() && !e.disabled && (e.click(), true))(document.querySelector(%q))`, selector))
-	}
-}
-
-// fitsAPhone checks that the page is accessible, and no wider than a small phone.
-func (b tab) fitsAPhone() {
-	b.t.Helper()
-	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 320, Height: 640, DeviceScaleFactor: 1})
-	require.Equal(b.t, "fits", b.await(`document.documentElement.scrollWidth > 320 ? "too wide" : "fits"`))
-	b.isAccessible()
-}
 
 func TestBrowser_HostedPages(t *testing.T) {
 	t.Parallel()

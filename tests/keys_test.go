@@ -12,41 +12,10 @@ import (
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/telemetry"
-	"hanbeon/shared/payments/payment"
 )
-
-// keyPair is a pair of Toss keys.
-type keyPair struct{ client, secret string }
-
-var (
-	// The simulated Toss has two merchant accounts. By default, a stack has the keys of the first.
-	firstAccount  = keyPair{faketoss.ClientKey, faketoss.SecretKey}
-	secondAccount = keyPair{faketoss.BillingClientKey, faketoss.BillingSecretKey}
-	// widgetKeys can neither issue a receipt, read an escrow nor save a card.
-	widgetKeys = keyPair{faketoss.WidgetClientKey, faketoss.WidgetSecretKey}
-	// realLookingKeys are not the sandbox's, so a page asks for Toss's own script instead of the simulated window.
-	realLookingKeys = keyPair{"test_ck_a", "test_sk_a"}
-
-	// withBillingAccount gives saved cards the second account.
-	withBillingAccount = secondAccount.forCards
-	// withOnlyAnotherAccount replaces the keys of the first account with those of the second.
-	withOnlyAnotherAccount = secondAccount.forPayments
-)
-
-func (k keyPair) rotated(n int) keyPair { return keyPair{k.client, faketoss.Rotated(k.secret, n)} }
-
-func (k keyPair) forPayments(s *setup) {
-	s.env["TOSS_CLIENT_KEY"], s.env["TOSS_SECRET_KEY"] = k.client, k.secret
-}
-
-func (k keyPair) forCards(s *setup) {
-	s.env["TOSS_BILLING_CLIENT_KEY"], s.env["TOSS_BILLING_SECRET_KEY"] = k.client, k.secret
-}
 
 // onTrial is a subscription whose card is first charged on 14 April.
 var onTrial = object{"startsAt": "2090-04-14T09:00:00+09:00"}
-
-func (c *savedCard) in(w *world) *savedCard { return &savedCard{w, c.Card, c.authKey} }
 
 func (w *world) hasNoCases() {
 	w.t.Helper()
@@ -67,25 +36,6 @@ func (w *world) takeBackSameAccount(change object, overrides ...object) reply {
 	w.t.Helper()
 	body := object{"gateway": "toss", "oldKeys": change["oldKeys"], "newKeys": change["newKeys"], "operator": "on-call", "reason": "다른 계정"}
 	return w.call(post, "/merchant-accounts/take-back", body.with(overrides...))
-}
-
-// neverApproved is an attempt whose approval never reached the gateway. The gateway then has no such payment.
-func (w *world) neverApproved() *attempt {
-	w.t.Helper()
-	w.gateway.SetQuirks(faketoss.HidesUnapproved)
-	c := w.order().authenticate()
-	c.inject(fakepg.LostRequest, fakepg.OpApprove)
-	c.confirm().is(http.StatusGatewayTimeout)
-	return c
-}
-
-// aBadDayOfKeys makes reconcile search for a payment of keys that are no longer configured.
-func (w *world) aBadDayOfKeys() {
-	w.t.Helper()
-	stuck := w.stuck()
-	w.Wait()
-	stuck.rewrite(func(o *payment.Order) { o.Attempts[0].Merchant = "earlier-keys" })
-	w.pass(stuckAfter)
 }
 
 func TestKeys_ARotationNeedsNobodyAndIsProvenOnce(t *testing.T) {

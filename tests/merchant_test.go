@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -10,44 +9,33 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/base/telemetry"
 	"hanbeon/shared/web/wire"
 )
 
-// withClientKey gives Toss another client key. The simulated Toss checks only the secret key.
-func withClientKey(key string) option { return keyPair{key, faketoss.SecretKey}.forPayments }
-
-func withGatewaySecret(t *testing.T, tossClientKey, tossSecretKey string) option {
-	t.Helper()
-	return env("GATEWAY_SECRET_ID", newSecret(t, "GatewaySecret", fmt.Sprintf(
-		`{"TOSS_CLIENT_KEY":%q,"TOSS_SECRET_KEY":%q,"NICEPAY_CLIENT_KEY":%q,"NICEPAY_SECRET_KEY":%q}`,
-		tossClientKey, tossSecretKey, fakenicepay.ClientKey, fakenicepay.SecretKey)))
-}
-
 func TestMerchant_AnothersKeysCannotSayThatNothingWasCharged(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.stuck()
+	a := w.stuck()
 	swapped := w.redeployed(withClientKey("test_ck_another_merchant"), env("TOSS_API_URL", start(t, "toss").URL+"/sandbox/toss"))
 	swapped.pass(stuckAfter)
-	c.is("NET_CANCELING")
-	c.hasOpenCases("merchant_changed")
+	a.is("NET_CANCELING")
+	a.hasOpenCases("merchant_changed")
 	swapped.pass(2 * watchFor)
-	c.hasOpenCases("merchant_changed")
+	a.hasOpenCases("merchant_changed")
 
 	// The right keys are back.
 	w.pass(5 * time.Minute)
-	c.ends("EXPIRED", price, -price)
-	c.hasOpenCases()
+	a.ends("EXPIRED", price, -price)
+	a.hasOpenCases()
 }
 
 func TestMerchant_AnothersSecretKeyAloneCannotSayItEither(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.stuck()
+	a := w.stuck()
 	// Every simulated Toss knows one secret key, so a proxy simulates the other merchant's.
 	other, err := url.Parse(start(t, "toss").URL + "/sandbox/toss")
 	require.NoError(t, err)
@@ -57,11 +45,11 @@ func TestMerchant_AnothersSecretKeyAloneCannotSayItEither(t *testing.T) {
 	}}
 	swapped := w.redeployed(env("TOSS_CLIENT_KEY", faketoss.ClientKey), env("TOSS_SECRET_KEY", "test_sk_another"), env("TOSS_API_URL", serve(t, proxy.ServeHTTP)))
 	swapped.pass(stuckAfter)
-	c.is("NET_CANCELING")
-	c.hasOpenCases("merchant_changed")
+	a.is("NET_CANCELING")
+	a.hasOpenCases("merchant_changed")
 
 	w.pass(5 * time.Minute)
-	c.ends("OPEN", price, -price)
+	a.ends("OPEN", price, -price)
 }
 
 func TestMerchant_AnOperatorDeclaresARotatedKeyTheSameAccount(t *testing.T) {
@@ -77,9 +65,9 @@ func TestMerchant_AnOperatorDeclaresARotatedKeyTheSameAccount(t *testing.T) {
 
 	first.in(rotated).resolve("same_account").is(http.StatusOK)
 	rotated.pass(time.Minute)
-	for _, c := range []*attempt{first, second} {
-		c.is("NET_CANCELED")
-		c.hasOpenCases()
+	for _, a := range []*attempt{first, second} {
+		a.is("NET_CANCELED")
+		a.hasOpenCases()
 	}
 }
 
@@ -108,10 +96,10 @@ func TestMerchant_AnAccountWhoseKeysAreGoneCanBeGivenUpForGood(t *testing.T) {
 	w.pass(left.in(w).read().Attempts[0].Account.DueAt.Sub(w.Now()))
 	w.passInSteps(3*time.Hour, time.Hour)
 
-	for status, c := range map[string]*attempt{"CANCELED": canceled.in(w), "EXPIRED": left.in(w)} {
-		c.hasOpenCases("overdue")
-		c.resolve("noted").is(http.StatusOK)
-		c.ends(status)
+	for status, a := range map[string]*attempt{"CANCELED": canceled.in(w), "EXPIRED": left.in(w)} {
+		a.hasOpenCases("overdue")
+		a.resolve("noted").is(http.StatusOK)
+		a.ends(status)
 	}
 	pages := w.published(telemetry.GatewayRefusedSetup)
 	w.passInSteps(3*time.Hour, time.Hour)
@@ -145,8 +133,8 @@ func TestForeignPayments_OfOneOrderShareACase(t *testing.T) {
 	w := start(t, "nicepay")
 	s := w.order()
 	bringForeign := func() {
-		c := s.authenticate()
-		c.confirmWith(c.withPaymentKey(w.gateway.Authenticate(fakepg.Purchase{OrderID: "OTHER-" + c.id, Amount: price}).Key)).is(http.StatusPaymentRequired)
+		a := s.authenticate()
+		a.confirmWith(a.withPaymentKey(w.gateway.Authenticate(fakepg.Purchase{OrderID: "OTHER-" + a.id, Amount: price}).Key)).is(http.StatusPaymentRequired)
 	}
 	for range 5 {
 		bringForeign()

@@ -31,17 +31,17 @@ func (s *sale) eventPages(query string) (pages [][]int) {
 
 func TestOrderEvents_ArePaginated(t *testing.T) {
 	t.Parallel()
-	c := start(t, "toss").paid()
+	a := start(t, "toss").paid()
 	for i := range 3 {
-		c.refund("r"+strconv.Itoa(i), 100).is(http.StatusOK)
+		a.refund("r"+strconv.Itoa(i), 100).is(http.StatusOK)
 	}
-	require.Equal(t, [][]int{{1, 2, 3, 4}}, c.eventPages(""))
-	require.Equal(t, [][]int{{1, 2}, {3, 4}}, c.eventPages("&limit=2"))
-	require.Equal(t, [][]int{{1, 2, 3}, {4}}, c.eventPages("&limit=3"))
+	require.Equal(t, [][]int{{1, 2, 3, 4}}, a.eventPages(""))
+	require.Equal(t, [][]int{{1, 2}, {3, 4}}, a.eventPages("&limit=2"))
+	require.Equal(t, [][]int{{1, 2, 3}, {4}}, a.eventPages("&limit=3"))
 
 	ofAnotherList := base64.RawURLEncoding.EncodeToString([]byte("2090-03-14#SHOP-1"))
 	for _, query := range []string{"limit=0", "limit=201", "cursor=x", "cursor=" + ofAnotherList, "from=2090-03-14", "status=PAID"} {
-		c.call(get, c.path("/events?"+query), nil).is(http.StatusBadRequest, "invalid_request")
+		a.call(get, a.path("/events?"+query), nil).is(http.StatusBadRequest, "invalid_request")
 	}
 }
 
@@ -53,13 +53,13 @@ func TestOrderEvents_WithFullMetadataStayUnderTwoMegabytes(t *testing.T) {
 	for i := range 20 {
 		metadata[strconv.Itoa(i)] = strings.Repeat("<", 500)
 	}
-	c := w.paid(object{"metadata": metadata})
+	a := w.paid(object{"metadata": metadata})
 	for range 40 {
-		w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 100))
+		w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 100))
 	}
-	c.sync().is(http.StatusOK)
+	a.sync().is(http.StatusOK)
 
-	pages := c.eventPages("")
+	pages := a.eventPages("")
 	require.Len(t, pages, 2)
 	all := slices.Concat(pages[0], pages[1])
 	require.Len(t, all, 41)

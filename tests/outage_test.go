@@ -13,28 +13,28 @@ import (
 
 func TestOutage_TheBuyerMayPayAgainWhileTheNetCancelHangs(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.stuck()
-		c.injectAlways(fakepg.LostRequest, "")
+		a := w.stuck()
+		a.injectAlways(fakepg.LostRequest, "")
 		w.pass(stuckAfter)
-		c.emitted("payment.abandoned")
-		c.is("NET_CANCELING")
-		frozen := c.confirm().is(http.StatusPaymentRequired, "payment_net_canceled")
-		require.Equal(t, []string{c.OrderNo}, w.list("status=PROCESSING"))
+		a.emitted("payment.abandoned")
+		a.is("NET_CANCELING")
+		frozen := a.confirm().is(http.StatusPaymentRequired, "payment_net_canceled")
+		require.Equal(t, []string{a.OrderNo}, w.list("status=PROCESSING"))
 
 		w.gateway.Heal()
-		hanging := c.inject(fakepg.Late, "")
+		hanging := a.inject(fakepg.Late, "")
 		w.clock.Advance(time.Minute)
 		report := w.reconcileInBackground()
 		<-hanging.Struck
-		c.at(w.otherGateway()).authenticate().confirm().is(http.StatusOK)
+		a.at(w.otherGateway()).authenticate().confirm().is(http.StatusOK)
 		hanging.Release()
 		report()
 
-		c.emitted("payment.abandoned", "payment.completed", "payment.net_canceled")
-		c.recorded("charge 15000", "charge 15000 no sale", "return -15000 no sale")
+		a.emitted("payment.abandoned", "payment.completed", "payment.net_canceled")
+		a.recorded("charge 15000", "charge 15000 no sale", "return -15000 no sale")
 		require.Zero(t, w.gateway.Entries("").Net())
 		require.EqualValues(t, price, w.Gateways[w.otherGateway()].Entries("").Net())
-		require.Equal(t, frozen.Body, c.confirm().Body)
+		require.Equal(t, frozen.Body, a.confirm().Body)
 	})
 }
 
@@ -56,13 +56,13 @@ func TestOutage_AnOrderIsReleasedWithoutWaitingForReconcile(t *testing.T) {
 
 func TestOutage_UnderPolicyCompleteTheAttemptKeepsItsOrder(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.stuck()
-		c.injectAlways(fakepg.LostRequest, "")
+		a := w.stuck()
+		a.injectAlways(fakepg.LostRequest, "")
 		w.pass(watchFor)
-		c.prepare().is(http.StatusConflict)
+		a.prepare().is(http.StatusConflict)
 		w.gateway.Heal()
 		w.pass(5 * time.Minute)
-		c.ends("PAID", price)
+		a.ends("PAID", price)
 	}, env("RECOVERY_POLICY", "complete"))
 }
 
@@ -80,8 +80,8 @@ func TestOutage_AHangingGatewayHoldsUpNoEventOfItsOwnOrders(t *testing.T) {
 	w := start(t, "toss", env("EVENTS_URL", shopURL))
 
 	// This order has a look-up due at Toss, and after that an event to retry.
-	c := w.waiting()
-	hanging := c.inject(fakepg.Late, fakepg.OpLookUp)
+	a := w.waiting()
+	hanging := a.inject(fakepg.Late, fakepg.OpLookUp)
 	accepting.Store(true)
 	w.clock.Advance(time.Minute)
 	report := w.reconcileInBackground()
@@ -93,4 +93,19 @@ func TestOutage_AHangingGatewayHoldsUpNoEventOfItsOwnOrders(t *testing.T) {
 	}
 	hanging.Release()
 	report()
+}
+
+func TestOutage_OpensNoCaseForAnOrderThatIsPaid(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		byCard, byDeposit := w.paid(), w.deposited()
+		for _, a := range []*attempt{byCard, byDeposit} {
+			a.injectAlways(fakepg.LostRequest, "")
+			a.sync().is(http.StatusGatewayTimeout, "outcome_unknown")
+		}
+		w.passInSteps(6*day, 6*time.Hour)
+		for _, a := range []*attempt{byCard, byDeposit} {
+			a.hasOpenCases()
+			require.NotZero(t, a.read().Attempts[0].NextLookAt)
+		}
+	})
 }

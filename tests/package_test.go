@@ -1,13 +1,14 @@
 package tests
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,27 +18,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox"
+	"hanbeon/shared/gateway"
+	"hanbeon/shared/gateway/gateways"
+	"hanbeon/shared/payments/payment"
 	"hanbeon/tests/testkit/short"
 )
-
-// runIn runs a command that must succeed, and returns its output. Words before it that hold = are its environment.
-func runIn(t *testing.T, dir string, words ...string) string {
-	t.Helper()
-	n := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
-	command := exec.CommandContext(t.Context(), words[n], words[n+1:]...)
-	var complaints strings.Builder
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), words[:n]...), &complaints
-	out, err := command.Output()
-	require.NoError(t, err, "%s\n%s%s", words[n:], out, &complaints)
-	return string(out)
-}
-
-func asJSON(t *testing.T, value any) string {
-	t.Helper()
-	encoded, err := json.Marshal(value)
-	require.NoError(t, err)
-	return string(encoded)
-}
 
 func compileTypeScript(t *testing.T, dir string, files ...string) {
 	t.Helper()
@@ -151,4 +136,42 @@ func TestBrowser_OpenWindowCallsTheSDKOfWhicheverGatewayWasPrepared(t *testing.T
 		"widget  " + s.OrderNo + "_1 15000", "destroyed", "closed", "card CARD " + card.Request.(map[string]any)["successUrl"].(string), "closed",
 		"shopName", "https://pay.nicepay.co.kr/v1/js/", "nicepay vbank " + s.OrderNo + "_2 15000 상점", "closed",
 	}, strings.Split(b.await("window.done"), "\n"))
+}
+
+func TestErrorCodes_AreTheSameInGoOpenAPIAndThePackage(t *testing.T) {
+	t.Parallel()
+	all := func(pattern, text string) (found []string) {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+			found = append(found, match[1])
+		}
+		return found
+	}
+	inGo := all(`\bCode += "(\w+)"`, readFile(t, "../shared/base/apperr/apperr.go"))
+	require.Contains(t, inGo, "order_paid")
+	require.ElementsMatch(t, inGo, spec().Components.Schemas["Problem"].Value.Properties["code"].Value.Enum)
+	inPackage := all(`"(\w+)"`, strings.Join(all(`export type ErrorCode = (.*)`, readFile(t, "../browser/hanbeon.d.ts")), ""))
+	require.ElementsMatch(t, inGo, inPackage, "run npm run generate in tests/types")
+}
+
+// TestOpenWindow_OpensWhatEachDriverOffers runs types/windows.test.mjs, which also has the modules' own rules.
+func TestOpenWindow_OpensWhatEachDriverOffers(t *testing.T) {
+	short.SkipOutsideCI(t, "runs Node")
+	t.Parallel()
+	cases := object{}
+	add := func(name string, driver gateway.Driver, clientKey string) {
+		g := driver.Connect(gateway.Config{ClientKey: clientKey}, nil, nil)
+		window := gateway.Window{Redirect: &gateway.Redirect{
+			Desktop: "https://window.example/desktop", Mobile: "https://window.example/mobile", App: "https://window.example/app",
+		}}
+		if _, begins := g.(gateway.Beginner); !begins {
+			window = g.Window(&payment.Order{Name: "감귤", Amount: price}, &payment.Attempt{PGOrderID: "order_1"}, "https://stack.example/return")
+		}
+		offered := slices.DeleteFunc(driver.Methods(), func(m payment.Method) bool { return gateway.CheckMethod(g, m) != nil })
+		cases[cmp.Or(name, string(driver.Name()))] = object{"prepared": object{"gateway": driver.Name(), "window": window}, "offered": offered}
+	}
+	for _, driver := range gateways.All {
+		add("", driver, "test_ck_a")
+	}
+	add("tossWidget", gateways.All.Find("toss"), "test_gck_a")
+	runIn(t, "types", "OFFERED="+asJSON(t, object{"cases": cases, "methods": payment.Methods()}), "node", "windows.test.mjs")
 }

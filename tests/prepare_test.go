@@ -2,11 +2,13 @@ package tests
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/web/wire"
 )
@@ -48,8 +50,8 @@ func TestPrepare_RefusesAMisspeltField(t *testing.T) {
 func TestPrepare_SaysThatAnOrderWasRefunded(t *testing.T) {
 	t.Parallel()
 	w, terms := start(t, "toss"), object{"reference": "cart"}
-	c := w.paid(terms)
-	c.refund("r1", price).is(http.StatusOK)
+	a := w.paid(terms)
+	a.refund("r1", price).is(http.StatusOK)
 	again := w.order(terms)
 	require.EqualValues(t, "REFUNDED", again.Status)
 	require.Contains(t, again.prepare().is(http.StatusGone, "order_refunded").Problem().Detail, "new reference")
@@ -57,19 +59,47 @@ func TestPrepare_SaysThatAnOrderWasRefunded(t *testing.T) {
 
 func TestPrepare_DuringAnOutageSaysWhatIsAwaited(t *testing.T) {
 	t.Parallel()
-	c := start(t, "toss").order().authenticate()
-	c.injectAlways(fakepg.LostRequest, "")
-	c.confirm().is(http.StatusGatewayTimeout)
-	require.Contains(t, c.prepare().is(http.StatusConflict).Problem().Detail, "the gateway has yet to say whether it approved")
+	a := start(t, "toss").order().authenticate()
+	a.injectAlways(fakepg.LostRequest, "")
+	a.confirm().is(http.StatusGatewayTimeout)
+	require.Contains(t, a.prepare().is(http.StatusConflict).Problem().Detail, "the gateway has yet to say whether it approved")
 }
 
-func TestReturnURL_MayOpenAnAppButRunNothing(t *testing.T) {
+func TestPrepare(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	for _, url := range []string{"myshop://paid", "com.example.shop:/paid?a=1"} {
-		require.Equal(t, url, w.order(object{"returnUrl": url}).ReturnURL)
+	s := w.order(object{"orderName": `"특가" 제주 한라봉|감귤 선물세트 10kg`, "taxFreeAmount": 5000})
+	keyed := client.Client{Credential: s.CheckoutToken, Header: http.Header{"Idempotency-Key": {"k1"}}}
+	first := w.callAs(keyed, post, "/payments/prepare", object{"orderNo": s.OrderNo}).is(http.StatusOK)
+	returnURL := func(gateway, n string) string {
+		return w.URL + "/return/" + gateway + "/" + s.OrderNo + n + "/" + s.CheckoutToken
 	}
-	for _, url := range []string{"javascript://%0Aalert(1)", "JavaScript://x", "data:/text", "file:///etc", "intent://x#Intent;end", "shop.example:8080/done", "https:/done", "htps://shop.example"} {
-		w.call(post, "/orders", orderBody().with(object{"returnUrl": url})).is(http.StatusBadRequest)
+	require.Equal(t, map[string]any{
+		"orderId": s.OrderNo + "_1", "orderName": s.Name, "taxFreeAmount": 5000.0, "amount": map[string]any{"currency": "KRW", "value": 15000.0},
+		"successUrl": returnURL("toss", "_1"), "failUrl": returnURL("toss", "_1"),
+	}, decode[wire.Prepared](first).Window.Request)
+	require.Equal(t, map[string]any{
+		"clientId": "S2_hanbeon_sandbox", "orderId": s.OrderNo + "_2", "amount": 15000.0, "taxFreeAmt": 5000.0,
+		"goodsName": "-특가- 제주 한라봉-감귤 선물", "returnUrl": returnURL("nicepay", "_2"),
+	}, decode[wire.Prepared](s.at("nicepay").prepare()).Window.Request)
+
+	again := w.callAs(keyed, post, "/payments/prepare", object{"orderNo": s.OrderNo}).is(http.StatusOK)
+	require.Equal(t, first.Body, again.Body)
+	require.True(t, again.Replayed())
+	w.callAs(keyed, post, "/payments/prepare", object{"orderNo": s.OrderNo, "gateway": "nicepay"}).is(http.StatusUnprocessableEntity, "idempotency_mismatch")
+	s.prepare(object{"gateway": "paypal"}).is(http.StatusBadRequest)
+
+	for n := 3; n <= 20; n++ {
+		require.Equal(t, n, decode[wire.Prepared](s.prepare().is(http.StatusOK)).AttemptNumber)
 	}
+	s.prepare().is(http.StatusGone, "too_many_attempts")
+}
+
+func TestOrderName_ReachesTheWindowReadable(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		for _, name := range []string{strings.Repeat(" ", 40) + "감귤 3kg", "\u200b\t감귤\r\n\u3000 3kg ", "\u1100\u1161\u11b7\u1100\u1172\u11af 3kg"} {
+			request := decode[wire.Prepared](w.order(object{"orderName": name}).prepare().is(http.StatusOK)).Window.Request.(map[string]any)
+			require.Equal(t, "감귤 3kg", request[perGateway(w, "orderName", "goodsName")])
+		}
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox/fakepg"
@@ -13,35 +12,20 @@ import (
 	"hanbeon/shared/engine"
 )
 
-// reconcileInBackground starts a run of reconcile, and returns the function that waits for its report.
-func (w *world) reconcileInBackground() (wait func() engine.Report) {
-	return inBackground(func() engine.Report {
-		report, err := w.Reconcile()
-		assert.NoError(w.t, err)
-		return report
-	})
-}
-
-// billInBackground starts a run of billing, and returns the function that waits for its end.
-func (w *world) billInBackground() (wait func()) {
-	result := inBackground(w.Bill)
-	return func() { assert.NoError(w.t, result()) }
-}
-
 func TestReconcile_OverlappingRunsCancelOnce(t *testing.T) {
 	mainFlow(t)
 	onBoth(t, func(t *testing.T, w *world) {
-		var cards []*attempt
+		var attempts []*attempt
 		for range 10 {
-			cards = append(cards, w.stuck())
+			attempts = append(attempts, w.stuck())
 		}
 		w.clock.Advance(stuckAfter)
 		for _, wait := range []func() engine.Report{w.reconcileInBackground(), w.reconcileInBackground(), w.reconcileInBackground()} {
 			require.Zero(t, wait().Failed)
 		}
-		for _, c := range cards {
-			c.ends("OPEN", price, -price)
-			require.Equal(t, 1, c.calls(fakepg.OpCancel, fakepg.OpNetCancel))
+		for _, a := range attempts {
+			a.ends("OPEN", price, -price)
+			require.Equal(t, 1, a.calls(fakepg.OpCancel, fakepg.OpNetCancel))
 		}
 	})
 }
@@ -64,12 +48,6 @@ func TestReconcile_ABadOrderHoldsUpNoOther(t *testing.T) {
 	require.Len(t, report.Differences, 1)
 	require.Equal(t, bad.id, report.Differences[0].PGOrderID)
 	require.Positive(t, w.published(telemetry.BrokenRecords))
-}
-
-// damage gives the stored order a format that no release knows.
-func (s *sale) damage() {
-	s.t.Helper()
-	s.setFormat("ORDER", s.OrderNo, 99)
 }
 
 func TestReconcile_ADeadGatewayHoldsUpNoOtherAndTheRunEndsInTime(t *testing.T) {
@@ -114,18 +92,18 @@ func TestReconcile_ADeadGatewayHoldsUpNoOtherAndTheRunEndsInTime(t *testing.T) {
 
 func TestReconcile_BacksOffWhenThrottled(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.stuck()
+		a := w.stuck()
 		w.addFault(fakepg.Fault{Kind: fakepg.Throttle, Times: 3})
 		w.pass(stuckAfter)
-		c.ends("OPEN", price, -price)
+		a.ends("OPEN", price, -price)
 
-		// One that is put off is tried again in the next run, however long it has waited.
-		c = w.stuck()
-		c.injectAlways(fakepg.Throttle, "")
+		// An order that a run puts off because of throttling is tried again in the next run, however long it has waited.
+		a = w.stuck()
+		a.injectAlways(fakepg.Throttle, "")
 		w.pass(10 * time.Minute)
 		w.gateway.Heal()
 		w.pass(time.Minute)
-		c.ends("OPEN", price, -price)
+		a.ends("OPEN", price, -price)
 	})
 }
 

@@ -11,15 +11,15 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// lastRefundBank is the bank code that the gateway was last given.
-func (c *attempt) lastRefundBank() string {
-	entries := c.gateway.Entries(c.id)
+// lastRefundBank returns the bank code of the attempt's latest refund at the gateway.
+func (a *attempt) lastRefundBank() string {
+	entries := a.gateway.Entries(a.id)
 	return entries[len(entries)-1].Bank
 }
 
 func TestRefundAccount_TakesABankByNameOrByEitherCode(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.deposited()
+		a := w.deposited()
 		for want, spellings := range map[[2]string][]string{
 			{"20", "020"}: {"우리", "우리은행", " 우리 은행 ", "20", "020", "WOORI", "\u110b\u116e\u1105\u1175"},
 			{"06", "004"}: {"국민", "KB국민은행", "kb국민", "06", "004"},
@@ -27,49 +27,49 @@ func TestRefundAccount_TakesABankByNameOrByEitherCode(t *testing.T) {
 			{"S3", "240"}: {"삼성증권", "S3"},
 		} {
 			for _, bank := range spellings {
-				c.refund("to "+want[0]+strings.Repeat(".", len(c.read().Refunds)), 100, toAccount(bank, refundAccountNumber, "예금주")).is(http.StatusOK)
-				require.Equal(t, perGateway(w, want[0], want[1]), c.lastRefundBank(), bank)
+				a.refund("to "+want[0]+strings.Repeat(".", len(a.read().Refunds)), 100, toAccount(bank, refundAccountNumber, "예금주")).is(http.StatusOK)
+				require.Equal(t, perGateway(w, want[0], want[1]), a.lastRefundBank(), bank)
 			}
 		}
 		for _, bank := range []string{"우라은행", "999", "은행"} {
-			detail := c.refund("unknown", 100, toAccount(bank, refundAccountNumber, "예금주")).is(http.StatusBadRequest).Problem().Detail
+			detail := a.refund("unknown", 100, toAccount(bank, refundAccountNumber, "예금주")).is(http.StatusBadRequest).Problem().Detail
 			require.Contains(t, detail, `refundAccount.bank "`+bank+`"`)
 		}
 
 		// A repeat may spell the bank another way.
-		c.inject(fakepg.LostRequest, fakepg.OpCancel)
-		c.refund("lost", 100, toAccount("신한", refundAccountNumber, "예금주")).is(http.StatusGatewayTimeout)
-		c.refund("lost", 100, toAccount("하나", refundAccountNumber, "예금주")).is(http.StatusUnprocessableEntity, "idempotency_mismatch")
-		c.refund("lost", 100, toAccount("088", refundAccountNumber, "예금주")).is(http.StatusOK)
+		a.inject(fakepg.LostRequest, fakepg.OpCancel)
+		a.refund("lost", 100, toAccount("신한", refundAccountNumber, "예금주")).is(http.StatusGatewayTimeout)
+		a.refund("lost", 100, toAccount("하나", refundAccountNumber, "예금주")).is(http.StatusUnprocessableEntity, "idempotency_mismatch")
+		a.refund("lost", 100, toAccount("088", refundAccountNumber, "예금주")).is(http.StatusOK)
 	})
 }
 
 func TestRefundAccount_PastNicePaysLimitsIsRefusedBeforeAnyCall(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.deposited()
+		a := w.deposited()
 		for field, account := range map[string]object{
 			"refundAccount.accountNumber": toAccount("우리", strings.Repeat("1", 17), "예금주"),
 			"refundAccount.holderName":    toAccount("우리", refundAccountNumber, "주식회사한번상점"),
 		} {
-			if answer := c.refund(field, 100, account); w.isToss() {
+			if answer := a.refund(field, 100, account); w.isToss() {
 				answer.is(http.StatusOK)
 			} else {
 				require.Contains(t, answer.is(http.StatusBadRequest).Problem().Detail, field)
-				require.Zero(t, c.calls(fakepg.OpCancel))
+				require.Zero(t, a.calls(fakepg.OpCancel))
 			}
 		}
-		c.refund("at the limit", 100, toAccount("우리", "1111-2222-3333-4444", " \u110b\u1168\u1100\u1173\u11b7\u110c\u116e ")).is(http.StatusOK)
+		a.refund("at the limit", 100, toAccount("우리", "1111-2222-3333-4444", " \u110b\u1168\u1100\u1173\u11b7\u110c\u116e ")).is(http.StatusOK)
 	})
 }
 
 func TestRefundAccount_ReachesNicePayForAPhonePayment(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
-	c := w.order().authenticate(func(p *fakepg.Purchase) { p.Method = fakepg.Phone })
-	c.confirm().is(http.StatusOK)
+	a := w.order().authenticate(func(p *fakepg.Purchase) { p.Method = fakepg.Phone })
+	a.confirm().is(http.StatusOK)
 	w.pass(31 * 24 * time.Hour)
-	c.refund("no account", 5000).is(http.StatusUnprocessableEntity, "refund_refused")
-	c.refund("r1", 5000, toAccount("우리", refundAccountNumber, "예금주")).is(http.StatusOK)
-	require.Equal(t, "020", c.lastRefundBank())
-	c.ends("PARTIALLY_REFUNDED", price, -5000)
+	a.refund("no account", 5000).is(http.StatusUnprocessableEntity, "refund_refused")
+	a.refund("r1", 5000, toAccount("우리", refundAccountNumber, "예금주")).is(http.StatusOK)
+	require.Equal(t, "020", a.lastRefundBank())
+	a.ends("PARTIALLY_REFUNDED", price, -5000)
 }

@@ -11,7 +11,7 @@ import (
 	"hanbeon/shared/base/telemetry"
 )
 
-// Each of these failures was reported in public, of another billing system.
+// Each of these failures was reported in public about another billing system. The link is the report.
 var reportedFailures = map[string]func(t *testing.T, m *membership){
 	// https://github.com/Automattic/woocommerce-payments/issues/5615
 	"eight runs of one renewal": func(t *testing.T, m *membership) {
@@ -114,7 +114,8 @@ var reportedFailures = map[string]func(t *testing.T, m *membership){
 		m.addFault(fakepg.Fault{Kind: fakepg.Fail, Op: fakepg.OpCharge, Code: "NOT_MATCHES_CUSTOMER_KEY", Times: fakepg.Always})
 		m.tickAt("04-14 09:00")
 		m.tickInSteps(12*day, 12*time.Hour)
-		// That is no fault of the card, so it uses up no try, ends nothing, and rings.
+		// The card is not at fault. So the refusal uses up no retry and does not end the subscription, and it raises an
+		// alarm.
 		m.hasStatusAndCharges("ACTIVE", "03-14")
 		require.Positive(t, m.published(telemetry.RenewalsFailed))
 		require.Greater(t, m.published(telemetry.OldestOverdueRenewalSeconds), 12*24*60*60)

@@ -69,16 +69,16 @@ func TestRestore_AsksAPersonBeforeAReceiptThatNoListCanRuleOut(t *testing.T) {
 	w.finishRestore()
 
 	for _, step := range []struct {
-		c       *attempt
+		a       *attempt
 		finding string
 	}{{receipted, "done"}, {bare, "not_done"}} {
-		sent := step.c.calls(fakepg.OpReceiptIssue)
-		step.c.issueReceipt("c2").is(http.StatusGone, "needs_review")
+		sent := step.a.calls(fakepg.OpReceiptIssue)
+		step.a.issueReceipt("c2").is(http.StatusGone, "needs_review")
 		w.pass(watchFor)
-		require.Equal(t, sent, step.c.calls(fakepg.OpReceiptIssue))
-		step.c.resolve(step.finding).is(http.StatusOK)
+		require.Equal(t, sent, step.a.calls(fakepg.OpReceiptIssue))
+		step.a.resolve(step.finding).is(http.StatusOK)
 		w.pass(time.Minute)
-		step.c.issueReceipt("c2").is(http.StatusOK)
-		require.EqualValues(t, price, w.gateway.Receipts(step.c.OrderNo).Standing())
+		step.a.issueReceipt("c2").is(http.StatusOK)
+		require.EqualValues(t, price, w.gateway.Receipts(step.a.OrderNo).Standing())
 	}
 }

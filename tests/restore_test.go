@@ -22,65 +22,6 @@ import (
 	"hanbeon/tests/testkit"
 )
 
-// backup is a copy of a table's items.
-type backup []map[string]types.AttributeValue
-
-// backUp runs reconcile, whose heartbeat dates the backup, and copies the table.
-func (w *world) backUp() backup {
-	w.t.Helper()
-	w.pass(time.Second)
-	items, err := testkit.Client().Scan(w.t.Context(), &dynamodb.ScanInput{TableName: &w.store.Attempts})
-	require.NoError(w.t, err)
-	w.clock.Advance(time.Second)
-	return items.Items
-}
-
-// restoreFrom moves w to a new stack that has adopted a copy of the backup, with no other setting changed. The
-// world is changed in place, so that every sale and membership of the test follows it.
-func (w *world) restoreFrom(items backup, options ...option) {
-	w.t.Helper()
-	w.Wait()
-	w.clock.Advance(time.Minute)
-	copied := testkit.NewStore(w.t)
-	for _, item := range items {
-		_, err := testkit.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &copied.Attempts, Item: item})
-		require.NoError(w.t, err)
-	}
-	old := *w
-	*w = *old.redeployed(append([]option{
-		env("ATTEMPTS_TABLE", copied.Attempts), env("TABLE_IS_ADOPTED", "true"),
-		env("TOSS_API_URL", old.Settings.Gateways["toss"].URL), env("NICEPAY_API_URL", old.Settings.Gateways["nicepay"].URL),
-		env("KAKAOPAY_API_URL", old.Settings.Gateways["kakaopay"].URL),
-	}, options...)...)
-	w.store = copied
-	w.clock.Advance(time.Second)
-}
-
-func (w *world) checkRestore(decisions ...object) wire.Restore {
-	w.t.Helper()
-	defer w.Wait()
-	return decode[wire.Restore](w.call(post, "/restore/check", object{}.with(decisions...)).is(http.StatusOK))
-}
-
-func (w *world) tryToFinishRestore(changes ...object) reply {
-	w.t.Helper()
-	return w.call(post, "/restore/finish", object{"operator": "ops", "reentered": true}.with(changes...))
-}
-
-// finishRestore waits for the lost interval to end, with the schedules running, and lifts the hold.
-func (w *world) finishRestore() {
-	w.t.Helper()
-	w.tickInSteps(watchFor, watchFor/2)
-	require.Empty(w.t, w.checkRestore().Blocker)
-	w.tryToFinishRestore().is(http.StatusOK)
-}
-
-func (r reply) isHeld() {
-	r.t.Helper()
-	r.is(http.StatusServiceUnavailable, "unavailable")
-	require.Contains(r.t, r.Problem().Detail, "hanbeon restore")
-}
-
 func TestRestore_RecordsThePaymentsOfTheLostInterval(t *testing.T) {
 	onEveryVariant(t, func(t *testing.T, w *world) {
 		refunded, prepared, unprepared, unpaid := w.paid(), w.order().authenticate(), w.order(), w.order(object{"expiresInSeconds": 86400})
@@ -111,9 +52,9 @@ func TestRestore_RecordsThePaymentsOfTheLostInterval(t *testing.T) {
 		status := w.checkRestore()
 		require.Empty(t, status.Unrecorded.First)
 		require.Equal(t, 3, status.Adopted)
-		for _, c := range []*attempt{prepared, secondTry, lost} {
-			c.ends("PAID", price)
-			require.Greater(t, c.read().Sequence, 1_000_000_000)
+		for _, a := range []*attempt{prepared, secondTry, lost} {
+			a.ends("PAID", price)
+			require.Greater(t, a.read().Sequence, 1_000_000_000)
 		}
 		prepared.confirm().is(http.StatusOK)
 		require.Equal(t, lost.OrderNo, lost.read().Reference)
@@ -287,14 +228,14 @@ func TestRestore_AnAccountThatWasIssuedInTheLostIntervalCanStillBeFunded(t *test
 	t.Parallel()
 	w := start(t, "toss")
 	saved := w.backUp()
-	c := w.waiting()
+	a := w.waiting()
 	w.restoreFrom(saved)
 
 	w.finishRestore()
-	c.ends("WAITING_FOR_DEPOSIT")
-	w.succeedsAtGateway(w.gateway.Deposit(c.key))
+	a.ends("WAITING_FOR_DEPOSIT")
+	w.succeedsAtGateway(w.gateway.Deposit(a.key))
 	w.pass(time.Hour)
-	c.ends("PAID", price)
+	a.ends("PAID", price)
 }
 
 func TestRestore_AGatewayThatDoesNotAnswerKeepsTheHold(t *testing.T) {
@@ -350,11 +291,11 @@ func TestRestore_IsRecognisedWithNoSetting(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := start(t, "toss", env("ATTEMPTS_STREAM_ARN", stream+"1"))
-			c := w.paid()
+			a := w.paid()
 			test.move(w)
 			held := test.want == wire.RestoreHolding
 			require.Equal(t, test.want, decode[wire.Restore](w.call(get, "/restore", nil).is(http.StatusOK)).Status)
-			require.Equal(t, held, c.refund("r1", 5000).Status == http.StatusServiceUnavailable)
+			require.Equal(t, held, a.refund("r1", 5000).Status == http.StatusServiceUnavailable)
 			w.pass(time.Minute)
 			require.Equal(t, held, strings.Contains(w.log.String(), `"RestoreHolds":1`))
 			require.Equal(t, held, strings.Contains(string(w.call(post, "/doctor", nil).Body), "Run hanbeon restore"))
@@ -385,7 +326,8 @@ func TestRestore_BuyersAndStaffAreToldOfTheHold(t *testing.T) {
 	require.NotContains(t, w.staff(actor.Support).get("").text(), "백업")
 }
 
-// The changelog has a stack that adopted its table under an earlier release store the table's name by hand.
+// A stack may have adopted its table under an earlier release. The changelog tells its operator to store the table's
+// name by hand. This test runs that command.
 func TestRestore_TheUpgradeStepKeepsAnAdoptedTableFromBeingHeld(t *testing.T) {
 	t.Parallel()
 	changelog, err := os.ReadFile("../CHANGELOG.md")
@@ -440,15 +382,15 @@ func TestRestore_RecordsADepositThatComesAfterTheHold(t *testing.T) {
 	t.Parallel()
 	w := start(t, "nicepay")
 	saved := w.backUp()
-	c := w.waiting()
+	a := w.waiting()
 	w.restoreFrom(saved)
 	w.finishRestore()
-	w.call(get, c.path(""), nil).is(http.StatusNotFound)
+	w.call(get, a.path(""), nil).is(http.StatusNotFound)
 
 	w.clock.Advance(48 * time.Hour)
-	w.succeedsAtGateway(w.gateway.Deposit(c.key))
+	w.succeedsAtGateway(w.gateway.Deposit(a.key))
 	report, _ := w.audit(w.clock.Now().In(clock.KST).Format(time.DateOnly))
 	require.Len(t, report.Differences, 1)
 	require.Equal(t, 1, w.checkRestore().Adopted)
-	c.ends("PAID", price)
+	a.ends("PAID", price)
 }

@@ -43,7 +43,8 @@ func authorize(call awsCall) error {
 	return err
 }
 
-// invokes lists the functions that each function invokes. The sandbox does that without AWS.
+// invokes lists the functions that each function invokes. The sandbox makes those invocations without AWS, so the tap
+// never sees them.
 var invokes = map[string][]string{"dispatch": {"billing", "dispatch"}, "reconcile": {"reconcile"}}
 
 // requestsOf returns the requests that each function made in these calls, and its invocations of functions.
@@ -198,8 +199,9 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 	require.Subset(t, want, deniedBy(halfway, made), "with today's managed policies in the released roles")
 }
 
-// checkWhereSecretsAre holds the stored items to what the limits on keys assume. Those limits do not apply to the
-// indexes, so whoever can query an index can read the keys of its items.
+// checkWhereSecretsAre checks that no key attribute holds a secret, and that only a card's item holds a billing key.
+// The roles limit access by partition key, but those limits do not apply to an index. So whoever can query an index can
+// read the keys of all its items.
 func checkWhereSecretsAre(t *testing.T, items backup) {
 	t.Helper()
 	table := properties[struct {

@@ -38,17 +38,6 @@ func (w *world) paidSince(dayZero time.Time, name string) string {
 	return strings.Join(paid, " ")
 }
 
-// advanceByDays moves the released code to 21:00 of each day until a time. The gateways' clock jumps straight to the
-// end of each move, so this gives each charge of the morning its true day in the ledger.
-func (old *releasedStack) advanceByDays(dayZero, until time.Time) {
-	old.t.Helper()
-	for evening := dayZero.Add(12 * time.Hour); !evening.After(until); evening = evening.Add(day) {
-		if evening.After(old.clock.Now()) {
-			old.advance(evening.Sub(old.clock.Now()))
-		}
-	}
-}
-
 func rollBackPlainMembers(t *testing.T, w *world, rollBack func() *releasedStack) {
 	dayZero := w.clock.Now()
 	w.weeklyMember("trial", object{"startsAt": dayZero.Add(10 * day)})

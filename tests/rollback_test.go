@@ -1,27 +1,14 @@
 package tests
 
 import (
-	"archive/zip"
-	"bufio"
-	"bytes"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -93,50 +80,50 @@ func TestRollback(t *testing.T) {
 }
 
 func rollBackDeadConfirm(_ *testing.T, w *world, rollBack func() *releasedStack) {
-	c := w.stuck()
-	c.ends("PROCESSING", price)
+	a := w.stuck()
+	a.ends("PROCESSING", price)
 
 	old := rollBack()
-	c = c.in(old.world)
-	old.lists(c.sale, "PROCESSING")
+	a = a.in(old.world)
+	old.lists(a.sale, "PROCESSING")
 	old.advance(timeToSettle)
-	c.ends("OPEN", price, -price)
-	c.is("NET_CANCELED")
-	old.lists(c.sale, "OPEN")
+	a.ends("OPEN", price, -price)
+	a.is("NET_CANCELED")
+	old.lists(a.sale, "OPEN")
 }
 
 func rollBackLostRefund(t *testing.T, w *world, rollBack func() *releasedStack) {
-	c := w.paid()
-	c.inject(fakepg.LostReply, fakepg.OpCancel)
-	c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp) // or today's code would settle the refund at once
-	c.refund("r1", 4000).is(http.StatusGatewayTimeout, "outcome_unknown")
-	c.ends("PAID", price, -4000)
+	a := w.paid()
+	a.inject(fakepg.LostReply, fakepg.OpCancel)
+	a.injectAlways(fakepg.LostRequest, fakepg.OpLookUp) // or today's code would settle the refund at once
+	a.refund("r1", 4000).is(http.StatusGatewayTimeout, "outcome_unknown")
+	a.ends("PAID", price, -4000)
 	w.gateway.Heal()
 
 	old := rollBack()
-	c = c.in(old.world)
-	old.lists(c.sale, "PROCESSING") // this filter also finds an order whose refund is unsettled
+	a = a.in(old.world)
+	old.lists(a.sale, "PROCESSING") // this filter also finds an order whose refund is unsettled
 	old.advance(timeToSettle)
-	c.ends("PARTIALLY_REFUNDED", price, -4000)
-	require.True(t, c.refund("r1", 4000).is(http.StatusOK).Replayed())
-	c.ends("PARTIALLY_REFUNDED", price, -4000)
-	require.EqualValues(t, 4000, c.read().Refunded)
-	old.lists(c.sale, "PARTIALLY_REFUNDED")
+	a.ends("PARTIALLY_REFUNDED", price, -4000)
+	require.True(t, a.refund("r1", 4000).is(http.StatusOK).Replayed())
+	a.ends("PARTIALLY_REFUNDED", price, -4000)
+	require.EqualValues(t, 4000, a.read().Refunded)
+	old.lists(a.sale, "PARTIALLY_REFUNDED")
 }
 
 func rollBackPaidOrder(t *testing.T, w *world, rollBack func() *releasedStack) {
-	c := w.order().authenticate()
-	answer := c.confirm().is(http.StatusOK)
+	a := w.order().authenticate()
+	answer := a.confirm().is(http.StatusOK)
 
 	old := rollBack()
-	c = c.in(old.world)
-	require.JSONEq(t, string(answer.Body), string(c.confirm().is(http.StatusOK).Body), "the replayed answer")
+	a = a.in(old.world)
+	require.JSONEq(t, string(answer.Body), string(a.confirm().is(http.StatusOK).Body), "the replayed answer")
 	old.advance(timeToSettle)
-	c.ends("PAID", price)
-	c.emitted("payment.completed")
-	old.lists(c.sale, "PAID")
-	c.refund("r1", price).is(http.StatusOK)
-	c.ends("REFUNDED", price, -price)
+	a.ends("PAID", price)
+	a.emitted("payment.completed")
+	old.lists(a.sale, "PAID")
+	a.refund("r1", price).is(http.StatusOK)
+	a.ends("REFUNDED", price, -price)
 }
 
 func rollBackDeadRenewal(t *testing.T, w *world, rollBack func() *releasedStack) {
@@ -175,141 +162,4 @@ func rollBackCardCase(t *testing.T, w *world, rollBack func() *releasedStack) {
 	old.advance(day)
 	overdue.in(old.world).ends("EXPIRED", price, -price)
 	old.hasCharged(m, 2)
-}
-
-// buildReleased builds the released hanbeon command from the repository's history, and returns its path.
-// The command's sandbox runs the same handlers as the released functions, and takes only one build.
-func buildReleased(t *testing.T) string {
-	t.Helper()
-	git := func(args ...string) *exec.Cmd {
-		return exec.CommandContext(t.Context(), "git", append([]string{"-C", ".."}, args...)...)
-	}
-	testkit.Need(t, "git, and a clone that has commit "+releasedCommit, git("cat-file", "-e", releasedCommit+"^{commit}").Run() == nil)
-	archive, err := git("archive", "--format=zip", "-0", releasedCommit).Output()
-	require.NoError(t, err)
-	source, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	require.NoError(t, err)
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, source))
-	nameFunctionsInCalls(t, dir)
-
-	// With -trimpath, or other compiler flags, Go would compile every dependency again instead of using its cache.
-	// The name ends in .exe because Windows needs that, and other systems do not mind.
-	binary := filepath.Join(dir, "released.exe")
-	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", binary, "./cmd/hanbeon")
-	build.Dir = dir
-	out, err := build.CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	return binary
-}
-
-// startNearRealTime starts today's code at 09:00 in Korea, the day after tomorrow. The released sandbox starts
-// at the real time and can only move forward, by at most ten years, so it could not reach testkit.Epoch.
-func startNearRealTime(t *testing.T, gateway string, options ...option) *world {
-	t.Helper()
-	w := start(t, gateway, options...)
-	year, month, today := time.Now().In(clock.KST).Date()
-	w.clock.Advance(time.Date(year, month, today+2, 9, 0, 0, 0, clock.KST).Sub(w.clock.Now()))
-	return w
-}
-
-// releasedStack is the released code in another process, over the tables and simulated gateways of a world.
-// The world's helpers that call the API reach that process. Use advance instead of pass and tick.
-type releasedStack struct {
-	*world
-	// endTimeAlone checks that today's code has not called AWS since the rollback. Only its first call checks.
-	endTimeAlone func()
-	// denials has a line for each call that today's roles denied. The test fails unless it takes them all.
-	denials *denialList
-}
-
-// startReleased rolls w back. The test fails if today's code calls AWS before rollForward, since the released
-// code must do the remaining work alone.
-func startReleased(w *world, binary string) *releasedStack {
-	t := w.t
-	t.Helper()
-	w.Wait()
-	callsBefore := w.aws.count()
-	endTimeAlone := sync.OnceFunc(func() { assert.Equal(t, callsBefore, w.aws.count(), "calls to AWS by today's code") })
-
-	endpoint, denials := underTodaysRoles(t)
-	command := exec.CommandContext(t.Context(), binary, "sandbox", "--listen=127.0.0.1:0", "--reconcile-every=0")
-	command.Env = []string{
-		"AWS_ENDPOINT_URL_DYNAMODB=" + endpoint, "ATTEMPTS_TABLE=" + w.store.Attempts, "LOCKS_TABLE=" + w.store.Locks,
-		"TOSS_API_URL=" + w.URL + "/sandbox/toss", "NICEPAY_API_URL=" + w.URL + "/sandbox/nicepay",
-		"GATEWAY_TIMEOUT=30s", "LOCK_LEASE=40s", "STUCK_AFTER=2m", "WATCH_FOR=1h", "EVENTS_URL=" + w.Settings.EventsURL,
-	}
-	log := new(syncBuffer)
-	command.Stdout = log
-	stderr, err := command.StderrPipe()
-	require.NoError(t, err)
-	require.NoError(t, command.Start())
-	t.Cleanup(func() {
-		_ = command.Wait() // the end of the test's context has killed it
-		if t.Failed() {
-			t.Log("the released code's log:\n", log)
-		}
-		endTimeAlone()
-	})
-	var printed string
-	for lines := bufio.NewScanner(stderr); !strings.Contains(printed, "Ready.") && lines.Scan(); {
-		printed += lines.Text() + "\n"
-	}
-	require.Contains(t, printed, "Ready.")
-
-	rolledBack := *w
-	rolledBack.Sandbox = &sandbox.Sandbox{URL: regexp.MustCompile(`http://\S+`).FindString(printed), Gateways: w.Gateways}
-	rolledBack.log, rolledBack.olderAPI = log, true
-	old := &releasedStack{&rolledBack, endTimeAlone, denials}
-	old.advance(0)
-	return old
-}
-
-// rollForward lets today's code work again. The released code runs on beside it, as in the middle of an update,
-// but it does nothing until the test calls it.
-func (old *releasedStack) rollForward() { old.endTimeAlone() }
-
-// advance moves the gateways' clock and the released code's, which runs reconcile, billing and the audit on
-// the way. GET /cases must work both before and after that.
-func (old *releasedStack) advance(by time.Duration) {
-	old.t.Helper()
-	old.call(get, "/cases", nil).is(http.StatusOK)
-	old.clock.Advance(by)
-	status, _ := old.moveClock(old.clock.Now().Format(time.RFC3339))
-	require.Equal(old.t, http.StatusOK, status, "moving the released code's clock")
-	old.call(get, "/cases", nil).is(http.StatusOK)
-}
-
-// lists asserts that the released code finds the order by its status.
-func (old *releasedStack) lists(s *sale, status string) {
-	old.t.Helper()
-	require.Contains(old.t, old.list("status="+status), s.OrderNo)
-}
-
-// brokenRecordAlarms returns the lines of the released code's log that ring the alarm for an unreadable record.
-func (old *releasedStack) brokenRecordAlarms() (lines string) {
-	for line := range strings.Lines(old.log.String()) {
-		if strings.Contains(line, `"BrokenRecords":1`) {
-			lines += line
-		}
-	}
-	return lines
-}
-
-// hasCharged asserts that the released code lists the subscription as active, and that the gateway's ledger
-// has exactly one charge for each of that many periods.
-func (old *releasedStack) hasCharged(m *membership, periods int) {
-	old.t.Helper()
-	listed := decode[wire.Subscriptions](old.call(get, "/subscriptions?customerId="+customerID, nil).is(http.StatusOK)).Subscriptions
-	require.Len(old.t, listed, 1)
-	require.Equal(old.t, m.id, listed[0].SubscriptionID)
-	require.EqualValues(old.t, "ACTIVE", listed[0].Status)
-
-	require.Equal(old.t, periods, old.sent(fakepg.OpCharge), "charges sent to the gateway")
-	require.EqualValues(old.t, periods*fee, old.gateway.Entries("").Net(), "money that the shop holds")
-	orderNos := old.list("customerId=" + customerID)
-	require.Len(old.t, orderNos, periods)
-	for _, orderNo := range orderNos {
-		(&sale{old.world, wire.Order{OrderNo: orderNo}}).ends("PAID", fee)
-	}
 }

@@ -32,9 +32,9 @@ func rollBackKakaoPay(t *testing.T, w *world, rollBack func() *releasedStack) {
 	inOld.sale = inOld.at("toss")
 	inOld.ends("OPEN", price, -price)
 	require.Equal(t, []string{ordinary.OrderNo}, old.list(""))
-	for _, c := range []*attempt{stuck, paid, refunding, switchedCard} {
-		old.call(get, c.path(""), nil).is(http.StatusServiceUnavailable)
-		c.in(old.world).refund("r2", 1000).is(http.StatusServiceUnavailable)
+	for _, a := range []*attempt{stuck, paid, refunding, switchedCard} {
+		old.call(get, a.path(""), nil).is(http.StatusServiceUnavailable)
+		a.in(old.world).refund("r2", 1000).is(http.StatusServiceUnavailable)
 	}
 	require.Contains(t, old.brokenRecordAlarms(), stuck.OrderNo)
 	require.Contains(t, old.brokenRecordAlarms(), refunding.OrderNo)
@@ -47,9 +47,9 @@ func rollBackKakaoPay(t *testing.T, w *world, rollBack func() *releasedStack) {
 	require.True(t, refunding.refund("r1", 4000).is(http.StatusOK).Replayed())
 	require.Equal(t, 1, refunding.calls(fakepg.OpCancel))
 	require.JSONEq(t, string(answer.Body), string(paid.confirm().is(http.StatusOK).Body), "the replayed answer")
-	for _, c := range []*attempt{paid, switchedCard} {
-		c.refund("r2", price).is(http.StatusOK)
-		c.ends("REFUNDED", price, -price)
+	for _, a := range []*attempt{paid, switchedCard} {
+		a.refund("r2", price).is(http.StatusOK)
+		a.ends("REFUNDED", price, -price)
 	}
 }
 

@@ -10,46 +10,39 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/unicode/norm"
 
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
+	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/web/wire"
 )
 
-// search returns each match as its field and order number.
-func (w *world) search(text string) (matches []string) {
-	w.t.Helper()
-	for _, m := range decode[wire.Found](w.call(get, "/search?q="+url.QueryEscape(text), nil).is(http.StatusOK)).Matches {
-		matches = append(matches, string(m.Field)+" "+m.Order.OrderNo)
-	}
-	return matches
-}
-
 func TestSearch_TakesWhateverIsPasted(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.paid(object{"reference": "주문 Cart-7", "customerId": "회원_Ab9", "amount": 23_400})
+		a := w.paid(object{"reference": "주문 Cart-7", "customerId": "회원_Ab9", "amount": 23_400})
 		w.paid()
 		for _, value := range [][2]string{
-			{"orderNo", c.OrderNo}, {"orderNo", c.id}, {"reference", c.Reference}, {"paymentKey", c.key},
-			{"customerId", c.CustomerID}, {"approvalNumber", c.approvalNumber()}, {"amount", "₩23,400"},
+			{"orderNo", a.OrderNo}, {"orderNo", a.id}, {"reference", a.Reference}, {"paymentKey", a.key},
+			{"customerId", a.CustomerID}, {"approvalNumber", a.approvalNumber()}, {"amount", "₩23,400"},
 		} {
 			field, text := value[0], value[1]
 			for _, pasted := range []string{
 				text, `"` + text + `"`, "‘" + text + "’", "#" + text, "\t " + text + "\u00a0\r\n", "\u200b" + text + "\u200b",
 				strings.ToLower(text), strings.ToUpper(text), norm.NFD.String(text),
 			} {
-				require.Equal(t, []string{field + " " + c.OrderNo}, w.search(pasted), "%q", pasted)
+				require.Equal(t, []string{field + " " + a.OrderNo}, w.search(pasted), "%q", pasted)
 			}
 		}
-		for _, pasted := range []string{"주문번호: " + c.OrderNo + " 입니다", strings.ReplaceAll(c.OrderNo, "-", " – "), w.URL + "/console/orders/" + c.OrderNo} {
-			require.Equal(t, []string{"orderNo " + c.OrderNo}, w.search(pasted), pasted)
+		for _, pasted := range []string{"주문번호: " + a.OrderNo + " 입니다", strings.ReplaceAll(a.OrderNo, "-", " – "), w.URL + "/console/orders/" + a.OrderNo} {
+			require.Equal(t, []string{"orderNo " + a.OrderNo}, w.search(pasted), pasted)
 		}
-		require.Equal(t, []string{"approvalNumber " + c.OrderNo}, w.search(strings.TrimLeft(c.approvalNumber(), "0")))
-		require.Equal(t, []string{"approvalNumber " + c.OrderNo}, w.search("승인번호: "+c.approvalNumber()))
+		require.Equal(t, []string{"approvalNumber " + a.OrderNo}, w.search(strings.TrimLeft(a.approvalNumber(), "0")))
+		require.Equal(t, []string{"approvalNumber " + a.OrderNo}, w.search("승인번호: "+a.approvalNumber()))
 		for _, pasted := range []string{"2만 3400원", "-23,400", "23,400원 오늘", "3/14 23,400원", "결제금액 23,400원"} {
-			require.Equal(t, []string{"amount " + c.OrderNo}, w.search(pasted), pasted)
+			require.Equal(t, []string{"amount " + a.OrderNo}, w.search(pasted), pasted)
 		}
 		require.Empty(t, w.search("23,400원 어제"))
-		w.staff(actor.Viewer).get("/search?q=" + url.QueryEscape(" #주문cart-7")).leadsTo("/console/orders/" + c.OrderNo)
+		w.staff(actor.Viewer).get("/search?q=" + url.QueryEscape(" #주문cart-7")).leadsTo("/console/orders/" + a.OrderNo)
 	}, env("ORDER_PREFIX", "MyShop"))
 }
 
@@ -73,80 +66,23 @@ func TestSearch_SaysWhatWasSearchedAndNeverPassesAFailureOffAsNotFound(t *testin
 	require.Equal(t, 1, struck())
 }
 
-func TestList_ByCustomerIsExact(t *testing.T) {
-	mainFlow(t)
-	t.Parallel()
-	w := start(t, "toss")
-	var want []string
-	for _, id := range []string{"ab", "AB", "ab", "ab", "abc"} {
-		if orderNo := w.order(object{"customerId": id}).OrderNo; id == "ab" {
-			want = append([]string{orderNo}, want...)
-		}
-		w.clock.Advance(time.Hour)
-	}
-	require.Equal(t, want, w.list("customerId=ab&limit=1"))
-	require.Equal(t, want[:2], w.list("customerId=ab&from=2090/3/14+10:00"))
-	require.Len(t, w.search("Ab"), 4)
-	for _, query := range []string{"customerId=", "approvalNumber=", "amount=", "amount=1.5", "amount=0", "approvalNumber=1&customerId=ab"} {
-		name, _, _ := strings.Cut(query, "=")
-		require.Contains(t, w.call(get, "/orders?"+query, nil).is(http.StatusBadRequest).Problem().Detail, name)
-	}
-}
-
-func TestList_ByApprovalNumberHasTheChargeThatWasReturned(t *testing.T) {
-	mainFlow(t)
-	onBoth(t, func(t *testing.T, w *world) {
-		first, second := w.chargedTwice()
-		for _, c := range []*attempt{first, second} {
-			require.Equal(t, []string{c.OrderNo}, w.list("approvalNumber="+c.approvalNumber()))
-		}
-	})
-}
-
-func TestList_ByAmountHasWhatWasCreatedOrChargedInTheRangeOnce(t *testing.T) {
-	mainFlow(t)
-	t.Parallel()
-	w := start(t, "toss")
-	deposit := w.waiting()
-	w.paid(object{"amount": price + 1})
-	w.clock.Advance(50 * time.Minute)
-	slow := w.order().authenticate()
-	w.clock.Advance(5 * time.Minute)
-	unpaid := w.order()
-	w.clock.Advance(4 * time.Minute)
-	slow.confirm().is(http.StatusOK) // at 09:59
-	w.clock.Advance(48 * time.Hour)
-	w.succeedsAtGateway(w.gateway.Deposit(deposit.key))
-	deposit.sync().is(http.StatusOK)
-
-	for query, want := range map[string][]string{
-		"":                            {deposit.OrderNo, unpaid.OrderNo, slow.OrderNo},
-		"from=20900314&to=20900314":   {unpaid.OrderNo, slow.OrderNo, deposit.OrderNo},
-		"from=today&to=today":         {deposit.OrderNo},
-		"from=2090.3.15&to=yesterday": nil,
-		"from=2090-03-14+09:58&to=2090-03-14+10:00": {slow.OrderNo},
-	} {
-		require.Equal(t, want, w.list("limit=1&amount=15,000&"+query), query)
-	}
-}
-
 func TestFormat1_IsFoundByItsIDsAndAfterAMorningByAmount(t *testing.T) {
 	mainFlow(t)
 	t.Parallel()
 	w := start(t, "toss")
-	_, cards := w.loadFirstRelease()
-	for reference, c := range cards {
-		require.Contains(t, w.search(`"`+strings.ToUpper(reference)+`"`), "reference "+c.OrderNo)
+	_, attempts := w.loadFirstRelease()
+	for reference, a := range attempts {
+		require.Contains(t, w.search(`"`+strings.ToUpper(reference)+`"`), "reference "+a.OrderNo)
 	}
 	w.pass(time.Hour) // what is unsettled is written again, and so filed
 	require.NoError(t, w.Audit())
 	w.Wait()
 	by := w.staff(actor.Viewer)
 	var net int64
-	for _, c := range cards {
-		by.get(c.path("")).is(http.StatusOK)
-		if order := c.read(); len(order.Entries) > 0 {
-			require.Equal(t, 1, strings.Count(strings.Join(w.list("limit=2&amount="+order.Amount.Grouped()), " "), c.OrderNo), c.Reference)
+	for _, a := range attempts {
+		by.get(a.path("")).is(http.StatusOK)
+		if order := a.read(); len(order.Entries) > 0 {
+			require.Equal(t, 1, strings.Count(strings.Join(w.list("limit=2&amount="+order.Amount.Grouped()), " "), a.OrderNo), a.Reference)
 			for _, e := range order.Entries {
 				if e.Sale {
 					net += int64(e.Amount)
@@ -158,12 +94,64 @@ func TestFormat1_IsFoundByItsIDsAndAfterAMorningByAmount(t *testing.T) {
 	by.get("").says("최근 30일 순매출 " + money.Won(net).Grouped() + "원")
 }
 
-func TestList_HasAChargeThatWasLearntTogetherWithItsRefund(t *testing.T) {
+func TestSearch_FindsAVirtualAccount(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		a := w.waiting()
+		w.waiting()
+		account := a.read().Attempts[0].Account
+		hyphenated := account.Number[:4] + "-" + account.Number[4:7] + "-" + account.Number[7:]
+		for _, text := range []string{account.Number, hyphenated, account.Bank + " " + hyphenated, "가상계좌: " + account.Number + " (" + account.Bank + ")"} {
+			require.Equal(t, []string{"accountNumber " + a.OrderNo}, w.search(text), text)
+		}
+	})
+}
+
+func TestSearch_FindsThePaymentOfACardTextMessage(t *testing.T) {
 	t.Parallel()
-	w := start(t, "toss", env("RECOVERY_POLICY", "complete"))
-	c := w.stuck()
-	w.succeedsAtGateway(w.gateway.ConsoleRefund(c.key, 1000))
-	w.pass(stuckAfter)
-	c.recorded("charge 15000", "refund -1000")
-	require.Equal(t, [][]string{{c.OrderNo}, {c.OrderNo}}, [][]string{w.list("by=paidAt"), w.list("approvalNumber=" + c.approvalNumber())})
+	w := start(t, "toss")
+	message := func(kind, amount string) string {
+		return "[Web발신]\n신한카드(1234)" + kind + " 홍*동\n" + amount + "원(일시불)" + w.Now().In(clock.KST).Format("01/02 15:04") + "\n한번상점\n누적50,000원"
+	}
+	earlier := w.paid(object{"amount": 23_400})
+	w.clock.Advance(20 * time.Minute)
+	a, approved := w.paid(object{"amount": 23_400}), message("승인", "23,400")
+	w.order(object{"amount": 23_400}) // nobody tried to pay it
+	w.paid(object{"amount": 50_000})
+	w.clock.Advance(20 * time.Minute)
+	require.Equal(t, []string{"amount " + a.OrderNo}, w.search(approved))
+	require.Equal(t, []string{"amount " + a.OrderNo, "amount " + earlier.OrderNo}, w.search(message("승인", "23,400")), "none is at that time")
+	onlyAmount := func(text string) bool {
+		return decode[wire.Found](w.call(get, "/search?q="+url.QueryEscape(text), nil).is(http.StatusOK)).OnlyAmountMatches
+	}
+	require.False(t, onlyAmount(approved))
+	require.True(t, onlyAmount(message("승인", "23,400")))
+	require.True(t, onlyAmount(strings.Replace(approved, "승인", "승인취소", 1)), "nothing has been refunded")
+	require.False(t, onlyAmount(message("승인", "23,400")+" 승인번호"+a.approvalNumber()))
+	w.staff(actor.Viewer).post("/search", "q", message("승인", "23,400")).followed().says("금액만 같은 주문", earlier.OrderNo)
+	require.Equal(t, []string{"approvalNumber " + a.OrderNo}, w.search("승인번호"+a.approvalNumber()))
+
+	w.clock.Advance(48 * time.Hour)
+	a.refund("r1", 3000).is(http.StatusOK)
+	require.Equal(t, []string{"amount " + a.OrderNo}, w.search(message("승인취소", "3,000")))
+
+	// The buyer's card shows a charge whose reply was lost.
+	lost := w.order(object{"amount": 7700}).authenticate()
+	lost.injectAlways(fakepg.LostReply, "")
+	lost.confirm().is(http.StatusGatewayTimeout)
+	require.Equal(t, []string{"amount " + lost.OrderNo}, w.search(message("승인", "7,700")))
+}
+
+func TestSearch_FindsASubscriptionAndACustomerWithNoOrder(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	find := func(text string) wire.Found {
+		return decode[wire.Found](w.call(get, "/search?q="+url.QueryEscape(text), nil).is(http.StatusOK))
+	}
+	card := w.registered()
+	require.Equal(t, []string{customerID}, find(" "+strings.ToUpper(customerID)).CustomerIDs)
+	s := card.subscribe(object{"reference": "club-7"})
+	found := find("“CLUB-7”").Subscriptions
+	require.Len(t, found, 1)
+	require.Equal(t, s.id, found[0].SubscriptionID)
+	require.Equal(t, []string{customerID}, find(customerID).CustomerIDs)
 }

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,24 +14,9 @@ import (
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/tests/testkit"
 )
-
-// newSecret stores a secret in the embedded emulator, and returns its id.
-func newSecret(t *testing.T, logicalID, value string) string {
-	t.Helper()
-	id := rand.Text()[:10] + "-" + logicalID
-	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), testkit.Transport{}))
-	_, err := secrets.CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: &id, SecretString: &value})
-	require.NoError(t, err)
-	return id
-}
-
-// gatewaySecret has a stray newline, as a pasted key does.
-var gatewaySecret = fmt.Sprintf(`{"TOSS_CLIENT_KEY":%q,"TOSS_SECRET_KEY":%q,"NICEPAY_CLIENT_KEY":%q,"NICEPAY_SECRET_KEY":%q}`,
-	faketoss.ClientKey, faketoss.SecretKey+"\n", fakenicepay.ClientKey, fakenicepay.SecretKey)
 
 func TestSecrets_AShopMaySetUpOneGateway(t *testing.T) {
 	t.Parallel()
@@ -51,12 +35,12 @@ func TestSecrets_AShopMaySetUpOneGateway(t *testing.T) {
 func TestSecrets_AnAttemptIsNotSettledWithKeysOfTheOtherMode(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.stuck()
-	c.rewrite(func(o *payment.Order) { o.Attempts[0].Livemode = true })
+	a := w.stuck()
+	a.rewrite(func(o *payment.Order) { o.Attempts[0].Livemode = true })
 	w.pass(stuckAfter)
 	w.pass(2 * watchFor)
-	require.Zero(t, c.calls(fakepg.OpLookUp, fakepg.OpCancel))
-	c.hasOpenCases("overdue")
+	require.Zero(t, a.calls(fakepg.OpLookUp, fakepg.OpCancel))
+	a.hasOpenCases("overdue")
 }
 
 func TestSecrets_RotateWithNoDeployAndOutliveAnOutage(t *testing.T) {

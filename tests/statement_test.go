@@ -2,100 +2,16 @@ package tests
 
 import (
 	"bytes"
-	"encoding/csv"
-	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 
-	"hanbeon/sandbox/fakepg"
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/finance/statement"
 )
-
-// statement waits for a month's statement, which it starts if there is none.
-func (w *world) statement(month string) statement.Report {
-	w.t.Helper()
-	w.Wait()
-	w.call(get, "/statements/"+month, nil)
-	w.Wait()
-	return decode[statement.Report](w.call(get, "/statements/"+month, nil).is(http.StatusOK))
-}
-
-func (w *world) remade(month string) statement.Report {
-	w.t.Helper()
-	w.call(post, "/statements/"+month, nil).is(http.StatusAccepted)
-	return w.statement(month)
-}
-
-// jumpTo moves the clock to a time in Korea, with no work done on the way.
-func (w *world) jumpTo(when string) {
-	w.t.Helper()
-	w.Wait()
-	to, err := time.ParseInLocation("2006-01-02 15:04", "2090-"+when, clock.KST)
-	require.NoError(w.t, err)
-	w.clock.Advance(to.Sub(w.Now()))
-}
-
-// morning runs the daily schedule on a day.
-func (w *world) runDailyJobOn(day string) {
-	w.t.Helper()
-	w.jumpTo(day + " 06:00")
-	require.NoError(w.t, w.Audit())
-	w.Wait()
-}
-
-func download(t *testing.T, link string) []byte {
-	t.Helper()
-	req, err := http.NewRequestWithContext(t.Context(), get, link, nil)
-	require.NoError(t, err)
-	resp, err := http.DefaultClient.Do(req)
-	require.NoError(t, err)
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	require.NoError(t, err)
-	require.Equal(t, http.StatusOK, resp.StatusCode)
-	return body
-}
-
-// entriesOf returns the CSV's rows, each by its headings.
-func entriesOf(t *testing.T, report statement.Report) (entries []map[string]string) {
-	t.Helper()
-	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(download(t, report.Files.CSV), []byte("\uFEFF")))).ReadAll()
-	require.NoError(t, err)
-	for _, row := range rows[1:] {
-		entry := map[string]string{}
-		for i, heading := range rows[0] {
-			entry[heading] = row[i]
-		}
-		entries = append(entries, entry)
-	}
-	return entries
-}
-
-// sheetOf returns a sheet as it is shown, a line for each row with "|" between its cells.
-func sheetOf(t *testing.T, report statement.Report, name string) string {
-	t.Helper()
-	book, err := excelize.OpenReader(bytes.NewReader(download(t, report.Files.XLSX)))
-	require.NoError(t, err)
-	rows, err := book.GetRows(name)
-	require.NoError(t, err)
-	var text strings.Builder
-	for _, row := range rows {
-		text.WriteString(strings.ReplaceAll(strings.Join(row, "|")+"\n", " |", "|"))
-	}
-	return strings.ReplaceAll(text.String(), " \n", "\n")
-}
-
-func totals(charged, refunded, fees, payout money.Won) statement.Totals {
-	return statement.Totals{Charged: charged, Refunded: refunded, Net: charged - refunded, Fees: &fees, Payout: &payout}
-}
 
 // aMonthOfTrade makes March's payments. unheard has a console refund that hanbeon does not know of yet, and
 // mixed is partly tax-free.
@@ -194,24 +110,6 @@ func TestStatement_IsStartedOnceAndOnlyForARealMonth(t *testing.T) {
 	}
 }
 
-func TestStatement_HasMoneyThatCameWithNoEvent(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	c := w.waiting()
-	c.injectAlways(fakepg.Decline, fakepg.OpCancel)
-	w.call(post, c.path("/cancel"), nil).is(http.StatusGatewayTimeout)
-	w.passInSteps(2*watchFor, watchFor/2)
-	c.resolve("noted").is(http.StatusOK)
-	w.runDailyJobOn("03-15")
-
-	events := len(c.events().Events)
-	w.jumpTo("03-16 12:00")
-	w.succeedsAtGateway(w.gateway.Deposit(c.key))
-	c.sync()
-	require.Len(t, c.events().Events, events)
-	require.Equal(t, statement.Receivable{NoSale: price, Closing: price}, w.statement("2090-03").Receivable)
-}
-
 func TestStatement_ThatFailsSaysSoAndIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
@@ -227,29 +125,15 @@ func TestStatement_ThatFailsSaysSoAndIsTriedAgain(t *testing.T) {
 	require.EqualValues(t, price, w.statement("2090-03").Totals.Net)
 }
 
-func TestStatement_IsNotFinalWithoutAnOrderThatCannotBeRead(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	w.paid()
-	damaged := w.paid()
-	w.gateway.EditSettlements(func(rows []fakepg.Settlement) []fakepg.Settlement { return rows[:min(1, len(rows))] })
-	damaged.damage()
-	w.jumpTo("04-02 12:00")
-	report := w.statement("2090-03")
-	require.False(t, report.Final)
-	require.Equal(t, 1, report.Differences)
-	require.Contains(t, sheetOf(t, report, "불일치"), damaged.OrderNo)
-}
-
 func TestStatement_IncludesOrdersOfTheFirstRelease(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		_, cards := w.loadFirstRelease()
+		_, attempts := w.loadFirstRelease()
 		w.pass(time.Hour)
 		var paid []string
 		var charged, refunded money.Won
-		for _, c := range cards {
-			c.sync()
-			if order := c.read(); !order.PaidAt.IsZero() {
+		for _, a := range attempts {
+			a.sync()
+			if order := a.read(); !order.PaidAt.IsZero() {
 				paid, charged, refunded = append(paid, order.OrderNo), charged+order.Amount, refunded+order.Refunded
 			}
 		}
@@ -273,24 +157,18 @@ func TestStatement_OfALiveStackHasNoTestPayment(t *testing.T) {
 	require.Zero(t, report.Entries)
 }
 
-func TestList_CanGoByTheTimeOfPayment(t *testing.T) {
-	mainFlow(t)
-	t.Parallel()
-	w := start(t, "toss")
-	deposit, undone := w.waiting(), w.deposited()
-	w.succeedsAtGateway(w.gateway.ReverseDeposit(undone.key))
-	w.paid()
-	w.stuck()
-	w.jumpTo("03-15 10:00")
-	refunded := w.paid()
-	refunded.refund("r1", price).is(http.StatusOK)
-	w.jumpTo("03-15 23:59")
-	w.succeedsAtGateway(w.gateway.Deposit(deposit.key))
-	w.jumpTo("03-18 12:00")
-	w.pass(0)
-
-	require.Equal(t, []string{deposit.OrderNo, refunded.OrderNo}, w.list("by=paidAt&from=2090-03-15&to=2090-03-15&limit=1"))
-	require.Equal(t, []string{refunded.OrderNo}, w.list("by=paidAt&status=REFUNDED"))
-	require.Len(t, w.list("by=paidAt&from=2090-03&to=2090-03"), 3)
-	w.call(get, "/orders?by=paid", nil).is(http.StatusBadRequest)
+func TestBooks_CostAnOrdinaryOrderNoItem(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		calls := w.aws.during(func() {
+			a := w.paid()
+			a.sync().is(http.StatusOK)
+			a.refund("r1", 1000).is(http.StatusOK)
+			w.pass(watchFor)
+			w.Wait()
+		})
+		require.Positive(t, writes(calls))
+		for _, call := range calls {
+			require.NotRegexp(t, `"CHANGED"|"ENTRY#`, string(call.body))
+		}
+	})
 }

@@ -7,9 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/payments/payment"
 )
 
@@ -18,28 +16,28 @@ func TestStoreFaults_AtEveryWriteChangeNothing(t *testing.T) {
 	for name, fault := range map[string]awsFault{"reply lost": appliedButUnanswered, "throttled": throttled, "conflict": conflicted} {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, func(t *testing.T, w *world) {
-				// Four times outlasts the SDK's own retries.
+				// The SDK tries each request three times, so a fault that fires four times reaches hanbeon's own code.
 				var timesFired []func() int
 				injectOnWrite := func(text string) { timesFired = append(timesFired, w.aws.inject(4, writing(text), fault)) }
 				injectOnWrite("OPEN")
 				s := w.order()
 				w.aws.heal()
 				injectOnWrite("READY")
-				c := s.authenticate()
-				require.Equal(t, s.OrderNo+"_1", c.id)
+				a := s.authenticate()
+				require.Equal(t, s.OrderNo+"_1", a.id)
 
 				w.aws.heal()
 				injectOnWrite("IN_PROGRESS")
 				injectOnWrite("payment.completed")
-				require.False(t, c.confirm().is(http.StatusOK).Replayed())
+				require.False(t, a.confirm().is(http.StatusOK).Replayed())
 				w.aws.heal()
 				injectOnWrite("IN_PROGRESS")
 				injectOnWrite("refund.completed")
-				c.refund("r1", 5000).is(http.StatusOK)
+				a.refund("r1", 5000).is(http.StatusOK)
 
-				c.ends("PARTIALLY_REFUNDED", price, -5000)
-				c.emitted("payment.completed", "refund.completed")
-				require.Equal(t, 2, c.calls(fakepg.OpApprove, fakepg.OpCancel))
+				a.ends("PARTIALLY_REFUNDED", price, -5000)
+				a.emitted("payment.completed", "refund.completed")
+				require.Equal(t, 2, a.calls(fakepg.OpApprove, fakepg.OpCancel))
 				for i, struck := range timesFired {
 					require.GreaterOrEqual(t, struck(), 3, "fault %d did not outlast the SDK's three tries", i)
 				}
@@ -50,75 +48,68 @@ func TestStoreFaults_AtEveryWriteChangeNothing(t *testing.T) {
 
 func TestStoreFaults_NoIntentNoCall(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().authenticate()
+		a := w.order().authenticate()
 		w.aws.inject(always, awsCall.writes, conflicted)
-		c.confirm().is(http.StatusServiceUnavailable, "unavailable")
+		a.confirm().is(http.StatusServiceUnavailable, "unavailable")
 		require.Empty(t, w.gateway.Calls(""))
 		w.aws.heal()
-		c.confirm().is(http.StatusOK)
+		a.confirm().is(http.StatusOK)
 
 		struck := w.aws.inject(always, writing("IN_PROGRESS"), denied)
-		require.False(t, c.refund("r1", 5000).Final())
+		require.False(t, a.refund("r1", 5000).Final())
 		require.Positive(t, struck())
 		w.aws.heal()
-		c.ends("PAID", price)
+		a.ends("PAID", price)
 
-		// With policy complete not yet ruled out, a cancel must wait for NET_CANCELING.
-		c = w.order().authenticate()
-		c.inject(fakepg.LostReply, fakepg.OpApprove)
-		c.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
+		// A net-cancel must not be sent before NET_CANCELING is stored. Until then, a retry could still complete the payment.
+		a = w.order().authenticate()
+		a.inject(fakepg.LostReply, fakepg.OpApprove)
+		a.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
 		struck = w.aws.inject(always, writing("NET_CANCELING"), denied)
-		c.confirm().is(http.StatusGatewayTimeout)
+		a.confirm().is(http.StatusGatewayTimeout)
 		w.pass(stuckAfter)
 		require.Positive(t, struck())
-		require.Zero(t, c.calls(fakepg.OpCancel, fakepg.OpNetCancel))
+		require.Zero(t, a.calls(fakepg.OpCancel, fakepg.OpNetCancel))
 	})
 }
 
 func TestStoreFaults_AnApprovalThatCannotBeRecordedIsNotReportedPaid(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
-		c := w.order().authenticate()
+		a := w.order().authenticate()
 		w.aws.inject(always, writing("COMPLETED"), denied)
-		c.confirm().is(http.StatusGatewayTimeout, "outcome_unknown")
+		a.confirm().is(http.StatusGatewayTimeout, "outcome_unknown")
 		w.pass(stuckAfter)
-		c.ends("OPEN", price, -price)
+		a.ends("OPEN", price, -price)
 	})
 }
 
 func TestStoreFaults_APhase1WhoseReplyIsLostIsKnownBehindAnotherWrite(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().authenticate()
+		a := w.order().authenticate()
 		struck := w.aws.inject(1, writing("IN_PROGRESS"), func(call awsCall, send func() (*http.Response, error)) (*http.Response, error) {
-			defer c.rewrite(func(o *payment.Order) { o.WriteID = "another writer's" })
+			defer a.rewrite(func(o *payment.Order) { o.WriteID = "another writer's" })
 			return appliedButUnanswered(call, send)
 		})
-		c.confirm().is(http.StatusOK)
+		a.confirm().is(http.StatusOK)
 		require.Equal(t, 1, struck())
-		c.ends("PAID", price)
+		a.ends("PAID", price)
 	})
-}
-
-func TestTheLogCheck_FindsASecretWhereverItStands(t *testing.T) {
-	t.Parallel()
-	for _, line := range []string{`"Bearer some-key"`, "key=" + sandbox.APIKey, "token ct_ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "(" + faketoss.SecretKey, "계좌" + refundAccountNumber} {
-		require.NotEmpty(t, secretsIn(line), line)
-	}
 }
 
 func TestStoreFaults_ACashReceiptIsStoredWithItsOrderBeforeItIsSent(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		c := w.order().confirmedWith(byTransfer)
+		a := w.order().confirmedWith(byTransfer)
 		struck := w.aws.inject(always, writing("RECEIPT#"), denied)
-		require.False(t, c.issueReceipt("c1").Final())
+		require.False(t, a.issueReceipt("c1").Final())
 		require.Positive(t, struck())
-		c.receiptsStand("")
+		a.receiptsStand("")
 
 		w.aws.heal()
 		w.clock.Advance(time.Minute)
 		sent, accepted := w.aws.inject(4, writing(`"SENT"`), appliedButUnanswered), w.aws.inject(4, writing(`"ACCEPTED"`), appliedButUnanswered)
-		c.issueReceipt("c1").is(http.StatusOK)
+		a.issueReceipt("c1").is(http.StatusOK)
 		require.GreaterOrEqual(t, min(sent(), accepted()), 3, "the faults must outlast the SDK's three tries")
-		require.Equal(t, 1, c.calls(fakepg.OpReceiptIssue))
-		c.receiptsStand("hanbeon PENDING 15000", price)
+		require.Equal(t, 1, a.calls(fakepg.OpReceiptIssue))
+		a.receiptsStand("hanbeon PENDING 15000", price)
 	})
 }

@@ -2,6 +2,8 @@ package tests
 
 import (
 	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,7 +38,7 @@ func TestSubscription_ChargesEachPeriodOnceWithANoticeBefore(t *testing.T) {
 	m.emitted("renewed", "upcoming", "renewed")
 	require.Equal(t, "05-14 09:00", inKorea(m.read().PaidThrough))
 
-	// The receiver that knows only orders takes every event, and is misled by none.
+	// The guide's receiver knows only orders. It must accept each subscription event, and not store it as an order.
 	events, _ := w.billingEvents(m.id)
 	period := m.latest()
 	shop.mu.Lock()
@@ -45,30 +47,6 @@ func TestSubscription_ChargesEachPeriodOnceWithANoticeBefore(t *testing.T) {
 	require.Len(t, shop.orders, 2)
 	require.True(t, shop.orders[period.OrderNo].Paid)
 	require.Equal(t, "basic", period.Metadata["plan"])
-}
-
-func TestSubscription_APeriodIsAnOrderThatOnlyItMayPayOrClose(t *testing.T) {
-	t.Parallel()
-	w := start(t, "toss")
-	m := w.member()
-	first := m.latest()
-	require.Equal(t, []string{first.OrderNo}, w.list("customerId="+customerID))
-	first.refund("r1", fee).is(http.StatusOK)
-	w.order(object{"reference": m.id + "/2"}) // a shop's reference is apart from the periods'
-
-	m.card.declines(lowFunds)
-	w.tickAt("04-14 09:00")
-	m.hasStatusAndCharges("PAST_DUE", "03-14", "03-14 returned")
-	require.Equal(t, lowFunds, m.read().GatewayCode)
-	owed := m.latest()
-	w.call(post, "/payments/prepare", object{"orderNo": owed.OrderNo}).is(http.StatusGone, "subscription_order")
-	w.call(post, owed.path("/cancel"), nil).is(http.StatusGone, "subscription_order")
-	owed.charge("by hand", w.registered()).is(http.StatusGone, "subscription_order")
-
-	m.card.declines("")
-	w.tick(day)
-	m.hasStatusAndCharges("ACTIVE", "03-14", "03-14 returned", "04-15")
-	require.Equal(t, owed.OrderNo, m.latest().OrderNo)
 }
 
 func TestSubscription_ADeadCardIsNotTriedAgainAndANewOneIsAtOnce(t *testing.T) {
@@ -120,10 +98,10 @@ func TestSubscription_ATrialIsAnnouncedAndCanBeLeftUnpaid(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	c := w.registered()
-	short, left := c.subscribe(object{"startsAt": "2090-03-17 00:00"}), c.subscribe(object{"startsAt": "2090-04-01"})
-	short.emitted("updated", "upcoming")
+	trial, left := c.subscribe(object{"startsAt": "2090-03-17 00:00"}), c.subscribe(object{"startsAt": "2090-04-01"})
+	trial.emitted("updated", "upcoming")
 	left.cancel("period_end").is(http.StatusOK)
-	short.hasStatusAndCharges("PENDING")
+	trial.hasStatusAndCharges("PENDING")
 	w.tickAt("03-17 00:00")
 	w.tickAt("04-01 00:00")
 	left.hasStatusAndCharges("ENDED canceled", "03-17")
@@ -190,13 +168,6 @@ func TestSubscription_AChargeThatWasLostIsResentOnItsOwnCardOnly(t *testing.T) {
 	w.tickInSteps(10*time.Minute, 2*time.Minute)
 	m.hasStatusAndCharges("ACTIVE", "03-14", "04-14", "05-14")
 	require.Equal(t, next.Window.CustomerKey, w.gateway.Entries("")[2].CustomerKey)
-}
-
-func (w *world) amounts() (all []int64) {
-	for _, entry := range w.gateway.Entries("") {
-		all = append(all, entry.Amount)
-	}
-	return all
 }
 
 func TestSubscription_AHigherPriceNeedsConsentAndAWeeksNotice(t *testing.T) {
@@ -289,4 +260,25 @@ func TestSubscription_BelowABankAccountsMinimumEndsAtOnce(t *testing.T) {
 	c.authKey = w.gateway.AuthorizeCard(c.Window.CustomerKey, fakepg.Transfer).AuthKey
 	c.confirm().is(http.StatusOK)
 	c.subscribe(object{"amount": 100}).hasStatusAndCharges("ENDED payment_failed")
+}
+
+func TestSubscription_ListsAndResendsItsEvents(t *testing.T) {
+	t.Parallel()
+	var posts atomic.Int64
+	m := start(t, "toss", env("EVENTS_URL", serve(t, func(http.ResponseWriter, *http.Request) { posts.Add(1) }))).member()
+	m.cancel("now").is(http.StatusOK)
+	first := decode[wire.Events](m.call(get, m.path("/events?limit=1"), nil).is(http.StatusOK))
+	second := decode[wire.Events](m.call(get, m.path("/events?cursor="+*first.NextCursor), nil).is(http.StatusOK))
+	require.EqualValues(t, "subscription.renewed", first.Events[0].Type)
+	require.EqualValues(t, "subscription.ended", second.Events[0].Type)
+	require.Nil(t, second.NextCursor)
+	m.call(get, "/subscriptions/sub_"+strings.Repeat("A", 26)+"/events", nil).is(http.StatusNotFound)
+
+	m.Wait()
+	posts.Store(0)
+	m.change("/events/resend", object{"sequence": 3}).is(http.StatusBadRequest)
+	m.change("/events/resend", object{"sequence": 2}).is(http.StatusOK)
+	require.EqualValues(t, 1, posts.Load())
+	m.change("/events/resend", nil).is(http.StatusOK)
+	require.EqualValues(t, 3, posts.Load())
 }

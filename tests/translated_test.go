@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -239,4 +240,32 @@ func (d deployed) keeps(ids ...string) {
 		}
 	}
 	require.ElementsMatch(d.t, ids, kept)
+}
+
+// CloudFormation makes a unique name for a resource that has none. A name in the template must have the stack's.
+func TestTranslated_TwoStacksShareNoName(t *testing.T) {
+	short.Skip(t, "runs Python")
+	t.Parallel()
+	// Each of these refers to another resource, or is a name only inside one.
+	notOwnNames := []string{
+		"AWS::ApiGatewayV2::ApiMapping.DomainName", "AWS::ApiGatewayV2::Stage.StageName", "AWS::CloudWatch::Alarm.MetricName",
+		"AWS::IAM::RolePolicy.PolicyName", "AWS::IAM::RolePolicy.RoleName", "AWS::Lambda::EventInvokeConfig.FunctionName",
+		"AWS::Lambda::EventSourceMapping.FunctionName", "AWS::Lambda::Permission.FunctionName",
+	}
+	for _, parameters := range []map[string]string{onlyRequired, everyOption} {
+		d := translate(t, parameters)
+		names := 0
+		for id, resource := range d.stackResources() {
+			for property, value := range resource.Properties {
+				if strings.HasSuffix(property, "Name") && value != parameters["DomainName"] && !slices.Contains(notOwnNames, resource.Type+"."+property) {
+					require.Contains(t, value, "AWS::StackName", "%s of %s", property, id)
+					names++
+				}
+			}
+		}
+		require.Positive(t, names)
+		for name, output := range d.Template["Outputs"].(map[string]any) {
+			require.NotContains(t, output, "Export", name)
+		}
+	}
 }

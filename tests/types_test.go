@@ -9,19 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
-
-// npmFile returns the path of a file among the packages that these tests check against.
-func npmFile(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs("types/node_modules/" + name)
-	require.NoError(t, err)
-	_, err = os.Stat(path)
-	testkit.Need(t, "npm ci in tests/types", err == nil)
-	return path
-}
 
 func TestTypes_OfTheReturnPageAndTheDemoShop(t *testing.T) {
 	short.SkipOutsideCI(t, "runs Node")
@@ -62,8 +51,8 @@ func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
 	}
 }
 
-// The compiler is given prepare's real answers as literals, so that a field
-// which Toss's SDK does not know is an error.
+// The test gives the TypeScript compiler prepare's real answers as literals. So a field that Toss's SDK does not know
+// is a compile error.
 func TestTypes_FitTossSDKAndTheGuide(t *testing.T) {
 	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()

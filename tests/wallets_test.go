@@ -1,11 +1,7 @@
 package tests
 
 import (
-	"cmp"
 	"net/http"
-	"regexp"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,11 +9,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/money"
-	"hanbeon/shared/gateway"
-	"hanbeon/shared/gateway/gateways"
-	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit/short"
 )
 
 func byWallet(wallet fakepg.Wallet, funding fakepg.Funding) func(*fakepg.Purchase) {
@@ -43,13 +35,13 @@ func TestWallets_TheOrderShowsTheSplitAndConfirmDoesNot(t *testing.T) {
 			if w.isToss() {
 				want = test.toss
 			}
-			c := w.order().authenticate(byWallet(test.wallet, test.funding))
-			require.NotRegexp(t, "cardAmount|walletAmount|pointAmount", string(c.confirm().is(http.StatusOK).Body))
-			c.refund("part", 13000).is(http.StatusOK)
-			c.refund("rest", 2000).is(http.StatusOK)
-			c.ends("REFUNDED", 15000, -13000, -2000)
+			a := w.order().authenticate(byWallet(test.wallet, test.funding))
+			require.NotRegexp(t, "cardAmount|walletAmount|pointAmount", string(a.confirm().is(http.StatusOK).Body))
+			a.refund("part", 13000).is(http.StatusOK)
+			a.refund("rest", 2000).is(http.StatusOK)
+			a.ends("REFUNDED", 15000, -13000, -2000)
 
-			d := c.read().Attempts[0].Details
+			d := a.read().Attempts[0].Details
 			require.Equal(t, want, split{d.CardAmount, d.WalletAmount, d.PointAmount}, test)
 			require.Equal(t, []string{"easy_pay", test.provider, test.issuer}, []string{string(d.Kind), d.EasyPayProvider, d.Issuer})
 			require.Equal(t, test.issuer != "", d.Installments != nil, "only a card has instalments")
@@ -60,20 +52,20 @@ func TestWallets_TheOrderShowsTheSplitAndConfirmDoesNot(t *testing.T) {
 func TestWallets_TheConsoleShowsTheSplit(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
-	c := w.order().authenticate(byWallet(fakepg.TossPay, fakepg.FundedMixed))
-	c.confirm().is(http.StatusOK)
-	w.staff(actor.Viewer).get("/orders/"+c.OrderNo).says("토스페이", "카드로 결제", "12,000", "포인트·쿠폰으로 결제", "3,000")
+	a := w.order().authenticate(byWallet(fakepg.TossPay, fakepg.FundedMixed))
+	a.confirm().is(http.StatusOK)
+	w.staff(actor.Viewer).get("/orders/"+a.OrderNo).says("토스페이", "카드로 결제", "12,000", "포인트·쿠폰으로 결제", "3,000")
 }
 
-// The largest order fits its item only if a single attempt has a split.
+// The largest possible order fits in a DynamoDB item only if at most one attempt stores a wallet's split.
 func TestWallets_AnUnwantedChargeKeepsNoSplit(t *testing.T) {
 	t.Parallel()
-	c := start(t, "toss").order().authenticate(byWallet(fakepg.TossPay, fakepg.FundedByMoney))
-	c.inject(fakepg.Crash, fakepg.OpApprove)
-	c.confirm().is(http.StatusInternalServerError)
-	c.pass(stuckAfter)
-	c.ends("OPEN", 15000, -15000)
-	d := c.read().Attempts[0].Details
+	a := start(t, "toss").order().authenticate(byWallet(fakepg.TossPay, fakepg.FundedByMoney))
+	a.inject(fakepg.Crash, fakepg.OpApprove)
+	a.confirm().is(http.StatusInternalServerError)
+	a.pass(stuckAfter)
+	a.ends("OPEN", 15000, -15000)
+	d := a.read().Attempts[0].Details
 	require.Equal(t, "토스페이", d.EasyPayProvider)
 	require.Zero(t, d.WalletAmount)
 }
@@ -94,42 +86,4 @@ func TestWallets_AWidgetKeyIsNeverAskedToOpenOne(t *testing.T) {
 	// The hosted checkout would have no button for this order.
 	refused := w.call(post, "/orders", object{"reference": "cart", "amount": 15000, "orderName": "감귤", "methods": []string{"tosspay"}})
 	require.Contains(t, string(refused.is(http.StatusBadRequest).Body), "widget key")
-}
-
-// TestOpenWindow_OpensWhatEachDriverOffers runs types/windows.test.mjs, which also has the modules' own rules.
-func TestOpenWindow_OpensWhatEachDriverOffers(t *testing.T) {
-	short.SkipOutsideCI(t, "runs Node")
-	t.Parallel()
-	cases := object{}
-	add := func(name string, driver gateway.Driver, clientKey string) {
-		g := driver.Connect(gateway.Config{ClientKey: clientKey}, nil, nil)
-		window := gateway.Window{Redirect: &gateway.Redirect{
-			Desktop: "https://window.example/desktop", Mobile: "https://window.example/mobile", App: "https://window.example/app",
-		}}
-		if _, begins := g.(gateway.Beginner); !begins {
-			window = g.Window(&payment.Order{Name: "감귤", Amount: price}, &payment.Attempt{PGOrderID: "order_1"}, "https://stack.example/return")
-		}
-		offered := slices.DeleteFunc(driver.Methods(), func(m payment.Method) bool { return gateway.CheckMethod(g, m) != nil })
-		cases[cmp.Or(name, string(driver.Name()))] = object{"prepared": object{"gateway": driver.Name(), "window": window}, "offered": offered}
-	}
-	for _, driver := range gateways.All {
-		add("", driver, "test_ck_a")
-	}
-	add("tossWidget", gateways.All.Find("toss"), "test_gck_a")
-	runIn(t, "types", "OFFERED="+asJSON(t, object{"cases": cases, "methods": payment.Methods()}), "node", "windows.test.mjs")
-}
-
-func TestErrorCodes_AreTheSameInGoOpenAPIAndThePackage(t *testing.T) {
-	t.Parallel()
-	all := func(pattern, text string) (found []string) {
-		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-			found = append(found, match[1])
-		}
-		return found
-	}
-	inGo := all(`\bCode += "(\w+)"`, readFile(t, "../shared/base/apperr/apperr.go"))
-	require.Contains(t, inGo, "order_paid")
-	require.ElementsMatch(t, inGo, spec().Components.Schemas["Problem"].Value.Properties["code"].Value.Enum)
-	inPackage := all(`"(\w+)"`, strings.Join(all(`export type ErrorCode = (.*)`, readFile(t, "../browser/hanbeon.d.ts")), ""))
-	require.ElementsMatch(t, inGo, inPackage, "run npm run generate in tests/types")
 }

@@ -19,13 +19,13 @@ import (
 	"hanbeon/shared/store/dynamo"
 )
 
-// OtherDynamoDB returns the loopback URL of an external emulator, such as moto or DynamoDB Local. It returns ""
+// otherDynamoDB returns the loopback URL of an external emulator, such as moto or DynamoDB Local. It returns ""
 // if the tests use the embedded emulator.
-func OtherDynamoDB() string { return os.Getenv("HANBEON_TEST_DYNAMODB") }
+func otherDynamoDB() string { return os.Getenv("HANBEON_TEST_DYNAMODB") }
 
 // Endpoint returns the URL of the emulator that the tests use.
 func Endpoint() string {
-	if other := OtherDynamoDB(); other != "" {
+	if other := otherDynamoDB(); other != "" {
 		return other
 	}
 	return sandbox.EmulatorURL()
@@ -45,7 +45,7 @@ type Transport struct{}
 
 // RoundTrip implements [http.RoundTripper].
 func (Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if OtherDynamoDB() == "" && strings.HasPrefix(req.Header.Get("X-Amz-Target"), "DynamoDB") {
+	if otherDynamoDB() == "" && strings.HasPrefix(req.Header.Get("X-Amz-Target"), "DynamoDB") {
 		return pool.RoundTrip(req)
 	}
 	oneAtATime.Lock()
