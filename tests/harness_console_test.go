@@ -125,18 +125,28 @@ func (c *clerk) request(method, address string, form url.Values) screen {
 	if found := formTokenField.FindSubmatch(body); found != nil {
 		c.formToken = string(found[1])
 	}
+	s := screen{c, resp.StatusCode, resp.Header, string(body)}
 	if ours {
-		assert.Equal(c.t, "same-origin", resp.Header.Get("Cross-Origin-Opener-Policy"))
-		assert.Equal(c.t, strings.Count(string(body), `method="post"`), len(formTokenField.FindAll(body, -1)), "each form has its token")
-		assert.Regexp(c.t, `^default-src 'none'; style-src 'sha256-[^ ]+'; script-src 'sha256-[^ ]+'; .*frame-ancestors 'none'$`, resp.Header.Get("Content-Security-Policy"))
-		assert.Equal(c.t, "no-store", resp.Header.Get("Cache-Control"))
-		assert.NotRegexp(c.t, `ct_[A-Z2-7]{20}|`+sandbox.APIKey+`|_g?sk_|client-secret|%!\w?\(|ZgotmplZ`, memberLinkField.ReplaceAllString(string(body), ""))
-		assert.NotEqual(c.t, http.StatusInternalServerError, resp.StatusCode, "%s %s", method, address)
+		s.checkRulesOfEveryResponse(method + " " + address)
 	}
-	return screen{c, resp.StatusCode, resp.Header, string(body)}
+	return s
+}
+
+func (s screen) checkRulesOfEveryResponse(request string) {
+	s.t.Helper()
+	assert.NotEqual(s.t, http.StatusInternalServerError, s.status, request)
+	assert.Equal(s.t, "same-origin", s.header.Get("Cross-Origin-Opener-Policy"), request)
+	assert.Equal(s.t, "no-store", s.header.Get("Cache-Control"), request)
+	assert.Regexp(s.t, consolePolicy, s.header.Get("Content-Security-Policy"), request)
+	assert.Len(s.t, formTokenField.FindAllString(s.html, -1), strings.Count(s.html, `method="post"`), "%s: each form has its token", request)
+	assert.Empty(s.t, neverOnAPage.findIn(memberLinkField.ReplaceAllString(s.html, "")), request)
 }
 
 var (
+	consolePolicy = regexp.MustCompile(`^default-src 'none'; style-src 'sha256-[^ ]+'; script-src 'sha256-[^ ]+'; .*frame-ancestors 'none'$`)
+	// neverOnAPage matches a credential, and what fmt or html/template prints in place of a bad value.
+	neverOnAPage = compilePatterns(`ct_[A-Z2-7]{20}`, sandbox.APIKey, `_sk_`, `_gsk_`, `client-secret`, `%!\w?\(`, `ZgotmplZ`)
+
 	formTokenField = regexp.MustCompile(`name="formToken" value="(\w+)"`)
 	// memberLinkField is the one place where the console shows a credential.
 	memberLinkField = regexp.MustCompile(`<input id="url" readonly value="([^"]+)"`)

@@ -18,30 +18,35 @@ import (
 	"hanbeon/shared/base/telemetry"
 )
 
-// secrets match a checkout token, every kind of key, an account number and a phone number, anywhere in a line. Each pattern
-// starts with literal text, which makes searching a long log quick.
-var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
-	for _, pattern := range []string{
-		`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, sandbox.BuyerKey, `길동`, `2468-?1357`, `gildong`, `test_g?sk_`, `live_g?sk_`, fakenicepay.SecretKey, refundAccountNumber,
-		`Bearer \S`, `bearer \S`, `Basic \S`, `basic \S`, fakepg.BillingKeyPrefix, `bln_\d`, receiptPhone, `01048217395`,
-	} {
-		all = append(all, regexp.MustCompile(pattern))
+// patterns is a list of regular expressions that each start with literal text. Go searches a long text for these one
+// by one much faster than for their alternation.
+type patterns []*regexp.Regexp
+
+func compilePatterns(expressions ...string) (all patterns) {
+	for _, expression := range expressions {
+		all = append(all, regexp.MustCompile(expression))
 	}
 	return all
-})
+}
 
-// secretsIn returns the first match in the log of each pattern in secrets.
-func secretsIn(log string) (found []string) {
-	for _, secret := range secrets() {
-		found = append(found, secret.FindAllString(log, 1)...)
+// findIn returns the first match of each pattern.
+func (all patterns) findIn(text string) (found []string) {
+	for _, pattern := range all {
+		found = append(found, pattern.FindAllString(text, 1)...)
 	}
 	return found
 }
 
+// secrets match a checkout token, every kind of key, an account number, and a buyer's name and phone number.
+var secrets = compilePatterns(
+	`ct_[A-Z2-7]{20}`, sandbox.APIKey, sandbox.EventsSecret, sandbox.BuyerKey, `길동`, `2468-?1357`, `gildong`, `test_g?sk_`, `live_g?sk_`, fakenicepay.SecretKey, refundAccountNumber,
+	`Bearer \S`, `bearer \S`, `Basic \S`, `basic \S`, fakepg.BillingKeyPrefix, `bln_\d`, receiptPhone, `01048217395`,
+)
+
 func TestTheLogCheck_FindsASecretWhereverItStands(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{`"Bearer some-key"`, "key=" + sandbox.APIKey, "token ct_ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "(" + faketoss.SecretKey, "계좌" + refundAccountNumber} {
-		require.NotEmpty(t, secretsIn(line), line)
+		require.NotEmpty(t, secrets.findIn(line), line)
 	}
 }
 

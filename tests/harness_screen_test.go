@@ -21,7 +21,9 @@ type screen struct {
 
 func (s screen) is(status int) screen {
 	s.t.Helper()
-	require.Equal(s.t, status, s.status, "%s %s", s.header.Get("Location"), s.text())
+	if s.status != status {
+		require.FailNow(s.t, "wrong status", "want %d, got %d: %s %s", status, s.status, s.header.Get("Location"), s.text())
+	}
 	return s
 }
 
@@ -38,21 +40,27 @@ func (s screen) followed() screen {
 	return s.request(get, s.URL+s.leadsTo("/console").header.Get("Location"), nil)
 }
 
-var markup = regexp.MustCompile(`(?s)^.*<main[^>]*>|</main>.*$|</?bdi>|(<[^>]*>)`)
+var (
+	htmlTag = regexp.MustCompile(`<[^>]*>`)
+	// A bdi element is in the middle of a line, so its tags do not separate words.
+	withoutBdi = strings.NewReplacer("<bdi>", "", "</bdi>", "")
+)
 
 // text returns the text of the page's main element, on one line.
 func (s screen) text() string {
-	spaced := markup.ReplaceAllStringFunc(s.html, func(tag string) string { return map[bool]string{false: " "}[strings.HasSuffix(tag, "bdi>")] })
+	main, _, _ := strings.Cut(s.html[max(0, strings.LastIndex(s.html, "<main")):], "</main>")
+	spaced := htmlTag.ReplaceAllString(withoutBdi.Replace(main), " ")
 	return html.UnescapeString(strings.Join(strings.Fields(spaced), " "))
 }
 
 // says asserts that the page has these texts, in this order.
 func (s screen) says(texts ...string) screen {
 	s.t.Helper()
-	rest := s.text()
+	all := s.text()
+	rest := all
 	for _, text := range texts {
 		_, after, found := strings.Cut(rest, text)
-		require.True(s.t, found, "%q is missing, or out of order, in: %s", text, s.text())
+		require.True(s.t, found, "%q is missing, or out of order, in: %s", text, all)
 		rest = after
 	}
 	return s
@@ -73,7 +81,7 @@ func (s screen) hasNotice(tone string) screen {
 
 // refreshesItself reports whether the page polls for an outcome that is not known yet.
 func (s screen) refreshesItself() bool {
-	return regexp.MustCompile(`<main data-follow="/console`).MatchString(s.html)
+	return strings.Contains(s.html, `<main data-follow="/console`)
 }
 
 // offers asserts the ids of the page's action buttons, in order.

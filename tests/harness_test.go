@@ -72,7 +72,7 @@ func start(t *testing.T, gateway string, options ...option) *world {
 	w.gateway = w.Gateways[gateway]
 	t.Cleanup(func() {
 		w.Close()
-		assert.Empty(t, secretsIn(w.log.String()), "a secret is in the log")
+		assert.Empty(t, secrets.findIn(w.log.String()), "a secret is in the log")
 	})
 	return w
 }

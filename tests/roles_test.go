@@ -218,7 +218,7 @@ func checkWhereSecretsAre(t *testing.T, items backup) {
 		var item object
 		require.NoError(t, attributevalue.UnmarshalMap(stored, &item))
 		for _, key := range table.AttributeDefinitions {
-			require.Empty(t, secretsIn(fmt.Sprint(item[key.AttributeName])), "%s of %s", key.AttributeName, item["pk"])
+			require.Empty(t, secrets.findIn(fmt.Sprint(item[key.AttributeName])), "%s of %s", key.AttributeName, item["pk"])
 		}
 		if strings.Contains(fmt.Sprint(item), fakepg.BillingKeyPrefix) {
 			kind, _, _ := strings.Cut(item["pk"].(string), "#")

@@ -3,11 +3,13 @@ package tests
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,16 +32,25 @@ type deployed struct {
 	}
 }
 
+// translations has one run of the translator for each list of arguments, because a run takes seconds and several
+// tests use the same parameters.
+var translations sync.Map
+
+// translate runs AWS's SAM translator on the template.
 func translate(t *testing.T, parameters map[string]string) deployed {
 	t.Helper()
 	python := os.Getenv("HANBEON_TEST_SAM_PYTHON")
 	testkit.Need(t, "a Python with the SAM translator, named by HANBEON_TEST_SAM_PYTHON", python != "")
-	command := exec.CommandContext(t.Context(), python, "translate.py")
-	for name, value := range parameters {
-		command.Args = append(command.Args, name+"="+value)
+	args := []string{"translate.py"}
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		args = append(args, name+"="+parameters[name])
 	}
-	command.Stderr = os.Stderr
-	out, err := command.Output()
+	run, _ := translations.LoadOrStore(strings.Join(args, "\n"), sync.OnceValues(func() ([]byte, error) {
+		command := exec.CommandContext(t.Context(), python, args...)
+		command.Stderr = os.Stderr
+		return command.Output()
+	}))
+	out, err := run.(func() ([]byte, error))()
 	require.NoError(t, err)
 	d := deployed{t: t, Stack: testkit.Stack{Parameters: parameters}}
 	require.NoError(t, json.Unmarshal(out, &d.Template))
