@@ -135,7 +135,9 @@ func TestConsoleHome_EveryFigureOfTheSampleMonthIsTheSumOfItsList(t *testing.T) 
 	short.SkipOutsideCI(t, "fills a month")
 	t.Parallel()
 	w := start(t, "toss", func(s *setup) {
-		s.Fill, s.WrapAWS = true, nil // only the embedded tables can be filled, and the check of roles does not know their names
+		// Only the sandbox's own tables can be filled, and the check of roles does not know their names.
+		s.Fill, s.WrapAWS = true, nil
+		s.SoleWriter = true // as in `hanbeon sandbox --fill`; without it, each query reads the whole table
 		delete(s.env, "AWS_ENDPOINT_URL_DYNAMODB")
 		delete(s.env, "ATTEMPTS_TABLE")
 		delete(s.env, "LOCKS_TABLE")

@@ -52,10 +52,20 @@ func needBrowser(t *testing.T) string {
 	return path
 }
 
+// unusedFeatures are turned off in Chromium. Without this, each tab also starts processes that draw the address bar
+// and the toolbar, which nearly doubles the processor time of a short scene. Chromium ignores a name that it does not
+// know.
+var unusedFeatures = []string{
+	"Translate", "BlinkGenPropertyTrees", // chromedp's own list, which this one replaces
+	"InitialWebUI", "PreloadTopChromeWebUI", "WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
+	"SpareRendererForSitePerProcess",
+}
+
 func startChromium(path string) {
 	// Only localhost resolves, so that no page can reach the internet.
 	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-features", strings.Join(unusedFeatures, ",")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"))
 	allocator, stopProcess := chromedp.NewExecAllocator(context.Background(), flags...)
 	browser, closeBrowser := chromedp.NewContext(allocator)

@@ -44,7 +44,7 @@ func buildReleased(t *testing.T) string {
 	require.NoError(t, os.CopyFS(dir, source))
 	nameFunctionsInCalls(t, dir)
 
-	// With -trimpath, or other compiler flags, Go would compile every dependency again instead of using its cache.
+	// The build adds no compiler flags of its own, so that Go takes the dependencies from its cache.
 	// The name ends in .exe because Windows needs that, and other systems do not mind.
 	binary := filepath.Join(dir, "released.exe")
 	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", binary, "./cmd/hanbeon")

@@ -147,7 +147,7 @@ func startsEachFunction(t *testing.T, dir string) {
 // runsTheSamples starts the command that the manual gives, and runs each line that it prints.
 func runsTheSamples(t *testing.T, dir string) {
 	files, hanbeon := filepath.Join(dir, "events"), filepath.Join(dir, "hanbeon")
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-o", hanbeon, "../cmd/hanbeon").CombinedOutput()
+	out, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s", "-o", hanbeon, "../cmd/hanbeon").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	command := exec.CommandContext(t.Context(), hanbeon, "sandbox", "--listen=127.0.0.1:0", "--sam-local", files, "--host-address=127.0.0.1")
 	command.Env = []string{}

@@ -26,7 +26,7 @@ import (
 
 func compileTypeScript(t *testing.T, dir string, files ...string) {
 	t.Helper()
-	tsc := []string{npmFile(t, ".bin/tsc"), "--strict", "--target", "es2022", "--module", "nodenext", "--typeRoots", npmFile(t, "@types"), "--types", "node"}
+	tsc := []string{npmFile(t, ".bin/tsc"), "--strict", "--skipDefaultLibCheck", "--target", "es2022", "--module", "nodenext", "--typeRoots", npmFile(t, "@types"), "--types", "node"}
 	runIn(t, dir, append(tsc, files...)...)
 }
 

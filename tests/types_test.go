@@ -3,7 +3,6 @@ package tests
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -15,8 +14,7 @@ import (
 func TestTypes_OfTheReturnPageAndTheDemoShop(t *testing.T) {
 	short.SkipOutsideCI(t, "runs Node")
 	t.Parallel()
-	out, err := exec.CommandContext(t.Context(), npmFile(t, ".bin/tsc"), "--project", "types").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	runIn(t, ".", npmFile(t, ".bin/tsc"), "--project", "types")
 }
 
 func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
@@ -24,17 +22,16 @@ func TestReturnPage_RunsOnTheOldestBrowsers(t *testing.T) {
 	t.Parallel()
 	npmFile(t, "@mdn/browser-compat-data")
 	check := func(files ...string) string {
-		out, err := exec.CommandContext(t.Context(), "node", append([]string{"types/oldest-browsers.mjs"}, files...)...).CombinedOutput()
-		require.NoError(t, err, "%s", out)
-		return string(out)
+		return runIn(t, ".", append([]string{"node", "types/oldest-browsers.mjs"}, files...)...)
 	}
-	require.Empty(t, check("../browser/hanbeon.js", "../browser/windowkit.js"))
+	scripts := []string{"../browser/hanbeon.js", "../browser/windowkit.js"}
 	for _, pattern := range []string{"../browser/gateway*.js", "../shared/web/pagekit/*.js", "../shared/web/*page/*.js"} {
-		scripts, err := filepath.Glob(pattern)
+		found, err := filepath.Glob(pattern)
 		require.NoError(t, err)
-		require.NotEmpty(t, scripts)
-		require.Empty(t, check(scripts...))
+		require.NotEmpty(t, found, pattern)
+		scripts = append(scripts, found...)
 	}
+	require.Empty(t, check(scripts...))
 
 	dir := t.TempDir()
 	for name, script := range map[string]string{
@@ -89,9 +86,6 @@ func TestTypes_FitTossSDKAndTheGuide(t *testing.T) {
 	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	compile := exec.CommandContext(t.Context(), tsc, "--noEmit", "--strict", "--jsx", "react-jsx", "--target", "es2022",
+	runIn(t, dir, tsc, "--noEmit", "--strict", "--skipDefaultLibCheck", "--jsx", "react-jsx", "--target", "es2022",
 		"--module", "esnext", "--moduleResolution", "bundler", "--allowJs", "--checkJs", "window.ts", "guide.tsx")
-	compile.Dir = dir
-	out, err := compile.CombinedOutput()
-	require.NoError(t, err, "%s", out)
 }
