@@ -101,13 +101,11 @@ func TestConsoleFailures_SayIfMoneyWasTaken(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	a, by := w.stuck(), w.staff(actor.Viewer)
-	a.injectAlways(fakepg.LostRequest, "")
 	w.clock.Advance(stuckAfter)
 	a.prepare().is(http.StatusOK) // the buyer tries again, which abandons the first attempt
 	w.Wait()
 	by.get("/failures").says("실패한 시도 1건", "NO_ANSWER 청구됐을 수 있음")
 
-	w.gateway.Heal()
 	w.pass(10 * time.Minute)
 	a.ends("OPEN", price, -price)
 	require.Contains(t, by.get("/failures").says("실패한 시도 1건", "청구 뒤 돌려줌").exported()[0], "|청구 뒤 돌려줌|")

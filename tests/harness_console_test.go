@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/sandbox"
+	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/shared/base/actor"
 )
 
@@ -145,7 +146,7 @@ func (s screen) checkRulesOfEveryResponse(request string) {
 var (
 	consolePolicy = regexp.MustCompile(`^default-src 'none'; style-src 'sha256-[^ ]+'; script-src 'sha256-[^ ]+'; .*frame-ancestors 'none'$`)
 	// neverOnAPage matches a credential, and what fmt or html/template prints in place of a bad value.
-	neverOnAPage = compilePatterns(`ct_[A-Z2-7]{20}`, sandbox.APIKey, `_sk_`, `_gsk_`, `client-secret`, `%!\w?\(`, `ZgotmplZ`)
+	neverOnAPage = compilePatterns(`ct_[A-Z2-7]{20}`, sandbox.APIKey, `_sk_`, `_gsk_`, fakeoidc.ClientSecret, `%!\w?\(`, `ZgotmplZ`)
 
 	formTokenField = regexp.MustCompile(`name="formToken" value="(\w+)"`)
 	// memberLinkField is the one place where the console shows a credential.

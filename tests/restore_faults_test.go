@@ -38,9 +38,7 @@ func TestRestore_AnAmbiguousRefundKeepsTheHold(t *testing.T) {
 	a := w.paid()
 	a.inject(fakepg.Crash, fakepg.OpCancel)
 	a.refund("r1", 3000).is(http.StatusInternalServerError)
-	w.injectFault(fakepg.LostRequest, fakepg.OpLookUp)
-	saved := w.backUp()
-	w.gateway.Heal()
+	saved := w.backUp() // the dead function still holds the lock, so r1 is unsettled in the backup
 	w.clock.Advance(lockLease)
 	a.refund("r1", 3000).is(http.StatusOK)
 	a.refund("r2", 3000).is(http.StatusOK)

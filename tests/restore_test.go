@@ -206,7 +206,9 @@ func TestRestore_UnwantedMoneyWaitsForTheHoldToBeLifted(t *testing.T) {
 		first.inject(fakepg.Crash, fakepg.OpApprove)
 		first.confirm().is(http.StatusInternalServerError)
 		s.injectAlways(fakepg.LostRequest, fakepg.OpCancel)
-		s.injectAlways(fakepg.LostRequest, fakepg.OpNetCancel)
+		if !w.isToss() { // only NICEPAY has a call for net-cancels
+			s.injectAlways(fakepg.LostRequest, fakepg.OpNetCancel)
+		}
 		w.passInSteps(2*stuckAfter, stuckAfter)
 		second := s.authenticate()
 		second.confirm().is(http.StatusOK)

@@ -67,7 +67,9 @@ func TestBrowser_ReturnPage(t *testing.T) {
 		},
 		"lost reply": func(t *testing.T, b tab, w *world) {
 			s := toShop(w)
-			s.inject(fakepg.LostRequest, fakepg.OpLookUp)
+			if w.isToss() { // lose the look-up that follows too, so that the page has to ask again
+				s.inject(fakepg.LostRequest, fakepg.OpLookUp)
+			}
 			b.openWindow(s, fakepg.Card)
 			b.click("[value=lost_reply]", "#pay")
 			if w.isToss() {

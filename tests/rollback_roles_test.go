@@ -26,7 +26,9 @@ func releasedTakesPayments(_ *testing.T, w *world, rollBack func() *releasedStac
 
 	lost := old.order().authenticate()
 	lost.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
-	lost.injectAlways(fakepg.LostRequest, fakepg.OpNetCancel)
+	if !w.isToss() { // only NICEPAY has a call for net-cancels
+		lost.injectAlways(fakepg.LostRequest, fakepg.OpNetCancel)
+	}
 	lost.inject(fakepg.LostReply, fakepg.OpApprove)
 	lost.confirm().is(http.StatusGatewayTimeout)
 	w.gateway.Heal()

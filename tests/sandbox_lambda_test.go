@@ -87,7 +87,7 @@ func TestSandbox_ItemsWithOnePartitionKeyCanBeHandledAtOnce(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
 	release := make(chan struct{})
-	w.aws.inject(always, madeBy("audit"), func(call awsCall, _ func() (*http.Response, error)) (*http.Response, error) {
+	struck := w.aws.inject(always, madeBy("audit"), func(call awsCall, _ func() (*http.Response, error)) (*http.Response, error) {
 		<-release
 		return denied(call, nil)
 	})
@@ -95,5 +95,5 @@ func TestSandbox_ItemsWithOnePartitionKeyCanBeHandledAtOnce(t *testing.T) {
 		w.call(post, "/statements/"+month, nil).is(http.StatusAccepted)
 	}
 	defer close(release)
-	require.Eventually(t, func() bool { return w.Usage("audit", sandbox.ByStream).Running > 1 }, 20*time.Second, time.Millisecond)
+	require.Eventually(t, func() bool { return struck() > 0 && w.Usage("audit", sandbox.ByStream).Running > 1 }, 20*time.Second, time.Millisecond)
 }

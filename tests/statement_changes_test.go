@@ -235,9 +235,8 @@ func TestStatement_AnUnconfirmedRefundIsTheGatewaysAndMatchesItsRow(t *testing.T
 	a := w.overdueRefund(5000)
 	w.succeedsAtGateway(w.gateway.ConsoleRefund(a.key, 5000))
 	a.resolve("returned").is(http.StatusOK)
-	w.gateway.Heal()
-	a.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
 	w.jumpTo("04-02 09:00")
+	w.gateway.Heal() // no schedule runs, so no look-up confirms the refund
 
 	march := w.statement("2090-03")
 	require.Equal(t, money.Won(5000), march.Totals.Refunded)

@@ -64,7 +64,9 @@ func TestStoreFaults_NoIntentNoCall(t *testing.T) {
 		// A net-cancel must not be sent before NET_CANCELING is stored. Until then, a retry could still complete the payment.
 		a = w.order().authenticate()
 		a.inject(fakepg.LostReply, fakepg.OpApprove)
-		a.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
+		if w.isToss() { // at NICEPAY, the net-cancel needs no look-up first
+			a.injectAlways(fakepg.LostRequest, fakepg.OpLookUp)
+		}
 		struck = w.aws.inject(always, writing("NET_CANCELING"), denied)
 		a.confirm().is(http.StatusGatewayTimeout)
 		w.pass(stuckAfter)
