@@ -88,7 +88,10 @@ func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *au
 				return f.RequestedAmount > f.Amount && cancelOf(f.Amount)(p.Cancels[len(p.Cancels)-1])
 			})
 	case "audit_difference":
-		return anyRefund(func(f refundJSON) bool { return depositedAgainDuring(f, p, ledger) })
+		// A list that merges a payment's rows can show a deposit that was made and undone between two look-ups.
+		unseenDeposit := auth.gateway.Has(fakepg.ListsOneRowPerPayment) && slices.ContainsFunc(ledger, ofKind(fakepg.DepositReversal)) &&
+			r.sumEntries(a.PGOrderID, func(e entryJSON) bool { return e.Amount > 0 }) == 0
+		return unseenDeposit || anyRefund(func(f refundJSON) bool { return depositedAgainDuring(f, p, ledger) })
 	case "balance_mismatch":
 		// An operator reported a refund as paid, and the gateway had not paid it.
 		if anyRefund(func(f refundJSON) bool {

@@ -39,11 +39,12 @@ func (w *world) mayBeInConsoleSum(r orderJSON, f refundJSON) bool {
 	})
 }
 
-// hiddenInSum reports whether a look-up at a given time could show only a sum of cancels that is larger than the
-// refund, and that may or may not include it. Console cancels must be part of that sum.
+// hiddenInSum reports whether a look-up at a given time could show only a sum of cancels that is at least the
+// refund's amount, and that may or may not include the refund. Console cancels must be part of that sum.
 func hiddenInSum(f refundJSON, g *fakepg.Gateway, p fakepg.Payment, at time.Time) bool {
 	fresh := cancelsSince(f, p, at)
-	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(fresh, fromConsole) && -fresh.Net() > f.Amount
+	couldHoldRefund := -fresh.Net() > f.Amount || -fresh.Net() == f.Amount && len(fresh) > 1
+	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(fresh, fromConsole) && couldHoldRefund
 }
 
 // cancelsSince returns the console cancels up to a given time that the look-up before a refund may not have shown, and
