@@ -104,9 +104,10 @@ func (drivers Drivers) cutContract(words []string) (_ Contract, rest []string, f
 
 func (drivers Drivers) readContract(text string) (Contract, error) {
 	methodName, gatewayName, named := strings.Cut(text, "@")
-	method := methodAliases[foldName(methodName)]
+	folded := foldName(methodName)
+	method := methodAliases[folded]
 	for _, m := range payment.Methods() {
-		if foldName(methodName) == foldName(string(m)) || foldName(methodName) == foldName(m.Korean()) {
+		if folded == foldName(string(m)) || folded == foldName(m.Korean()) {
 			method = m
 		}
 	}
