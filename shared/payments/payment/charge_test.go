@@ -83,3 +83,12 @@ func TestCharge_KeepsTheReasonThatSaysMostAboutTheCard(t *testing.T) {
 		})
 	}
 }
+
+func TestCharge_OfASavedBankAccountIsLookedUpForItsReceiptOnlyAfterADay(t *testing.T) {
+	t.Parallel()
+	byTransfer := charged(price)
+	byTransfer.Payment.Details.Kind = payment.MethodTransfer
+	firstLookUp := func(s *story) time.Duration { return s.sees(byTransfer).Attempt(attemptID).LookUpAt().Sub(epoch) }
+	require.Equal(t, 10*time.Minute, firstLookUp(started(t)))
+	require.Equal(t, 24*time.Hour, firstLookUp(charging(t)))
+}

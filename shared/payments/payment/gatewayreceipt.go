@@ -178,7 +178,9 @@ func (o *Order) nextLookForReceipt(a *Attempt, askedAt time.Time, at clock.Momen
 	case o.Cases.FindOpen(tooLarge) != nil:
 		return at.Now.Add(goneGatewayGap) // the case closes by itself once somebody has cancelled the receipt
 	case exists || !a.PaidInCash() || a.Status != AttemptCompleted:
-	case askedAt.Before(paidAt.Add(firstLookForReceipt)):
+	case a.Charge == nil && askedAt.Before(paidAt.Add(firstLookForReceipt)):
+		// A saved bank account's charge gets only the last look-up. BillingRate does not limit look-ups, so during a long
+		// backlog of renewals the first ones would exceed the gateway's rate limit, and the charges would be throttled.
 		return paidAt.Add(firstLookForReceipt)
 	case askedAt.Before(paidAt.Add(lastLookForReceipt)):
 		return paidAt.Add(lastLookForReceipt)
