@@ -68,7 +68,7 @@ func idleAndAudit(ctx context.Context) {
 	defer r.Close()
 	must(r.Reconcile()) // a process reads the count of shards once
 	stored := 0
-	for _, settled := range []int{1000, 100_000} {
+	for _, settled := range []int{1000, *mostOrders} {
 		r.seedPaid(ctx, stored, settled)
 		stored = settled
 		r.calls.Store(0)
@@ -81,8 +81,9 @@ func idleAndAudit(ctx context.Context) {
 	function := c.startFunction(ctx, "audit")
 	defer function.Stop()
 	day := clock.DayOf(time.Now())
-	took := processorTimeFor(function.PID(), func() { must(function.Invoke(fmt.Appendf(nil, `{"day":%q}`, day))) })
+	var answer []byte
+	took := processorTimeFor(function.PID(), func() { answer = must(function.Invoke(fmt.Appendf(nil, `{"day":%q}`, day))) })
 	result := must(audit.Archive{Documents: testkit.TablesOver(r.store)}.Result(ctx, day))
-	check(result.Status == audit.Clean, "the audit found %+v", result)
+	check(result != nil && result.Status == audit.Clean, "the audit answered %s, and found %+v", answer, result)
 	fmt.Printf("audit of %d movements: %.1f s of processor time, %.0f MiB\n", result.Gateways[0].Matched, took/1000, peakMiBOf(function.PID()))
 }

@@ -10,7 +10,7 @@ import (
 	"hanbeon/shared/base/actor"
 )
 
-var mostOrders = flag.Int("orders", 100_000, "the larger of the two tables in the part console")
+var mostOrders = flag.Int("orders", 10_000, "the larger of the two tables in the parts console and idle")
 
 // consolePage is a page of the console, and a text that it must show.
 type consolePage struct{ name, path, shows string }
