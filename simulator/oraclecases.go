@@ -64,7 +64,8 @@ func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *au
 		return auth.wrongTaxFree
 	case "ambiguous_refund":
 		return !traits.AlwaysTagsCancels && anyRefund(func(f refundJSON) bool {
-			return f.Source != "gateway" && (count(p.Cancels, cancelOf(f.Amount)) >= 2 || hiddenInSum(f, auth.gateway, p, c.OpenedAt))
+			mayBeInSum := hiddenInSum(f, auth.gateway, p, c.OpenedAt) || hiddenByLateRefund(f, r, auth.gateway, p)
+			return f.Source != "gateway" && (count(p.Cancels, cancelOf(f.Amount)) >= 2 || mayBeInSum)
 		})
 	case "late_refund":
 		return anyRefund(func(f refundJSON) bool {

@@ -47,6 +47,16 @@ func hiddenInSum(f refundJSON, g *fakepg.Gateway, p fakepg.Payment, at time.Time
 	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(fresh, fromConsole) && couldHoldRefund
 }
 
+// hiddenByLateRefund reports whether a larger refund that had been given up was paid after f was requested, at a gateway
+// that shows only the sum of its cancels. That sum could include f.
+func hiddenByLateRefund(f refundJSON, r orderJSON, g *fakepg.Gateway, p fakepg.Payment) bool {
+	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(r.Refunds, func(other refundJSON) bool {
+		return other.endedUnpaid() && other.Amount > f.Amount && slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
+			return sentFor(other.RefundID)(e) && e.At.After(f.RequestedAt.Add(-longestLag))
+		})
+	})
+}
+
 // cancelsSince returns the console cancels up to a given time that the look-up before a refund may not have shown, and
 // the refund's own cancel.
 func cancelsSince(f refundJSON, p fakepg.Payment, until time.Time) fakepg.Entries {

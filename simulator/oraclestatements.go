@@ -255,9 +255,9 @@ func parseWon(cell string) int64 {
 	return n
 }
 
-// isHiddenDeposit reports whether a payment meets a known limit. hanbeon never learnt when the gateway issued the
-// account, so the time of an early deposit passes for the time of issue. The console then refunded the whole
-// deposit, and the transaction list did not give the deposit's time.
+// isHiddenDeposit reports whether a payment meets a known limit. The time of the deposit passed for the time of issue,
+// because hanbeon never learnt when the gateway issued the account, or because the two times, in whole seconds, are too
+// close. The console then refunded the whole deposit, and the transaction list did not give the deposit's time.
 func (w *world) isHiddenDeposit(g *fakepg.Gateway, p fakepg.Payment) bool {
 	emptiedInConsole := p.Method == fakepg.VirtualAccount && p.Balance == 0 && len(p.Cancels) == 1 && fromConsole(p.Cancels[0])
 	hidesTime := g.HasAny(g.Traits().HidesDepositTime)
@@ -265,9 +265,11 @@ func (w *world) isHiddenDeposit(g *fakepg.Gateway, p fakepg.Payment) bool {
 		return false
 	}
 	ledger := ledgerOf(g, p)
-	early := func(e fakepg.Entry) bool { return e.Kind == fakepg.Deposit && e.At.Sub(ledger[0].At) <= overdueAfter }
+	depositedWithin := func(limit time.Duration) bool {
+		return slices.ContainsFunc(ledger, func(e fakepg.Entry) bool { return e.Kind == fakepg.Deposit && e.At.Sub(ledger[0].At) <= limit })
+	}
 	neverSeenOpen := func(r orderJSON) bool {
 		return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.PaymentKey == p.Key && a.Status == "NET_CANCELED" })
 	}
-	return slices.ContainsFunc(ledger, early) && slices.ContainsFunc(w.readOrders(), neverSeenOpen)
+	return depositedWithin(2*time.Second) || depositedWithin(overdueAfter) && slices.ContainsFunc(w.readOrders(), neverSeenOpen)
 }
