@@ -55,6 +55,36 @@ func TestEscrow_IsDeliveredOnceForEachProductAndThenConfirmed(t *testing.T) {
 	require.Zero(t, w.pass(30*24*time.Hour).Due, "the polling has ended")
 }
 
+func TestEscrow_ARetryDoesNotRepeatADeliveryThatIsStillRunning(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss")
+	w.gateway.SetQuirks(fakepg.AcceptsSecondDelivery)
+	a := w.order().confirmedWith(byTransfer, inEscrow)
+	register := func() reply { return a.registerDelivery("CJ", "689123456789") }
+
+	slow := a.inject(fakepg.Late, fakepg.OpDelivery)
+	first := inBackground(register)
+	<-slow.Struck
+	w.clock.Advance(9 * time.Minute)
+	first().is(http.StatusInternalServerError) // the function has timed out
+	a.inject(fakepg.Throttle, fakepg.OpDelivery)
+	register().is(http.StatusGatewayTimeout)
+	register() // the gateway says that it is busy, or takes this call in place of the first
+	slow.Release()
+
+	register().is(http.StatusOK)
+	a.escrowIs("IN_PROGRESS", "CJ 689123456789")
+}
+
+func TestEscrow_ADeliveryThatWasRefusedCanBeSentAgainAtOnce(t *testing.T) {
+	t.Parallel()
+	a := start(t, "toss").order().confirmedWith(byTransfer, inEscrow)
+	a.inject(fakepg.Decline, fakepg.OpDelivery)
+	a.registerDelivery("CJ", "689123456789").is(http.StatusUnprocessableEntity, "delivery_refused")
+	a.registerDelivery("CJ", "689123456789").is(http.StatusOK)
+	a.escrowIs("IN_PROGRESS", "CJ 689123456789")
+}
+
 // partlyDelivered returns an escrow of three products, of which only the first has its delivery.
 func (w *world) partlyDelivered() *attempt {
 	w.t.Helper()

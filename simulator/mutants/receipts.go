@@ -202,6 +202,11 @@ var ofReceipts = []mutant{
 		accepted("TestEscrow_AParcelThatCannot"),
 	},
 	{
+		"the same key while a delivery may be running", "shared/payments/payment/delivery.go",
+		"&& now.Sub(e.Sends.UnansweredAt) > deliveryInFlightFor {", "&& (OFF || now.Sub(e.Sends.UnansweredAt) > deliveryInFlightFor) {",
+		accepted("TestEscrow_ARetryDoesNotRepeat"),
+	},
+	{
 		"a delivery after a refused correction", "shared/payments/deliveries/deliveries.go",
 		"if err != nil && apperr.CodeOf(err) != apperr.CodeDeliveryRefused {", "if err != nil && (OFF || apperr.CodeOf(err) != apperr.CodeDeliveryRefused) {",
 		accepted("TestEscrow_AParcelThatCannot"),

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"time"
 
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/apperr"
@@ -21,7 +20,7 @@ import (
 type Deliveries struct{ settle.Settler }
 
 // Register gives each product of the order's escrow that parcel. If a product already has a delivery, its parcel is
-// corrected. The gateway shows which products have a delivery, so a repeat is safe without a stored intent.
+// corrected. The gateway shows which products have a delivery, so a repeat registers only what is missing.
 func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, courier, trackingNumber string) (orders.Outcome, error) {
 	order, err := d.Orders.ReadAs(ctx, by, actor.Support, orderNo)
 	if err != nil {
@@ -44,10 +43,15 @@ func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, couri
 	if err := session.CheckUsable(ctx); err != nil {
 		return orders.Outcome{}, err
 	}
-	if err := session.Lock(ctx, nil, settle.NoChange); err != nil {
+	var sends payment.DeliverySends
+	err = session.Lock(ctx, nil, func(o *payment.Order, at clock.Moment) error {
+		sends = o.StartDelivery(pgOrderID, at.Now)
+		return nil
+	})
+	if err != nil {
 		return orders.Outcome{}, err
 	}
-	if err = d.send(ctx, session, pgOrderID, parcel); err == nil {
+	if err = d.send(ctx, session, pgOrderID, parcel, sends); err == nil {
 		session.Apply(func(o *payment.Order, at clock.Moment) {
 			if !o.HasDelivery(parcel) {
 				orders.LogAction(o, by, actor.Action{Kind: actor.ActionRegisterDelivery, Part: parcel.CourierName() + " " + parcel.TrackingNumber}, at)
@@ -62,7 +66,7 @@ func (d Deliveries) Register(ctx context.Context, by actor.Actor, orderNo, couri
 }
 
 // send returns nil once every product has the parcel.
-func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID string, parcel payment.Delivery) error {
+func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID string, parcel payment.Delivery, sends payment.DeliverySends) error {
 	timeout, now := d.Orders.Timing.ShortTimeout(), d.Orders.Host.Now()
 	if _, err := session.LookUp(ctx, "the escrow may have a delivery, or have ended", timeout); err != nil {
 		return err
@@ -75,14 +79,14 @@ func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID
 		return apperr.Errorf(apperr.CodeUnavailable, "the gateway must first show the escrow and its products; nothing was sent")
 	}
 	tracker := session.Gateway.(gateway.EscrowTracker) // no other gateway shows an escrow
-	call := func(request func(context.Context) payment.Answer) error {
-		return errorOf(session.Call(ctx, payment.Step{Action: payment.ActionRegisterDelivery, Reason: "the shop has shipped"}, timeout, request))
+	call := func(request func(context.Context) payment.Answer) payment.Answer {
+		return session.Call(ctx, payment.Step{Action: payment.ActionRegisterDelivery, Reason: "the shop has shipped"}, timeout, request)
 	}
 
 	// A parcel that has arrived cannot be corrected. That must not keep the other products from getting theirs.
 	var uncorrected error
 	for _, delivery := range escrow.Deliveries {
-		err := call(func(ctx context.Context) payment.Answer { return tracker.CorrectDelivery(ctx, delivery, parcel, now) })
+		err := errorOf(call(func(ctx context.Context) payment.Answer { return tracker.CorrectDelivery(ctx, delivery, parcel, now) }))
 		if err != nil && apperr.CodeOf(err) != apperr.CodeDeliveryRefused {
 			return err
 		}
@@ -91,22 +95,25 @@ func (d Deliveries) send(ctx context.Context, session *settle.Session, pgOrderID
 	// The gateway does not say which products the existing deliveries belong to. We register in the order of the
 	// products and stop at the first error, so they are those of the first products.
 	for _, product := range escrow.Products[min(len(escrow.Deliveries), len(escrow.Products)):] {
-		ref := refOf(pgOrderID, product, parcel, now)
-		err := call(func(ctx context.Context) payment.Answer {
+		ref := refOf(session.Draft.Attempt(pgOrderID), product, parcel, sends.Round)
+		answer := call(func(ctx context.Context) payment.Answer {
 			return tracker.RegisterDelivery(ctx, product, ref, parcel, now)
 		})
-		if err != nil {
-			return err
+		if answer.Verdict == payment.Found {
+			continue
 		}
+		if mayStillRun := answer.Cause == payment.CauseNoReply || answer.Cause == payment.CauseBusy; !mayStillRun {
+			session.Apply(func(o *payment.Order, _ clock.Moment) { o.RecordRejectedDelivery(pgOrderID, sends) })
+		}
+		return errorOf(answer)
 	}
 	return uncorrected
 }
 
-// refOf returns the idempotency key of a registration. A quick retry has the same key, in case the first call is still
-// running. A later retry has a new key, because a gateway replays an error too.
-func refOf(pgOrderID, product string, parcel payment.Delivery, now time.Time) string {
-	sum := sha256.Sum256(fmt.Append(nil, product, parcel, now.Truncate(10*time.Minute).Unix()))
-	return fmt.Sprintf("%s_d%x", pgOrderID, sum[:6])
+// refOf returns the idempotency key of a registration. [payment.DeliverySends] says when the round changes.
+func refOf(a *payment.Attempt, product string, parcel payment.Delivery, round int) string {
+	sum := sha256.Sum256(fmt.Append(nil, a.Escrow.Key, product, parcel, round))
+	return fmt.Sprintf("%s_d%x", a.PGOrderID, sum[:6])
 }
 
 func errorOf(answer payment.Answer) error {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"hanbeon/shared/base/apperr"
 	"hanbeon/shared/base/clock"
@@ -131,4 +132,40 @@ func (o *Order) RecordDelivery(pgOrderID string, d Delivery, at clock.Moment) {
 	e.Delivery, e.RegisteredAt = &d, cmp.Or(e.RegisteredAt, at.Now)
 	a.Escrow = &e
 	o.reviewEscrow(a, at)
+}
+
+// deliveryInFlightFor is how long a registration that got no reply may still take effect at the gateway.
+const deliveryInFlightFor = 10 * time.Minute
+
+// DeliverySends is what hanbeon remembers of its calls that register a delivery. A retry must keep the idempotency key
+// while an earlier call may still be running, or the product could get two deliveries. After an error it needs a new
+// key, because a gateway replays an error too.
+type DeliverySends struct {
+	// Round is part of the key.
+	Round int `store:"round,omitempty"`
+	// Rejected is true if the gateway has replied with an error under this round's key.
+	Rejected bool `store:"rejected,omitempty"`
+	// UnansweredAt is the time of the latest request that may have made a call, and recorded no reply.
+	UnansweredAt time.Time `store:"unansweredAt,omitempty"`
+}
+
+// StartDelivery is written before a request's calls, so that a crash counts as a call with no reply. It returns the
+// round that the calls must use, with the time of the last unanswered request before this one.
+func (o *Order) StartDelivery(pgOrderID string, now time.Time) DeliverySends {
+	a := o.Attempt(pgOrderID)
+	e := *a.Escrow
+	if e.Sends.Rejected && now.Sub(e.Sends.UnansweredAt) > deliveryInFlightFor {
+		e.Sends = DeliverySends{Round: e.Sends.Round + 1}
+	}
+	sends := e.Sends
+	e.Sends.UnansweredAt, a.Escrow = now, &e
+	return sends
+}
+
+// RecordRejectedDelivery records that the gateway replied with an error. sends is what [Order.StartDelivery] returned.
+func (o *Order) RecordRejectedDelivery(pgOrderID string, sends DeliverySends) {
+	a := o.Attempt(pgOrderID)
+	e := *a.Escrow
+	sends.Rejected = true
+	e.Sends, a.Escrow = sends, &e
 }

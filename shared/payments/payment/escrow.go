@@ -90,6 +90,8 @@ type Escrow struct {
 	// the gateway's console.
 	RegisteredAt time.Time `store:"registeredAt,omitempty"`
 	Delivery     *Delivery `store:"delivery,omitempty"`
+	// Sends decides the idempotency key under which a delivery is registered.
+	Sends DeliverySends `store:"sends,omitempty"`
 }
 
 // EscrowStatus returns the status of the attempt's escrow, or "" if the attempt is not in escrow.
