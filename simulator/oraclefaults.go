@@ -105,8 +105,9 @@ func (w *world) disturbed(by *process, a attemptJSON) bool {
 		return call.by == by && call.fault != noFault && (call.isAbout(a) || w.isControlLookUp(call, a))
 	})
 	struck := func(subject string) bool { return subject != "" && w.visits[visitKey{by, subject}].struck }
-	// A read of the claim on a payment key is noted under that key.
-	return by.killed || atGateway || w.struckInPlanChange(by) || struck(orderNoIn(a.PGOrderID)) || struck(a.PaymentKey) || struck(linkedRecords)
+	// A read of the claim on a payment key is noted under that key. If the key is another order's, that order is read too.
+	inStore := struck(orderNoIn(a.PGOrderID)) || struck(a.PaymentKey) || struck(orderNoIn(w.gatewayPayment(a).OrderID)) || struck(linkedRecords)
+	return by.killed || atGateway || inStore || w.struckInPlanChange(by)
 }
 
 // struckInPlanChange reports whether a request to change a plan met a fault. The outcome of its charge is stored together

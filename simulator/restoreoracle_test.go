@@ -105,7 +105,11 @@ func TestRestoreOracle_Money(t *testing.T) {
 			}
 		}
 	}
-	judgeRestores(t, func(s restoreScene) { s.w.judgePayments([]orderJSON{s.r}, false); s.w.judgeRefundIDs() }, map[string]plantedRestore{
+	judge := func(s restoreScene) {
+		s.w.judgePayments([]orderJSON{s.r}, false)
+		s.w.judgeRefundIDs([]orderJSON{s.r})
+	}
+	judgeRestores(t, judge, map[string]plantedRestore{
 		"a true record":        {"toss", refunded(1), ""},
 		"a lost payment":       {"toss", func(s restoreScene) { s.pay(sceneOrder+"_2", byCard) }, "no record has that payment"},
 		"a lost refund":        {"toss", func(s restoreScene) { s.ownCancel(3000) }, "add up to 10000"},

@@ -16,7 +16,7 @@ func (w *restoreWorld) judgeAtRest() {
 	records := w.readOrders()
 	w.judgePayments(records, true)
 	w.judgeDifferences(records)
-	w.judgeRefundIDs()
+	w.judgeRefundIDs(records)
 	w.judgeCharges(records)
 	for _, r := range records {
 		w.judgeSettled(r)
@@ -101,7 +101,8 @@ func (w *restoreWorld) judgePayments(records []orderJSON, afterAudit bool) {
 
 // judgeRefundIDs checks G7 across the restores: a refund id moves money at most once, and answers 200 only if
 // it has.
-func (w *restoreWorld) judgeRefundIDs() {
+func (w *restoreWorld) judgeRefundIDs(records []orderJSON) {
+	payments := w.payments()
 	for _, f := range w.refunds {
 		paidOut := count(w.entries(f.orderNo), sentFor(f.id))
 		// Some gateways do not always show who made a cancel, so a refund can take another cancel of its amount.
@@ -109,7 +110,15 @@ func (w *restoreWorld) judgeRefundIDs() {
 		alike := count(untagged, func(e fakepg.Entry) bool { return e.Amount == -f.amount })
 		askedAlike := count(w.refunds, func(other *shopRefund) bool { return other.orderNo == f.orderNo && other.amount == f.amount })
 		paidAlike := count(untagged, func(e fakepg.Entry) bool { return e.Amount == -f.amount && e.Ref != "" })
+		// If the earlier of an order's two payments was kept, all of the later payment went back. A refund that had been made
+		// on the later payment is then still owed from the earlier.
+		onReturnedPayment := slices.ContainsFunc(payments, func(p fakepg.Payment) bool {
+			return p.Balance == 0 && slices.ContainsFunc(p.Cancels, sentFor(f.id)) && orderNoIn(p.OrderID) == f.orderNo &&
+				paidByEarlier(recordOf(records, f.orderNo), p, payments)
+		})
 		switch {
+		case paidOut == 2 && onReturnedPayment:
+			w.report.Limits["refund of the later of an order's two payments, made again on the earlier"]++
 		case paidOut > 1 && alike > 0 && paidAlike <= askedAlike:
 			w.report.Limits["refund sent again, because another refund of its amount had taken its cancel"]++
 		case paidOut > 1:
