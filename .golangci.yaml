@@ -121,6 +121,9 @@ linters:
       # and their keys are made up.
       - path: ^(bench|sandbox|simulator|tests)/|_test\.go$
         linters: [gosec]
+      # The functions in a test's table must share one signature, and a test joins only a few strings.
+      - path: _test\.go$
+        text: '\$\d+ - result 0 \(error\) is always nil|^stringsbuilder:'
 
 formatters:
   enable: [gofmt]

@@ -1,8 +1,8 @@
 package tests
 
 import (
-	"errors"
 	"flag"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -16,7 +16,8 @@ import (
 	"testing"
 )
 
-var onlyMainFlows = flag.Bool("main-flows", false, "run only the tests that call mainFlow, in place of -run")
+// Go selects tests only by name, so this flag looks for the calls in the source.
+var onlyCalling = flag.String("calling", "", "run only the tests that call one of these functions, such as mainFlow,inBackground, in place of -run")
 
 func TestMain(m *testing.M) {
 	// The SDK and the emulator make much garbage over a small heap, so collecting less often saves time.
@@ -24,8 +25,8 @@ func TestMain(m *testing.M) {
 	// Browser tests spend much of their time waiting, so by default more tests run at once than there are cores.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0))) // the flag exists, and takes any number
 	flag.Parse()
-	if *onlyMainFlows {
-		names, err := findMainFlows()
+	if *onlyCalling != "" {
+		names, err := findTestsCalling(strings.Split(*onlyCalling, ","))
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -41,12 +42,13 @@ func TestMain(m *testing.M) {
 // DynamoDB refuses, and moto is too slow for every test. So the marked tests must, between them, make every
 // kind of DynamoDB request: mark a test if it is the first to make a new kind.
 //
-// The call does nothing when it runs. Go selects tests only by name, so the -main-flows flag looks for the
-// call in the source, and runs the test functions that contain it.
+// The call does nothing when it runs. Put it in the test function itself, where the flag -calling finds it.
 func mainFlow(*testing.T) {}
 
-// findMainFlows returns the names of the tests that call mainFlow. Finding none is an error.
-func findMainFlows() (names []string, _ error) {
+// findTestsCalling returns the names of the test functions that mention any of the given functions or methods. A
+// function that no test mentions is an error, so that a rename cannot silently shrink what CI runs.
+func findTestsCalling(functions []string) (names []string, _ error) {
+	unseen := slices.Clone(functions)
 	paths, _ := filepath.Glob("*_test.go") // the pattern is valid
 	for _, path := range paths {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
@@ -54,23 +56,20 @@ func findMainFlows() (names []string, _ error) {
 			return nil, err
 		}
 		for _, declaration := range file.Decls {
-			function, ok := declaration.(*ast.FuncDecl)
-			if !ok || !slices.ContainsFunc(slices.Collect(ast.Preorder(function.Body)), isMainFlowMark) {
+			test, ok := declaration.(*ast.FuncDecl)
+			if !ok || !strings.HasPrefix(test.Name.Name, "Test") {
 				continue
 			}
-			if !strings.HasPrefix(function.Name.Name, "Test") {
-				return nil, errors.New(function.Name.Name + " calls mainFlow, which only a test function may do")
+			for node := range ast.Preorder(test.Body) {
+				if name, ok := node.(*ast.Ident); ok && slices.Contains(functions, name.Name) {
+					names = append(names, test.Name.Name)
+					unseen = slices.DeleteFunc(unseen, func(function string) bool { return function == name.Name })
+				}
 			}
-			names = append(names, function.Name.Name)
 		}
 	}
-	if len(names) == 0 {
-		return nil, errors.New("no test calls mainFlow")
+	if len(unseen) > 0 {
+		return nil, fmt.Errorf("no test calls %v", unseen)
 	}
-	return names, nil
-}
-
-func isMainFlowMark(node ast.Node) bool {
-	name, ok := node.(*ast.Ident)
-	return ok && name.Name == "mainFlow"
+	return slices.Compact(names), nil
 }

@@ -16,7 +16,7 @@ func (req *request) sealer() cipher.AEAD {
 }
 
 func (req *request) seal(text string) string {
-	return base64.RawURLEncoding.EncodeToString(req.sealer().Seal(nil, nil, []byte(text), nil)) //nolint:gosec // this AEAD draws its own nonce, and must be given none
+	return base64.RawURLEncoding.EncodeToString(req.sealer().Seal(nil, nil, []byte(text), nil)) // this AEAD draws its own nonce, and must be given none
 }
 
 // sealed returns the text in that query parameter. It returns "" if the link is from another sign-in.
