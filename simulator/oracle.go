@@ -124,7 +124,11 @@ func (w *world) judgeSettled(r orderJSON) {
 		sentOnce := !w.gateways[a.Gateway].Traits().DeduplicatesCancels
 		return a.Status == "COMPLETED" && (r.hasOpenCase("ambiguous_refund", a.PGOrderID) || sentOnce && r.hasOpenCase("overdue", a.PGOrderID))
 	}
-	if r.hasUnknownRefund() && !slices.ContainsFunc(r.Attempts, reported) {
+	// comeToRest does not wait for an order that has a case about something else, so its refund may not be overdue yet.
+	notOverdueYet := slices.ContainsFunc(r.Cases, caseJSON.isOpen) && slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
+		return f.Status == "IN_PROGRESS" && w.now.Sub(f.RequestedAt) < overdueAfter+longestLag
+	})
+	if r.hasUnknownRefund() && !slices.ContainsFunc(r.Attempts, reported) && !notOverdueYet {
 		w.violate("G4", r.OrderNo, "a refund is still unknown, with no alarm")
 	}
 	if r.Status == "OPEN" {

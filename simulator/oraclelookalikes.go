@@ -21,8 +21,12 @@ func (w *world) lookalikeOf(f refundJSON, entries fakepg.Entries) int {
 		if g := w.gatewayWith(e.Key); !g.HasAny(g.Traits().HidesCancelAmounts) || e.At.Sub(f.RefundedAt).Abs() >= time.Second {
 			continue
 		}
-		for first := last; first >= 0 && entries[first].Key == e.Key && entries[first].Kind == fakepg.Cancel; first-- {
-			if entries[first:last+1].Net() == -f.Amount {
+		var sum int64
+		for _, earlier := range slices.Backward(entries[:last+1]) {
+			if earlier.Key != e.Key || earlier.Kind != fakepg.Cancel {
+				continue // another attempt's money can move in between
+			}
+			if sum += earlier.Amount; sum == -f.Amount {
 				return last
 			}
 		}
