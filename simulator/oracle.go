@@ -131,7 +131,8 @@ func (w *world) judgeSettled(r orderJSON) {
 	if r.hasUnknownRefund() && !slices.ContainsFunc(r.Attempts, reported) && !notOverdueYet {
 		w.violate("G4", r.OrderNo, "a refund is still unknown, with no alarm")
 	}
-	if r.Status == "OPEN" {
+	// An order whose virtual account has just been closed gives its buyer half an hour to pay another way.
+	if reopened := (span{w.now, w.now.Add(30*time.Minute + maxSkew)}).contains(r.ExpiresAt); r.Status == "OPEN" && !reopened {
 		w.violate("G4", r.OrderNo, "the order never expired")
 	}
 }

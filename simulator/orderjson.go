@@ -12,6 +12,7 @@ import (
 
 // orderJSON is an order as GET /orders/{orderNo} returns it.
 type orderJSON struct {
+	ExpiresAt                       time.Time
 	OrderNo, Status, SubscriptionID string
 	Amount, RefundedAmount          int64
 	Attempts                        []attemptJSON

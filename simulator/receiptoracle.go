@@ -169,8 +169,9 @@ func (w *cashWorld) brokenPromise(r orderJSON, a attemptJSON, c coverage) string
 	hadCase := r.toldPerson("receipt_failed", a.PGOrderID) || r.toldPerson("receipt_too_small", a.PGOrderID) || r.hasOpenCase("receipt_unknown", a.PGOrderID)
 	requests := w.receiptRequests[r.OrderNo]
 	for i, asked := range requests {
-		// If a later request for another receipt was refused, that refusal has told the caller.
-		told := hadCase || slices.ContainsFunc(requests[i+1:], func(later *receiptRequest) bool { return later.refused })
+		// If a later request for another receipt was refused, that refusal has told the caller. If the shop cancelled
+		// a later request, which had replaced this one, then the shop wants no receipt.
+		told := hadCase || slices.ContainsFunc(requests[i+1:], func(later *receiptRequest) bool { return later.refused || later.cancelSent })
 		issued := slices.DeleteFunc(slices.Clone(c.own), func(receipt fakepg.Receipt) bool { return receipt.Number != asked.digits })
 		isLatest := len(issued) > 0 && c.own[len(c.own)-1].Number == asked.digits
 		switch {
