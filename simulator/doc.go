@@ -1,6 +1,6 @@
 // Package simulator runs the production service and gateway adapters through injected faults on a fake clock, and
 // checks guarantees G1 to G11 against the simulated gateways' ledgers. A seed reproduces a run exactly.
-// docs/guarantees.md states the guarantees, and says what is checked.
+// docs/guarantees.md states the guarantees, and docs/verification.md says what is checked.
 //
 // # Worlds
 //

@@ -6,7 +6,7 @@ import (
 )
 
 // Every random choice comes from the world's one generator. So adding, removing or reordering a draw changes the run of
-// every seed, and the digest that docs/guarantees.md gives.
+// every seed, and the figures that docs/verification.md gives.
 
 // chance returns true with the probability p.
 func (w *world) chance(p float64) bool { return w.rng.Float64() < p }
