@@ -124,8 +124,9 @@ func (w *world) judgeSettled(r orderJSON) {
 		sentOnce := !w.gateways[a.Gateway].Traits().DeduplicatesCancels
 		return a.Status == "COMPLETED" && (r.hasOpenCase("ambiguous_refund", a.PGOrderID) || sentOnce && r.hasOpenCase("overdue", a.PGOrderID))
 	}
-	// comeToRest does not wait for an order that has a case about something else, so its refund may not be overdue yet.
-	notOverdueYet := slices.ContainsFunc(r.Cases, caseJSON.isOpen) && slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
+	// comeToRest does not wait for an order that has a case about an earlier refund, so the next may not be overdue yet.
+	earlierFailed := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "refund_failed" && c.isOpen() })
+	notOverdueYet := earlierFailed && slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
 		return f.Status == "IN_PROGRESS" && w.now.Sub(f.RequestedAt) < overdueAfter+longestLag
 	})
 	if r.hasUnknownRefund() && !slices.ContainsFunc(r.Attempts, reported) && !notOverdueYet {
