@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -71,14 +72,23 @@ func functionEnvironment(endpoint string, env map[string]string) []string {
 	return variables
 }
 
+// portsTried counts the ports that this process has tried, so that no two emulators get the same port.
+var portsTried atomic.Int64
+
+// freeAddresses finds two free ports for an emulator, which cannot be given port 0. They lie below the range from which
+// Linux answers port 0. Otherwise another test's server could take a port before the emulator has opened it.
 func freeAddresses(ctx context.Context) (addresses [2]string, err error) {
-	for i := range addresses {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-		if err != nil {
+	const firstPort, ports = 20_000, 12_000
+	start := int64(os.Getpid()) * 200 // keeps two test processes apart
+	for found, tries := 0, 0; found < len(addresses); tries++ {
+		address := fmt.Sprintf("127.0.0.1:%d", firstPort+(start+portsTried.Add(1))%ports)
+		if listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address); err == nil {
+			_ = listener.Close() // nothing was accepted
+			addresses[found] = address
+			found++
+		} else if tries > 100 {
 			return addresses, err
 		}
-		defer listener.Close()
-		addresses[i] = listener.Addr().String()
 	}
 	return addresses, nil
 }
