@@ -60,3 +60,11 @@ func returnedUnasked(p fakepg.Payment) bool {
 		return e.Amount < 0 && e.Ref != "" && !refundIDPattern.MatchString(e.Reason)
 	})
 }
+
+// sameInstant is how far apart two events can be, and still look simultaneous in times that are whole seconds.
+const sameInstant = 2 * time.Second
+
+// depositedWithin reports whether a virtual account got a deposit that soon after its issue, which is its ledger's first line.
+func depositedWithin(ledger fakepg.Entries, limit time.Duration) bool {
+	return slices.ContainsFunc(ledger, func(e fakepg.Entry) bool { return e.Kind == fakepg.Deposit && e.At.Sub(ledger[0].At) <= limit })
+}

@@ -78,9 +78,9 @@ func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *au
 		return anyRefund(func(f refundJSON) bool {
 			unknown := span{f.RequestedAt.Add(-maxSkew), c.OpenedAt.Add(longestLag)}
 			// Where a partial refund is sent only once, an error leaves it unknown. So it also fails with a case, and with no
-			// fault, if other cancels have left too little and no look-up has shown them yet.
-			tooLittleLeft := !traits.DeduplicatesCancels && balanceAt(p, c.OpenedAt) < f.Amount
-			return c.namesRefund(f) && f.Status == "FAILED" && (tooLittleLeft || w.disturbedDuring(a, unknown) || w.troubledDuring(a, unknown))
+			// fault, if other cancels have left too little and no look-up has shown them yet, or if one met its only send.
+			metOtherCancels := !traits.DeduplicatesCancels && (balanceAt(p, c.OpenedAt) < f.Amount || w.waitsForPerson(f, a, c.OpenedAt))
+			return c.namesRefund(f) && f.Status == "FAILED" && (metOtherCancels || w.disturbedDuring(a, unknown) || w.troubledDuring(a, unknown))
 		})
 	case "short_refund":
 		// A full refund that names no amount takes whatever another cancel has left.
@@ -89,8 +89,10 @@ func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *au
 				return f.RequestedAmount > f.Amount && cancelOf(f.Amount)(p.Cancels[len(p.Cancels)-1])
 			})
 	case "audit_difference":
-		// A list that merges a payment's rows can show a deposit that was made and undone between two look-ups.
-		unseenDeposit := auth.gateway.Has(fakepg.ListsOneRowPerPayment) && slices.ContainsFunc(ledger, ofKind(fakepg.DepositReversal)) &&
+		// A list that merges a payment's rows can show a deposit that was made and undone between two look-ups. Any list
+		// can show a deposit that no look-up could tell from the issue.
+		undone := auth.gateway.Has(fakepg.ListsOneRowPerPayment) && slices.ContainsFunc(ledger, ofKind(fakepg.DepositReversal))
+		unseenDeposit := (undone || depositedWithin(ledger, sameInstant)) &&
 			r.sumEntries(a.PGOrderID, func(e entryJSON) bool { return e.Amount > 0 }) == 0
 		return unseenDeposit || anyRefund(func(f refundJSON) bool { return depositedAgainDuring(f, p, ledger) })
 	case "balance_mismatch":

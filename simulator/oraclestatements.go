@@ -255,21 +255,18 @@ func parseWon(cell string) int64 {
 	return n
 }
 
-// isHiddenDeposit reports whether a payment meets a known limit. The time of the deposit passed for the time of issue,
-// because hanbeon never learnt when the gateway issued the account, or because the two times, in whole seconds, are too
-// close. The console then refunded the whole deposit, and the transaction list did not give the deposit's time.
+// isHiddenDeposit reports whether a payment meets a known limit. The console refunded a whole deposit whose time passed
+// for the time of issue. Either the two times are too close, or hanbeon never learnt the time of issue, and the
+// transaction list did not give the deposit's time.
 func (w *world) isHiddenDeposit(g *fakepg.Gateway, p fakepg.Payment) bool {
 	emptiedInConsole := p.Method == fakepg.VirtualAccount && p.Balance == 0 && len(p.Cancels) == 1 && fromConsole(p.Cancels[0])
-	hidesTime := g.HasAny(g.Traits().HidesDepositTime)
-	if !hidesTime || !emptiedInConsole {
+	if !emptiedInConsole || len(g.Traits().HidesDepositTime) == 0 {
 		return false
 	}
 	ledger := ledgerOf(g, p)
-	depositedWithin := func(limit time.Duration) bool {
-		return slices.ContainsFunc(ledger, func(e fakepg.Entry) bool { return e.Kind == fakepg.Deposit && e.At.Sub(ledger[0].At) <= limit })
-	}
 	neverSeenOpen := func(r orderJSON) bool {
 		return slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool { return a.PaymentKey == p.Key && a.Status == "NET_CANCELED" })
 	}
-	return depositedWithin(2*time.Second) || depositedWithin(overdueAfter) && slices.ContainsFunc(w.readOrders(), neverSeenOpen)
+	listHidesTime := g.HasAny(g.Traits().HidesDepositTime)
+	return depositedWithin(ledger, sameInstant) || listHidesTime && depositedWithin(ledger, overdueAfter) && slices.ContainsFunc(w.readOrders(), neverSeenOpen)
 }
