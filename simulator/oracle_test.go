@@ -52,6 +52,7 @@ func (s *scene) pay(pgOrderID string, method fakepg.Method) (key string) {
 	key = s.g.Authenticate(purchase).Key
 	s.must(s.g.Approve(key, "", price))
 	if method == fakepg.VirtualAccount {
+		s.wait(time.Minute) // a deposit in the same instant as the issue is a known limit
 		s.must(s.g.Deposit(key))
 	}
 	s.authentications = append(s.authentications, &authentication{gateway: s.g, key: key})
