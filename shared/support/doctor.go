@@ -66,7 +66,7 @@ func (s Support) Examine(ctx context.Context, by actor.Actor) ([]Check, error) {
 	checks := make([]Check, len(examine))
 	s.Orders.Host.Each(len(examine), len(examine), func(i int) { checks[i] = examine[i](ctx) })
 	mode := checkMode(checks[firstGateway:])
-	return append(checks, mode, s.Deployment.checkEnvironment(mode.Livemode), healthy("version", version.String())), nil
+	return append(checks, mode, s.Deployment.checkEnvironment(mode.Livemode, s.Prefix), healthy("version", version.String())), nil
 }
 
 func healthy(name, detail string) Check { return Check{Name: name, Health: Healthy, Detail: detail} }

@@ -21,7 +21,6 @@ type Deployment struct {
 	Stack
 	ShopName         string
 	BillingRate      int
-	OrderPrefix      string
 	HasDefaultPrefix bool
 	// GatewaySecretNames lists the names in the gateway secret.
 	GatewaySecretNames func(ctx context.Context) ([]string, error)
@@ -32,8 +31,9 @@ func (s Stack) namedFor(words ...string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToLower(s.Name), "-"), func(word string) bool { return slices.Contains(words, word) })
 }
 
-// checkEnvironment compares the mode of the keys with the stack's name. livemode is nil if the keys have no single mode.
-func (d Deployment) checkEnvironment(livemode *bool) Check {
+// checkEnvironment compares the stack's name with the mode of its keys and with its order prefix.
+// livemode is nil if the keys have no single mode.
+func (d Deployment) checkEnvironment(livemode *bool, orderPrefix string) Check {
 	const name = "environment"
 	forLive, forTests := d.namedFor("live", "prod", "production"), d.namedFor("test", "dev", "staging", "sandbox")
 	switch {
@@ -50,7 +50,7 @@ func (d Deployment) checkEnvironment(livemode *bool) Check {
 	case forTests && d.HasDefaultPrefix:
 		return warning(name, "the stack "+d.Name+" has the default order prefix, so another stack or a sandbox on the same merchant account can take its orders for its own",
 			"Deploy this stack with a prefix of its own, such as OrderPrefix=TEST.")
-	case forLive && d.OrderPrefix == "TEST":
+	case forLive && orderPrefix == "TEST":
 		return warning(name, "the stack "+d.Name+" has the order prefix TEST, so buyers see that word in their order numbers",
 			"Before the first real order, deploy this stack with a prefix of its own, such as OrderPrefix=SHOP.")
 	}

@@ -37,7 +37,7 @@ func TestExamine_FindsMistakesOfGoingLive(t *testing.T) {
 		return func(_ *testkit.InMemory, d *support.Support) { d.Deployment.Name = name }
 	}
 	defaultPrefix := func(_ *testkit.InMemory, d *support.Support) { d.Deployment.HasDefaultPrefix = true }
-	testPrefix := func(_ *testkit.InMemory, d *support.Support) { d.Deployment.OrderPrefix = "TEST" }
+	testPrefix := func(_ *testkit.InMemory, d *support.Support) { d.Prefix = "TEST" }
 	methods := func(setting string) change {
 		return func(s *testkit.InMemory, d *support.Support) {
 			d.Gateways.Contracts = s.Gateways.ReadContracts(setting)

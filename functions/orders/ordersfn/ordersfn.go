@@ -49,7 +49,7 @@ func deployment(core app.Core) support.Deployment {
 	return support.Deployment{
 		Stack:    support.Stack{Name: settings.StackName, ID: settings.StackID(), PublicURL: settings.PublicURL, DomainURL: settings.DomainURL},
 		ShopName: settings.ShopName, BillingRate: settings.BillingRate,
-		OrderPrefix: settings.OrderPrefix, HasDefaultPrefix: settings.OrderPrefix == app.Defaults().OrderPrefix,
+		HasDefaultPrefix:   settings.OrderPrefix == app.Defaults().OrderPrefix,
 		GatewaySecretNames: core.GatewaySecretNames,
 	}
 }
