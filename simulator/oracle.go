@@ -124,7 +124,8 @@ func (w *world) judgeSettled(r orderJSON) {
 		sentOnce := !w.gateways[a.Gateway].Traits().DeduplicatesCancels
 		return a.Status == "COMPLETED" && (r.hasOpenCase("ambiguous_refund", a.PGOrderID) || sentOnce && r.hasOpenCase("overdue", a.PGOrderID))
 	}
-	// comeToRest does not wait for an order that has a case about an earlier refund, so the next may not be overdue yet.
+	// comeToRest does not wait for an order that has an open case. So if an earlier refund has failed with a case, a later
+	// refund can be judged before its own overdue case is due.
 	earlierFailed := slices.ContainsFunc(r.Cases, func(c caseJSON) bool { return c.Kind == "refund_failed" && c.isOpen() })
 	notOverdueYet := earlierFailed && slices.ContainsFunc(r.Refunds, func(f refundJSON) bool {
 		return f.Status == "IN_PROGRESS" && w.now.Sub(f.RequestedAt) < overdueAfter+longestLag

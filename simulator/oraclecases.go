@@ -78,7 +78,8 @@ func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *au
 		return anyRefund(func(f refundJSON) bool {
 			unknown := span{f.RequestedAt.Add(-maxSkew), c.OpenedAt.Add(longestLag)}
 			// Where a partial refund is sent only once, an error leaves it unknown. So it also fails with a case, and with no
-			// fault, if other cancels have left too little and no look-up has shown them yet, or if one met its only send.
+			// fault, if other cancels have left too little and no look-up has shown them yet. The same happens if a console
+			// cancel made the gateway refuse the refund's only send.
 			metOtherCancels := !traits.DeduplicatesCancels && (balanceAt(p, c.OpenedAt) < f.Amount || w.waitsForPerson(f, a, c.OpenedAt))
 			return c.namesRefund(f) && f.Status == "FAILED" && (metOtherCancels || w.disturbedDuring(a, unknown) || w.troubledDuring(a, unknown))
 		})

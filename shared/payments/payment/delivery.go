@@ -141,7 +141,7 @@ const deliveryInFlightFor = 10 * time.Minute
 // while an earlier call may still be running, or the product could get two deliveries. After an error it needs a new
 // key, because a gateway replays an error too.
 type DeliverySends struct {
-	// Round is part of the key.
+	// Round is part of the idempotency key, so a new round gives a new key.
 	Round int `store:"round,omitempty"`
 	// Rejected is true if the gateway has replied with an error under this round's key.
 	Rejected bool `store:"rejected,omitempty"`
@@ -149,8 +149,9 @@ type DeliverySends struct {
 	UnansweredAt time.Time `store:"unansweredAt,omitempty"`
 }
 
-// StartDelivery is written before a request's calls, so that a crash counts as a call with no reply. It returns the
-// round that the calls must use, with the time of the last unanswered request before this one.
+// StartDelivery marks a request as unanswered before its calls are sent, so that a crash counts as a call with no reply.
+// It starts a new round if the gateway has replied with an error, and no earlier call can still be running.
+// It returns the state without this request's mark. The calls use that state's Round.
 func (o *Order) StartDelivery(pgOrderID string, now time.Time) DeliverySends {
 	a := o.Attempt(pgOrderID)
 	e := *a.Escrow
@@ -162,7 +163,8 @@ func (o *Order) StartDelivery(pgOrderID string, now time.Time) DeliverySends {
 	return sends
 }
 
-// RecordRejectedDelivery records that the gateway replied with an error. sends is what [Order.StartDelivery] returned.
+// RecordRejectedDelivery records that the gateway replied with an error. sends is what [Order.StartDelivery] returned,
+// so storing it also removes the request's mark as unanswered.
 func (o *Order) RecordRejectedDelivery(pgOrderID string, sends DeliverySends) {
 	a := o.Attempt(pgOrderID)
 	e := *a.Escrow
