@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/finance/audit"
 )
 
@@ -133,10 +134,19 @@ func (w *world) judgeSettled(r orderJSON) {
 	if r.hasUnknownRefund() && !slices.ContainsFunc(r.Attempts, reported) && !notOverdueYet {
 		w.violate("G4", r.OrderNo, "a refund is still unknown, with no alarm")
 	}
-	// An order whose virtual account has just been closed gives its buyer half an hour to pay another way.
-	if reopened := (span{w.now, w.now.Add(30*time.Minute + maxSkew)}).contains(r.ExpiresAt); r.Status == "OPEN" && !reopened {
+	if r.Status == "OPEN" && !w.isOpenAfterClosedAccount(r) {
 		w.violate("G4", r.OrderNo, "the order never expired")
 	}
+}
+
+// isOpenAfterClosedAccount reports whether an order is in the half hour that its buyer gets to pay another way, once
+// hanbeon has learnt from the gateway that the order's virtual account is closed.
+func (w *world) isOpenAfterClosedAccount(r orderJSON) bool {
+	learntAt := r.ExpiresAt.Add(-30 * time.Minute)
+	return !r.ExpiresAt.Before(w.now) && slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool {
+		asked := w.callsAbout(a, span{learntAt.Add(-longestLag), learntAt.Add(maxSkew)})
+		return a.Status == "FAILED" && w.gatewayPayment(a).Method == fakepg.VirtualAccount && len(asked) > 0
+	})
 }
 
 func count[T any](items []T, match func(T) bool) (n int) {

@@ -171,13 +171,13 @@ func (w *cashWorld) brokenPromise(r orderJSON, a attemptJSON, c coverage) string
 	for i, asked := range requests {
 		// If a later request for another receipt was refused, that refusal has told the caller. If the shop cancelled
 		// a later request, which had replaced this one, then the shop wants no receipt.
-		told := hadCase || slices.ContainsFunc(requests[i+1:], func(later *receiptRequest) bool { return later.refused || later.cancelSent })
+		told := hadCase || slices.ContainsFunc(requests[i+1:], func(later *receiptRequest) bool { return later.refused || later.cancelTaken })
 		issued := slices.DeleteFunc(slices.Clone(c.own), func(receipt fakepg.Receipt) bool { return receipt.Number != asked.digits })
 		isLatest := len(issued) > 0 && c.own[len(c.own)-1].Number == asked.digits
 		switch {
 		case (asked.canceled || asked.refused) && issued.Standing() > 0 && !hasReceiptCase(r, a, "receipt_too_large"):
 			return fmt.Sprintf("%s was answered as cancelled or refused, and its receipt stands for %d", asked.id, issued.Standing())
-		case asked.accepted && !asked.cancelSent && isLatest && c.standing() == 0 && c.cash[0] > 0 && !told:
+		case asked.accepted && !asked.cancelTaken && isLatest && c.standing() == 0 && c.cash[0] > 0 && !told:
 			return fmt.Sprintf("%s was answered as issued, no receipt stands for the %d that the shop holds, and nobody was told", asked.id, c.cash[0])
 		}
 	}

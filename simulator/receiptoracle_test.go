@@ -47,10 +47,17 @@ func (s *cashScene) reject() {
 	s.wait(fakepg.TaxOfficeDelay)
 }
 
+// cancelAfterLaterRequest leaves the payment with no receipt, after the shop has made a second request and tried to cancel it.
+func (s *cashScene) cancelAfterLaterRequest(taken bool) {
+	s.cancel(price)
+	s.r.CashReceipt = receiptJSON{}
+	s.cash.newReceiptRequest(&sale{OrderNo: sceneOrder}).cancelTaken = taken
+}
+
 // payAgain replaces the scene's payment with one that the buyer has made with those choices.
 func (s *cashScene) payAgain(choices fakepg.Purchase) {
 	s.cancel(price)
-	s.asked.cancelSent, s.r.CashReceipt = true, receiptJSON{}
+	s.asked.cancelTaken, s.r.CashReceipt = true, receiptJSON{}
 	choices.OrderID, choices.Amount = sceneOrder+"_2", price
 	s.key = s.g.Authenticate(choices).Key
 	s.must(s.g.Approve(s.key, "", price))
@@ -72,18 +79,20 @@ func TestCashOracle(t *testing.T) {
 		// want is a part of the violation, or empty if there must be none.
 		want string
 	}{
-		"nothing wrong":            {func(*cashScene) {}, ""},
-		"a second receipt":         {func(s *cashScene) { s.issue("_c2", price) }, "two receipts"},
-		"a refund not followed":    {func(s *cashScene) { s.consoleRefund(3000) }, "the shop holds 7000"},
-		"a refund followed":        {func(s *cashScene) { s.consoleRefund(3000); s.cancel(3000) }, ""},
-		"a transfer not followed":  {func(s *cashScene) { s.transfer(transfer{orderNo: sceneOrder, refundID: sceneRefund, amount: 3000}) }, "the shop holds 7000"},
-		"too much cancelled":       {func(s *cashScene) { s.cancel(3000) }, "stands for 7000"},
-		"a cancel not carried out": {func(s *cashScene) { s.asked.canceled = true }, "answered as cancelled"},
-		"a wrong amount shown":     {func(s *cashScene) { s.r.CashReceipt.Amount = 7000 }, "the order shows"},
-		"left pending":             {func(s *cashScene) { s.r.CashReceipt.Status = "PENDING" }, "the order shows"},
-		"a rejection in silence":   {func(s *cashScene) { s.reject(); s.r.CashReceipt.Status = "FAILED" }, "nobody was told"},
-		"a rejection with a case":  {func(s *cashScene) { s.reject(); s.r.CashReceipt.Status = "FAILED"; s.openCase("receipt_failed") }, ""},
-		"a rejection not shown":    {func(s *cashScene) { s.reject(); s.openCase("receipt_failed") }, "no receipt stands"},
+		"nothing wrong":                 {func(*cashScene) {}, ""},
+		"a second receipt":              {func(s *cashScene) { s.issue("_c2", price) }, "two receipts"},
+		"a refund not followed":         {func(s *cashScene) { s.consoleRefund(3000) }, "the shop holds 7000"},
+		"a refund followed":             {func(s *cashScene) { s.consoleRefund(3000); s.cancel(3000) }, ""},
+		"a transfer not followed":       {func(s *cashScene) { s.transfer(transfer{orderNo: sceneOrder, refundID: sceneRefund, amount: 3000}) }, "the shop holds 7000"},
+		"too much cancelled":            {func(s *cashScene) { s.cancel(3000) }, "stands for 7000"},
+		"a cancel not carried out":      {func(s *cashScene) { s.asked.canceled = true }, "answered as cancelled"},
+		"a wrong amount shown":          {func(s *cashScene) { s.r.CashReceipt.Amount = 7000 }, "the order shows"},
+		"left pending":                  {func(s *cashScene) { s.r.CashReceipt.Status = "PENDING" }, "the order shows"},
+		"a rejection in silence":        {func(s *cashScene) { s.reject(); s.r.CashReceipt.Status = "FAILED" }, "nobody was told"},
+		"a rejection with a case":       {func(s *cashScene) { s.reject(); s.r.CashReceipt.Status = "FAILED"; s.openCase("receipt_failed") }, ""},
+		"a rejection not shown":         {func(s *cashScene) { s.reject(); s.openCase("receipt_failed") }, "no receipt stands"},
+		"a later request was cancelled": {func(s *cashScene) { s.cancelAfterLaterRequest(true) }, ""},
+		"that cancel was refused":       {func(s *cashScene) { s.cancelAfterLaterRequest(false) }, "nobody was told"},
 		"a receipt beside the gateway's": {func(s *cashScene) {
 			s.payAgain(fakepg.Purchase{Method: fakepg.Transfer, CashReceipt: true})
 			_, err := s.g.IssueReceipt(fakepg.ReceiptRequest{OrderID: sceneOrder + "_2_c1", Amount: price})

@@ -33,8 +33,8 @@ type receiptRequest struct {
 	by actor.Actor
 	// accepted is set once the request has answered 200, and refused once it has answered that it failed.
 	accepted, refused bool
-	// cancelSent is set once the shop has asked to cancel it, and canceled once that has answered 200.
-	cancelSent, canceled bool
+	// cancelTaken is set once hanbeon may have stored a request to cancel it, and canceled once that has answered 200.
+	cancelTaken, canceled bool
 }
 
 // planReceipts starts the requests for an order's receipt, and the trouble that they meet.
@@ -129,8 +129,11 @@ func (w *cashWorld) cancelReceipt(s *sale, r *receiptRequest, patience time.Dura
 	if r.by.Kind == actor.KindBuyer {
 		id = "buyer:" + id // as the order shows it
 	}
-	r.cancelSent = true
-	got := w.post(cancelReceiptRoute, s.OrderNo, fmt.Sprintf(`{"receiptId":%q}`, id), patience)
+	got := w.untilFinal(patience, func() answer {
+		got := w.send(request{route: cancelReceiptRoute, credential: apiKey, id: s.OrderNo, body: fmt.Sprintf(`{"receiptId":%q}`, id)})
+		r.cancelTaken = r.cancelTaken || mayBeTaken(got)
+		return got
+	})
 	w.noteSent(s, r, true, got)
 	r.canceled = r.canceled || got.status == http.StatusOK
 }
@@ -145,9 +148,14 @@ type sentRequest struct {
 
 // noteSent logs a request unless its answer says that it was not taken.
 func (w *cashWorld) noteSent(s *sale, r *receiptRequest, cancel bool, got answer) {
-	if got.status == http.StatusOK || !got.final() || strings.Contains(got.body, "needs_review") || strings.Contains(got.body, "receipt_refused") {
+	if mayBeTaken(got) {
 		w.shopLog = append(w.shopLog, sentRequest{s, r, cancel, w.now})
 	}
+}
+
+// mayBeTaken is false if an answer says that hanbeon has stored nothing of a request about a receipt.
+func mayBeTaken(got answer) bool {
+	return got.status == http.StatusOK || !got.final() || strings.Contains(got.body, "needs_review") || strings.Contains(got.body, "receipt_refused")
 }
 
 // reenterReceipts sends each request since the backup again, in the same order, as the runbook of a restore says.

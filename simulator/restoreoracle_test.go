@@ -123,6 +123,25 @@ func TestRestoreOracle_Money(t *testing.T) {
 	})
 }
 
+func TestRestoreOracle_ARefundMovesToThePaymentThatIsKept(t *testing.T) {
+	t.Parallel()
+	refundedOnBoth := func(laterIsReturned bool) func(restoreScene) {
+		return func(s restoreScene) {
+			s.w.refunds = []*shopRefund{{orderNo: sceneOrder, id: sceneRefund, amount: 3000, paid: true}}
+			s.ownCancel(3000)
+			s.key = s.pay(sceneOrder+"_2", byCard)
+			s.ownCancel(3000)
+			if laterIsReturned {
+				s.must(s.g.Cancel(s.key, fakepg.CancelRequest{Ref: "return"}))
+			}
+		}
+	}
+	judgeRestores(t, func(s restoreScene) { s.w.judgeRefundIDs([]orderJSON{s.r}) }, map[string]plantedRestore{
+		"the later payment went back": {"toss", refundedOnBoth(true), ""},
+		"both payments are kept":      {"toss", refundedOnBoth(false), "moved money 2 times"},
+	})
+}
+
 func TestRestoreOracle_Periods(t *testing.T) {
 	t.Parallel()
 	anchor := time.Date(2029, 12, 31, 0, 0, 0, 0, fakepg.KST)
