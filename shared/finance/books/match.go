@@ -41,8 +41,13 @@ func (r *orderRecord) match() (unmatched []*Row) {
 	}
 	rows := slices.Clone(r.Rows)
 	slices.SortStableFunc(rows, func(x, y *Row) int { return x.At.Compare(y.At) })
-	rows = r.pair(rows, func(line *Line, row *Row) bool { return line.Amount == row.Amount })
+	// A refund that only an operator has reported may never have been paid. It gets its turn after the other lines, so
+	// that it cannot take the row of money that did move.
+	rows = r.pair(rows, func(line *Line, row *Row) bool {
+		return line.Amount == row.Amount && (line.Amount > 0 || !line.Unconfirmed)
+	})
 	rows = r.pairMerged(rows)
+	rows = r.pair(rows, func(line *Line, row *Row) bool { return line.Amount == row.Amount })
 	rows = r.pair(rows, func(line *Line, row *Row) bool {
 		return (line.Amount > 0) == (row.Amount > 0) && line.At.Sub(row.At).Abs() < sameDay
 	})

@@ -43,6 +43,7 @@ func TestMatch(t *testing.T) {
 	t.Parallel()
 	const noon, evening = "03-14 12:00", "03-14 18:00"
 	merged := func(r *Row) { r.MayBeCharge = true }
+	unconfirmed := func(l *Line) { l.Unconfirmed = true }
 	zeroPayout := func(r *Row) { r.Payout = new(money.Won(0)) }
 	for name, tc := range map[string]struct {
 		lines []*Line
@@ -99,6 +100,17 @@ func TestMatch(t *testing.T) {
 		},
 		"a row with a payout covers only the refund that took it": {
 			lines: []*Line{lineOf(1000, noon), lineOf(-1000, evening)}, rows: []*Row{with(rowOf("a", -1000, evening), merged)}, matched: []string{"", "a"},
+		},
+		"an operator's word does not take the charge's merged row": {
+			lines: []*Line{lineOf(1000, noon), with(lineOf(-1000, evening), unconfirmed)}, rows: []*Row{with(rowOf("a", -1000, evening), merged)},
+			matched: []string{"a", ""},
+		},
+		"an operator's word does not take the row of a refund that the gateway has shown": {
+			lines: []*Line{lineOf(-300, noon), with(lineOf(-300, evening), unconfirmed)}, rows: []*Row{rowOf("a", -300, evening)}, matched: []string{"a", ""},
+		},
+		"an operator's word shares a merged row with no payout": {
+			lines: []*Line{lineOf(1000, noon), with(lineOf(-1000, evening), unconfirmed)}, rows: []*Row{with(with(rowOf("a", -1000, evening), merged), zeroPayout)},
+			matched: []string{"a", "a"},
 		},
 		"a row with a payout and no refund is the charge's": {
 			lines: []*Line{lineOf(1000, noon)}, rows: []*Row{with(rowOf("a", -1000, noon), merged)}, matched: []string{"a"},
