@@ -58,6 +58,7 @@ func TestBrowser_EscrowAndCashReceipt(t *testing.T) {
 			// In one step, because the page's next poll would show the receipt and hide the form.
 			b.await(`(window.healed = true, document.getElementById("cash-send").click(), true)`)
 			b.reads("#facts", "15,000원 발급 신청됨")
+			b.await(`sent.length > 1`) // a poll can show the receipt before the second request is answered
 			require.Equal(t, "2 1", b.await(`sent.length + " " + new Set(sent).size`), "two requests with one receiptId")
 			require.NotRegexp(t, "67891|신청하기", b.await(`location.href + document.body.innerText`))
 			b.isAccessible()

@@ -59,6 +59,7 @@ func (w *world) call(method, path string, body any) reply {
 // goroutine, because it never stops the test.
 func (w *world) callAs(as client.Client, method, path string, body any) reply {
 	w.t.Helper()
+	w.takeTurn()
 	as.URL = w.URL
 	resp, err := as.Once(w.t.Context(), method, path, body)
 	if assert.NoError(w.t, err) {

@@ -56,6 +56,8 @@ type awsTap struct {
 	t *testing.T
 	// onDenial is told of each call that the function's role does not allow. The call then fails as it would on AWS.
 	onDenial func(error)
+	// onHold is called when the test asks for a call to be held.
+	onHold func()
 
 	mu    sync.Mutex
 	calls []awsCall
@@ -232,6 +234,7 @@ func conflicted(call awsCall, _ func() (*http.Response, error)) (*http.Response,
 // release lets the call continue, and waits until the emulator has answered.
 func (tap *awsTap) hold(matches func(awsCall) bool) (arrival, release func()) {
 	tap.t.Helper()
+	tap.onHold()
 	arrived, released, landed := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	tap.inject(1, matches, func(_ awsCall, send func() (*http.Response, error)) (*http.Response, error) {
 		close(arrived)

@@ -90,6 +90,7 @@ func (c *clerk) post(path string, pairs ...string) screen {
 // to call from any goroutine.
 func (c *clerk) request(method, address string, form url.Values) screen {
 	c.t.Helper()
+	c.takeTurn()
 	if c.mu.Lock(); form != nil && !form.Has("formToken") {
 		form = maps.Clone(form)
 		form.Set("formToken", c.formToken)

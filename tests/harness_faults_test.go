@@ -14,6 +14,9 @@ import (
 func (w *world) addFault(fault fakepg.Fault) *fakepg.Injected {
 	t := w.t
 	t.Helper()
+	if keepsSilent(fault.Kind) {
+		w.overlap()
+	}
 	injected := w.gateway.Inject(fault)
 	t.Cleanup(func() {
 		t.Helper()
@@ -22,6 +25,11 @@ func (w *world) addFault(fault fakepg.Fault) *fakepg.Injected {
 		}
 	})
 	return injected
+}
+
+// keepsSilent reports whether a call that meets the fault gets no answer until the test moves the clock or releases it.
+func keepsSilent(kind fakepg.FaultKind) bool {
+	return kind == fakepg.Hang || kind == fakepg.Timeout || kind == fakepg.Late
 }
 
 func hasStruck(fault *fakepg.Injected) bool {
@@ -68,7 +76,7 @@ func (s *sale) injectAlways(kind fakepg.FaultKind, op fakepg.Op) *fakepg.Injecte
 func (a *attempt) confirmThrough(fault *fakepg.Injected) reply {
 	answer := inBackground(a.confirm)
 	<-fault.Struck
-	if fault.Kind == fakepg.Hang || fault.Kind == fakepg.Timeout || fault.Kind == fakepg.Late {
+	if keepsSilent(fault.Kind) {
 		a.clock.Advance(gatewayTimeout)
 	}
 	return answer()

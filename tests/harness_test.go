@@ -8,6 +8,7 @@
 package tests
 
 import (
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,6 +41,8 @@ type world struct {
 	log     *syncBuffer
 	// olderAPI is set if an earlier release serves the API. Its responses need not fit today's openapi.yaml.
 	olderAPI bool
+	// overlapping is set once the test's requests no longer wait for background work. See takeTurn.
+	overlapping *atomic.Bool
 }
 
 type setup struct {
@@ -57,7 +60,8 @@ func withoutStream(s *setup) { s.NoStream = true }
 // start returns a new stack with its own tables. By default, its gateways send no webhooks.
 func start(t *testing.T, gateway string, options ...option) *world {
 	t.Helper()
-	w := &world{t: t, clock: new(testkit.Clock), store: testkit.NewStore(t), aws: newAWSTap(t), log: new(syncBuffer)}
+	w := &world{t: t, clock: new(testkit.Clock), store: testkit.NewStore(t), aws: newAWSTap(t), log: new(syncBuffer), overlapping: new(atomic.Bool)}
+	w.aws.onHold = w.overlap
 	s := setup{Options: sandbox.Options{NoWebhooks: true, Host: w.clock, Log: w.log, WrapAWS: w.aws.wrap}, env: map[string]string{
 		"AWS_ENDPOINT_URL_DYNAMODB": testkit.Endpoint(), "ATTEMPTS_TABLE": w.store.Attempts, "LOCKS_TABLE": w.store.Locks,
 		"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h",
@@ -76,6 +80,18 @@ func start(t *testing.T, gateway string, options ...option) *world {
 	})
 	return w
 }
+
+// takeTurn comes before each request of a test, and waits for the background work that earlier requests have started.
+// That work may hold an order's lock, so a request that raced with it would sometimes be answered in_progress.
+func (w *world) takeTurn() {
+	if !w.overlapping.Load() {
+		w.Wait()
+	}
+}
+
+// overlap lets the test's requests run beside background work from now on. A test needs that once it holds a call
+// back, because waiting for that call would never end. Such a test calls Wait itself wherever the order matters.
+func (w *world) overlap() { w.overlapping.Store(true) }
 
 // redeployed starts a second stack with other settings. It shares w's tables, clock and gateways.
 func (w *world) redeployed(options ...option) *world {

@@ -86,6 +86,7 @@ func TestSandbox_AShardWaitsForItsBatchAndThenSendsUpToBatchSize(t *testing.T) {
 func TestSandbox_ItemsWithOnePartitionKeyCanBeHandledAtOnce(t *testing.T) {
 	t.Parallel()
 	w := start(t, "toss")
+	w.overlap()
 	release := make(chan struct{})
 	struck := w.aws.inject(always, madeBy("audit"), func(call awsCall, _ func() (*http.Response, error)) (*http.Response, error) {
 		<-release
