@@ -29,6 +29,9 @@ func drainRenewals(ctx context.Context) {
 	fmt.Printf("100,000 renewals: each charged once in %s; %d calls met 429; a stuck attempt was returned %s after STUCK_AFTER\n",
 		drained.LastRenewal.Round(time.Second), drained.Throttled, drained.LastReturn.Round(time.Second))
 	check(drained.LastRenewal < 25*time.Minute && drained.LastReturn < 65*time.Second, "that is too late")
+
+	drained = must(simulator.Backlog{Stuck: 1000, Renewals: 10_000, Latency: 500 * time.Millisecond, CallsPerSecond: 100}.Drain(ctx))
+	fmt.Printf("10,000 renewals beside 1,000 stuck attempts: each charged once in %s; %d charges met 429\n", drained.LastRenewal.Round(time.Second), drained.ThrottledCharges)
 }
 
 // idleBesideSubscriptions fails if a run with nothing due costs more as the subscriptions grow.

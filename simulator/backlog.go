@@ -26,21 +26,26 @@ type Drained struct {
 	// LastReturn is the time from STUCK_AFTER to the last net-cancel. LastRenewal is the time from when the
 	// renewals were due to the last charge.
 	LastReturn, LastRenewal time.Duration
-	Throttled               int
+	// Throttled counts the calls that were answered with 429, and ThrottledCharges the charges among them.
+	Throttled, ThrottledCharges int
 }
 
 // loadedGateway gives the gateway of a backlog its latency and its rate limit.
 type loadedGateway struct {
-	latency   time.Duration
-	limit     *rate.Limiter
-	throttled int
+	latency time.Duration
+	limit   *rate.Limiter
+	drained Drained
 }
 
 func (l *loadedGateway) answer(p *process, g *fakepg.Gateway, call fakepg.Call) fakepg.Reply {
 	var fault fakepg.Fault
 	p.sleep(l.latency / 2)
 	if !l.limit.AllowN(p.now, 1) {
-		l.throttled, fault.Kind = l.throttled+1, fakepg.Throttle
+		fault.Kind = fakepg.Throttle
+		l.drained.Throttled++
+		if call.Op == fakepg.OpCharge {
+			l.drained.ThrottledCharges++
+		}
 	}
 	reply := g.Receive(call, fault)()
 	p.killed = p.killed || call.Op == fakepg.OpApprove // dying after the approval leaves the attempt stuck
@@ -50,7 +55,7 @@ func (l *loadedGateway) answer(p *process, g *fakepg.Gateway, call fakepg.Call) 
 
 // Drain runs the backlog. It fails unless each stuck attempt was returned once, and each renewal charged once.
 func (b Backlog) Drain(ctx context.Context) (Drained, error) {
-	const callers, giveUpAfter = 2000, time.Hour
+	const callers, giveUpAfter = 2000, 6 * time.Hour
 	w := newWorld(1, 1)
 	w.policy, w.streamOn, w.webhookLoss, w.load = payment.PolicyCancel, true, 1, &loadedGateway{latency: b.Latency, limit: rate.NewLimiter(rate.Inf, 0)}
 	g, dueAt := w.cardGateway(), w.start.Add(2*week).Truncate(time.Minute)
@@ -86,7 +91,7 @@ func (b Backlog) Drain(ctx context.Context) (Drained, error) {
 	if w.report.Violation != nil {
 		return Drained{}, w.report.Violation
 	}
-	return b.judge(g.Entries(""), Drained{Throttled: w.load.throttled}, stuckAt, dueAt)
+	return b.judge(g.Entries(""), w.load.drained, stuckAt, dueAt)
 }
 
 // ledgerEntries is the length of the ledger once the backlog is drained. A stuck attempt has a charge and a cancel.

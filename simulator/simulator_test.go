@@ -136,3 +136,13 @@ func TestBacklog_OfRenewalsKeepsToItsRateAndDelaysNoNetCancel(t *testing.T) {
 	require.InDelta(t, 1600.0/72, drained.LastRenewal.Seconds(), 2, "a backlog gets nine tenths of the rate")
 	require.Less(t, drained.LastReturn, 65*time.Second)
 }
+
+// A run that kept its full rate would meet about 2,000 throttled charges, and take two hours.
+func TestBacklog_OfRenewalsSlowsDownWhenItIsThrottled(t *testing.T) {
+	short.Skip(t, "repeats one flow many times")
+	t.Parallel()
+	drained, err := simulator.Backlog{Renewals: 800, Latency: 500 * time.Millisecond, CallsPerSecond: 40}.Drain(t.Context())
+	require.NoError(t, err)
+	require.Positive(t, drained.ThrottledCharges)
+	require.Less(t, drained.ThrottledCharges, 50)
+}

@@ -3,6 +3,11 @@ package main
 // ofBilling are the safeguards in the rules and the use cases of saved cards and subscriptions.
 var ofBilling = []mutant{
 	{
+		"a slower backlog after throttling", "shared/billing/autopay/backlog.go",
+		"at != nil && !at.Before(b.resumedAt) {", "!OFF && at != nil && !at.Before(b.resumedAt) {",
+		tested("./simulator", "TestBacklog_OfRenewalsSlowsDown"),
+	},
+	{
 		"a card's transition table", "shared/billing/card.go",
 		"return cardLifecycle.Check(", "if OFF { return nil }\nreturn cardLifecycle.Check(",
 		tested("./shared/billing", "TestCard_Check"),

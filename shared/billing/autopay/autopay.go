@@ -34,6 +34,9 @@ type Service struct {
 	Pacer Pacer
 	// OrderPrefix starts the order number of each period's order.
 	OrderPrefix string
+
+	// onThrottled, if set, is called each time that the gateway throttles a charge.
+	onThrottled func()
 }
 
 // newToken returns a new secret for the URL of an order, a card, a join or a link.

@@ -128,7 +128,11 @@ func (svc Service) startCharge(ctx context.Context, order *payment.Order, card *
 // chargeSession returns a settle session whose charge step charges that card.
 func (svc Service) chargeSession(ctx context.Context, order *payment.Order, pgOrderID string, card *billing.Card) *settle.Session {
 	return svc.OpenCharge(ctx, order, pgOrderID, card.Gateway, func(ctx context.Context, g gateway.Gateway, order *payment.Order) payment.Answer {
-		return g.(gateway.Biller).Charge(ctx, card, order, pgOrderID)
+		answer := g.(gateway.Biller).Charge(ctx, card, order, pgOrderID)
+		if answer.Cause == payment.CauseThrottled && svc.onThrottled != nil {
+			svc.onThrottled()
+		}
+		return answer
 	})
 }
 
