@@ -118,7 +118,7 @@ func lastAttempt(order *payment.Order) *payment.Attempt {
 func Describe(s returnpage.Situation, stack Stack) View {
 	o := s.Order
 	v := View{
-		Notice: returnpage.CheckoutNotice(s, len(stack.Offers) > 0), State: StateNotice, AppScheme: appSchemeOf(o.ReturnURL),
+		Notice: returnpage.CheckoutNotice(s, len(stack.Offers) > 0), State: StateNotice, AppScheme: pagekit.AppScheme(o.ReturnURL),
 		Shop: pagekit.ShopLabel(stack.ShopName, o.ReturnURL), Test: !stack.Livemode, OrderName: o.WindowName(), Amount: pagekit.Won(o.Amount),
 		EscrowChosen: checkout.AskedForEscrow(s.Attempt), DepositHours: depositHours(o.DepositWithin),
 	}
@@ -152,13 +152,4 @@ func Describe(s returnpage.Situation, stack Stack) View {
 // no later deadline than the order's. No gateway takes less than an hour.
 func depositHours(within time.Duration) int {
 	return max(1, int(within/time.Hour))
-}
-
-// appSchemeOf returns the scheme of a returnUrl that leads to an app, and "" for a site's.
-func appSchemeOf(returnURL string) string {
-	u, err := url.Parse(returnURL)
-	if err != nil || u.Scheme == "" || u.Scheme == "https" || u.Scheme == "http" {
-		return ""
-	}
-	return u.Scheme + "://"
 }

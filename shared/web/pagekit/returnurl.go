@@ -36,8 +36,18 @@ func ReturnURL(shopURL string, namesAndValues ...string) string {
 // ShopLabel returns what a hosted page calls the shop: its name, or else the host of its returnUrl. A returnUrl that
 // leads to an app has no host to show.
 func ShopLabel(shopName, returnURL string) string {
-	if u, err := url.Parse(returnURL); shopName == "" && err == nil && (u.Scheme == "https" || u.Scheme == "http") {
+	if u, err := url.Parse(returnURL); shopName == "" && err == nil && !leadsToApp(u) {
 		return u.Hostname()
 	}
 	return shopName
 }
+
+// AppScheme returns the scheme of a returnUrl that leads to an app, and "" for a site's.
+func AppScheme(returnURL string) string {
+	if u, err := url.Parse(returnURL); err == nil && leadsToApp(u) {
+		return u.Scheme + "://"
+	}
+	return ""
+}
+
+func leadsToApp(u *url.URL) bool { return u.Scheme != "" && u.Scheme != "https" && u.Scheme != "http" }
