@@ -1,5 +1,5 @@
-// Package advice puts the assessment of a case into words. The API, the console, the command line and the
-// runbook in docs/cases.md all take their advice from here, so they cannot disagree.
+// Package advice puts the assessment of a case into words. The API, the console and the command line
+// all take their advice from here, so they cannot disagree.
 package advice
 
 import (
