@@ -16,7 +16,7 @@ import (
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // join starts a subscription whose first charge is due at once.
@@ -33,7 +33,7 @@ func renewalProcessorTime(ctx context.Context) {
 	c := newCloud(ctx, r, toss.Name)
 	defer c.close()
 	// With a receiver, each event is also queued. Dispatch would post it, so nothing is sent to this address.
-	c.env["BILLING_RATE"], c.env["EVENTS_URL"] = strconv.Itoa(testkit.Template().Parameters["BillingRate"].MaxValue), r.URL+"/events"
+	c.env["BILLING_RATE"], c.env["EVENTS_URL"] = strconv.Itoa(fakeaws.Template().Parameters["BillingRate"].MaxValue), r.URL+"/events"
 	function := c.startFunction(ctx, "billing")
 	defer function.Stop()
 
@@ -74,7 +74,7 @@ func burstOfJoins(ctx context.Context) {
 	check(len(r.toss.Entries("")) == joins+confirms, "a join was charged twice")
 
 	throttles := 0
-	for _, f := range testkit.Template().Functions {
+	for _, f := range fakeaws.Template().Functions {
 		for _, by := range []sandbox.Trigger{sandbox.ByAPI, sandbox.ByStream, sandbox.ByEvent} {
 			throttles += r.Usage(f.Name, by).Throttles
 		}

@@ -17,7 +17,7 @@ import (
 	"hanbeon/sandbox"
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // systemRoots is the bundle of root certificates on Debian and Ubuntu.
@@ -39,7 +39,7 @@ func newCloud(ctx context.Context, r *rig, names ...payment.GatewayName) *cloud 
 	root, chain := newCertificates()
 	c := &cloud{
 		dir:      must(os.MkdirTemp("", "bench")),
-		env:      testkit.Template().Environment(map[string]string{"AttemptsTable": r.store.Attempts, "LocksTable": r.store.Locks}),
+		env:      fakeaws.Template().Environment(map[string]string{"AttemptsTable": r.store.Attempts, "LocksTable": r.store.Locks}),
 		dynamoDB: newTLSProxy(sandbox.EmulatorURL(), chain), secrets: newTLSProxy(sandbox.EmulatorURL(), chain),
 		gateways: map[payment.GatewayName]*tlsProxy{},
 	}
@@ -93,18 +93,18 @@ func (c *cloud) build(ctx context.Context, function string) program {
 		Environment struct{ Variables map[string]string }
 	}
 	logicalID := strings.ToUpper(function[:1]) + function[1:] + "Function"
-	try(json.Unmarshal(testkit.Template().Resources[logicalID].Properties, &properties))
-	return program{[]string{must(testkit.BuildBootstrap(ctx, ".", function, c.dir))}, properties.Environment.Variables}
+	try(json.Unmarshal(fakeaws.Template().Resources[logicalID].Properties, &properties))
+	return program{[]string{must(fakeaws.BuildBootstrap(ctx, ".", function, c.dir))}, properties.Environment.Variables}
 }
 
 // start runs a program as a function. Its log goes to a pipe, as on Lambda.
-func (c *cloud) start(ctx context.Context, p program) *testkit.Process {
+func (c *cloud) start(ctx context.Context, p program) *fakeaws.Process {
 	env := maps.Clone(c.env)
 	maps.Copy(env, p.env)
-	return must(testkit.StartProcess(ctx, sandbox.EmulatorURL(), env, errorsOnly{}, p.command...))
+	return must(fakeaws.StartProcess(ctx, sandbox.EmulatorURL(), env, errorsOnly{}, p.command...))
 }
 
-func (c *cloud) startFunction(ctx context.Context, function string) *testkit.Process {
+func (c *cloud) startFunction(ctx context.Context, function string) *fakeaws.Process {
 	return c.start(ctx, c.build(ctx, function))
 }
 

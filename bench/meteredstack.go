@@ -15,7 +15,7 @@ import (
 	"hanbeon/sandbox"
 	"hanbeon/shared/finance/books"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // meteredStack is a sandbox whose API Gateway passes each request to the function's real binary, so that the
@@ -28,7 +28,7 @@ type meteredStack struct {
 	cli string
 
 	mu        sync.Mutex
-	functions map[string]*testkit.Process
+	functions map[string]*fakeaws.Process
 	// spent is the functions' processor time so far, in milliseconds.
 	spent float64
 }
@@ -67,8 +67,8 @@ func (s *meteredStack) deploy(gateways ...payment.GatewayName) {
 		"ALARM_TOPIC_ARN": "", "URGENT_ALARM_TOPIC_ARN": "", "MORNING_ALARM_TOPIC_ARN": "",
 	})
 	s.cli = buildCommand(s.ctx, s.cloud.dir)
-	functions := map[string]*testkit.Process{}
-	for _, f := range testkit.Template().Functions {
+	functions := map[string]*fakeaws.Process{}
+	for _, f := range fakeaws.Template().Functions {
 		if len(f.Routes) > 0 || f.Name == "audit" {
 			functions[f.Name] = s.cloud.startFunction(s.ctx, f.Name)
 		}

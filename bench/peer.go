@@ -17,7 +17,7 @@ import (
 
 	"hanbeon/sandbox"
 	"hanbeon/shared/gateway/toss"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 var (
@@ -85,7 +85,7 @@ func besidePeer(ctx context.Context) {
 	}
 	for _, name := range []string{"PEER_KEYS_TABLE", "PEER_ATTEMPTS_TABLE"} {
 		d.cloud.env[name] = name
-		try(testkit.Template().CreateTable(ctx, testkit.Client(), "LocksTable", name)) // any table keyed by pk
+		try(fakeaws.Template().CreateTable(ctx, fakeaws.Client(), "LocksTable", name)) // any table keyed by pk
 	}
 
 	for range *coldStarts {
@@ -125,7 +125,7 @@ func (d *comparison) newEvents(ctx context.Context, n int) (confirms [][]byte) {
 }
 
 // confirm sends the events one after another, and returns the mean processor time to an answer of COMPLETED.
-func confirm(p *testkit.Process, confirms ...[]byte) float64 {
+func confirm(p *fakeaws.Process, confirms ...[]byte) float64 {
 	return processorTimeFor(p.PID(), func() {
 		for _, event := range confirms {
 			answer := must(p.Invoke(event))
@@ -153,7 +153,7 @@ func (d *comparison) runYoungProcess(ctx context.Context, c *contender) {
 // runLong measures processes that have had time to settle, which matters to Node's compiler.
 func (d *comparison) runLong(ctx context.Context) {
 	const batch = 50
-	var processes []*testkit.Process
+	var processes []*fakeaws.Process
 	for _, c := range d.contenders {
 		processes = append(processes, d.cloud.start(ctx, c.program))
 	}

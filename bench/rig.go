@@ -19,7 +19,7 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 const price = 15_000
@@ -55,7 +55,7 @@ func newRig(ctx context.Context, options sandbox.Options, env map[string]string,
 	}
 	r.Sandbox = must(sandbox.Start(ctx, options))
 	r.toss, r.shop = r.Gateways["toss"], client.Client{URL: r.URL, Credential: sandbox.APIKey, Patience: time.Minute}
-	r.store = &dynamo.Store{Client: testkit.Client(), Attempts: r.Settings.AttemptsTable, Locks: r.Settings.LocksTable}
+	r.store = &dynamo.Store{Client: fakeaws.Client(), Attempts: r.Settings.AttemptsTable, Locks: r.Settings.LocksTable}
 	return r
 }
 

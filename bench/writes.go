@@ -18,6 +18,7 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 type item = map[string]types.AttributeValue
@@ -106,7 +107,7 @@ func (m *meter) indexUnits(before, after item) (units int) {
 
 func newMeter() *meter {
 	var table dynamodb.CreateTableInput
-	try(json.Unmarshal(testkit.Template().Resources["AttemptsTable"].Properties, &table))
+	try(json.Unmarshal(fakeaws.Template().Resources["AttemptsTable"].Properties, &table))
 	return &meter{indexes: table.GlobalSecondaryIndexes, stored: map[string]item{}}
 }
 

@@ -23,6 +23,7 @@ import (
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/sandbox/faketoss"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
@@ -150,7 +151,7 @@ func TestRun_AsksAGatewayWithNoProfileTheCommonQuestions(t *testing.T) {
 
 func TestRun_TellsEachQuirkApart(t *testing.T) {
 	onEach(t, func(t *testing.T, name payment.GatewayName) {
-		all, expected := sandbox.Simulated[name].Protocol.Quirks(), expectations[name]
+		all, expected := twins.All[name].Protocol.Quirks(), expectations[name]
 		for _, quirk := range slices.Concat(all.Open, all.Restrictions, expected.alsoSeen) {
 			want := []fakepg.Quirk{quirk}
 			if slices.Contains(expected.unseen, quirk) {

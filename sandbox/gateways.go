@@ -4,38 +4,9 @@ import (
 	"bytes"
 	"net/http"
 
-	"hanbeon/sandbox/fakekakaopay"
-	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
-	"hanbeon/sandbox/faketoss"
-	"hanbeon/shared/gateway/kakaopay"
-	"hanbeon/shared/gateway/nicepay"
-	"hanbeon/shared/gateway/toss"
-	"hanbeon/shared/payments/payment"
+	"hanbeon/sandbox/twins"
 )
-
-// Simulation is a simulated gateway, with the keys that it takes.
-type Simulation struct {
-	Protocol             fakepg.Protocol
-	ClientKey, SecretKey string
-}
-
-// Takes reports whether the secret key is one of the simulated gateway's own.
-func (s Simulation) Takes(secretKey string) bool {
-	if saver, saves := s.Protocol.(fakepg.CardSaver); saves {
-		if _, billingKey := saver.BillingKeys(); secretKey == billingKey {
-			return true
-		}
-	}
-	return secretKey == s.SecretKey
-}
-
-// Simulated has the simulation of each gateway.
-var Simulated = map[payment.GatewayName]Simulation{
-	toss.Name:     {faketoss.Protocol{}, faketoss.ClientKey, faketoss.SecretKey},
-	nicepay.Name:  {fakenicepay.Protocol{}, fakenicepay.ClientKey, fakenicepay.SecretKey},
-	kakaopay.Name: {fakekakaopay.Protocol{}, fakekakaopay.CID, fakekakaopay.SecretKey},
-}
 
 // simulate starts a simulated gateway, and returns its API's URL.
 func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
@@ -48,7 +19,7 @@ func (s *Sandbox) simulate(protocol fakepg.Protocol) string {
 	return s.URL + "/sandbox/" + protocol.Name()
 }
 
-func (s *Sandbox) simulatesEveryGateway() bool { return len(s.Gateways) == len(Simulated) }
+func (s *Sandbox) simulatesEveryGateway() bool { return len(s.Gateways) == len(twins.All) }
 
 // routeGatewayAPI serves a simulated gateway's API under base.
 func (s *Sandbox) routeGatewayAPI(mux *http.ServeMux, base string, g *fakepg.Gateway) {

@@ -18,10 +18,12 @@ import (
 	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -52,13 +54,13 @@ func TestStart_TestKeysMeanTheRealGatewayAndItsTimeouts(t *testing.T) {
 	require.Equal(t, "https://api.tosspayments.com", toss.Driver{}.BaseURL(s.Settings.Gateways[toss.Name]))
 	require.Equal(t, 30*time.Second, s.Settings.Timing.GatewayTimeout)
 	require.NotContains(t, s.Gateways, "toss")
-	require.Len(t, s.Gateways, len(sandbox.Simulated)-1)
+	require.Len(t, s.Gateways, len(twins.All)-1)
 }
 
 func TestSandboxes_ShareTablesAndAHandlerOutlivesItsCaller(t *testing.T) {
 	t.Parallel()
-	store, ctx := testkit.NewStore(t), t.Context()
-	env := map[string]string{"AWS_ENDPOINT_URL_DYNAMODB": testkit.Endpoint(), "ATTEMPTS_TABLE": store.Attempts, "LOCKS_TABLE": store.Locks}
+	store, ctx := fakeaws.NewStore(t), t.Context()
+	env := map[string]string{"AWS_ENDPOINT_URL_DYNAMODB": fakeaws.Endpoint(), "ATTEMPTS_TABLE": store.Attempts, "LOCKS_TABLE": store.Locks}
 	start := func() (*sandbox.Sandbox, client.Client) {
 		o := options(env)
 		o.Host = new(testkit.Clock)

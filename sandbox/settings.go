@@ -12,6 +12,7 @@ import (
 
 	"hanbeon/sandbox/fakeoidc"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/app"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
@@ -104,7 +105,7 @@ func (s *Sandbox) configureGateways() error {
 	s.Gateways = map[string]*fakepg.Gateway{}
 	for _, driver := range gateways.All {
 		config := s.Settings.Gateways[driver.Name()]
-		if simulated := Simulated[driver.Name()]; !config.SetUp() {
+		if simulated := twins.All[driver.Name()]; !config.SetUp() {
 			config.ClientKey, config.SecretKey = simulated.ClientKey, simulated.SecretKey
 			if config.URL == "" {
 				config.URL = s.simulate(simulated.Protocol)

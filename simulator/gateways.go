@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/gateway"
 	"hanbeon/shared/gateway/gateways"
 	"hanbeon/shared/payments/payment"
@@ -25,7 +25,7 @@ var gatewayNames = func() (names []string) {
 // longestGatewayLag is the most that a look-up can be behind, under the quirks that delay it.
 const longestGatewayLag = 4 * time.Minute
 
-func twinOf(name string) sandbox.Simulation { return sandbox.Simulated[payment.GatewayName(name)] }
+func twinOf(name string) twins.Twin { return twins.All[payment.GatewayName(name)] }
 
 // cardGatewayName is the gateway at which cards are saved, and cardSaver is its twin.
 var cardGatewayName, cardSaver = func() (string, fakepg.CardSaver) {

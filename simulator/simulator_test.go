@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/simulator"
 	"hanbeon/tests/testkit/short"
@@ -32,7 +32,7 @@ func TestRun(t *testing.T) {
 	for _, status := range []string{"PAID", "PARTIALLY_REFUNDED", "REFUNDED", "CANCELED", "EXPIRED"} {
 		require.Greater(t, report.Orders[status], 30, status)
 	}
-	for name := range sandbox.Simulated {
+	for name := range twins.All {
 		require.Greater(t, report.Paid[string(name)], 500, name)
 	}
 	for _, check := range []string{"late console cancels recorded in time", "final months with unknown fees"} {
@@ -88,7 +88,7 @@ func TestEverySingleFault(t *testing.T) {
 		holds(t, report)
 		require.Greater(t, report.Payments, 25, flow)
 		delete(report.Alarms, "refund_failed") // a gateway replays its error, so one error can fail a refund
-		traits := sandbox.Simulated[payment.GatewayName(flow.Gateway)].Protocol.Traits()
+		traits := twins.All[payment.GatewayName(flow.Gateway)].Protocol.Traits()
 		if !traits.DeduplicatesCancels && flow.Name == "refund" {
 			require.Positive(t, report.Alarms["overdue"], "a partial refund whose only send was lost waits for a person")
 			delete(report.Alarms, "overdue")

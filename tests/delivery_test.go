@@ -10,7 +10,7 @@ import (
 
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/engine"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 func TestDelivery_RetryAfterIsHonouredButCannotPutOffTheCase(t *testing.T) {
@@ -40,7 +40,7 @@ func TestDelivery_RetryAfterIsHonouredButCannotPutOffTheCase(t *testing.T) {
 func TestDelivery_EachFunctionThatPostsHasTimeForWholeDeliveries(t *testing.T) {
 	t.Parallel()
 	timeouts := map[string]time.Duration{}
-	for _, f := range testkit.Template().Functions {
+	for _, f := range fakeaws.Template().Functions {
 		timeouts[f.Name] = f.Timeout
 	}
 	for _, name := range []string{"dispatch", "reconcile", "billing"} {

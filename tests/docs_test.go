@@ -10,9 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/app"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -57,7 +58,7 @@ func TestDocs_NameEverySettingAndParameter(t *testing.T) {
 	for _, name := range app.SettingNames() {
 		require.Contains(t, readFile(t, "../docs/settings.md"), "`"+name+"`")
 	}
-	for name := range testkit.Template().Parameters {
+	for name := range fakeaws.Template().Parameters {
 		require.Contains(t, readFile(t, "../docs/settings.md"), "`"+name+"`")
 	}
 }
@@ -98,13 +99,16 @@ func TestDocs_TheKoreanGuideHasTheSameCode(t *testing.T) {
 	}
 }
 
-func TestDocs_NameEveryQuirk(t *testing.T) {
+func TestDocs_LinkToEveryQuirk(t *testing.T) {
 	short.Skip(t, "only compares files")
 	t.Parallel()
-	page := readFile(t, "../docs/sandbox.md")
-	for _, simulated := range sandbox.Simulated {
+	var linked strings.Builder
+	for _, link := range regexp.MustCompile(`\((\.\./sandbox/\S+?\.go)\)`).FindAllStringSubmatch(readFile(t, "../docs/sandbox.md"), -1) {
+		linked.WriteString(readFile(t, link[1]))
+	}
+	for _, simulated := range twins.All {
 		for _, quirk := range simulated.Protocol.Quirks().All() {
-			require.Contains(t, page, "`"+string(quirk)+"`")
+			require.Contains(t, linked.String(), `"`+string(quirk)+`"`)
 		}
 	}
 }

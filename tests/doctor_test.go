@@ -12,7 +12,7 @@ import (
 
 	"hanbeon/sandbox"
 	"hanbeon/shared/support"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // doctorsCheck runs the doctor, and returns the check with that name.
@@ -23,7 +23,7 @@ func (w *world) doctorsCheck(name string) support.Check {
 }
 
 func topics() *sns.Client {
-	return sns.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), testkit.Transport{}))
+	return sns.NewFromConfig(sandbox.AWSConfig(sandbox.EmulatorURL(), fakeaws.Transport{}))
 }
 
 // newTopic returns the ARN of a new topic, which stands for the template's topic of that logical id.

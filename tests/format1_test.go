@@ -15,7 +15,7 @@ import (
 	"hanbeon/shared/base/telemetry"
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // released is a stack as the first release (commit 32ef5fe) left it, with an order
@@ -53,7 +53,7 @@ func (w *world) loadFirstRelease() (released, map[string]*attempt) {
 		for _, raw := range old.Items[kind] {
 			item, err := attributevalue.UnmarshalMapJSON(raw)
 			require.NoError(w.t, err)
-			_, err = testkit.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &table, Item: item})
+			_, err = fakeaws.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &table, Item: item})
 			require.NoError(w.t, err)
 		}
 	}

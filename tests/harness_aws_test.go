@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // awsCall is one request from a function to AWS.
@@ -166,7 +166,7 @@ func (tap *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper 
 			if len(body) > 0 {
 				onItsWay.Body = io.NopCloser(bytes.NewReader(body))
 			}
-			return testkit.Transport{}.RoundTrip(onItsWay)
+			return fakeaws.Transport{}.RoundTrip(onItsWay)
 		}
 		fault := tap.record(call)
 		if err := authorize(call); err != nil {

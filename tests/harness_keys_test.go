@@ -12,7 +12,7 @@ import (
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/faketoss"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // keyPair is a pair of Toss keys.
@@ -63,7 +63,7 @@ var gatewaySecret = fmt.Sprintf(`{"TOSS_CLIENT_KEY":%q,"TOSS_SECRET_KEY":%q,"NIC
 func newSecret(t *testing.T, logicalID, value string) string {
 	t.Helper()
 	id := rand.Text()[:10] + "-" + logicalID
-	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), testkit.Transport{}))
+	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(fakeaws.Endpoint(), fakeaws.Transport{}))
 	_, err := secrets.CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: &id, SecretString: &value})
 	require.NoError(t, err)
 	return id

@@ -26,6 +26,7 @@ import (
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // buildReleased builds the released hanbeon command from the repository's history, and returns its path.
@@ -190,7 +191,7 @@ func (old *releasedStack) hasCharged(m *membership, periods int) {
 // underTodaysRoles starts a proxy to the emulator, which denies what today's roles deny.
 func underTodaysRoles(t *testing.T) (endpoint string, denials *denialList) {
 	t.Helper()
-	emulator, err := url.Parse(testkit.Endpoint())
+	emulator, err := url.Parse(fakeaws.Endpoint())
 	require.NoError(t, err)
 	denials = new(denialList)
 	tap := &awsTap{t: t, onDenial: denials.add}
@@ -200,7 +201,7 @@ func underTodaysRoles(t *testing.T) (endpoint string, denials *denialList) {
 	})
 	return serve(t, func(w http.ResponseWriter, req *http.Request) {
 		proxy := httputil.ReverseProxy{
-			Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = emulator, "" }, Transport: testkit.Transport{},
+			Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL, r.Out.Host = emulator, "" }, Transport: fakeaws.Transport{},
 			ErrorLog: log.New(io.Discard, "", 0), // the end of a test kills the released process in mid-call
 		}
 		// A call with no name is the sandbox's own, which creates the tables.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // restoreFrom moves w to a new stack that has adopted a copy of the backup, with no other setting changed. The
@@ -17,9 +17,9 @@ func (w *world) restoreFrom(items backup, options ...option) {
 	w.t.Helper()
 	w.Wait()
 	w.clock.Advance(time.Minute)
-	copied := testkit.NewStore(w.t)
+	copied := fakeaws.NewStore(w.t)
 	for _, item := range items {
-		_, err := testkit.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &copied.Attempts, Item: item})
+		_, err := fakeaws.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &copied.Attempts, Item: item})
 		require.NoError(w.t, err)
 	}
 	old := *w

@@ -14,6 +14,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // backup is a copy of a table's items.
@@ -23,7 +24,7 @@ type backup []map[string]types.AttributeValue
 func (w *world) backUp() backup {
 	w.t.Helper()
 	w.pass(time.Second)
-	items, err := testkit.Client().Scan(w.t.Context(), &dynamodb.ScanInput{TableName: &w.store.Attempts})
+	items, err := fakeaws.Client().Scan(w.t.Context(), &dynamodb.ScanInput{TableName: &w.store.Attempts})
 	require.NoError(w.t, err)
 	w.clock.Advance(time.Second)
 	return items.Items
@@ -54,12 +55,12 @@ func (a *attempt) rewrite(change func(*payment.Order)) {
 // setFormat changes the format number of a stored record, as if it had begun or ceased to use a new feature.
 func (w *world) setFormat(kind, id string, format int) {
 	w.t.Helper()
-	stored, err := testkit.Client().GetItem(w.t.Context(), &dynamodb.GetItemInput{TableName: &w.store.Attempts, Key: map[string]types.AttributeValue{
+	stored, err := fakeaws.Client().GetItem(w.t.Context(), &dynamodb.GetItemInput{TableName: &w.store.Attempts, Key: map[string]types.AttributeValue{
 		"pk": &types.AttributeValueMemberS{Value: kind + "#" + id}, "sk": &types.AttributeValueMemberS{Value: kind},
 	}})
 	require.NoError(w.t, err)
 	stored.Item["format"] = &types.AttributeValueMemberN{Value: strconv.Itoa(format)}
-	_, err = testkit.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &w.store.Attempts, Item: stored.Item})
+	_, err = fakeaws.Client().PutItem(w.t.Context(), &dynamodb.PutItemInput{TableName: &w.store.Attempts, Item: stored.Item})
 	require.NoError(w.t, err)
 }
 

@@ -19,6 +19,7 @@ import (
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // These tests run with production's timeouts.
@@ -60,10 +61,10 @@ func withoutStream(s *setup) { s.NoStream = true }
 // start returns a new stack with its own tables. By default, its gateways send no webhooks.
 func start(t *testing.T, gateway string, options ...option) *world {
 	t.Helper()
-	w := &world{t: t, clock: new(testkit.Clock), store: testkit.NewStore(t), aws: newAWSTap(t), log: new(syncBuffer), overlapping: new(atomic.Bool)}
+	w := &world{t: t, clock: new(testkit.Clock), store: fakeaws.NewStore(t), aws: newAWSTap(t), log: new(syncBuffer), overlapping: new(atomic.Bool)}
 	w.aws.onHold = w.overlap
 	s := setup{Options: sandbox.Options{NoWebhooks: true, Host: w.clock, Log: w.log, WrapAWS: w.aws.wrap}, env: map[string]string{
-		"AWS_ENDPOINT_URL_DYNAMODB": testkit.Endpoint(), "ATTEMPTS_TABLE": w.store.Attempts, "LOCKS_TABLE": w.store.Locks,
+		"AWS_ENDPOINT_URL_DYNAMODB": fakeaws.Endpoint(), "ATTEMPTS_TABLE": w.store.Attempts, "LOCKS_TABLE": w.store.Locks,
 		"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h",
 	}}
 	for _, apply := range options {

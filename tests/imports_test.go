@@ -18,7 +18,7 @@ func TestFunctions_LinkNothingOfTheSandbox(t *testing.T) {
 	require.NotRegexp(t, `hanbeon/(sandbox|simulator|tests)|kumo`, string(out))
 
 	// The simulated gateways judge the adapters, so they share no code with them.
-	out, err = exec.CommandContext(t.Context(), "go", "list", "-deps", "../sandbox/faketoss", "../sandbox/fakenicepay").Output()
+	out, err = exec.CommandContext(t.Context(), "go", "list", "-deps", "../sandbox/faketoss", "../sandbox/fakenicepay", "../sandbox/fakekakaopay").Output()
 	require.NoError(t, err)
 	require.NotContains(t, string(out), "hanbeon/shared")
 }

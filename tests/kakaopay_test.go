@@ -11,7 +11,7 @@ import (
 	"hanbeon/sandbox/fakekakaopay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/actor"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -70,10 +70,10 @@ func TestKakaoPay_PrepareThatLosesItsLockShowsNoWindow(t *testing.T) {
 	slow := s.inject(fakepg.Late, fakepg.OpBegin)
 	first := inBackground(func() reply { return s.prepare() })
 	<-slow.Struck
-	locks, err := testkit.Client().Scan(t.Context(), &dynamodb.ScanInput{TableName: &s.store.Locks, ProjectionExpression: new("pk")})
+	locks, err := fakeaws.Client().Scan(t.Context(), &dynamodb.ScanInput{TableName: &s.store.Locks, ProjectionExpression: new("pk")})
 	require.NoError(t, err)
 	require.Len(t, locks.Items, 1)
-	_, err = testkit.Client().DeleteItem(t.Context(), &dynamodb.DeleteItemInput{TableName: &s.store.Locks, Key: locks.Items[0]})
+	_, err = fakeaws.Client().DeleteItem(t.Context(), &dynamodb.DeleteItemInput{TableName: &s.store.Locks, Key: locks.Items[0]})
 	require.NoError(t, err)
 	slow.Release()
 	first().is(http.StatusConflict, "in_progress")

@@ -33,19 +33,20 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/web/wire"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 	"hanbeon/tests/testkit/short"
 )
 
 // deployment is the real binaries, each under the Lambda runtime emulator.
 type deployment struct {
 	t         *testing.T
-	functions map[string]*testkit.Runtime
+	functions map[string]*fakeaws.Runtime
 }
 
 // deploy starts the binaries in dir with the template's environment and these changes to it.
 func deploy(t *testing.T, dir, awsEndpoint string, refs, changes map[string]string) deployment {
 	t.Helper()
-	env := testkit.Template().Environment(refs)
+	env := fakeaws.Template().Environment(refs)
 	maps.Copy(env, changes)
 	log := new(syncBuffer)
 	t.Cleanup(func() {
@@ -53,14 +54,14 @@ func deploy(t *testing.T, dir, awsEndpoint string, refs, changes map[string]stri
 			t.Log(log)
 		}
 	})
-	d := deployment{t, map[string]*testkit.Runtime{}}
-	for _, f := range testkit.Template().Functions {
+	d := deployment{t, map[string]*fakeaws.Runtime{}}
+	for _, f := range fakeaws.Template().Functions {
 		env := maps.Clone(env)
 		if f.Name == "reconcile" {
 			// Reconcile keeps its own timeout, because it starts no delivery of an event that it could not finish.
 			env["AWS_LAMBDA_FUNCTION_TIMEOUT"] = strconv.Itoa(int(f.Timeout.Seconds()))
 		}
-		runtime, err := testkit.StartRuntime(t.Context(), os.Getenv("HANBEON_TEST_RIE"), awsEndpoint, env, log, filepath.Join(dir, f.Name, "bootstrap"))
+		runtime, err := fakeaws.StartRuntime(t.Context(), os.Getenv("HANBEON_TEST_RIE"), awsEndpoint, env, log, filepath.Join(dir, f.Name, "bootstrap"))
 		require.NoError(t, err)
 		t.Cleanup(runtime.Stop)
 		d.functions[logicalID(f.Name)] = runtime
@@ -94,8 +95,8 @@ func TestLambda(t *testing.T) {
 	short.Skip(t, "runs the functions' binaries")
 	testkit.Need(t, "aws-lambda-rie, named by HANBEON_TEST_RIE", os.Getenv("HANBEON_TEST_RIE") != "")
 	dir := t.TempDir()
-	for _, f := range testkit.Template().Functions {
-		_, err := testkit.BuildBootstrap(t.Context(), "..", f.Name, dir)
+	for _, f := range fakeaws.Template().Functions {
+		_, err := fakeaws.BuildBootstrap(t.Context(), "..", f.Name, dir)
 		require.NoError(t, err)
 	}
 	t.Run("the files for sam local work as they are", func(t *testing.T) { runsTheSamples(t, dir) })
@@ -113,29 +114,29 @@ func TestLambda(t *testing.T) {
 
 // startsEachFunction runs each function's init. Its role must allow every call, and the gateway must get none.
 func startsEachFunction(t *testing.T, dir string) {
-	store := testkit.NewStore(t)
-	env := testkit.Template().Environment(map[string]string{
+	store := fakeaws.NewStore(t)
+	env := fakeaws.Template().Environment(map[string]string{
 		"AttemptsTable": store.Attempts, "LocksTable": store.Locks, "GatewaySecret": newSecret(t, "GatewaySecret", gatewaySecret),
 		"ApiKeySecret": newSecret(t, "ApiKeySecret", "key"), "EventsSecret": newSecret(t, "EventsSecret", "key"),
 		"BuyerKeySecret": newSecret(t, "BuyerKeySecret", "key"), "ConsoleSecret": newSecret(t, "ConsoleSecret", "key"),
 	})
 	gateway := serve(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("init called a gateway: %s", r.URL) })
 	env["TOSS_API_URL"], env["NICEPAY_API_URL"], env["KAKAOPAY_API_URL"] = gateway, gateway, gateway
-	target, err := url.Parse(testkit.Endpoint())
+	target, err := url.Parse(fakeaws.Endpoint())
 	require.NoError(t, err)
 	tap := newAWSTap(t)
 	initOf := func(function string) []awsCall {
 		proxy := httputil.NewSingleHostReverseProxy(target)
 		proxy.Transport = tap.wrap(function, nil)
 		return tap.during(func() {
-			process, err := testkit.StartProcess(t.Context(), serve(t, proxy.ServeHTTP), env, nil, filepath.Join(dir, function, "bootstrap"))
+			process, err := fakeaws.StartProcess(t.Context(), serve(t, proxy.ServeHTTP), env, nil, filepath.Join(dir, function, "bootstrap"))
 			require.NoError(t, err, function)
 			process.Stop()
 		})
 	}
 
 	require.Equal(t, 1, writes(initOf("confirm")), "a table's first process stores the table's name")
-	for _, f := range testkit.Template().Functions {
+	for _, f := range fakeaws.Template().Functions {
 		require.Zero(t, writes(initOf(f.Name)), f.Name)
 	}
 	require.ElementsMatch(t, []string{"GetItem", "GetSecretValue", "GetSecretValue"}, operations(initOf("confirm")))
@@ -162,7 +163,7 @@ func runsTheSamples(t *testing.T, dir string) {
 
 	var env struct{ Parameters map[string]string }
 	require.NoError(t, json.Unmarshal([]byte(readFile(t, filepath.Join(files, "env.json"))), &env))
-	require.Subset(t, slices.Collect(maps.Keys(testkit.Template().Environment(nil))), slices.Collect(maps.Keys(env.Parameters)),
+	require.Subset(t, slices.Collect(maps.Keys(fakeaws.Template().Environment(nil))), slices.Collect(maps.Keys(env.Parameters)),
 		"sam local ignores a variable that the template lacks")
 	env.Parameters["AWS_SAM_LOCAL"] = "true" // sam local sets this itself
 	// Nothing answers here, so a function that asked AWS for anything else would fail.
@@ -218,8 +219,8 @@ func runsTheSamples(t *testing.T, dir string) {
 // repairsDeaths kills confirm after the gateway's approval, and checks that reconcile net-cancels the charge.
 // The functions read their keys from Secrets Manager, as in a deployed stack.
 func repairsDeaths(t *testing.T, dir string) {
-	store, shop, gateway := testkit.NewStore(t), newShop(t), fakepg.New(faketoss.Protocol{}, time.Now, clock.Real{}.Random)
-	target, err := url.Parse(testkit.Endpoint())
+	store, shop, gateway := fakeaws.NewStore(t), newShop(t), fakepg.New(faketoss.Protocol{}, time.Now, clock.Real{}.Random)
+	target, err := url.Parse(fakeaws.Endpoint())
 	require.NoError(t, err)
 	proxy, phaseTwo := httputil.NewSingleHostReverseProxy(target), make(chan struct{}, 10)
 	endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -19,7 +19,7 @@ import (
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/web/returnpage"
 	"hanbeon/shared/web/wire"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 func TestRestore_RecordsThePaymentsOfTheLostInterval(t *testing.T) {
@@ -337,10 +337,10 @@ func TestRestore_TheUpgradeStepKeepsAnAdoptedTableFromBeingHeld(t *testing.T) {
 	command := regexp.MustCompile(`(?s)aws dynamodb put-item .*?--item '(.*?)'\n`).FindSubmatch(changelog)
 	require.NotNil(t, command)
 
-	adopted := testkit.NewStore(t)
+	adopted := fakeaws.NewStore(t)
 	item, err := attributevalue.UnmarshalMapJSON(bytes.ReplaceAll(command[1], []byte(`'"$TABLE"'`), []byte(adopted.Attempts)))
 	require.NoError(t, err)
-	_, err = testkit.Client().PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &adopted.Attempts, Item: item})
+	_, err = fakeaws.Client().PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &adopted.Attempts, Item: item})
 	require.NoError(t, err)
 	w := start(t, "toss", env("ATTEMPTS_TABLE", adopted.Attempts), env("TABLE_IS_ADOPTED", "true"), env("ATTEMPTS_STREAM_ARN", "stream"))
 	require.Equal(t, wire.NotRestored, w.checkRestore().Status)

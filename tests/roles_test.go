@@ -20,12 +20,13 @@ import (
 	"hanbeon/sandbox/stack"
 	"hanbeon/shared/engine"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 	"hanbeon/tests/testkit/iam"
 )
 
 // roles holds each function's role, as the template has it.
 var roles = sync.OnceValue(func() map[string]iam.Role {
-	all, err := iam.RolesOf(testkit.Template())
+	all, err := iam.RolesOf(fakeaws.Template())
 	if err != nil {
 		panic(err)
 	}
@@ -192,7 +193,7 @@ func checkReleasedRoles(t *testing.T, made map[string][]iam.Request) {
 
 	// An update changes the managed policies first, so it must take nothing out of them that a role then lacks.
 	for _, name := range released.Named("AWS::IAM::ManagedPolicy") {
-		released.Resources[name] = testkit.Template().Resources[name]
+		released.Resources[name] = fakeaws.Template().Resources[name]
 	}
 	halfway, err := iam.RolesOf(released)
 	require.NoError(t, err)
@@ -278,8 +279,8 @@ func TestRoles_ADeniedCallIsReportedAndFails(t *testing.T) {
 	t.Parallel()
 	var denials denialList
 	tap := &awsTap{t: t, onDenial: denials.add}
-	store := testkit.NewStore(t)
-	store.Client = dynamodb.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), tap.wrap("webhook", nil)))
+	store := fakeaws.NewStore(t)
+	store.Client = dynamodb.NewFromConfig(sandbox.AWSConfig(fakeaws.Endpoint(), tap.wrap("webhook", nil)))
 	_, err := store.Get(t.Context(), engine.Key{Kind: "ORDER", Name: "1"})
 	require.ErrorIs(t, err, engine.ErrNotFound)
 	_, err = store.Get(t.Context(), engine.Key{Kind: "CARD", Name: "card_1"})

@@ -15,7 +15,7 @@ import (
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/payments/payment"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 func TestSecrets_AShopMaySetUpOneGateway(t *testing.T) {
@@ -52,7 +52,7 @@ func TestSecrets_RotateWithNoDeployAndOutliveAnOutage(t *testing.T) {
 	}
 	require.True(t, accepts("old-key"))
 
-	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(testkit.Endpoint(), testkit.Transport{}))
+	secrets := secretsmanager.NewFromConfig(sandbox.AWSConfig(fakeaws.Endpoint(), fakeaws.Transport{}))
 	_, err := secrets.PutSecretValue(t.Context(), &secretsmanager.PutSecretValueInput{SecretId: &id, SecretString: new("new-key\n")})
 	require.NoError(t, err)
 	require.False(t, slices.ContainsFunc(w.aws.during(func() { require.True(t, accepts("old-key")) }), readsSecret))

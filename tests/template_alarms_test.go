@@ -10,14 +10,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // CloudWatch refuses an alarm that breaks these rules of PutMetricAlarm, and cfn-lint does not check them.
 func TestTemplate_EachAlarmIsWithinCloudWatchLimits(t *testing.T) {
 	t.Parallel()
 	const maxMetrics, maxExpressions = 10, 10
-	for _, name := range testkit.Template().Named("AWS::CloudWatch::Alarm") {
+	for _, name := range fakeaws.Template().Named("AWS::CloudWatch::Alarm") {
 		alarm := properties[struct {
 			AlarmName string
 			Metrics   []struct {
@@ -59,7 +59,7 @@ func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.
 
 	// For each metric that AWS itself publishes, ofAWS holds the resources that the alarms watch.
 	ofAWS := map[string][]string{}
-	for _, name := range testkit.Template().Named("AWS::CloudWatch::Alarm") {
+	for _, name := range fakeaws.Template().Named("AWS::CloudWatch::Alarm") {
 		// A numbered alarm continues the alarm of the same name, and shares its runbook entry.
 		require.Contains(t, string(runbook), "\n### "+strings.TrimRight(name, "0123456789")+"\n")
 		alarm := properties[struct {
@@ -90,7 +90,7 @@ func TestTemplate_EachAlarmWatchesAMetricThatIsEmittedAndHasARunbook(t *testing.
 			}
 		}
 	}
-	functions := testkit.Template().Named("AWS::Serverless::Function")
+	functions := fakeaws.Template().Named("AWS::Serverless::Function")
 	require.Equal(t, map[string][]string{
 		"AWS/Lambda Errors": functions, "AWS/Lambda Throttles": functions, "AWS/Lambda IteratorAge": {"DispatchFunction"}, "AWS/ApiGateway 5xx": {"Api"},
 	}, ofAWS, "each function must be in one FunctionErrorsAlarm and one FunctionThrottlesAlarm")

@@ -20,11 +20,12 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/payments/recovery"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 func properties[T any](t *testing.T, logicalID string) (value T) {
 	t.Helper()
-	require.NoError(t, json.Unmarshal(testkit.Template().Resources[logicalID].Properties, &value), logicalID)
+	require.NoError(t, json.Unmarshal(fakeaws.Template().Resources[logicalID].Properties, &value), logicalID)
 	return value
 }
 
@@ -32,7 +33,7 @@ func TestTemplate_RoutesAreThoseOfTheCodeAndOfOpenAPI(t *testing.T) {
 	t.Parallel()
 	served := sandbox.HTTPFunctions(testkit.NewInMemory(t).Core)
 	var all, documented, folders, functions []string
-	for _, f := range testkit.Template().Functions {
+	for _, f := range fakeaws.Template().Functions {
 		var keys []string
 		for _, route := range f.Routes {
 			keys = append(keys, route.Key)
@@ -61,7 +62,7 @@ func TestTemplate_RoutesAreThoseOfTheCodeAndOfOpenAPI(t *testing.T) {
 
 func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 	t.Parallel()
-	variables := testkit.Template().Environment(nil)
+	variables := fakeaws.Template().Environment(nil)
 	require.Subset(t, append(app.SettingNames(), "AWS_ENDPOINT_URL_DYNAMODB", "GOMAXPROCS"), slices.Collect(maps.Keys(variables)), "the template sets what the code does not read")
 	settings := app.Defaults()
 	require.NoError(t, settings.Read(func(name string) string { return variables[name] }))
@@ -69,7 +70,7 @@ func TestTemplate_SettingsAndTimeouts(t *testing.T) {
 	limits := settings.Timing
 	require.Equal(t, clock.DefaultTiming(), limits)
 
-	for _, f := range testkit.Template().Functions {
+	for _, f := range fakeaws.Template().Functions {
 		switch f.Name {
 		case "prepare", "confirm", "orders":
 			// An approval, an inline net-cancel and the final write fit, and the lease outlives them.
@@ -99,7 +100,7 @@ func TestTemplate_EachAsynchronousFunctionLimitsItsRetriesAndTheAgeOfItsEvents(t
 	t.Parallel()
 	invoked := slices.Concat(slices.Collect(maps.Values(invokes))...)
 	configs := map[string]stack.AsyncConfig{}
-	for _, f := range testkit.Template().Functions {
+	for _, f := range fakeaws.Template().Functions {
 		if len(f.Schedules) > 0 || slices.Contains(invoked, f.Name) {
 			require.NotNil(t, f.Async, "%s needs an EventInvokeConfig", f.Name)
 			configs[f.Name] = *f.Async
@@ -123,7 +124,7 @@ func TestTemplate_BillingHasProcessorTimeForItsRate(t *testing.T) {
 		// renewalTakes is a budget, well above what `go run ./bench processor` measures. See docs/performance.md.
 		renewalTakes = 5 * time.Millisecond
 	)
-	template := testkit.Template()
+	template := fakeaws.Template()
 	billing := template.Functions[slices.IndexFunc(template.Functions, func(f stack.Function) bool { return f.Name == "billing" })]
 	threads, err := strconv.Atoi(template.Environment(nil)["GOMAXPROCS"])
 	require.NoError(t, err)
@@ -157,7 +158,7 @@ func TestTemplate_KeepsRecordsAndLogsNoToken(t *testing.T) {
 	}](t, "AttemptsTable")
 	require.True(t, table.DeletionProtectionEnabled && table.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled)
 	require.Nil(t, table.TimeToLiveSpecification)
-	require.Equal(t, "Retain", testkit.Template().Resources["AttemptsTable"].DeletionPolicy)
+	require.Equal(t, "Retain", fakeaws.Template().Resources["AttemptsTable"].DeletionPolicy)
 
 	w := start(t, "toss")
 	ttl := properties[struct {

@@ -19,12 +19,13 @@ import (
 	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 	"hanbeon/tests/testkit/short"
 )
 
 // deployed is what CloudFormation would create from the translated template.
 type deployed struct {
-	testkit.Stack
+	fakeaws.Stack
 	t         *testing.T
 	resources map[string]struct {
 		Type, DeletionPolicy string
@@ -52,7 +53,7 @@ func translate(t *testing.T, parameters map[string]string) deployed {
 	}))
 	out, err := run.(func() ([]byte, error))()
 	require.NoError(t, err)
-	d := deployed{t: t, Stack: testkit.Stack{Parameters: parameters}}
+	d := deployed{t: t, Stack: fakeaws.Stack{Parameters: parameters}}
 	require.NoError(t, json.Unmarshal(out, &d.Template))
 	encoded, err := json.Marshal(d.Resources())
 	require.NoError(t, err)
@@ -102,14 +103,14 @@ func TestTranslated(t *testing.T) {
 		require.Empty(t, ofType[object](d, "AWS::SNS::Subscription"))
 
 		for _, alone := range []string{"SubnetIds", "SecurityGroupIds", "ExistingTableName", "ExistingTableStreamArn", "ConsoleOidcIssuer", "DomainName", "CertificateArn"} {
-			broken := testkit.Stack{Template: d.Template, Parameters: map[string]string{alone: "x"}}.BrokenRules()
+			broken := fakeaws.Stack{Template: d.Template, Parameters: map[string]string{alone: "x"}}.BrokenRules()
 			require.Len(t, broken, 1, alone)
 			require.Contains(t, broken[0], alone)
 		}
 	})
 	t.Run("with every option", func(t *testing.T) {
 		t.Parallel()
-		require.Len(t, everyOption, len(testkit.Template().Parameters), "a parameter is not tried")
+		require.Len(t, everyOption, len(fakeaws.Template().Parameters), "a parameter is not tried")
 		d := translate(t, everyOption)
 		d.servesTheAPI("https://shop.example", "http://localhost:3000")
 		d.runsInTheBackground(restoredStream)
@@ -233,7 +234,7 @@ func (d deployed) hasFunctions(architecture, table string, subnets []string, res
 		VpcConfig                    struct{ SubnetIDs []string }
 		Environment                  struct{ Variables map[string]string }
 	}](d, "AWS::Lambda::Function")
-	require.Len(d.t, functions, len(testkit.Template().Functions))
+	require.Len(d.t, functions, len(fakeaws.Template().Functions))
 	for id, f := range functions {
 		require.Equal(d.t, []string{architecture}, f.Architectures, "Architectures of %s", id)
 		require.Equal(d.t, table, f.Environment.Variables["ATTEMPTS_TABLE"], "ATTEMPTS_TABLE of %s", id)

@@ -12,6 +12,7 @@ import (
 	"hanbeon/probe"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/app"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/gateway"
@@ -200,7 +201,7 @@ func targetOf(s app.Settings, account probeAccount) (_ probeTarget, err error) {
 	} else if account.billing {
 		err = fmt.Errorf("--billing: %s saves no cards", account.name)
 	}
-	return probeTarget{account, driver, config, driver.BaseURL(config), sandbox.Simulated[account.name].Takes(config.SecretKey)}, err
+	return probeTarget{account, driver, config, driver.BaseURL(config), twins.All[account.name].Takes(config.SecretKey)}, err
 }
 
 func (cmd probeCmd) probe(ctx context.Context, c *terminal, box *sandbox.Sandbox, target probeTarget, prefix string) (probe.Report, error) {

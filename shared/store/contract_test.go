@@ -19,6 +19,7 @@ import (
 	"hanbeon/shared/store/memory"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 var start = clock.Moment{Timing: clock.DefaultTiming(), Now: time.Date(2026, 12, 31, 0, 30, 0, 0, time.UTC)}
@@ -394,7 +395,7 @@ var contract = map[string]func(*testing.T, fixture){
 func TestStoreContract(t *testing.T) {
 	t.Parallel()
 	for name, test := range contract {
-		t.Run("dynamodb/"+name, func(t *testing.T) { test(t, fixture{testkit.TablesOver(testkit.NewStore(t)), t}) })
+		t.Run("dynamodb/"+name, func(t *testing.T) { test(t, fixture{testkit.TablesOver(fakeaws.NewStore(t)), t}) })
 		t.Run("memory/"+name, func(t *testing.T) { test(t, fixture{testkit.TablesOver(memory.New()), t}) })
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/app"
 	"hanbeon/shared/base/actor"
 	"hanbeon/shared/base/clock"
@@ -40,8 +40,8 @@ type InMemory struct {
 func NewInMemory(t testing.TB) *InMemory {
 	s := &InMemory{Clock: new(Clock), Simulated: map[payment.GatewayName]*fakepg.Gateway{}, t: t}
 	settings := app.Defaults()
-	settings.OrderPrefix, settings.APIKey, settings.Gateways = "SHOP", sandbox.APIKey, map[payment.GatewayName]gateway.Config{}
-	for name, simulated := range sandbox.Simulated {
+	settings.OrderPrefix, settings.APIKey, settings.Gateways = "SHOP", "the-api-key-of-a-stack-in-memory", map[payment.GatewayName]gateway.Config{}
+	for name, simulated := range twins.All {
 		s.Simulated[name] = fakepg.New(simulated.Protocol, s.Clock.Now, s.Clock.Real.Random)
 		settings.Gateways[name] = gateway.Config{URL: "http://" + string(name), ClientKey: simulated.ClientKey, SecretKey: simulated.SecretKey}
 	}

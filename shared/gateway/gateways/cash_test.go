@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
+	"hanbeon/sandbox/twins"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/gateway"
@@ -326,7 +326,7 @@ var trackerContract = map[string]func(*testing.T, cashFixture){
 // runCashContract runs a contract with no quirk, with each of the quirks alone, and with all the gateway's open quirks.
 func runCashContract(t *testing.T, name payment.GatewayName, contract map[string]func(*testing.T, cashFixture), quirks []fakepg.Quirk) {
 	t.Helper()
-	sets := map[fakepg.Quirk][]fakepg.Quirk{"plain": nil, "open": sandbox.Simulated[name].Protocol.Quirks().Open}
+	sets := map[fakepg.Quirk][]fakepg.Quirk{"plain": nil, "open": twins.All[name].Protocol.Quirks().Open}
 	for _, quirk := range quirks {
 		sets[quirk] = []fakepg.Quirk{quirk}
 	}
@@ -346,7 +346,7 @@ func runCashContract(t *testing.T, name payment.GatewayName, contract map[string
 func TestReceiptContract(t *testing.T) {
 	t.Parallel()
 	for _, name := range gateways.All.Names() {
-		if twin := sandbox.Simulated[name].Protocol; twin.Traits().IssuesReceipts {
+		if twin := twins.All[name].Protocol; twin.Traits().IssuesReceipts {
 			runCashContract(t, name, receiptContract, twin.Quirks().Receipts)
 		}
 	}
@@ -355,7 +355,7 @@ func TestReceiptContract(t *testing.T) {
 func TestEscrowContract(t *testing.T) {
 	t.Parallel()
 	for _, name := range gateways.All.Names() {
-		twin := sandbox.Simulated[name].Protocol
+		twin := twins.All[name].Protocol
 		quirks := slices.DeleteFunc(twin.Quirks().Escrow, func(q fakepg.Quirk) bool { return q == fakepg.EscrowNotContracted })
 		if twin.Traits().HasEscrow {
 			runCashContract(t, name, escrowContract, quirks)

@@ -16,7 +16,7 @@ import (
 	"hanbeon/shared/engine"
 	"hanbeon/shared/store/bucket"
 	"hanbeon/shared/store/memory"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // tap is a transport to the embedded emulator. It passes each request through a fault, if one is set.
@@ -28,7 +28,7 @@ func (s *tap) RoundTrip(req *http.Request) (*http.Response, error) {
 	if s.fault != nil {
 		return s.fault(req)
 	}
-	return testkit.Transport{}.RoundTrip(req)
+	return fakeaws.Transport{}.RoundTrip(req)
 }
 
 func refusal(status int, code string) *http.Response {
@@ -89,7 +89,7 @@ func TestBucket_APutThatNoOtherWriterWonSucceeds(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]func(*http.Request) (*http.Response, error){
 		"its reply is lost": func(req *http.Request) (*http.Response, error) {
-			resp, err := testkit.Transport{}.RoundTrip(req)
+			resp, err := fakeaws.Transport{}.RoundTrip(req)
 			if err != nil {
 				return nil, err
 			}
@@ -127,7 +127,7 @@ func TestBucket_StoresAFileForDownload(t *testing.T) {
 	var disposition string
 	emulator.fault = func(req *http.Request) (*http.Response, error) {
 		disposition = req.Header.Get("Content-Disposition")
-		return testkit.Transport{}.RoundTrip(req)
+		return fakeaws.Transport{}.RoundTrip(req)
 	}
 	_, err := b.Put(t.Context(), "2090-03/sales.csv", strings.NewReader("a,b"), "")
 	require.NoError(t, err)

@@ -35,6 +35,7 @@ import (
 	"hanbeon/shared/support/approval"
 	"hanbeon/shared/support/staff"
 	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // A released format's fixture never changes. The flag is for adding the next one.
@@ -266,7 +267,7 @@ func loadFixture(t *testing.T, path string, edit func(string) string) *dynamo.St
 	t.Helper()
 	var stored items
 	require.NoError(t, json.Unmarshal([]byte(edit(string(must(os.ReadFile(path))))), &stored))
-	store := testkit.NewStore(t)
+	store := fakeaws.NewStore(t)
 	for table, name := range tablesOf(store) {
 		for _, raw := range stored[table] {
 			must(store.Client.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &name, Item: must(attributevalue.UnmarshalMapJSON(raw))}))
@@ -280,7 +281,7 @@ func dump(t *testing.T, store *dynamo.Store) []byte {
 	stored := items{}
 	for table, name := range tablesOf(store) {
 		var sorted []string
-		for _, item := range must(testkit.Client().Scan(t.Context(), &dynamodb.ScanInput{TableName: &name})).Items {
+		for _, item := range must(fakeaws.Client().Scan(t.Context(), &dynamodb.ScanInput{TableName: &name})).Items {
 			var generic any // encodes with its keys in order
 			require.NoError(t, json.Unmarshal(must(attributevalue.MarshalMapJSON(item)), &generic))
 			sorted = append(sorted, string(must(json.Marshal(generic))))
@@ -296,7 +297,7 @@ func dump(t *testing.T, store *dynamo.Store) []byte {
 // the new field could strand money, write the records that have it in a new format.
 func TestFormat_TodaysItemsAreThoseOfTheNewestFixture(t *testing.T) {
 	t.Parallel()
-	store := testkit.NewStore(t)
+	store := fakeaws.NewStore(t)
 	newSample().store(t, store)
 	if *writeFixture != "" {
 		require.NoError(t, os.WriteFile(*writeFixture, dump(t, store), 0o600))

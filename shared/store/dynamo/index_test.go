@@ -13,7 +13,7 @@ import (
 
 	"hanbeon/shared/engine"
 	"hanbeon/shared/store/dynamo"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // countingEntries counts the index entries that queries return.
@@ -41,7 +41,7 @@ func TestList_ReadsOnlyAShareOfEachShardAndMissesNothing(t *testing.T) {
 	}{"spread evenly": {1, true}, "in runs": {25, false}, "all in one shard": {entries, false}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			store := testkit.NewStore(t)
+			store := fakeaws.NewStore(t)
 			client := &countingEntries{API: store.Client}
 			store.Client = client
 			var items []engine.Item

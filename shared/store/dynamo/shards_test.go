@@ -15,7 +15,7 @@ import (
 	"hanbeon/shared/payments/orders"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/dynamo"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // redeployed returns a new process's store over the same tables.
@@ -45,7 +45,7 @@ func requireLists(t *testing.T, s *dynamo.Store, want int) {
 
 func TestShards_NoEntryIsLostWhenTheyAreRaisedOrLowered(t *testing.T) {
 	t.Parallel()
-	tables := testkit.NewStore(t)
+	tables := fakeaws.NewStore(t)
 	for i, shards := range []int{8, 32, 16, 8} {
 		s := redeployed(tables, shards)
 		addOrders(t, s, 20)
@@ -68,7 +68,7 @@ func (o *overtaken) PutItem(ctx context.Context, in *dynamodb.PutItemInput, _ ..
 
 func TestShards_AnEarlierDeploymentCannotLowerTheStoredCount(t *testing.T) {
 	t.Parallel()
-	tables := testkit.NewStore(t)
+	tables := fakeaws.NewStore(t)
 	earlier, later := redeployed(tables, 16), redeployed(tables, 32)
 	addOrders(t, later, 20)
 	earlier.Client = &overtaken{tables.Client, func() { requireLists(t, later, 20) }}

@@ -11,7 +11,7 @@ import (
 	"hanbeon/shared/engine/record"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/dynamo"
-	"hanbeon/tests/testkit"
+	"hanbeon/tests/testkit/fakeaws"
 )
 
 // throttled hands back all but one key of each batch, as a throttled table may.
@@ -29,7 +29,7 @@ func (s throttled) BatchGetItem(ctx context.Context, in *dynamodb.BatchGetItemIn
 
 func TestGetAll_AsksAgainForUnprocessedKeys(t *testing.T) {
 	t.Parallel()
-	store := testkit.NewStore(t)
+	store := fakeaws.NewStore(t)
 	var want []*payment.Order
 	for _, orderNo := range []string{"3", "1", "2"} {
 		want = append(want, &payment.Order{OrderNo: orderNo, Header: record.Header{Version: 1}})

@@ -13,7 +13,6 @@ import (
 	"hanbeon/functions/orders/ordersfn"
 	"hanbeon/functions/prepare/preparefn"
 	"hanbeon/functions/webhook/webhookfn"
-	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/app"
 	"hanbeon/shared/gateway"
@@ -26,7 +25,7 @@ import (
 
 func send(t *testing.T, s *testkit.InMemory, function func(app.Core) httpapi.Function, order *payment.Order, event events.APIGatewayV2HTTPRequest) events.APIGatewayV2HTTPResponse {
 	t.Helper()
-	event.Headers = map[string]string{"authorization": "Bearer " + sandbox.APIKey}
+	event.Headers = map[string]string{"authorization": "Bearer " + s.Settings.APIKey}
 	event.PathParameters = map[string]string{
 		"orderNo": order.OrderNo, "pgOrderId": testkit.PGOrderID, "token": order.CheckoutToken, "gateway": string(order.Attempts[0].Gateway),
 	}

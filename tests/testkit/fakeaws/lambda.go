@@ -1,4 +1,4 @@
-package testkit
+package fakeaws
 
 import (
 	"bytes"

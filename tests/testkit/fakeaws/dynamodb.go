@@ -1,4 +1,6 @@
-package testkit
+// Package fakeaws gives tests and benchmarks their stand-ins for DynamoDB, CloudFormation and Lambda. It is apart from
+// testkit, so that only the tests that need the emulator have to link it.
+package fakeaws
 
 import (
 	"bytes"
