@@ -62,17 +62,14 @@ func (s *Sandbox) startDispatch(_ context.Context, event dispatchfn.Event) error
 }
 
 // Audit invokes the audit function as its daily schedule does.
-func (s *Sandbox) Audit() error {
-	f := s.functions["audit"]
-	return s.invokeAsync(f, func(ctx context.Context) error { return auditfn.New(f.core)(ctx, auditfn.Event{}) })
-}
+func (s *Sandbox) Audit() error { return s.audit(auditfn.Event{}) }
 
 // CountSales invokes the audit function as its schedule does each minute, to count the sales that the console's home shows.
-func (s *Sandbox) CountSales() error {
+func (s *Sandbox) CountSales() error { return s.audit(auditfn.Event{CountSales: true}) }
+
+func (s *Sandbox) audit(event auditfn.Event) error {
 	f := s.functions["audit"]
-	return s.invokeAsync(f, func(ctx context.Context) error {
-		return auditfn.New(f.core)(ctx, auditfn.Event{CountSales: true})
-	})
+	return s.invokeAsync(f, func(ctx context.Context) error { return auditfn.New(f.core)(ctx, event) })
 }
 
 // runSchedules starts on each tick what the template runs every minute.
