@@ -70,7 +70,7 @@ func (s *Sandbox) integrate(function string, route stack.Route) http.HandlerFunc
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxPayload))
 		if err != nil {
-			write(w, gatewayError(http.StatusRequestEntityTooLarge))
+			write(w, apiGatewayError(http.StatusRequestEntityTooLarge))
 			return
 		}
 		event := eventOf(route.Key, r, body)
@@ -78,9 +78,9 @@ func (s *Sandbox) integrate(function string, route stack.Route) http.HandlerFunc
 		go func() {
 			resp, err := s.handle(function, event)
 			if errors.Is(err, errThrottled) {
-				resp = gatewayError(http.StatusServiceUnavailable)
+				resp = apiGatewayError(http.StatusServiceUnavailable)
 			} else if err != nil || tooLarge(resp) {
-				resp = gatewayError(http.StatusInternalServerError)
+				resp = apiGatewayError(http.StatusInternalServerError)
 			}
 			answered <- resp
 		}()
@@ -88,7 +88,7 @@ func (s *Sandbox) integrate(function string, route stack.Route) http.HandlerFunc
 		case resp := <-answered:
 			write(w, resp)
 		case <-time.After(route.Timeout):
-			write(w, gatewayError(http.StatusServiceUnavailable))
+			write(w, apiGatewayError(http.StatusServiceUnavailable))
 		case <-r.Context().Done():
 		}
 	}
@@ -128,8 +128,8 @@ func eventOf(routeKey string, r *http.Request, body []byte) events.APIGatewayV2H
 	return event
 }
 
-// gatewayError is an answer of API Gateway's own, which is not problem+json.
-func gatewayError(status int) events.APIGatewayV2HTTPResponse {
+// apiGatewayError is an answer of API Gateway's own, which is not problem+json.
+func apiGatewayError(status int) events.APIGatewayV2HTTPResponse {
 	return events.APIGatewayV2HTTPResponse{
 		StatusCode: status, Headers: map[string]string{"Content-Type": "application/json"},
 		Body: `{"message":"` + http.StatusText(status) + `"}`,

@@ -31,8 +31,8 @@ type filler struct {
 	paid []purchase
 	// orders counts the orders that have been made.
 	orders int
-	// members holds the customer keys of the cards that subscriptions charge.
-	members []string
+	// numberedKeys holds the customer key of each numbered member's card, in the order that the members subscribed.
+	numberedKeys []string
 	// subscriptions holds the id of each customer's subscription.
 	subscriptions map[string]string
 }
@@ -50,7 +50,7 @@ func (s *Sandbox) fill(ctx context.Context) error {
 	s.clock.move(today.AddDate(0, 0, 1-filledDays).Sub(now))
 
 	f := &filler{Sandbox: s, api: ordersfn.NewAPI(s.functions["orders"].core), random: rand.New(rand.NewPCG(1, 1)), subscriptions: map[string]string{}}
-	f.note(s.addMembers(ctx)) // a member must be older than their requests for approval
+	f.note(s.addStaff(ctx)) // staff must be added before the time at which they ask for an approval
 	for ago := filledDays - 1; ago >= 0 && f.err == nil; ago-- {
 		opens, closes := today.AddDate(0, 0, -ago).Add(8*time.Hour), today.AddDate(0, 0, -ago).Add(23*time.Hour)
 		if ago == 0 {

@@ -17,7 +17,7 @@ func (f *filler) billing() autopay.Service { return billingfn.Service(f.function
 
 // subscribe has the next numbered member take a weekly box.
 func (f *filler) subscribe(ctx context.Context) {
-	f.members = append(f.members, f.subscribeAs(ctx, fmt.Sprint("member-", 100+len(f.members)), weeklyBox))
+	f.numberedKeys = append(f.numberedKeys, f.subscribeAs(ctx, fmt.Sprint("member-", 100+len(f.numberedKeys)), weeklyBox))
 }
 
 // subscribeAs has a customer save a card and subscribe, and returns the card's customer key.
@@ -41,10 +41,10 @@ func (f *filler) subscribeAs(ctx context.Context, customer string, plan func(*bi
 	return card.CustomerKey
 }
 
-// failCardOf returns the scene in which a member's card goes over its limit.
+// failCardOf returns the scene in which a numbered member's card goes over its limit.
 func (f *filler) failCardOf(member int) func(context.Context) {
 	return func(context.Context) {
-		_, err := f.cardGateway().ChangeCard(f.members[member], func(card *fakepg.SavedCard) { card.Declines = f.cardGateway().Codes().Declined })
+		_, err := f.cardGateway().ChangeCard(f.numberedKeys[member], func(card *fakepg.SavedCard) { card.Declines = f.cardGateway().Codes().Declined })
 		f.note(err)
 	}
 }

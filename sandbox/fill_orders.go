@@ -63,13 +63,13 @@ func (f *filler) orderOf(ctx context.Context, terms payment.Terms) *payment.Orde
 }
 
 // pay has a buyer pay at a gateway for cards. One order in four goes to the second such gateway.
-func (f *filler) pay(ctx context.Context, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, tamper ...func(*fakepg.Purchase)) purchase {
+func (f *filler) pay(ctx context.Context, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, changes ...func(*fakepg.Purchase)) purchase {
 	forCards := gateways.All.Offering(payment.PayByCard)
 	driver := forCards[0]
 	if f.orders%4 == 3 {
 		driver = forCards[1]
 	}
-	return f.payAt(ctx, driver.Name(), order, method, fault, tamper...)
+	return f.payAt(ctx, driver.Name(), order, method, fault, changes...)
 }
 
 // payByWallet has a buyer pay with a wallet, at the wallet's own service if it has one.
@@ -82,7 +82,7 @@ func (f *filler) payByWallet(ctx context.Context, wallet payment.Method) purchas
 
 // payAt takes a buyer through the window and confirms. With a fault, the confirm must fail.
 func (f *filler) payAt(
-	ctx context.Context, name payment.GatewayName, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, tamper ...func(*fakepg.Purchase),
+	ctx context.Context, name payment.GatewayName, order *payment.Order, method fakepg.Method, fault fakepg.FaultKind, changes ...func(*fakepg.Purchase),
 ) purchase {
 	p := purchase{order: order, gateway: f.Gateways[string(name)]}
 	bought := fakepg.Purchase{Amount: int64(order.Amount), TaxFree: int64(order.TaxFree), Method: method}
@@ -90,7 +90,7 @@ func (f *filler) payAt(
 		bought.Installments = 3
 	}
 	bought.CashReceipt = method == fakepg.Transfer && f.orders%2 == 0
-	for _, change := range tamper {
+	for _, change := range changes {
 		change(&bought)
 	}
 	chosen := cmp.Or(chosenMethods[method], payment.Method(bought.Wallet))

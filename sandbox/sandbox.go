@@ -131,7 +131,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 			return nil, fmt.Errorf("filling the sandbox: %w", err)
 		}
 	}
-	if err := s.addMembers(ctx); err != nil {
+	if err := s.addStaff(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}

@@ -51,8 +51,8 @@ func (s *Sandbox) routeProvider(mux *http.ServeMux) {
 	}
 }
 
-// addMembers makes members of the built-in provider's accounts, unless that was done before.
-func (s *Sandbox) addMembers(ctx context.Context) error {
+// addStaff adds the built-in sign-in provider's accounts to the staff, unless they were added before.
+func (s *Sandbox) addStaff(ctx context.Context) error {
 	if s.provider == nil {
 		return nil
 	}

@@ -22,7 +22,7 @@ type Twin struct {
 // Takes reports whether the secret key is one of the simulated gateway's own.
 func (t Twin) Takes(secretKey string) bool {
 	if saver, saves := t.Protocol.(fakepg.CardSaver); saves {
-		if _, billingKey := saver.BillingKeys(); secretKey == billingKey {
+		if _, billingSecretKey := saver.BillingKeys(); secretKey == billingSecretKey {
 			return true
 		}
 	}
