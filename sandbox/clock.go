@@ -71,7 +71,7 @@ func (c hurriedClock) Sleep(ctx context.Context, d time.Duration) error {
 func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 	s.movingClock.Lock()
 	defer s.movingClock.Unlock()
-	// A caller's "now" is a little old by the time that it arrives.
+	// Accept a time up to a minute ago, because a caller who sends the current time is a little late.
 	if now := s.Now(); to.Before(now.Add(-time.Minute)) || to.After(now.Add(longestMove)) {
 		return fmt.Errorf("to must be after the sandbox's time, %s, by at most ten years", now.In(clock.KST).Format(time.RFC3339))
 	}
@@ -93,7 +93,7 @@ func (s *Sandbox) MoveClock(ctx context.Context, to time.Time) error {
 		if soonest := s.Now().Add(min(s.Now().Sub(began)/minJumpDivisor, minJumpCap)); !due.IsZero() && due.Before(soonest) {
 			due = soonest
 		}
-		// A renewal is not put off, since its retries count from when it was tried.
+		// Never jump past a renewal. Its retries are scheduled from the time of the try, so a late try would delay them all.
 		due = clock.Earliest(due, renewal)
 		next := clock.Earliest(clock.Earliest(due, auditAt), to)
 		s.clock.move(max(next.Sub(s.Now()), 0))
@@ -132,8 +132,9 @@ func nextAudit(now time.Time) time.Time {
 	return fakepg.DayOf(now.Add(-DailyAuditAt)).AddDate(0, 0, 1).Add(DailyAuditAt)
 }
 
-// nextDue looks at the work that is due by a time. first is when the earliest of it is due. renewal is when the earliest
-// work of a subscription's calendar is due, after billing last ran. Either may be zero.
+// nextDue reads the orders, cards and subscriptions that have work due no later than by. first is the earliest due time.
+// renewal is the earliest timer of a subscription after billedAt. It ignores the delivery of events, and subscriptions
+// with an unknown outcome. Either result is zero if there is no such work.
 func (s *Sandbox) nextDue(ctx context.Context, billedAt, by time.Time) (first, renewal time.Time, _ error) {
 	core := s.functions["reconcile"].core
 	orders, ordersErr := core.Orders.DueItems(ctx, by)

@@ -70,7 +70,7 @@ func (f *filler) cardGateway() *fakepg.Gateway {
 	return f.Gateways[string(gateways.All.BillingDriver().Name())]
 }
 
-// moveTo does the work that falls due on the way.
+// moveTo moves the clock forward, and does the work that falls due on the way.
 func (f *filler) moveTo(ctx context.Context, to time.Time) {
 	if to.After(f.Now()) {
 		f.note(f.MoveClock(ctx, to))
@@ -104,9 +104,9 @@ func (f *filler) trade(ctx context.Context, ago int, opens, closes time.Time) {
 	f.paid = nil
 	gap := max(closes.Sub(opens)/time.Duration(len(scenes)), time.Millisecond)
 	for i, scene := range scenes {
-		// Nothing but the audit falls due that cannot wait for the evening, so the clock mostly just jumps.
 		at := opens.Add(time.Duration(i)*gap + time.Duration(f.random.Int64N(int64(gap))))
 		f.Wait()
+		// The daily audit must run on time. Other due work can wait for the next moveTo, so the clock otherwise just jumps.
 		if at.After(nextAudit(f.Now())) {
 			f.moveTo(ctx, at)
 		}

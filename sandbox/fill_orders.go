@@ -32,7 +32,7 @@ var buyers = []string{"홍길동", "성춘향", "이몽룡", "심청", "연흥�
 // wallets are those that the shop's buyers pay with. The first is the most popular.
 var wallets = []payment.Method{payment.PayByKakaoPay, payment.PayByKakaoPay, payment.PayByNaverPay, payment.PayByTossPay}
 
-// chosenMethods has the button that a buyer pressed for each way of paying but a wallet.
+// chosenMethods maps a simulated gateway's method to the method that the buyer chose at checkout. Wallets are not listed.
 var chosenMethods = map[fakepg.Method]payment.Method{
 	fakepg.Card: payment.PayByCard, fakepg.Transfer: payment.PayByTransfer, fakepg.VirtualAccount: payment.PayByVirtualAccount,
 }
@@ -202,7 +202,7 @@ func (f *filler) refundWallet(ctx context.Context) {
 	f.note(err)
 }
 
-// refundUnheard refunds in the gateway's console and loses the webhook, so that the next audit finds it.
+// refundUnheard refunds in the gateway's console and loses the webhook, so that the next audit finds the refund.
 func (f *filler) refundUnheard(context.Context) {
 	p := f.takePaid()
 	notify := p.gateway.Notify

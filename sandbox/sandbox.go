@@ -28,11 +28,12 @@ type Options struct {
 	Listen string
 	// Getenv supplies the same settings as a function's environment.
 	Getenv func(name string) string
-	// ReconcileEvery is zero to leave the schedules to [Sandbox.Reconcile] and [Sandbox.Bill].
+	// ReconcileEvery is the interval of what the template runs every minute: reconcile, billing and the count of sales.
+	// If it is zero, the caller runs them, with [Sandbox.Reconcile], [Sandbox.Bill] and [Sandbox.CountSales].
 	ReconcileEvery time.Duration
-	// NoStream turns dispatch off, and NoWebhooks the gateways' notices.
+	// NoStream keeps the table's stream from invoking dispatch. NoWebhooks keeps the simulated gateways from sending webhooks.
 	NoStream, NoWebhooks bool
-	// RealTiming keeps production's timeouts, for a sandbox that shares its tables with real functions.
+	// RealTiming keeps production's timeouts. A sandbox that shares its tables with real functions needs them.
 	RealTiming bool
 	// Fill starts the sandbox with a month of a made-up shop's orders.
 	Fill bool
@@ -61,14 +62,13 @@ type Options struct {
 type Sandbox struct {
 	URL      string
 	Settings app.Settings
-	// Gateways are the simulated ones, by name. One that the settings point
-	// elsewhere is missing.
+	// Gateways holds the simulated gateways, by name. A gateway that has its own keys or URL in the settings is left out.
 	Gateways map[string]*fakepg.Gateway
 
 	options Options
 	clock   *movableClock
 	log     *lockedWriter
-	// provider is nil if the settings name another.
+	// provider is the built-in sign-in provider. It is nil if the settings name another OpenID Connect issuer.
 	provider *fakeoidc.Provider
 	// dynamoDB is the URL of the emulator that holds the tables.
 	dynamoDB   string
@@ -80,7 +80,7 @@ type Sandbox struct {
 
 	ctx  context.Context // ends when the sandbox closes
 	stop context.CancelFunc
-	// tasks counts the work that nobody waits for: streams, webhooks, schedules.
+	// tasks counts the background work: stream readers, webhooks, scheduled runs and asynchronous invocations.
 	tasks tasks
 	quota *quota
 	// movingClock lets one caller at a time move the clock.
@@ -135,7 +135,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		s.Close()
 		return nil, err
 	}
-	// Filling goes through the server, which is not ready for anybody else until now.
+	// Filling needs the server, so the server starts first. /healthz is added last, so that it answers only when all is ready.
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	if options.ReconcileEvery > 0 {
 		s.runSchedules()
@@ -143,7 +143,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	return s, nil
 }
 
-// listen refuses other interfaces: the API key is public, and the controls need none.
+// listen accepts only a loopback address, because the sandbox's API key is public and the controls need no key.
 func listen(ctx context.Context, address string) (net.Listener, error) {
 	name, _, err := net.SplitHostPort(address)
 	if err != nil || !isLoopback(name) {
@@ -154,7 +154,7 @@ func listen(ctx context.Context, address string) (net.Listener, error) {
 
 func isLoopback(name string) bool { return name == "localhost" || net.ParseIP(name).IsLoopback() }
 
-// Wait returns once no stream record or webhook is on its way.
+// Wait returns once no background work is running, such as a stream's batch, a webhook or a scheduled run.
 func (s *Sandbox) Wait() { s.tasks.wait() }
 
 // Close stops the sandbox, and drops its tables if they were embedded.

@@ -105,7 +105,7 @@ func TestWriteSamples_PointContainersAtThisMachine(t *testing.T) {
 	_, err = s.WriteSamples(t.Context(), dir, "0.0.0.0")
 	require.ErrorContains(t, err, "private address")
 
-	// Docker Desktop leads this name to the machine's loopback.
+	// Docker Desktop resolves this name to the machine's loopback.
 	_, err = s.WriteSamples(t.Context(), dir, "host.docker.internal")
 	require.NoError(t, err)
 	text, err := os.ReadFile(filepath.Join(dir, sandbox.EnvFile))

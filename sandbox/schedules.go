@@ -72,7 +72,7 @@ func (s *Sandbox) audit(event auditfn.Event) error {
 	return s.invokeAsync(f, func(ctx context.Context) error { return auditfn.New(f.core)(ctx, event) })
 }
 
-// runSchedules starts on each tick what the template runs every minute.
+// runSchedules runs the template's every-minute schedules, at the interval of Options.ReconcileEvery.
 func (s *Sandbox) runSchedules() {
 	go s.runSchedule(s.Bill)
 	go s.runSchedule(func() error {
@@ -81,7 +81,7 @@ func (s *Sandbox) runSchedules() {
 	})
 }
 
-// runSchedule lets runs overlap, as on AWS.
+// runSchedule starts a run on each tick. Runs may overlap, as on AWS. A tick is skipped while maxOverlap runs are going.
 func (s *Sandbox) runSchedule(run func() error) {
 	const maxOverlap = 16
 	running := make(chan struct{}, maxOverlap)

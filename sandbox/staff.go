@@ -44,7 +44,7 @@ func accounts() (all []fakeoidc.Account) {
 	return all
 }
 
-// routeProvider serves the built-in provider.
+// routeProvider serves the built-in sign-in provider, if the console uses it.
 func (s *Sandbox) routeProvider(mux *http.ServeMux) {
 	if s.provider != nil {
 		mux.Handle(providerPath+"/", http.StripPrefix(providerPath, s.provider.Handler()))
@@ -58,7 +58,7 @@ func (s *Sandbox) addStaff(ctx context.Context) error {
 	}
 	members := ordersfn.Staff(s.functions["orders"].core)
 	for _, account := range readyAccounts {
-		// Tables that outlive the sandbox keep what was done to these accounts since.
+		// Tables that outlive the sandbox may hold this account already, perhaps with another role. Leave such an account alone.
 		_, err := members.Members.Get(ctx, account.email)
 		if errors.Is(err, engine.ErrNotFound) {
 			_, err = members.SetRole(ctx, actor.Shop, staff.Change{Email: account.email, Operator: "sandbox", RefundLimit: account.refundLimit}, account.role)

@@ -20,9 +20,9 @@ import (
 	"hanbeon"
 )
 
-// Template is a parsed template, as its default parameters make it. !If and !Join are
-// evaluated. Any other intrinsic function is replaced by its argument, so `!Ref LocksTable`
-// reads as "LocksTable".
+// Template is a parsed template. !If and !Join are evaluated, and each condition is false unless
+// [Parse] was given its name. Any other intrinsic function is replaced by its argument, so
+// `!Ref LocksTable` reads as "LocksTable".
 type Template struct {
 	Parameters map[string]struct {
 		Default  string
