@@ -19,6 +19,7 @@ import (
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/store/dynamo"
 	"hanbeon/shared/web/wire"
+	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/fakeaws"
 )
 
@@ -33,10 +34,6 @@ type rig struct {
 	calls atomic.Int64
 }
 
-type roundTripFunc func(*http.Request) (*http.Response, error)
-
-func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
 // newRig starts a sandbox with the settings in env. If watch is set, it gets the body of each request to AWS.
 func newRig(ctx context.Context, options sandbox.Options, env map[string]string, watch func(body []byte)) *rig {
 	r := new(rig)
@@ -44,7 +41,7 @@ func newRig(ctx context.Context, options sandbox.Options, env map[string]string,
 	maps.Copy(settings, env)
 	options.Getenv = func(name string) string { return settings[name] }
 	options.WrapAWS = func(_ string, next http.RoundTripper) http.RoundTripper {
-		return roundTripFunc(func(req *http.Request) (*http.Response, error) {
+		return testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			if r.calls.Add(1); watch != nil {
 				body := must(io.ReadAll(req.Body))
 				req.Body = io.NopCloser(bytes.NewReader(body))
