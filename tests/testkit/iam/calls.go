@@ -28,14 +28,13 @@ func (t target) key() string { return t.Key.PK.S + t.Item.PK.S + t.ExpressionAtt
 // A transaction has no action of its own: each step needs the action of the same name, such as PutItem.
 func RequestsOf(operation string, body []byte) ([]Request, error) {
 	switch operation {
-	case "GetObject": // which must be able to tell a missing file
+	case "GetObject": // without s3:ListBucket, S3 answers 403 instead of 404 for a missing file
 		return []Request{{Action: "s3:GetObject", Resource: "StatementsBucket/*"}, {Action: "s3:ListBucket", Resource: "StatementsBucket"}}, nil
 	case "PutObject":
 		return []Request{{Action: "s3:PutObject", Resource: "StatementsBucket/*"}}, nil
 	case "ListSubscriptionsByTopic":
 		form, err := url.ParseQuery(string(body))
-		arn := form.Get("TopicArn")
-		return []Request{{Action: "sns:ListSubscriptionsByTopic", Resource: arn[strings.LastIndex(arn, "-")+1:]}}, err
+		return []Request{{Action: "sns:ListSubscriptionsByTopic", Resource: logicalID(form.Get("TopicArn"))}}, err
 	}
 	var call struct {
 		target

@@ -34,19 +34,23 @@ func Under(t *testing.T, root string) (found Declarations) {
 	t.Helper()
 	found.StoreTags = map[string][]string{}
 	require.NoError(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+		if err != nil {
 			return err
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-		if err == nil {
-			found.add(file)
-		}
-		return err
+		return found.addFile(path)
 	}))
 	return found
 }
 
-func (d *Declarations) add(file *ast.File) {
+// addFile adds the declarations of one Go file. It skips tests, and files that are not Go.
+func (d *Declarations) addFile(path string) error {
+	if filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+		return nil
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
 	for node := range ast.Preorder(file) {
 		switch node := node.(type) {
 		case *ast.TypeSpec:
@@ -59,6 +63,7 @@ func (d *Declarations) add(file *ast.File) {
 			}
 		}
 	}
+	return nil
 }
 
 func (d *Declarations) addStoreTags(pkg string, spec *ast.TypeSpec) {
