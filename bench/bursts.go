@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/base/clock"
@@ -64,8 +63,7 @@ func burstOfJoins(ctx context.Context) {
 	joining.Go(func() { clock.Real{}.Each(joins, callers, func(i int) { r.join(ctx, cards[i%len(cards)]) }) })
 	for start := time.Now(); len(r.toss.Entries(""))-confirms < joins; time.Sleep(200 * time.Millisecond) {
 		check(time.Since(start) < 15*time.Minute && ctx.Err() == nil, "the joins were not all charged")
-		c := r.newCheckout(ctx)
-		resp := must(client.Client{URL: r.URL, Credential: c.token}.Once(ctx, http.MethodPost, "/payments/confirm", c.body))
+		resp := r.confirmAsBuyer(ctx, r.newCheckout(ctx))
 		check(resp.Status == http.StatusOK, "confirm answered %s", resp)
 		confirms++
 	}

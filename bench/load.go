@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"hanbeon/cmd/hanbeon/client"
 	"hanbeon/sandbox"
 	"hanbeon/shared/base/clock"
 	"hanbeon/shared/payments/payment"
@@ -36,7 +35,7 @@ func load(ctx context.Context) {
 			}
 			clock.Real{}.Each(clicks, clicks, func(click int) {
 				sent := time.Now()
-				resp := must(client.Client{URL: r.URL, Credential: c.token}.Once(ctx, http.MethodPost, "/payments/confirm", c.body))
+				resp := r.confirmAsBuyer(ctx, c)
 				check(resp.Status == http.StatusOK || clicks == 2 && resp.Status == http.StatusConflict, "confirm answered %s", resp)
 				mu.Lock()
 				defer mu.Unlock()

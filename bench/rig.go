@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"io"
-	"maps"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -37,9 +36,8 @@ type rig struct {
 // newRig starts a sandbox with the settings in env. If watch is set, it gets the body of each request to AWS.
 func newRig(ctx context.Context, options sandbox.Options, env map[string]string, watch func(body []byte)) *rig {
 	r := new(rig)
-	settings := map[string]string{"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h"}
-	maps.Copy(settings, env)
-	options.Getenv = func(name string) string { return settings[name] }
+	options.RealTiming = true
+	options.Getenv = func(name string) string { return env[name] }
 	options.WrapAWS = func(_ string, next http.RoundTripper) http.RoundTripper {
 		return testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			if r.calls.Add(1); watch != nil {
@@ -77,6 +75,11 @@ func (r *rig) newCheckoutWith(ctx context.Context, method payment.Method, buyer 
 	must(r.shop.Do(ctx, http.MethodPost, "/payments/prepare", wire.Prepare{OrderNo: order.OrderNo, Gateway: toss.Name, Method: method}, &prepared))
 	key := r.toss.Authenticate(fakepg.Purchase{OrderID: prepared.PGOrderID, Amount: price}).Key
 	return checkout{order.OrderNo, order.CheckoutToken, map[string]any{"orderId": prepared.PGOrderID, "paymentKey": key, "amount": price}}
+}
+
+// confirmAsBuyer sends the checkout's confirm once, with the checkout token, as the buyer's browser does.
+func (r *rig) confirmAsBuyer(ctx context.Context, c checkout) client.Response {
+	return must(client.Client{URL: r.URL, Credential: c.token}.Once(ctx, http.MethodPost, "/payments/confirm", c.body))
 }
 
 // keepConnections lets that many concurrent callers of the sandbox reuse their connections.
