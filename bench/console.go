@@ -33,7 +33,7 @@ func consoleCalls(ctx context.Context) {
 	defer r.Close()
 	viewer := r.signIn(ctx, sandbox.AccountOf(actor.Viewer))
 
-	viewer.open(ctx, r.URL+"/console", "순매출") // a process reads the count of shards once
+	viewer.open(ctx, r.URL+"/console", "순매출") // warm up: only a process's first request reads the number of shards
 	var first []int64
 	stored := 0
 	for _, orders := range []int{1000, *mostOrders} {

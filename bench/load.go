@@ -24,7 +24,7 @@ func load(ctx context.Context) {
 		mu        sync.Mutex
 		orderNos  []string
 		latencies []float64
-		retries   int
+		conflicts int
 	)
 	start := time.Now()
 	clock.Real{}.Each(buyers, buyers, func(int) {
@@ -43,7 +43,7 @@ func load(ctx context.Context) {
 					orderNos = append(orderNos, c.orderNo)
 				}
 				if !resp.Final() {
-					retries++
+					conflicts++
 				}
 			})
 		}
@@ -64,6 +64,6 @@ func load(ctx context.Context) {
 		}
 	}
 	fmt.Printf("%d payments, %.0f a second; confirm p50 %.1f ms, p99 %.1f ms; %d clicks got 409; %d mismatches with the ledger\n",
-		len(orderNos), float64(len(orderNos))/elapsed.Seconds(), median(latencies), percentile(latencies, 0.99), retries, mismatches)
+		len(orderNos), float64(len(orderNos))/elapsed.Seconds(), median(latencies), percentile(latencies, 0.99), conflicts, mismatches)
 	check(mismatches == 0, "the record and the ledger differ")
 }

@@ -19,12 +19,12 @@ import (
 	"hanbeon/shared/web/wire"
 )
 
-// madeUpMonth answers for the table and for Toss's settlement list with copies of one
-// real order, spread over a month. The emulator would be the slow part with that many.
+// madeUpMonth is an HTTP server that stands in for DynamoDB and for Toss's settlement list. It answers with copies of
+// one real order, spread over a month. With that many stored orders, the emulator would be the bottleneck.
 type madeUpMonth struct {
 	month   books.Month
 	entries int
-	// item is the stored order, which has the number orderNo and the payment key.
+	// item is the real order as stored, with TIME in place of each time. orderNo and key are its number and payment key.
 	item, orderNo, key string
 }
 
@@ -67,7 +67,7 @@ func (m madeUpMonth) firstAt(t time.Time) int {
 func (m madeUpMonth) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	body := must(io.ReadAll(req.Body))
 	switch _, operation, _ := strings.Cut(req.Header.Get("X-Amz-Target"), "."); operation {
-	case "":
+	case "": // not a call to DynamoDB, so a call to Toss
 		m.settlements(w, req)
 	case "Query":
 		m.events(w, body)
@@ -121,7 +121,7 @@ func (m madeUpMonth) orders(w io.Writer, body []byte) {
 			at := must(time.ParseInLocation("060102150405", strings.Split(orderNo, "-")[1], clock.KST)).Format(time.RFC3339)
 			item := fmt.Sprintf(`{"pk":{"S":"ORDER#%s"},"sk":{"S":"EVENT#000001"},"format":{"N":"2"},"at":{"S":%q}}`, orderNo, at)
 			if key["sk"].S == "ORDER" {
-				item = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(m.item, m.orderNo, orderNo), m.key, keyOf(orderNo)), "TIME", at)
+				item = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(m.item, m.orderNo, orderNo), m.key, paymentKeyOf(orderNo)), "TIME", at)
 			}
 			items = append(items, item)
 		}
@@ -129,7 +129,7 @@ func (m madeUpMonth) orders(w io.Writer, body []byte) {
 	}
 }
 
-func keyOf(orderNo string) string { return "tviva2026" + orderNo }
+func paymentKeyOf(orderNo string) string { return "tviva2026" + orderNo }
 
 func (m madeUpMonth) settlements(w io.Writer, req *http.Request) {
 	query := req.URL.Query()
@@ -139,7 +139,7 @@ func (m madeUpMonth) settlements(w io.Writer, req *http.Request) {
 	for i := first; i < min(first+size, m.firstAt(day.AddDate(0, 0, 1))); i++ {
 		orderNo, at := m.nth(i)
 		rows = append(rows, fmt.Sprintf(`{"paymentKey":%q,"transactionKey":"%032X","orderId":"%s_1","method":"카드","amount":%d,"fee":495,"vat":45,"payOutAmount":14505,"approvedAt":%q,"paidOutDate":%q}`,
-			keyOf(orderNo), i, orderNo, price, at.Format(time.RFC3339), clock.DayOf(at.AddDate(0, 0, 5))))
+			paymentKeyOf(orderNo), i, orderNo, price, at.Format(time.RFC3339), clock.DayOf(at.AddDate(0, 0, 5))))
 	}
 	fmt.Fprintf(w, "[%s]", strings.Join(rows, ","))
 }

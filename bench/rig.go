@@ -24,7 +24,7 @@ import (
 
 const price = 15_000
 
-// rig is a sandbox with production's timing, which counts its calls to DynamoDB.
+// rig is a sandbox with production's timing, which counts its functions' calls to AWS.
 type rig struct {
 	*sandbox.Sandbox
 	toss  *fakepg.Gateway

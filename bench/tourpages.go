@@ -102,7 +102,7 @@ func (t *tour) useMembersPage(subscriptionID string) {
 	}
 }
 
-// useConsolePages needs today's audit and this month's statement, which [tour.useCommandLine] has had made.
+// useConsolePages needs today's audit and this month's statement, so [tour.useCommandLine] must run first.
 func (t *tour) useConsolePages(orderNo, subscriptionID string) {
 	statementPath := "/statements/" + string(books.MonthOf(time.Now()))
 	const zipSignature = "PK" // a workbook is a zip file

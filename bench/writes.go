@@ -88,8 +88,8 @@ func (m *meter) watch(body []byte) {
 	}
 }
 
-// indexUnits is one for each entry that is added or removed. The indexes hold
-// only keys, so an entry is always under 1 KB, and is untouched unless they change.
+// indexUnits counts one unit for each index entry that is added or removed. The indexes hold only keys, so an entry is always
+// under 1 KB, and a write that changes no index key costs nothing.
 func (m *meter) indexUnits(before, after item) (units int) {
 	for _, index := range m.indexes {
 		partition, sort := *index.KeySchema[0].AttributeName, *index.KeySchema[1].AttributeName
@@ -119,7 +119,7 @@ func paidOrderWrites(ctx context.Context, method payment.Method, buyer wire.Buye
 	r := newRig(ctx, sandbox.Options{}, map[string]string{"EVENTS_URL": shop.URL}, m.watch)
 	defer r.Close()
 
-	m.units, m.reads = nil, 0 // the sandbox has added its staff
+	m.units, m.reads = nil, 0 // leave out the calls with which the sandbox added its staff
 	c := r.newCheckoutWith(ctx, method, buyer)
 	must(r.shop.Do(ctx, http.MethodPost, "/payments/confirm", c.body, new(wire.Confirmed)))
 	r.Wait()
