@@ -134,7 +134,7 @@ func nextAudit(now time.Time) time.Time {
 
 // nextDue reads the orders, cards and subscriptions that have work due no later than by. first is the earliest due time.
 // renewal is the earliest timer of a subscription after billedAt. It ignores the delivery of events, and subscriptions
-// with an unknown outcome. Either result is zero if there is no such work.
+// that are blocked or have an unknown outcome. Either result is zero if there is no such work.
 func (s *Sandbox) nextDue(ctx context.Context, billedAt, by time.Time) (first, renewal time.Time, _ error) {
 	core := s.functions["reconcile"].core
 	orders, ordersErr := core.Orders.DueItems(ctx, by)
