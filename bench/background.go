@@ -16,8 +16,7 @@ import (
 	"hanbeon/tests/testkit"
 )
 
-// The two backlogs run on the simulator's clock and memory store, because the emulator would be the limit.
-
+// drainStuckAttempts runs on the simulator's clock and memory store, because the emulator would be the limit. So does drainRenewals.
 func drainStuckAttempts(ctx context.Context) {
 	drained := must(simulator.Backlog{Stuck: 100_000, Latency: 200 * time.Millisecond, CallsPerSecond: 1000}.Drain(ctx))
 	fmt.Printf("100,000 stuck attempts: each returned once in %s; %d calls met 429\n", drained.LastReturn.Round(time.Second), drained.Throttled)
@@ -47,7 +46,7 @@ func idleBesideSubscriptions(ctx context.Context) {
 		calls.billing = r.calls.Load()
 		return calls
 	}
-	idle() // a process reads the count of shards once
+	idle() // a warm-up: only a process's first run reads the count of shards
 	withNone, stored := idle(), 0
 	at := clock.Moment{Timing: clock.DefaultTiming(), Now: time.Now()}
 	card := &billing.Card{CardState: billing.CardState{Status: billing.CardActive, CustomerID: "member"}}
@@ -69,7 +68,7 @@ func idleBesideSubscriptions(ctx context.Context) {
 func idleAndAudit(ctx context.Context) {
 	r := newRig(ctx, sandbox.Options{NoWebhooks: true}, nil, nil)
 	defer r.Close()
-	must(r.Reconcile()) // a process reads the count of shards once
+	must(r.Reconcile()) // a warm-up: only a process's first run reads the count of shards
 	stored := 0
 	for _, settled := range []int{1000, *mostOrders} {
 		r.seedPaid(ctx, stored, settled)

@@ -36,7 +36,7 @@ type feature struct{ through, name string }
 
 // timeFeatures prints what each feature costs on a small stack, and on one ten times larger.
 func timeFeatures(ctx context.Context) {
-	buildPeer(ctx)
+	buildNodePrograms(ctx)
 	small := newTour(ctx, *smallStack)
 	defer small.close()
 	large := newTour(ctx, 10**smallStack)

@@ -55,7 +55,8 @@ func load(ctx context.Context) {
 		orderNo, _ := payment.OrderNoOf(entry.OrderID)
 		held[orderNo] += entry.Amount
 	}
-	mismatches := len(r.toss.Entries("")) - len(orderNos)
+	check(len(r.toss.Entries("")) == len(orderNos), "the ledger has %d entries for %d orders", len(r.toss.Entries("")), len(orderNos))
+	mismatches := 0
 	for _, orderNo := range orderNos {
 		var order wire.Order
 		must(r.shop.Do(ctx, http.MethodGet, "/orders/"+orderNo, nil, &order))

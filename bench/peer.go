@@ -64,8 +64,8 @@ type comparison struct {
 	paid       int
 }
 
-// buildPeer bundles the programs in bench/peer.
-func buildPeer(ctx context.Context) {
+// buildNodePrograms bundles the programs in bench/peer: the peer, and the caller of the npm package.
+func buildNodePrograms(ctx context.Context) {
 	for _, args := range [][]string{{"ci", "--silent"}, {"run", "--silent", "build"}} {
 		npm := exec.CommandContext(ctx, "npm", args...)
 		npm.Dir, npm.Stderr = "bench/peer", os.Stderr
@@ -74,7 +74,7 @@ func buildPeer(ctx context.Context) {
 }
 
 func besidePeer(ctx context.Context) {
-	buildPeer(ctx)
+	buildNodePrograms(ctx)
 	d := &comparison{rig: newRig(ctx, sandbox.Options{NoWebhooks: true, NoStream: true}, nil, nil)}
 	defer d.Close()
 	d.cloud = newCloud(ctx, d.rig, toss.Name)

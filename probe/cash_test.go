@@ -17,6 +17,7 @@ import (
 	"hanbeon/shared/gateway/nicepay"
 	"hanbeon/shared/gateway/toss"
 	"hanbeon/shared/payments/payment"
+	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
 
@@ -116,7 +117,7 @@ func TestRunCash_FailsOnEachBrokenAssumption(t *testing.T) {
 func TestRunCash_InterruptedStillCancelsItsReceipt(t *testing.T) {
 	onEachWithCash(t, func(t *testing.T, f *fixture, _ payment.GatewayName) {
 		ctx, interrupt := context.WithCancel(t.Context())
-		f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+		f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			if f.opOf(req) == fakepg.OpReceiptIssue {
 				interrupt()
 			}
@@ -147,7 +148,7 @@ func TestRunCash_APassingFaultBreaksNothingAndHidesNoReceipt(t *testing.T) {
 				require.NoError(t, f.Host.Sleep(t.Context(), 48*time.Hour)) // the list then shows nothing of the last run
 				calls := 0
 				var fault *fakepg.Injected
-				f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+				f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 					if calls++; calls == struck+1 {
 						fault = f.gateway.Inject(fakepg.Fault{Kind: kind, Status: http.StatusInternalServerError})
 					}

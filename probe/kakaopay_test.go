@@ -54,7 +54,7 @@ func (f *fixture) troubleWatchedApproval(kind fakepg.FaultKind) {
 	var fault *fakepg.Injected
 	var beside sync.Once
 	f.Buyer = watchedBuyer{f.Buyer, func() { fault = f.gateway.Inject(fakepg.Fault{Kind: kind, Op: fakepg.OpApprove}) }}
-	f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+	f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 		if fault != nil && f.opOf(req) == fakepg.OpLookUp {
 			<-fault.Struck
 			defer beside.Do(func() {
@@ -115,7 +115,7 @@ func TestRun_InterruptedAtALaggingKakaoPayStillReturnsTheMoney(t *testing.T) {
 	for entries := 1; entries <= 6; entries++ {
 		f := setUp(t, kakaopay.Name, fakekakaopay.LagsBehindApproval, fakekakaopay.LagsBehindCancel, fakekakaopay.IgnoresBalanceGuard)
 		ctx, interrupt := context.WithCancel(t.Context())
-		f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+		f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			resp, err := http.DefaultTransport.RoundTrip(req)
 			if len(f.gateway.Entries("")) == entries {
 				interrupt()

@@ -170,7 +170,7 @@ func TestRun_TellsEachQuirkApart(t *testing.T) {
 // lookUpAfterApprovals lets the gateway take one call at a time, so that no look-up meets a running approval by chance.
 func (f *fixture) lookUpAfterApprovals() {
 	var oneAtATime sync.Mutex
-	f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+	f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 		oneAtATime.Lock()
 		defer oneAtATime.Unlock()
 		return http.DefaultTransport.RoundTrip(req)
@@ -210,7 +210,7 @@ func TestRun_APassingFaultBreaksNothingAndStrandsNothing(t *testing.T) {
 				require.NoError(t, f.Host.Sleep(t.Context(), 48*time.Hour))
 				var calls atomic.Int64
 				var fault *fakepg.Injected
-				f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+				f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 					if calls.Add(1) == int64(call+1) {
 						fault = f.gateway.Inject(fakepg.Fault{Kind: kind, Status: http.StatusInternalServerError})
 					}
@@ -224,10 +224,6 @@ func TestRun_APassingFaultBreaksNothingAndStrandsNothing(t *testing.T) {
 	})
 }
 
-type roundTrip func(*http.Request) (*http.Response, error)
-
-func (f roundTrip) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
 // opOf returns the kind of call that a request is.
 func (f *fixture) opOf(req *http.Request) fakepg.Op {
 	seen := req.Clone(req.Context())
@@ -239,7 +235,7 @@ func TestRun_InterruptedStillReturnsTheMoney(t *testing.T) {
 	onEach(t, func(t *testing.T, name payment.GatewayName) {
 		f := setUp(t, name)
 		ctx, interrupt := context.WithCancel(t.Context())
-		f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+		f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			resp, err := http.DefaultTransport.RoundTrip(req)
 			if f.gateway.Entries("").Net() > 0 {
 				interrupt()
@@ -256,7 +252,7 @@ func TestRun_WaitsForAnApprovalThatLandsLate(t *testing.T) {
 		f := setUp(t, name)
 		var land func() (*http.Response, error)
 		var landsAt time.Time
-		f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+		f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			switch {
 			case landsAt.IsZero() && f.opOf(req) == fakepg.OpApprove:
 				landsAt = f.Host.Now().Add(30 * time.Second)
@@ -278,7 +274,7 @@ func TestRun_WaitsForAnApprovalThatLandsLate(t *testing.T) {
 func TestRun_ARepeatThatMetAnErrorProvesNothing(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, toss.Name, faketoss.IgnoresIdempotencyKey, faketoss.IgnoresExpectedBalance)
-	f.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+	f.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 		if len(f.gateway.Entries("")) == 2 && strings.HasSuffix(req.Header.Get("Idempotency-Key"), "_r1") {
 			f.gateway.Inject(fakepg.Fault{Kind: fakepg.Fail, Status: http.StatusInternalServerError})
 		}

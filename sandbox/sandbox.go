@@ -111,10 +111,12 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 
 	s := &Sandbox{URL: "http://" + listener.Addr().String(), options: options, clock: movable, log: log, template: template, dropTables: func() {}}
 	s.ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if err := s.configure(); err != nil {
-		return nil, errors.Join(err, listener.Close())
+	if err = s.configure(); err == nil {
+		err = s.deploy(ctx)
 	}
-	if err := s.deploy(ctx); err != nil {
+	if err != nil {
+		s.stop()
+		s.dropTables()
 		return nil, errors.Join(err, listener.Close())
 	}
 

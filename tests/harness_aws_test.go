@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/fakeaws"
 )
 
@@ -141,13 +142,9 @@ func matching(calls []awsCall, matches func(awsCall) bool) (found []awsCall) {
 // writes counts the calls that write.
 func writes(calls []awsCall) int { return len(matching(calls, awsCall.writes)) }
 
-type roundTripFunc func(*http.Request) (*http.Response, error)
-
-func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
 // wrap returns the transport for one function. Its signature is that of sandbox.Options.WrapAWS.
 func (tap *awsTap) wrap(function string, _ http.RoundTripper) http.RoundTripper {
-	return roundTripFunc(func(req *http.Request) (*http.Response, error) {
+	return testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 		body, err := io.ReadAll(cmp.Or[io.ReadCloser](req.Body, http.NoBody))
 		if err = errors.Join(err, req.Context().Err()); err != nil {
 			return nil, err

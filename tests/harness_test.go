@@ -65,7 +65,7 @@ func start(t *testing.T, gateway string, options ...option) *world {
 	w.aws.onHold = w.overlap
 	s := setup{Options: sandbox.Options{NoWebhooks: true, Host: w.clock, Log: w.log, WrapAWS: w.aws.wrap}, env: map[string]string{
 		"AWS_ENDPOINT_URL_DYNAMODB": fakeaws.Endpoint(), "ATTEMPTS_TABLE": w.store.Attempts, "LOCKS_TABLE": w.store.Locks,
-		"GATEWAY_TIMEOUT": "30s", "LOCK_LEASE": "40s", "STUCK_AFTER": "2m", "WATCH_FOR": "1h",
+		"GATEWAY_TIMEOUT": gatewayTimeout.String(), "LOCK_LEASE": lockLease.String(), "STUCK_AFTER": stuckAfter.String(), "WATCH_FOR": watchFor.String(),
 	}}
 	for _, apply := range options {
 		apply(&s)

@@ -57,16 +57,12 @@ func (s *shop) lookUpsAtAge(age int) int {
 // answerLookUps makes the gateway answer the books' calls with an error, and returns the count of those calls.
 func (s *shop) answerLookUps(code int) *atomic.Int64 {
 	calls := new(atomic.Int64)
-	s.keeper.Gateways.Transport = roundTrip(func(req *http.Request) (*http.Response, error) {
+	s.keeper.Gateways.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 		calls.Add(1)
 		return (&testkit.Canned{Status: http.StatusBadRequest, Body: fmt.Appendf(nil, `{"error_code":%d}`, code)}).RoundTrip(req)
 	})
 	return calls
 }
-
-type roundTrip func(*http.Request) (*http.Response, error)
-
-func (f roundTrip) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 func TestLookUps_FollowTheSchedule(t *testing.T) {
 	t.Parallel()

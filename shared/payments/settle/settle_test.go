@@ -102,7 +102,7 @@ func TestSettle_RetriesAThrottledLookUpTenTimes(t *testing.T) {
 	for throttled, want := range map[int]payment.OrderStatus{9: payment.OrderPaid, 10: payment.OrderProcessing} {
 		s, calls := testkit.NewInMemory(t), 0
 		order, id := unknownApproval(t, s, true)
-		s.Gateways.Transport = transport(func(req *http.Request) (*http.Response, error) {
+		s.Gateways.Transport = testkit.RoundTripFunc(func(req *http.Request) (*http.Response, error) {
 			if calls++; calls <= throttled {
 				return (&testkit.Canned{Status: http.StatusTooManyRequests}).RoundTrip(req)
 			}
@@ -114,10 +114,6 @@ func TestSettle_RetriesAThrottledLookUpTenTimes(t *testing.T) {
 		require.Equal(t, want, order.Status())
 	}
 }
-
-type transport func(*http.Request) (*http.Response, error)
-
-func (f transport) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 func TestSession_AStalledHolderSendsAndStoresNothing(t *testing.T) {
 	t.Parallel()

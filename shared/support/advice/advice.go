@@ -24,7 +24,7 @@ func For(situation record.Situation) Text {
 
 // OnOption says what choosing an option will do.
 func OnOption(option record.Option) Text {
-	for _, row := range Effects {
+	for _, row := range effects {
 		if row.Effect == option.Effect {
 			sum := strings.NewReplacer("{sum}", option.Transfer.Grouped())
 			return Text{sum.Replace(row.Text.Korean), sum.Replace(row.Text.English)}
@@ -33,8 +33,8 @@ func OnOption(option record.Option) Text {
 	return Text{}
 }
 
-// Effects has the words for each effect of a finding. {sum} is the sum to transfer.
-var Effects = []struct {
+// effects has the words for each effect of a finding. {sum} is the sum to transfer.
+var effects = []struct {
 	Effect record.Effect
 	Text   Text
 }{
