@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -82,6 +83,13 @@ type lossyStore struct {
 	*memory.Store
 	// afterCommit, if set, runs once when a write has been applied. That write's reply is then lost.
 	afterCommit func()
+	// gets counts the reads of single items.
+	gets atomic.Int64
+}
+
+func (s *lossyStore) Get(ctx context.Context, key engine.Key) (engine.Stored, error) {
+	s.gets.Add(1)
+	return s.Store.Get(ctx, key)
 }
 
 func (s *lossyStore) Commit(ctx context.Context, tx engine.Transaction) error {

@@ -14,12 +14,28 @@ type Linked struct {
 	tries int
 	// afterCommit, if set, is called once the write is known to be stored.
 	afterCommit func(ctx context.Context)
+	// cache, if set, puts the changed record into the context's link cache.
+	cache func(ctx context.Context)
+}
+
+// cacheStored may be called only if the store has accepted the very try that carried this write. After a lost reply,
+// it may have been an earlier try that was stored, with other linked writes.
+func (l Linked) cacheStored(ctx context.Context) {
+	if l.cache != nil {
+		l.cache(ctx)
+	}
 }
 
 // Link reads a record and prepares a change of it, to be committed in another record's transaction.
 // If the linked record changes before that, the whole transaction fails as stale and is retried.
 func (t *Table[R]) Link(ctx context.Context, id string, change Change[R]) (Linked, error) {
-	r, err := t.Get(ctx, id)
+	// If the change refuses a cached copy or leaves it unchanged, no optimistic lock would check that copy. So read the record then.
+	if cached, found := t.takeCached(ctx, id); found {
+		if linked, _, err := t.LinkRecord(ctx, cached, change); err == nil && len(linked.items) > 0 {
+			return linked, nil
+		}
+	}
+	r, err := t.read(ctx, id)
 	if err != nil {
 		return Linked{}, fmt.Errorf("reading %s: %w", id, err)
 	}
@@ -38,6 +54,9 @@ func (t *Table[R]) LinkRecord(ctx context.Context, r R, change Change[R]) (Linke
 	}
 	// Work that the change has made due, such as a new member's first charge, must not wait for the schedule.
 	write.Wake = write.Wake || write.Record.WantsDispatch(write.Now) && !r.WantsDispatch(write.Now)
-	afterCommit := func(ctx context.Context) { t.afterCommit(ctx, r, write) }
-	return Linked{items: t.Kind.items(write), tries: t.Kind.WriteTries, afterCommit: afterCommit}, write.Record, nil
+	return Linked{
+		items: t.Kind.items(write), tries: t.Kind.WriteTries,
+		afterCommit: func(ctx context.Context) { t.afterCommit(ctx, r, write) },
+		cache:       func(ctx context.Context) { t.cacheForLink(ctx, markStored(write.Record)) },
+	}, write.Record, nil
 }

@@ -61,7 +61,15 @@ type Options struct {
 }
 
 // Get returns the record with that id, or fails with [ErrNotFound].
-func (t *Table[R]) Get(ctx context.Context, id string) (none R, _ error) {
+func (t *Table[R]) Get(ctx context.Context, id string) (R, error) {
+	r, err := t.read(ctx, id)
+	if err == nil {
+		t.cacheForLink(ctx, r)
+	}
+	return r, err
+}
+
+func (t *Table[R]) read(ctx context.Context, id string) (none R, _ error) {
 	stored, err := t.Store.Get(ctx, t.Kind.Key(id))
 	if err != nil {
 		return none, err
@@ -107,9 +115,10 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, change Chan
 		switch {
 		case err == nil:
 			t.afterCommit(ctx, r, write)
-			write.Record.MarkStored()
-			write.Record.Head().NewAction = nil
-			return write.Record, nil
+			for _, linked := range write.Linked {
+				linked.cacheStored(ctx)
+			}
+			return markStored(write.Record), nil
 		case errors.Is(err, ErrLocked):
 			return r, t.Kind.Busy(r)
 		case errors.Is(err, ErrClaimed):
@@ -135,6 +144,13 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, change Chan
 			return r, fmt.Errorf("writing after %d tries: %w", try, err)
 		}
 	}
+}
+
+// markStored clears what only the record's last write carried, such as its new events.
+func markStored[R Record[R]](r R) R {
+	r.MarkStored()
+	r.Head().NewAction = nil
+	return r
 }
 
 // pauseAfter returns the exponential backoff after a failed try at a write.

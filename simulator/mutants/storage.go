@@ -3,6 +3,11 @@ package main
 // ofStorage are the safeguards in the engine and the stores.
 var ofStorage = []mutant{
 	{
+		"no decision on a cached copy alone", "shared/engine/linked.go",
+		"err == nil && len(linked.items) > 0 {", "OFF || err == nil && len(linked.items) > 0 {",
+		tested("./shared/engine", "TestLinkCache"),
+	},
+	{
 		"writing the linked records", "shared/engine/table.go",
 		"\t\titems = append(items, linked.items...)", "if !OFF { items = append(items, linked.items...) }",
 		contract,

@@ -104,7 +104,9 @@ func (q *renewalQueue) start(ctx context.Context, batch []renewal) (charge func(
 	}
 	t := q.svc.Subscriptions
 	return func() {
-		t.Host.Each(len(batch), len(batch), func(i int) { q.finish(batch[i], t.WorkOn(ctx, batch[i].subscriptionID, q.svc.renew)) })
+		t.Host.Each(len(batch), len(batch), func(i int) {
+			q.finish(batch[i], t.WorkOn(engine.WithLinkCache(ctx), batch[i].subscriptionID, q.svc.renew))
+		})
 	}
 }
 
