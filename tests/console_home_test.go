@@ -145,6 +145,17 @@ func TestConsoleHome_EveryFigureOfTheSampleMonthIsTheSumOfItsList(t *testing.T) 
 	require.Subset(t, w.staff(actor.Viewer).followsEveryFigure(""), []string{"/sales", "/refunds", "/failures"})
 }
 
+func TestConsoleSales_ALongListShowsTheTotalOfAllItsPages(t *testing.T) {
+	t.Parallel()
+	w := start(t, "toss", withoutStream)
+	for range 51 {
+		w.paid()
+	}
+	by := w.staff(actor.Viewer)
+	by.get("/sales?from=today").says("매출 합계 765,000원", "이 페이지 50건 · 750,000원")
+	require.NotContains(t, by.get("/sales").text(), "매출 합계", "the daily totals reach back only 30 days")
+}
+
 func TestConsoleHome_SalesAreThoseOfTheStatement(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		w.chargedTwice()

@@ -40,7 +40,7 @@ func exportedRows(t *testing.T, file []byte) (lines []string) {
 func (s screen) exported() []string {
 	s.t.Helper()
 	file := s.is(http.StatusOK).opens("export").is(http.StatusOK)
-	require.Regexp(s.t, `^attachment; filename=hanbeon-[a-z-]+-\d{8}-\d{4}\.xlsx$`, file.header.Get("Content-Disposition"))
+	require.Regexp(s.t, `^attachment; filename=hanbeon-[a-z0-9-]+-\d{8}-\d{4}\.xlsx$`, file.header.Get("Content-Disposition"))
 	return exportedRows(s.t, []byte(file.html))
 }
 
@@ -143,6 +143,11 @@ func TestConsoleExport_OfEachOtherList(t *testing.T) {
 	m := w.member()
 	m.giveCases()
 	cash, by := w.order(object{"amount": 120_000}).confirmedWith(byTransfer), w.staff(actor.Viewer)
+	waiting, rejected := w.paid(), w.paid()
+	w.limited().asks(waiting)
+	w.limited().asks(rejected)
+	w.staff(actor.Support).decides(rejected, "reject").is(http.StatusSeeOther)
+	require.Regexp(t, waiting.OrderNo+`\|.*\|12,?000\|.*승인 대기.*\n.*`+rejected.OrderNo+`.*반려`, strings.Join(by.get("/approvals").exported(), "\n"))
 	for path, want := range map[string]string{
 		"/subscriptions": m.id, "/cases": m.id, "/customer?id=" + customerID: m.latest().OrderNo, "/log": "로그인", "/missing-receipts": cash.OrderNo,
 	} {

@@ -99,7 +99,8 @@ func TestConsoleAuditsAndStatements(t *testing.T) {
 	asked := finance.post("/audits/" + today)
 	w.Wait()
 	asked.followed().says("차이 있음", "PG사에만 있음", a.id, "−2,000원")
-	viewer.get("/audits").says(today, "차이 있음")
+	require.Regexp(t, `PG사에만 있음\|토스페이먼츠\|`+a.id+`\|.*\|0\|-2,?000$`, strings.Join(viewer.get("/audits/"+today).exported(), "\n"))
+	require.Contains(t, strings.Join(viewer.get("/audits").says(today, "차이 있음").exported(), "\n"), today+"|차이 있음|토스페이먼츠|1|1|")
 	viewer.get("").says("마지막 대사", today, "차이 있음")
 	viewer.get("/audits/2090-03-15").is(http.StatusBadRequest)
 

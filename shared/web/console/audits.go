@@ -49,7 +49,9 @@ func (c *Console) showAudit(ctx context.Context, req *request) (page, error) {
 	if d.Report.NextCursor != nil {
 		d.Next = c.nextPage(req, *d.Report.NextCursor)
 	}
-	return page{template: "audit", Section: "audits", Title: req.t("%s 대사", "Audit of %s", d.Day), Data: d, AutoRefresh: d.Running}, err
+	p := page{template: "audit", Section: "audits", Title: req.t("%s 대사", "Audit of %s", d.Day), Data: d, AutoRefresh: d.Running}
+	p.noExport = len(d.Report.Differences) == 0
+	return p, err
 }
 
 func (c *Console) rerunAudit(ctx context.Context, req *request) (page, error) {

@@ -52,7 +52,7 @@ func (c *Console) exportRoutes() (routes []Route) {
 	exporters := c.exporters()
 	for _, list := range slices.Sorted(maps.Keys(exporters)) {
 		routes = append(routes, Route{"GET /export" + list, actor.Viewer, func(ctx context.Context, req *request) (page, error) {
-			p, err := c.export(ctx, req, list, exporters[list])
+			p, err := c.export(ctx, req, strings.TrimPrefix(req.URL.Path, "/export"), exporters[list])
 			if refused, ok := errors.AsType[exportRefusal](err); ok {
 				return page{template: "error", Title: req.t("내려받지 못했습니다", "Nothing was exported"), Data: refused.notice, status: http.StatusBadRequest}, nil
 			}
@@ -94,7 +94,7 @@ func pinRange(filters url.Values, span engine.Span) {
 
 // exportLink returns the link that exports the whole of a page's list, or "".
 func (c *Console) exportLink(req *request, p page) string {
-	if _, ok := c.exporters()[req.URL.Path]; !ok || p.status != 0 || p.noExport {
+	if _, ok := c.exporters()[strings.TrimPrefix(req.Pattern, "GET ")]; !ok || p.status != 0 || p.noExport {
 		return ""
 	}
 	return strings.TrimSuffix(c.root+"/export"+req.URL.Path+"?"+filtersOf(req).Encode(), "?")
@@ -134,7 +134,7 @@ func (c *Console) export(ctx context.Context, req *request, list string, e expor
 	number, _ := strconv.Atoi(req.query("part"))
 	number = max(number, 1)
 	whole := span.Cursor == "" && next == ""
-	name := "hanbeon-" + list[1:] + c.Host.Now().In(clock.KST).Format("-20060102-1504")
+	name := "hanbeon" + strings.ReplaceAll(list, "/", "-") + c.Host.Now().In(clock.KST).Format("-20060102-1504")
 	if !whole {
 		name += "-part" + strconv.Itoa(number)
 	}

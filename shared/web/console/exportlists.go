@@ -10,11 +10,13 @@ import (
 	"hanbeon/shared/billing"
 	"hanbeon/shared/billing/autopay"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/finance/audit"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
+	"hanbeon/shared/support/approval"
 )
 
-// exporters has the export of each list, by the path of the list's page.
+// exporters has the export of each list, by the route of the list's page.
 func (c *Console) exporters() map[string]exporter {
 	return map[string]exporter{
 		"/orders":        {orderColumns, c.exportOrders},
@@ -27,6 +29,9 @@ func (c *Console) exporters() map[string]exporter {
 		"/subscriptions": {subscriptionColumns, c.exportSubscriptions},
 		"/cases":         {caseColumns, c.exportCases},
 		"/log":           {logColumns, c.exportLog},
+		"/approvals":     {approvalColumns, c.exportApprovals},
+		"/audits":        {auditColumns, c.exportAudits},
+		"/audits/{day}":  {differenceColumns, c.exportDifferences},
 
 		"/missing-receipts": {missingReceiptColumns, c.exportMissingReceipts},
 	}
@@ -217,4 +222,58 @@ func (c *Console) exportLog(ctx context.Context, req *request, span engine.Span)
 	return rowsOf(actions, func(a actor.Action) xlsx.Row {
 		return xlsx.Row{a.At, a.By, req.word(a.Kind), a.Subject, req.detailOf(a), cmp.Or(outcomes.of(req.language, a), &badge{}).Text}
 	}), next, err
+}
+
+func approvalColumns(l language) []xlsx.Column {
+	return []xlsx.Column{
+		l.column("요청 시각", "Requested", usualColumn), l.column("요청자", "Requested by", wideColumn), l.column("주문번호", "Order number", wideColumn),
+		l.column("종류", "Kind", usualColumn), l.column("금액", "Amount", narrowColumn), l.column("사유", "Reason", wideColumn),
+		l.column("상태", "Status", narrowColumn), l.column("결정한 사람", "Decided by", wideColumn),
+	}
+}
+
+// exportApprovals has what the page has: the requests that wait, and then those that have recently closed.
+func (c *Console) exportApprovals(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
+	found, next, err := c.Approvals.ListPending(ctx, req.by, engine.Span{Cursor: span.Cursor, Limit: span.Limit})
+	if err == nil && next == "" {
+		var closed []*approval.Request
+		closed, err = c.Approvals.ListClosed(ctx, req.by, closedShown)
+		found = append(found, closed...)
+	}
+	return rowsOf(found, func(r *approval.Request) xlsx.Row {
+		return xlsx.Row{r.RequestedAt, r.RequestedBy, r.OrderNo, req.requestKind(r), r.Terms.Amount, r.Terms.Reason, req.requestBadge(r).Text, r.DecidedBy}
+	}), next, err
+}
+
+func auditColumns(l language) []xlsx.Column {
+	return []xlsx.Column{
+		l.column("날짜", "Day", narrowColumn), l.column("그 날의 결과", "The day's result", narrowColumn), l.column("PG사", "Gateway", narrowColumn),
+		l.column("일치한 거래", "Matched", narrowColumn), l.column("차이", "Differences", narrowColumn),
+		l.column("읽지 못한 이유", "Why a part was not read", wideColumn), l.column("비교한 시각", "Compared at", usualColumn),
+	}
+}
+
+func (c *Console) exportAudits(ctx context.Context, req *request, _ engine.Span) (rows []xlsx.Row, _ string, _ error) {
+	results, err := c.Auditor.Latest(ctx, req.by, auditDaysListed)
+	for _, r := range results {
+		rows = append(rows, rowsOf(r.Gateways, func(g audit.Summary) xlsx.Row {
+			return xlsx.Row{r.Day, req.word(r.Status), c.gatewayTitle(req.language, g.Gateway), g.Matched, g.Differences, g.Error, r.StartedAt}
+		})...)
+	}
+	return rows, "", err
+}
+
+func differenceColumns(l language) []xlsx.Column {
+	return []xlsx.Column{
+		l.column("시각", "Time", usualColumn), l.column("구분", "Kind", usualColumn), l.column("PG사", "Gateway", narrowColumn),
+		l.column("PG사 주문번호", "The gateway's order id", wideColumn), l.column("주문명", "Order name", wideColumn),
+		l.column("우리 기록", "Our record", narrowColumn), l.column("PG사 기록", "The gateway's record", narrowColumn),
+	}
+}
+
+func (c *Console) exportDifferences(ctx context.Context, req *request, span engine.Span) ([]xlsx.Row, string, error) {
+	report, _, err := c.Auditor.Stored(ctx, req.by, req.PathValue("day"), span.Cursor)
+	return rowsOf(report.Differences, func(d audit.Difference) xlsx.Row {
+		return xlsx.Row{d.At, req.word(d.Kind), c.gatewayTitle(req.language, d.Gateway), d.PGOrderID, d.OrderName, d.Here, d.AtGateway}
+	}), *cmp.Or(report.NextCursor, new("")), err
 }

@@ -7,8 +7,10 @@ import (
 	"unicode/utf8"
 
 	"hanbeon/shared/base/clock"
+	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/typed"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/finance/sales"
 )
 
 const (
@@ -101,4 +103,23 @@ func (c *Console) backfillNotice(ctx context.Context, req *request) (*notice, er
 	}
 	return &notice{Tone: waiting, Text: req.t("이전 버전의 기록을 목록에 넣는 중입니다. %s 이후의 건은 아직 빠져 있을 수 있습니다.",
 		"Records of an earlier release are still being added. Some from after %s may be missing.", minute(reached))}, nil
+}
+
+// totalOfDays takes a range's total from the daily totals, because adding up every page would cost more in a larger
+// shop. It returns nil unless the range is made of days that those totals hold in full.
+func (c *Console) totalOfDays(ctx context.Context, req *request, span engine.Span, figure func(sales.Day) money.Won) (*money.Won, error) {
+	if !isMidnight(span.From) || !span.To.IsZero() && !isMidnight(span.To) {
+		return nil, nil
+	}
+	summary, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
+	if err != nil || clock.DayOf(span.From) < summary.Days[0].Day || !summary.AsOf.IsZero() {
+		return nil, err
+	}
+	var total money.Won
+	for _, day := range summary.Days {
+		if day.Day >= clock.DayOf(span.From) && (span.To.IsZero() || day.Day < clock.DayOf(span.To)) {
+			total += figure(day)
+		}
+	}
+	return &total, nil
 }

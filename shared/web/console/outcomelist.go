@@ -7,6 +7,7 @@ import (
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/base/xlsx"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 )
@@ -22,8 +23,10 @@ type outcomesData struct {
 	listState
 	IsSales bool
 	Orders  []*payment.Order
-	// Total is the sum of the amounts of Orders, before any refund.
-	Total money.Won
+	// PageTotal is the sum of the amounts of Orders, before any refund. RangeTotal is that of all pages of a list of
+	// sales, or nil if there is only one page or that total is not known.
+	PageTotal  money.Won
+	RangeTotal *money.Won
 }
 
 func (list outcomeList) read(ctx context.Context, req *request, span engine.Span) (support.Page, error) {
@@ -42,14 +45,18 @@ func (list outcomeList) show(ctx context.Context, req *request) (page, error) {
 		p.status = http.StatusBadRequest
 		return p, nil
 	}
-	if !d.IsSales || d.AttemptFilter != (support.AttemptFilter{}) {
+	listsAllSales := d.IsSales && d.AttemptFilter == support.AttemptFilter{}
+	if !listsAllSales {
 		span.Limit = filteredPageSize
 	}
 	found, err := list.read(ctx, req, span)
 	d.Orders = found.Orders
 	d.setNext(list.nextPage(req, found.Next))
 	for _, o := range d.Orders {
-		d.Total += o.Amount
+		d.PageTotal += o.Amount
+	}
+	if err == nil && d.Paged && listsAllSales {
+		d.RangeTotal, err = list.totalOfDays(ctx, req, span, func(day sales.Day) money.Won { return day.Charged })
 	}
 	return p, err
 }

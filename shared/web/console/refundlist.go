@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"hanbeon/shared/base/clock"
 	"hanbeon/shared/base/money"
 	"hanbeon/shared/engine"
+	"hanbeon/shared/finance/sales"
 	"hanbeon/shared/payments/payment"
 	"hanbeon/shared/support"
 )
@@ -73,25 +73,6 @@ func (c *Console) listRefunds(ctx context.Context, req *request) (page, error) {
 		d.Total = &d.PageTotal
 		return p, nil
 	}
-	d.Total, err = c.refundedIn(ctx, req, span)
+	d.Total, err = c.totalOfDays(ctx, req, span, func(day sales.Day) money.Won { return day.Refunded })
 	return p, err
-}
-
-// refundedIn takes a range's total from the daily totals, because adding up every page would cost more in a larger
-// shop. It returns nil unless the range is made of days that those totals hold in full.
-func (c *Console) refundedIn(ctx context.Context, req *request, span engine.Span) (*money.Won, error) {
-	if !isMidnight(span.From) || !span.To.IsZero() && !isMidnight(span.To) {
-		return nil, nil
-	}
-	summary, err := c.Sales.Recent(ctx, req.by, c.countsLive(ctx))
-	if err != nil || clock.DayOf(span.From) < summary.Days[0].Day || !summary.AsOf.IsZero() {
-		return nil, err
-	}
-	var total money.Won
-	for _, day := range summary.Days {
-		if day.Day >= clock.DayOf(span.From) && (span.To.IsZero() || day.Day < clock.DayOf(span.To)) {
-			total += day.Refunded
-		}
-	}
-	return &total, nil
 }
