@@ -110,6 +110,7 @@ func TestDelivery_AsksFirstAndARerunUndoesNoCorrection(t *testing.T) {
 	require.Contains(t, o.types(0, "show", orderNo), "IN_PROGRESS; delivery 한진택배 555566667777")
 	require.Contains(t, o.answering("n\n", exitFailed, "refund", orderNo, "--amount=5000", "--reason=파손"), "only be refunded in full")
 	require.Contains(t, o.answering("n\n", exitFailed, "refund", orderNo, "--amount=5000", "--reason=파손", "--manual"), "pay the buyer twice")
+	require.Contains(t, o.types(0, "refund", orderNo, "--amount=5000", "--reason=파손", "--manual", "--operator=kim", "--yes"), "pay the buyer twice")
 
 	untracked, _ := o.sellsByTransfer("nicepay", "n", true)
 	require.Contains(t, o.types(exitFailed, "delivery", untracked, "--courier=CJ", "--tracking=689123456789", "--yes"), "in the gateway's console")
