@@ -9,7 +9,12 @@ import (
 )
 
 // PoolKind describes how the state of a [Pool] is stored.
-var PoolKind = &Kind[*record.Pool]{Name: "POOL", New: func() *record.Pool { return new(record.Pool) }}
+var PoolKind = &Kind[*record.Pool]{
+	Name: "POOL", New: func() *record.Pool { return new(record.Pool) },
+	// In a burst, every batch of the stream writes this record. A run that could not free its permit would leave the pool
+	// one run short until the permit expires.
+	WriteTries: 30,
+}
 
 // Pool does work that should start at once but may be slow, such as a call to a gateway. The work runs in
 // invocations of its own, and the pool limits their number. All functions of an account share one quota of
