@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"time"
@@ -77,8 +78,10 @@ func (s *Sandbox) routeFaults(mux *http.ServeMux, base string, g *fakepg.Gateway
 		w.WriteHeader(http.StatusNoContent)
 	})
 	mux.Handle("PUT "+base+"/quirks", control(func(quirks []fakepg.Quirk) ([]fakepg.Quirk, error) {
-		if slices.ContainsFunc(quirks, func(q fakepg.Quirk) bool { return !slices.Contains(g.Quirks().All(), q) }) {
-			return nil, fmt.Errorf("the quirks are %v", g.Quirks().All())
+		for _, quirk := range quirks {
+			if !slices.Contains(g.Quirks().All(), quirk) {
+				return nil, fmt.Errorf("%s has no quirk %q; its quirks are %v", g.Name(), quirk, g.Quirks().All())
+			}
 		}
 		g.SetQuirks(quirks...)
 		return quirks, nil
@@ -119,7 +122,9 @@ func controlUpTo[In, Out any](bodyBytes int64, do func(In) (Out, error)) http.Ha
 		var out Out
 		err := decoder.Decode(&in)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s must not be a %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+			err = fmt.Errorf("%s must not be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+		} else if errors.Is(err, io.EOF) {
+			err = errors.New("the request needs a JSON body")
 		}
 		if err == nil {
 			out, err = do(in)

@@ -99,8 +99,8 @@ var paymentSituations = []Row{
 		"A cancel in the gateway's console took part of the money just before a full refund. The buyer has all of it back. Check that your shop has not counted it twice.",
 	}},
 	{record.Situation(payment.CaseRefundBounced), Text{
-		"환불금이 구매자의 계좌에 들어가지 않았습니다. 구매자에게 올바른 계좌를 받아 PG사에 재송금을 요청하세요. 다시 환불하거나 직접 송금하지 마세요.",
-		"A refund did not reach the buyer's bank account. Get a working account from the buyer, and ask the gateway to send the money again. Make no second refund, and transfer nothing.",
+		"환불금이 구매자의 계좌에 들어가지 않았습니다. 구매자에게 올바른 계좌를 받아 PG사에 재송금을 요청하세요. 다시 환불하거나 직접 송금하지 마세요. 돈이 들어간 것을 확인한 뒤에만 이 건을 닫으세요.",
+		"A refund did not reach the buyer's bank account. Get a working account from the buyer, and ask the gateway to send the money again. Make no second refund, and transfer nothing. Close the case only once the money has arrived.",
 	}},
 	{record.Situation(payment.CaseForeignPayment), Text{
 		"구매자가 다른 시스템의 결제 키를 보냈습니다. 그 결제는 건드리지 않았습니다. 그 시스템에서 의도된 결제인지 확인하세요.",
