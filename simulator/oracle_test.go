@@ -396,11 +396,17 @@ func TestOracle_Transfers(t *testing.T) {
 		s.transfer(transfer{orderNo: sceneOrder, pgOrderID: sceneAttempt, amount: amount, decided: span{s.now, s.now}})
 		s.wait(then)
 	}
+	// cancelledWithLag cancels in the console a minute before the transfer, at a gateway whose look-ups have that lag.
+	cancelledWithLag := func(lag time.Duration) func(*scene) {
+		return func(s *scene) { s.g.SetLag(lag); s.cancelInConsole(s.r.Attempts[0]); payByHand(s, price, 0) }
+	}
 	const notOwed, twice = "was not owed", "as well"
 	judgeEach(t, func(s *scene) { s.judgeTransfers(s.r) }, []planted{
 		{"what the gateway holds", "toss", byCard, func(s *scene) { payByHand(s, price, 0) }, ""},
 		{"more than the gateway holds", "toss", byCard, func(s *scene) { s.consoleRefund(1000); payByHand(s, price, 0) }, notOwed},
 		{"less than the gateway holds", "toss", byCard, func(s *scene) { payByHand(s, 9000, 0) }, notOwed},
+		{"an operator cancelled within the look-up's lag", "kakaopay", byCard, cancelledWithLag(time.Minute + time.Second), ""},
+		{"an operator cancelled before that", "kakaopay", byCard, cancelledWithLag(time.Minute - time.Second), notOwed},
 		{"our own cancel follows", "toss", byCard, func(s *scene) { payByHand(s, price, time.Minute); s.ownCancel(price) }, twice},
 		{"an operator cancels an hour later", "toss", byCard, func(s *scene) {
 			payByHand(s, price, time.Hour)
