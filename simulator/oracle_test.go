@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hanbeon/sandbox/fakekakaopay"
 	"hanbeon/sandbox/fakenicepay"
 	"hanbeon/sandbox/fakepg"
 	"hanbeon/shared/payments/payment"
@@ -398,7 +399,12 @@ func TestOracle_Transfers(t *testing.T) {
 	}
 	// cancelledWithLag cancels in the console a minute before the transfer, at a gateway whose look-ups have that lag.
 	cancelledWithLag := func(lag time.Duration) func(*scene) {
-		return func(s *scene) { s.g.SetLag(lag); s.cancelInConsole(s.r.Attempts[0]); payByHand(s, price, 0) }
+		return func(s *scene) {
+			s.g.SetQuirks(fakekakaopay.LagsBehindCancel)
+			s.g.SetLag(lag)
+			s.cancelInConsole(s.r.Attempts[0])
+			payByHand(s, price, 0)
+		}
 	}
 	const notOwed, twice = "was not owed", "as well"
 	judgeEach(t, func(s *scene) { s.judgeTransfers(s.r) }, []planted{

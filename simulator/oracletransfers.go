@@ -33,10 +33,13 @@ func (w *world) judgeReturnByHand(t transfer, a attemptJSON) {
 	g := w.gateways[a.Gateway]
 	p, _ := g.Payment(a.PaymentKey)
 	ledger := ledgerOf(g, p)
-	// Find the last moment of the decision at which the gateway held the sum. ledger[n:] came after it. A look-up that
-	// lags shows the balance of a little earlier.
+	shownFrom := t.decided.from
+	if g.HasAny(g.Traits().ShowsCancelsLate) {
+		shownFrom = shownFrom.Add(-g.Lag())
+	}
+	// Find the last moment at which the gateway held the sum, of those that the decision could see. ledger[n:] came after it.
 	n := count(ledger, func(e fakepg.Entry) bool { return !e.At.After(t.decided.to.Add(maxSkew)) })
-	for ledger[:n].Net() != t.amount && n > 0 && !ledger[n-1].At.Before(t.decided.from.Add(-g.Lag())) {
+	for ledger[:n].Net() != t.amount && n > 0 && !ledger[n-1].At.Before(shownFrom) {
 		n--
 	}
 	if ledger[:n].Net() != t.amount || a.Status == "COMPLETED" || w.returnedByHand(a.PGOrderID) != t.amount {

@@ -32,6 +32,7 @@ func (Protocol) Traits() fakepg.Traits {
 	return fakepg.Traits{
 		Begins: true, AuthorizationField: "pg_token", CancelsNameAmount: true, APIPrefix: "/online",
 		HidesCancelAmounts:    []fakepg.Quirk{RowsLackAmount, HidesCancelRows},
+		ShowsCancelsLate:      []fakepg.Quirk{LagsBehindCancel},
 		CallsUnapprovedFailed: []fakepg.Quirk{fakepg.FailureIsNotFinal},
 	}
 }

@@ -41,6 +41,8 @@ type Traits struct {
 	CallsUnapprovedFailed []Quirk
 	// HidesCancelAmounts lists the quirks under which a look-up gives only the sum of the cancels.
 	HidesCancelAmounts []Quirk
+	// ShowsCancelsLate lists the quirks under which a look-up shows a cancel only after the gateway's lag.
+	ShowsCancelsLate []Quirk
 	// HidesDepositTime lists the quirks under which the transaction list may not give the time of a deposit.
 	HidesDepositTime []Quirk
 	// HidesOwnReceiptChanges lists the quirks under which a payment shows that it got the gateway's own receipt, and not
