@@ -144,6 +144,14 @@ func TestOracle_Overdue(t *testing.T) {
 			s.call(fakepg.OpLookUp, noFault)
 			s.calls(5, fakepg.OpLookUp, outage)
 		}, noCause},
+		{"the simulator ran no schedule", "toss", byCard, func(s *scene) {
+			s.skipped = []span{{s.now, s.now.Add(time.Hour)}}
+			s.wait(time.Hour)
+		}, ""},
+		{"the simulator ran none for half of the hour", "toss", byCard, func(s *scene) {
+			s.skipped = []span{{s.now, s.now.Add(30 * time.Minute)}}
+			s.wait(time.Hour)
+		}, noCause},
 		{"the store was down", "toss", byCard, func(s *scene) {
 			s.outages = map[string]span{"store": {s.now, s.now.Add(time.Hour)}}
 			s.wait(time.Hour)

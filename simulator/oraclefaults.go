@@ -29,6 +29,8 @@ type callLog struct {
 	visits map[visitKey]visit
 	// outages holds the outage of each service ("store", "shop" or a gateway) that has one in this world.
 	outages map[string]span
+	// skipped holds the times in which comeToRest ran no schedule, because only orders with a case had work due.
+	skipped []span
 	// troubles holds the trouble of each payment's cancels, by payment key. It is nil in a world with none.
 	troubles map[string]*cancelTrouble
 }
@@ -144,7 +146,8 @@ func (w *world) faultsKeptUnanswered(a attemptJSON, openedAt time.Time) bool {
 		tries = w.callsAbout(a, span{openedAt.Add(-slowestPoll), hour.to}) // the backoff has grown to hours
 	}
 	if len(tries) == 0 {
-		return w.faultsPreventedTries(a, hour)
+		noScheduleRan := slices.ContainsFunc(w.skipped, func(s span) bool { return s.contains(hour.from) && s.contains(hour.to) })
+		return noScheduleRan || w.faultsPreventedTries(a, hour)
 	}
 	undisturbed := map[*process]bool{}
 	for _, call := range tries {

@@ -51,12 +51,13 @@ func hiddenInSum(f refundJSON, g *fakepg.Gateway, p fakepg.Payment, at time.Time
 	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(fresh, fromConsole) && couldHoldRefund
 }
 
-// hiddenByLateRefund reports whether a larger refund that had been given up was paid after f was requested, at a gateway
-// that shows only the sum of its cancels. That sum could include f.
-func hiddenByLateRefund(f refundJSON, r orderJSON, g *fakepg.Gateway, p fakepg.Payment) bool {
-	return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(r.Refunds, func(other refundJSON) bool {
-		return other.endedUnpaid() && other.Amount > f.Amount && slices.ContainsFunc(p.Cancels, func(e fakepg.Entry) bool {
-			return sentFor(other.RefundID)(e) && e.At.After(f.RequestedAt.Add(-longestLag))
+// mayBeInLateRefund reports whether late, a larger refund that had been given up, was paid after f was requested, at a
+// gateway that shows only the sum of its cancels. That sum could include f.
+func (w *world) mayBeInLateRefund(r orderJSON, f, late refundJSON) bool {
+	return late.endedUnpaid() && late.Amount > f.Amount && slices.ContainsFunc(r.Attempts, func(a attemptJSON) bool {
+		g := w.gateways[a.Gateway]
+		return g.HasAny(g.Traits().HidesCancelAmounts) && slices.ContainsFunc(w.gatewayPayment(a).Cancels, func(e fakepg.Entry) bool {
+			return sentFor(late.RefundID)(e) && e.At.After(f.RequestedAt.Add(-longestLag))
 		})
 	})
 }

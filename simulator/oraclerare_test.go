@@ -117,6 +117,25 @@ func TestOracle_RefundsHiddenInASum(t *testing.T) {
 	})
 }
 
+func TestOracle_ARefundTakenOutOfALateRefund(t *testing.T) {
+	t.Parallel()
+	const earlierRefund = "refund-0."
+	completed := func(vouched bool, quirks ...fakepg.Quirk) func(*scene) {
+		return func(s *scene) {
+			s.g.SetQuirks(quirks...)
+			s.requestRefund(earlierRefund, "FAILED", price)
+			s.requestRefund(sceneRefund, "COMPLETED", 3000)
+			s.must(s.g.Cancel(s.key, fakepg.CancelRequest{Amount: new(int64(price)), Reason: earlierRefund, Ref: "ours"}))
+			s.r.Entries = []entryJSON{{RefundID: sceneRefund, Via: "gateway", Unconfirmed: vouched}, {RefundID: sceneRefund, Via: "gateway"}}
+		}
+	}
+	judgeEach(t, func(s *scene) { s.judgeRefunds(s.r) }, []planted{
+		{"on an operator's word", "kakaopay", byCard, completed(true, fakekakaopay.RowsLackAmount), ""},
+		{"by hanbeon alone", "kakaopay", byCard, completed(false, fakekakaopay.RowsLackAmount), "raised no alarm"},
+		{"although the amounts show", "kakaopay", byCard, completed(true), "raised no alarm"},
+	})
+}
+
 func TestOracle_ARefundFailsWithACaseOnlyIfItMetAnotherCancel(t *testing.T) {
 	t.Parallel()
 	cancelAfter := func(d time.Duration, amount int64) func(*scene) {

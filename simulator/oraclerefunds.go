@@ -25,7 +25,8 @@ func (w *world) judgeRefunds(r orderJSON) {
 	}
 	for _, f := range r.Refunds {
 		paidAnother := slices.ContainsFunc(r.Refunds, func(other refundJSON) bool {
-			return adopted(other) && slices.ContainsFunc(entries, func(e fakepg.Entry) bool { return sentFor(f.RefundID)(e) && other.paidAt(e) })
+			tookItsCancel := slices.ContainsFunc(entries, func(e fakepg.Entry) bool { return sentFor(f.RefundID)(e) && other.paidAt(e) })
+			return adopted(other) && (tookItsCancel || r.vouched(other) && w.mayBeInLateRefund(r, other, f))
 		})
 		switch paidOut := count(entries, sentFor(f.RefundID)); {
 		case paidOut > 1:
@@ -133,8 +134,9 @@ func (w *world) refusedAtOnce(r orderJSON, i int) bool {
 // unless a console refund of the same amount has passed for it.
 func (w *world) judgeVouched(r orderJSON, f refundJSON) {
 	confirmed := slices.ContainsFunc(r.Entries, func(e entryJSON) bool { return e.RefundID == f.RefundID && r.shownByGateway(e) })
+	inLateRefund := slices.ContainsFunc(r.Refunds, func(late refundJSON) bool { return w.mayBeInLateRefund(r, f, late) })
 	switch {
-	case confirmed && w.mayBeInConsoleSum(r, f):
+	case confirmed && (w.mayBeInConsoleSum(r, f) || inLateRefund):
 		w.report.Limits["refund reported as paid, and taken out of a larger sum of cancels"]++
 	case confirmed && slices.ContainsFunc(w.entries(r.OrderNo), cancelOf(f.Amount)):
 		w.report.Limits["refund reported as paid, and matched to another cancel of its amount"]++

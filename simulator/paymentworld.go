@@ -69,6 +69,7 @@ func (w *world) comeToRest(within time.Duration) {
 		due := w.nextDueWithoutPerson()
 		if isQuiet := w.actorsAreDone() && (due.IsZero() || !due.Before(limit)); !isQuiet {
 			if idle := due.Sub(w.now); w.actorsAreDone() && idle > clearWithin {
+				w.skipped = append(w.skipped, span{w.now, due})
 				w.sleep(idle - time.Minute) // nothing happens until then
 			}
 			quietSince = w.now
