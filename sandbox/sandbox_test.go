@@ -132,7 +132,7 @@ func TestWriteSamples_PointContainersAtThisMachine(t *testing.T) {
 }
 
 func TestFill_LeavesAMonthWhoseBooksAreTheGateways(t *testing.T) {
-	short.Skip(t, "repeats one flow many times")
+	short.SkipOutsideCI(t, "repeats one flow many times")
 	t.Parallel()
 	fake := new(testkit.Clock)
 	s, err := sandbox.Start(t.Context(), sandbox.Options{Fill: true, Host: fake})

@@ -14,7 +14,7 @@ import (
 )
 
 func TestRunRestores(t *testing.T) {
-	short.Skip(t, "repeats one flow many times")
+	short.SkipOutsideCI(t, "repeats one flow many times")
 	t.Parallel()
 	report := RunRestores(t.Context(), 1, 12, func(int) {})
 	requireViolation(t, &world{report: report}, "")

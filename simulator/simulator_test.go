@@ -45,7 +45,7 @@ func TestRun(t *testing.T) {
 }
 
 func TestRun_ASeedReproducesIt(t *testing.T) {
-	short.Skip(t, "repeats one flow many times")
+	short.SkipOutsideCI(t, "repeats one flow many times")
 	t.Parallel()
 	first := simulator.Run(t.Context(), 5, 260, quiet)
 	require.Equal(t, first, simulator.Run(t.Context(), 5, 260, quiet))
@@ -54,7 +54,7 @@ func TestRun_ASeedReproducesIt(t *testing.T) {
 }
 
 func TestRunCash(t *testing.T) {
-	short.Skip(t, "repeats one flow many times")
+	short.SkipOutsideCI(t, "repeats one flow many times")
 	t.Parallel()
 	report := simulator.RunCash(t.Context(), 1, 50, quiet)
 	holds(t, report)

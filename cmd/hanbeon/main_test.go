@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -30,6 +31,12 @@ import (
 	"hanbeon/tests/testkit"
 	"hanbeon/tests/testkit/short"
 )
+
+func TestMain(m *testing.M) {
+	// The commands poll in real time, so these tests mostly wait. By default, run more at once than there are cores.
+	_ = flag.Set("test.parallel", "8") // the flag exists, and takes any number
+	m.Run()
+}
 
 // operator runs commands against one sandbox.
 type operator struct {
