@@ -8,7 +8,7 @@ var ofMemberships = []mutant{
 	{
 		"checking a quote again before its charge", "shared/billing/renewal.go",
 		"if !s.quoteIsValid(at.Now) {", "if !OFF && !s.quoteIsValid(at.Now) {",
-		subscribers,
+		tested("./shared/billing", "TestPurchase_AQuoteIsVoid"),
 	},
 	{
 		"a credit for whole days, rounded up", "shared/billing/credit.go",
