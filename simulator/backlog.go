@@ -55,7 +55,7 @@ func (l *loadedGateway) answer(p *process, g *fakepg.Gateway, call fakepg.Call) 
 
 // Drain runs the backlog. It fails unless each stuck attempt was returned once, and each renewal charged once.
 func (b Backlog) Drain(ctx context.Context) (Drained, error) {
-	const callers, giveUpAfter = 2000, 6 * time.Hour
+	const callers, giveUpAfter = 2000, time.Hour
 	w := newWorld(1, 1)
 	w.policy, w.streamOn, w.webhookLoss, w.load = payment.PolicyCancel, true, 1, &loadedGateway{latency: b.Latency, limit: rate.NewLimiter(rate.Inf, 0)}
 	g, dueAt := w.cardGateway(), w.start.Add(2*week).Truncate(time.Minute)

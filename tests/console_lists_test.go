@@ -40,7 +40,7 @@ func exportedRows(t *testing.T, file []byte) (lines []string) {
 func (s screen) exported() []string {
 	s.t.Helper()
 	file := s.is(http.StatusOK).opens("export").is(http.StatusOK)
-	require.Regexp(s.t, `^attachment; filename=hanbeon-[a-z0-9-]+-\d{8}-\d{4}\.xlsx$`, file.header.Get("Content-Disposition"))
+	require.Regexp(s.t, `^attachment; filename=hanbeon-([a-z-]+|audits-\d{4}-\d\d-\d\d)-\d{8}-\d{4}\.xlsx$`, file.header.Get("Content-Disposition"))
 	return exportedRows(s.t, []byte(file.html))
 }
 

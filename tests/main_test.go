@@ -57,13 +57,17 @@ func findTestsCalling(functions []string) (names []string, _ error) {
 		}
 		for _, declaration := range file.Decls {
 			test, ok := declaration.(*ast.FuncDecl)
-			if !ok || !strings.HasPrefix(test.Name.Name, "Test") {
+			if !ok {
 				continue
 			}
 			for node := range ast.Preorder(test.Body) {
-				if name, ok := node.(*ast.Ident); ok && slices.Contains(functions, name.Name) {
+				switch name, ok := node.(*ast.Ident); {
+				case !ok || !slices.Contains(functions, name.Name):
+				case strings.HasPrefix(test.Name.Name, "Test"):
 					names = append(names, test.Name.Name)
 					unseen = slices.DeleteFunc(unseen, func(function string) bool { return function == name.Name })
+				case name.Name == "mainFlow":
+					return nil, fmt.Errorf("%s calls mainFlow, which only a test function may do", test.Name.Name)
 				}
 			}
 		}
