@@ -64,7 +64,7 @@ func (w *world) paymentExplains(c caseJSON, r orderJSON, a attemptJSON, auth *au
 		return auth.wrongTaxFree
 	case "ambiguous_refund":
 		return !traits.AlwaysTagsCancels && anyRefund(func(f refundJSON) bool {
-			mayBeInSum := hiddenInSum(f, auth.gateway, p, c.OpenedAt) || anyRefund(func(late refundJSON) bool { return w.mayBeInLateRefund(r, f, late) })
+			mayBeInSum := hiddenInSum(f, auth.gateway, p, c.OpenedAt) || w.mayBeInAnyLateRefund(r, f)
 			return f.Source != "gateway" && (count(p.Cancels, cancelOf(f.Amount)) >= 2 || mayBeInSum)
 		})
 	case "late_refund":

@@ -62,6 +62,10 @@ func (w *world) mayBeInLateRefund(r orderJSON, f, late refundJSON) bool {
 	})
 }
 
+func (w *world) mayBeInAnyLateRefund(r orderJSON, f refundJSON) bool {
+	return slices.ContainsFunc(r.Refunds, func(late refundJSON) bool { return w.mayBeInLateRefund(r, f, late) })
+}
+
 // cancelsSince returns the console cancels up to a given time that the look-up before a refund may not have shown, and
 // the refund's own cancel.
 func cancelsSince(f refundJSON, p fakepg.Payment, until time.Time) fakepg.Entries {

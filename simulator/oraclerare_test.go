@@ -8,8 +8,8 @@ import (
 	"hanbeon/sandbox/fakepg"
 )
 
-// The oracle accepts the situations in this file, which come up about once in a million payments. Each has a twin that
-// lacks one of its conditions, and that the oracle must refuse.
+// The oracle accepts the situations in this file, which only long simulations meet. Each test also plants a similar
+// situation that lacks one condition, and the oracle must report that as a violation.
 
 // openAccount replaces the scene's attempt with a virtual account that has just been issued.
 func (s *scene) openAccount() {

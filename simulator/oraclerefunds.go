@@ -134,9 +134,8 @@ func (w *world) refusedAtOnce(r orderJSON, i int) bool {
 // unless a console refund of the same amount has passed for it.
 func (w *world) judgeVouched(r orderJSON, f refundJSON) {
 	confirmed := slices.ContainsFunc(r.Entries, func(e entryJSON) bool { return e.RefundID == f.RefundID && r.shownByGateway(e) })
-	inLateRefund := slices.ContainsFunc(r.Refunds, func(late refundJSON) bool { return w.mayBeInLateRefund(r, f, late) })
 	switch {
-	case confirmed && (w.mayBeInConsoleSum(r, f) || inLateRefund):
+	case confirmed && (w.mayBeInConsoleSum(r, f) || w.mayBeInAnyLateRefund(r, f)):
 		w.report.Limits["refund reported as paid, and taken out of a larger sum of cancels"]++
 	case confirmed && slices.ContainsFunc(w.entries(r.OrderNo), cancelOf(f.Amount)):
 		w.report.Limits["refund reported as paid, and matched to another cancel of its amount"]++

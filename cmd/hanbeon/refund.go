@@ -123,7 +123,7 @@ func (cmd refundCmd) refund(ctx context.Context, c *terminal, api client.Client,
 	case cmd.Manual:
 		fmt.Fprintf(c.out, "Recorded %s won of %s as returned by hand, as %s. hanbeon moved no money: unless the transfer is already made, make it once.\n",
 			grouped(refund.Amount), order.OrderNo, printable(refund.RefundID))
-		// With --yes, nobody has seen these warnings yet, and the transfer is still to be made.
+		// --yes skips the question that shows these warnings, so print them here too, before the operator transfers.
 		for _, line := range refundSideEffects(order, true) {
 			fmt.Fprintln(c.out, line)
 		}

@@ -18,18 +18,11 @@ type Linked struct {
 	cache func(ctx context.Context)
 }
 
-// cacheStored may be called only if the store has accepted the very try that carried this write. After a lost reply,
-// it may have been an earlier try that was stored, with other linked writes.
-func (l Linked) cacheStored(ctx context.Context) {
-	if l.cache != nil {
-		l.cache(ctx)
-	}
-}
-
 // Link reads a record and prepares a change of it, to be committed in another record's transaction.
 // If the linked record changes before that, the whole transaction fails as stale and is retried.
 func (t *Table[R]) Link(ctx context.Context, id string, change Change[R]) (Linked, error) {
-	// If the change refuses a cached copy or leaves it unchanged, no optimistic lock would check that copy. So read the record then.
+	// A cached copy may be outdated, and only a write checks its version. So if the change fails or writes nothing,
+	// read the record and apply the change again.
 	if cached, found := t.takeCached(ctx, id); found {
 		if linked, _, err := t.LinkRecord(ctx, cached, change); err == nil && len(linked.items) > 0 {
 			return linked, nil

@@ -115,8 +115,12 @@ func (t *Table[R]) Update(ctx context.Context, r R, options Options, change Chan
 		switch {
 		case err == nil:
 			t.afterCommit(ctx, r, write)
+			// Cache the linked records only here. After a lost reply, the stored write may be an earlier try, whose
+			// linked records differ from this try's.
 			for _, linked := range write.Linked {
-				linked.cacheStored(ctx)
+				if linked.cache != nil {
+					linked.cache(ctx)
+				}
 			}
 			return markStored(write.Record), nil
 		case errors.Is(err, ErrLocked):

@@ -49,8 +49,13 @@ func (b *backlog) inTime(ctx context.Context) bool { return b.nextAt.Before(b.en
 // send starts one batch after another, until the window ends or only the renewals of busy cards are left. It
 // returns when every charge that it started has finished.
 func (b *backlog) send(ctx context.Context) {
-	for b.slowDownIfThrottled(); b.inTime(ctx); b.slowDownIfThrottled() {
-		batch := b.next(ctx, (billing.BacklogRate(b.rate)+batchesPerSecond-1)/batchesPerSecond)
+	for {
+		b.slowDownIfThrottled()
+		if !b.inTime(ctx) {
+			return
+		}
+		size := (billing.BacklogRate(b.rate) + batchesPerSecond - 1) / batchesPerSecond
+		batch := b.next(ctx, size)
 		if len(batch) == 0 {
 			return
 		}

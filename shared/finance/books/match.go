@@ -33,7 +33,7 @@ type orderRecord struct {
 const sameDay = 25 * time.Hour
 
 // match sets each line's Row, and returns the rows that have no line. It first pairs equal amounts, then
-// merged rows. Last it pairs what moved in the same direction within [sameDay], and those pairs are reported
+// merged rows, and then the unconfirmed refunds. Last it pairs what moved in the same direction within [sameDay], and those pairs are reported
 // as [AmountDiffers].
 func (r *orderRecord) match() (unmatched []*Row) {
 	for _, line := range r.Lines {
@@ -41,8 +41,8 @@ func (r *orderRecord) match() (unmatched []*Row) {
 	}
 	rows := slices.Clone(r.Rows)
 	slices.SortStableFunc(rows, func(x, y *Row) int { return x.At.Compare(y.At) })
-	// A refund that only an operator has reported may never have been paid. It gets its turn after the other lines, so
-	// that it cannot take the row of money that did move.
+	// A refund that only an operator has reported may never have been paid. It is matched after the other lines, so
+	// that it cannot take the row of a charge or a refund that was really paid.
 	rows = r.pair(rows, func(line *Line, row *Row) bool {
 		return line.Amount == row.Amount && (line.Amount > 0 || !line.Unconfirmed)
 	})
